@@ -1,0 +1,36 @@
+"""Write a small neural network once; run, check and draw it from the same file."""
+
+from typing import TYPE_CHECKING, Any
+
+from netlang.errors import Diagnostic, NetlangError, TieWarning
+
+if TYPE_CHECKING:
+    from netlang.api.loading import from_layers, load, load_all, loads, new
+    from netlang.api.net import Net
+
+__version__ = "0.1.0"
+__all__ = [
+    "Diagnostic",
+    "Net",
+    "NetlangError",
+    "TieWarning",
+    "from_layers",
+    "load",
+    "load_all",
+    "loads",
+    "new",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads on first use, so that the command line can tune Python's start-up before."""
+    if name not in __all__:
+        raise AttributeError(f"module 'netlang' has no attribute '{name}'")
+    from netlang.api import loading
+
+    globals()[name] = getattr(loading, name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,25 @@
+"""`netlang` and `python -m netlang`."""
+
+import gc
+import io
+import sys
+
+
+def main() -> None:
+    # Imports and big nets make many objects and no garbage. Looking for some is a sixth of a run.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        from netlang.cli.main import cli
+
+        cli(prog_name="netlang")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""Places in a source text, and the errors and warnings that point at them."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+EXCERPT_WIDTH = 100
+
+
+class Source(NamedTuple):
+    """A text and the name that it goes by. It may be a piece of a larger file."""
+
+    name: str
+    text: str
+    first_line: int = 1
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r})"
+
+
+class Span(NamedTuple):
+    """The characters `start` up to `end` of a source."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.first_line + self.source.text.count("\n", 0, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def to(self, other: "Span") -> "Span":
+        return Span(self.source, self.start, other.end)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+class Diagnostic(NamedTuple):
+    """The fault goes in the message, the remedy in the hint, related places in `also`."""
+
+    message: str
+    span: Span | None = None
+    hint: str | None = None
+    also: tuple[tuple[str, Span | None], ...] = ()
+    severity: str = "error"
+
+    def __str__(self) -> str:
+        place = f"{self.span}: " if self.span else ""
+        lines = [f"{place}{self.severity}: {self.message}", *_excerpt(self.span)]
+        for remark, span in self.also:
+            if span:
+                lines += [f"{span}: note: {remark}", *_excerpt(span)]
+        if self.hint:
+            lines.append(f"  hint: {self.hint}")
+        return "\n".join(map(_printable, lines))
+
+
+class NetlangError(Exception):
+    """Bad input. `diagnostics` holds every fault that was found."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class TieWarning(UserWarning):
+    """A threshold neuron's sum was 0, where textbooks disagree about the output."""
+
+
+def error(message: str, span: Span | None = None, hint: str | None = None) -> NetlangError:
+    return NetlangError(Diagnostic(message, span, hint))
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    import difflib
+
+    spellings = {name.casefold(): name for name in known if name != word}
+    close = difflib.get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=0.5)
+    return f"did you mean '{spellings[close[0]]}'?" if close else None
+
+
+def one_of(word: str, known: Sequence[str], what: str) -> str:
+    """The hint for a word that should have been one of a few."""
+    return did_you_mean(word, known) or f"the {what} are {listing(known, most=20)}"
+
+
+def choose(word: str, known: Sequence[str], what: str) -> str:
+    """An option's value, which must be one of `known` in any letter case."""
+    for choice in known:
+        if choice.lower() == str(word).lower():
+            return choice
+    raise error(f"unknown {what} '{word}'", hint=one_of(str(word), known, "choices"))
+
+
+def listing(words: Sequence[str], most: int = 6, last: str = "and") -> str:
+    """`a, b and c`, cut short where the list is long."""
+    if len(words) > most:
+        return f"{', '.join(words[: most - 1])} {last} {len(words) - most + 1:,} more"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def screen_width(text: str) -> int:
+    """How many terminal cells a text takes."""
+    if text.isascii():
+        return len(text)
+    letters = (c for c in text if not unicodedata.combining(c))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in letters)
+
+
+def _excerpt(span: Span | None) -> Iterator[str]:
+    """The source line with carets under the span. Of a long line, only the part around it."""
+    if span is None:
+        return
+    text = span.source.text
+    line_start = span.start - span.column + 1
+    start = line_start if span.column < EXCERPT_WIDTH else span.start - EXCERPT_WIDTH // 2
+    line = text[start : span.start + EXCERPT_WIDTH].partition("\n")[0]
+    before = ("…" if start > line_start else "") + line[: span.start - start]
+    marked = line[span.start - start : span.end - start]
+    cut = "…" if start + len(line) == span.start + EXCERPT_WIDTH else ""
+    number = str(span.line)
+    yield f"  {number} | {before}{line[span.start - start :]}{cut}".rstrip()
+    carets = " " * screen_width(before) + "^" * max(1, screen_width(marked))
+    yield f"  {' ' * len(number)} | {carets}"
+
+
+def _printable(line: str) -> str:
+    """Messages quote files, and a file must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in line)

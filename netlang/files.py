@@ -1,0 +1,89 @@
+"""Reading a source file, and writing a result without ever leaving half of one."""
+
+import json
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from netlang import limits
+from netlang.errors import Source, Span, did_you_mean, error, listing
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[BinaryIO]:
+    """The file at `path`, or standard input for `-`."""
+    if path == "-":
+        yield sys.stdin.buffer
+        return
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as fault:
+        neighbours = (str(other) for other in Path(path).parent.glob("*"))
+        hint = did_you_mean(str(path), neighbours) if isinstance(fault, FileNotFoundError) else None
+        raise error(f"cannot read '{path}': {fault.strerror}", hint=hint) from None
+    with file:
+        yield file
+
+
+def name_of(path: PathLike) -> str:
+    return "<stdin>" if path == "-" else str(path)
+
+
+def read_source(path: PathLike) -> Source:
+    with opened(path) as file:
+        data = file.read(limits.TEXT.most + 1)
+    limits.TEXT.check(len(data))
+    try:
+        return source(name_of(path), data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError as fault:
+        before = fault.object[: fault.start].decode(fault.encoding)
+        start = len(source("", before).text)
+        shown = source(name_of(path), fault.object.decode(fault.encoding, "replace"))
+        hint = "save the file with the encoding UTF-8"
+        raise error("this is not Unicode text", Span(shown, start, start + 1), hint) from None
+
+
+def source(name: str, text: str, first_line: int = 1) -> Source:
+    """A text as every reader wants it: one kind of line end, one spelling of each accent."""
+    limits.TEXT.check(len(text))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, unicodedata.normalize("NFC", text), first_line)
+
+
+def format_by_ending(path: PathLike, endings: Mapping[str, str]) -> str:
+    if found := endings.get(Path(path).suffix.lower()):
+        return found
+    hint = f"end it with {listing(list(endings), most=9, last='or')}, or give --format"
+    raise error(f"the name '{path}' does not say which format to write", hint=hint)
+
+
+def write(path: PathLike, pieces: Iterable[bytes]) -> None:
+    """Fill a file beside `path`, then swap it in, so a failure leaves the old file whole."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
+            with target.open("wb") as file:
+                file.writelines(pieces)
+        else:
+            _replace(target.resolve(), pieces)
+    except OSError as fault:
+        raise error(f"cannot write '{path}': {fault.strerror}") from None
+
+
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+    draft = target.with_name(f".netlang-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # a read-only file stays as it is
+                draft.chmod(target.stat().st_mode)
+            file.writelines(pieces)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,35 @@
+"""How large an input may be. Each limit is counted before anything is expanded."""
+
+from typing import NamedTuple
+
+from netlang.errors import Span, error
+
+
+class Limit(NamedTuple):
+    name: str
+    most: int
+    unit: str
+    hint: str
+
+    def check(self, count: int, span: Span | None = None) -> None:
+        if count > self.most:
+            message = f"this is past the limit on {self.name}: {self.most:,} {self.unit}"
+            raise error(message, span, self.hint)
+
+
+_SMALL = "netlang is made for small nets; use fewer or narrower layers"
+
+TEXT = Limit("file size", 64 * 2**20, "bytes (64 MB)", _SMALL)
+NEURONS = Limit("neurons", 100_000, "in a net", _SMALL)
+INPUTS = Limit("inputs", 100_000, "in a net", _SMALL)
+WEIGHTS = Limit("weights", 10_000_000, "in a net", _SMALL)
+MENTIONS = Limit("names", 10_000_000, "once every range and layer is spelt out", _SMALL)
+NESTING = Limit("nesting", 100, "levels", "write it flatter, with fewer brackets")
+EXPONENT = Limit("exponents", 400, "either way, as in 1e400 and 1e-400", "use a plainer number")
+DIGITS = Limit("digits", 4_000, "in a number", "round the number")
+ROWS = Limit(
+    "tables",
+    2**24,
+    "rows (24 binary inputs)",
+    "try single rows, with 'run --input' or as 'expect 0, 1 -> 1'",
+)
