@@ -1,0 +1,1 @@
+"""Statements, and the one builder that checks them and makes the IR."""

@@ -1,0 +1,127 @@
+"""What a file says, before anything is checked. Every reader makes these."""
+
+from typing import NamedTuple
+
+from netlang.errors import Span
+from netlang.ir.numbers import Number, Value
+
+KEYWORDS = frozenset(
+    ("net", "use", "input", "output", "layer", "node", "edge", "param", "expect", "title")
+)
+RESERVED = KEYWORDS | {"not", "count"}
+
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", "0123456789aehijklmnopstx")
+
+
+def plain_name(text: str) -> str:
+    """`x₁` and `x1` are one name."""
+    return text if text.isascii() else text.translate(_SUBSCRIPTS)
+
+
+class Name(NamedTuple):
+    """A node or a layer."""
+
+    text: str
+    span: Span | None = None
+
+
+class Range(NamedTuple):
+    first: str
+    last: str
+    span: Span | None = None
+
+
+Set = tuple[Name | Range, ...]
+
+
+class Matrix(NamedTuple):
+    rows: tuple[tuple[Value, ...], ...]
+    transposed: bool = False
+    spans: tuple[Span, ...] = ()  # one per row, where the rows were read from a text
+
+
+# The attributes whose value is a str. The others hold a value, a list of values or a matrix.
+TEXT_ATTRIBUTES = ("activation", "label", "color")
+Setting = Value | str | list[Value] | Matrix
+
+
+class Attribute(NamedTuple):
+    name: str
+    value: Setting
+    span: Span | None = None
+    value_span: Span | None = None
+
+
+Attributes = tuple[Attribute, ...]
+
+
+class Declare(NamedTuple):
+    """`input …`, `output …` or `layer NAME = …`."""
+
+    layer: Name
+    members: Set
+    attributes: Attributes = ()
+
+
+class Nodes(NamedTuple):
+    members: Set
+    attributes: Attributes = ()
+
+
+class Edges(NamedTuple):
+    chain: tuple[Set, ...]
+    attributes: Attributes = ()
+    span: Span | None = None
+
+
+class Defaults(NamedTuple):
+    kind: str  # "node" or "edge"
+    attributes: Attributes
+
+
+class Param(NamedTuple):
+    name: Name
+    value: Value
+
+
+class Title(NamedTuple):
+    text: str
+    span: Span | None = None
+
+
+class Literal(NamedTuple):
+    number: Number
+    span: Span | None = None
+
+
+class Apply(NamedTuple):
+    """An operator of a formula, with its operands."""
+
+    operator: str
+    operands: "tuple[Term, ...]"
+    span: Span | None = None
+    depth: int = 1
+    bracketed: bool = False
+
+
+Term = Literal | Name | Range | Apply
+
+
+class Expect(NamedTuple):
+    """`left = right`, or for one example `left -> right`."""
+
+    left: tuple[Term, ...]
+    right: tuple[Term, ...]
+    is_example: bool = False
+    within: Number | None = None
+    span: Span | None = None
+
+
+Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect
+
+
+class Definition(NamedTuple):
+    """One `net NAME { … }`."""
+
+    name: Name
+    statements: tuple[Statement, ...]

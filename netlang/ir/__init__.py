@@ -1,0 +1,1 @@
+"""The intermediate representation: what a net is, whatever file it came from."""

@@ -1,0 +1,160 @@
+"""The net itself: inputs, neurons and layers, immutable once built."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from netlang.errors import Span
+from netlang.ir.activations import Activation
+from netlang.ir.expectations import Expectation
+from netlang.ir.numbers import Number, Symbol, Value, negative
+
+
+class Look(NamedTuple):
+    """How the author wants something drawn. It never changes a result."""
+
+    label: str | None = None
+    color: str | None = None
+
+
+class Input(NamedTuple):
+    name: str
+    values: tuple[Number, ...] = (0, 1)
+    onehot: tuple[str, ...] = ()  # the inputs, this one among them, of which exactly one is 1
+    look: Look = Look()
+
+
+class Neuron(NamedTuple):
+    """Its output is `activation(bias + Σ weight · source)`."""
+
+    name: str
+    sources: tuple[str, ...]
+    weights: tuple[Value, ...]
+    bias: Value
+    activation: Activation | None
+    column: int  # one more than the last of its sources; the inputs are column 0
+    shows_threshold: bool = False  # the author wrote θ, which is the bias with its sign changed
+    softmax: tuple[str, ...] = ()  # the neurons, this one among them, whose outputs add up to 1
+    look: Look = Look()
+    edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
+
+
+class Layer(NamedTuple):
+    name: str
+    members: tuple[str, ...]
+    look: Look = Look()
+
+
+class Slot(NamedTuple):
+    """Where a number sits: on the edge from `source` into `neuron`, or with none, in its bias."""
+
+    neuron: str
+    source: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.neuron}.{self.source or 'bias'}"
+
+
+# What `bind` can give a value to: a name wherever it is used, or one slot.
+Parameter = str | Slot
+
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    inputs: tuple[Input, ...]
+    neurons: tuple[Neuron, ...]  # column by column, so each comes after all of its sources
+    layers: tuple[Layer, ...]  # `input` first and `output` last
+    params: tuple[tuple[str, Number], ...] = ()
+    expectations: tuple[Expectation, ...] = ()
+    title: str | None = None
+    generic: tuple[tuple[str, str, str], ...] = ()  # each range like x1..xn, as (x1, x2, xn)
+    places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return self.layers[0].members
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.layers[-1].members
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each node's position among the inputs followed by the neurons."""
+        return {node.name: i for i, node in enumerate(self.inputs + self.neurons)}
+
+    @cached_property
+    def columns(self) -> tuple[tuple[str, ...], ...]:
+        columns: dict[int, list[str]] = {0: list(self.input_names)}
+        for neuron in self.neurons:
+            columns.setdefault(neuron.column, []).append(neuron.name)
+        return tuple(map(tuple, columns.values()))
+
+    @property
+    def softmax_groups(self) -> list[tuple[str, ...]]:
+        return [n.softmax for n in self.neurons if n.softmax[:1] == (n.name,)]
+
+    @property
+    def onehot_groups(self) -> list[tuple[str, ...]]:
+        return [node.onehot for node in self.inputs if node.onehot[:1] == (node.name,)]
+
+    def node(self, name: str) -> Input | Neuron:
+        return self.neuron(name) if self.is_neuron(name) else self.inputs[self.index[name]]
+
+    def neuron(self, name: str) -> Neuron:
+        return self.neurons[self.index[name] - len(self.inputs)]
+
+    def is_neuron(self, name: str) -> bool:
+        return self.index.get(name, -1) >= len(self.inputs)
+
+    @cached_property
+    def named(self) -> dict[str, Number]:
+        return dict(self.params)
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        """Every name that is used for a number, with a value or without."""
+        values = (value for neuron in self.neurons for value in (neuron.bias, *neuron.weights))
+        return tuple({value.name: None for value in values if isinstance(value, Symbol)})
+
+    def resolve(self, value: Value) -> Number | None:
+        """The number behind a value, or None if it is not known."""
+        if not isinstance(value, Symbol):
+            return value
+        number = self.named.get(value.name)
+        return negative(number) if value.negated and number is not None else number
+
+    def slots(self) -> Iterator[tuple[Slot, Value]]:
+        for neuron in self.neurons:
+            yield Slot(neuron.name), neuron.bias
+            for source, weight in zip(neuron.sources, neuron.weights, strict=True):
+                yield Slot(neuron.name, source), weight
+
+    @cached_property
+    def is_sketch(self) -> bool:
+        """Whether anything is left open, so that the net cannot be run."""
+        if self.generic or any(neuron.activation is None for neuron in self.neurons):
+            return True
+        kinds = {type(neuron.bias) for neuron in self.neurons}
+        for neuron in self.neurons:
+            kinds.update(map(type, neuron.weights))
+        return type(None) in kinds or (Symbol in kinds and not self.named.keys() >= {*self.symbols})
+
+    def bind(self, values: Mapping[Parameter, Value]) -> "Network":
+        """This net with other values for some names and slots."""
+        named = {**self.named, **{key: v for key, v in values.items() if isinstance(key, str)}}
+        changes: dict[str, dict[str | None, Value]] = {}
+        for key, value in values.items():
+            if isinstance(key, Slot):
+                changes.setdefault(key.neuron, {})[key.source] = value
+
+        def rebound(neuron: Neuron) -> Neuron:
+            if not (new := changes.get(neuron.name)):
+                return neuron
+            weights = tuple(map(new.get, neuron.sources, neuron.weights))
+            return neuron._replace(bias=new.get(None, neuron.bias), weights=weights)
+
+        params = tuple((name, v) for name, v in named.items() if isinstance(v, Number))
+        return replace(self, neurons=tuple(map(rebound, self.neurons)), params=params)
