@@ -1,0 +1,148 @@
+"""Turning the parser's complaint into one that a student can act on."""
+
+import re
+from collections.abc import Callable
+
+from lark import Token, UnexpectedInput, UnexpectedToken
+
+from netlang.build.statements import KEYWORDS, RESERVED
+from netlang.errors import Diagnostic, NetlangError, Span, did_you_mean, error, listing
+
+Locate = Callable[[int, int], Span]
+
+# What the parser would have taken next, in words. The rest of its tokens go unmentioned.
+WANTED = {
+    "NUMBER": "a number",
+    "NAME": "a name",
+    "EQUALS": "'='",
+    "ARROW": "'->'",
+    "RSQUARE": "']'",
+    "RPAREN": "')'",
+}
+_BARE_COLOUR = re.compile(r"color\s*=\s*(#\w+)")
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+# Slips that people make: the line before the fault, the text from the fault on, and the remedy.
+SLIPS = (
+    (r"[0-9]/?$", r"//?", "for a fraction write one '/'; for a comment, put a space before '//'"),
+    (r"/?$", r"(?:(?<=/)|/)\*", "close this comment with */"),
+    (r"", r'"[^"\n]*(\n|$)', 'close the text with " on the same line'),
+    (r"", r"['“”‘’„]", 'put a text between plain double quotes: "like this"'),
+    (
+        r"",
+        r"\.?[0-9][0-9.]*[^\W\d]",
+        "a name cannot begin with a digit, and a product needs '*': 2 * x1",
+    ),
+    (r"=\s*[-−]?[0-9]+,$", r"[0-9]", "write decimals with a point: 0.5"),
+    (r"(?i)label\s*=\s*\w*\s*$", r"[^\s\],]", 'put the label in quotes: label="like this"'),
+    (r"(?i)\b(label|color)\s*=\s*\w+ \w+\s*$", r"", 'put the text in quotes: label="like this"'),
+    (r"", r"&|∧", "write 'and'"),
+    (r"", r"\||∨", "write 'or'"),
+    (r"", r"\^|⊕", "write 'xor'"),
+    (r"", r"[!~¬]", "write 'not'"),
+    (r"", r"%", "write 'mod' for a remainder; a comment begins with // or #"),
+    (r"\.\.$", r"[0-9]", "both ends of a range need the stem: x1..x9"),
+    (r"\w\s*$", r"--|=>|-\s+>|<-", "an edge is written with '->', from the source to the target"),
+    (r"\w$", r"[.:-]\w", 'a name with other signs in it needs quotes: "Petal.Length"'),
+    (r"\w\s*$", r":", "write '=' between a name and its value"),
+    (r"(?i)^\s*title\s*$", r"", 'write it as: title = "…"'),
+    (r"(?i)^\s*title\s*=\s*$", r"", "put the title in double quotes"),
+    (r"(?i)^\s*layer\s", r"", "write it as: layer hidden = h1, h2"),
+    (r"(?i)^\s*param\s", r"", "write it as: param w1 = 0.5, w2 = -1"),
+    (r"(?i)^\s*(in|out)put\s.*\w\s+$", r"\w", "put commas between the names: x1, x2"),
+    (r"(?i)^\s*(in|out)puts?\s*$", r"[=:]", "write it as: input x1, x2"),
+    (r"(?i)^\s*expect\s[^=]*==[^=]*$", r"\n|;|}", "write a single '=': expect y = x1 and x2"),
+    (r"(?i)^\s*expect\s[^=]*=[^=]*$", r"=", "to compare inside a formula, write '=='"),
+    (r"(?i)^\s*expect\s*\([^=)]*$", r",", "an example takes no brackets: expect 0, 1 -> 1"),
+    (r"(?i)^\s*expect\s", r"/", "formulas have no division; multiply instead: 1/2 * x1"),
+    (r"(?i)^\s*expect\s", r"", "write 'expect y = x1 and x2', or one row: 'expect 0, 1 -> 1'"),
+    (r"\]\s*$", r"\w", "begin a new line, or put ';' between two statements"),
+    (r"\]\s*$", r"->", "attributes come last: x1 -> y [weight=0.5]"),
+    (r"\[[^=]*[0-9\]]\s+$|=\s*\[.*[0-9\]]\s*$", r"[-−0-9.\[;]", "put commas between the items"),
+    (r"(?i)^\s*(weight|bias|threshold|activation)\s*$", r"=", "put it in [ ] after a node or edge"),
+    (r"^\s*\w+\s*$", r"=", "to name a number, write: param w1 = 0.5"),
+    (r"^[^\[=]*\w\s+$", r"\w+\s*=", "attributes go in square brackets: y [bias=-0.8]"),
+    (r",\s*$", r"\n", "to go on over several lines, put the names in { }"),
+)
+
+
+def explain(fault: UnexpectedInput, text: str, rule: str, locate: Locate) -> NetlangError:
+    token = fault.token if isinstance(fault, UnexpectedToken) else None
+    at_end = token is not None and token.type == "$END"
+    start = len(text.rstrip()) if at_end else fault.pos_in_stream or 0
+    word = re.match(r"[\w.]{1,40}|.?", text[start : start + 40], re.DOTALL)
+    found = str(token) if token is not None else word[0] if word else ""
+    span = locate(start, start + len(found))
+    before = text[max(text.rfind("\n", 0, start) + 1, start - 200) : start]
+    if isinstance(fault, UnexpectedToken):
+        opener = _open_bracket(fault)
+        if opener and (code := _BARE_COLOUR.search(text, opener.start_pos or 0, start)):
+            hint = f'put the colour in quotes: color="{code[1]}"'
+            return error("this '#' begins a comment", locate(*code.span(1)), hint)
+        if opener and _left_open(opener, fault.token, text):
+            place = locate(opener.start_pos or 0, opener.end_pos or 0)
+            return error(f"this '{opener}' is never closed", place, f"add '{CLOSING[opener]}'")
+        accepted = fault.accepts or fault.expected
+        if rule == "file" and "NET" in accepted and "NAME" not in accepted:
+            hint = "put every statement inside a net: net example { … }"
+            return error(f"expected 'net', but found {_describe(found)}", span, hint)
+        message = _expected(accepted, found)
+    else:
+        message = f"cannot read {_describe(found)}"
+    if rule == "expectation":
+        before = f"expect {before}"
+    return NetlangError(Diagnostic(message, span, _hint(before, found, text[start : start + 200])))
+
+
+def _open_bracket(fault: UnexpectedToken) -> Token | None:
+    stack = fault.interactive_parser.parser_state.value_stack
+    openers: list[Token] = []
+    for token in (item for item in stack if isinstance(item, Token)):
+        if token.type in ("LPAREN", "LSQUARE", "LBRACE"):
+            openers.append(token)
+        elif token.type in ("RPAREN", "RSQUARE", "RBRACE"):
+            del openers[-1:]
+    return openers[-1] if openers else None
+
+
+def _left_open(opener: Token, token: Token, text: str) -> bool:
+    if token.type == "$END":
+        return opener == "{" or not text.rstrip().endswith(("=", ","))
+    rest = text[opener.start_pos :]
+    return token.line != opener.line and rest.count(opener) > rest.count(CLOSING[opener])
+
+
+def _expected(accepted: set[str], found: str) -> str:
+    wanted = [words for terminal, words in WANTED.items() if terminal in accepted]
+    if "STRING" in accepted and "NAME" not in accepted:
+        wanted.append("a text in quotes")
+    if "LBRACE" in accepted and "NAME" not in accepted:
+        wanted.append("'{'")
+    if "LAYER" in accepted and "LBRACE" in accepted and "RBRACE" in accepted:
+        wanted = ["a statement"]
+    elif "SEMICOLON" in accepted and "_NL" in accepted and "NAME" not in accepted:
+        wanted.append("the end of the line")
+    return f"expected {listing(wanted, last='or') or 'nothing more'}, but found {_describe(found)}"
+
+
+def _describe(found: str) -> str:
+    if found in ("", "\n"):
+        return "the end of the line" if found else "nothing more"
+    if not found[0].isprintable():
+        return f"the invisible character U+{ord(found[0]):04X}"
+    return f"'{found if len(found) <= 30 else found[:30] + '…'}'"
+
+
+def _hint(before: str, found: str, rest: str) -> str:
+    first_word = re.fullmatch(r"\s*([^\W\d]{3,})\s+", before)
+    word = first_word[1].lower() if first_word else ""
+    if word and word not in RESERVED and (guess := did_you_mean(word, KEYWORDS)):
+        return guess
+    if found.lower() in RESERVED and re.search(r"(,|->|\{|\b(in|out)put)\s*$", before):
+        return f"'{found}' is a word of the language; to use it as a name, write \"{found}\""
+    for behind, ahead, hint in SLIPS:
+        if re.match(ahead, rest) and re.search(behind, before):
+            return hint
+    if "[" in before or not before.strip():
+        return "a statement looks like 'y [bias=-0.8]' or 'x1 -> y [weight=0.5]'"
+    return "check this place for a missing or a stray sign"

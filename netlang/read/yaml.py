@@ -1,0 +1,181 @@
+"""The YAML reader: the statements of a `.net` file, under keys."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from netlang.build import statements as st
+from netlang.build.findings import Findings
+from netlang.errors import NetlangError, Source, Span, error, one_of
+from netlang.read.net import Written, listed, parse, transposed
+from netlang.read.yaml_tree import Node, documents
+
+Entries = dict[str, tuple[Node, Node]]
+KEYS = (
+    "net",
+    "title",
+    "params",
+    "inputs",
+    "layers",
+    "outputs",
+    "defaults",
+    "nodes",
+    "edges",
+    "expect",
+)
+_KINDS = {"scalar": "a single value", "list": "a list", "mapping": "'key: value' lines"}
+
+
+def read(source: Source) -> list[st.Definition]:
+    reader = _Reader()
+    definitions = []
+    with reader.findings.carrying_on():
+        definitions = [reader.definition(root) for root in documents(source)]
+    reader.findings.raise_errors()
+    return definitions
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.findings = Findings()
+
+    def definition(self, root: Node) -> st.Definition:
+        name = st.Name("net", root.span._replace(end=root.span.start + 1))
+        statements: list[st.Statement] = []
+        for word, (key, value) in self._entries(root).items():
+            with self.findings.carrying_on():
+                if word not in KEYS:
+                    raise error(f"unknown key '{key.text}'", key.span, one_of(word, KEYS, "keys"))
+                if word == "net":
+                    name = _name(value)
+                else:
+                    statements += self._section(word, key, value)
+        return st.Definition(name, tuple(statements))
+
+    def _section(self, word: str, key: Node, value: Node) -> Iterator[st.Statement]:
+        if word == "title":
+            yield st.Title(_text(value), value.span)
+        elif word in ("inputs", "outputs"):
+            yield st.Declare(st.Name(word[:-1], key.span), _set(value))
+        elif word == "defaults":
+            attributes = self._attributes(self._entries(value))
+            yield st.Defaults("edge", tuple(a for a in attributes if a.name == "weight"))
+            yield st.Defaults("node", tuple(a for a in attributes if a.name != "weight"))
+        elif word in ("edges", "expect"):
+            for item in value.items if value.kind == "list" else [value]:
+                with self.findings.carrying_on():
+                    yield self._edges(item) if word == "edges" else _parsed(item, "expectation")
+        else:
+            for name, entry in self._entries(value, keep_case=True).values():
+                with self.findings.carrying_on():
+                    yield self._named(word, name, entry)
+
+    def _named(self, word: str, name: Node, entry: Node) -> st.Statement:
+        if word == "layers":
+            if name.text.lower() in ("input", "output"):
+                raise error(
+                    f"there is a layer '{name.text}' already", name.span, "pick another name"
+                )
+            return st.Declare(_name(name), _set(entry))
+        if word == "nodes":
+            return st.Nodes(_set(name), self._attributes(self._entries(entry)))
+        value = _written(_of_kind(entry, "scalar")).value
+        if isinstance(value, list | st.Matrix):
+            raise error("a param is a single number", entry.span, "write it as in: w0: -0.8")
+        return st.Param(_name(name), value)
+
+    def _edges(self, node: Node) -> st.Edges:
+        if node.kind == "mapping":
+            entries = self._entries(node)
+            if "from" in entries and "to" in entries:
+                chain = _set(entries.pop("from")[1]), _set(entries.pop("to")[1])
+                return st.Edges(chain, self._attributes(entries), node.span)
+        hint = "write it as: - {from: x1, to: y, weight: 0.5}"
+        raise error("an edge needs a 'from' and a 'to'", node.span, hint)
+
+    def _attributes(self, entries: Entries) -> st.Attributes:
+        attributes = []
+        for word, (key, node) in entries.items():
+            with self.findings.carrying_on():
+                value = _text(node) if word in st.TEXT_ATTRIBUTES else _written(node).value
+                attributes.append(st.Attribute(word, value, key.span, node.span))
+        return tuple(attributes)
+
+    def _entries(self, node: Node, keep_case: bool = False) -> Entries:
+        items = _of_kind(node, "mapping").items
+        entries: Entries = {}
+        for key, value in zip(items[::2], items[1::2], strict=True):
+            word = ", ".join(map(_text, key.items)) if key.kind == "list" else _text(key)
+            word = word if keep_case else word.strip().lower()
+            if word in entries:
+                self.findings.twice(f"'{word}'", key.span, entries[word][0].span)
+            elif value.kind == "scalar" and not (value.text or value.quoted):
+                hint = (
+                    "write 'key: value' with a space, and put quotes round a value with '#' in it"
+                )
+                self.findings.error(f"'{key.text}' has no value", key.span, hint)
+            else:
+                entries[word] = key, value
+        return entries
+
+
+def _of_kind(node: Node, kind: str) -> Node:
+    if node.kind != kind:
+        hint = "check the indentation, and that each ':' has a space after it"
+        raise error(f"expected {_KINDS[kind]}, but found {_KINDS[node.kind]}", node.span, hint)
+    return node
+
+
+def _text(node: Node) -> str:
+    return " ".join(_of_kind(node, "scalar").text.splitlines())
+
+
+def _parsed(node: Node, rule: str) -> Any:
+    return parse(_text(node), rule, node.span)
+
+
+def _name(node: Node) -> st.Name:
+    return st.Name(st.plain_name(_text(node)), node.span)
+
+
+def _set(node: Node) -> st.Set:
+    if node.kind == "list" and not node.items:
+        raise error("this list is empty", node.span, "name at least one node")
+    if node.kind == "list":
+        return tuple(map(_member, node.items))
+    if node.quoted:
+        return (_member(node),)
+    return tuple(_member(node._replace(text=text.strip())) for text in _text(node).split(","))
+
+
+def _member(node: Node) -> st.Name | st.Range:
+    """A range, or a name in double quotes of its own. Any other text is a name as it stands."""
+    as_in_net = re.fullmatch(r'".*"|\w+ ?(\.\.\.?|…) ?\w+', _text(node))
+    member: st.Name | st.Range = _parsed(node, "member") if as_in_net else _name(node)
+    return member
+
+
+def _written(node: Node) -> Written:
+    if node.kind == "mapping":
+        if len(node.items) != 2 or node.items[0].text.lower() != "transpose":
+            hint = "a matrix with one row per source is written {transpose: [[…], […]]}"
+            raise error("expected a number or a list", node.span, hint)
+        return transposed(_written(node.items[1]), node.span)
+    if node.kind == "scalar":
+        word = node.text.lower()
+        if word in ("null", "~") and not node.quoted:
+            raise error("this value is empty", node.span, "give a number, or write unknown")
+        if word == "unknown":
+            return Written(None, node.span)
+        return _value(_text(node), node.span)
+    row = f"[{','.join(item.text or '!' for item in node.items)}]"
+    if row.count(",") == len(node.items) - 1 and re.fullmatch(r"\[[-+0-9.eE,]+\]", row):
+        with suppress(NetlangError):  # the slow way below finds the fault's place
+            return _value(row, node.span)
+    return listed([_written(item) for item in node.items], node.span)
+
+
+def _value(text: str, span: Span) -> Written:
+    written: Written = parse(text, "value", span)
+    return written

@@ -1,0 +1,86 @@
+"""YAML as a tree of raw texts with their places. Nothing is typed here: `on` stays a word."""
+
+from typing import Any, NamedTuple
+
+import yaml
+
+from netlang import limits
+from netlang.errors import NetlangError, Source, Span, error
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Node(NamedTuple):
+    kind: str  # "scalar", "list" or "mapping"
+    text: str
+    items: "list[Node]"  # of a mapping: key, value, key, value …
+    span: Span
+    quoted: bool = False
+
+
+def documents(source: Source) -> list[Node]:
+    try:
+        return _compose(source)
+    except yaml.MarkedYAMLError as fault:
+        raise _explain(fault, source) from None
+    except (yaml.YAMLError, UnicodeError):
+        at = next((i for i, c in enumerate(source.text) if not (c.isprintable() or c in "\n\t")), 0)
+        hint = "delete the invisible character here"
+        raise error("this is not text that YAML allows", Span(source, at, at + 1), hint) from None
+
+
+def _compose(source: Source) -> list[Node]:
+    """From events rather than `yaml.compose`, which recurses and lets aliases loop."""
+    roots: list[Node] = []
+    siblings, no_items = roots, list[Node]()
+    opened: list[tuple[Any, list[Node], int]] = []
+    anchors: dict[str, tuple[Node, int]] = {}
+    count = 0  # of nodes, as they would be with every alias spelt out
+    event: Any
+    for event in yaml.parse(source.text, _LOADER):
+        span = Span(source, event.start_mark.index, event.end_mark.index)
+        before = count
+        if isinstance(event, yaml.ScalarEvent):
+            node = Node("scalar", event.value, no_items, span, bool(event.style))
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event, siblings, count))
+            limits.NESTING.check(len(opened), span)
+            siblings = []
+            continue
+        elif isinstance(event, yaml.CollectionEndEvent):
+            items = siblings
+            event, siblings, before = opened.pop()
+            kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
+            node = Node(kind, "", items, Span(source, event.start_mark.index, span.end))
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                hint = f"an alias comes after the end of what it repeats: &{event.anchor} …"
+                raise error(f"there is nothing called '{event.anchor}' to repeat", span, hint)
+            node, size = anchors[event.anchor]
+            count += size
+            limits.MENTIONS.check(count, span)
+            siblings.append(node)
+            continue
+        else:
+            continue
+        count += 1
+        if event.anchor:
+            anchors[event.anchor] = node, count - before
+        siblings.append(node)
+    return [root for root in roots if root.text or root.items]
+
+
+def _explain(fault: yaml.MarkedYAMLError, source: Source) -> NetlangError:
+    at = min(fault.problem_mark.index if fault.problem_mark else 0, len(source.text.rstrip()))
+    span = Span(source, at, at + 1)
+    if "nesting" in str(fault.problem):  # the scanner runs ahead of the events, to its own limit
+        limits.NESTING.check(limits.NESTING.most + 1, span)
+    line = source.text[at - span.column + 1 :].partition("\n")[0]
+    hint = "check the indentation here, and that each bracket and quote is closed"
+    if "\t" in line:
+        hint = "YAML is indented with spaces, never with tabs"
+    elif "?" in line:
+        hint = 'in YAML an unknown number is spelt "?", with the quotes, or unknown'
+    elif "\\" in line:
+        hint = "put a text with backslashes between single quotes: '$\\theta$'"
+    return error(f"this is not valid YAML: {fault.problem}", span, hint)

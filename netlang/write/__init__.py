@@ -1,0 +1,1 @@
+"""Writers: from the IR back to a file."""

@@ -1,0 +1,150 @@
+"""The IR back into statements, which the `.net` and YAML printers only spell."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from netlang.build import statements as st
+from netlang.build.sets import Names, numbered
+from netlang.ir.activations import ACTIVATIONS, Activation
+from netlang.ir.network import Look, Network, Neuron
+from netlang.ir.numbers import Symbol, Value, negate
+
+Settings = dict[str, st.Setting]
+FEW = 3  # about this many names, neurons or edges still read best one by one
+
+
+def statements(network: Network) -> list[st.Statement]:
+    """All but the expectations, which are text in either format."""
+    return list(_Writer(network).statements())
+
+
+def ranges(names: Sequence[str], generic: Sequence[Names] = ()) -> st.Set:
+    """The names with each long run, such as x1, x2 … x9, as a range."""
+    members: list[st.Name | st.Range] = []
+    i = 0
+    while i < len(names):
+        if tuple(names[i : i + 3]) in generic:
+            length = 3
+        elif (length := _run(names, i)) <= FEW:
+            length = 1
+        last = names[i + length - 1]
+        members.append(st.Range(names[i], last) if length > 1 else st.Name(last))
+        i += length
+    return tuple(members)
+
+
+def _run(names: Sequence[str], start: int) -> int:
+    first = numbered(names[start])
+    if not first or not names[start].isidentifier() or first[1] != str(int(first[1])):
+        return 1
+    length = 1
+    while (
+        start + length < len(names)
+        and names[start + length] == f"{first[0]}{int(first[1]) + length}"
+    ):
+        length += 1
+    return length
+
+
+def _attributes(settings: Settings) -> st.Attributes:
+    return tuple(st.Attribute(name, value) for name, value in settings.items())
+
+
+def _look(look: Look) -> Settings:
+    return {name: value for name, value in look._asdict().items() if value is not None}
+
+
+def _activation(activation: Activation | None) -> Settings:
+    if activation is None:
+        return {}
+    usual = activation == ACTIVATIONS[activation.name]
+    return {"activation": activation.name} | ({} if usual else {"slope": activation.slope})
+
+
+def _all_same(values: Sequence[Value]) -> bool:
+    return values.count(values[0]) == len(values)
+
+
+class _Writer:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.layers = {
+            layer.members: layer.name
+            for layer in network.layers
+            if layer.name not in network.index and len(layer.members) > 1
+        }
+        kinds = {neuron.activation for neuron in network.neurons if not neuron.softmax}
+        self.usual = kinds.pop() if len(kinds) == 1 else None
+        # Neighbours that have the same sources and activation are written as one, with matrices.
+        runs = groupby(network.neurons, lambda n: (n.sources, n.activation, n.shows_threshold))
+        self.runs = [list(run) for _, run in runs]
+
+    def statements(self) -> Iterator[st.Statement]:
+        network = self.network
+        if network.title is not None:
+            yield st.Title(network.title)
+        yield from (st.Param(st.Name(name), value) for name, value in network.params)
+        for layer in network.layers:
+            yield st.Declare(st.Name(layer.name), ranges(layer.members, network.generic))
+        if self.usual:
+            yield st.Defaults("node", _attributes(_activation(self.usual)))
+        nodes: dict[st.Set, Settings] = {}
+        for members, settings in (*self._inputs(), *self._neurons(), *self._looks()):
+            if settings:
+                nodes.setdefault(members, {}).update(settings)
+        listed = {name for layer in network.layers for name in layer.members}
+        for first, _, last in network.generic:
+            if last not in listed:
+                nodes.setdefault((st.Range(first, last),), {})
+        yield from (st.Nodes(members, _attributes(settings)) for members, settings in nodes.items())
+        for run in self.runs:
+            yield from self._edges(run)
+
+    def _set(self, names: Names) -> st.Set:
+        if len(names) >= FEW and names in self.layers:
+            return (st.Name(self.layers[names]),)
+        return ranges(names, self.network.generic)
+
+    def _inputs(self) -> Iterator[tuple[st.Set, Settings]]:
+        inputs = self.network.inputs
+        for values, run in groupby(inputs, lambda node: node.values):
+            if values != (0, 1):
+                yield self._set(tuple(node.name for node in run)), {"values": list(values)}
+        for group in self.network.onehot_groups:
+            yield self._set(group), {"values": Symbol("onehot")}
+
+    def _neurons(self) -> Iterator[tuple[st.Set, Settings]]:
+        for run in self.runs:
+            first = run[0]
+            kind = {} if first.softmax or self.usual else _activation(first.activation)
+            key = "threshold" if first.shows_threshold else "bias"
+            for part in [run] if len(run) >= FEW else [[neuron] for neuron in run]:
+                biases = [negate(n.bias) if n.shows_threshold else n.bias for n in part]
+                bias = biases[0] if _all_same(biases) else biases
+                yield self._set(tuple(n.name for n in part)), {**kind, key: bias}
+        for group in self.network.softmax_groups:
+            yield self._set(group), {"activation": "softmax"}
+
+    def _looks(self) -> Iterator[tuple[st.Set, Settings]]:
+        for things in (self.network.layers, self.network.inputs, self.network.neurons):
+            yield from (((st.Name(thing.name),), _look(thing.look)) for thing in things)
+
+    def _edges(self, run: list[Neuron]) -> Iterator[st.Edges]:
+        sources, targets = run[0].sources, tuple(neuron.name for neuron in run)
+        if not sources:
+            return
+        rows = tuple(neuron.weights for neuron in run)
+        looks = {look for neuron in run for look in neuron.edge_looks or [Look()]}
+        uniform = all(row == rows[0] for row in rows) and _all_same(rows[0])
+        if len(looks) > 1 or (not uniform and len(targets) == 1 and len(sources) <= FEW):
+            for neuron in run:
+                each = neuron.edge_looks or [Look()] * len(sources)
+                for source, weight, look in zip(sources, neuron.weights, each, strict=True):
+                    yield self._edge((source,), (neuron.name,), weight, look)
+        else:
+            matrix = st.Matrix(rows) if len(rows) > 1 else list(rows[0])
+            yield self._edge(sources, targets, rows[0][0] if uniform else matrix, looks.pop())
+
+    def _edge(self, sources: Names, targets: Names, weight: st.Setting, look: Look) -> st.Edges:
+        settings = ({} if weight is None else {"weight": weight}) | _look(look)
+        return st.Edges((self._set(sources), self._set(targets)), _attributes(settings))
