@@ -1,0 +1,1 @@
+"""Evaluating a net: one row exactly, many rows with NumPy, and judging expectations."""

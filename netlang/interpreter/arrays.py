@@ -1,0 +1,71 @@
+"""NumPy's side of the number rules: whole numbers that never overflow, and the activations."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netlang.ir.activations import Activation
+from netlang.ir.numbers import divide, to_float
+
+Array = NDArray[Any]
+
+
+def whole_type(bound: int) -> np.dtype[Any]:
+    """The narrowest type that holds ±bound. Past 64 bits that is Python's own int."""
+    return np.min_scalar_type(-bound - 1) if bound < 2**63 else np.dtype(object)
+
+
+def product_type(bound: int) -> np.dtype[Any]:
+    """Matrix products are far quicker in floats, which hold whole numbers exactly up to a point."""
+    if bound < 2**53:
+        return np.dtype(np.float32 if bound < 2**24 else np.float64)
+    return whole_type(bound)
+
+
+def quotient(top: Array, bottom: Any) -> Array:
+    """Whole numbers divided by a whole number, or by a column of them, as floats."""
+    if top.dtype == object or np.max(bottom) >= 2**1000:
+        divided: Any = np.frompyfunc(divide, 2, 1)(top.astype(object), np.array(bottom, object))
+        return np.asarray(divided, float)
+    return np.asarray(top / np.array(bottom, float))
+
+
+def total(terms: Iterable[Array]) -> Array:
+    """Like shapes are added first, so that broadcasting to the full shape happens once."""
+    sums: dict[tuple[int, ...], Array] = {}
+    for term in terms:
+        sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
+    return reduce(np.add, sorted(sums.values(), key=np.size))
+
+
+def activate(activation: Activation, z: Array) -> Array:
+    """The outputs for the sums `z`, one neuron to each index of the first axis. May reuse `z`."""
+    if activation.levels is not None:
+        low, at_zero, high = activation.levels
+        if low < at_zero < high:
+            return (z > 0).view(np.int8) - (z < 0).view(np.int8)
+        fires = (z >= 0 if at_zero == high else z > 0).view(np.int8)
+        return fires if low == 0 else fires + fires - 1
+    if activation.slope is not None:
+        if activation.slope == 1:
+            return z
+        if activation.slope == 0:
+            return np.maximum(z, 0, out=z)
+        is_float = z.dtype.kind == "f"
+        below, above = (
+            (to_float(activation.slope), 1) if is_float else activation.slope.as_integer_ratio()
+        )
+        return np.where(z > 0, z * above, z * below)
+    if activation.name == "tanh":
+        return np.tanh(z, out=z)
+    if activation.name == "sigmoid":
+        np.exp(np.negative(z, out=z), out=z)  # an overflow here rightly ends as 1/∞ = 0
+        z += 1
+        return np.reciprocal(z, out=z)
+    z -= z.max(axis=0)
+    np.exp(z, out=z)
+    z /= z.sum(axis=0)
+    return z

@@ -1,0 +1,141 @@
+"""Arrays in, arrays out: quick in floats, and exact wherever a threshold could tell."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from netlang.errors import counted, error, listing
+from netlang.interpreter import row
+from netlang.interpreter.arrays import Array, quotient, whole_type
+from netlang.interpreter.batch import Batch
+from netlang.interpreter.program import Program
+from netlang.ir.network import Network
+from netlang.ir.numbers import Number, exact, to_float
+
+CHUNK_BYTES = 2**19  # so that a chunk's values stay in the processor's cache
+ExactRow = Callable[[int], list[Number]]
+
+
+class Predictor:
+    def __init__(self, network: Network, exact_program: Callable[[], Program]) -> None:
+        self.network, self._exact_program = network, exact_program
+        self._inputs = [range(len(network.inputs))]
+        self._floats = Batch(Program(network, exact_inputs=False), self._inputs)
+        self._wholes: dict[int, Batch] = {}
+        self._decides = any(step.is_threshold for step in self._floats.program.steps)
+        widest = max(map(len, network.columns))
+        self._chunk = max(
+            1, min(max(256, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
+        )
+
+    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[str]]:
+        """The outputs, and on how many rows each neuron tied.
+
+        `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
+        """
+        found = np.empty((len(rows), len(self.network.outputs)))
+        ties: Counter[str] = Counter()
+        # A narrow float is further from the decimal that it stands for than a double is.
+        coarseness = float(np.finfo(rows.dtype).eps) * 2**52 if rows.dtype.kind == "f" else 1.0
+        is_faithful = exact_row is None and rows.dtype != object
+        exact_row = exact_row or (lambda i: list(map(exact, rows[i])))
+        for start in range(0, len(rows), self._chunk):
+            stop = start + self._chunk
+            doubtful = self._fill(
+                found[start:stop], rows[start:stop], ties, max(1.0, coarseness), is_faithful
+            )
+            known: dict[tuple[Number, ...], tuple[list[float], list[str]]] = {}
+            for i in doubtful + start:
+                numbers = tuple(exact_row(i))
+                if numbers not in known:
+                    known[numbers] = self._exactly(numbers)
+                found[i], tied = known[numbers]
+                ties.update(tied)
+        return found, +ties
+
+    def _fill(
+        self, found: Array, rows: Array, ties: Counter[str], coarseness: float, is_faithful: bool
+    ) -> Array:
+        """Fill in the outputs of one chunk. Gives the rows whose outputs cannot be trusted."""
+        floats = _floats(rows)
+        with np.errstate(all="ignore"):
+            size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
+        if (
+            not math.isfinite(size)
+            and not np.isfinite(floats).all()
+            and rows.dtype != object
+            and is_faithful
+        ):
+            exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
+        batch, inputs = self._floats, floats.T
+        if (
+            self._decides
+            and is_faithful
+            and size * coarseness < 2**52
+            and (floats == floats.round()).all()
+        ):
+            bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
+            batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
+        held = batch.evaluate([inputs[:, None, :]], size * coarseness)
+        last = {batch.where[node][0] for _, node, _ in batch.program.outputs}
+        block = held.blocks[last.pop()]
+        if not last and block.dtype.kind == "f" and len(block) == found.shape[1]:
+            found[:] = block[:, 0].T
+        else:
+            for column, (_, node, scale) in enumerate(batch.program.outputs):
+                position, index = batch.where[node]
+                values = held.blocks[position][index, 0]
+                found[:, column] = (
+                    values
+                    if scale in (None, 1) and values.dtype != object
+                    else quotient(values, scale)
+                )
+        if not (held.doubts or held.ties):
+            return np.empty(0, int)
+        doubtful = np.zeros(len(rows), bool)
+        for doubt in held.doubts:
+            doubtful |= doubt[0]
+        first_neuron = len(self.network.inputs)
+        for node, tied in held.ties.items():
+            name = self.network.neurons[node - first_neuron].name
+            ties[name] += int(np.count_nonzero(tied[0] & ~doubtful))
+        return np.flatnonzero(doubtful)
+
+    def is_rounded(self, name: str) -> bool:
+        """Whether a neuron's sum is inexact however it is worked out."""
+        return self._exact_program().step(name).rounds
+
+    def _whole_batch(self, bits: int) -> Batch:
+        if bits not in self._wholes:
+            self._wholes[bits] = Batch(self._exact_program(), self._inputs, largest=2**bits - 1)
+        return self._wholes[bits]
+
+    def _exactly(self, numbers: tuple[Number, ...]) -> tuple[list[float], list[str]]:
+        evaluation = row.evaluate(self._exact_program(), numbers)
+        outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
+        return outputs, [tie.neuron for tie in evaluation.ties]
+
+
+def _floats(rows: Array) -> Array:
+    if rows.dtype == object:
+        return np.array([[to_float(exact(cell)) for cell in cells] for cells in rows])
+    return rows.astype(float, copy=False)
+
+
+def as_rows(given: Any, inputs: tuple[str, ...]) -> Array:
+    """An array, nested lists or a data frame as a matrix with one column per input."""
+    hint = f"give rows of {counted(len(inputs), 'number')}: {listing(inputs)}"
+    if set(inputs) <= set(getattr(given, "columns", ())):
+        given = given[list(inputs)]
+    try:
+        rows = np.asarray(given)
+    except ValueError:
+        raise error("the rows differ in length", hint=hint) from None
+    if rows.dtype.kind not in "biufO":
+        raise error("the rows hold something other than numbers", hint=hint)
+    if rows.ndim not in (1, 2) or rows.shape[-1] != len(inputs):
+        raise error(f"an array of shape {rows.shape} does not fit this net", hint=hint)
+    return rows

@@ -1,0 +1,40 @@
+"""What all results have in common: they print, and they save by the file's ending."""
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from netlang import files
+from netlang.errors import Diagnostic, choose, error
+
+ENDINGS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+MOST_DIGITS = 1000
+
+
+class Report:
+    endings: ClassVar[Mapping[str, str]] = ENDINGS
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def notes(self) -> list[Diagnostic]:
+        """What a reader of the result should know, such as ties."""
+        return []
+
+    def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
+        """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
+        formats = list(self.endings.values())
+        if not 0 <= digits <= MOST_DIGITS:
+            raise error(f"cannot round to {digits} digits", hint=f"give 0 to {MOST_DIGITS}")
+        return self._pieces(choose(format or formats[0], formats, "format"), digits)
+
+    def format(self, format: str | None = None, digits: int = 4) -> str:
+        return b"".join(self.pieces(format, digits)).decode()
+
+    def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
+        files.write(path, self.pieces(format or files.format_by_ending(path, self.endings), digits))
+
+    def __str__(self) -> str:
+        return self.format().removesuffix("\n")
+
+    def __repr__(self) -> str:
+        return str(self)

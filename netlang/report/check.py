@@ -1,0 +1,101 @@
+"""What `check` found: a verdict for each expectation, and the working of the rows that fail."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from netlang.errors import Diagnostic, counted, listing
+from netlang.interpreter.program import missing
+from netlang.ir.expectations import Expectation
+from netlang.ir.network import Network, Neuron
+from netlang.report import working
+from netlang.report.base import Report
+from netlang.write import spelling
+from netlang.write.numbers import significant
+
+if TYPE_CHECKING:
+    from netlang.interpreter.check import Failure, Verdict
+
+MOST_LINES = 8
+MOST_FAILURES = 10
+
+
+class Check(Report):
+    """True unless an expectation fails. A sketch has no `verdicts`, since it cannot be run."""
+
+    endings = {".txt": "text"}  # noqa: RUF012
+
+    def __init__(
+        self, network: Network, verdicts: "list[Verdict]", notes: list[Diagnostic]
+    ) -> None:
+        self._network, self.verdicts, self._notes = network, verdicts, notes
+
+    def __bool__(self) -> bool:
+        return not any(verdict.failed for verdict in self.verdicts)
+
+    def notes(self) -> list[Diagnostic]:
+        return self._notes
+
+    def details(self, digits: int = 4) -> str:
+        failed = [verdict for verdict in self.verdicts if verdict.failed]
+        return "".join(self._failed(verdict, digits) for verdict in failed[:MOST_FAILURES])
+
+    @property
+    def summary(self) -> str:
+        network, total = self._network, len(self.verdicts)
+        if network.generic:
+            return "a sketch, which can only be drawn"
+        if network.is_sketch:
+            unknown = len(missing(network))
+            gaps = counted(unknown, "unknown number") if unknown else "no activation"
+            return f"a sketch with {gaps}, so it was not run"
+        if failed := sum(verdict.failed > 0 for verdict in self.verdicts):
+            return f"{failed:,} of {counted(total, 'expectation')} failed"
+        if not total:
+            return "ok, but it has no 'expect' to test"
+        return f"ok, {counted(total, 'expectation')} {'holds' if total == 1 else 'hold'}"
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        yield f"{self.details(digits)}{self._network.name}: {self.summary}\n".encode()
+
+    def _failed(self, verdict: "Verdict", digits: int) -> str:
+        expectation = verdict.expectation
+        where = f" on {verdict.failed:,} of {verdict.rows:,} rows" if verdict.rows > 1 else ""
+        stated = textwrap.shorten(spelling.expectation(expectation), 100, placeholder=" …")
+        parts = [f"{Diagnostic(stated + where, expectation.span, severity='failed')}\n"]
+        parts += (self._failure(failure, expectation, digits) for failure in verdict.failures)
+        neurons = [
+            self._network.neuron(name) for failure in verdict.failures for name, _ in failure.misses
+        ]
+        if unbiased := next((n for n in neurons if self._network.resolve(n.bias) == 0), None):
+            parts.append(
+                f"  hint: {unbiased.name} has no bias, so its line must pass through the origin;"
+                f" a bias moves the line: {spelling.name(unbiased.name)} [bias=…]\n"
+            )
+        return "".join(parts) + "\n"
+
+    def _failure(self, failure: "Failure", expectation: Expectation, digits: int) -> str:
+        values, inputs = failure.evaluation.values, self._network.input_names
+        row = ", ".join(f"{name} = {significant(values[name], digits)}" for name in inputs[:32])
+        faults = []
+        for name, wanted in failure.misses:
+            activation = self._network.neuron(name).activation
+            goal = significant(wanted, digits)
+            if activation and activation.is_smooth and expectation.within is None:
+                goal = {"1": "on", str(activation.off): "off"}.get(goal, goal)
+            places = len(goal.partition(".")[2]) + 1  # enough to show the difference
+            faults.append(
+                f"{name} should be {goal}, but is {significant(values[name], digits, places)}"
+            )
+        behind = self._behind({name for name, _ in failure.misses})
+        steps = working.as_text(working.working(failure.evaluation, behind[-MOST_LINES:], digits))
+        steps = "…\n" * (len(behind) > MOST_LINES) + steps
+        row += ", …" * (len(inputs) > 32)
+        return f"  at {row}: {listing(faults)}\n{textwrap.indent(steps, '    ')}"
+
+    def _behind(self, names: set[str]) -> list[Neuron]:
+        """These neurons and all that lead to them."""
+        for neuron in reversed(self._network.neurons):
+            if neuron.name in names:
+                names.update(neuron.sources)
+        return [neuron for neuron in self._network.neurons if neuron.name in names]
