@@ -1,0 +1,178 @@
+"""`Net`, the public face of a net. Each command is one of its methods."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from netlang import files
+from netlang.build import settings
+from netlang.build.expectations import Expectations
+from netlang.errors import Diagnostic, TieWarning, choose
+from netlang.interpreter import row
+from netlang.interpreter.program import Program
+from netlang.ir.network import Network
+from netlang.read import options
+from netlang.read.formats import ENDINGS
+from netlang.report.row import Outputs, Trace
+
+# What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
+if TYPE_CHECKING:
+    from netlang.interpreter.arrays import Array
+    from netlang.interpreter.predict import Predictor
+    from netlang.report.check import Check
+    from netlang.report.predictions import Predictions
+    from netlang.report.table import Table
+
+
+class Net:
+    """An immutable net. Get one from `load`, `loads`, `new` or `from_layers`."""
+
+    def __init__(self, network: Network, warnings: Sequence[Diagnostic] = ()) -> None:
+        self._network, self._warnings = network, tuple(warnings)
+
+    @property
+    def network(self) -> Network:
+        """The IR."""
+        return self._network
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """What looked doubtful when the net was read."""
+        return self._warnings
+
+    @property
+    def name(self) -> str:
+        return self._network.name
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self._network.input_names
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self._network.outputs
+
+    @property
+    def is_sketch(self) -> bool:
+        return self._network.is_sketch
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Net) and self._network == other._network
+
+    def __hash__(self) -> int:
+        return hash(self._network)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Net, (self._network, self._warnings)
+
+    def __repr__(self) -> str:
+        shape = "-".join(str(len(column)) for column in self._network.columns)
+        return f"<Net {self.name} {shape}{', a sketch' * self.is_sketch}>"
+
+    # Changed copies
+
+    def set(self, values: str | Mapping[str, Any] = {}, /, **named: Any) -> "Net":
+        """With other numbers: `set(w0=-1)`, or `set({"y.bias": 2, "y.x1": 0.5})`."""
+        numbers = options.settings(values) | options.settings(named)
+        return Net(settings.with_values(self._network, numbers), self._warnings)
+
+    def expect(self, *expectations: str) -> "Net":
+        """With more expectations, such as `"y = x1 and x2"`."""
+        maker = Expectations(self._network)
+        added = tuple(maker.build(options.expectation(text)) for text in expectations)
+        return Net(
+            replace(self._network, expectations=self._network.expectations + added), self._warnings
+        )
+
+    def fill(self, *, activation: str | None = None, bias: Any = None) -> "Net":
+        """With an activation and a bias for each neuron that leaves them open."""
+        number = None if bias is None else options.number(bias, "--bias")
+        network, remarks = settings.with_gaps_filled(self._network, activation, number)
+        return Net(network, self._warnings + remarks)
+
+    # Computing
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self._network)
+
+    @cached_property
+    def _predictor(self) -> "Predictor":
+        from netlang.interpreter.predict import Predictor
+
+        return Predictor(self._network, lambda: self._program)
+
+    def run(self, input: options.Row) -> dict[str, row.Result]:
+        """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
+        program = self._program
+        if isinstance(input, (list, tuple)) and len(input) == program.width:
+            for value in input:
+                if type(value) is not int:
+                    break
+            else:  # whole numbers are held as they are
+                return row.outputs(program, list(input), 1)
+        return row.outputs(program, *row.hold(options.row(input, self.inputs)))
+
+    def evaluate(self, input: options.Row) -> Outputs:
+        """One row with every neuron's sum and value. Prints as the outputs."""
+        return Outputs(self._evaluation(input), self._program.notes)
+
+    def trace(self, input: options.Row) -> Trace:
+        """As `evaluate`, but prints as the worked solution."""
+        return Trace(self._evaluation(input), self._program.notes)
+
+    def _evaluation(self, input: options.Row) -> row.Evaluation:
+        return row.evaluate(self._program, options.row(input, self.inputs))
+
+    def predict(self, rows: Any) -> "Array":
+        """Rows in, rows out, as float64. A single row gives a single row."""
+        from netlang.interpreter.predict import as_rows
+
+        array = as_rows(rows, self.inputs)
+        outputs, ties = self._predictor.predict(array if array.ndim == 2 else array[None])
+        if ties:
+            from netlang.report.predictions import tie_notes
+
+            warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=2)
+        return outputs if array.ndim == 2 else outputs[0]
+
+    def run_data(
+        self, data: files.PathLike, *, columns: str | Sequence[str] | None = None
+    ) -> "Predictions":
+        """Every row of a data file, as CSV. It is read when the result is saved or printed."""
+        from netlang.report.predictions import Predictions
+
+        return Predictions(self._predictor, data, columns)
+
+    def table(self, *, all: bool = False) -> "Table":
+        """The truth table. `all` adds the hidden neurons."""
+        from netlang.report.table import Table
+
+        return Table(self._program, all)
+
+    def check(self) -> "Check":
+        """Test the expectations. The result is true unless one fails."""
+        from netlang.report.check import Check
+
+        if self.is_sketch or not self._network.expectations:
+            return Check(self._network, [], [])
+        from netlang.interpreter.check import check
+
+        return Check(self._network, check(self._program), self._program.notes)
+
+    # Writing
+
+    def convert(self, format: str = "net") -> str:
+        """The net as the text of a `.net` or YAML file."""
+        if choose(format, ("net", "yaml"), "format") == "yaml":
+            from netlang.write.yaml import write
+        else:
+            from netlang.write.net import write
+        return write(self._network)
+
+    def save(self, path: files.PathLike, format: str | None = None) -> None:
+        """Write the net to a file, in the format that its ending names."""
+        endings = {ending: name for ending, name in ENDINGS.items() if ending != ".json"}
+        files.write(path, [self.convert(format or files.format_by_ending(path, endings)).encode()])

@@ -1,0 +1,82 @@
+"""The `netlang` command, and how it ends: 0 done, 1 the answer is no, 2 bad input."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from netlang import __version__
+from netlang.cli import console
+from netlang.errors import Diagnostic, NetlangError
+
+# Each command's module, in the order of --help. Only the one that is called is loaded.
+COMMANDS = {
+    "run": "compute",
+    "table": "compute",
+    "check": "compute",
+    "convert": "convert",
+    "new": "convert",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            from netlang.errors import one_of
+
+            ctx.fail(
+                f"there is no command '{cmd_name}'; {one_of(cmd_name, list(COMMANDS), 'commands')}"
+            )
+        command: click.Command = getattr(
+            import_module(f"netlang.cli.{COMMANDS[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(0)
+        except NetlangError as fault:
+            console.tell(fault.diagnostics)
+        except OSError as fault:
+            _discard_output()
+            console.tell([Diagnostic(fault.strerror or str(fault))])
+        except MemoryError:
+            console.tell(
+                [Diagnostic("there is not enough memory for this", hint="try a smaller net")]
+            )
+        except Exception as fault:
+            hint = "this is a fault in netlang; please report it, with the file and the command"
+            console.tell([Diagnostic(f"internal error: {fault!r}", hint=hint)])
+        raise click.exceptions.Exit(2)
+
+
+def _discard_output() -> None:
+    """Python would try once more to flush it on the way out, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, "--version", message="netlang %(version)s")
+def cli() -> None:
+    """Write a small neural network once; run, check and draw it from the same file.
+
+    FILE is a .net or YAML file, or - for standard input. Try:
+
+    \b
+      netlang run specs/xor.net --input 0,1 --trace
+    """

@@ -1,0 +1,74 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import click
+
+from netlang.api.loading import load
+from netlang.cli import console
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+_ADJUSTMENTS = (
+    click.option("--net", metavar="NAME", help="Which net of the file to use."),
+    click.option(
+        "--set",
+        metavar="NAME=VALUE,…",
+        multiple=True,
+        callback=lambda _context, _option, texts: ",".join(texts),
+        help="Give or override numbers: w0=-0.8,h1.bias=2,y.x1=0.5.",
+    ),
+    click.option(
+        "--expect", metavar="TEXT", multiple=True, help='Add an expectation: "y = x1 and x2".'
+    ),
+    click.option("--activation", metavar="NAME", help="The activation of neurons that have none."),
+    click.option("--bias", metavar="NUMBER", help="The value of biases that are left open."),
+)
+LOADING = ("net", "set", "expect", "activation", "bias")
+
+
+def adjustments(command: Command) -> Command:
+    for option in reversed(_ADJUSTMENTS):
+        command = option(command)
+    return command
+
+
+def reads_a_net(command: Command) -> Command:
+    """Gives the command its FILE and the options for reading it, and hands it the net."""
+
+    @wraps(command)
+    def loading(file: str, **options: Any) -> None:
+        net = load(file, **{name: options.pop(name) for name in LOADING})
+        console.tell(net.warnings)
+        command(net, **options)
+
+    loading.__dict__["__click_params__"] = []
+    decorated = adjustments(loading)
+    loading.__dict__["__click_params__"] += command.__dict__.get("__click_params__", [])
+    return click.argument("file")(decorated)
+
+
+def choice(name: str, choices: Iterable[str], help: str, **more: Any) -> Decorator:
+    return click.option(
+        name, type=click.Choice(list(choices), case_sensitive=False), help=help, **more
+    )
+
+
+def formats(*names: str) -> Decorator:
+    return choice("--format", names, f"By default {names[0]}, or what the ending of -o says.")
+
+
+output = click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    callback=lambda _context, _option, path: None if path == "-" else path,
+    help="Write to this file.",
+)
+digits = click.option(
+    "--digits", default=4, show_default=True, help="Decimal places of rounded values."
+)
+text_formats = formats("text", "json", "csv", "markdown", "latex")

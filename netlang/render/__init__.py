@@ -1,0 +1,1 @@
+"""Figures: one scene, and writers that only spell it."""
