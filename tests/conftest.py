@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from netlang.cli.main import cli
+
+ROOT = Path(__file__).parent.parent
+SPECS = ROOT / "specs"
+
+# Seeded and quick. For a longer search: pytest --hypothesis-profile thorough
+common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=60, **common)
+settings.register_profile("thorough", max_examples=2000, **common)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def netlang_cli(monkeypatch):
+    """Runs the command line in this process, from the project's root."""
+    monkeypatch.chdir(ROOT)
+
+    def run(*arguments, stdin=None, status=0):
+        result = CliRunner().invoke(
+            cli, list(map(str, arguments)), input=stdin, prog_name="netlang"
+        )
+        assert "internal error" not in result.stderr
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes a file, and gives its path."""
+
+    def save(content, name="example.net"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def process(*arguments, env=None, **options):
+    """Runs the command line as a process of its own."""
+    command = [sys.executable, "-m", "netlang", *map(str, arguments)]
+    options = {"capture_output": True, "cwd": ROOT, "timeout": 120, **options}
+    return subprocess.run(command, env={**os.environ, **(env or {})}, **options)
+
+
+def one_neuron(activation, bias, *weights, more=""):
+    inputs = ", ".join(f"x{i + 1}" for i in range(len(weights)))
+    return f"""net example {{
+      input {inputs}
+      output y [activation={activation}, bias={bias}]
+      input -> y [weight=[{", ".join(map(str, weights))}]]
+      {more}
+    }}"""

@@ -1,0 +1,1 @@
+inputs: &a [x, *a]  # error at '*a': nothing called 'a'

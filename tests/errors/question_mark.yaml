@@ -1,0 +1,4 @@
+inputs: [x]
+nodes:
+  y:
+    bias: ?  # error at '?': not valid YAML | unknown
