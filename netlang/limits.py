@@ -33,3 +33,7 @@ ROWS = Limit(
     "rows (24 binary inputs)",
     "try single rows, with 'run --input' or as 'expect 0, 1 -> 1'",
 )
+
+_DRAW_LESS = "draw fewer of each column, as with --max-neurons 6, or draw a smaller part"
+DRAWN_NODES = Limit("figures", 2_000, "nodes in view", _DRAW_LESS)
+DRAWN_EDGES = Limit("figures", 20_000, "edges in view, counted in each gap they cross", _DRAW_LESS)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from netlang import files
 from netlang.build import settings
 from netlang.build.expectations import Expectations
+from netlang.build.statements import plain_name
 from netlang.errors import Diagnostic, TieWarning, choose
 from netlang.interpreter import row
 from netlang.interpreter.program import Program
@@ -21,6 +22,7 @@ from netlang.report.row import Outputs, Trace
 if TYPE_CHECKING:
     from netlang.interpreter.arrays import Array
     from netlang.interpreter.predict import Predictor
+    from netlang.render.figure import Figure
     from netlang.report.check import Check
     from netlang.report.predictions import Predictions
     from netlang.report.table import Table
@@ -161,6 +163,33 @@ class Net:
         from netlang.interpreter.check import check
 
         return Check(self._network, check(self._program), self._program.notes)
+
+    # Figures
+
+    def draw(
+        self,
+        *,
+        input: options.Row | None = None,
+        style: str = "layers",
+        show_bias: str | None = None,
+        show_weights: str | None = None,
+        direction: str = "right",
+        theme: str = "light",
+        focus: str | None = None,
+        max_neurons: int | None = None,
+        digits: int = 3,
+        standalone: bool = False,
+    ) -> "Figure":
+        """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
+        from netlang.render.diagram import Options
+        from netlang.render.figure import draw
+
+        focus = focus and plain_name(focus)
+        looks = Options(
+            style, show_bias, show_weights, direction, theme, focus, max_neurons, digits
+        )
+        values = None if input is None else self._evaluation(input)
+        return draw(self._network, looks, values, standalone)
 
     # Writing
 

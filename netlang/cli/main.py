@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "compute",
     "table": "compute",
     "check": "compute",
+    "draw": "figures",
     "convert": "convert",
     "new": "convert",
 }

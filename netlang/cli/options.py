@@ -72,3 +72,4 @@ digits = click.option(
     "--digits", default=4, show_default=True, help="Decimal places of rounded values."
 )
 text_formats = formats("text", "json", "csv", "markdown", "latex")
+theme = choice("--theme", ["light", "dark", "print"], "print is black and white.", default="light")

@@ -1,1 +1,1 @@
-"""Figures: one scene, and writers that only spell it."""
+"""Figures. A net becomes a diagram, the diagram gets a layout, and the two make one scene."""

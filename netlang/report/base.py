@@ -1,5 +1,6 @@
 """What all results have in common: they print, and they save by the file's ending."""
 
+import builtins
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
@@ -22,7 +23,7 @@ class Report:
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
-        formats = list(self.endings.values())
+        formats = list(dict.fromkeys(self.endings.values()))
         if not 0 <= digits <= MOST_DIGITS:
             raise error(f"cannot round to {digits} digits", hint=f"give 0 to {MOST_DIGITS}")
         return self._pieces(choose(format or formats[0], formats, "format"), digits)
@@ -38,3 +39,25 @@ class Report:
 
     def __repr__(self) -> str:
         return str(self)
+
+
+class Picture(Report):
+    """A diagram or a plot. `description` says in words what it shows."""
+
+    endings: ClassVar[Mapping[str, str]] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
+    title: str
+    description: str
+
+    def bytes(self, format: str) -> builtins.bytes:
+        return b"".join(self.pieces(format))
+
+    def format(self, format: str | None = None, digits: int = 4) -> str:
+        if str(format).lower() in ("png", "pdf"):
+            raise error(f"{format} is not text", hint=f'use .bytes("{format}") or .save(…)')
+        return super().format(format)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.title}>"
+
+    def _repr_svg_(self) -> str:
+        return self.format("svg")

@@ -46,6 +46,18 @@ def significant(value: Number | float, digits: int, places: int = 0) -> str:
     return re.sub(rf"(\.[0-9]{{{max(digits, 1)}}}[0-9]*?)0+$", r"\1", text)
 
 
+def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
+    """For a figure: as written if that is short, else to `digits` significant digits or places."""
+    text = in_full(value)
+    if text and len(text.lstrip("-")) <= digits + 3:
+        return text
+    number = _decimal(value, digits)
+    if as_places and abs(number) < 1000:
+        return f"{number:z.{digits}f}"
+    number = Context(prec=digits).plus(number)
+    return f"{number:f}" if -4 <= number.adjusted() <= 5 else _short(f"{number.normalize():e}")
+
+
 def _short(scientific: str) -> str:
     return scientific.replace("e+", "e")
 

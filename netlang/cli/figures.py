@@ -1,0 +1,38 @@
+"""`draw` and `plot`."""
+
+import sys
+from typing import Any
+
+import click
+
+from netlang.api.net import Net
+from netlang.cli import console, options
+from netlang.errors import error
+from netlang.report.base import Picture
+
+
+@click.command()
+@options.reads_a_net
+@click.option("--input", metavar="ROW", help="Show each neuron's value for these inputs.")
+@options.choice(
+    "--style", ["layers", "perceptron"], "perceptron draws Σ and a box.", default="layers"
+)
+@options.choice("--show-bias", ["label", "node", "none"], "node draws a constant 1.")
+@options.choice("--show-weights", ["value", "name", "none"], "name writes w₁, w₂ … for exercises.")
+@click.option("--direction", metavar="WAY", default="right", help="right, down, left or up.")
+@options.theme
+@click.option("--focus", metavar="NEURON", help="Fade all but this neuron and its inputs.")
+@click.option("--max-neurons", metavar="N", type=int, help="The most to draw of one column.")
+@click.option("--digits", default=3, show_default=True, help="Digits of rounded numbers.")
+@click.option("--standalone", is_flag=True, help="Make the TikZ a whole document.")
+@options.formats("dot", "svg", "png", "pdf", "tex")
+@options.output
+def draw(net: Net, output: str | None, format: str | None, **looks: Any) -> None:
+    """Draw the net's diagram."""
+    emit_picture(net.draw(**looks), output, format)
+
+
+def emit_picture(picture: Picture, output: str | None, format: str | None) -> None:
+    if not output and format in ("png", "pdf") and sys.stdout.isatty():
+        raise error(f"a terminal cannot show a {format.upper()}", hint=f"add -o figure.{format}")
+    console.emit(picture, output, format)

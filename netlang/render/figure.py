@@ -1,0 +1,111 @@
+"""`draw`: the whole way from a net to a figure, and the formats that a figure comes in."""
+
+from collections.abc import Iterator
+
+from netlang.errors import Diagnostic, choose, counted, did_you_mean, error, listing
+from netlang.interpreter.row import Evaluation
+from netlang.ir.network import Network
+from netlang.render import diagram, elision
+from netlang.render.content import Content
+from netlang.render.diagram import Diagram, Options
+from netlang.render.layout import Crowded, lay_out
+from netlang.render.paint import Painter
+from netlang.render.scene import Scene
+from netlang.render.seats import Sizes
+from netlang.render.theme import THEMES
+from netlang.report.base import Picture
+
+MOST_DESCRIBED = 12  # neurons
+
+
+class Figure(Picture):
+    endings = {  # noqa: RUF012
+        **{".dot": "dot", ".gv": "dot"},
+        **Picture.endings,
+        **{".tex": "tex", ".tikz": "tex"},
+    }
+
+    def __init__(self, scene: Scene, notes: list[Diagnostic], standalone: bool) -> None:
+        self.scene, self._notes, self._standalone = scene, notes, standalone
+        self.title, self.description = scene.title, scene.description
+
+    def notes(self) -> list[Diagnostic]:
+        return self._notes
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        if format == "svg":
+            from netlang.render import svg
+
+            yield svg.write(self.scene).encode()
+        elif format == "tex":
+            from netlang.render import tikz
+
+            yield tikz.write(self.scene, self._standalone).encode()
+        elif format == "dot":
+            from netlang.render import dot
+
+            yield dot.write(self.scene).encode()
+        else:
+            from netlang.render import engine
+
+            yield engine.render(self.scene, format)
+
+
+def draw(network: Network, options: Options, row: Evaluation | None, standalone: bool) -> Figure:
+    options = _checked(options, network)
+    sizes, crowded = Sizes(options.direction in ("down", "up")), elision.crowded(network, options)
+    while True:
+        content = Content(network, options, row, crowded)
+        drawn = content.diagram()
+        try:
+            layout = lay_out(drawn, sizes, content.layered)
+        except Crowded as full:
+            crowded.add(full.column)
+            continue
+        painter = Painter(drawn, layout, THEMES[options.theme], options.direction)
+        scene = painter.scene(network.title or network.name, _description(network, drawn))
+        return Figure(scene, content.notes(), standalone)
+
+
+def _checked(options: Options, network: Network) -> Options:
+    focus, most = options.focus, options.max_neurons
+    if focus is not None and not network.is_neuron(focus):
+        neurons = [neuron.name for neuron in network.neurons]
+        hint = did_you_mean(focus, neurons) or f"the neurons are {listing(neurons)}"
+        raise error(f"there is no neuron '{focus}' to focus on", hint=hint)
+    if most is not None and most < 2:
+        raise error("a column needs room for its first and last neuron", hint="give 2 or more")
+    if not 1 <= options.digits <= 17:
+        raise error(f"cannot round to {options.digits} digits in a figure", hint="give 1 to 17")
+    as_in_dot = {short: word for word, short in diagram.DIRECTIONS.items()}
+    direction = as_in_dot.get(options.direction.upper(), options.direction)
+    bias, weights = options.show_bias, options.show_weights
+    return options._replace(
+        style=choose(options.style, diagram.STYLES, "style"),
+        show_bias=bias and choose(bias, diagram.BIASES, "way to show biases"),
+        show_weights=weights and choose(weights, diagram.WEIGHTS, "way to show weights"),
+        direction=choose(direction, list(diagram.DIRECTIONS), "direction"),
+        theme=choose(options.theme, list(THEMES), "theme"),
+    )
+
+
+def _description(network: Network, drawn: Diagram) -> str:
+    """For screen readers. It tells what the figure shows, and so gives no hidden answer away."""
+    hidden = len(network.neurons) - len(network.outputs)
+    parts = [counted(len(network.inputs), "input"), counted(len(network.outputs), "output")]
+    parts[1:1] = [counted(hidden, "hidden neuron")] * bool(hidden)
+    sentences = [
+        f"A neural network with {'any number of nodes' if network.generic else listing(parts)}."
+    ]
+    nodes = [node for column in drawn.columns[1:] for node in column]
+    for node in nodes if len(nodes) <= MOST_DESCRIBED else ():
+        feeds = [
+            link.source.name + (f" (weight {link.label.source})" if link.label else "")
+            for link in drawn.links
+            if link.target is node
+        ]
+        if feeds:
+            facts = [f"{node.name} is fed by {listing(feeds)}", *(n.source for n in node.notes)]
+            facts += [f"its value is {line.source}" for line in node.lines[1:] if not node.box]
+            sentences.append("; ".join(facts) + ".")
+    return " ".join(sentences)

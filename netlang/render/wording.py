@@ -1,0 +1,100 @@
+"""How a figure words a net's names and numbers."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from netlang.errors import Diagnostic
+from netlang.ir.activations import ACTIVATIONS, Activation
+from netlang.ir.network import Network, Neuron, Slot
+from netlang.ir.numbers import Number, Symbol, Value, negate, spell
+from netlang.render import text
+from netlang.render.diagram import NOTE, NUMBER, Options
+from netlang.render.text import Text
+from netlang.write.numbers import brief
+
+_ACTIVATIONS = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
+_ACTIVATIONS["sign_ge"] = "sign (≥)"
+_IN_A_BOX = {"sign": "±1", "sign_ge": "±1 (≥)", "sigmoid": "σ"}
+
+
+def activation(kind: Activation, in_a_box: bool = False) -> str:
+    word = (_IN_A_BOX if in_a_box else {}).get(kind.name) or _ACTIVATIONS.get(kind.name, kind.name)
+    is_usual = kind == ACTIVATIONS[kind.name]
+    return word if is_usual else f"{word} ({spell(kind.slope or 0)})"
+
+
+class Wording:
+    def __init__(self, network: Network, options: Options) -> None:
+        self.network, self.options = network, options
+        self.notes: list[Diagnostic] = []
+        self._generic = {last for _, _, last in network.generic}
+        self._fresh = {letter: self._unused(letter) for letter in "wbθ"}
+        # In a bare sketch a '?' on every edge would say nothing.
+        values = (value for neuron in network.neurons for value in (neuron.bias, *neuron.weights))
+        self.is_bare = all(value is None or value == 0 for value in values) and network.is_sketch
+
+    def label(self, words: str, size: float) -> Text:
+        made = text.label(words, size)
+        if text.looks_like_maths(words) and not made.is_maths:
+            hint = "maths takes sub- and superscripts, Greek letters and the usual signs"
+            message = f"cannot set '{words}' as maths, so it is shown as typed"
+            self.notes.append(Diagnostic(message, hint=hint, severity="warning"))
+        return made
+
+    def node(self, name: str, size: float) -> Text:
+        if (words := self.network.node(name).look.label) is not None:
+            return self.label(words, size)
+        return text.name(name, size, name in self._generic)
+
+    def number(self, value: Number | float, size: float = NUMBER) -> Text:
+        return text.number(brief(value, self.options.digits), size)
+
+    def weight(self, slot: Slot, value: Value, words: str | None = None) -> Text | None:
+        """Its name and its value, or whichever of the two it has or the options ask for."""
+        mode, number = self.options.show_weights, self.network.resolve(value)
+        if mode == "none":
+            return None
+        name = self._symbol(value, NUMBER) if words is None else self.label(words, NUMBER)
+        if mode == "name" or (self.is_bare and self.options.style == "perceptron"):
+            return name or self._invented(slot, "b" if slot.source is None else "w", NUMBER)
+        if number is None:
+            return name or (None if self.is_bare else text.plain("?", NUMBER))
+        if name is None or mode == "value":
+            return self.number(number)
+        return text.joined(name, " = ", self.number(number))
+
+    def bias(self, neuron: Neuron) -> Text | None:
+        letter = "θ" if neuron.shows_threshold else "b"
+        value = negate(neuron.bias) if neuron.shows_threshold else neuron.bias
+        mode, number = self.options.show_weights, self.network.resolve(value)
+        sign, name = text.name(letter, NOTE), self._symbol(value, NOTE)
+        if mode == "name" and name is None:
+            return self._invented(Slot(neuron.name), letter, NOTE)
+        if name is not None and (mode != "value" or number is None):
+            sign = name if name.source[0] == letter else text.joined(sign, " = ", name)
+            if mode == "name" or number is None:
+                return sign
+        if number is None:
+            return None if self.is_bare else text.joined(sign, " = ", text.plain("?", NOTE))
+        return text.joined(sign, " = ", self.number(number, NOTE))
+
+    def _symbol(self, value: Value, size: float) -> Text | None:
+        if not isinstance(value, Symbol):
+            return None
+        name = text.name(value.name, size, value.name[1:] in {end[1:] for end in self._generic})
+        return text.joined(text.plain("−", size), "", name) if value.negated else name
+
+    def _invented(self, slot: Slot, letter: str, size: float) -> Text:
+        """A lone neuron has w₀, w₁ … as in the textbooks. In a net, each gets the next number."""
+        if len(self.network.neurons) == 1:
+            if slot.source in self._generic:
+                return text.name(f"w{slot.source[-1]}", size, is_generic=True)
+            index = self.network.index[slot.source] + 1 if slot.source else 0
+            name = "θ" if letter == "θ" else f"w{index}"
+            if name not in self.network.symbols:
+                return text.name(name, size)
+        return text.name(next(self._fresh[letter]), size)
+
+    def _unused(self, letter: str) -> Iterator[str]:
+        taken = {*self.network.symbols, *self.network.index}
+        return (name for i in count(1) if (name := f"{letter}{i}") not in taken)

@@ -1,0 +1,129 @@
+"""Geometry of figures, measured on the finished scene with none of the layout's own code."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+from conftest import SPECS
+
+import netlang
+
+WEIGHTS = ["-0.125", "2", "0.5", "-60", "1/3", "-1.75", "0.149780716", "w7", "1e-7", "12345"]
+NAMES = ["x{}", "in{}", "Petal.Length{}", "a rather long name {}", "h2_{}"]
+SHAPES = [(a, b) for a in range(1, 26) for b in range(1, 26) if a * b <= 25]
+
+
+def random_net(seed):
+    """Dense layers of up to 25 edges each, with some skip edges and some long names."""
+    dice = random.Random(seed)
+    sizes = list(dice.choice([*SHAPES, *[(5, 5), (4, 6), (6, 4), (3, 8)] * 4]))
+    while dice.random() < 0.55:
+        sizes.append(dice.randint(1, min(6, 25 // sizes[-1])))
+    layers = [
+        ['"' + dice.choice([stem, stem, "n{}"]).format(f"{d}{i}") + '"' for i in range(size)]
+        for d, (size, stem) in enumerate(zip(sizes, dice.choices(NAMES, k=len(sizes)), strict=True))
+    ]
+    edges = {e for left, right in itertools.pairwise(layers) for e in itertools.product(left, right)}
+    for _ in range(dice.randint(0, 4) if len(layers) > 2 else 0):
+        first = dice.randrange(len(layers) - 2)
+        edges.add((dice.choice(layers[first]), dice.choice(dice.choice(layers[first + 2 :]))))
+    lines = [f"input {', '.join(layers[0])}", f"output {', '.join(layers[-1])}"]
+    lines += [f"{a} -> {b} [weight={dice.choice(WEIGHTS)}]" for a, b in sorted(edges)]
+    for name in itertools.chain(*layers[1:]):
+        kind = dice.choice(["relu"] * 6 + ["step"])
+        lines.append(f"{name} [bias={dice.choice(WEIGHTS)}, activation={kind}]")
+    return netlang.loads("net n {\nparam w7 = -0.3\n" + "\n".join(lines) + "\n}"), len(edges)
+
+
+def along(arrow):
+    """Points on an arrow, less than a point apart."""
+    controls, found = np.array(arrow.points), []
+    for i in range(0, len(controls) - 1, 3):
+        a, b, c, d = controls[i : i + 4]
+        t = np.linspace(0, 1, int(2 * np.hypot(*(d - a))) + 2)[:, None]
+        found.append((1 - t) ** 3 * a + 3 * (1 - t) * t * ((1 - t) * b + t * c) + t**3 * d)
+    return np.concatenate([*found, [arrow.tip or arrow.points[-1]]])
+
+
+def distance(points, centre, width, height, corner=0.0):
+    """From a box with round corners; negative inside."""
+    beyond = abs(np.asarray(points) - centre) - (width / 2 - corner, height / 2 - corner)
+    return np.hypot(*np.maximum(beyond, 0).T) + np.minimum(beyond.max(axis=-1), 0) - corner
+
+
+def assert_tidy(scene):
+    lines = [along(arrow) for arrow in scene.arrows]
+    boxes = [(label.centre, label.text.width, label.text.height) for label in scene.labels]
+    for (x, y), width, height in boxes + [shape[:3] for shape in scene.shapes]:
+        assert width / 2 <= x <= scene.width - width / 2, "clipped"
+        assert height / 2 <= y <= scene.height - height / 2, "clipped"
+    for a, b in itertools.combinations(boxes, 2):
+        assert distance(a[0], b[0], a[1] + b[1], a[2] + b[2]) > 0, "two labels touch"
+    for line in lines:
+        assert (line >= 0).all() and (line <= (scene.width, scene.height)).all(), "clipped"
+        for shape in scene.shapes:
+            assert distance(line, *shape[:4]).min() > -0.1, "an edge runs through a neuron"
+    for a, b in itertools.combinations(scene.shapes, 2):
+        apart = distance(a.centre, b.centre, a.width + b.width, a.height + b.height)
+        assert apart > 0 or a.centre == b.centre, "two neurons touch"
+    for label, (centre, width, height) in zip(scene.labels, boxes, strict=True):
+        if label.inside is not None:
+            corners = centre + np.array([[1, 1], [1, -1]]) * (width / 2, 0.35 * height)
+            assert distance(corners, *scene.shapes[label.inside][:4]).max() < 0, "it sticks out"
+            continue
+        for shape in scene.shapes:
+            size = shape.width + width, shape.height + height
+            assert distance(centre, shape.centre, *size, shape.corner) > 0, "a label on a neuron"
+        gaps = [distance(line, centre, width, height).min() for line in lines]
+        crossing = [i for i, gap in enumerate(gaps) if gap < -0.5]
+        assert crossing == [label.arrow] * (label.arrow is not None), "a line through a label"
+        if label.arrow is not None:
+            assert np.argmin([distance(line, centre, 0, 0).min() for line in lines]) == label.arrow
+
+
+def weights_written(scene):
+    return sum(label.arrow is not None for label in scene.labels)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_nets_show_every_weight_and_nothing_touches(seed):
+    net, edges = random_net(seed)
+    figure = net.draw()
+    assert weights_written(figure.scene) == edges and not figure.notes()
+    assert_tidy(figure.scene)
+
+
+@pytest.mark.parametrize("seed", range(100, 124))
+def test_random_nets_with_random_options(seed):
+    (net, edges), dice = random_net(seed), random.Random(seed)
+    figure = net.draw(
+        style=dice.choice(["layers", "perceptron"]),
+        direction=dice.choice(["right", "down", "left", "up"]),
+        show_bias=dice.choice([None, "label", "node", "none"]),
+        show_weights=dice.choice([None, "value", "name"]),
+        input=dice.choice([None, [dice.random() for _ in net.inputs]]),
+    )
+    assert weights_written(figure.scene) >= edges
+    assert_tidy(figure.scene)
+
+
+@pytest.mark.parametrize("style", ["layers", "perceptron"])
+@pytest.mark.parametrize("spec", sorted(SPECS.iterdir()), ids=lambda path: path.name)
+def test_every_spec(spec, style):
+    assert_tidy(netlang.load(spec).draw(style=style).scene)
+
+
+def test_dropped_weights_are_announced_and_can_be_forced():
+    net = netlang.from_layers([np.arange(36).reshape(6, 6) / 8], None, "relu")
+    (note,) = net.draw().notes()
+    assert weights_written(net.draw().scene) == 0 and "--show-weights value" in note.hint
+    forced = net.draw(show_weights="value")
+    assert weights_written(forced.scene) == 36 and not forced.notes()
+    assert_tidy(forced.scene)
+
+
+def test_alvinn_fits_a_page_at_full_size():
+    scene = netlang.load(SPECS / "alvinn.net").draw().scene
+    words = [label.text.source for label in scene.labels]
+    assert scene.width < 470 and {"x₁", "x₉₆₀", "960 inputs", "30 neurons"} <= {*words}
