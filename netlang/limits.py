@@ -37,3 +37,4 @@ ROWS = Limit(
 _DRAW_LESS = "draw fewer of each column, as with --max-neurons 6, or draw a smaller part"
 DRAWN_NODES = Limit("figures", 2_000, "nodes in view", _DRAW_LESS)
 DRAWN_EDGES = Limit("figures", 20_000, "edges in view, counted in each gap they cross", _DRAW_LESS)
+POINTS = Limit("plots", 2**18, "points", "plot fewer rows, or a net with fewer inputs")

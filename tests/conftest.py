@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,31 @@ common = {"deadline": None, "database": None, "suppress_health_check": list(Heal
 settings.register_profile("quick", derandomize=True, max_examples=60, **common)
 settings.register_profile("thorough", max_examples=2000, **common)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--accept", action="store_true", help="rewrite the docs' outputs and pictures")
+
+
+def needs(*programs):
+    missing = [name for name in programs if not shutil.which(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"{', '.join(missing)} is not installed")
+
+
+def typeset(tex, folder, whole=False):
+    """The words on the pages that pdflatex makes."""
+    start = r"\documentclass{article}\usepackage{amsmath,tikz}\pdfpagewidth=100cm\begin{document}"
+    (folder / "page.tex").write_text(
+        tex if whole else f"{start}\n{tex}\n\\end{{document}}", "utf-8"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
+    made = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert made.returncode == 0, made.stdout[-2000:]
+    return words_of(folder / "page.pdf")
+
+
+def words_of(pdf):
+    return subprocess.run(["pdftotext", "-raw", pdf, "-"], capture_output=True, text=True).stdout
 
 
 @pytest.fixture

@@ -24,7 +24,9 @@ def random_net(seed):
         ['"' + dice.choice([stem, stem, "n{}"]).format(f"{d}{i}") + '"' for i in range(size)]
         for d, (size, stem) in enumerate(zip(sizes, dice.choices(NAMES, k=len(sizes)), strict=True))
     ]
-    edges = {e for left, right in itertools.pairwise(layers) for e in itertools.product(left, right)}
+    edges = {
+        e for left, right in itertools.pairwise(layers) for e in itertools.product(left, right)
+    }
     for _ in range(dice.randint(0, 4) if len(layers) > 2 else 0):
         first = dice.randrange(len(layers) - 2)
         edges.add((dice.choice(layers[first]), dice.choice(dice.choice(layers[first + 2 :]))))

@@ -22,6 +22,7 @@ from netlang.report.row import Outputs, Trace
 if TYPE_CHECKING:
     from netlang.interpreter.arrays import Array
     from netlang.interpreter.predict import Predictor
+    from netlang.render.chart import Chart
     from netlang.render.figure import Figure
     from netlang.report.check import Check
     from netlang.report.predictions import Predictions
@@ -190,6 +191,29 @@ class Net:
         )
         values = None if input is None else self._evaluation(input)
         return draw(self._network, looks, values, standalone)
+
+    def plot(
+        self,
+        *,
+        axes: str | Sequence[str] | None = None,
+        at: str | Mapping[str, Any] | None = None,
+        space: str = "input",
+        neuron: str | None = None,
+        theme: str = "light",
+    ) -> "Chart":
+        """The expected points, the output's regions and the first layer's lines."""
+        from netlang.render.plot import plot
+        from netlang.render.points import expected
+
+        fixed = {
+            plain_name(k): options.number(v, k)
+            for k, v in options.settings(at or {}, "--at").items()
+        }
+        names = None if axes is None else options.names(axes)
+        points = expected(self._network)
+        return plot(
+            self._network, points, names, fixed, space, neuron and plain_name(neuron), theme
+        )
 
     # Writing
 

@@ -32,6 +32,24 @@ def draw(net: Net, output: str | None, format: str | None, **looks: Any) -> None
     emit_picture(net.draw(**looks), output, format)
 
 
+@click.command()
+@options.reads_a_net
+@click.option(
+    "--axes", metavar="NAME,NAME", help="The inputs to plot over; by default the first two."
+)
+@click.option("--at", metavar="NAME=VALUE,…", help="The values of the other inputs.")
+@options.choice(
+    "--space", ["input", "hidden"], "hidden plots over two hidden neurons.", default="input"
+)
+@click.option("--neuron", metavar="NAME", help="Whose regions to show; by default the outputs'.")
+@options.theme
+@options.formats("svg", "png", "pdf")
+@options.output
+def plot(net: Net, output: str | None, format: str | None, **looks: Any) -> None:
+    """Plot the points, the regions and the boundary lines."""
+    emit_picture(net.plot(**looks), output, format)
+
+
 def emit_picture(picture: Picture, output: str | None, format: str | None) -> None:
     if not output and format in ("png", "pdf") and sys.stdout.isatty():
         raise error(f"a terminal cannot show a {format.upper()}", hint=f"add -o figure.{format}")

@@ -17,6 +17,7 @@ COMMANDS = {
     "table": "compute",
     "check": "compute",
     "draw": "figures",
+    "plot": "figures",
     "convert": "convert",
     "new": "convert",
 }

@@ -1,7 +1,5 @@
 """Judging a net by its expectations."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -10,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang.build.findings import Findings
-from netlang.errors import NetlangError, error
+from netlang.errors import error
 from netlang.interpreter import quantities, row
 from netlang.interpreter.arrays import Array
-from netlang.interpreter.chunk import Chunk, evaluated
-from netlang.interpreter.grid import every_row, given_rows
+from netlang.interpreter.chunk import Chunk
+from netlang.interpreter.examples import blamed_on, cases, wanted
+from netlang.interpreter.grid import row_count
 from netlang.interpreter.program import Program
-from netlang.interpreter.quantities import Quantity
-from netlang.ir.expectations import Expectation, Formula, is_truth
+from netlang.ir.expectations import Expectation, Formula
 from netlang.ir.numbers import Number, places
 from netlang.progress import progress
 
@@ -46,34 +44,16 @@ def check(program: Program) -> list[Verdict]:
     network = program.network
     verdicts = [Verdict(expectation) for expectation in network.expectations]
     findings = Findings()
-    if rules := [verdict for verdict in verdicts if verdict.expectation.inputs is None]:
-        with _at(rules[0].expectation):
-            rows = every_row(network)
-        with progress("checking", rows.length, "rows") as advance:
-            for chunk in evaluated(program, rows):
-                for verdict in rules:
-                    with findings.carrying_on(), _at(verdict.expectation):
-                        _judge(verdict, chunk, program)
+    with progress("checking", row_count(network), "rows") as advance:
+        for chunk, positions in cases(network, program):
+            for verdict in (verdicts[i] for i in positions):
+                with findings.carrying_on(), blamed_on(verdict.expectation):
+                    _judge(verdict, chunk, program)
+            if chunk.size > 1:  # a fault in a rule would only come again on the next rows
                 findings.raise_errors()
-                advance(chunk.size)
-    if examples := [v for v in verdicts if v.expectation.inputs is not None]:
-        (chunk,) = evaluated(program, given_rows([v.expectation.inputs or () for v in examples]))
-        for position, verdict in enumerate(examples):
-            with findings.carrying_on(), _at(verdict.expectation):
-                _judge(verdict, chunk.only(position), program)
+            advance(chunk.size)
     findings.raise_errors()
     return verdicts
-
-
-@contextmanager
-def _at(expectation: Expectation) -> Iterator[None]:
-    """Errors found while judging belong at the expectation."""
-    try:
-        yield
-    except NetlangError as fault:
-        raise NetlangError(
-            *(d._replace(span=d.span or expectation.span) for d in fault.diagnostics)
-        ) from None
 
 
 def _judge(verdict: Verdict, chunk: Chunk, program: Program) -> None:
@@ -98,14 +78,6 @@ def _judge(verdict: Verdict, chunk: Chunk, program: Program) -> None:
         verdict.failures.append(
             Failure(row.evaluate(program, chunk.inputs(position)), tuple(misses))
         )
-
-
-def wanted(chunk: Chunk, name: str, formula: Formula) -> Quantity:
-    """The output that a formula asks of a neuron. False is the neuron's own off output."""
-    activation = chunk.network.neuron(name).activation
-    if is_truth(formula):
-        return quantities.truth(chunk.is_true(formula), activation.off if activation else 0)
-    return chunk.value(formula)
 
 
 def holds(chunk: Chunk, name: str, formula: Formula, tolerance: Number | None) -> Array:

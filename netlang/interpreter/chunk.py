@@ -48,6 +48,10 @@ class Chunk:
     def inputs(self, position: int) -> list[Number]:
         return [simplest(Fraction(top, self.rows.unit)) for top in self._held_inputs(position)]
 
+    def held_rows(self) -> Array:
+        """The held inputs, a row for each row."""
+        return np.array([self.flat(self._node(i)) for i in range(len(self.network.inputs))]).T
+
     def _held_inputs(self, position: int) -> list[int]:
         at = divmod(position, self.shape[1])
         nodes = map(self._node, range(len(self.network.inputs)))

@@ -90,9 +90,7 @@ def chosen(columns: str | Sequence[str] | None, inputs: Sequence[str]) -> Sequen
     """The names to look for: those of `--columns`, or else the inputs' own."""
     if columns is None:
         return inputs
-    names = [
-        str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns)
-    ]
+    names = options.names(columns)
     if len(names) != len(inputs):
         message = (
             f"--columns names {counted(len(names), 'column')} for {counted(len(inputs), 'input')}"

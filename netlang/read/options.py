@@ -22,6 +22,12 @@ def expectation(text: str) -> st.Expect:
     return statement
 
 
+def names(given: str | Sequence[str]) -> list[str]:
+    """`x1,x2`, or a list to the same effect."""
+    words = given.split(",") if isinstance(given, str) else given
+    return [st.plain_name(str(word).strip()) for word in words]
+
+
 def number(thing: object, name: str) -> Number:
     """A Python number, or a text such as `1/3`."""
     return _number(option(thing, "value", name)) if isinstance(thing, str) else exact(thing)

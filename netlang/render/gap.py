@@ -69,7 +69,7 @@ class Gap:
         return None
 
     def _curve(self, hop: Hop, width: float) -> Curve:
-        """Aimed at the middle of a circle, or of the round end of a pill."""
+        """Aimed at the middle of a circle, or of the near end of a long box."""
         u0, u1 = self.left.lane, -self.right.lane
         if hop.start.node:
             u0 = hop.start.outlet.u + max(0, hop.start.outlet.along - hop.start.outlet.across)

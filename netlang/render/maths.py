@@ -22,6 +22,7 @@ COMMANDS = frozenset(
 )
 _SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
+_ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u20d7", "ˆ˜¯˙→", strict=True))
 LONGEST = 200
 _DPI = 72 * 16  # large, so that hinting moves nothing
 
@@ -49,7 +50,8 @@ def typeset(words: str, size: float) -> Text | None:
         advance = face.load_char(code).linearHoriAdvance / 2**16 * unit
         style = face.style_name
         looks = "Oblique" in style or "Italic" in style, "Bold" in style, face.family_name
-        runs.append(Run(chr(code), left + x * unit, baseline - y * unit, points, advance, *looks))
+        run = Run(chr(code), left + x * unit, baseline - y * unit, points, advance, *looks)
+        runs.append(_free_standing(run) if run.letters in _ACCENTS else run)
     bars = tuple(
         (left + x * unit, baseline - (y + h) * unit, w * unit, h * unit)
         for x, y, w, h in parsed.rects
@@ -58,6 +60,13 @@ def typeset(words: str, size: float) -> Text | None:
     pieces[::2] = map(markup.tex, pieces[::2])
     height = max(HEIGHT * size, 2 * reach)
     return Text(source, "$".join(pieces), size, width, height, tuple(runs), bars, True)
+
+
+def _free_standing(accent: Run) -> Run:
+    """A combining accent with no letter before it would be drawn on a dotted ring."""
+    letter, size = _ACCENTS[accent.letters], accent.size
+    moved = Run(letter, accent.x - size / 2, accent.y, size, size / 2)
+    return moved._replace(y=accent.y - size / 2, size=0.6 * size) if letter == "→" else moved
 
 
 def _spelt_out(maths: str) -> str:

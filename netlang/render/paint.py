@@ -108,7 +108,7 @@ class Painter:
         (source, outlet), (target, inlet) = self.outlets[link.source], self.inlets[link.target]
         signed = theme.muted if not weight else theme.positive if weight > 0 else theme.negative
         color = self._color(link.color or signed, link.faded)
-        pen = 1.1 if weight is None else 0.6 + 1.7 * abs(weight)
+        pen = 1.1 if weight is None else 0.6 + 1.5 * abs(weight)
         if self.diagram.is_crowded:
             pen *= 0.55
         first = route[0]

@@ -9,7 +9,7 @@ Point = tuple[float, float]
 
 
 class Shape(NamedTuple):
-    """A box with round corners. With the corners as round as can be, it is a circle or a pill."""
+    """A box with round corners. With the corners as round as can be, it is a circle."""
 
     centre: Point
     width: float

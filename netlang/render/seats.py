@@ -9,7 +9,8 @@ from netlang.render.geometry import Box
 from netlang.render.text import Text
 
 RADIUS = 17
-WIDEST_CIRCLE = 27  # a longer name gets a pill
+WIDEST_CIRCLE = 27  # a longer name gets a box with round corners
+CORNER = 10  # as round as Graphviz makes them
 SMALL_RADIUS = 10  # of a neuron with nothing in it
 STUB = 24  # the arrows from a sum to its activation, and on to the result
 
@@ -56,6 +57,9 @@ class Sizes:
         along, across = (height, width) if self.is_upright else (width, height)
         return Box(0, 0, along / 2, across / 2, corner)
 
+    def circle(self, radius: float) -> Box:
+        return self.box(2 * radius, 2 * radius, radius)
+
     def words(self, lines: Sequence[Text]) -> Box:
         width = max((line.width for line in lines), default=0)
         return self.box(width, sum(line.height + 1 for line in lines))
@@ -64,15 +68,15 @@ class Sizes:
         return Seat(None, words=self.words([link.label]) if link.label and is_labelled else None)
 
     def seats(self, columns: list[list[Node]]) -> list[list[Seat]]:
-        """Circles are of one size in a figure, and pills of one width in a column."""
+        """Circles are of one size in a figure, and boxes of one width in a column."""
         radii = [_radius(node.lines) for column in columns for node in column]
         radius = max([RADIUS, *(r for r in radii if r <= WIDEST_CIRCLE)])
         seats = []
         for column in columns:
             long = [n.lines for n in column if _radius(n.lines) > WIDEST_CIRCLE]
             width = max((line.width + 24 for lines in long for line in lines), default=0)
-            height = max([2 * radius, *(sum(t.height for t in lines) + 12 for lines in long)])
-            body = self.box(max(width, height), height, height / 2)
+            height = max((sum(line.height for line in lines) + 16 for lines in long), default=0)
+            body = self.box(width, height, CORNER) if long else self.circle(radius)
             seats.append([self._seat(node, body, column) for node in column])
         return seats
 
@@ -80,8 +84,7 @@ class Sizes:
         if node.role == "dots":
             return Seat(node, [Box(0, 0, 2, 9)])
         if node.role == "constant" or not node.lines:
-            radius = RADIUS - 3 if node.lines else SMALL_RADIUS
-            body = self.box(2 * radius, 2 * radius, radius)
+            body = self.circle(RADIUS - 3 if node.lines else SMALL_RADIUS)
         parts = [body]
         if node.box:
             width = max(other.box.width for other in column if other.box)

@@ -42,6 +42,10 @@ class Text(NamedTuple):
     bars: tuple[tuple[float, float, float, float], ...] = ()  # of fractions: x, y, width, height
     is_maths: bool = False
 
+    @property
+    def for_matplotlib(self) -> str:
+        return self.source if self.is_maths else self.source.replace("$", r"\$")
+
 
 @cache
 def font_folder() -> Path:
@@ -105,7 +109,7 @@ def joined(left: Text, between: str, right: Text) -> Text:
     if not (left.is_maths or right.is_maths):
         return plain(left.source + between + right.source, left.size, tex)
     parts = left, middle, right
-    source = "".join(p.source if p.is_maths else p.source.replace("$", r"\$") for p in parts)
+    source = "".join(part.for_matplotlib for part in parts)
     width = sum(part.width for part in parts)
     runs, bars, start = list[Run](), list[tuple[float, float, float, float]](), -width / 2
     for part in parts:

@@ -1,0 +1,88 @@
+"""Matplotlib figures in netlang's themes, saved the same way every time."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.etree import ElementTree
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from netlang.errors import Diagnostic
+from netlang.render.theme import Theme
+from netlang.report.base import Picture
+
+DPI = 192
+_SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
+_UNDATED: dict[str, dict[str, Any]] = {
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "pdf": {"CreationDate": None},
+}
+_lock = threading.RLock()  # Matplotlib's settings are global
+
+
+class Chart(Picture):
+    """`figure` is Matplotlib's own, for changes before saving."""
+
+    def __init__(self, paint: Callable[[Figure], str], title: str, theme: Theme) -> None:
+        """`paint` fills the figure, and says what it shows."""
+        self.title, self._theme = title, theme
+        self.remarks: list[Diagnostic] = []
+        with styled(theme):
+            self.figure = Figure()
+            self.description = paint(self.figure)
+
+    def notes(self) -> list[Diagnostic]:
+        return self.remarks
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        file = io.BytesIO()
+        with styled(self._theme):
+            self.figure.savefig(
+                file, format=format, dpi=DPI, bbox_inches="tight", metadata=_UNDATED.get(format)
+            )
+        yield self._for_a_page(file.getvalue()) if format == "svg" else file.getvalue()
+
+    def _for_a_page(self, svg: bytes) -> bytes:
+        """Without ids and style sheets, which would reach other figures on the same page."""
+        root = ElementTree.fromstring(svg)
+        defined = {element.get("id"): element for element in root.iter()}
+        for element in root.iter():
+            element[:] = [child for child in element if child.tag != f"{_SVG}defs"]
+            if element.tag == f"{_SVG}use":
+                used = defined[element.attrib.pop(_LINK)[1:]]
+                x, y = element.attrib.pop("x", 0), element.attrib.pop("y", 0)
+                element.tag = used.tag
+                element.attrib = used.attrib | element.attrib | {"transform": f"translate({x} {y})"}
+            element.tag = element.tag.removeprefix(_SVG)
+            for key in ("id", "clip-path"):
+                element.attrib.pop(key, None)
+        root.attrib |= {"xmlns": _SVG[1:-1], "role": "img", "stroke-linejoin": "round"}
+        for tag, words in (("desc", self.description), ("title", self.title)):
+            root.insert(0, element := ElementTree.Element(tag))
+            element.text = words
+        return ElementTree.tostring(root, "unicode").encode() + b"\n"
+
+
+@contextmanager
+def styled(theme: Theme) -> Iterator[None]:
+    """Matplotlib's own defaults under the theme, whatever the user's settings are."""
+    settings = {
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor"), theme.paper),
+        **dict.fromkeys(("text.color", "axes.labelcolor"), theme.ink),
+        **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), theme.muted),
+        "font.sans-serif": ["DejaVu Sans", "Verdana"],
+        "axes.labelsize": 12,
+        "axes.titlesize": 11,
+        "legend.frameon": False,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+    }
+    with _lock, matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(settings)  # type: ignore[arg-type]
+        yield
