@@ -33,7 +33,8 @@ def tell(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def write(pieces: Iterable[bytes]) -> None:
-    sys.stdout.buffer.writelines(pieces)
+    for piece in pieces:
+        sys.stdout.buffer.write(piece)
     sys.stdout.buffer.flush()
 
 
