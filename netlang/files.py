@@ -31,6 +31,26 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
         yield file
 
 
+def inside(path: PathLike, root: PathLike | None) -> Path:
+    """The path with every link followed. It must be under `root`, if there is one."""
+    if "\0" in str(path):
+        raise error("a file's name cannot hold a null character")
+    whole = Path(os.path.realpath(path))
+    if root is not None and not whole.is_relative_to(os.path.realpath(root)):
+        hint = "move the file into that folder, or give a root that holds both"
+        raise error(f"'{path}' is outside the root folder '{root}'", hint=hint)
+    return whole
+
+
+def require(extra: str, purpose: str) -> None:
+    """An extra is named after the package that it installs."""
+    from importlib.util import find_spec
+
+    if find_spec(extra) is None:
+        hint = f'in netlang\'s folder, run: pip install ".[{extra}]"'
+        raise error(f"{purpose} needs the package '{extra}'", hint=hint)
+
+
 def name_of(path: PathLike) -> str:
     return "<stdin>" if path == "-" else str(path)
 

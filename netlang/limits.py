@@ -38,3 +38,6 @@ _DRAW_LESS = "draw fewer of each column, as with --max-neurons 6, or draw a smal
 DRAWN_NODES = Limit("figures", 2_000, "nodes in view", _DRAW_LESS)
 DRAWN_EDGES = Limit("figures", 20_000, "edges in view, counted in each gap they cross", _DRAW_LESS)
 POINTS = Limit("plots", 2**18, "points", "plot fewer rows, or a net with fewer inputs")
+PARTS = Limit("parts", 1_000_000, "neurons in all the calls of a file", _SMALL)
+DRAWING = Limit("DOT drawings", 1_000_000, "edges", "write it as a .net file, with matrices")
+MODEL = Limit("ONNX files", 128 * 2**20, "bytes (128 MB)", _SMALL)

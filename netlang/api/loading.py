@@ -7,9 +7,10 @@ from netlang import files
 from netlang.api.net import Net
 from netlang.build.builder import build
 from netlang.build.findings import Findings
-from netlang.build.statements import Definition
+from netlang.build.library import Library, by_name
+from netlang.build.statements import File
 from netlang.errors import error, one_of
-from netlang.read import formats
+from netlang.read import formats, options
 
 
 def load(
@@ -20,23 +21,35 @@ def load(
     expect: str | Sequence[str] = (),
     activation: str | None = None,
     bias: Any = None,
+    constant: str | Sequence[str] = (),
+    root: files.PathLike | None = None,
 ) -> Net:
-    """The last net of a file, or the one called `net`. The other options are those of `Net`."""
-    loaded = _chosen(formats.definitions(files.read_source(path)), net)
+    """The last net of a file, or the one called `net`. No file outside `root` is read."""
+    opener = formats.Opener(root)
+    loaded = chosen(opener.file(path, options.names(constant)), net, opener)
     return adjusted(loaded, set, expect, activation, bias)
 
 
-def loads(text: str, *, format: str | None = None, net: str | None = None) -> Net:
+def loads(
+    text: str,
+    *,
+    format: str | None = None,
+    net: str | None = None,
+    constant: str | Sequence[str] = (),
+    root: files.PathLike | None = None,
+) -> Net:
     """As `load`, from a text. How it begins tells its format, unless `format` does."""
-    return _chosen(formats.definitions(files.source("<text>", text), format), net)
+    file = formats.read_text(files.source("<text>", text), format, options.names(constant))
+    return chosen(file, net, formats.Opener(root))
 
 
-def load_all(path: files.PathLike) -> list[Net]:
+def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> list[Net]:
     """Every net of a file."""
-    findings, nets = Findings(), []
-    for definition in _by_name(formats.definitions(files.read_source(path))).values():
+    findings, nets, opener = Findings(), [], formats.Opener()
+    file, library = opener.file(path, options.names(constant)), Library(opener.used)
+    for definition in file.definitions:
         with findings.carrying_on():
-            nets.append(Net(*build(definition)))
+            nets.append(Net(*library.build(definition, file)))
     findings.raise_errors()
     return nets
 
@@ -80,18 +93,9 @@ def adjusted(
     return net.expect(*([expect] if isinstance(expect, str) else expect)) if expect else net
 
 
-def _by_name(definitions: list[Definition]) -> dict[str, Definition]:
-    findings, found = Findings(), dict[str, Definition]()
-    for definition in definitions:
-        name, span = definition.name
-        if found.setdefault(name, definition) is not definition:
-            findings.twice(f"the net '{name}'", span, found[name].name.span)
-    findings.raise_errors()
-    return found
-
-
-def _chosen(definitions: list[Definition], name: str | None) -> Net:
-    found = _by_name(definitions)
+def chosen(file: File, name: str | None, opener: formats.Opener) -> Net:
+    found = by_name(file)
     if name is not None and name not in found:
         raise error(f"there is no net called '{name}' here", hint=one_of(name, list(found), "nets"))
-    return Net(*build(definitions[-1] if name is None else found[name]))
+    definition = file.definitions[-1] if name is None else found[name]
+    return Net(*Library(opener.used).build(definition, file))

@@ -1,5 +1,6 @@
 """`Net`, the public face of a net. Each command is one of its methods."""
 
+import builtins
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +11,11 @@ from netlang import files
 from netlang.build import settings
 from netlang.build.expectations import Expectations
 from netlang.build.statements import plain_name
-from netlang.errors import Diagnostic, TieWarning, choose
+from netlang.errors import Diagnostic, TieWarning, choose, error
 from netlang.interpreter import row
-from netlang.interpreter.program import Program
+from netlang.interpreter.program import Program, cannot_run
 from netlang.ir.network import Network
 from netlang.read import options
-from netlang.read.formats import ENDINGS
 from netlang.report.row import Outputs, Trace
 
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from netlang.report.check import Check
     from netlang.report.predictions import Predictions
     from netlang.report.table import Table
+
+SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx"}
 
 
 class Net:
@@ -219,13 +221,29 @@ class Net:
 
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file."""
-        if choose(format, ("net", "yaml"), "format") == "yaml":
+        if choose(format, ("net", "yaml"), "text format") == "yaml":
             from netlang.write.yaml import write
         else:
             from netlang.write.net import write
         return write(self._network)
 
-    def save(self, path: files.PathLike, format: str | None = None) -> None:
+    def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
+        """The content of a `.net`, YAML or ONNX file."""
+        if choose(format, list(dict.fromkeys(SAVED.values())), "format") != "onnx":
+            if float32:
+                raise error("--float32 is for ONNX", hint="the other formats keep numbers exact")
+            return self.convert(format).encode()
+        files.require("onnx", "writing ONNX")
+        from netlang.write.onnx import write
+
+        if self.is_sketch:
+            raise cannot_run(self._network)
+        return write(self._network, float32)
+
+    def save(
+        self, path: files.PathLike, format: str | None = None, *, float32: bool = False
+    ) -> None:
         """Write the net to a file, in the format that its ending names."""
-        endings = {ending: name for ending, name in ENDINGS.items() if ending != ".json"}
-        files.write(path, [self.convert(format or files.format_by_ending(path, endings)).encode()])
+        files.write(
+            path, [self.bytes(format or files.format_by_ending(path, SAVED), float32=float32)]
+        )

@@ -10,6 +10,7 @@ from netlang.build.attributes import Given, checked, give, look_of, one_value
 from netlang.build.expectations import Expectations
 from netlang.build.findings import Findings
 from netlang.build.nodes import SOFTMAX_HINT, SOFTMAX_RULE, NodeAttributes
+from netlang.build.parts import FindPart, Parts
 from netlang.build.sets import ENDS, Names, Sets, check_text
 from netlang.build.wiring import Feed, Wiring
 from netlang.errors import Diagnostic, did_you_mean, error, listing
@@ -24,13 +25,13 @@ class Built(NamedTuple):
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def build(definition: st.Definition) -> Built:
+def build(definition: st.Definition, find_part: FindPart | None = None) -> Built:
     """Raises a NetlangError that holds every error found."""
     builder = _Builder(definition)
     with builder.findings.carrying_on():
-        network = builder.network()
+        network = builder.network(find_part)
     builder.findings.raise_errors()
-    return Built(network, tuple(builder.findings.warnings))
+    return Built(network, (*definition.notes, *builder.findings.warnings))
 
 
 class _Builder:
@@ -38,10 +39,12 @@ class _Builder:
         self.definition = definition
         self.findings = Findings()
 
-    def network(self) -> Network:
+    def network(self, find_part: FindPart | None) -> Network:
         self.params = self._params()
         self.sets = Sets(self._all(st.Declare), self.findings)
         self.inputs, self.outputs = self._ends()
+        if find_part and self._all(st.Call):
+            self._spell_out_parts(Parts(find_part, self.sets, self.findings))
         self.wiring = Wiring(self._all(st.Edges), self._defaults("edge"), self.sets, self.findings)
         self.nodes = NodeAttributes(self._defaults("node"), self.sets, self.findings)
         for statement in self.definition.statements:
@@ -64,6 +67,17 @@ class _Builder:
 
     def _all(self, kind: type[Kind]) -> list[Kind]:
         return [found for found in self.definition.statements if isinstance(found, kind)]
+
+    def _spell_out_parts(self, parts: Parts) -> None:
+        statements: list[st.Statement] = []
+        for statement in self.definition.statements:
+            statements.append(statement)
+            if isinstance(statement, st.Call):
+                with self.findings.carrying_on():
+                    statements += parts.spelt_out(statement)
+        self.findings.raise_errors()  # without its parts, the net's other errors would mislead
+        self.definition = self.definition._replace(statements=tuple(statements))
+        self.sets = Sets(self._all(st.Declare), self.findings, self.sets.places)
 
     def _params(self) -> dict[str, Number]:
         first: dict[str, st.Param] = {}

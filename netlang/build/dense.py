@@ -19,14 +19,20 @@ class Dense(NamedTuple):
     biases: list[Value] | Value = None
 
 
+def hidden_names(count: int) -> list[tuple[str, str]]:
+    """For each hidden layer, its name and the stem of its neurons' names."""
+    return (
+        [("hidden", "h")]
+        if count == 1
+        else [(f"hidden{i + 1}", f"h{i + 1}_") for i in range(count)]
+    )
+
+
 def dense(name: str, inputs: int, layers: Sequence[Dense]) -> st.Definition:
     sizes = [inputs, *(layer.size for layer in layers)]
     if min(sizes) < 1:
         raise error("a layer cannot be empty")
-    hidden = range(1, len(layers))
-    names = ["hidden"] if len(hidden) == 1 else [f"hidden{i}" for i in hidden]
-    stems = ["h"] if len(hidden) == 1 else [f"h{i}_" for i in hidden]
-    names, stems = ["input", *names, "output"], ["x", *stems, "y"]
+    names, stems = zip(("input", "x"), *hidden_names(len(layers) - 1), ("output", "y"), strict=True)
     statements: list[st.Statement] = []
     for layer_name, stem, size in zip(names, stems, sizes, strict=True):
         alone = size == 1 and not stem.endswith("_")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from netlang import limits
 from netlang.build.findings import Findings
@@ -10,6 +10,7 @@ from netlang.build.statements import Declare, Name, Range, Set
 from netlang.errors import Span, error
 
 Names = tuple[str, ...]
+Places = Mapping[str, Span | None]
 ENDS = ("input", "output")
 
 _NUMBERED = re.compile(r"(.*?)((?<![0-9])[0-9]{1,18})")
@@ -65,9 +66,11 @@ def check_text(text: str, span: Span | None) -> None:
 class Sets:
     """Knows the layers of one net, and every node that its statements have mentioned."""
 
-    def __init__(self, declarations: Iterable[Declare], findings: Findings) -> None:
+    def __init__(
+        self, declarations: Iterable[Declare], findings: Findings, places: Places | None = None
+    ) -> None:
         self.findings = findings
-        self.places: dict[str, Span | None] = {}  # each node's first mention
+        self.places = dict(places or {})  # each node's first mention
         self.generic: dict[Names, None] = {}
         self.layers: dict[str, Names] = {}
         self._spelt: dict[tuple[str, str], Names] = {}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from netlang.errors import Span
+from netlang.errors import Diagnostic, Span
 from netlang.ir.numbers import Number, Value
 
 KEYWORDS = frozenset(
@@ -66,12 +66,14 @@ class Declare(NamedTuple):
 class Nodes(NamedTuple):
     members: Set
     attributes: Attributes = ()
+    inherits: bool = True  # the defaults, which do not reach into a part
 
 
 class Edges(NamedTuple):
     chain: tuple[Set, ...]
     attributes: Attributes = ()
     span: Span | None = None
+    inherits: bool = True
 
 
 class Defaults(NamedTuple):
@@ -117,11 +119,39 @@ class Expect(NamedTuple):
     span: Span | None = None
 
 
-Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect
+class Call(NamedTuple):
+    """`s, c = half_adder(a, b)`. As an argument of another call, it has no `results`."""
+
+    results: Set
+    part: Name
+    arguments: "tuple[Argument, ...]"
+    span: Span | None = None
+
+    def with_nested(self) -> "list[Call]":
+        calls = [self]
+        for call in calls:
+            calls += (inner for inner in call.arguments if isinstance(inner, Call))
+        return calls
+
+
+Argument = Name | Range | Literal | Call
+Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Call
 
 
 class Definition(NamedTuple):
-    """One `net NAME { … }`."""
+    """One `net NAME { … }`. A reader that had to interpret says how in `notes`."""
 
     name: Name
     statements: tuple[Statement, ...]
+    notes: tuple[Diagnostic, ...] = ()
+
+
+class Use(NamedTuple):
+    path: str
+    span: Span
+
+
+class File(NamedTuple):
+    name: str
+    definitions: tuple[Definition, ...]
+    uses: tuple[Use, ...] = ()

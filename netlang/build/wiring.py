@@ -45,7 +45,7 @@ class Wiring:
             limits.WEIGHTS.check(count, edges.span)
         inputs = set(sets.layers.get("input", ()))
         for edges, chain in zip(statements, chains, strict=True):
-            given = defaults | checked(edges.attributes, True, findings)
+            given = (defaults if edges.inherits else {}) | checked(edges.attributes, True, findings)
             for members, (sources, targets) in zip(edges.chain[1:], pairwise(chain), strict=True):
                 if fed := next((target for target in targets if target in inputs), None):
                     hint = "inputs only send values, so arrows lead from them: x1 -> y"

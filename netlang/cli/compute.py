@@ -53,12 +53,18 @@ def table(net: Net, all: bool, **how: Any) -> None:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.digits
 @options.adjustments
-def check(files: tuple[str, ...], digits: int, net: str | None, **changes: Any) -> None:
+def check(
+    files: tuple[str, ...], digits: int, net: str | None, constant: str, **changes: Any
+) -> None:
     """Look for errors, and test every expectation."""
     status = 0
     for file in files:
         try:
-            nets = load_all(file) if net is None else [load(file, net=net)]
+            nets = (
+                load_all(file, constant=constant)
+                if net is None
+                else [load(file, net=net, constant=constant)]
+            )
             for each in nets:
                 label = name_of(file) + (f" ({each.name})" if len(nets) > 1 else "")
                 status = max(status, _check(adjusted(each, **changes), label, digits))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import click
 
-from netlang.errors import Diagnostic
+from netlang.errors import Diagnostic, error
 from netlang.report.base import Report
 
 _COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "note": "cyan", "hint": "green"}
@@ -38,9 +38,15 @@ def write(pieces: Iterable[bytes]) -> None:
     sys.stdout.buffer.flush()
 
 
+def refuse_binary(format: str | None) -> None:
+    if format in ("png", "pdf", "onnx") and sys.stdout.isatty():
+        raise error(f"a terminal cannot show {format.upper()}", hint=f"add -o result.{format}")
+
+
 def emit(report: Report, output: str | None, format: str | None, digits: int = 4) -> None:
     if output:
         report.save(output, format, digits)
     else:
+        refuse_binary(format)
         write(report.pieces(format, digits))
     tell(report.notes())

@@ -9,11 +9,12 @@ from netlang.cli import console, options
 
 @click.command()
 @options.reads_a_net
-@options.formats("net", "yaml")
+@options.formats("net", "yaml", "onnx")
+@click.option("--float32", is_flag=True, help="Write ONNX in single precision.")
 @options.output
-def convert(net: Net, format: str | None, output: str | None) -> None:
+def convert(net: Net, format: str | None, output: str | None, float32: bool) -> None:
     """Write the same net in another format."""
-    emit_net(net, format, output)
+    emit_net(net, format, output, float32)
 
 
 @click.command()
@@ -29,8 +30,9 @@ def new(shape: str, format: str | None, output: str | None, **activations: str) 
     emit_net(loading.new(shape, **activations), format, output)
 
 
-def emit_net(net: Net, format: str | None, output: str | None) -> None:
+def emit_net(net: Net, format: str | None, output: str | None, float32: bool = False) -> None:
     if output:
-        net.save(output, format)
+        net.save(output, format, float32=float32)
     else:
-        console.write([net.convert(format or "net").encode()])
+        console.refuse_binary(format)
+        console.write([net.bytes(format or "net", float32=float32)])

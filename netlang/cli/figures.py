@@ -1,14 +1,11 @@
 """`draw` and `plot`."""
 
-import sys
 from typing import Any
 
 import click
 
 from netlang.api.net import Net
 from netlang.cli import console, options
-from netlang.errors import error
-from netlang.report.base import Picture
 
 
 @click.command()
@@ -29,7 +26,7 @@ from netlang.report.base import Picture
 @options.output
 def draw(net: Net, output: str | None, format: str | None, **looks: Any) -> None:
     """Draw the net's diagram."""
-    emit_picture(net.draw(**looks), output, format)
+    console.emit(net.draw(**looks), output, format)
 
 
 @click.command()
@@ -47,10 +44,4 @@ def draw(net: Net, output: str | None, format: str | None, **looks: Any) -> None
 @options.output
 def plot(net: Net, output: str | None, format: str | None, **looks: Any) -> None:
     """Plot the points, the regions and the boundary lines."""
-    emit_picture(net.plot(**looks), output, format)
-
-
-def emit_picture(picture: Picture, output: str | None, format: str | None) -> None:
-    if not output and format in ("png", "pdf") and sys.stdout.isatty():
-        raise error(f"a terminal cannot show a {format.upper()}", hint=f"add -o figure.{format}")
-    console.emit(picture, output, format)
+    console.emit(net.plot(**looks), output, format)

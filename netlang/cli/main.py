@@ -77,7 +77,7 @@ def _discard_output() -> None:
 def cli() -> None:
     """Write a small neural network once; run, check and draw it from the same file.
 
-    FILE is a .net or YAML file, or - for standard input. Try:
+    FILE is a .net, YAML, DOT or ONNX file, or - for standard input. Try:
 
     \b
       netlang run specs/xor.net --input 0,1 --trace

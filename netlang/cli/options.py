@@ -26,8 +26,11 @@ _ADJUSTMENTS = (
     ),
     click.option("--activation", metavar="NAME", help="The activation of neurons that have none."),
     click.option("--bias", metavar="NUMBER", help="The value of biases that are left open."),
+    click.option(
+        "--constant", metavar="NAME,…", default="", help="Nodes of a DOT drawing that are always 1."
+    ),
 )
-LOADING = ("net", "set", "expect", "activation", "bias")
+LOADING = ("net", "set", "expect", "activation", "bias", "constant")
 
 
 def adjustments(command: Command) -> Command:

@@ -18,7 +18,7 @@ from netlang.read import grammar
 from netlang.read.numbers import numbers, quotient
 from netlang.read.syntax_errors import explain
 
-STARTS = ["file", "value", "entries", "expectation", "formula", "member"]
+STARTS = ["file", "value", "entries", "expectation", "formula", "member", "parts", "call"]
 
 # Where the text being parsed stands. Lark calls the transformer, and hands it only tokens.
 _locate: ContextVar[Callable[[int, int], Span]] = ContextVar("locate")
@@ -32,9 +32,10 @@ class Written(NamedTuple):
     text: str | None = None
 
 
-def read(source: Source) -> list[st.Definition]:
-    definitions: list[st.Definition] = parse(source.text, "file", Span(source, 0, len(source.text)))
-    return definitions
+def read(source: Source) -> st.File:
+    found = parse(source.text, "file", Span(source, 0, len(source.text)))
+    nets = tuple(item for item in found if isinstance(item, st.Definition))
+    return st.File(source.name, nets, tuple(item for item in found if isinstance(item, st.Use)))
 
 
 def parse(text: str, start: str, span: Span) -> Any:
@@ -109,8 +110,11 @@ _UNCLEAR_MOD = "it is unclear what 'mod' applies to here", "add brackets, as in 
 
 @v_args(inline=True)
 class _Statements(Transformer[Token, Any]):
-    def file(self, *nets: st.Definition) -> list[st.Definition]:
-        return list(nets)
+    def file(self, *items: st.Definition | st.Use) -> tuple[st.Definition | st.Use, ...]:
+        return items
+
+    def use(self, _: Token, path: Token) -> st.Use:
+        return st.Use(_unquoted(path), _span(path))
 
     def net(self, keyword: Token, *parts: Any) -> st.Definition:
         named = isinstance(parts[0], st.Name)
@@ -153,6 +157,16 @@ class _Statements(Transformer[Token, Any]):
 
     def expect(self, _: Token, expectation: st.Expect) -> st.Expect:
         return expectation
+
+    def parts(self, items: tuple[Any, ...], _: Token, call: st.Call) -> st.Call:
+        results = _members(items)
+        return call._replace(results=results, span=_span(results[0], call))
+
+    def call(self, part: st.Name, *rest: Any) -> st.Call:
+        return st.Call((), part, rest[1:-1], _span(part, rest[-1]))
+
+    def constant(self, *parts: Any) -> st.Term:
+        return self.signed(*parts) if len(parts) > 1 else parts[0]
 
     def set(self, *items: Any) -> tuple[Any, ...]:
         return items

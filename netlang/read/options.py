@@ -24,7 +24,7 @@ def expectation(text: str) -> st.Expect:
 
 def names(given: str | Sequence[str]) -> list[str]:
     """`x1,x2`, or a list to the same effect."""
-    words = given.split(",") if isinstance(given, str) else given
+    words = given.split(",") if isinstance(given, str) and given else given
     return [st.plain_name(str(word).strip()) for word in words]
 
 

@@ -14,6 +14,7 @@ from netlang.read.yaml_tree import Node, documents
 Entries = dict[str, tuple[Node, Node]]
 KEYS = (
     "net",
+    "use",
     "title",
     "params",
     "inputs",
@@ -22,23 +23,28 @@ KEYS = (
     "defaults",
     "nodes",
     "edges",
+    "parts",
     "expect",
 )
 _KINDS = {"scalar": "a single value", "list": "a list", "mapping": "'key: value' lines"}
 
 
-def read(source: Source) -> list[st.Definition]:
-    reader = _Reader()
-    definitions = []
+def read(source: Source) -> st.File:
+    # A no-break space, pasted from a web page, is a space to everyone but YAML.
+    spaced = re.sub(
+        r"(?m)(?:^[ -]*|[:,])\xa0[ \xa0]*", lambda m: m[0].replace("\xa0", " "), source.text
+    )
+    reader, definitions = _Reader(), []
     with reader.findings.carrying_on():
-        definitions = [reader.definition(root) for root in documents(source)]
+        definitions = list(map(reader.definition, documents(source._replace(text=spaced))))
     reader.findings.raise_errors()
-    return definitions
+    return st.File(source.name, tuple(definitions), tuple(reader.uses))
 
 
 class _Reader:
     def __init__(self) -> None:
         self.findings = Findings()
+        self.uses: list[st.Use] = []
 
     def definition(self, root: Node) -> st.Definition:
         name = st.Name("net", root.span._replace(end=root.span.start + 1))
@@ -49,6 +55,8 @@ class _Reader:
                     raise error(f"unknown key '{key.text}'", key.span, one_of(word, KEYS, "keys"))
                 if word == "net":
                     name = _name(value)
+                elif word == "use":
+                    self.uses += (st.Use(_text(item), item.span) for item in _items(value))
                 else:
                     statements += self._section(word, key, value)
         return st.Definition(name, tuple(statements))
@@ -62,10 +70,15 @@ class _Reader:
             attributes = self._attributes(self._entries(value))
             yield st.Defaults("edge", tuple(a for a in attributes if a.name == "weight"))
             yield st.Defaults("node", tuple(a for a in attributes if a.name != "weight"))
-        elif word in ("edges", "expect"):
-            for item in value.items if value.kind == "list" else [value]:
+        elif word == "parts" and value.kind == "mapping":
+            for name, entry in self._entries(value, keep_case=True).values():
+                call: st.Call = _parsed(entry, "call")
+                yield call._replace(results=_set(name), span=name.span.to(entry.span))
+        elif word in ("edges", "parts", "expect"):
+            rule = "parts" if word == "parts" else "expectation"
+            for item in _items(value):
                 with self.findings.carrying_on():
-                    yield self._edges(item) if word == "edges" else _parsed(item, "expectation")
+                    yield self._edges(item) if word == "edges" else _parsed(item, rule)
         else:
             for name, entry in self._entries(value, keep_case=True).values():
                 with self.findings.carrying_on():
@@ -118,6 +131,10 @@ class _Reader:
             else:
                 entries[word] = key, value
         return entries
+
+
+def _items(node: Node) -> list[Node]:
+    return node.items if node.kind == "list" else [node]
 
 
 def _of_kind(node: Node, kind: str) -> Node:

@@ -1,5 +1,6 @@
 """From a net and the options to a diagram."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from netlang import limits
@@ -27,7 +28,8 @@ class Content:
         self.is_classroom = options.style == "perceptron"
         self.layered = captions.is_layered(network)
         self.shown = elision.columns(network, options, crowded)
-        self.shared = self._shared_numbers()
+        self.usual = self._usual_weight()
+        self.shared = self.usual is not None
         self.kind = captions.shared_activation(network, tuple(network.index))
         self.colors = {
             name: layer.look.color
@@ -57,7 +59,7 @@ class Content:
     def notes(self) -> list[Diagnostic]:
         found = list(dict.fromkeys(self.wording.notes))
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
-        if self.crowded and has_numbers and self.options.show_weights != "none" and not self.shared:
+        if self.crowded and has_numbers and self.options.show_weights != "none":
             columns = [self.network.columns[i] for i in sorted(self.crowded)]
             targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
             hint = "to write them all the same, in a larger figure, give --show-weights value"
@@ -124,17 +126,16 @@ class Content:
 
     def _link(self, source: Node, target: Node, weight: Value, look: Look) -> Link:
         link = Link(source, target, color=look.color)
-        if self._is_written(target.name):
+        if self.shared and weight == self.usual and look.label is None:
+            return link
+        if self.network.neuron(target.name).column not in self.crowded:
             slot = Slot(target.name, None if source.role == "constant" else source.name)
             link.label = self.wording.weight(slot, weight, look.label)
         # Colour and width would give away the answer to an exercise.
-        if self.options.show_weights != "name" and not self.shared:
+        if self.options.show_weights != "name":
             number = self.network.resolve(weight)
             link.weight = None if number is None else max(-1e300, min(to_float(number), 1e300))
         return link
-
-    def _is_written(self, name: str) -> bool:
-        return not self.shared and self.network.neuron(name).column not in self.crowded
 
     def _bias(self, neuron: Neuron, node: Node, before: list[Node]) -> Iterator[Link]:
         """Write the bias beside the node, or lead it in from a constant in the column before."""
@@ -144,7 +145,7 @@ class Content:
             if before[-1].role != "constant":
                 before.append(Node("1", "constant", [text.number("1", NAME)]))
             yield self._link(before[-1], node, neuron.bias, Look())
-        elif mode == "label" and self._is_written(neuron.name):
+        elif mode == "label" and not self.shared and neuron.column not in self.crowded:
             node.notes[:0] = filter(None, [self.wording.bias(neuron)])
 
     def _shade(self, nodes: Mapping[str, Node]) -> None:
@@ -154,21 +155,17 @@ class Content:
         for name, node in nodes.items():
             node.shade = values[name] / largest
 
-    def _shared_numbers(self) -> list[Text]:
-        """In a circuit of like gates, the one weight and the one bias."""
-        network, first = self.network, self.network.neurons[0]
-        if len(network.neurons) < MANY_GATES or self.options.show_weights or self.options.show_bias:
-            return []
-        for neuron in network.neurons:
-            is_alike = (neuron.bias, neuron.shows_threshold) == (first.bias, first.shows_threshold)
-            if not is_alike or neuron.edge_looks or {*neuron.weights} != {*first.weights[:1]}:
-                return []
-        if not first.weights or None in map(network.resolve, (first.bias, first.weights[0])):
-            return []
-        weight = self.wording.weight(Slot(first.name, first.sources[0]), first.weights[0])
-        bias = self.wording.bias(first)
-        assert weight and bias
-        return [text.joined(text.plain("every weight", NUMBER), " ", weight), bias]
+    def _usual_weight(self) -> Number | None:
+        """Of a circuit of like gates, which have one bias and nearly all one weight."""
+        neurons, options = self.network.neurons, self.options
+        if len(neurons) < MANY_GATES or options.show_weights or options.show_bias:
+            return None
+        biases = {(neuron.bias, neuron.shows_threshold) for neuron in neurons}
+        if len(biases) > 1 or not isinstance(neurons[0].bias, Number):
+            return None
+        counts = Counter(weight for neuron in neurons for weight in neuron.weights)
+        usual = [w for w, count in counts.items() if count >= 0.8 * counts.total()]
+        return usual[0] if usual and isinstance(usual[0], Number) else None
 
     def _captions(self) -> list[list[Text]]:
         is_bare_unit = self.is_classroom and len(self.network.neurons) == 1
@@ -180,7 +177,11 @@ class Content:
         return headings
 
     def _footer(self) -> list[Text]:
-        parts = list(self.shared)
+        parts: list[Text] = []
+        if self.usual is not None:
+            words = text.plain("unmarked weights", NUMBER)
+            parts += filter(None, [self.wording.bias(self.network.neurons[0])])
+            parts.append(text.joined(words, " ", self.wording.number(self.usual)))
         if self.kind and not self.layered and not self.is_classroom:
             parts.insert(0, text.plain(activation(self.kind), NUMBER))
         if not parts:

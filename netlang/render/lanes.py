@@ -1,6 +1,7 @@
 """Across the flow: the order of the seats in each column, and where each one sits."""
 
 from bisect import bisect_right, insort
+from collections import defaultdict, deque
 from itertools import accumulate, pairwise
 
 from netlang.render.seats import Seat
@@ -47,10 +48,17 @@ def _swept(columns: Columns, forwards: bool) -> Columns:
     swept = []
     for column in columns if forwards else reversed(columns):
         _number(column)
-        nodes = (seat for seat in column if seat.node)
-        swept.append([next(nodes) if seat.node else seat for seat in sorted(column, key=pull)])
+        queues: dict[object, deque[Seat]] = defaultdict(deque)
+        for seat in column:
+            queues[_queue(seat)].append(seat)
+        swept.append([queues[_queue(seat)].popleft() for seat in sorted(column, key=pull)])
         _number(swept[-1])
     return swept if forwards else swept[::-1]
+
+
+def _queue(seat: Seat) -> object:
+    """Seats in one queue keep their order. No author orders outputs among hidden neurons."""
+    return seat.node.role == "output" if seat.node else seat
 
 
 def _crossings(columns: Columns) -> int:
