@@ -1,5 +1,6 @@
 """Write a small neural network once; run, check and draw it from the same file."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from netlang.errors import Diagnostic, NetlangError, TieWarning
@@ -7,6 +8,7 @@ from netlang.errors import Diagnostic, NetlangError, TieWarning
 if TYPE_CHECKING:
     from netlang.api.loading import from_layers, load, load_all, loads, new
     from netlang.api.net import Net
+    from netlang.api.solving import solve
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,6 +21,7 @@ __all__ = [
     "load_all",
     "loads",
     "new",
+    "solve",
 ]
 
 
@@ -26,9 +29,8 @@ def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line can tune Python's start-up before."""
     if name not in __all__:
         raise AttributeError(f"module 'netlang' has no attribute '{name}'")
-    from netlang.api import loading
-
-    globals()[name] = getattr(loading, name)
+    module = import_module("netlang.api.solving" if name == "solve" else "netlang.api.loading")
+    globals()[name] = getattr(module, name)
     return globals()[name]
 
 

@@ -41,3 +41,10 @@ POINTS = Limit("plots", 2**18, "points", "plot fewer rows, or a net with fewer i
 PARTS = Limit("parts", 1_000_000, "neurons in all the calls of a file", _SMALL)
 DRAWING = Limit("DOT drawings", 1_000_000, "edges", "write it as a .net file, with matrices")
 MODEL = Limit("ONNX files", 128 * 2**20, "bytes (128 MB)", _SMALL)
+_FEWER = "use fewer inputs, or try 'netlang train'"
+SOLVED_ROWS = Limit(
+    "solving and training", 2**20, "rows of a table (20 binary inputs)", "use fewer inputs"
+)
+HIDDEN_ROWS = Limit("solving with a hidden layer", 2**10, "rows", _FEWER)
+HIDDEN_SEARCH = Limit("solving with a hidden layer", 2**26, "rows × neurons × unknowns", _FEWER)
+GRID = Limit("grids", 2**32, "rows × settings of all unknowns but one", "use a coarser grid")

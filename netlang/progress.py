@@ -8,7 +8,7 @@ DELAY = 1.0  # seconds before a bar appears
 
 
 @contextmanager
-def progress(what: str, total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
+def progress(what: str, total: int | None, unit: str) -> Iterator[Callable[[float], object]]:
     """Gives a function to call with each amount of work done."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda done: None

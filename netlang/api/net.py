@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from netlang.render.figure import Figure
     from netlang.report.check import Check
     from netlang.report.predictions import Predictions
+    from netlang.report.solution import Count, Solution
     from netlang.report.table import Table
 
 SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx"}
@@ -166,6 +167,21 @@ class Net:
         from netlang.interpreter.check import check
 
         return Check(self._network, check(self._program), self._program.notes)
+
+    # Learning
+
+    def solve(
+        self,
+        *,
+        hidden: int | str | None = None,
+        max_weight: int = 16,
+        time_limit: float = 60,
+        grid: str | None = None,
+    ) -> "Solution | Count":
+        """Values for the unknowns that meet the expectations, or a proof that there are none."""
+        from netlang.api.solving import solved
+
+        return solved(self._network, None, hidden, max_weight, time_limit, grid)
 
     # Figures
 

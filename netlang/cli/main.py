@@ -18,6 +18,7 @@ COMMANDS = {
     "check": "compute",
     "draw": "figures",
     "plot": "figures",
+    "solve": "learning",
     "convert": "convert",
     "new": "convert",
 }

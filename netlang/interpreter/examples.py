@@ -1,7 +1,7 @@
 """Expectations as rows with targets: what `check` judges, `plot` draws and learning aims at."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from netlang.errors import NetlangError
 from netlang.interpreter import quantities
 from netlang.interpreter.arrays import Array, quotient, whole_type
 from netlang.interpreter.chunk import Chunk, evaluated, unevaluated
-from netlang.interpreter.grid import Rows, every_row, given_rows
+from netlang.interpreter.grid import Rows, every_row, given_rows, held_rows
 from netlang.interpreter.program import Program
 from netlang.interpreter.quantities import Quantity
 from netlang.ir.expectations import Expectation, Formula, is_truth, names_in
@@ -94,6 +94,13 @@ def examples(network: Network) -> Examples:
         for name in {name: None for part in parts for name in part.targets}
     }
     return Examples(np.concatenate(held), unit, targets)
+
+
+def values_on(network: Network, found: Examples, names: Iterable[str]) -> dict[str, Quantity]:
+    """Some neurons' outputs on the examples' rows."""
+    (chunk,) = evaluated(Program(network), held_rows(found.held, found.unit))
+    values = {name: chunk.value(name) for name in names}
+    return {name: value._replace(top=chunk.flat(value.top)) for name, value in values.items()}
 
 
 def _targets(chunk: Chunk, expectations: list[Expectation]) -> list[dict[str, Array]]:

@@ -93,6 +93,10 @@ def _turn(wheels: list[_Wheel], turns: Array, unit: int, largest: int) -> Array:
 
 def given_rows(rows: Sequence[Sequence[Number]]) -> Rows:
     wholes, unit = hold([number for row in rows for number in row])
-    largest = max(unit, *map(abs, wholes))
-    inputs = np.array(wholes, whole_type(largest)).reshape(len(rows), -1).T
-    return Rows([list(range(len(inputs)))], unit, largest, len(rows), iter([[inputs[:, None, :]]]))
+    return held_rows(np.array(wholes, object).reshape(len(rows), -1), unit)
+
+
+def held_rows(held: Array, unit: int) -> Rows:
+    largest = max(unit, int(abs(held).max()))
+    inputs = held.T.astype(whole_type(largest))
+    return Rows([list(range(len(inputs)))], unit, largest, len(held), iter([[inputs[:, None, :]]]))

@@ -39,6 +39,11 @@ class Neuron(NamedTuple):
     look: Look = Look()
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
 
+    def slots(self) -> Iterator[tuple["Slot", Value]]:
+        yield Slot(self.name), self.bias
+        for source, weight in zip(self.sources, self.weights, strict=True):
+            yield Slot(self.name, source), weight
+
 
 class Layer(NamedTuple):
     name: str
@@ -127,10 +132,7 @@ class Network:
         return negative(number) if value.negated and number is not None else number
 
     def slots(self) -> Iterator[tuple[Slot, Value]]:
-        for neuron in self.neurons:
-            yield Slot(neuron.name), neuron.bias
-            for source, weight in zip(neuron.sources, neuron.weights, strict=True):
-                yield Slot(neuron.name, source), weight
+        return (pair for neuron in self.neurons for pair in neuron.slots())
 
     @cached_property
     def is_sketch(self) -> bool:

@@ -81,11 +81,7 @@ def as_text(lines: list[Line]) -> str:
 
 
 def as_markdown(lines: list[Line]) -> str:
-    rows = as_text(lines).splitlines()
-    # A name such as "1. a" or "- a" must not open a list inside this one.
-    return "".join(
-        "- " + re.sub(r"^\s*(\d*)([-+.)])", r"\1\\\2", markup.markdown(row)) + "\n" for row in rows
-    )
+    return markup.markdown_list(as_text(lines).splitlines())
 
 
 def as_latex(lines: list[Line]) -> str:

@@ -42,6 +42,13 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*{}\[\]<>|&$~#!^@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", text)
 
 
+def markdown_list(items: list[str]) -> str:
+    # A name such as "1. a" or "- a" must not open a list inside this one.
+    return "".join(
+        "- " + re.sub(r"^\s*(\d*)([-+.)])", r"\1\\\2", markdown(i)) + "\n" for i in items
+    )
+
+
 def csv(text: str) -> str:
     """One cell. A spreadsheet runs a cell that starts like a formula, unless a ' comes first."""
     text = f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text

@@ -1,0 +1,88 @@
+"""`solve`, for a net, a formula or a truth table."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from netlang import limits
+from netlang.api.net import Net
+from netlang.build import exercises
+from netlang.build.builder import build
+from netlang.errors import error
+from netlang.interpreter.examples import Examples, examples
+from netlang.interpreter.grid import row_count
+from netlang.ir.network import Network
+from netlang.learn import counting, fewest
+from netlang.learn import solve as methods
+from netlang.learn.highs import Clock
+from netlang.progress import progress
+from netlang.read import options
+from netlang.report.solution import Count, Solution
+
+
+def solve(
+    *,
+    formula: str | None = None,
+    table: str | None = None,
+    activation: str | None = None,
+    bipolar: bool = False,
+    no_bias: bool = False,
+    **how: Any,
+) -> Solution | Count:
+    """Weights for a formula or a table. The other options are those of `Net.solve`."""
+    looks = activation or ("sign" if bipolar else "step"), bipolar, no_bias
+    if formula is not None and table is None:
+        term = options.option(re.sub(r"^\s*y\s*=(?!=)", "", formula), "formula", "--formula")
+        return Net(*build(exercises.of_formula(term, *looks))).solve(**how)
+    if table is None or formula is not None:
+        raise error(
+            "give either a formula or a table", hint='as in --formula "x1 or x2", or --table 0111'
+        )
+    bits = exercises.bits(table)
+    network = build(exercises.of_table(bits, *looks)).network
+    turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
+    held = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
+    targets, kind = np.array(bits, float), network.neurons[0].activation
+    targets[targets == 0] = kind.off if kind else 0
+    return solved(network, Examples(held, 1, {"y": targets}), **how)
+
+
+def solved(
+    network: Network,
+    rows: Examples | None,
+    hidden: int | str | None = None,
+    max_weight: int = 16,
+    time_limit: float = 60,
+    grid: str | None = None,
+) -> Solution | Count:
+    if not 0 < time_limit < math.inf or not 1 <= max_weight <= 10**4:
+        hint = "give a time above 0 seconds, and a largest weight from 1 to 10,000"
+        raise error("--time-limit or --max-weight is out of range", hint=hint)
+    if not re.fullmatch(r"auto|none|[0-9]{1,9}", count := str(hidden).lower()):
+        raise error(f"cannot make '{hidden}' hidden neurons", hint="give a whole number, or auto")
+    if rows is None:
+        if any(expectation.inputs is None for expectation in network.expectations):
+            limits.SOLVED_ROWS.check(row_count(network))
+        rows = examples(network)
+    problem = methods.checked_problem(network, rows)
+    if count.isdecimal() and int(count):
+        problem = methods.Problem(fewest.with_hidden(network, int(count)), rows)
+    if grid is not None:
+        return _counted(problem, grid, count == "auto")
+    with progress("searching", math.ceil(time_limit), "s") as advance:
+        method = fewest.fewest if count == "auto" else methods.solve
+        return Solution(method(problem, max_weight, Clock(time_limit, advance)), Net)
+
+
+def _counted(problem: methods.Problem, text: str, wants_hidden: bool) -> Count:
+    if text.count(":") != 2:
+        raise error(f"'{text}' is not a grid", hint="give first:last:step, as in -2:2:0.1")
+    grid = counting.Grid(*(options.number(part, "--grid") for part in text.split(":")))
+    if not problem.is_linear or wants_hidden or not problem.open:
+        hint = "give the hidden neurons their numbers, and write ? for those to try"
+        raise error("a grid needs unknowns in one layer, and in no other", hint=hint)
+    system = problem.system()
+    limits.DIGITS.check(int(len(system.unknowns) * math.log10(grid.size)))
+    return Count(grid, len(system.unknowns), counting.count(system, grid))

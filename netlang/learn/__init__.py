@@ -1,0 +1,1 @@
+"""Finding the unknown numbers of a net: by solving for them, or by training."""

@@ -1,0 +1,49 @@
+"""A hidden layer that always works, made by cutting rows of one kind off the rest in turn.
+
+The first hidden neuron that fires then tells the answer, so each outweighs all that follow it.
+"""
+
+import random
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from netlang.interpreter.arrays import Array
+
+MOST_DIRECTIONS = 729
+
+
+class Cut(NamedTuple):
+    weights: list[int]  # on the held inputs
+    bias: int
+    is_on: bool  # what the rows that it cuts off want
+
+
+def cuts(held: Array, is_on: Array) -> tuple[list[Cut], bool]:
+    """The cuts in order, and what the rows left at the end want. Equal rows must agree."""
+    small = np.array(_directions(held.shape[1]))
+    # Read as the digits of one number, no two rows are alike, so this one always cuts some off.
+    base = 2 * int(abs(held).max()) + 1
+    digits = np.array([base**i for i in range(held.shape[1])], object)
+    by_digits = held.astype(object) @ digits
+    heights = np.column_stack([held @ small.T, np.unique(by_digits, return_inverse=True)[1]])
+    found = []
+    while is_on.any() and not is_on.all():
+        tops = heights[is_on].max(axis=0), heights[~is_on].max(axis=0)
+        above = heights > np.minimum(*tops)
+        best = int(above.sum(axis=0).argmax())
+        weights = small[best] if best < len(small) else digits
+        along, taken = held.astype(object) @ weights, above[:, best]
+        middle = along[taken].min() + along[~taken].max()
+        found.append(Cut([2 * int(w) for w in weights], -int(middle), bool(is_on[taken][0])))
+        held, heights, is_on = held[~taken], heights[~taken], is_on[~taken]
+    return found, bool(is_on.any())
+
+
+def _directions(width: int) -> list[tuple[int, ...]]:
+    if 3**width <= MOST_DIRECTIONS:
+        return list(product((1, -1, 0), repeat=width))
+    dice = random.Random(0)
+    tried = (tuple(dice.choices((1, -1, 0), (3, 3, 1), k=width)) for _ in range(MOST_DIRECTIONS))
+    return [(1,) * width, *tried]

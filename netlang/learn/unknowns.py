@@ -1,0 +1,14 @@
+"""A net's numbers as parameters: a name is one wherever it stands, and so is each other slot."""
+
+from netlang.ir.network import Network, Neuron, Parameter, Slot
+from netlang.ir.numbers import Symbol, Value
+
+
+def parameter(slot: Slot, value: Value) -> tuple[Parameter, int]:
+    """The parameter in a slot, and its sign there."""
+    return (value.name, -1 if value.negated else 1) if isinstance(value, Symbol) else (slot, 1)
+
+
+def unknowns(network: Network, neurons: list[Neuron]) -> list[Parameter]:
+    found = (pair for neuron in neurons for pair in neuron.slots())
+    return list({parameter(*pair)[0]: None for pair in found if network.resolve(pair[1]) is None})
