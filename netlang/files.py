@@ -5,9 +5,9 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from netlang import limits
 from netlang.errors import Source, Span, did_you_mean, error, listing
@@ -76,34 +76,45 @@ def source(name: str, text: str, first_line: int = 1) -> Source:
     return Source(name, unicodedata.normalize("NFC", text), first_line)
 
 
-def format_by_ending(path: PathLike, endings: Mapping[str, str]) -> str:
+def format_by_ending(
+    path: PathLike, endings: Mapping[str, str], other_way: str = ", or give --format"
+) -> str:
     if found := endings.get(Path(path).suffix.lower()):
         return found
-    hint = f"end it with {listing(list(endings), most=9, last='or')}, or give --format"
+    hint = f"end it with {listing(list(endings), most=9, last='or')}" + other_way
     raise error(f"the name '{path}' does not say which format to write", hint=hint)
 
 
 def write(path: PathLike, pieces: Iterable[bytes]) -> None:
-    """Fill a file beside `path`, then swap it in, so a failure leaves the old file whole."""
-    target = Path(path)
+    write_all({path: pieces})
+
+
+def write_all(contents: Mapping[Any, Iterable[bytes]]) -> None:
+    """Fill a file beside each path, then swap all in, so a failure leaves the old ones whole."""
+    drafts: dict[Path, Path] = {}
     try:
-        if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
-            with target.open("wb") as file:
-                file.writelines(pieces)
-        else:
-            _replace(target.resolve(), pieces)
+        for path, pieces in contents.items():
+            target = Path(path)
+            if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
+                with target.open("wb") as file:
+                    file.writelines(pieces)
+            else:
+                target = inside(path, None)
+                drafts[draft := target.with_name(f".netlang-{os.urandom(6).hex()}.tmp")] = target
+                _fill(draft, target, pieces)
+        for draft, path in drafts.items():
+            draft.replace(path)
     except OSError as fault:
         raise error(f"cannot write '{path}': {fault.strerror}") from None
-
-
-def _replace(target: Path, pieces: Iterable[bytes]) -> None:
-    draft = target.with_name(f".netlang-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                target.open("ab").close()  # a read-only file stays as it is
-                draft.chmod(target.stat().st_mode)
-            file.writelines(pieces)
-        draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _fill(draft: Path, target: Path, pieces: Iterable[bytes]) -> None:
+    with draft.open("xb") as file:
+        if target.exists():
+            target.open("ab").close()  # a read-only file stays as it is
+            draft.chmod(target.stat().st_mode)
+        file.writelines(pieces)

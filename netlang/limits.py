@@ -48,3 +48,4 @@ SOLVED_ROWS = Limit(
 HIDDEN_ROWS = Limit("solving with a hidden layer", 2**10, "rows", _FEWER)
 HIDDEN_SEARCH = Limit("solving with a hidden layer", 2**26, "rows × neurons × unknowns", _FEWER)
 GRID = Limit("grids", 2**32, "rows × settings of all unknowns but one", "use a coarser grid")
+DATA = Limit("data", 2**25, "numbers held at once", "use fewer rows, or a smaller batch")

@@ -2,7 +2,7 @@
 
 import builtins
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,8 +20,10 @@ from netlang.report.row import Outputs, Trace
 
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
 if TYPE_CHECKING:
+    from netlang.api.training import Training
     from netlang.interpreter.arrays import Array
     from netlang.interpreter.predict import Predictor
+    from netlang.learn.dataset import Data, Dataset, Names
     from netlang.render.chart import Chart
     from netlang.render.figure import Figure
     from netlang.report.check import Check
@@ -177,11 +179,53 @@ class Net:
         max_weight: int = 16,
         time_limit: float = 60,
         grid: str | None = None,
+        data: "Data | None" = None,
+        target: "Names" = None,
+        columns: "Names" = None,
     ) -> "Solution | Count":
         """Values for the unknowns that meet the expectations, or a proof that there are none."""
         from netlang.api.solving import solved
 
-        return solved(self._network, None, hidden, max_weight, time_limit, grid)
+        rows = self._dataset(data, target, columns)
+        network = rows.labelled(self._network) if rows else self._network
+        found = solved(network, rows and rows.examples(), hidden, max_weight, time_limit, grid)
+        return found.noting(rows.notes if rows else ())
+
+    def _dataset(self, data: "Data | None", target: "Names", columns: "Names") -> "Dataset | None":
+        from netlang.learn.dataset import dataset
+
+        is_given = data is not None or target or columns
+        return dataset(self._network, data, target, columns) if is_given else None
+
+    def train(
+        self,
+        *,
+        data: "Data | None" = None,
+        target: "Names" = None,
+        columns: "Names" = None,
+        rate: Any = None,
+        steps: int | None = None,
+        epochs: int | None = None,
+        freeze: str | Sequence[str] = (),
+        seed: int = 0,
+        update: str | None = None,
+        loss: str | None = None,
+        momentum: float | None = None,
+        batch: int | None = None,
+        shuffle: bool | None = None,
+        test: float | None = None,
+        scale: bool = False,
+        trace: bool = False,
+        announce: Callable[[Sequence[Diagnostic]], object] | None = None,
+    ) -> "Training":
+        """Learn from the expectations, or from `data`: a file, or a pair of arrays.
+
+        `announce` is told how the data was read and how training will go, before it starts.
+        """
+        given = {name: value for name, value in locals().items() if name != "self"}
+        from netlang.api.training import train
+
+        return train(self._network, **given)
 
     # Figures
 
@@ -218,20 +262,24 @@ class Net:
         space: str = "input",
         neuron: str | None = None,
         theme: str = "light",
+        data: "Data | None" = None,
+        target: "Names" = None,
+        columns: "Names" = None,
     ) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
         from netlang.render.plot import plot
-        from netlang.render.points import expected
+        from netlang.render.points import expected, of_data
 
         fixed = {
             plain_name(k): options.number(v, k)
             for k, v in options.settings(at or {}, "--at").items()
         }
         names = None if axes is None else options.names(axes)
-        points = expected(self._network)
-        return plot(
-            self._network, points, names, fixed, space, neuron and plain_name(neuron), theme
-        )
+        rows = self._dataset(data, target, columns)
+        network = rows.labelled(self._network) if rows else self._network
+        points = of_data(network, rows) if rows else expected(network)
+        chart = plot(network, points, names, fixed, space, neuron and plain_name(neuron), theme)
+        return chart.noting(rows.notes if rows else ())
 
     # Writing
 

@@ -12,7 +12,6 @@ from netlang.build import exercises
 from netlang.build.builder import build
 from netlang.errors import error
 from netlang.interpreter.examples import Examples, examples
-from netlang.interpreter.grid import row_count
 from netlang.ir.network import Network
 from netlang.learn import counting, fewest
 from netlang.learn import solve as methods
@@ -62,10 +61,7 @@ def solved(
         raise error("--time-limit or --max-weight is out of range", hint=hint)
     if not re.fullmatch(r"auto|none|[0-9]{1,9}", count := str(hidden).lower()):
         raise error(f"cannot make '{hidden}' hidden neurons", hint="give a whole number, or auto")
-    if rows is None:
-        if any(expectation.inputs is None for expectation in network.expectations):
-            limits.SOLVED_ROWS.check(row_count(network))
-        rows = examples(network)
+    rows = rows or examples(network)
     problem = methods.checked_problem(network, rows)
     if count.isdecimal() and int(count):
         problem = methods.Problem(fewest.with_hidden(network, int(count)), rows)

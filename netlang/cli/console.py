@@ -28,7 +28,11 @@ def show(text: str, err: bool = False) -> None:
 
 
 def tell(diagnostics: Iterable[Diagnostic]) -> None:
-    if text := "\n\n".join(map(str, diagnostics)).replace("\n\nnote:", "\nnote:"):
+    if (
+        text := "\n\n".join(map(str, diagnostics))
+        .replace("\n\nnote:", "\nnote:")
+        .replace("\n\nfailed:", "\nfailed:")
+    ):
         show(text, err=True)
 
 

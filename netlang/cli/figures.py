@@ -39,6 +39,7 @@ def draw(net: Net, output: str | None, format: str | None, **looks: Any) -> None
     "--space", ["input", "hidden"], "hidden plots over two hidden neurons.", default="input"
 )
 @click.option("--neuron", metavar="NAME", help="Whose regions to show; by default the outputs'.")
+@options.data
 @options.theme
 @options.formats("svg", "png", "pdf")
 @options.output

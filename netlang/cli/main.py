@@ -19,6 +19,7 @@ COMMANDS = {
     "draw": "figures",
     "plot": "figures",
     "solve": "learning",
+    "train": "learning",
     "convert": "convert",
     "new": "convert",
 }

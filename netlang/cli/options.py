@@ -76,3 +76,15 @@ digits = click.option(
 )
 text_formats = formats("text", "json", "csv", "markdown", "latex")
 theme = choice("--theme", ["light", "dark", "print"], "print is black and white.", default="light")
+
+
+def data(command: Command) -> Command:
+    for name, value, help in reversed(
+        (
+            ("--data", "PATH", "Take the rows from a data file, not from the expectations."),
+            ("--target", "NAME,…", "Its column of classes or numbers; by default the last."),
+            ("--columns", "NAME,…", "Its columns that hold the inputs."),
+        )
+    ):
+        command = click.option(name, metavar=value, help=help)(command)
+    return command

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netlang import limits
 from netlang.errors import NetlangError
 from netlang.interpreter import quantities
 from netlang.interpreter.arrays import Array, quotient, whole_type
 from netlang.interpreter.chunk import Chunk, evaluated, unevaluated
-from netlang.interpreter.grid import Rows, every_row, given_rows, held_rows
+from netlang.interpreter.grid import Rows, every_row, given_rows, held_rows, row_count
 from netlang.interpreter.program import Program
 from netlang.interpreter.quantities import Quantity
 from netlang.ir.expectations import Expectation, Formula, is_truth, names_in
@@ -77,6 +78,8 @@ def is_target(network: Network, formula: Formula) -> bool:
 
 
 def examples(network: Network) -> Examples:
+    if any(expectation.inputs is None for expectation in network.expectations):
+        limits.SOLVED_ROWS.check(row_count(network))
     parts = [
         Examples(chunk.held_rows(), chunk.rows.unit, targets)
         for chunk, positions in cases(network, None)

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from netlang.interpreter import row
 from netlang.interpreter.arrays import Array, quotient, whole_type
 from netlang.interpreter.batch import Batch
 from netlang.interpreter.program import Program
-from netlang.ir.network import Network
+from netlang.ir.network import Layer, Network
 from netlang.ir.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 2**19  # so that a chunk's values stay in the processor's cache
@@ -82,7 +84,10 @@ class Predictor:
         held = batch.evaluate([inputs[:, None, :]], size * coarseness)
         last = {batch.where[node][0] for _, node, _ in batch.program.outputs}
         block = held.blocks[last.pop()]
-        if not last and block.dtype.kind == "f" and len(block) == found.shape[1]:
+        is_in_order = [batch.where[n][1] for _, n, _ in batch.program.outputs] == [
+            *range(len(block))
+        ]
+        if not last and block.dtype.kind == "f" and is_in_order:
             found[:] = block[:, 0].T
         else:
             for column, (_, node, scale) in enumerate(batch.program.outputs):
@@ -117,6 +122,12 @@ class Predictor:
         evaluation = row.evaluate(self._exact_program(), numbers)
         outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
         return outputs, [tie.neuron for tie in evaluation.ties]
+
+
+def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
+    """What any of a net's neurons give on some rows."""
+    seen = replace(network, layers=(network.layers[0], Layer("output", tuple(neurons))))
+    return Predictor(seen, cache(lambda: Program(seen))).predict(rows)[0]
 
 
 def _floats(rows: Array) -> Array:

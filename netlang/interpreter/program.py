@@ -126,6 +126,12 @@ def missing(network: Network) -> list[str]:
     return list(unknown)
 
 
+def require_activations(network: Network) -> None:
+    """Solving and training find numbers, and nothing else that a sketch may leave open."""
+    if network.generic or any(neuron.activation is None for neuron in network.neurons):
+        raise NetlangError(cannot_run(network).diagnostics[-1])
+
+
 def cannot_run(network: Network) -> NetlangError:
     if network.generic:
         first, _, last = network.generic[0]
@@ -142,6 +148,8 @@ def cannot_run(network: Network) -> NetlangError:
         hint = f"write the numbers in the file, or give them as in --set {unknown[0]}=0.5"
         if all(name.endswith(".bias") for name in unknown):
             hint += "; if there is no bias, say so with --bias 0"
+        elif network.expectations:
+            hint += "; 'netlang solve' or 'netlang train' may find them"
         faults.append(Diagnostic(message, network.places.get(neuron), hint))
     if bare := [neuron.name for neuron in network.neurons if neuron.activation is None]:
         hint = "add the line 'node [activation=step]', or give --activation step"

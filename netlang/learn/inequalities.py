@@ -37,6 +37,12 @@ class System(NamedTuple):
         return found
 
 
+def input_columns(network: Network, examples: Examples) -> dict[str, Column]:
+    return {
+        name: (examples.held[:, i], examples.unit) for i, name in enumerate(network.input_names)
+    }
+
+
 def sums(
     network: Network, neuron: Neuron, columns: Mapping[str, Column], unknowns: list[Parameter]
 ) -> dict[int, list[tuple[Fraction, Array]]]:

@@ -30,10 +30,16 @@ class Conflict(NamedTuple):
 
 def smallest(system: System, clock: Clock) -> Smallest | Conflict:
     search = _Search(system)
-    while (found := search.relaxed(clock)) is None:
-        if not search.allow_ties(clock):
-            return Conflict(search.rows)
-    return search.whole(found, clock)
+    found = search.feasible(clock)
+    return Conflict(search.rows) if found is None else search.whole(found, clock)
+
+
+def is_feasible(system: System) -> bool:
+    """True also where HiGHS cannot tell."""
+    try:
+        return _Search(system).feasible(Clock(30)) is not None
+    except Undecided:
+        return True
 
 
 def normalised(matrix: Array) -> tuple[Array, Array]:
@@ -80,6 +86,11 @@ class _Search:
         self._require(worst)
         self.rows = np.append(self.rows, worst)
         return bool(len(worst))
+
+    def feasible(self, clock: Clock) -> Array | None:
+        while (found := self.relaxed(clock)) is None and self.allow_ties(clock):
+            pass
+        return found
 
     def relaxed(self, clock: Clock) -> Array | None:
         """A solution in real numbers."""

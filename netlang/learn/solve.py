@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.errors import Diagnostic, NetlangError, error, listing
+from netlang.errors import Diagnostic, error, listing
 from netlang.interpreter.arrays import Array
 from netlang.interpreter.examples import Examples, is_target, values_on
-from netlang.interpreter.program import cannot_run
+from netlang.interpreter.program import require_activations
 from netlang.ir.network import Network, Neuron, Parameter, Slot
 from netlang.ir.numbers import Value
 from netlang.learn import hidden, inequalities, peeling, proof
 from netlang.learn.highs import Clock, Undecided
-from netlang.learn.inequalities import Column, System
+from netlang.learn.inequalities import System, input_columns
 from netlang.learn.separation import Conflict, smallest
 from netlang.learn.unknowns import unknowns
 
@@ -63,7 +63,7 @@ class Problem:
 
     def system(self) -> System:
         network, examples = self.network, self.examples
-        columns = self.inputs()
+        columns = input_columns(network, examples)
         if self.settled:
             known = replace(
                 network, neurons=tuple(self.settled.values()), layers=(network.layers[0],) * 2
@@ -73,10 +73,6 @@ class Problem:
             }
         asked = [n for n in network.neurons if n.name in examples.targets and _is_threshold(n)]
         return inequalities.system(network, examples, asked, columns, unknowns(network, self.open))
-
-    def inputs(self) -> dict[str, Column]:
-        held, unit = self.examples.held, self.examples.unit
-        return {name: (held[:, i], unit) for i, name in enumerate(self.network.input_names)}
 
     def wrong_rows(self, solved: Network) -> Array:
         """By the exact interpreter, which shares nothing with the search."""
@@ -91,8 +87,7 @@ def _is_threshold(neuron: Neuron) -> bool:
 
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
-    if network.generic or any(neuron.activation is None for neuron in network.neurons):
-        raise NetlangError(cannot_run(network).diagnostics[-1])
+    require_activations(network)
     if not examples.targets:
         hint = f'say what it should compute, as in --expect "{network.outputs[0]} = x1 and x2"'
         raise error("this net has no expectation to aim at", hint=hint)
@@ -168,7 +163,7 @@ def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
     )
     if (built := peeled(problem)) is not None:
         return Solved(tidied(problem, built, clock))
-    search = hidden.Search(network, examples, problem.inputs(), most)
+    search = hidden.Search(network, examples, input_columns(network, examples), most)
     rows = np.arange(len(examples.held))[:: -(-len(examples.held) // FIRST_ROWS)]
     while len(rows):
         if not (fresh := [row for row in rows.tolist() if row not in search.fires]):
@@ -230,7 +225,9 @@ def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:
     sketch, examples = problem.network, problem.examples
     users = Counter(key for neuron in problem.open for key in unknowns(sketch, [neuron]))
     behaviour = values_on(solved, examples, [neuron.name for neuron in sketch.neurons])
-    columns = problem.inputs() | {name: (q.top, q.bottom) for name, q in behaviour.items()}
+    columns = input_columns(sketch, examples) | {
+        name: (q.top, q.bottom) for name, q in behaviour.items()
+    }
     for neuron in problem.open:
         own = [key for key in unknowns(sketch, [neuron]) if users[key] == 1]
         loose = solved.bind(dict.fromkeys(own))

@@ -1,7 +1,7 @@
 """A net's numbers as parameters: a name is one wherever it stands, and so is each other slot."""
 
 from netlang.ir.network import Network, Neuron, Parameter, Slot
-from netlang.ir.numbers import Symbol, Value
+from netlang.ir.numbers import Number, Symbol, Value
 
 
 def parameter(slot: Slot, value: Value) -> tuple[Parameter, int]:
@@ -12,3 +12,12 @@ def parameter(slot: Slot, value: Value) -> tuple[Parameter, int]:
 def unknowns(network: Network, neurons: list[Neuron]) -> list[Parameter]:
     found = (pair for neuron in neurons for pair in neuron.slots())
     return list({parameter(*pair)[0]: None for pair in found if network.resolve(pair[1]) is None})
+
+
+def parameters(network: Network) -> dict[Parameter, Number]:
+    """Of a complete net, each with its value."""
+    keys = ((parameter(slot, value)[0], value) for slot, value in network.slots())
+    return {
+        key: network.named[key] if isinstance(key, str) else network.resolve(value) or 0
+        for key, value in keys
+    }

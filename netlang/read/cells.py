@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
+from netlang.ir.network import Input
 from netlang.ir.numbers import Number, to_float
 from netlang.read import options
 from netlang.read.data import DataFile, Records, is_number
@@ -99,14 +100,21 @@ def chosen(columns: str | Sequence[str] | None, inputs: Sequence[str]) -> Sequen
     return names
 
 
+def headed(data: DataFile, inputs: Sequence[Input]) -> list[int | None]:
+    """For each input, the column that has its name, or else its label."""
+    found = ((data.find(node.name), node.look.label) for node in inputs)
+    return [data.find(label) if column is None and label else column for column, label in found]
+
+
 def input_columns(
-    data: DataFile, names: Sequence[str], were_chosen: bool
+    data: DataFile, inputs: Sequence[Input], picked: Sequence[str] | None
 ) -> tuple[list[int], list[Diagnostic]]:
     """By heading, or by position where there is no header. Says what it had to assume."""
-    if were_chosen:
-        return [data.column(name) for name in names], []
+    if picked:
+        return [data.column(name) for name in picked], []
+    names = [node.name for node in inputs]
     if data.header:
-        found = [data.find(name) for name in names]
+        found = headed(data, inputs)
         if None in found or len(set(found)) < len(found):
             raise data.mismatch(names)
         return [column for column in found if column is not None], []

@@ -31,7 +31,7 @@ def is_number(cell: str) -> bool:
     return len(cell) < 5000 and bool(_NUMBER.fullmatch(cell))
 
 
-def _key(name: str) -> str:
+def heading_key(name: str) -> str:
     """`Petal length`, `petal_length` and `Petal.Length` head the same column."""
     plain = files.source("", plain_name(name)).text.lstrip("#'")
     return re.sub(r"[\s_.-]", "", plain).casefold()
@@ -68,7 +68,7 @@ class DataFile:
         )
         self._header_line = (header_line or 0) + 1
         self._reader = self._csv(chain(head[self._start :], lines), self.delimiter)
-        sample = [
+        self.sample = sample = [
             row for row in self._csv(iter(head[self._start :]), self.delimiter) if _is_row(row)
         ]
         self.first = sample[0] if sample else []
@@ -92,9 +92,9 @@ class DataFile:
     def _layout(self, head: list[str], wanted: Sequence[str]) -> tuple[str, int | None, int]:
         """The delimiter, the header's line if there is one, and the first line of data."""
         tables = {d: [self._split(line, d) for line in head] for d in DELIMITERS}
-        keys = set(map(_key, wanted))
+        keys = set(map(heading_key, wanted))
         for i in range(len(head) if not any(map(is_number, wanted)) else 0):
-            matching = [d for d in DELIMITERS if keys <= set(map(_key, tables[d][i]))]
+            matching = [d for d in DELIMITERS if keys <= set(map(heading_key, tables[d][i]))]
             if matching and (
                 matching != [" "] or any(map(is_number, " ".join(head[i + 1 : i + 2]).split()))
             ):
@@ -129,7 +129,9 @@ class DataFile:
         """The column with this heading."""
         header = self.header or []
         same = [i for i, cell in enumerate(header) if cell == name]
-        same = same or [i for i, cell in enumerate(header) if _key(cell) == _key(name)]
+        same = same or [
+            i for i, cell in enumerate(header) if heading_key(cell) == heading_key(name)
+        ]
         if len(same) > 1:
             span = self._span(header, self._header_line, same[1])
             raise error(f"two columns are headed '{name}'", span, "rename one of them")
@@ -155,6 +157,11 @@ class DataFile:
             end=len(self.delimiter.join(header))
         )
         return error(f"the header has no column for {listing(absent)}", span, hint)
+
+    def no_rows(self) -> NetlangError:
+        return error(
+            f"'{self.name}' has a header but no rows", hint="add a row of numbers below it"
+        )
 
     def records(self) -> Iterator[Records]:
         """The rows, a chunk at a time, each with as many cells as the table is wide."""

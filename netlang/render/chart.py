@@ -11,11 +11,9 @@ from xml.etree import ElementTree
 import matplotlib
 from matplotlib.figure import Figure
 
-from netlang.errors import Diagnostic
 from netlang.render.theme import Theme
 from netlang.report.base import Picture
 
-DPI = 192
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 _UNDATED: dict[str, dict[str, Any]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
@@ -27,22 +25,24 @@ _lock = threading.RLock()  # Matplotlib's settings are global
 class Chart(Picture):
     """`figure` is Matplotlib's own, for changes before saving."""
 
+    dpi = 192
+
     def __init__(self, paint: Callable[[Figure], str], title: str, theme: Theme) -> None:
         """`paint` fills the figure, and says what it shows."""
         self.title, self._theme = title, theme
-        self.remarks: list[Diagnostic] = []
         with styled(theme):
             self.figure = Figure()
             self.description = paint(self.figure)
-
-    def notes(self) -> list[Diagnostic]:
-        return self.remarks
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         file = io.BytesIO()
         with styled(self._theme):
             self.figure.savefig(
-                file, format=format, dpi=DPI, bbox_inches="tight", metadata=_UNDATED.get(format)
+                file,
+                format=format,
+                dpi=self.dpi,
+                bbox_inches="tight",
+                metadata=_UNDATED.get(format),
             )
         yield self._for_a_page(file.getvalue()) if format == "svg" else file.getvalue()
 

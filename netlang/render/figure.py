@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from netlang.errors import Diagnostic, choose, counted, did_you_mean, error, listing
+from netlang.errors import choose, counted, did_you_mean, error, listing
 from netlang.interpreter.row import Evaluation
 from netlang.ir.network import Network
 from netlang.render import diagram, elision
@@ -25,12 +25,9 @@ class Figure(Picture):
         **{".tex": "tex", ".tikz": "tex"},
     }
 
-    def __init__(self, scene: Scene, notes: list[Diagnostic], standalone: bool) -> None:
-        self.scene, self._notes, self._standalone = scene, notes, standalone
+    def __init__(self, scene: Scene, standalone: bool) -> None:
+        self.scene, self._standalone = scene, standalone
         self.title, self.description = scene.title, scene.description
-
-    def notes(self) -> list[Diagnostic]:
-        return self._notes
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         if format == "svg":
@@ -64,7 +61,7 @@ def draw(network: Network, options: Options, row: Evaluation | None, standalone:
             continue
         painter = Painter(drawn, layout, THEMES[options.theme], options.direction)
         scene = painter.scene(network.title or network.name, _description(network, drawn))
-        return Figure(scene, content.notes(), standalone)
+        return Figure(scene, standalone).noting(content.notes())
 
 
 def _checked(options: Options, network: Network) -> Options:

@@ -19,7 +19,7 @@ from netlang.render.wording import Wording
 from netlang.write.numbers import brief, typeset
 
 CURVE_POINTS = 1200
-MOST_LINES = 8
+MOST_LINES = 8  # or half as many through a cloud of data
 DASHES = ("-", (0, (5, 2.5)), (0, (1, 1.6)), (0, (6, 2, 1, 2)))
 MARKERS = "os^DvP<X>*"
 MORE_COLORS = ("#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b6fd0")  # Okabe and Ito
@@ -44,6 +44,7 @@ class Panel:
         is_ramp = self.activation is not None and self.activation.slope is not None
         is_binary = bool(np.isin(self.targets, (self.off, 1)).all())
         self.classifies = len(neurons) > 1 or (is_binary if shown.any() else not is_ramp)
+        self.is_data = points.is_data
         self.limits = [self._limits(i, points) for i in range(len(plane.axes))]
 
     def paint(self) -> None:
@@ -114,7 +115,7 @@ class Panel:
         first = [n for n in self.network.neurons if n.column == 1 and n.name in behind]
         lines = [self.plane.line(neuron) for neuron in first if not neuron.softmax]
         lines = [line for line in lines if any(line.weights)]
-        for i, line in enumerate(lines if len(lines) <= MOST_LINES else ()):
+        for i, line in enumerate(lines if len(lines) <= MOST_LINES // (1 + self.is_data) else ()):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
             looks: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
             self.axes.plot(*self._ends(line), **looks, label=self._equation(line), zorder=2)

@@ -9,8 +9,8 @@ import numpy as np
 
 from netlang.errors import counted, did_you_mean, error, listing
 from netlang.interpreter.arrays import Array
-from netlang.interpreter.predict import Predictor
-from netlang.interpreter.program import Program, cannot_run
+from netlang.interpreter.predict import outputs_of
+from netlang.interpreter.program import cannot_run
 from netlang.ir.network import Input, Layer, Network, Neuron
 from netlang.ir.numbers import Number, exact, to_float
 from netlang.render.points import Points
@@ -50,11 +50,6 @@ class Plane(NamedTuple):
         on = dict(zip(neuron.sources, weights, strict=True))
         bias += sum(on.get(name, 0) * Fraction(value) for name, value in self.fixed.items())
         return Line(neuron.name, bias, [on.get(axis, Fraction(0)) for axis in self.axes])
-
-
-def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
-    seen = replace(network, layers=(network.layers[0], Layer("output", tuple(neurons))))
-    return Predictor(seen, lambda: Program(seen)).predict(rows)[0]
 
 
 def of_inputs(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from netlang.errors import Diagnostic, choose, counted, did_you_mean, error, listing
@@ -13,7 +14,7 @@ from netlang.render.chart import Chart
 from netlang.render.panel import Panel
 from netlang.render.plane import Plane
 from netlang.render.points import Points
-from netlang.render.theme import THEMES
+from netlang.render.theme import theme_named
 from netlang.write.numbers import brief, typeset
 
 SPACES = ("input", "hidden")
@@ -41,7 +42,7 @@ def plot(
     if network.is_sketch and not points.targets:
         hint = 'say what it should compute, as in --expect "y = x1 xor x2", or give it weights'
         raise error("this sketch has neither points nor lines to plot", hint=hint)
-    groups, colors = _groups(plane.network, neuron), THEMES[choose(theme, list(THEMES), "theme")]
+    groups, colors = _groups(plane.network, points, neuron), theme_named(theme)
 
     def paint(figure: Figure) -> str:
         shown = groups[:MOST_PANELS]
@@ -57,17 +58,20 @@ def plot(
     chart = Chart(paint, f"Plot of {network.title or network.name}", colors)
     if len(groups) > MOST_PANELS:
         message = f"only the first {MOST_PANELS} of {len(groups):,} outputs are plotted"
-        chart.remarks.append(Diagnostic(message, hint="pick one with --neuron", severity="note"))
+        chart.noting([Diagnostic(message, hint="pick one with --neuron", severity="note")])
     return chart
 
 
-def _groups(network: Network, neuron: str | None) -> list[tuple[str, ...]]:
+def _groups(network: Network, points: Points, neuron: str | None) -> list[tuple[str, ...]]:
     if neuron is not None and not network.is_neuron(neuron):
         names = [other.name for other in network.neurons]
         hint = did_you_mean(neuron, names) or f"the neurons are {listing(names)}"
         raise error(f"there is no neuron '{neuron}' to plot", hint=hint)
     if neuron is not None:
         return [(neuron,)]
+    ons = (np.array([*points.targets.values()]) == 1).sum(axis=0)
+    if points.is_data and len(points.targets) > 1 and (ons == 1).all():
+        return [network.outputs]  # one class to a row
     return list({network.neuron(name).softmax or (name,): None for name in network.outputs})
 
 

@@ -11,6 +11,8 @@ from netlang.interpreter.examples import blamed_on, cases, examples
 from netlang.interpreter.grid import row_count
 from netlang.interpreter.program import Program
 from netlang.ir.network import Network
+from netlang.learn.dataset import Dataset
+from netlang.learn.scoring import mistakes
 
 
 class Points(NamedTuple):
@@ -37,3 +39,10 @@ def expected(network: Network) -> Points:
         name: np.array([tuple(r) in rows for r in inputs], bool) for name, rows in missed.items()
     }
     return Points(inputs, found.targets, wrong)
+
+
+def of_data(network: Network, data: Dataset) -> Points:
+    limits.POINTS.check(len(data.floats))
+    wrong = None if network.is_sketch else mistakes(network, data)[0]
+    by_neuron = {} if wrong is None else dict(zip(data.targets, wrong.T, strict=True))
+    return Points(data.floats, data.targets, by_neuron, is_data=True)

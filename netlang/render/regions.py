@@ -54,7 +54,7 @@ class Regions:
     def _fill(self, field: Array, color: str) -> None:
         """Where the field is above 0. The outline loses its grid steps, and most of its bytes."""
         filled = self.axes.contourf(
-            self.xs, self.ys, field, [0, 3], colors=[color], antialiased=True
+            self.xs, self.ys, field, [0, 3 + abs(field).max()], colors=[color], antialiased=True
         )
         cell = np.array([self.xs[1] - self.xs[0], self.ys[1] - self.ys[0]])
         (outline,) = filled.get_paths()

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from PIL import ImageColor
 
+from netlang.errors import choose
+
 
 class Theme(NamedTuple):
     paper: str
@@ -32,6 +34,10 @@ THEMES = {
         "#ffffff", "#000000", "#404040", "#000000", "#000000", "#404040", "#000000", "#000000"
     ),
 }
+
+
+def theme_named(name: str) -> Theme:
+    return THEMES[choose(name, list(THEMES), "theme")]
 
 
 def rgb(color: str) -> tuple[int, ...]:

@@ -1,8 +1,8 @@
 """What all results have in common: they print, and they save by the file's ending."""
 
 import builtins
-from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar, Self
 
 from netlang import files
 from netlang.errors import Diagnostic, choose, error
@@ -13,13 +13,18 @@ MOST_DIGITS = 1000
 
 class Report:
     endings: ClassVar[Mapping[str, str]] = ENDINGS
+    _remarks: tuple[Diagnostic, ...] = ()
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         raise NotImplementedError
 
     def notes(self) -> list[Diagnostic]:
         """What a reader of the result should know, such as ties."""
-        return []
+        return list(self._remarks)
+
+    def noting(self, remarks: Iterable[Diagnostic]) -> Self:
+        self._remarks = (*self._remarks, *remarks)
+        return self
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
@@ -52,7 +57,7 @@ class Picture(Report):
         return b"".join(self.pieces(format))
 
     def format(self, format: str | None = None, digits: int = 4) -> str:
-        if str(format).lower() in ("png", "pdf"):
+        if str(format).lower() in ("png", "pdf", "gif"):
             raise error(f"{format} is not text", hint=f'use .bytes("{format}") or .save(…)')
         return super().format(format)
 

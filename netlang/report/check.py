@@ -28,13 +28,11 @@ class Check(Report):
     def __init__(
         self, network: Network, verdicts: "list[Verdict]", notes: list[Diagnostic]
     ) -> None:
-        self._network, self.verdicts, self._notes = network, verdicts, notes
+        self._network, self.verdicts = network, verdicts
+        self.noting(notes)
 
     def __bool__(self) -> bool:
         return not any(verdict.failed for verdict in self.verdicts)
-
-    def notes(self) -> list[Diagnostic]:
-        return self._notes
 
     def details(self, digits: int = 4) -> str:
         failed = [verdict for verdict in self.verdicts if verdict.failed]

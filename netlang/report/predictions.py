@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from netlang import files
-from netlang.errors import Diagnostic, counted, error
+from netlang.errors import Diagnostic, counted
 from netlang.interpreter.arrays import Array
 from netlang.interpreter.predict import Predictor
+from netlang.ir.network import Neuron
 from netlang.progress import progress
 from netlang.read import cells
 from netlang.read.data import open_data
@@ -40,10 +41,10 @@ class Predictions(Report):
         is_classifier = network.outputs in network.softmax_groups
         headings = [*network.input_names, *network.outputs, *["class"] * is_classifier]
         head = (",".join(map(markup.csv, headings)) + "\n").encode()
-        classes = [f",{markup.csv(name)}" for name in network.outputs]
+        classes = [f",{markup.csv(_class(network.neuron(n)))}" for n in network.outputs]
         tied: Counter[str] = Counter()
         with open_data(self._path, names) as data, progress("running", None, "rows") as advance:
-            picked, self._notes = cells.input_columns(data, names, self._columns is not None)
+            picked, self._notes = cells.input_columns(data, network.inputs, self._columns and names)
             reader = cells.NumberColumns(data, picked)
             for records in data.records():
                 numbers = reader.read(records)
@@ -60,9 +61,7 @@ class Predictions(Report):
                 head = b""
                 advance(len(outputs))
         if head:
-            raise error(
-                f"'{data.name}' has a header but no rows", hint="add a row of numbers below it"
-            )
+            raise data.no_rows()
         self._notes += tie_notes(self._predictor, tied)
 
 
@@ -82,3 +81,7 @@ def tie_notes(predictor: Predictor, counts: Counter[str]) -> list[Diagnostic]:
 def _column(values: Array, before: str) -> Column:
     found, codes = distinct(np.ascontiguousarray(values) + 0.0)
     return Column([before + text.removesuffix(".0") for text in map(repr, found)], codes)
+
+
+def _class(neuron: Neuron) -> str:
+    return neuron.look.label or neuron.name

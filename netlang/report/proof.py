@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.errors import listing
-from netlang.ir.network import Neuron, Parameter, Slot
+from netlang.ir.network import Neuron, Slot
 from netlang.ir.numbers import Number
 from netlang.learn.solve import Refuted
 from netlang.learn.unknowns import parameter
@@ -46,22 +46,10 @@ class Proof:
             for row, times in sorted(refuted.times.items())
         ]
         self.neurons = [self.network.neuron(name) for name in {s.neuron: None for s in self.steps}]
-        self.names = [self._name(unknown) for unknown in system.unknowns]
-
-    def _name(self, unknown: Parameter) -> tuple[int, str]:
-        """With its sign: a threshold is the bias negated."""
-        if not isinstance(unknown, Slot):
-            return 1, unknown
-        neuron = self.network.neuron(unknown.neuron)
-        is_threshold = unknown.source is None and neuron.shows_threshold
-        short = (
-            "θ"
-            if is_threshold
-            else f"w{neuron.sources.index(unknown.source) + 1 if unknown.source else 0}"
-        )
-        if len(self.neurons) > 1 or short in (*self.network.symbols, *self.network.index):
-            short = f"{neuron.name}.threshold" if is_threshold else str(unknown)
-        return -1 if is_threshold else 1, short
+        self.names = [
+            algebra.textbook_name(self.network, key, len(self.neurons) == 1)
+            for key in system.unknowns
+        ]
 
     def json(self) -> str:
         def spelt(step: Step) -> str:

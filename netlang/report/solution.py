@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from netlang.errors import Diagnostic, counted
+from netlang.errors import counted
 from netlang.ir.network import Network
 from netlang.learn.counting import Grid
 from netlang.learn.solve import NotFound, Outcome, Refuted, Solved
@@ -26,6 +26,7 @@ class Solution(Report):
 
     def __init__(self, outcome: Outcome, make: "Callable[[Network], Net]") -> None:
         self._outcome = outcome
+        self.noting(outcome.notes if isinstance(outcome, Solved) else ())
         self.net = make(outcome.network) if isinstance(outcome, Solved) else None
         self._proof = Proof(outcome) if isinstance(outcome, Refuted) else None
         self.proof = self._proof.steps if self._proof else None
@@ -33,9 +34,6 @@ class Solution(Report):
 
     def __bool__(self) -> bool:
         return self.net is not None
-
-    def notes(self) -> list[Diagnostic]:
-        return list(self._outcome.notes) if isinstance(self._outcome, Solved) else []
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         yield self._text(format).encode()

@@ -25,6 +25,7 @@ _MATHS = {
     "≠": r"\ne",
     "→": r"\to",
     "∑": r"\Sigma",
+    "∂": r"\partial",
     "∞": r"\infty",
     "∧": r"\wedge",
     "∨": r"\vee",

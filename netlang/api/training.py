@@ -1,0 +1,214 @@
+"""`train`, from its options to its result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from netlang import limits
+from netlang.api.net import Net
+from netlang.errors import Diagnostic, choose, counted, error, listing
+from netlang.ir.network import Network
+from netlang.ir.numbers import spell, to_float
+from netlang.learn import train as rules
+from netlang.learn.dataset import Data, Dataset, Names, dataset
+from netlang.learn.history import History
+from netlang.learn.recipe import LOSSES, UPDATES, Recipe, frozen
+from netlang.learn.scoring import Score, score
+from netlang.read import options
+from netlang.report import lessons
+from netlang.report.base import Picture, Report
+
+if TYPE_CHECKING:
+    from netlang.render.chart import Chart
+
+_OBSTACLES = {
+    "inseparable": (
+        "no weights separate these rows, so the rule would never stop",
+        "'netlang solve' gives the proof",
+    ),
+    "circling": ("the weights go round in a circle", "try a smaller --rate, or freeze less"),
+    "slow": (
+        "training has not ended after millions of updates",
+        "give --epochs, or another --rate",
+    ),
+    "settled": (
+        "the loss has settled, but the expectations do not hold",
+        "try another --seed or --rate, or more hidden neurons",
+    ),
+}
+
+
+class Training(Report):
+    """Prints as the trained `net`, or with `trace` as the worked solution.
+
+    It is true unless open-ended training missed its aim. `losses` has one entry for each epoch.
+    """
+
+    endings = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv"}  # noqa: RUF012
+
+    def __init__(
+        self, history: History, recipe: Recipe, data: Dataset | None, held_out: Dataset | None
+    ) -> None:
+        self._history, self._recipe, self._data = history, recipe, data
+        network = history.network_at(history.state)
+        self.net = Net(data.labelled(network) if data else network)
+        self._is_exact = rules.is_perceptron(network)
+        self.losses, self.steps, self.epochs = history.losses, history.steps, len(history.losses)
+        self._held_out = held_out
+        self._obstacle = history.obstacle if self._is_exact or history.obstacle == "slow" else None
+        if recipe.is_open_ended and not self._obstacle and not rules.meets_expectations(network):
+            self._obstacle = "settled"
+
+    def __bool__(self) -> bool:
+        return self._obstacle is None
+
+    @property
+    def score(self) -> Score | None:
+        """On the rows of data that it learnt from."""
+        return score(self.net.network, self._data) if self._data else None
+
+    @property
+    def test_score(self) -> Score | None:
+        return score(self.net.network, self._held_out) if self._held_out else None
+
+    def notes(self) -> list[Diagnostic]:
+        facts = [f"{counted(self.epochs, 'epoch')}, {counted(self.steps, 'step')}"]
+        if self.losses:
+            last = self.losses[-1]
+            facts.append(
+                (counted(int(last), "mistake") if self._is_exact else f"mean loss {last:.4g}")
+                + " in the last epoch"
+            )
+        if self._recipe.is_open_ended and self and self.net.network.expectations:
+            facts.append("the expectations hold")
+        found = [Diagnostic("; ".join(facts), severity="note")]
+        for result, rows in ((self.score, "training"), (self.test_score, "held-out")):
+            if result:
+                how = (
+                    f"root mean square error {result.error:.4g}"
+                    if result.accuracy is None
+                    else f"accuracy {result.accuracy:.1%}"
+                )
+                found.append(
+                    Diagnostic(f"{how} on {counted(result.rows, f'{rows} row')}", severity="note")
+                )
+        traced = len(self._history.traced)
+        if self._recipe.trace and traced < self.steps:
+            found.append(
+                Diagnostic(f"the trace stops after {counted(traced, 'step')}", severity="note")
+            )
+        if self._obstacle:
+            message, hint = _OBSTACLES[self._obstacle]
+            found.append(Diagnostic(message, hint=hint, severity="failed"))
+        return found
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        if self._recipe.trace:
+            spelt = lessons.of_perceptron if self._is_exact else lessons.of_descent
+            yield spelt(self.net.network, self._history.traced, format, digits).encode()
+        elif format == "text":
+            yield self.net.bytes()
+        else:
+            raise error(f"only the trace comes as {format}", hint="add --trace")
+
+    def curve(self, theme: str = "light") -> "Chart":
+        """The loss, or the number of mistakes, in each epoch."""
+        from netlang.render.learning import curve
+
+        return curve(
+            self.losses, "mistakes" if self._is_exact else f"mean {self._recipe.loss} loss", theme
+        )
+
+    def animation(self, theme: str = "light") -> Picture:
+        """A GIF of the plot as it changes, for a net with one or two inputs."""
+        from netlang.render.learning import Animation
+
+        history = self._history
+        frames = dict([*history.frames, (history.steps, history.state)])
+        return Animation([(n, history.network_at(s)) for n, s in frames.items()], self._data, theme)
+
+
+def train(
+    network: Network,
+    data: Data | None,
+    target: Names,
+    columns: Names,
+    test: float | None,
+    scale: bool,
+    announce: Callable[[Sequence[Diagnostic]], object] | None,
+    **how: Any,
+) -> Training:
+    is_exact = rules.is_perceptron(network)
+    recipe, held_out = _recipe(network, is_exact, data is not None, **how), None
+    rows = dataset(network, data, target, columns)
+    rules.check_targets(network, rows, recipe.loss)
+    limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
+    if test is not None:
+        count = round(test * len(rows.floats)) if 0 < test < 1 else 0
+        if data is None or not 0 < count < len(rows.floats):
+            hint = "give --data, and a share such as 0.2 that leaves rows on both sides"
+            raise error(f"cannot hold out {test} of the rows", hint=hint)
+        order = np.random.RandomState(recipe.seed).permutation(len(rows.floats))
+        held_out, rows = rows.only(order[:count]), rows.only(np.sort(order[count:]))
+    if announce:
+        announce(
+            [
+                *rows.notes,
+                Diagnostic(_plan(recipe, is_exact, options.names(how["freeze"])), severity="note"),
+            ]
+        )
+    history = rules.train(network, rows, recipe, scale, data is not None)
+    return Training(history, recipe, None if data is None else rows, held_out)
+
+
+def _recipe(
+    network: Network,
+    is_exact: bool,
+    has_data: bool,
+    *,
+    rate: Any,
+    freeze: Any,
+    shuffle: bool | None,
+    **how: Any,
+) -> Recipe:
+    given = {name: value for name, value in how.items() if value is not None}
+    for name in given.keys() & (("loss", "momentum", "batch") if is_exact else ("update",)):
+        rule = "the perceptron rule" if is_exact else "backpropagation"
+        raise error(f"this net learns by {rule}, which has no --{name}", hint="leave it out")
+    given["loss"] = choose(given.get("loss", rules.usual_loss(network)), LOSSES, "loss")
+    given["update"] = choose(given.get("update", UPDATES[0]), UPDATES, "update")
+    rate = (
+        rules.usual_rate(network, given["loss"]) if rate is None else options.number(rate, "--rate")
+    )
+    shuffles = has_data if shuffle is None else shuffle
+    recipe = Recipe(rate, frozen(network, options.names(freeze)), shuffle=shuffles, **given)
+    for name, is_sound, wanted in (
+        ("rate", 0 < to_float(rate) < 1e300, "above 0"),
+        ("momentum", 0 <= recipe.momentum < 1, "from 0 up to, but not including, 1"),
+        ("batch", recipe.batch >= 1, "1 or more"),
+        ("steps", (recipe.steps or 0) >= 0, "0 or more"),
+        ("epochs", (recipe.epochs or 0) >= 0, "0 or more"),
+        ("seed", 0 <= recipe.seed < 2**32, "from 0 to 4,294,967,295"),
+    ):
+        if not is_sound:
+            raise error(f"--{name} cannot be {getattr(recipe, name)}", hint=f"it must be {wanted}")
+    if recipe.steps is not None and recipe.epochs is not None:
+        raise error("--steps and --epochs both say how long to train", hint="give one of the two")
+    return recipe
+
+
+def _plan(recipe: Recipe, is_exact: bool, freeze: list[str]) -> str:
+    if is_exact:
+        change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
+        parts = [f"the perceptron rule, w += {change} on a mistake"]
+    else:
+        parts = [
+            "backpropagation",
+            f"{recipe.loss} loss" + " ½Σ(t − o)²" * (recipe.loss == "squared"),
+        ]
+    parts.append(f"rate {spell(recipe.rate)}")
+    parts += [f"momentum {recipe.momentum}"] * bool(recipe.momentum)
+    parts += [f"batches of {recipe.batch:,}"] * (recipe.batch > 1)
+    parts.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
+    return f"training by {'; '.join(parts)}; {listing(freeze) or 'nothing'} frozen"

@@ -1,0 +1,31 @@
+"""What a training run remembers: its losses, some of its states, and its first updates in full."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from netlang.ir.network import Network
+
+FRAMES = 24  # at least this many states are kept, and fewer than twice as many
+MOST_TRACED = 100_000  # numbers
+
+
+@dataclass
+class History:
+    network_at: Callable[[Any], Network]  # the net that a state stands for
+    state: Any = None  # the last
+    losses: list[float] = field(default_factory=list)  # for each epoch
+    steps: int = 0
+    traced: list[Any] = field(default_factory=list)
+    frames: list[tuple[int, Any]] = field(default_factory=list)  # each after so many steps
+    obstacle: str | None = None  # why open-ended training gave up
+    _stride: int = 1
+    _offered: int = 0
+
+    def keep(self, steps: int, state: Callable[[], Any]) -> None:
+        """Evenly spaced states, however long the run turns out to be."""
+        if self._offered % self._stride == 0:
+            self.frames.append((steps, state()))
+            if len(self.frames) == 2 * FRAMES:
+                self.frames, self._stride = self.frames[::2], 2 * self._stride
+        self._offered += 1
