@@ -1,7 +1,7 @@
 """NumPy's side of the number rules: whole numbers that never overflow, and the activations."""
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from netlang.ir.activations import Activation
 from netlang.ir.numbers import divide, to_float
 
 Array = NDArray[Any]
+Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments, output last
+ZERO, ONE = np.array(0.0), np.array(1.0)  # NumPy converts a plain number anew on every call
 
 
 def whole_type(bound: int) -> np.dtype[Any]:
@@ -49,23 +51,40 @@ def activate(activation: Activation, z: Array) -> Array:
             return (z > 0).view(np.int8) - (z < 0).view(np.int8)
         fires = (z >= 0 if at_zero == high else z > 0).view(np.int8)
         return fires if low == 0 else fires + fires - 1
-    if activation.slope is not None:
-        if activation.slope == 1:
-            return z
-        if activation.slope == 0:
-            return np.maximum(z, 0, out=z)
-        is_float = z.dtype.kind == "f"
-        below, above = (
-            (to_float(activation.slope), 1) if is_float else activation.slope.as_integer_ratio()
-        )
+    if activation.slope is not None and z.dtype.kind != "f":
+        below, above = activation.slope.as_integer_ratio()
         return np.where(z > 0, z * above, z * below)
-    if activation.name == "tanh":
-        return np.tanh(z, out=z)
-    if activation.name == "sigmoid":
-        np.exp(np.negative(z, out=z), out=z)  # an overflow here rightly ends as 1/∞ = 0
-        z += 1
-        return np.reciprocal(z, out=z)
-    z -= z.max(axis=0)
-    np.exp(z, out=z)
-    z /= z.sum(axis=0)
+    run(in_place(activation, z))
     return z
+
+
+def run(calls: list[Call]) -> None:
+    for function, arguments in calls:
+        function(*arguments)
+
+
+def in_place(activation: Activation, z: Array) -> list[Call]:
+    """The calls that turn float sums into outputs. Training makes the same ones a million times."""
+    if activation.slope is not None:
+        if activation.slope in (0, 1):
+            return [(partial(np.maximum, out=z), (z, ZERO))] * (activation.slope == 0)
+        slope, below = to_float(activation.slope), np.empty_like(z)
+        choose = partial(np.maximum if slope < 1 else np.minimum, out=z)
+        return [(np.multiply, (z, slope, below)), (choose, (z, below))]
+    if activation.name == "tanh":
+        return [(np.tanh, (z, z))]
+    if activation.name == "sigmoid":  # an overflow here rightly ends as 1/∞ = 0
+        return [
+            (np.negative, (z, z)),
+            (np.exp, (z, z)),
+            (np.add, (z, ONE, z)),
+            (np.divide, (ONE, z, z)),
+        ]
+    each = np.empty(z.shape[1:])
+    return [
+        (np.maximum.reduce, (z, 0, None, each)),
+        (np.subtract, (z, each, z)),
+        (np.exp, (z, z)),
+        (np.add.reduce, (z, 0, None, each)),
+        (np.divide, (z, each, z)),
+    ]

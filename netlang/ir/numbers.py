@@ -43,6 +43,8 @@ def places(number: Number) -> int:
 
 def exact(thing: object, span: Span | None = None) -> Number:
     """A number from Python. A float means its shortest decimal spelling, so 0.1 is a tenth."""
+    if type(thing) is float and math.isfinite(thing):
+        return Decimal(repr(thing))
     if isinstance(thing, Fraction):
         return thing
     if isinstance(thing, float | Decimal):

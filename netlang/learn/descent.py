@@ -3,22 +3,25 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from netlang.errors import error
-from netlang.interpreter.arrays import Array
+from netlang.interpreter.arrays import ONE, Array, Call, run
 from netlang.ir.network import Network, Parameter
 from netlang.ir.numbers import exact, to_float
+from netlang.learn.backpropagation import Passes
 from netlang.learn.dataset import Dataset
-from netlang.learn.gradients import Gradients, Passes
 from netlang.learn.history import MOST_TRACED, History
+from netlang.learn.matrices import Matrices
 from netlang.learn.recipe import Recipe
 from netlang.progress import progress
 
 # The loss has settled when so many updates, or ten epochs, improve it by less than this share.
 PATIENCE, PROGRESS = 8_000, 0.002
+TINY = np.array(1e-300)  # keeps a logarithm finite
 MOST_STEPS = 3_000_000
 
 
@@ -39,17 +42,20 @@ class Update(NamedTuple):
 class Descent:
     def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
         self.network, self.inputs, self.recipe = network, data.floats, recipe
-        self.net = net = Gradients(network, data.targets, recipe.frozen)
+        self.net = net = Matrices(network, data.targets, recipe.frozen)
         blank = np.full(len(data.floats), np.nan)
         targets = np.column_stack([data.targets.get(name, blank) for name in net.aimed])
-        self.targets, self.mask = np.nan_to_num(targets), ~np.isnan(targets)
-        self.is_masked, self.is_entropy = not self.mask.all(), recipe.loss == "cross-entropy"
-        self.is_sigmoid = np.array([not network.neuron(name).softmax for name in net.aimed])[
-            :, None
-        ]
+        self.is_masked, self.is_entropy = (
+            bool(np.isnan(targets).any()),
+            recipe.loss == "cross-entropy",
+        )
+        parts = [*[~np.isnan(targets)] * self.is_masked, np.nan_to_num(targets), data.floats]
+        self.given = np.hstack(parts).T.copy()  # a column for each example, as `Passes` takes them
+        self.is_sigmoid = np.array([not network.neuron(name).softmax for name in net.aimed])
         self.start = net.of_parameters(net.weights)
         self.velocity = np.zeros_like(net.weights)
-        self.passes = cache(lambda size: net.passes(size, self.is_entropy))
+        self.passes = cache(lambda size: Passes(net, size, self.is_entropy, self.is_masked))
+        self.calls = cache(lambda size: self.passes(size).calls + self._update(size))
         self._order: Array | None = None
 
     def network_at(self, weights: Array) -> Network:
@@ -92,85 +98,86 @@ class Descent:
         """The mean loss, with each example's taken as it was met."""
         if order is not self._order:
             self._arrange(order)
-        net, recipe, velocity = self.net, self.recipe, self.velocity
-        weights, gradient, momentum = net.weights, net.gradient, recipe.momentum
-        is_filmed = self.inputs.shape[1] <= 2
-        for passes, rate, inputs, targets, mask, outputs in self._batches:
-            passes.inputs[:] = inputs
-            is_traced = (
-                recipe.trace
-                and len(history.traced) * (len(weights) + passes.values.size) < MOST_TRACED
-            )
-            passes.forward(sums := np.empty_like(passes.values) if is_traced else None)
-            passes.backward(targets, mask, outputs)
-            if sums is not None:
-                slopes, old = (
-                    net.of_parameters(gradient / inputs.shape[1]),
-                    net.of_parameters(weights),
-                )
-            gradient *= rate
-            if momentum:
-                velocity *= momentum
-                velocity += gradient
-            weights -= velocity if momentum else gradient
-            if sums is not None:
-                changes = {
-                    k: (slopes[k], old[k], new) for k, new in net.of_parameters(weights).items()
-                }
-                history.traced.append(
-                    Update(self._passes(passes, sums, targets, mask, outputs), changes)
-                )
+        is_traced = self.recipe.trace
+        for passes, rows, outputs, calls in self._batches:
+            passes.given[:] = rows
+            if (
+                is_traced
+                and len(history.traced) * (self.net.weights.size + passes.values.size) < MOST_TRACED
+            ):
+                history.traced.append(self._traced(passes))
+            else:
+                run(calls)
+            outputs[:] = passes.outputs
         history.steps += len(self._batches)
-        if is_filmed:
-            history.keep(history.steps, weights.copy)
-        return self._loss(*self._whole) / len(order)
+        if self.inputs.shape[1] <= 2:
+            history.keep(history.steps, self.net.weights.copy)
+        return self._loss() / len(order)
+
+    def _update(self, size: int) -> list[Call]:
+        weights, gradient, velocity = self.net.weights, self.net.gradient, self.velocity
+        calls: list[Call] = [
+            (np.multiply, (gradient, np.array(to_float(self.recipe.rate) / size), gradient))
+        ]
+        if not self.recipe.momentum:
+            return [*calls, (np.subtract, (weights, gradient, weights))]
+        calls.append((np.multiply, (velocity, np.array(self.recipe.momentum), velocity)))
+        return [
+            *calls,
+            (np.add, (velocity, gradient, velocity)),
+            (np.subtract, (weights, velocity, weights)),
+        ]
 
     def _arrange(self, order: Array) -> None:
-        """Rows are copied into the same arrays each epoch, so the batches' views are made once."""
-        sources = self.inputs, self.targets, self.mask
+        """Rows are copied into the same array each epoch, so the batches' views are made once."""
         if self._order is None or len(order) != len(self._order):
-            self._rows = [np.empty((len(order), a.shape[1]), a.dtype) for a in sources]
-            inputs, targets, mask = (array.T for array in self._rows)
-            outputs, size = np.empty(targets.shape), self.recipe.batch
-            self._whole = outputs, targets, mask if self.is_masked else None
-            self._batches = []
+            size, self._batches = self.recipe.batch, []
+            self._rows = np.empty((len(self.given), len(order)))
+            self._outputs = np.empty((len(self.net.aimed), len(order)))
             for start in range(0, len(order), size):
-                part, count = np.s_[:, start : start + size], min(size, len(order) - start)
-                views = (
-                    inputs[part],
-                    targets[part],
-                    mask[part] if self.is_masked else None,
-                    outputs[part],
-                )
-                self._batches.append(
-                    (self.passes(count), to_float(self.recipe.rate) / count, *views)
-                )
-        for source, rows in zip(sources[: 2 + self.is_masked], self._rows, strict=False):
-            source.take(order, 0, rows, "clip")
+                rows, outputs = (a[:, start : start + size] for a in (self._rows, self._outputs))
+                count = rows.shape[1]
+                self._batches.append((self.passes(count), rows, outputs, self.calls(count)))
+        self.given.take(order, 1, self._rows, "clip")
         self._order = order
+        self._loss = self._loss_of(self._rows, self._outputs)
 
-    def _loss(self, outputs: Array, targets: Array, mask: Array | None) -> float:
+    def _loss_of(self, rows: Array, outputs: Array) -> Callable[[], float]:
+        """The total loss of whatever stands in `outputs` when it is called."""
+        count = len(outputs)
+        targets, mask = rows[count * self.is_masked :][:count], rows[:count]
         if not self.is_entropy:
-            errors = outputs - targets if mask is None else (outputs - targets) * mask
-            return float(np.vdot(errors, errors)) / 2
-        logs = targets * np.log(outputs + 1e-300)
-        if self.is_sigmoid.any():
-            logs += self.is_sigmoid * (1 - targets) * np.log(1 - outputs + 1e-300)
-        return -float((logs if mask is None else logs * mask).sum())
+            scale = mask if self.is_masked else ONE
+            return lambda: float(np.vdot(errors := (outputs - targets) * scale, errors)) / 2
+        # A sigmoid stands for two classes, whose probabilities are a and 1 − a.
+        ons = targets * mask if self.is_masked else targets
+        if not self.is_sigmoid.any():
+            return lambda: -float(np.vdot(ons, np.log(outputs + TINY)))
+        offs = ((mask if self.is_masked else 1) - ons) * self.is_sigmoid[:, None]
+        return lambda: (
+            -float(
+                np.vdot(ons, np.log(outputs + TINY)) + np.vdot(offs, np.log(ONE - outputs + TINY))
+            )
+        )
 
-    def _passes(
-        self, passes: Passes, sums: Array, targets: Array, mask: Array | None, outputs: Array
-    ) -> list[Pass]:
-        found, rows = [], {n.name: self.net.row[n.name] for n in self.network.neurons}
-        for i in range(targets.shape[1]):
-            one = np.s_[:, i : i + 1]
-            wanted = {
-                n: t
-                for j, (n, t) in enumerate(zip(self.net.aimed, targets[:, i].tolist(), strict=True))
-                if mask is None or mask[j, i]
-            }
+    def _traced(self, passes: Passes) -> Update:
+        """One update, with a look at every number on the way."""
+        net, size = self.net, passes.values.shape[1]
+        run(passes.calls)
+        sums = np.zeros_like(passes.values)
+        for block in net.blocks:
+            sums[block.rows] = block.weights @ passes.values[block.sources]
+        slopes, old = net.of_parameters(net.gradient / size), net.of_parameters(net.weights)
+        run(self._update(size))
+        changes = {k: (slopes[k], old[k], new) for k, new in net.of_parameters(net.weights).items()}
+        found, rows = [], {n.name: net.row[n.name] for n in self.network.neurons}
+        for i in range(size):
+            asked = passes.mask[:, i] if self.is_masked else np.ones(len(net.aimed))
+            wanted = dict(
+                compress(zip(net.aimed, passes.targets[:, i].tolist(), strict=True), asked)
+            )
             z, a, delta = (array[:, i].tolist() for array in (sums, passes.values, passes.deltas))
-            loss = self._loss(outputs[one], targets[one], None if mask is None else mask[one])
+            loss = self._loss_of(passes.given[:, [i]], passes.outputs[:, [i]])()
             neurons = {name: (z[row], a[row], delta[row]) for name, row in rows.items()}
-            found.append(Pass(passes.inputs[:, i].tolist(), wanted, loss, neurons))
-        return found
+            found.append(Pass(a[: self.inputs.shape[1]], wanted, loss, neurons))
+        return Update(found, changes)

@@ -73,7 +73,9 @@ def frozen(network: Network, names: Sequence[str]) -> frozenset[Parameter]:
 def started(network: Network, seed: int, is_exact: bool) -> Network:
     """Unknowns as short decimals that can be copied by hand, small where a neuron has many."""
     dice, values = random.Random(seed), dict[Parameter, Number]()
-    for neuron in network.neurons if network.is_sketch else ():
+    if not network.is_sketch:
+        return network
+    for neuron in network.neurons:
         reach = 0.5 if is_exact else math.sqrt(6 / max(2, len(neuron.sources)))
         places = 1 if is_exact else 2 if reach > 0.3 else 4
         for slot, value in neuron.slots():

@@ -14,7 +14,7 @@ def tasks():
     iris, digits = datasets.load_iris(), datasets.load_digits()
     yield "XOR", np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0]), 4, 4, 2000
     yield "iris", preprocessing.scale(iris.data), iris.target, 8, 10, 200
-    yield "digits", digits.data / 16, digits.target, 32, 32, 30
+    yield "digits", digits.data / 16, digits.target, 32, 32, 100
 
 
 def races(folder):

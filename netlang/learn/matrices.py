@@ -1,16 +1,16 @@
-"""Backpropagation through a net of any acyclic shape, with a matrix for each block of neurons.
+"""A net of any acyclic shape laid out for training, with a matrix for each block of neurons.
 
 Values have a row for each node and a column for each example. After each block comes a row of
 ones, so a bias is one more weight, and a dense layer's sources are one slice.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from netlang import limits
-from netlang.interpreter.arrays import Array, activate
+from netlang.interpreter.arrays import Array
 from netlang.ir.activations import Activation
 from netlang.ir.network import Network, Neuron, Parameter
 from netlang.ir.numbers import to_float
@@ -30,7 +30,7 @@ class Block(NamedTuple):
     passes_back: bool
 
 
-class Gradients:
+class Matrices:
     """`weights` holds every block's matrix, and `gradient` is laid out in the same way."""
 
     def __init__(
@@ -89,7 +89,7 @@ class Gradients:
             (place, sign, i) for i, key in enumerate(self.free) for place, sign in self.places[key]
         ]
         self._place, self._sign, self._owner = np.array(found, int).reshape(-1, 3).T
-        self._is_plain = len(self.free) == len(self.weights) and bool((self._sign == 1).all())
+        self.is_plain = len(self.free) == len(self.weights) and bool((self._sign == 1).all())
 
     def _sources(self, group: list[Neuron]) -> list[int]:
         rows = sorted({self.row[source] for neuron in group for source in neuron.sources})
@@ -97,31 +97,25 @@ class Gradients:
 
     def _fill(self, network: Network, group: list[Neuron], rows: list[int], start: int) -> None:
         column = {row: i for i, row in enumerate(rows)}
-        for i, neuron in enumerate(group):
-            for slot, value in neuron.slots():
-                place = (
-                    start
-                    + i * len(rows)
-                    + column[self.row[slot.source] if slot.source else rows[-1]]
-                )
+        for neuron in group:
+            places = [len(rows) - 1, *(column[self.row[source]] for source in neuron.sources)]
+            for (slot, value), place in zip(neuron.slots(), places, strict=True):
                 key, sign = parameter(slot, value)
-                self.weights[place] = to_float(network.resolve(value) or 0)
-                self.places.setdefault(key, []).append((place, sign))
+                self.places.setdefault(key, []).append((start + place, sign))
+            numbers = (network.resolve(value) or 0 for value in (neuron.bias, *neuron.weights))
+            self.weights[np.add(places, start)] = list(map(to_float, numbers))
+            start += len(rows)
 
     def of_parameters(self, laid_out: Array) -> dict[Parameter, float]:
         """Weights or gradients by parameter."""
         numbers = laid_out.tolist()
         return {key: numbers[self.places[key][0][0]] * self.places[key][0][1] for key in self.free}
 
-    def passes(self, size: int, cross_entropy: bool) -> "Passes":
-        return Passes(self, size, cross_entropy)
-
     def share(self) -> None:
         """A shared number's gradient is the sum over its places; a frozen one gets none."""
-        if not self._is_plain:
-            totals = np.bincount(self._owner, self.gradient[self._place] * self._sign)
-            self.gradient.fill(0)
-            self.gradient[self._place] = totals[self._owner] * self._sign
+        totals = np.bincount(self._owner, self.gradient[self._place] * self._sign)
+        self.gradient.fill(0)
+        self.gradient[self._place] = totals[self._owner] * self._sign
 
 
 def _groups(network: Network) -> list[list[Neuron]]:
@@ -134,87 +128,3 @@ def _groups(network: Network) -> list[list[Neuron]]:
         size = len(group) if is_dense else SPARSE_BLOCK
         groups += [group[start : start + size] for start in range(0, len(group), size)]
     return groups
-
-
-class Passes:
-    """The forward and backward pass for batches of one size, with their arrays made once."""
-
-    def __init__(self, net: Gradients, size: int, cross_entropy: bool) -> None:
-        self.net, self.cross_entropy = net, cross_entropy
-        self.values = np.ones((net.ones[-1] + 1, size))
-        self.deltas = np.zeros_like(self.values)  # ∂E/∂z, once a block's turn has come
-        self.inputs = self.values[: net.ones[0]]
-        self._steps = [
-            (b, self.values[b.rows], self.deltas[b.rows], _SLOPES.get(b.activation.name, _ramp))
-            for b in net.blocks
-        ]
-        fed = [np.arange(len(self.values))[b.sources][:-1] for b in net.blocks if b.passes_back]
-        rows = np.concatenate(fed).tolist() if fed else []
-        feeding = sum(len(b.weights) for b in net.blocks if b.feeds_on)
-        self._is_chain = (
-            len(set(rows)) == len(rows) == feeding and min(rows, default=np.inf) > net.ones[0]
-        )
-
-    def forward(self, sums: Array | None = None) -> None:
-        for block, output, _, _ in self._steps:
-            np.dot(block.weights, self.values[block.sources], output)
-            if sums is not None:
-                sums[block.rows] = output
-            if (activated := activate(block.activation, output)) is not output:
-                output[:] = activated
-
-    def backward(self, targets: Array, mask: Array | None, outputs: Array) -> None:
-        """Sums the gradient over the batch, and copies the aimed-at values to `outputs`."""
-        values, deltas = self.values, self.deltas
-        if not self._is_chain:
-            deltas.fill(0)
-        for block, output, delta, slope in reversed(self._steps):
-            if block.targets is None:
-                slope(delta, output, block.activation)
-            else:
-                outputs[block.targets] = output
-                errors = np.subtract(
-                    output, targets[block.targets], None if block.feeds_on else delta
-                )
-                if mask is not None:
-                    errors *= mask[block.targets]
-                if block.feeds_on and self.cross_entropy:
-                    slope(delta, output, block.activation)
-                if block.feeds_on:
-                    delta += errors
-                if not self.cross_entropy:  # whose logarithm cancels the slope
-                    slope(delta, output, block.activation)
-            np.dot(delta, values[block.sources].T, block.gradient)
-            if block.passes_back and self._is_chain:
-                deltas[block.sources] = np.dot(block.weights.T, delta)
-            elif block.passes_back:
-                deltas[block.sources] += np.dot(block.weights.T, delta)
-        self.net.share()
-
-
-# Each turns ∂E/∂a into ∂E/∂z in place, from the output a alone.
-
-
-def _sigmoid(delta: Array, a: Array, _: Activation) -> None:
-    delta *= a
-    delta -= delta * a
-
-
-def _tanh(delta: Array, a: Array, _: Activation) -> None:
-    delta -= delta * a * a
-
-
-def _softmax(delta: Array, a: Array, _: Activation) -> None:
-    delta -= (delta * a).sum(axis=0)
-    delta *= a
-
-
-def _ramp(delta: Array, a: Array, activation: Activation) -> None:
-    if activation.slope == 0:
-        delta *= a > 0
-    elif activation.slope != 1:
-        delta *= np.where(a > 0, 1, to_float(activation.slope or 0))
-
-
-_SLOPES: dict[str, Callable[[Array, Array, Activation], None]]
-_SLOPES = {"sigmoid": _sigmoid, "tanh": _tanh, "softmax": _softmax}
