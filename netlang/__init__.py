@@ -34,5 +34,12 @@ def __getattr__(name: str) -> Any:
     return globals()[name]
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """For `%load_ext netlang`."""
+    from netlang.notes.jupyter import register
+
+    register(shell)
+
+
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]

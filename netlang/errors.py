@@ -67,12 +67,20 @@ class Diagnostic(NamedTuple):
 class NetlangError(Exception):
     """Bad input. `diagnostics` holds every fault that was found."""
 
+    status = 2  # for a command that it ends
+
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))
+
+
+class Failure(NetlangError):
+    """The input is sound, but a net in it does not do what it is expected to."""
+
+    status = 1
 
 
 class TieWarning(UserWarning):

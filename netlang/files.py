@@ -55,10 +55,15 @@ def name_of(path: PathLike) -> str:
     return "<stdin>" if path == "-" else str(path)
 
 
-def read_source(path: PathLike) -> Source:
+def read_bytes(path: PathLike, limit: limits.Limit = limits.TEXT) -> bytes:
     with opened(path) as file:
-        data = file.read(limits.TEXT.most + 1)
-    limits.TEXT.check(len(data))
+        data = file.read(limit.most + 1)
+    limit.check(len(data))
+    return data
+
+
+def read_source(path: PathLike) -> Source:
+    data = read_bytes(path)
     try:
         return source(name_of(path), data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as fault:

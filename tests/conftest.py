@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +79,11 @@ def process(*arguments, env=None, **options):
     command = [sys.executable, "-m", "netlang", *map(str, arguments)]
     options = {"capture_output": True, "cwd": ROOT, "timeout": 120, **options}
     return subprocess.run(command, env={**os.environ, **(env or {})}, **options)
+
+
+def heed_ctrl_c():
+    """For a child process, which would ignore it if the tests run in the background."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def one_neuron(activation, bias, *weights, more=""):

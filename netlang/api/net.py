@@ -3,6 +3,7 @@
 import builtins
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from netlang import files
 from netlang.build import settings
 from netlang.build.expectations import Expectations
 from netlang.build.statements import plain_name
-from netlang.errors import Diagnostic, TieWarning, choose, error
+from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
 from netlang.interpreter import row
 from netlang.interpreter.program import Program, cannot_run
 from netlang.ir.network import Network
@@ -78,6 +79,11 @@ class Net:
     def __repr__(self) -> str:
         shape = "-".join(str(len(column)) for column in self._network.columns)
         return f"<Net {self.name} {shape}{', a sketch' * self.is_sketch}>"
+
+    def _repr_svg_(self) -> str | None:
+        with suppress(NetlangError):  # too large to draw
+            return self.draw().format("svg")
+        return None
 
     # Changed copies
 

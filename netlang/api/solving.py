@@ -31,21 +31,27 @@ def solve(
     **how: Any,
 ) -> Solution | Count:
     """Weights for a formula or a table. The other options are those of `Net.solve`."""
+    return solved(*exercise(formula, table, activation, bipolar, no_bias), **how)
+
+
+def exercise(
+    formula: str | None, table: str | None, activation: str | None, bipolar: bool, no_bias: bool
+) -> tuple[Network, Examples | None]:
+    """A sketch, and for a table, which may be too long to write as expectations, its rows."""
     looks = activation or ("sign" if bipolar else "step"), bipolar, no_bias
     if formula is not None and table is None:
         term = options.option(re.sub(r"^\s*y\s*=(?!=)", "", formula), "formula", "--formula")
-        return Net(*build(exercises.of_formula(term, *looks))).solve(**how)
+        return build(exercises.of_formula(term, *looks)).network, None
     if table is None or formula is not None:
-        raise error(
-            "give either a formula or a table", hint='as in --formula "x1 or x2", or --table 0111'
-        )
+        hint = 'as in --formula "x1 or x2", or --table 0111'
+        raise error("give a FILE, a formula or a table, and only one", hint=hint)
     bits = exercises.bits(table)
     network = build(exercises.of_table(bits, *looks)).network
     turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
     held = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
     targets, kind = np.array(bits, float), network.neurons[0].activation
     targets[targets == 0] = kind.off if kind else 0
-    return solved(network, Examples(held, 1, {"y": targets}), **how)
+    return network, Examples(held, 1, {"y": targets})
 
 
 def solved(

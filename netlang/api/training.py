@@ -112,6 +112,9 @@ class Training(Report):
         else:
             raise error(f"only the trace comes as {format}", hint="add --trace")
 
+    def _is_rich(self) -> bool:
+        return self._recipe.trace
+
     def curve(self, theme: str = "light") -> "Chart":
         """The loss, or the number of mistakes, in each epoch."""
         from netlang.render.learning import curve

@@ -11,9 +11,7 @@ from netlang.cli import console, options
 @click.command()
 @options.reads_a_net
 @click.option("--input", metavar="ROW", help="Show each neuron's value for these inputs.")
-@options.choice(
-    "--style", ["layers", "perceptron"], "perceptron draws Σ and a box.", default="layers"
-)
+@options.style
 @options.choice("--show-bias", ["label", "node", "none"], "node draws a constant 1.")
 @options.choice("--show-weights", ["value", "name", "none"], "name writes w₁, w₂ … for exercises.")
 @click.option("--direction", metavar="WAY", default="right", help="right, down, left or up.")

@@ -22,6 +22,8 @@ COMMANDS = {
     "train": "learning",
     "convert": "convert",
     "new": "convert",
+    "notes": "teaching",
+    "watch": "teaching",
 }
 
 
@@ -53,6 +55,7 @@ class _Commands(click.Group):
             ctx.exit(0)
         except NetlangError as fault:
             console.tell(fault.diagnostics)
+            ctx.exit(fault.status)
         except OSError as fault:
             _discard_output()
             console.tell([Diagnostic(fault.strerror or str(fault))])

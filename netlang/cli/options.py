@@ -88,3 +88,8 @@ def data(command: Command) -> Command:
     ):
         command = click.option(name, metavar=value, help=help)(command)
     return command
+
+
+style = choice(
+    "--style", ["layers", "perceptron"], "perceptron draws Σ and a box.", default="layers"
+)

@@ -62,9 +62,7 @@ def read(path: files.PathLike) -> st.File:
 
 
 def _model(path: files.PathLike) -> onnx.ModelProto:
-    with files.opened(path) as file:
-        data = file.read(limits.MODEL.most + 1)
-    limits.MODEL.check(len(data))
+    data = files.read_bytes(path, limits.MODEL)
     try:
         model = onnx.load_model_from_string(data)
     except Exception:  # protobuf's errors differ from one of its back ends to the next

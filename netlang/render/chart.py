@@ -9,6 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import matplotlib
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 
 from netlang.render.theme import Theme
@@ -37,12 +38,11 @@ class Chart(Picture):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         file = io.BytesIO()
         with styled(self._theme):
+            # "tight" would draw the whole figure once more, only to measure it.
+            measurer = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
+            frame = self.figure.get_tightbbox(measurer).padded(0.08)
             self.figure.savefig(
-                file,
-                format=format,
-                dpi=self.dpi,
-                bbox_inches="tight",
-                metadata=_UNDATED.get(format),
+                file, format=format, dpi=self.dpi, bbox_inches=frame, metadata=_UNDATED.get(format)
             )
         yield self._for_a_page(file.getvalue()) if format == "svg" else file.getvalue()
 

@@ -1,8 +1,10 @@
 """Pictures of training: the loss falling, and the boundary moving."""
 
+import base64
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -85,6 +87,16 @@ class Animation(Picture):
             loop=0,
         )
         yield file.getvalue()
+
+    def html(self, digits: int = 4) -> str:
+        gif = base64.b64encode(self.bytes("gif")).decode()
+        return f'<img src="data:image/gif;base64,{gif}" alt="{escape(self.description)}">'
+
+    def _is_rich(self) -> bool:
+        return True
+
+    def _repr_svg_(self) -> None:
+        return None
 
 
 def check_animates(network: Network) -> None:

@@ -80,6 +80,7 @@ class Painter:
         plain, fill = (self._color(color, node.faded) for color in (plain, fill))
         pen = 2 if is_plain and node.role == "output" and not node.box else 1.2
         shape = self._shape(body, plain if node.box else fill, stroke, pen)
+        self.shapes[shape] = self.shapes[shape]._replace(name=node.name)
         self.inlets[node] = self.outlets[node] = shape, body
         self._lines(node.lines, self._point(body.u, body.v), ink, shape)
         if node.box:

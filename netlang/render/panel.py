@@ -76,7 +76,8 @@ class Panel:
         self.axes.set_ylabel(self.name(node), rotation=turn, va="center", labelpad=12)
 
     def _is_short(self, node: str) -> bool:
-        return self.wording.node(node, NUMBER).width < 20
+        text = self.wording.node(node, NUMBER)
+        return text.width < 30 and (text.is_maths or text.runs[0].italic)
 
     def _limits(self, axis: int, points: Points) -> tuple[float, float]:
         values = self.plane.spots[:, axis].tolist()

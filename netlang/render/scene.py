@@ -18,6 +18,7 @@ class Shape(NamedTuple):
     fill: str
     stroke: str | None = None
     pen: float = 1.2
+    name: str | None = None  # of the node that it is
 
     @property
     def is_circle(self) -> bool:

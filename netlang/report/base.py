@@ -39,6 +39,19 @@ class Report:
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
         files.write(path, self.pieces(format or files.format_by_ending(path, self.endings), digits))
 
+    def html(self, digits: int = 4) -> str:
+        from markdown_it import MarkdownIt
+
+        reader = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
+        return str(reader.render(self.format("markdown", digits)))
+
+    def _repr_html_(self) -> str | None:
+        return self.html() if self._is_rich() else None
+
+    def _is_rich(self) -> bool:
+        """Whether a notebook should show more than its plain text."""
+        return "markdown" in self.endings.values()
+
     def __str__(self) -> str:
         return self.format().removesuffix("\n")
 
@@ -64,5 +77,8 @@ class Picture(Report):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.title}>"
 
-    def _repr_svg_(self) -> str:
+    def html(self, digits: int = 4) -> str:
+        return self.format("svg").replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+
+    def _repr_svg_(self) -> str | None:
         return self.format("svg")

@@ -38,6 +38,16 @@ class Check(Report):
         failed = [verdict for verdict in self.verdicts if verdict.failed]
         return "".join(self._failed(verdict, digits) for verdict in failed[:MOST_FAILURES])
 
+    def failures(self) -> list[Diagnostic]:
+        """Each failed expectation, with its first failing row as the hint."""
+        return [
+            self._heading(v)._replace(
+                hint=self._failure(v.failures[0], v.expectation, 4).split("\n")[0].strip()
+            )
+            for v in self.verdicts
+            if v.failed
+        ]
+
     @property
     def summary(self) -> str:
         network, total = self._network, len(self.verdicts)
@@ -56,11 +66,13 @@ class Check(Report):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         yield f"{self.details(digits)}{self._network.name}: {self.summary}\n".encode()
 
-    def _failed(self, verdict: "Verdict", digits: int) -> str:
-        expectation = verdict.expectation
+    def _heading(self, verdict: "Verdict") -> Diagnostic:
         where = f" on {verdict.failed:,} of {verdict.rows:,} rows" if verdict.rows > 1 else ""
-        stated = textwrap.shorten(spelling.expectation(expectation), 100, placeholder=" …")
-        parts = [f"{Diagnostic(stated + where, expectation.span, severity='failed')}\n"]
+        stated = textwrap.shorten(spelling.expectation(verdict.expectation), 100, placeholder=" …")
+        return Diagnostic(stated + where, verdict.expectation.span, severity="failed")
+
+    def _failed(self, verdict: "Verdict", digits: int) -> str:
+        expectation, parts = verdict.expectation, [f"{self._heading(verdict)}\n"]
         parts += (self._failure(failure, expectation, digits) for failure in verdict.failures)
         neurons = [
             self._network.neuron(name) for failure in verdict.failures for name, _ in failure.misses

@@ -45,6 +45,9 @@ class Table(Report):
     def __repr__(self) -> str:
         return str(self) if len(self) <= PREVIEW_ROWS else f"<Table of {len(self):,} rows>"
 
+    def _is_rich(self) -> bool:
+        return len(self) <= PREVIEW_ROWS
+
     def _chunks(self, what: str = "tabulating") -> Iterator[Chunk]:
         rows = every_row(self._network, bytes_per_value=32)
         with progress(what, rows.length, "rows") as advance:

@@ -43,11 +43,13 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*{}\[\]<>|&$~#!^@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", text)
 
 
+def markdown_line(text: str) -> str:
+    """For the start of a line, where "1. a" or "- a" would open a list."""
+    return re.sub(r"^\s*(\d*)([-+.)=])", r"\1\\\2", markdown(text))
+
+
 def markdown_list(items: list[str]) -> str:
-    # A name such as "1. a" or "- a" must not open a list inside this one.
-    return "".join(
-        "- " + re.sub(r"^\s*(\d*)([-+.)])", r"\1\\\2", markdown(i)) + "\n" for i in items
-    )
+    return "".join(f"- {markdown_line(item)}\n" for item in items)
 
 
 def csv(text: str) -> str:

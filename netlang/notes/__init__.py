@@ -1,0 +1,1 @@
+"""netlang inside notes. `block.py` makes the results, and each host is a thin adapter over it."""
