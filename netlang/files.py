@@ -42,6 +42,13 @@ def inside(path: PathLike, root: PathLike | None) -> Path:
     return whole
 
 
+def is_same(path: PathLike, other: PathLike | None) -> bool:
+    try:
+        return other is not None and Path(path).is_file() and Path(path).samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
 def require(extra: str, purpose: str) -> None:
     """An extra is named after the package that it installs."""
     from importlib.util import find_spec

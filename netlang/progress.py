@@ -1,16 +1,45 @@
 """A progress bar for work that keeps someone waiting at a terminal."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 DELAY = 1.0  # seconds before a bar appears
 
 
+def _is_watched() -> bool:
+    return bool(sys.stderr and sys.stderr.isatty())
+
+
+@contextmanager
+def waiting(what: str) -> Iterator[None]:
+    """For work that cannot be counted, the time that it has taken."""
+    if not _is_watched():
+        yield
+        return
+    done = threading.Event()
+
+    def show() -> None:
+        if not done.wait(DELAY):
+            from tqdm import tqdm
+
+            with tqdm(desc=what, bar_format="{desc}… {elapsed}", leave=False) as bar:
+                while not done.wait(0.25):
+                    bar.refresh()
+
+    (thread := threading.Thread(target=show, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
 @contextmanager
 def progress(what: str, total: int | None, unit: str) -> Iterator[Callable[[float], object]]:
     """Gives a function to call with each amount of work done."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if not _is_watched():
         yield lambda done: None
         return
     from tqdm import tqdm

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT, SPECS, one_neuron, process
+from conftest import ROOT, SPECS, heed_ctrl_c, one_neuron, process
 
 import netlang
 from netlang import files
@@ -85,9 +85,8 @@ def test_writing_keeps_a_link_and_the_permissions(saved):
 @pytest.mark.parametrize("ending", ["closed pipe", "Ctrl-C"])
 def test_quiet_endings(saved, ending):
     command = [sys.executable, "-m", "netlang", "table", saved(WIDE), "--format", "csv"]
-    hear_ctrl_c = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c
     ) as child:
         child.stdout.readline()
         if ending == "Ctrl-C":
@@ -148,3 +147,86 @@ def test_the_grammar_has_no_conflicts(grammar):
     analyzer = LALR_Analyzer(ParserConf(rules, {}, starts), strict=True)
     analyzer.compute_lalr()  # raises on any conflict
     assert analyzer.parse_table.start_states.keys() == set(starts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+def test_a_full_disk_leaves_the_earlier_file_whole(saved, tmp_path):
+    import resource
+
+    def fill_up():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+
+    source, output = saved(WIDE), saved("earlier", "table.csv")
+    result = process("table", source, "-o", output, preexec_fn=fill_up)
+    assert result.returncode == 2 and b"cannot write" in result.stderr
+    assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_leaves_the_earlier_file_whole(saved, tmp_path):
+    output = saved("earlier", "out.csv")
+    command = [
+        sys.executable,
+        "-m",
+        "netlang",
+        "run",
+        SPECS / "and.net",
+        "--data",
+        "-",
+        "-o",
+        output,
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=heed_ctrl_c) as child:
+        child.stdin.write(b"0,1\n" * 200_000)  # more than a pipe holds, so it is well under way
+        child.send_signal(signal.SIGINT)
+        assert child.wait(60) == 130
+    assert output.read_text() == "earlier" and list(tmp_path.iterdir()) == [output]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_long_work_shows_progress_on_a_terminal():
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    command = [
+        sys.executable,
+        "-m",
+        "netlang",
+        "train",
+        SPECS / "encoder.net",
+        "--epochs",
+        "99999999",
+    ]
+    with (
+        subprocess.Popen(command, stderr=theirs) as child,
+        os.fdopen(ours, "rb", buffering=0) as screen,
+    ):
+        os.close(theirs)
+        shown = b""
+        while b"epochs/s" not in shown:
+            shown += screen.read(1000)
+        child.kill()
+    assert b"training:" in shown
+
+
+@pytest.mark.parametrize(
+    "spec, command",
+    [
+        ("perceptron.dot", "draw {0} -o {0}"),
+        ("and.net", "table {0} --format text -o {0}"),
+        ("gates.net", "convert {0} -o {0}"),
+        ("and.net", "solve {0} --format json -o {0}"),
+        ("and.net", "run specs/and.net --data {0} --format csv -o {0}"),
+    ],
+)
+def test_a_result_never_replaces_what_was_read(netlang_cli, saved, spec, command):
+    path = saved(before := (SPECS / spec).read_bytes(), spec)
+    assert "would replace" in netlang_cli(*command.format(path).split(), status=2).stderr
+    assert path.read_bytes() == before
+
+
+def test_a_second_input_is_not_dropped(netlang_cli):
+    twice = "run", "specs/and.net", "--input", "1,1", "--input", "0,0"
+    assert "4 values for 2 inputs" in netlang_cli(*twice, status=2).stderr

@@ -240,3 +240,13 @@ def test_svg_is_fit_for_a_page():
 def test_too_large_a_figure_is_refused():
     with pytest.raises(netlang.NetlangError, match="limit on figures"):
         netlang.new("300-300").draw(max_neurons=300)
+
+
+def test_large_numbers_keep_their_whole_part():
+    net = netlang.loads(one_neuron("linear", "0.5", "1234.5678"))
+    assert {"1235", "1235.068"} <= {*words(net.draw(input=[1]))}
+
+
+def test_generic_layers_get_indices_not_a_count():
+    net = netlang.loads("net n { input x1..xn; output y; input -> h1..hm -> y }")
+    assert "w_{mn}^{(1)}" in net.draw(show_weights="name").format("tex")

@@ -43,6 +43,44 @@ def test_past_a_limit(limit):
     assert f"the limit on {limit.strip()}" in result.stderr.decode()
 
 
+def wide(count, more=""):
+    return one_neuron("step", "?", *"?" * count, more=f"expect y = count(input) > 1; {more}")
+
+
+def fan(count):
+    return "{" + " ".join(f"n{i}" for i in range(count)) + "}"
+
+
+COMMANDS_PAST = [
+    ("DOT drawings", "check", f"digraph {{ {fan(1001)} -> {fan(1000).replace('n', 'm')} }}"),
+    ("figures", "draw --max-neurons 3000", "net n { input x1..x2000; output y; input -> y }"),
+    (
+        "figures",
+        "draw --max-neurons 200",
+        "net n { input x1..x142; output y1..y141; input -> output }",
+    ),
+    ("plots", "plot", wide(19)),
+    ("solving and training", "solve", wide(21)),
+    ("solving and training", "train", wide(21)),
+    ("solving with a hidden layer", "solve --hidden 2", wide(11)),
+    ("solving with a hidden layer", "solve --hidden 5000", wide(4)),
+    ("grids", "solve --grid -2:2:0.1", wide(6)),
+    (
+        "data",
+        "train --batch 100000",
+        wide(16, "input -> h1..h900 -> y; node [activation=relu]").replace("step", "relu"),
+    ),
+]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+@pytest.mark.parametrize("limit, command, text", COMMANDS_PAST, ids=[c[1] for c in COMMANDS_PAST])
+def test_past_the_limit_of_a_command(limit, command, text):
+    options = {"input": text.encode(), "preexec_fn": cap, "env": {"OPENBLAS_NUM_THREADS": "1"}}
+    result = process(*command.split(), "-", **options)
+    assert result.returncode == 2 and f"the limit on {limit}:" in result.stderr.decode()
+
+
 def test_at_the_limits():
     assert netlang.loads(one_neuron("linear", "1e400", "1e-400")).run([0]) == {"y": 10**400}
     assert netlang.loads(one_neuron("linear", "9" * 4000, 1)).run([1]) == {"y": 10**4000}

@@ -10,9 +10,11 @@ from netlang.build.findings import Findings
 from netlang.build.library import Library, by_name
 from netlang.build.statements import File
 from netlang.errors import error, one_of
+from netlang.progress import waiting
 from netlang.read import formats, options
 
 
+@waiting("reading")
 def load(
     path: files.PathLike,
     *,
@@ -43,6 +45,7 @@ def loads(
     return chosen(file, net, formats.Opener(root))
 
 
+@waiting("reading")
 def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> list[Net]:
     """Every net of a file."""
     findings, nets, opener = Findings(), [], formats.Opener()
@@ -54,10 +57,13 @@ def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> lis
     return nets
 
 
-def new(shape: str, *, activation: str = "sigmoid", output_activation: str | None = None) -> Net:
+def new(
+    shape: str | Sequence[int], *, activation: str = "sigmoid", output_activation: str | None = None
+) -> Net:
     """A sketch with layers of these sizes, such as `"2-2-1"`."""
     from netlang.build import dense
 
+    shape = shape if isinstance(shape, str) else "-".join(map(str, shape))
     return Net(*build(dense.sketch(shape, activation, output_activation or activation)))
 
 

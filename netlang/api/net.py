@@ -16,6 +16,7 @@ from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
 from netlang.interpreter import row
 from netlang.interpreter.program import Program, cannot_run
 from netlang.ir.network import Network
+from netlang.progress import waiting
 from netlang.read import options
 from netlang.report.row import Outputs, Trace
 
@@ -110,7 +111,8 @@ class Net:
 
     @cached_property
     def _program(self) -> Program:
-        return Program(self._network)
+        with waiting("preparing"):
+            return Program(self._network)
 
     @cached_property
     def _predictor(self) -> "Predictor":
@@ -297,6 +299,7 @@ class Net:
             from netlang.write.net import write
         return write(self._network)
 
+    @waiting("writing")
     def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
         """The content of a `.net`, YAML or ONNX file."""
         if choose(format, list(dict.fromkeys(SAVED.values())), "format") != "onnx":

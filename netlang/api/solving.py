@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from netlang.report.solution import Count, Solution
 def solve(
     *,
     formula: str | None = None,
-    table: str | None = None,
+    table: str | Sequence[int | None] | None = None,
     activation: str | None = None,
     bipolar: bool = False,
     no_bias: bool = False,
@@ -35,7 +36,11 @@ def solve(
 
 
 def exercise(
-    formula: str | None, table: str | None, activation: str | None, bipolar: bool, no_bias: bool
+    formula: str | None,
+    table: str | Sequence[int | None] | None,
+    activation: str | None,
+    bipolar: bool,
+    no_bias: bool,
 ) -> tuple[Network, Examples | None]:
     """A sketch, and for a table, which may be too long to write as expectations, its rows."""
     looks = activation or ("sign" if bipolar else "step"), bipolar, no_bias
@@ -45,6 +50,8 @@ def exercise(
     if table is None or formula is not None:
         hint = 'as in --formula "x1 or x2", or --table 0111'
         raise error("give a FILE, a formula or a table, and only one", hint=hint)
+    if not isinstance(table, str):
+        table = ",".join("?" if bit is None else f"{bit:g}" for bit in table)
     bits = exercises.bits(table)
     network = build(exercises.of_table(bits, *looks)).network
     turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]

@@ -1,6 +1,7 @@
 """`train`, from its options to its result."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from netlang import limits
 from netlang.api.net import Net
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
-from netlang.ir.numbers import spell, to_float
+from netlang.ir.numbers import simplest, spell, to_float
 from netlang.learn import train as rules
 from netlang.learn.dataset import Data, Dataset, Names, dataset
 from netlang.learn.history import History
@@ -22,6 +23,7 @@ from netlang.report.base import Picture, Report
 if TYPE_CHECKING:
     from netlang.render.chart import Chart
 
+LARGE_INPUT = 10
 _OBSTACLES = {
     "inseparable": (
         "no weights separate these rows, so the rule would never stop",
@@ -145,6 +147,8 @@ def train(
     is_exact = rules.is_perceptron(network)
     recipe, held_out = _recipe(network, is_exact, data is not None, **how), None
     rows = dataset(network, data, target, columns)
+    announce = announce or (lambda notes: None)
+    announce(rows.notes)
     rules.check_targets(network, rows, recipe.loss)
     limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
     if test is not None:
@@ -154,13 +158,11 @@ def train(
             raise error(f"cannot hold out {test} of the rows", hint=hint)
         order = np.random.RandomState(recipe.seed).permutation(len(rows.floats))
         held_out, rows = rows.only(order[:count]), rows.only(np.sort(order[count:]))
-    if announce:
-        announce(
-            [
-                *rows.notes,
-                Diagnostic(_plan(recipe, is_exact, options.names(how["freeze"])), severity="note"),
-            ]
-        )
+    notes = [Diagnostic(_plan(recipe, is_exact, options.names(how["freeze"])), severity="note")]
+    if not (is_exact or scale) and (largest := abs(rows.floats).max()) > LARGE_INPUT:
+        message = f"the inputs reach {largest:g}, and large inputs are hard to learn from"
+        notes.append(Diagnostic(message, hint="add --scale", severity="note"))
+    announce(notes)
     history = rules.train(network, rows, recipe, scale, data is not None)
     return Training(history, recipe, None if data is None else rows, held_out)
 
@@ -179,6 +181,10 @@ def _recipe(
     for name in given.keys() & (("loss", "momentum", "batch") if is_exact else ("update",)):
         rule = "the perceptron rule" if is_exact else "backpropagation"
         raise error(f"this net learns by {rule}, which has no --{name}", hint="leave it out")
+    for name in given.keys() & ("steps", "epochs", "batch", "seed"):
+        if not isinstance(number := simplest(Fraction(options.number(given[name], name))), int):
+            raise error(f"--{name} cannot be {given[name]}", hint="it must be a whole number")
+        given[name] = number
     given["loss"] = choose(given.get("loss", rules.usual_loss(network)), LOSSES, "loss")
     given["update"] = choose(given.get("update", UPDATES[0]), UPDATES, "update")
     rate = (

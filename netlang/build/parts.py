@@ -63,7 +63,7 @@ class Parts:
             for output, name in zip(part.outputs, results, strict=True)
             if name != DISCARD
         }
-        names = {n.name: kept.get(n.name, f"{prefix}.{n.name}") for n in _behind(part, set(kept))}
+        names = {n.name: kept.get(n.name, f"{prefix}.{n.name}") for n in part.behind(kept)}
         feeds: dict[str, Signal] = {**dict(zip(part.input_names, signals, strict=True)), **names}
         limits.NEURONS.check(len(self.made) + len(names), call.span)
         for name in names:
@@ -123,11 +123,3 @@ class Parts:
             sources = tuple(st.Name(source, span) for source in weights)
             row = (st.Attribute("weight", list(weights.values()), span),)
             self.statements.append(st.Edges((sources, target), row, span, inherits=False))
-
-
-def _behind(part: Network, wanted: set[str]) -> list[Neuron]:
-    """The neurons that these outputs need."""
-    for neuron in reversed(part.neurons):
-        if wanted.intersection(neuron.softmax or (neuron.name,)):
-            wanted.update((neuron.name, *neuron.sources))
-    return [neuron for neuron in part.neurons if neuron.name in wanted]

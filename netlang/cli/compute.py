@@ -13,7 +13,7 @@ from netlang.files import name_of
 
 @click.command()
 @options.reads_a_net
-@click.option("--input", metavar="ROW", help="The inputs' values: 0,1 or x2=1,x1=0.")
+@options.input("The inputs' values: 0,1 or x2=1,x1=0.")
 @click.option("--trace", is_flag=True, help="Show the worked solution, a line per neuron.")
 @click.option("--data", metavar="PATH", help="Run every row of a data file, and write CSV.")
 @click.option("--columns", metavar="NAME,…", help="The columns of --data that hold the inputs.")

@@ -10,7 +10,7 @@ from netlang.cli import console, options
 
 @click.command()
 @options.reads_a_net
-@click.option("--input", metavar="ROW", help="Show each neuron's value for these inputs.")
+@options.input("Show each neuron's value for these inputs.")
 @options.style
 @options.choice("--show-bias", ["label", "node", "none"], "node draws a constant 1.")
 @options.choice("--show-weights", ["value", "name", "none"], "name writes w₁, w₂ … for exercises.")

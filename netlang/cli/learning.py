@@ -35,6 +35,7 @@ def solve(file: str | None, output: str | None, format: str | None, **how: Any) 
     """Find the unknown weights, or prove that there are none."""
     from netlang.api import solving
 
+    options.protect_inputs(file, {**how, "output": output, "format": format})
     reading = {name: how.pop(name) for name in options.LOADING}
     exercise = {name: how.pop(name) for name in ("formula", "table", "bipolar", "no_bias")}
     if file is None:

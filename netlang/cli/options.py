@@ -1,13 +1,18 @@
 """The options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
+from netlang import files
 from netlang.api.loading import load
+from netlang.api.net import SAVED
 from netlang.cli import console
+from netlang.errors import error
+from netlang.read.formats import Opener
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -44,6 +49,7 @@ def reads_a_net(command: Command) -> Command:
 
     @wraps(command)
     def loading(file: str, **options: Any) -> None:
+        protect_inputs(file, options)
         net = load(file, **{name: options.pop(name) for name in LOADING})
         console.tell(net.warnings)
         command(net, **options)
@@ -54,10 +60,33 @@ def reads_a_net(command: Command) -> Command:
     return click.argument("file")(decorated)
 
 
+def protect_inputs(file: str | None, options: Mapping[str, Any]) -> None:
+    """A result may replace a file that the command reads only if it is that file's one net."""
+    output, command = options.get("output"), click.get_current_context().info_name
+    if not output:
+        return
+    if files.is_same(output, options.get("data")):
+        raise error(f"-o would replace the data in '{output}'", hint="give another name")
+    if files.is_same(output, file):
+        is_a_net = command in ("convert", "solve", "train") and Path(output).suffix.lower() in SAVED
+        if not is_a_net or (command != "convert" and options["format"]) or options.get("grid"):
+            raise error(f"-o would replace the net in '{output}'", hint="give another name")
+        if len(Opener().file(output).definitions) > 1:
+            raise error(
+                f"-o would replace all the nets in '{output}' with one", hint="give another name"
+            )
+
+
 def choice(name: str, choices: Iterable[str], help: str, **more: Any) -> Decorator:
     return click.option(
         name, type=click.Choice(list(choices), case_sensitive=False), help=help, **more
     )
+
+
+def input(help: str) -> Decorator:
+    """Given twice, the values add up to one row, and so none is dropped unseen."""
+    joined = lambda _context, _option, texts: ",".join(texts) if texts else None  # noqa: E731
+    return click.option("--input", metavar="ROW", multiple=True, callback=joined, help=help)
 
 
 def formats(*names: str) -> Decorator:

@@ -1,6 +1,6 @@
 """The net itself: inputs, neurons and layers, immutable once built."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -113,6 +113,29 @@ class Network:
 
     def is_neuron(self, name: str) -> bool:
         return self.index.get(name, -1) >= len(self.inputs)
+
+    def behind(self, names: Iterable[str]) -> list[Neuron]:
+        """These neurons, and all that their values depend on."""
+        needed = set(names)
+        for column in reversed(self.columns[1:]):
+            groups = {
+                id(n.softmax): n.softmax for n in map(self.neuron, needed.intersection(column))
+            }
+            needed.update(*groups.values())
+            needed.update(*(self.neuron(name).sources for name in needed.intersection(column)))
+        return [neuron for neuron in self.neurons if neuron.name in needed]
+
+    def blocks(self, most_sparse: int) -> Iterator[list[Neuron]]:
+        """Neurons that one matrix can serve. A wide block of sparse ones would be mostly zeros."""
+        alike: dict[object, list[Neuron]] = {}
+        for neuron in self.neurons:
+            alike.setdefault((neuron.column, neuron.activation, neuron.softmax[:1]), []).append(
+                neuron
+            )
+        for group in alike.values():
+            is_dense = group[0].softmax or all(n.sources == group[0].sources for n in group)
+            size = len(group) if is_dense else most_sparse
+            yield from (group[start : start + size] for start in range(0, len(group), size))
 
     @cached_property
     def named(self) -> dict[str, Number]:

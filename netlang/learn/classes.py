@@ -47,6 +47,14 @@ def _targets(network: Network, classes: list[str], codes: Array) -> Targets:
     owners = [_owner(name, neurons) for name in classes]
     if len(neurons) == 1:
         is_matched = len(classes) <= 2 and owners.count(None) == len(classes) - 1
+        if (label := neurons[0].look.label) and not is_matched and not label.startswith("$"):
+            if len(classes) == 2:
+                hint = f"label '{neurons[0].name}' with the class for which it should be on"
+                raise error(
+                    f"the output is labelled '{label}', but the classes are {listing(classes)}",
+                    hint=hint,
+                )
+            is_matched = len(classes) == 1  # the other class, for which it is off
     else:
         is_matched = None not in owners and len(set(owners)) == len(owners)
     if not is_matched:

@@ -1,5 +1,6 @@
 """Rows with targets, from a net's expectations, a data file or arrays."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from netlang.interpreter.arrays import Array, whole_type
 from netlang.interpreter.examples import Examples, examples
 from netlang.interpreter.predict import as_rows
 from netlang.interpreter.row import hold
-from netlang.ir.network import Network
+from netlang.ir.network import Input, Network
 from netlang.ir.numbers import Number, exact
 from netlang.learn.classes import Targets, of_classes, of_numbers
 from netlang.progress import progress
@@ -40,7 +41,7 @@ class Dataset(NamedTuple):
         return Examples(held, unit, self.targets)
 
     def labelled(self, network: Network) -> Network:
-        """With the data's headings and classes as labels, where the author gave none."""
+        """With the data's headings, classes and ranges, where the author gave none."""
 
         def with_label(node: Any) -> Any:
             label = self.labels.get(node.name, node.name)
@@ -52,12 +53,27 @@ class Dataset(NamedTuple):
         inputs, neurons = (
             tuple(map(with_label, nodes)) for nodes in (network.inputs, network.neurons)
         )
+        if not network.expectations:  # so that later plots and tables span the data
+            ends = zip(
+                self.floats.min(axis=0).tolist(), self.floats.max(axis=0).tolist(), strict=True
+            )
+            inputs = tuple(map(_ranged, inputs, ends))
         return replace(network, inputs=inputs, neurons=neurons)
 
 
+def _ranged(node: Input, ends: tuple[float, float]) -> Input:
+    if node.values != (0, 1) or node.onehot or 0 <= ends[0] <= ends[1] <= 1 or ends[0] == ends[1]:
+        return node
+    return node._replace(
+        values=tuple(int(x) if x.is_integer() and abs(x) < 1e15 else exact(x) for x in ends)
+    )
+
+
 def dataset(network: Network, data: Data | None, target: Names, columns: Names) -> Dataset:
-    if isinstance(data, tuple):
+    if isinstance(data, tuple) and len(data) == 2:
         return _of_arrays(network, *data)
+    if not isinstance(data, str | os.PathLike | None):
+        raise error("data is a file's path, or a pair of arrays", hint="write data=(X, y)")
     if data is not None:
         return _of_file(network, data, options.names(target or ()), columns)
     if target or columns:
@@ -106,11 +122,9 @@ def _of_file(network: Network, path: files.PathLike, target: list[str], columns:
     if not np.isfinite(floats).all() or not np.isfinite(values).all():
         raise error(f"'{data.name}' has numbers too large for floats", hint="use larger units")
     found: Targets = of_classes(network, words) if is_text else of_numbers(network, values)
-    headings = (
-        {n: data.header[i] for n, i in zip(network.input_names, inputs, strict=True)}
-        if data.header
-        else {}
-    )
+    named = list(zip(network.input_names, inputs, strict=True))
+    named += zip(network.outputs, outputs, strict=False) if not found.labels else ()
+    headings = {name: data.header[i] for name, i in named} if data.header else {}
     labels = {name: words for name, words in headings.items() if data.find(name) is None}
     return Dataset(
         floats,
@@ -146,7 +160,9 @@ def _columns(
     if len(inputs) < len(names):
         if inputs or len(rest) != len(names):
             if data.header:
-                raise data.mismatch(names)
+                raise data.mismatch(
+                    [node.look.label or node.name for node in network.inputs], by_name
+                )
             has, needs = counted(len(rest), "column"), counted(len(names), "input")
             message = f"besides the target, '{data.name}' has {has} for {needs}"
             raise error(message, hint="say which to use with --columns")

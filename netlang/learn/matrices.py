@@ -38,7 +38,7 @@ class Matrices:
     ) -> None:
         self.row = {name: i for i, name in enumerate(network.input_names)}
         self.ones = [len(self.row)]
-        groups = _groups(network)
+        groups = list(network.blocks(SPARSE_BLOCK))
         for group in groups:
             self.row |= {n.name: self.ones[-1] + 1 + i for i, n in enumerate(group)}
             self.ones.append(self.ones[-1] + 1 + len(group))
@@ -116,15 +116,3 @@ class Matrices:
         totals = np.bincount(self._owner, self.gradient[self._place] * self._sign)
         self.gradient.fill(0)
         self.gradient[self._place] = totals[self._owner] * self._sign
-
-
-def _groups(network: Network) -> list[list[Neuron]]:
-    alike: dict[object, list[Neuron]] = {}
-    for neuron in network.neurons:
-        alike.setdefault((neuron.column, neuron.activation, neuron.softmax[:1]), []).append(neuron)
-    groups = []
-    for group in alike.values():
-        is_dense = group[0].softmax or all(n.sources == group[0].sources for n in group)
-        size = len(group) if is_dense else SPARSE_BLOCK
-        groups += [group[start : start + size] for start in range(0, len(group), size)]
-    return groups

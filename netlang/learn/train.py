@@ -64,9 +64,7 @@ def check_targets(network: Network, data: Dataset, loss: str) -> None:
                 f"the targets of '{name}' are too large for floats", hint="use larger units"
             )
         if kind.is_smooth and (beyond := known[(known < kind.off) | (known > 1)]).size:
-            hint = (
-                f"{kind.name} stays between {kind.off} and 1; for any number, use a linear output"
-            )
+            hint = f"{kind.name} stays between {kind.off} and 1; check --target, or make it linear"
             raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
         if loss == "cross-entropy" and kind.name not in ("sigmoid", "softmax"):
             message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"

@@ -68,6 +68,8 @@ class Block:
         if solutions and (options.solution or options["answer"]):
             yield Words("Solution", "heading")
             yield from [Words(options["answer"], "answer")] * bool(options["answer"])
+            if "diagram" in options.show:  # what the question kept back, the solution shows
+                options.given.pop("show_weights", None)
             yield from map(self._piece, options.solution)
 
     def _loaded(self) -> Net:

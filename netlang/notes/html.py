@@ -9,7 +9,11 @@ _TAGS = {"caption": "em", "heading": "strong", "answer": "span"}
 
 
 def html(pieces: Iterable[Piece]) -> str:
-    return '<div class="netlang">\n' + "\n".join(map(_piece, pieces)) + "\n</div>"
+    return (
+        '<div class="netlang">\n'
+        + "\n".join(f'<div style="margin:0.8em 0">{_piece(p)}</div>' for p in pieces)
+        + "\n</div>"
+    )
 
 
 def _piece(piece: Piece) -> str:
@@ -17,7 +21,7 @@ def _piece(piece: Piece) -> str:
         case Code(text, _):
             return f"<pre><code>{escape(text)}</code></pre>"
         case Image(picture, _):
-            return f"<div>{picture.html()}</div>"
+            return picture.html()
         case Result(report, digits):
             return report.html(digits)
         case _:

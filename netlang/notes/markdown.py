@@ -31,7 +31,7 @@ def build(
     root: files.PathLike | None = None,
 ) -> list[Diagnostic]:
     """Writes `output` and its figures, all or none. Gives the warnings and notes."""
-    if Path(output).exists() and Path(path).exists() and Path(output).samefile(path):
+    if files.is_same(output, path):
         raise error(f"'{output}' is the input itself", hint="give -o another name")
     data = files.read_bytes(path)
     # Bytes that are not UTF-8 pass through as they are.

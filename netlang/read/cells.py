@@ -116,9 +116,13 @@ def input_columns(
     if data.header:
         found = headed(data, inputs)
         if None in found or len(set(found)) < len(found):
-            raise data.mismatch(names)
+            raise data.mismatch([node.look.label or node.name for node in inputs], found)
         return [column for column in found if column is not None], []
-    numeric = [i for i in data.columns if is_number(data.first[i])]
+    numeric = [
+        i
+        for i in data.columns
+        if any(is_number(cell) for row in data.sample for cell in row[i : i + 1])
+    ]
     if len(numeric) <= len(names):
         return (numeric if len(numeric) == len(names) else data.columns[: len(names)]), []
     first = f"the first {len(names)} of its {len(numeric)} columns of numbers"

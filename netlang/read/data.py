@@ -109,7 +109,12 @@ class DataFile:
         if full is None:
             hint = f"it needs a column for {listing(wanted)}, parted by commas, semicolons or tabs"
             raise error(f"'{self.name}' has no row of {counted(len(wanted), 'number')}", hint=hint)
-        if best == "," and len(rows[full]) == 2 and scores[";"] == scores[","]:
+        if rows[full] == ["", *map(str, range(len(rows[full]) - 1))]:  # as pandas heads an array
+            return best, full, full + 1
+        is_headed = any(
+            len(row) == _filled(row) == 2 and not _numbers_in(row) for row in rows[:full][-1:]
+        )
+        if best == "," and len(rows[full]) == 2 and scores[";"] == scores[","] and not is_headed:
             span = self._span(rows[full], full + 1, 0, ",")
             hint = "add a header line, which shows how many columns there are"
             raise error("this comma may part two columns, or mark the decimals", span, hint)
@@ -146,9 +151,11 @@ class DataFile:
         hint = did_you_mean(name, self.header or ()) or f"give a heading, or 1 to {self.width}"
         raise error(f"'{self.name}' has no column '{name}'", hint=hint)
 
-    def mismatch(self, inputs: Sequence[str]) -> NetlangError:
+    def mismatch(self, inputs: Sequence[str], found: Sequence[int | None]) -> NetlangError:
         header = self.header or []
-        absent = [name for name in inputs if self.find(name) is None]
+        absent = [
+            name for name, column in zip(inputs, found, strict=True) if column is None
+        ] or inputs
         example = ",".join(str(i + 1) for i in self.columns[: min(len(inputs), 4)])
         hint = (
             f"say which columns hold {listing(inputs)}, by heading or number: --columns {example}"

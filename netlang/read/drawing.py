@@ -114,7 +114,10 @@ class _Drawing:
                     self.findings.error(f"'{unit.name}' looks like a bias, but is fed", span, hint)
             elif unit.name in named or is_bias:
                 unit.constant = value or 1
-                if value is None and labels.states_a_number(unit.label or ""):
+                is_bare = self.has_labels and any(t.feeds[unit][0] is None for t in unit.targets)
+                if labels.states_a_number(unit.label or "") and (
+                    value is None or (is_bare and "=" in (unit.label or ""))
+                ):
                     hint = "label the node 1, and put the bias on its edge"
                     self.findings.error(
                         f"it is unclear what the number on '{unit.name}' means", span, hint
@@ -225,6 +228,8 @@ class _Drawing:
             for role, found in roles.items()
             if found
         ]
+        kinds = {str(unit.activation.value): None for unit in units if unit.activation}
+        parts += [f"activation{'s' * (len(kinds) > 1)} {listing([*kinds])}"] * bool(kinds)
         parts += [f"left out: {listing(self.left_out)}"] * bool(self.left_out)
         like_bias = r"[xaXA]_?0|b_?[0-9]*" if len(inputs) > 2 else r"[xaXA]_?0"
         doubtful = [
@@ -251,8 +256,11 @@ def _read_settings(unit: Unit) -> None:
         if given := (node.settings if is_for_it else node.own).get(key):
             value = parse(given.text, "value", given.span).value
             unit.attributes.append(st.Attribute(key, value, given.span, given.span))
-    if unit.feeds:
-        unit.activation = _activation_in(node.settings.get("label", node.id), caption(node))
+    label = node.settings.get("label", node.id)
+    for written in filter(None, (label, node.settings.get("xlabel"))) if unit.feeds else ():
+        _read_bias(unit, written)
+    if unit.feeds and not ("activation" in node.own and labels.is_variant(caption(node))):
+        unit.activation = _activation_in(label, caption(node))
     if given := node.own.get("activation"):
         name = activation_named(given.text, given.span).name
         if unit.activation and not name.startswith(str(unit.activation.value)):
@@ -263,8 +271,31 @@ def _read_settings(unit: Unit) -> None:
         unit.activation = st.Attribute("activation", name, given.span, given.span)
 
 
+def _read_bias(unit: Unit, label: dot.Id) -> None:
+    text, has_one = (
+        labels.words(label),
+        any(a.name in ("bias", "threshold") for a in unit.attributes),
+    )
+    if stated := labels.stated_bias(text):
+        if (number := labels.number(stated[1], label.span)) is None:
+            raise error(f"'{stated[1]}' is not a number", label.span, "write it as in -0.5")
+        if not any((a.name, a.value) == (stated[0], number) for a in unit.attributes):
+            unit.attributes.append(st.Attribute(stated[0], number, label.span, label.span))
+        unit.label = (
+            None if unit.label == text else unit.label
+        )  # the figure will show the bias itself
+    elif re.search(r"[<>≤≥]=? ?[-+−]?[0-9.]*[1-9]", text) and not has_one:
+        hint = "add attributes too: threshold=2, and activation=step for > or step_ge for ≥"
+        raise error("this label seems to hold a threshold", label.span, hint)
+
+
 def _activation_in(label: dot.Id, text: str) -> st.Attribute | None:
     found = sorted(labels.activations(text))
+    if found and labels.is_variant(text):
+        hint = (
+            "if netlang has it, name it in an attribute too, as in activation=leaky_relu, slope=0.2"
+        )
+        raise error(f"'{text[:40]}' may not be netlang's {found[0]}", label.span, hint)
     if len(found) > 1:
         raise error(f"this label names {listing(found)}", label.span, "a neuron has one activation")
     return st.Attribute("activation", found[0], label.span, label.span) if found else None

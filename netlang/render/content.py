@@ -150,10 +150,11 @@ class Content:
 
     def _shade(self, nodes: Mapping[str, Node]) -> None:
         assert self.row
-        values = {name: max(-1e300, min(to_float(self.row.values[name]), 1e300)) for name in nodes}
-        largest = max(1, *map(abs, values.values()))
-        for name, node in nodes.items():
-            node.shade = values[name] / largest
+        for column in self.shown:  # each on its own scale, or one large value would bleach the rest
+            values = {n: max(-1e300, min(to_float(self.row.values[n]), 1e300)) for n in column if n}
+            largest = max(1, *map(abs, values.values()))
+            for name, value in values.items():
+                nodes[name].shade = value / largest
 
     def _usual_weight(self) -> Number | None:
         """Of a circuit of like gates, which have one bias and nearly all one weight."""

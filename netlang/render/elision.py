@@ -17,10 +17,9 @@ Column = list[str | None]  # None stands for the nodes left out
 def edge_counts(network: Network) -> list[int]:
     """For each column, how many edges lead into it from the column before."""
     counts: Counter[int] = Counter()
+    members = list(map(set, network.columns))
     for neuron in network.neurons:
-        before = network.columns[neuron.column - 1]
-        is_dense = neuron.sources == before
-        counts[neuron.column] += len(before if is_dense else set(before) & set(neuron.sources))
+        counts[neuron.column] += len(members[neuron.column - 1].intersection(neuron.sources))
     return [counts[column] for column in range(len(network.columns))]
 
 

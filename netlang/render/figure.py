@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from netlang.errors import choose, counted, did_you_mean, error, listing
 from netlang.interpreter.row import Evaluation
 from netlang.ir.network import Network
+from netlang.progress import waiting
 from netlang.render import diagram, elision
 from netlang.render.content import Content
 from netlang.render.diagram import Diagram, Options
@@ -48,6 +49,7 @@ class Figure(Picture):
             yield engine.render(self.scene, format)
 
 
+@waiting("drawing")
 def draw(network: Network, options: Options, row: Evaluation | None, standalone: bool) -> Figure:
     options = _checked(options, network)
     sizes, crowded = Sizes(options.direction in ("down", "up")), elision.crowded(network, options)

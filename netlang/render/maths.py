@@ -21,6 +21,7 @@ COMMANDS = frozenset(
     max min tanh sin cos quad , ; ! { }""".split()  # noqa: SIM905
 )
 _SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
+_SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
 _ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u20d7", "ˆ˜¯˙→", strict=True))
 LONGEST = 200

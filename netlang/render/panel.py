@@ -110,16 +110,15 @@ class Panel:
             regions.by_value(self.name(self.neurons[0]), theme)
 
     def _lines(self) -> None:
-        behind = set(self.neurons)
-        for neuron in reversed(self.network.neurons):
-            behind.update(neuron.sources if neuron.name in behind else ())
-        first = [n for n in self.network.neurons if n.column == 1 and n.name in behind]
+        first = [neuron for neuron in self.network.behind(self.neurons) if neuron.column == 1]
         lines = [self.plane.line(neuron) for neuron in first if not neuron.softmax]
         lines = [line for line in lines if any(line.weights)]
         for i, line in enumerate(lines if len(lines) <= MOST_LINES // (1 + self.is_data) else ()):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
             looks: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
-            self.axes.plot(*self._ends(line), **looks, label=self._equation(line), zorder=2)
+            ends = self._ends(line)
+            words = self._equation(line) + " (out of view)" * (not ends.size)
+            self.axes.plot(*ends, **looks, label=words, zorder=2)
 
     def _ends(self, line: Line) -> Array:
         """Where a line meets the frame. It is cut here, since SVG can clip only by an id."""

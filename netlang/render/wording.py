@@ -1,5 +1,6 @@
 """How a figure words a net's names and numbers."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -89,10 +90,19 @@ class Wording:
         if len(self.network.neurons) == 1:
             if slot.source in self._generic:
                 return text.name(f"w{slot.source[-1]}", size, is_generic=True)
-            index = self.network.index[slot.source] + 1 if slot.source else 0
-            name = "θ" if letter == "θ" else f"w{index}"
+            place = self.network.index[slot.source] + 1 if slot.source else 0
+            name = "θ" if letter == "θ" else f"w{place}"
             if name not in self.network.symbols:
                 return text.name(name, size)
+        if self._generic:  # counting would pass over the nodes that ⋮ stands for
+            ends = (
+                end[-1] if end in self._generic else re.sub(r".*\D", "", end) for end in slot if end
+            )
+            index = "".join(filter(str.isascii, ends))
+            return text.label(
+                f"${letter}_{{{index or ' '}}}^{{({self.network.neuron(slot.neuron).column})}}$",
+                size,
+            )
         return text.name(next(self._fresh[letter]), size)
 
     def _unused(self, letter: str) -> Iterator[str]:

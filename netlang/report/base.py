@@ -43,7 +43,12 @@ class Report:
         from markdown_it import MarkdownIt
 
         reader = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-        return str(reader.render(self.format("markdown", digits)))
+        tokens = reader.parse(self.format("markdown", digits))
+        for cell in (token for token in tokens if token.type in ("th_open", "td_open")):
+            cell.attrs["style"] = (
+                f"padding:0.15em 0.7em;{cell.attrs.get('style', 'text-align:left')}"
+            )
+        return str(reader.renderer.render(tokens, reader.options, {}))
 
     def _repr_html_(self) -> str | None:
         return self.html() if self._is_rich() else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from netlang.errors import Diagnostic, counted, listing
 from netlang.interpreter.program import missing
 from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network, Neuron
+from netlang.ir.network import Network
 from netlang.report import working
 from netlang.report.base import Report
 from netlang.write import spelling
@@ -97,15 +97,8 @@ class Check(Report):
             faults.append(
                 f"{name} should be {goal}, but is {significant(values[name], digits, places)}"
             )
-        behind = self._behind({name for name, _ in failure.misses})
+        behind = self._network.behind(name for name, _ in failure.misses)
         steps = working.as_text(working.working(failure.evaluation, behind[-MOST_LINES:], digits))
         steps = "…\n" * (len(behind) > MOST_LINES) + steps
         row += ", …" * (len(inputs) > 32)
         return f"  at {row}: {listing(faults)}\n{textwrap.indent(steps, '    ')}"
-
-    def _behind(self, names: set[str]) -> list[Neuron]:
-        """These neurons and all that lead to them."""
-        for neuron in reversed(self._network.neurons):
-            if neuron.name in names:
-                names.update(neuron.sources)
-        return [neuron for neuron in self._network.neurons if neuron.name in names]

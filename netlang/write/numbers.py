@@ -52,10 +52,10 @@ def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
     if text and len(text.lstrip("-")) <= digits + 3:
         return text
     number = _decimal(value, digits)
-    if as_places and abs(number) < 1000:
-        return f"{number:z.{digits}f}"
+    if abs(number) < 10**6 and (as_places or abs(number) >= 10**digits):  # 1234 is never 1230
+        return f"{number:z.{digits if as_places else 0}f}"
     number = Context(prec=digits).plus(number)
-    return f"{number:f}" if -4 <= number.adjusted() <= 5 else _short(f"{number.normalize():e}")
+    return f"{number:f}" if -4 <= number.adjusted() < digits else _short(f"{number.normalize():e}")
 
 
 def _short(scientific: str) -> str:

@@ -14,19 +14,13 @@ from netlang.ir.numbers import Value, to_float
 OPSET, IR_VERSION = 17, 8
 OPERATORS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
 OPERATORS |= {"signum": "Sign", "linear": "Identity"}
-SPARSE_BLOCK = 64  # neurons; a wider block of sparse neurons would be mostly zeros
+SPARSE_BLOCK = 64  # neurons
 
 
 def write(network: Network, float32: bool) -> bytes:
     graph = _Graph(network, np.float32 if float32 else np.float64)
-    blocks: dict[object, list[Neuron]] = {}
-    for neuron in network.neurons:
-        blocks.setdefault((neuron.column, neuron.activation, neuron.softmax[:1]), []).append(neuron)
-    for block in blocks.values():
-        is_dense = block[0].softmax or all(n.sources == block[0].sources for n in block)
-        size = len(block) if is_dense else SPARSE_BLOCK
-        for start in range(0, len(block), size):
-            graph.add(block[start : start + size])
+    for block in network.blocks(SPARSE_BLOCK):
+        graph.add(block)
     graph.nodes.append(helper.make_node("Identity", [graph.gathered(network.outputs)], ["output"]))
     kind = TensorProto.FLOAT if float32 else TensorProto.DOUBLE
     ends = {"input": network.input_names, "output": network.outputs}

@@ -1,4 +1,4 @@
-"""`python tests/benchmarks [NAME…]` prints the table of docs/performance.md."""
+"""`python tests/benchmarks [NAME…]` prints the tables of docs/performance.md."""
 
 import compileall
 import sys
@@ -6,17 +6,24 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from timing import HEAD, ROOT
+import timing
 
-SUITES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*"))
+RACES = ["figures", "evaluation", "tables", "solve", "train", "notes"]
+
+
+def lines(name, folder):
+    if name == "sweep":
+        return ["", import_module("bench_solve").sweep()]
+    if name == "growth":
+        growth = import_module("growth")
+        return ["", growth.HEAD, *growth.rows(folder)]
+    return import_module(f"bench_{name}").races(folder)
+
 
 if __name__ == "__main__":
-    compileall.compile_dir(ROOT / "netlang", quiet=1)  # as an installed package would be
-    print(HEAD)
-    for name in sys.argv[1:] or [*SUITES, "sweep"]:
-        if name == "sweep":
-            print(f"\n{import_module('bench_solve').sweep()}")
-            continue
+    compileall.compile_dir(timing.ROOT / "netlang", quiet=1)  # as an installed package would be
+    print(timing.HEAD)
+    for name in sys.argv[1:] or [*RACES, "growth", "sweep"]:
         with tempfile.TemporaryDirectory() as folder:
-            for result in import_module(f"bench_{name}").races(Path(folder)):
-                print(result, flush=True)
+            for line in lines(name, Path(folder)):
+                print(line, flush=True)
