@@ -1,7 +1,7 @@
 """`run --data` on files as people and spreadsheets save them."""
 
 import pytest
-from conftest import one_neuron
+from conftest import SPECS, one_neuron
 
 import netlang
 
@@ -99,3 +99,8 @@ def test_a_softmax_names_its_class(netlang_cli, saved):
         and rows[1].endswith(",cat")
         and rows[2].endswith(',"a,dog"')
     )
+
+
+def test_a_quote_that_swallows_the_only_full_row(saved):
+    with pytest.raises(netlang.NetlangError, match="never closed"):
+        netlang.load(SPECS / "and.net").run_data(saved('0\n"#\n0,2\n', "rows.csv")).format()

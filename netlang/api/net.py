@@ -123,12 +123,12 @@ class Net:
     def run(self, input: options.Row) -> dict[str, row.Result]:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
         program = self._program
-        if isinstance(input, (list, tuple)) and len(input) == program.width:
+        if (type(input) is list or type(input) is tuple) and len(input) == program.width:
             for value in input:
                 if type(value) is not int:
                     break
             else:  # whole numbers are held as they are
-                return row.outputs(program, list(input), 1)
+                return row.outputs(program, [*input], 1)
         return row.outputs(program, *row.hold(options.row(input, self.inputs)))
 
     def evaluate(self, input: options.Row) -> Outputs:

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netlang.interpreter.arrays import Array, activate, product_type, quotient, total, whole_type
+from netlang.interpreter.arrays import (
+    Array,
+    activate,
+    product_type,
+    quotient,
+    total,
+    whole_type,
+)
 from netlang.interpreter.program import Program, Step
 from netlang.interpreter.row import ROUNDING
 from netlang.ir.activations import Activation
@@ -18,14 +25,14 @@ from netlang.ir.numbers import divide, to_float
 
 Terms = Sequence[tuple[int, Any]]
 SAFE = 1e300  # no float sum below this can have overflowed
-SPARSE = 0.1  # with a smaller share of a matrix filled, its neurons go one by one
+SPARSE = 0.1  # with a smaller share of a matrix filled, its neurons go a few at a time
+SPARSE_BLOCK = 4
 
 
 class Part(NamedTuple):
-    """The weights from some rows of one earlier block."""
+    """The weights from some runs of rows, each in an earlier block."""
 
-    block: int
-    rows: slice | Array
+    runs: list[tuple[int, slice]]
     weights: Array
 
 
@@ -81,7 +88,11 @@ class Batch:
                     held.doubts.append(~(abs(z) > block.slack * size + 1e-300).all(axis=0))
                 elif block.activation.is_threshold and not z.all():
                     held.ties.update((n, row == 0) for n, row in zip(block.nodes, z, strict=True))
-                if z.dtype.kind == "f" and not self.reach * size < SAFE:
+                if (
+                    z.dtype.kind == "f"
+                    and not self.reach * size < SAFE
+                    and not np.vdot(z, z) < SAFE
+                ):
                     held.doubts.append(~np.isfinite(z).all(axis=0))
                 output = activate(block.activation, z)
                 if block.activation.is_threshold and self.unit != 1:
@@ -101,7 +112,11 @@ class Batch:
             sources = set(edges)
             passes = len(steps) * len({self.where[i][0] for i in sources})
             dense = len(edges) > max(1.5 * passes, SPARSE * len(steps) * len(sources))
-            yield from [steps] if dense or steps[0].neuron.softmax else ([step] for step in steps)
+            is_float = not any(step.exact_terms for step in steps) and steps[0].rounds
+            size = (
+                len(steps) if dense or steps[0].neuron.softmax else SPARSE_BLOCK if is_float else 1
+            )
+            yield from (steps[start : start + size] for start in range(0, len(steps), size))
 
     def _block(self, steps: list[Step]) -> Block:
         program, unit, first = self.program, self.unit, steps[0]
@@ -141,22 +156,22 @@ class Batch:
         by_block: dict[int, list[int]] = {}
         for source in sorted({source for row in terms for source, _ in row}):
             by_block.setdefault(self.where[source][0], []).append(source)
-        rows_of_weights = [dict(row) for row in terms]
-        parts = []
-        for block, sources in by_block.items():
-            one_by_one = len(terms) == 1 and len(sources) <= 2 and scalar_type.kind != "f"
-            for chosen in [[source] for source in sources] if one_by_one else [sources]:
-                weights = [[row.get(source, 0) for source in chosen] for row in rows_of_weights]
-                rows = [self.where[source][1] for source in chosen]
-                is_run = rows == list(range(rows[0], rows[0] + len(rows)))
-                parts.append(
-                    Part(
-                        block,
-                        slice(rows[0], rows[-1] + 1) if is_run else np.array(rows),
-                        np.array(weights, matrix_type if len(chosen) > 1 else scalar_type),
-                    )
-                )
-        return parts
+        groups = list(by_block.values())
+        if scalar_type.kind == "f" and len(groups) > 2:  # one product, of rows gathered from all
+            groups = [[source for group in groups for source in group]]
+        elif scalar_type.kind != "f" and len(terms) == 1:  # a gate adds its few small integers
+            groups = [part for g in groups for part in ([g] if g[2:] else [[s] for s in g])]
+        rows = [dict(row) for row in terms]
+        return [
+            Part(
+                _runs([self.where[source] for source in group]),
+                np.array(
+                    [[row.get(source, 0) for source in group] for row in rows],
+                    matrix_type if group[1:] else scalar_type,
+                ),
+            )
+            for group in groups
+        ]
 
     def _track_rounding(
         self, steps: list[Step], nodes: list[int], activation: Activation
@@ -184,6 +199,14 @@ def places(blocks: Sequence[Sequence[int]]) -> dict[int, tuple[int, int]]:
     return {node: (b, i) for b, nodes in enumerate(blocks) for i, node in enumerate(nodes)}
 
 
+def _runs(places: list[tuple[int, int]]) -> list[tuple[int, slice]]:
+    runs: list[tuple[int, slice]] = []
+    for block, row in places:
+        is_next = runs and (runs[-1][0], runs[-1][1].stop) == (block, row)
+        runs.append((block, slice(runs.pop()[1].start if is_next else row, row + 1)))
+    return runs
+
+
 def _column(values: list[Any], dtype: Any) -> Array:
     return np.array(values, dtype).reshape(-1, 1, 1)
 
@@ -201,12 +224,19 @@ def _sums(block: Block, held: list[Array]) -> Array:
         bias = quotient(bias, block.divisors)
     if not block.float_parts:
         return bias.copy()
-    z = total(_product(part, held) for part in block.float_parts)
+    first, *more = (_product(part, held) for part in block.float_parts)
+    z = total([first, *more]) if more else first
     return np.add(z, bias, out=z if bias.size == len(bias) else None)
 
 
 def _product(part: Part, held: list[Array]) -> Array:
-    sources = held[part.block][part.rows].astype(part.weights.dtype, copy=False)
+    pieces = [held[block][rows] for block, rows in part.runs]
+    if len(shapes := {piece.shape[1:] for piece in pieces}) > 1:
+        shape = np.broadcast_shapes(*shapes)
+        pieces = [np.broadcast_to(piece, (len(piece), *shape)) for piece in pieces]
+    sources = (np.concatenate(pieces) if pieces[1:] else pieces[0]).astype(
+        part.weights.dtype, copy=False
+    )
     if len(sources) == 1:
         return part.weights[:, :, None] * sources  # type: ignore[no-any-return]
     return (part.weights @ sources.reshape(len(sources), -1)).reshape(-1, *sources.shape[1:])  # type: ignore[no-any-return]

@@ -122,7 +122,7 @@ class Chunk:
                 held.ties[node] = np.broadcast_to(held.ties.get(node, False), self.shape).copy()
         for position in doubtful.tolist():
             values = self._held_inputs(position)
-            sums = row.forward(program.steps, values, self.rows.unit)
+            row.forward(program.steps, values, self.rows.unit, sums := list[object]())
             for node, z in enumerate(sums, first_neuron):
                 self._node(node).flat[position] = values[node]
                 if node in held.ties:

@@ -29,38 +29,40 @@ class Evaluation(NamedTuple):
     ties: tuple[Tie, ...]
 
 
-def forward(steps: list[Step], held: list[Any], unit: int) -> list[Any]:
-    """Append each neuron's output to `held`, which starts as the inputs. Gives the sums."""
-    sums = []
+def forward(steps: list[Step], held: list[Any], unit: int, sums: list[Any] | None = None) -> None:
+    """Append each neuron's output to `held`, which starts as the inputs, and its sum to `sums`."""
     for step in steps:
         z: Any = step.bias * unit
         for source, weight in step.exact_terms:
             z += weight * held[source]
         if step.rounds:
-            z = divide(z, step.scale * unit)
-            if step.float_terms or step.neuron.softmax:
-                z = _add_floats(z, step, held)
-        sums.append(z)
-        held.append(step.activate(z) * unit if step.is_threshold else step.activate(z))
+            try:
+                z /= step.scale * unit
+            except OverflowError:
+                z = divide(z, step.scale * unit)
+            for source, factor in step.float_terms:
+                z += factor * held[source]
+            if z - z and (step.float_terms or step.neuron.softmax):  # only ∞ − ∞ and nan are not 0
+                raise _too_large(step.neuron.name)
+        if step.is_threshold:
+            z = 0.0 if step.float_terms and _is_near_zero(z, step, held, unit) else z
+            held.append(step.activate(z) * unit)
+        else:
+            held.append(step.activate(z))
         if step.softmax:
-            for node, share in zip(
-                step.softmax, softmax([held[i] for i in step.softmax]), strict=True
-            ):
+            shares = softmax([held[node] for node in step.softmax])
+            for node, share in zip(step.softmax, shares, strict=True):
                 held[node] = share
-    return sums
+        if sums is not None:
+            sums.append(z)
 
 
-def _add_floats(exact_part: float, step: Step, held: list[Any]) -> float:
-    z = exact_part
-    for source, weight in step.float_terms:
-        z += weight * held[source]
-    if not math.isfinite(z):
-        raise _too_large(step.neuron.name)
-    if step.is_threshold:
-        size = abs(exact_part) + sum(abs(w * held[source]) for source, w in step.float_terms)
-        if abs(z) <= ROUNDING * (len(step.float_terms) + 1) * size:
-            return 0.0  # what is left is rounding error, and its sign means nothing
-    return z
+def _is_near_zero(z: float, step: Step, held: list[Any], unit: int) -> bool:
+    """Whether all that is left of a sum is rounding error, whose sign means nothing."""
+    whole = step.bias * unit + sum(weight * held[source] for source, weight in step.exact_terms)
+    size = abs(divide(whole, step.scale * unit))
+    size += sum(abs(factor * held[source]) for source, factor in step.float_terms)
+    return bool(abs(z) <= ROUNDING * (len(step.float_terms) + 1) * size)
 
 
 def _too_large(name: str) -> Exception:
@@ -83,11 +85,13 @@ def result(held: Any, scale: int | None, unit: int, name: str) -> Result:
     return Fraction(held, scale * unit) if rest else int(whole)
 
 
-def outputs(program: Program, held: list[int], unit: int) -> dict[str, Result]:
+def outputs(program: Program, held: list[Any], unit: int) -> dict[str, Result]:
     forward(program.steps, held, unit)
     found = {}
     for name, node, scale in program.outputs:
-        found[name] = result(held[node], scale, unit, name)
+        value = held[node]
+        is_final = scale is None and not value - value  # a finite float
+        found[name] = value if is_final else result(value, scale, unit, name)
     return found
 
 
@@ -98,7 +102,7 @@ def ties(steps: list[Step], sums: list[Any]) -> tuple[Tie, ...]:
 
 def evaluate(program: Program, row: Sequence[Number]) -> Evaluation:
     held, unit = hold(row)
-    held_sums = forward(program.steps, held, unit)
+    forward(program.steps, held, unit, held_sums := list[Any]())
     nodes = zip(program.network.index, held, program.scales, strict=True)
     values = {name: result(number, scale, unit, name) for name, number, scale in nodes}
     sums: dict[str, Result] = {}

@@ -1,8 +1,8 @@
 """The activation functions. What each one means is stated here and nowhere else."""
 
-import math
 from collections.abc import Sequence
 from decimal import Decimal
+from math import exp, tanh
 from typing import NamedTuple
 
 from netlang.errors import Span, error, one_of
@@ -62,14 +62,14 @@ def activation_named(name: str, span: Span | None = None) -> Activation:
 
 def sigmoid(z: float) -> float:
     # Far to the left exp(-z) overflows, and the curve equals exp(z) to every digit.
-    return 1 / (1 + math.exp(-z)) if z > -700 else math.exp(z)
+    return 1.0 / (1.0 + exp(-z)) if z > -700.0 else exp(z)
 
 
 def softmax(sums: Sequence[float]) -> list[float]:
     largest = max(sums)  # taking it off changes nothing, and keeps exp from overflowing
-    powers = [math.exp(z - largest) for z in sums]
+    powers = [exp(z - largest) for z in sums]
     total = sum(powers)
     return [power / total for power in powers]
 
 
-CURVES = {"sigmoid": sigmoid, "tanh": math.tanh}
+CURVES = {"sigmoid": sigmoid, "tanh": tanh}

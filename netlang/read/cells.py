@@ -123,6 +123,10 @@ def input_columns(
         for i in data.columns
         if any(is_number(cell) for row in data.sample for cell in row[i : i + 1])
     ]
+    if len(data.columns) < len(names):
+        next(data.records(), None)  # which names the first row that is wider than the rest
+        message = f"'{data.name}' has no row of {counted(len(names), 'number')}"
+        raise error(message, hint="look for a quote that is never closed")
     if len(numeric) <= len(names):
         return (numeric if len(numeric) == len(names) else data.columns[: len(names)]), []
     first = f"the first {len(names)} of its {len(numeric)} columns of numbers"

@@ -1,5 +1,6 @@
 """Making a Lark parser from one of the grammars beside this file."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,5 +24,5 @@ def _cache(grammar: str) -> str | bool:
     with suppress(OSError):
         folder = user_cache_path("netlang")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return str(folder / f"{grammar}.cache")
+        return str(folder / f"{grammar}.{sys.implementation.cache_tag}")
     return False

@@ -55,9 +55,7 @@ def activations(text: str) -> set[str]:
 
 def is_variant(text: str) -> bool:
     """Whether an activation's name is qualified, as in `hard tanh`, `ReLU6` or `non-linear`."""
-    before = (
-        r"\b(?:non|not|hard|soft|log|bipolar|symmetric|scaled|shifted|clipped|parametric|piecewise)"
-    )
+    before = r"\b(?:non|not|hard|soft|log|bipolar|symmetric|scaled|shifted|clipped|piecewise)"
     return bool(
         re.search(
             rf"(?i){before}\b|relu ?6\b|leaky.*[0-9]\.[0-9]|exponential linear|rectified", text
@@ -68,7 +66,8 @@ def is_variant(text: str) -> bool:
 def stated_bias(text: str) -> tuple[str, str] | None:
     """`θ = 1.5` or `b: −2` in a neuron's label, as an attribute's name and its value."""
     found = re.search(
-        r"(?i)(?<!\w)(θ|theta|threshold|b|bias)[0-9_]* ?[=:] ?([-+−]? ?[0-9.][^\s)|;]*?),?(?=[\s)|;]|$)",
+        r"(?i)(?<!\w)(θ|theta|threshold|b|bias)[0-9_]* ?[=:] ?"
+        r"([-+−]? ?[0-9.][^\s)|;]*?),?(?=[\s)|;]|$)",
         bare(text),
     )
     return found and ("bias" if found[1][0] in "bB" else "threshold", found[2])

@@ -14,8 +14,15 @@ class Node(NamedTuple):
     kind: str  # "scalar", "list" or "mapping"
     text: str
     items: "list[Node]"  # of a mapping: key, value, key, value …
-    span: Span
+    source: Source
+    start: int
+    end: int
     quoted: bool = False
+
+    @property
+    def span(self) -> Span:
+        """Made when it is asked for, since a big matrix has a million nodes."""
+        return Span(self.source, self.start, self.end)
 
 
 def documents(source: Source) -> list[Node]:
@@ -41,7 +48,7 @@ def _compose(source: Source) -> list[Node]:
         span = Span(source, event.start_mark.index, event.end_mark.index)
         before = count
         if isinstance(event, yaml.ScalarEvent):
-            node = Node("scalar", event.value, no_items, span, bool(event.style))
+            node = Node("scalar", event.value, no_items, *span, bool(event.style))
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event, siblings, count))
             limits.NESTING.check(len(opened), span)
@@ -51,7 +58,7 @@ def _compose(source: Source) -> list[Node]:
             items = siblings
             event, siblings, before = opened.pop()
             kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
-            node = Node(kind, "", items, Span(source, event.start_mark.index, span.end))
+            node = Node(kind, "", items, source, event.start_mark.index, span.end)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 hint = f"an alias comes after the end of what it repeats: &{event.anchor} …"

@@ -30,7 +30,14 @@ def races(folder):
         for peer, theirs in (("NumPy", plain), ("onnxruntime", runtime(net))):
             calls = (lambda f=f, rows=rows: f(rows) for f in (net.predict, theirs))
             results[peer].append(
-                race(f"`predict` {name}, {count:,} rows", peer, *calls, np.allclose, seconds=1.5)
+                race(
+                    f"`predict` {name}, {count:,} rows",
+                    peer,
+                    *calls,
+                    np.allclose,
+                    seconds=4,
+                    rest=0.15,
+                )
             )
             yield results[peer][-1]
     for (peer, found), goal in zip(results.items(), (2, 1.2), strict=True):

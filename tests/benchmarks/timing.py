@@ -47,7 +47,7 @@ def spelt(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
-def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=3.0):
+def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=3.0, rest=0.0):
     """The median of alternating turns, after one turn each that warms up and checks the answers."""
     turns = []
     for contender in (ours, theirs):
@@ -55,12 +55,13 @@ def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=3.
         turns.append((contender(), time.perf_counter() - start))
     assert agree is None or agree(turns[0][0], turns[1][0]), f"{work}: the answers differ"
     repeats = [
-        max(1, int(0.02 / _timed(c, 1))) if t < 1 else 1
+        max(1, int(0.1 / _timed(c, 1))) if t < 1 else 1
         for c, (_, t) in zip((ours, theirs), turns, strict=True)
     ]
     times, deadline = ([], []), time.perf_counter() + seconds
     while len(times[0]) < 3 or time.perf_counter() < deadline:
         for contender, count, found in zip((ours, theirs), repeats, times, strict=True):
+            time.sleep(rest)  # for a library's idle threads to stop spinning
             found.append(_timed(contender, count))
     return Race(work, peer, *map(statistics.median, times), goal)
 
