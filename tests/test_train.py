@@ -314,3 +314,16 @@ def test_the_heading_of_a_pandas_array_is_no_row(saved):
     with pytest.raises(netlang.NetlangError, match="--columns"):
         AND.run_data(path).format()
     assert AND.run_data(path, columns="0,1").format() == "x1,x2,y\n5,6,1\n7,8,1\n"
+
+
+def test_the_one_column_of_words_is_the_target_wherever_it_stands(saved):
+    texts = "a,b,kind\n1,2,é\n3,4,z\n5,6,é", "kind,a,b\né,1,2\nz,3,4\ne\u0301,5,6"
+    first, second = (netlang.new("2-2").train(data=saved(t, "r.csv"), steps=3).net for t in texts)
+    assert first == second
+
+
+def test_a_first_row_with_a_gap_is_not_the_header(saved):
+    with pytest.raises(
+        netlang.NetlangError, match=r":2:3: error: column 2 \(b\): this cell is empty"
+    ):
+        netlang.new("2-2").train(data=saved("a,b,kind\n1,,cat\n3,4,dog\n", "rows.csv"))

@@ -1,5 +1,6 @@
 """The `netlang` command, and how it ends: 0 done, 1 the answer is no, 2 bad input."""
 
+import logging
 import os
 import sys
 from importlib import import_module
@@ -44,6 +45,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):

@@ -111,7 +111,7 @@ def data(command: Command) -> Command:
     for name, value, help in reversed(
         (
             ("--data", "PATH", "Take the rows from a data file, not from the expectations."),
-            ("--target", "NAME,…", "Its column of classes or numbers; by default the last."),
+            ("--target", "NAME,…", "Its column of classes or numbers."),
             ("--columns", "NAME,…", "Its columns that hold the inputs."),
         )
     ):

@@ -1,6 +1,7 @@
 """From a column of class names, or columns of numbers, to a target for each output."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,10 @@ def of_numbers(network: Network, columns: Array) -> Targets:
 
 
 def of_classes(network: Network, cells: Sequence[str]) -> Targets:
-    keys = {cell: " ".join(cell.split()).casefold() for cell in dict.fromkeys(cells)}
+    keys = {
+        cell: unicodedata.normalize("NFKC", " ".join(cell.split())).casefold()
+        for cell in dict.fromkeys(cells)
+    }
     spellings = {key: cell.strip() for cell, key in reversed(keys.items())}
     position = {key: i for i, key in enumerate(sorted(spellings))}
     codes = np.array([position[keys[cell]] for cell in cells])
@@ -83,13 +87,15 @@ def _targets(network: Network, classes: list[str], codes: Array) -> Targets:
 
 def _owner(name: str, neurons: list[Neuron]) -> int | None:
     """The output that is called as this class is, or as its last word, as in Iris-setosa."""
+    labels = [neuron.look.label for neuron in neurons]
+    if name in labels or name.lstrip("-").isdecimal():
+        return labels.index(name) if name in labels else None
     for key in map(heading_key, (name, re.split(r"[\s_.-]+(?=\D)", name)[-1])):
-        for i, neuron in enumerate(neurons):
-            if name == neuron.look.label or (
-                not name.lstrip("-").isdecimal()
-                and key in (heading_key(neuron.name), heading_key(neuron.look.label or neuron.name))
-            ):
-                return i if len(neurons) > 1 or neuron.look.label or len(key) > 1 else None
+        for i, (neuron, label) in enumerate(zip(neurons, labels, strict=True)):
+            # A lone output called y says nothing about a class called Y.
+            is_telling = len(neurons) > 1 or len(key) > 1
+            if key == heading_key(label or "") or (is_telling and key == heading_key(neuron.name)):
+                return i
     return None
 
 

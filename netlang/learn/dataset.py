@@ -18,7 +18,7 @@ from netlang.ir.numbers import Number, exact
 from netlang.learn.classes import Targets, of_classes, of_numbers
 from netlang.progress import progress
 from netlang.read import cells, options
-from netlang.read.data import DataFile, is_number, open_data
+from netlang.read.data import DataFile, open_data
 
 Data = files.PathLike | tuple[Any, Any]
 Names = str | Sequence[str] | None
@@ -100,9 +100,7 @@ def _of_file(network: Network, path: files.PathLike, target: list[str], columns:
     names = cells.chosen(columns, network.input_names)
     with open_data(path, names) as data, progress("reading", None, "rows") as advance:
         inputs, outputs, notes = _columns(network, data, names, columns is not None, target)
-        is_text = len(outputs) == 1 and not any(
-            is_number(row[outputs[0]]) for row in data.sample if len(row) > outputs[0]
-        )
+        is_text = len(outputs) == 1 and not data.holds_numbers(outputs[0])
         reader = cells.NumberColumns(data, inputs if is_text else inputs + outputs)
         parts, spelt, words = [], dict[int, list[Number]](), list[str]()
         count = 0
@@ -151,19 +149,23 @@ def _columns(
     rest = [i for i in data.columns if i not in (*inputs, *outputs) and not is_numbering[i]]
     assumed = []
     if not outputs:
-        spare = rest[len(names) - len(inputs) :]
-        if len(spare) not in (1, len(network.outputs)):
+        spare = [i for i in rest if not data.holds_numbers(i)] or rest[len(names) - len(inputs) :]
+        if (
+            len(spare) not in (1, len(network.outputs) * all(map(data.holds_numbers, spare)))
+            or not spare
+        ):
             hint = "name it by heading or number, as in --target " + str(data.width)
             raise error(f"it is unclear which column of '{data.name}' holds the target", hint=hint)
-        outputs, rest = spare, rest[: -len(spare)]
+        outputs = spare
         assumed.append(f"the target from {_called(data, outputs)}")
     if len(inputs) < len(names):
+        rest = [i for i in rest if i not in outputs and data.holds_numbers(i)]
         if inputs or len(rest) != len(names):
             if data.header:
                 raise data.mismatch(
                     [node.look.label or node.name for node in network.inputs], by_name
                 )
-            has, needs = counted(len(rest), "column"), counted(len(names), "input")
+            has, needs = counted(len(rest), "numeric column"), counted(len(names), "input")
             message = f"besides the target, '{data.name}' has {has} for {needs}"
             raise error(message, hint="say which to use with --columns")
         inputs = rest

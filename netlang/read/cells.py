@@ -118,11 +118,7 @@ def input_columns(
         if None in found or len(set(found)) < len(found):
             raise data.mismatch([node.look.label or node.name for node in inputs], found)
         return [column for column in found if column is not None], []
-    numeric = [
-        i
-        for i in data.columns
-        if any(is_number(cell) for row in data.sample for cell in row[i : i + 1])
-    ]
+    numeric = list(filter(data.holds_numbers, data.columns))
     if len(data.columns) < len(names):
         next(data.records(), None)  # which names the first row that is wider than the rest
         message = f"'{data.name}' has no row of {counted(len(names), 'number')}"

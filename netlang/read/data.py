@@ -124,11 +124,17 @@ class DataFile:
             row = rows[i]
             if not _is_row(row):
                 continue
-            if _numbers_in(row) and (_filled(row) >= width or _numbers_in(row) == _filled(row)):
+            is_alike = all(
+                is_number(a) == is_number(b) for a, b in zip(row, rows[full], strict=False) if a
+            )
+            if _numbers_in(row) and (_filled(row) >= width or is_alike):
                 start = i
                 continue
             return best, (i if _filled(row) >= len(wanted) and len(row) >= width else None), start
         return best, None, start
+
+    def holds_numbers(self, column: int) -> bool:
+        return any(is_number(cell) for row in self.sample for cell in row[column : column + 1])
 
     def find(self, name: str) -> int | None:
         """The column with this heading."""

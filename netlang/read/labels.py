@@ -27,8 +27,8 @@ def words(label: Id, name: str = "") -> str:
     """As a reader sees it, on one line. A subscript that is not all digits comes after `_`."""
     text = label.text
     if label.is_html:
-        text = re.sub(r"(?is)<sub>\s*([^<]*?)\s*</sub>", r"_{\1}", text)
-        text = re.sub(r"(?is)<sup>\s*([^<]*?)\s*</sup>", r"^\1", text)
+        text = re.sub(r"(?i)<sub>([^<]*+)</sub>", lambda m: f"_{{{m[1].strip()}}}", text)
+        text = re.sub(r"(?i)<sup>([^<]*+)</sup>", r"^\1", text)
         text = re.sub(r"<[^>]*>", "", re.sub(r"(?i)<(br|/td)\b[^>]*>", " ", text))
     elif "$" not in text:
         escapes = {"n": " ", "l": " ", "r": " ", "N": name, "\\": "\\"}

@@ -84,25 +84,31 @@ class Painter:
         self.inlets[node] = self.outlets[node] = shape, body
         self._lines(node.lines, self._point(body.u, body.v), ink, shape)
         if node.box:
-            ring = Box(body.u, body.v, body.along - 2.5, body.across - 2.5, body.corner - 2.5)
-            self._shape(ring, plain, stroke, 0.8)
-            self.outlets[node] = self._shape(rest[0], fill, stroke), rest[0]
-            box = self.outlets[node][0]
-            self._lines([node.box], self._point(rest[0].u, rest[0].v), ink, box)
-            for ends, (a, b) in zip(
-                ((shape, box), (box, box)), pairwise([body, *rest]), strict=False
-            ):
-                line = curve(
-                    (a.u + a.along, a.v), (b.u - b.along - HEAD - 1 - 2 * (not b.corner), b.v)
-                )
-                tip = self._point(line.u1 + HEAD, b.v)
-                color = self._color(theme.muted, node.faded)
-                self.arrows.append(Arrow(self._path([line]), tip, color, 1.2, False, ends))
-        if node.result:
-            self._lines([node.result], self._point(rest[1].u, rest[1].v), ink)
+            self._activation(node, [body, *rest], (plain, fill, stroke, ink))
         if seat.words:
             centre = self._point(seat.words.u + u, seat.words.v + seat.v)
             self._lines(node.notes, centre, self._color(theme.muted, node.faded))
+
+    def _activation(self, node: Node, parts: list[Box], colors: tuple[str, str, str, str]) -> None:
+        """The perceptron style's ring round Σ, its box, its result, and the arrows between them."""
+        assert node.box
+        (total, box, *result), (plain, fill, stroke, ink) = parts, colors
+        inner = total.along - 2.5, total.across - 2.5, total.corner - 2.5
+        self._shape(Box(total.u, total.v, *inner), plain, stroke, 0.8)
+        shape = self._shape(box, fill, stroke)
+        self.outlets[node] = shape, box
+        self._lines([node.box], self._point(box.u, box.v), ink, shape)
+        if node.result:
+            self._lines([node.result], self._point(result[0].u, result[0].v), ink)
+        color = self._color(self.theme.muted, node.faded)
+        for source, (start, end) in zip(
+            (self.inlets[node][0], shape), pairwise(parts), strict=False
+        ):
+            tip = end.u - end.along - (1 if end is box else 3)
+            path = self._path([curve((start.u + start.along, end.v), (tip - HEAD, end.v))])
+            self.arrows.append(
+                Arrow(path, self._point(tip, end.v), color, 1.2, False, (source, shape))
+            )
 
     def _link(self, link: Link) -> None:
         theme, weight, route = self.theme, link.weight, list(self.layout.routes[link])
