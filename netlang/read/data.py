@@ -71,8 +71,7 @@ class DataFile:
         self.sample = sample = [
             row for row in self._csv(iter(head[self._start :]), self.delimiter) if _is_row(row)
         ]
-        self.first = sample[0] if sample else []
-        shape = self.header or self.first
+        shape = self.header or next(iter(sample), [])
         self.columns = [
             i
             for i in range(len(shape))
