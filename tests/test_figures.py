@@ -250,3 +250,9 @@ def test_large_numbers_keep_their_whole_part():
 def test_generic_layers_get_indices_not_a_count():
     net = netlang.loads("net n { input x1..xn; output y; input -> h1..hm -> y }")
     assert "w_{mn}^{(1)}" in net.draw(show_weights="name").format("tex")
+
+
+@pytest.mark.parametrize("label", ["", "\u200b"])
+def test_an_edge_label_of_no_width(label):
+    figure = netlang.loads(f'net n {{ input x; output y; x -> y [label="{label}"] }}').draw()
+    assert {"x", "y"} <= {*words(figure)}

@@ -55,7 +55,7 @@ class Wording:
         mode, number = self.options.show_weights, self.network.resolve(value)
         if mode == "none":
             return None
-        name = self._symbol(value, NUMBER) if words is None else self.label(words, NUMBER)
+        name = self.label(words, NUMBER) if words else self._symbol(value, NUMBER)
         if mode == "name" or (self.is_bare and self.options.style == "perceptron"):
             return name or self._invented(slot, "b" if slot.source is None else "w", NUMBER)
         if number is None:
