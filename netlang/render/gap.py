@@ -54,7 +54,7 @@ class Gap:
     def fit(self, least: float, slack: float) -> Fit | None:
         """The narrowest fit. For the labels, it may grow by `slack` times its steepest rise."""
         rise = max((abs(hop.start.v - hop.end.v) for hop in self.hops), default=0)
-        longest = max((2 * hop.label.along or 1 for hop in self.hops if hop.label), default=0)
+        longest = max((2 * hop.label.along for hop in self.hops if hop.label), default=0)
         taken = self.left.lane + self.right.lane
         room = max(longest + 72 if longest else 34, 0.55 * rise, min(1.1 * rise, 90))
         width = max(least, taken + room, self.left.reach + self.right.reach + 8)

@@ -67,7 +67,7 @@ def _routes(
             route.append(sizes.lane(link, is_labelled=i == last - 1))
             columns[i].append(route[-1])
         route.append(target)
-        label = sizes.words([link.label]) if link.label and len(route) == 2 else None
+        label = sizes.weight(link.label) if link.label and len(route) == 2 else None
         for i, (start, end) in enumerate(pairwise(route), first):
             start.after.append(end)
             end.before.append(start)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from netlang.render.text import Text
 
 Point = tuple[float, float]
+BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for a minus sign
 
 
 class Shape(NamedTuple):
@@ -53,7 +54,7 @@ class Label(NamedTuple):
     inside: int | None = None  # the shape that it is written in
 
     def backing(self, paper: str) -> Shape:
-        return Shape(self.centre, self.text.width + 3, self.text.height + 1, 3, paper)
+        return Shape(self.centre, self.text.width + 2 * BREAK, self.text.height + 1, 3, paper)
 
     def bars(self) -> list[Shape]:
         x, y = self.centre

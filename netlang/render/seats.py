@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from netlang.render.diagram import Link, Node
 from netlang.render.geometry import Box
+from netlang.render.scene import BREAK
 from netlang.render.text import Text
 
 RADIUS = 17
@@ -64,8 +65,11 @@ class Sizes:
         width = max((line.width for line in lines), default=0)
         return self.box(width, sum(line.height + 1 for line in lines))
 
+    def weight(self, label: Text) -> Box:
+        return self.box(label.width + BREAK, label.height + 1)
+
     def lane(self, link: Link, is_labelled: bool) -> Seat:
-        return Seat(None, words=self.words([link.label]) if link.label and is_labelled else None)
+        return Seat(None, words=self.weight(link.label) if link.label and is_labelled else None)
 
     def seats(self, columns: list[list[Node]]) -> list[list[Seat]]:
         """Circles are of one size in a figure, and boxes of one width in a column."""
