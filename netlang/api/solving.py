@@ -56,8 +56,8 @@ def exercise(
     network = build(exercises.of_table(bits, *looks)).network
     turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
     held = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
-    targets, kind = np.array(bits, float), network.neurons[0].activation
-    targets[targets == 0] = kind.off if kind else 0
+    targets = np.array(bits, float)
+    targets[targets == 0] = network.neurons[0].off
     return network, Examples(held, 1, {"y": targets})
 
 

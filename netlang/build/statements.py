@@ -10,12 +10,14 @@ KEYWORDS = frozenset(
 )
 RESERVED = KEYWORDS | {"not", "count"}
 
-_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", "0123456789aehijklmnopstx")
+SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
+LOWERED = str.maketrans(SUBSCRIPTS)
+_RAISED = str.maketrans({low: plain for plain, low in SUBSCRIPTS.items()})
 
 
 def plain_name(text: str) -> str:
     """`x₁` and `x1` are one name."""
-    return text if text.isascii() else text.translate(_SUBSCRIPTS)
+    return text if text.isascii() else text.translate(_RAISED)
 
 
 class Name(NamedTuple):

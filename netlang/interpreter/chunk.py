@@ -107,8 +107,7 @@ class Chunk:
         if neuron.softmax:
             rivals = (self.value(other).top for other in neuron.softmax if other != name)
             return value.top > reduce(np.maximum, rivals)
-        off = neuron.activation.off if neuron.activation else 0
-        return quantities.compare(value, ">", quantities.constant(Fraction(1 + off, 2)))
+        return quantities.compare(value, ">", quantities.constant(Fraction(1 + neuron.off, 2)))
 
     def settle_doubts(self, program: Program) -> None:
         """Rows where floats might decide a threshold wrongly are worked out one by one."""

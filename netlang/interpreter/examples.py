@@ -66,9 +66,8 @@ def blamed_on(expectation: Expectation) -> Iterator[None]:
 
 def wanted(chunk: Chunk, name: str, formula: Formula) -> Quantity:
     """The output that a formula asks of a neuron. False is the neuron's own off output."""
-    activation = chunk.network.neuron(name).activation
     if is_truth(formula):
-        return quantities.truth(chunk.is_true(formula), activation.off if activation else 0)
+        return quantities.truth(chunk.is_true(formula), chunk.network.neuron(name).off)
     return chunk.value(formula)
 
 

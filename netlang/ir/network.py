@@ -39,6 +39,11 @@ class Neuron(NamedTuple):
     look: Look = Look()
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
 
+    @property
+    def off(self) -> int:
+        """The output that stands for false."""
+        return self.activation.off if self.activation else 0
+
     def slots(self) -> Iterator[tuple["Slot", Value]]:
         yield Slot(self.name), self.bias
         for source, weight in zip(self.sources, self.weights, strict=True):

@@ -25,7 +25,7 @@ def of_numbers(network: Network, columns: Array) -> Targets:
     if are_whole:  # such as the digits 0 to 9, or the classes 1 and 2 for a neuron of 0 and 1
         found, codes = np.unique(columns[:, 0], return_inverse=True)
         is_bounded = first.activation is not None and first.activation.slope is None
-        if len(outputs) > 1 or (is_bounded and len(found) == 2 and {*found} != {_off(first), 1}):
+        if len(outputs) > 1 or (is_bounded and len(found) == 2 and {*found} != {first.off, 1}):
             return _targets(network, [str(int(number)) for number in found], codes)
     if columns.shape[1] != len(outputs):
         message = (
@@ -75,7 +75,7 @@ def _targets(network: Network, classes: list[str], codes: Array) -> Targets:
             hint = "name or label each output after its class, or number them: y1, y2 …"
             raise error(f"it is unclear which output is which of {listing(classes)}", hint=hint)
         owners = [None, 0] if len(neurons) == 1 else list(range(len(neurons)))
-    values = {neuron.name: np.full(len(codes), float(_off(neuron))) for neuron in neurons}
+    values = {neuron.name: np.full(len(codes), float(neuron.off)) for neuron in neurons}
     labels = {}
     for code, owner in enumerate(owners):
         if owner is not None:
@@ -97,7 +97,3 @@ def _owner(name: str, neurons: list[Neuron]) -> int | None:
             if key == heading_key(label or "") or (is_telling and key == heading_key(neuron.name)):
                 return i
     return None
-
-
-def _off(neuron: Neuron) -> int:
-    return neuron.activation.off if neuron.activation else 0

@@ -12,11 +12,15 @@ from netlang.learn.highs import Clock
 from netlang.learn.solve import NotFound, Outcome, Problem, Solved, cuts, solve
 
 
-def with_hidden(network: Network, count: int) -> Network:
-    """The same sketch, with a dense layer of threshold neurons before its outputs."""
+def _require_bare(network: Network) -> None:
     if len(network.columns) > 2 or any(value is not None for _, value in network.slots()):
         hint = "to keep them, write the hidden layer in the file and leave --hidden out"
         raise error("--hidden is for a sketch with no hidden neurons and no numbers", hint=hint)
+
+
+def with_hidden(network: Network, count: int) -> Network:
+    """The same sketch, with a dense layer of threshold neurons before its outputs."""
+    _require_bare(network)
     limits.NEURONS.check(count)
     stem = "h"
     while any(name.startswith(stem) for name in network.index):
@@ -42,7 +46,7 @@ def with_hidden(network: Network, count: int) -> Network:
 def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     """Start from a net that always works, and look for ever smaller ones."""
     network, examples = problem.network, problem.examples
-    with_hidden(network, 1)
+    _require_bare(network)
     if isinstance(best := solve(problem, most, clock), Solved):
         return Solved(best.network, (*best.notes, _note("no hidden neuron is needed")))
     limits.HIDDEN_ROWS.check(len(examples.held))

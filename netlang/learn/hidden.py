@@ -146,8 +146,7 @@ class Search:
         for source, value in zip(neuron.sources, neuron.weights, strict=True):
             if source not in fires:
                 continue
-            activation = self.network.neuron(source).activation
-            off, bit = activation.off if activation else 0, fires[source]
+            off, bit = self.network.neuron(source).off, fires[source]
             if (number := self.network.resolve(value)) is not None:
                 constant += to_float(number) * off
                 terms[bit] += to_float(number) * (1 - off)

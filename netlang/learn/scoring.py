@@ -21,7 +21,7 @@ def mistakes(network: Network, data: Dataset) -> tuple[Array | None, Array]:
     neurons = list(map(network.neuron, data.targets))
     found = outputs_of(network, list(data.targets), data.floats)
     targets = np.column_stack(list(data.targets.values()))
-    offs = np.array([neuron.activation.off if neuron.activation else 0 for neuron in neurons])
+    offs = np.array([neuron.off for neuron in neurons])
     if not ((targets == 1) | (targets == offs)).all():
         return None, found - targets
     is_on = found > (1 + offs) / 2

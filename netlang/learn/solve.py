@@ -208,7 +208,7 @@ def peeled(problem: Problem) -> Network | None:
         found, rest_is_on = cuts(examples, output)
         if len(found) > len(spare):
             return None
-        off = spare[0].activation.off if spare and spare[0].activation else 0
+        off = spare[0].off if spare else 0
         bias = (1 if rest_is_on else -1) * (1 - off)
         for i, cut in enumerate(found):
             neuron, weight = spare.pop(0), 2 ** (len(found) - i) * (1 if cut.is_on else -1)

@@ -5,14 +5,13 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from netlang.build.statements import plain_name
+from netlang.build.statements import LOWERED, plain_name
 from netlang.errors import NetlangError, Span, error
 from netlang.ir.activations import ACTIVATIONS, ALIASES
 from netlang.ir.numbers import Number, Symbol, Value
 from netlang.read.dot import Id, Settings
 from netlang.read.net import parse
 
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _PHRASES = {r"leaky[ _-]?relu": "leaky_relu", r"±\s?1|\+/-\s?1": " sign "}
 _EDGE_LABELS = ("label", "xlabel", "headlabel", "taillabel")
 
@@ -34,7 +33,7 @@ def words(label: Id, name: str = "") -> str:
         escapes = {"n": " ", "l": " ", "r": " ", "N": name, "\\": "\\"}
         text = re.sub(r"\\(.)", lambda m: escapes.get(m[1], m[0]), text)
     if "$" not in text:
-        text = re.sub(r"_\{([0-9]+)\}", lambda m: m[1].translate(_LOWERED), html.unescape(text))
+        text = re.sub(r"_\{([0-9]+)\}", lambda m: m[1].translate(LOWERED), html.unescape(text))
     return " ".join(text.split()).rstrip("\\")
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from netlang.errors import choose, counted, did_you_mean, error, listing
+from netlang.build.settings import require_neuron
+from netlang.errors import choose, counted, error, listing
 from netlang.interpreter.row import Evaluation
 from netlang.ir.network import Network
 from netlang.progress import waiting
@@ -67,11 +68,8 @@ def draw(network: Network, options: Options, row: Evaluation | None, standalone:
 
 
 def _checked(options: Options, network: Network) -> Options:
-    focus, most = options.focus, options.max_neurons
-    if focus is not None and not network.is_neuron(focus):
-        neurons = [neuron.name for neuron in network.neurons]
-        hint = did_you_mean(focus, neurons) or f"the neurons are {listing(neurons)}"
-        raise error(f"there is no neuron '{focus}' to focus on", hint=hint)
+    require_neuron(network, options.focus, "focus on")
+    most = options.max_neurons
     if most is not None and most < 2:
         raise error("a column needs room for its first and last neuron", hint="give 2 or more")
     if not 1 <= options.digits <= 17:

@@ -40,7 +40,7 @@ class Panel:
         self.wrong = np.any([points.wrong.get(n, blank > 0)[shown] for n in neurons], axis=0)
         self.remarks = [r for r, is_shown in zip(plane.remarks, shown, strict=False) if is_shown]
         self.activation = self.network.neuron(neurons[0]).activation
-        self.off = self.activation.off if self.activation else 0
+        self.off = self.network.neuron(neurons[0]).off
         is_ramp = self.activation is not None and self.activation.slope is not None
         is_binary = bool(np.isin(self.targets, (self.off, 1)).all())
         self.classifies = len(neurons) > 1 or (is_binary if shown.any() else not is_ramp)

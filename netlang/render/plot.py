@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from netlang.errors import Diagnostic, choose, counted, did_you_mean, error, listing
+from netlang.build.settings import require_neuron
+from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.interpreter.program import cannot_run
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
@@ -63,10 +64,7 @@ def plot(
 
 
 def _groups(network: Network, points: Points, neuron: str | None) -> list[tuple[str, ...]]:
-    if neuron is not None and not network.is_neuron(neuron):
-        names = [other.name for other in network.neurons]
-        hint = did_you_mean(neuron, names) or f"the neurons are {listing(names)}"
-        raise error(f"there is no neuron '{neuron}' to plot", hint=hint)
+    require_neuron(network, neuron, "plot")
     if neuron is not None:
         return [(neuron,)]
     ons = (np.array([*points.targets.values()]) == 1).sum(axis=0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PIL import ImageFont
 
+from netlang.build.statements import LOWERED, SUBSCRIPTS
 from netlang.errors import screen_width
 from netlang.write import markup
 from netlang.write.numbers import tex_number, typeset
@@ -16,7 +17,6 @@ FAMILY = "DejaVu Sans"
 BASELINE = 0.36  # ems below the middle, which centres digits and capitals
 HEIGHT = 1.1  # ems
 _EM = 2048  # at this size a pixel is one of the font's own units, on any machine
-_LOWERED = dict(zip("0123456789aehijklmnopstx,", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ,", strict=True))
 
 
 class Run(NamedTuple):
@@ -94,9 +94,9 @@ def name(word: str, size: float, is_generic: bool = False) -> Text:
         return plain(word, size)
     letter, index = parts
     tex = f"${markup.tex_name(letter)}" + (f"_{{{index}}}$" if index else "$")
-    if not _LOWERED.keys() >= set(index):
+    if not SUBSCRIPTS.keys() >= set(index) - {","}:
         return label(tex, size)
-    return plain(letter + "".join(_LOWERED[c] for c in index), size, tex, italic=True)
+    return plain(letter + index.translate(LOWERED), size, tex, italic=True)
 
 
 def number(digits: str, size: float) -> Text:

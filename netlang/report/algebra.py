@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from netlang.build.statements import LOWERED
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.numbers import Number, simplest, spell
 from netlang.write import markup
 from netlang.write.numbers import tex_number, typeset
-
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def name(word: str, for_tex: bool) -> str:
     if for_tex:
         return markup.tex_name(word)
     parts = markup.subscripted(word)
-    return parts[0] + parts[1].translate(_LOWERED) if parts else word
+    return parts[0] + parts[1].translate(LOWERED) if parts else word
 
 
 def textbook_name(network: Network, key: Parameter, is_alone: bool) -> tuple[int, str]:
