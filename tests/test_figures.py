@@ -256,3 +256,10 @@ def test_generic_layers_get_indices_not_a_count():
 def test_an_edge_label_of_no_width(label):
     figure = netlang.loads(f'net n {{ input x; output y; x -> y [label="{label}"] }}').draw()
     assert {"x", "y"} <= {*words(figure)}
+
+
+def test_unmarked_weights_are_stated_only_where_every_exception_is_marked():
+    weights = np.ones((7, 7), int)
+    assert "unmarked weights 1" in netlang.from_layers([weights], None, "step").draw().format("svg")
+    weights[3, 3] = 5
+    assert "unmarked" not in netlang.from_layers([weights], None, "step").draw().format("svg")

@@ -165,7 +165,8 @@ class Content:
         if len(biases) > 1 or not isinstance(neurons[0].bias, Number):
             return None
         counts = Counter(weight for neuron in neurons for weight in neuron.weights)
-        usual = [w for w, count in counts.items() if count >= 0.8 * counts.total()]
+        share = 1 if self.crowded else 0.8  # in a crowded gap an exception could not be marked
+        usual = [w for w, count in counts.items() if count >= share * counts.total()]
         return usual[0] if usual and isinstance(usual[0], Number) else None
 
     def _captions(self) -> list[list[Text]]:
