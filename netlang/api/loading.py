@@ -14,7 +14,6 @@ from netlang.progress import waiting
 from netlang.read import formats, options
 
 
-@waiting("reading")
 def load(
     path: files.PathLike,
     *,
@@ -27,9 +26,20 @@ def load(
     root: files.PathLike | None = None,
 ) -> Net:
     """The last net of a file, or the one called `net`. No file outside `root` is read."""
-    opener = formats.Opener(root)
-    loaded = chosen(opener.file(path, options.names(constant)), net, opener)
-    return adjusted(loaded, set, expect, activation, bias)
+    changes = {"set": set, "expect": expect, "activation": activation, "bias": bias}
+    return opened(formats.Opener(root), path, net, constant, **changes)
+
+
+@waiting("reading")
+def opened(
+    opener: formats.Opener,
+    path: files.PathLike,
+    net: str | None,
+    constant: str | Sequence[str],
+    **changes: Any,
+) -> Net:
+    """As `load`, for a caller who wants to know afterwards which files were read."""
+    return adjusted(chosen(opener.file(path, options.names(constant)), net, opener), **changes)
 
 
 def loads(

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from netlang import files
-from netlang.api.loading import load
 from netlang.api.net import SAVED, Net
 from netlang.cli import console, options
 from netlang.errors import error
@@ -35,7 +34,6 @@ def solve(file: str | None, output: str | None, format: str | None, **how: Any) 
     """Find the unknown weights, or prove that there are none."""
     from netlang.api import solving
 
-    options.protect_inputs(file, {**how, "output": output, "format": format})
     reading = {name: how.pop(name) for name in options.LOADING}
     exercise = {name: how.pop(name) for name in ("formula", "table", "bipolar", "no_bias")}
     if file is None:
@@ -47,8 +45,7 @@ def solve(file: str | None, output: str | None, format: str | None, **how: Any) 
         result = solving.solve(activation=activation, **exercise, **how)
     else:
         _refuse(exercise, "does not go with a FILE, which says that for itself")
-        net = load(file, **reading)
-        console.tell(net.warnings)
+        net = options.loaded(file, {**reading, **how, "output": output, "format": format})
         result = net.solve(**how)
     if output and Path(output).suffix.lower() in SAVED and not format:
         if found := getattr(result, "net", None):

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from netlang import files
-from netlang.api.loading import load
-from netlang.api.net import SAVED
+from netlang.api.loading import opened
+from netlang.api.net import SAVED, Net
 from netlang.cli import console
 from netlang.errors import error
 from netlang.read.formats import Opener
@@ -49,10 +49,7 @@ def reads_a_net(command: Command) -> Command:
 
     @wraps(command)
     def loading(file: str, **options: Any) -> None:
-        protect_inputs(file, options)
-        net = load(file, **{name: options.pop(name) for name in LOADING})
-        console.tell(net.warnings)
-        command(net, **options)
+        command(loaded(file, options), **options)
 
     loading.__dict__["__click_params__"] = []
     decorated = adjustments(loading)
@@ -60,21 +57,28 @@ def reads_a_net(command: Command) -> Command:
     return click.argument("file")(decorated)
 
 
-def protect_inputs(file: str | None, options: Mapping[str, Any]) -> None:
-    """A result may replace a file that the command reads only if it is that file's one net."""
-    output, command = options.get("output"), click.get_current_context().info_name
-    if not output:
-        return
-    if files.is_same(output, options.get("data")):
+def loaded(file: str, options: dict[str, Any]) -> Net:
+    """The command's net. The options for reading it are taken out of `options`."""
+    output, opener = options.get("output"), Opener()
+    if output and files.is_same(output, options.get("data")):
         raise error(f"-o would replace the data in '{output}'", hint="give another name")
-    if files.is_same(output, file):
-        is_a_net = command in ("convert", "solve", "train") and Path(output).suffix.lower() in SAVED
-        if not is_a_net or (command != "convert" and options["format"]) or options.get("grid"):
-            raise error(f"-o would replace the net in '{output}'", hint="give another name")
-        if len(Opener().file(output).definitions) > 1:
-            raise error(
-                f"-o would replace all the nets in '{output}' with one", hint="give another name"
-            )
+    net = opened(opener, file, **{name: options.pop(name) for name in LOADING})
+    if output and any(files.is_same(output, path) for path in opener.paths):
+        _check_replaceable(output, file, opener, options)
+    console.tell(net.warnings)
+    return net
+
+
+def _check_replaceable(output: str, file: str, opener: Opener, options: Mapping[str, Any]) -> None:
+    """Of the files that were read, only FILE may be replaced: if it is one net, and by a net."""
+    command = click.get_current_context().info_name
+    is_a_net = command in ("convert", "solve", "train") and Path(output).suffix.lower() in SAVED
+    is_a_report = (command != "convert" and options["format"]) or options.get("grid")
+    if not is_a_net or is_a_report or not files.is_same(output, file):
+        raise error(f"-o would replace the net in '{output}'", hint="give another name")
+    if len(opener.file(file).definitions) > 1:
+        message = f"-o would replace all the nets in '{output}' with one"
+        raise error(message, hint="give another name")
 
 
 def choice(name: str, choices: Iterable[str], help: str, **more: Any) -> Decorator:

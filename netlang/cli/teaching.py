@@ -6,11 +6,8 @@ import click
 
 from netlang import files
 from netlang.api import loading
-from netlang.api.net import Net
 from netlang.cli import console, options
 from netlang.errors import error
-from netlang.read.formats import Opener
-from netlang.read.options import names
 
 
 @click.command()
@@ -41,32 +38,23 @@ def notes(file: str, output: str, **how: Any) -> None:
 @options.style
 @options.theme
 @options.adjustments
-def watch(
-    file: str,
-    port: int,
-    open: bool,
-    style: str,
-    theme: str,
-    net: str | None,
-    constant: str,
-    **changes: Any,
-) -> None:
+def watch(file: str, port: int, open: bool, style: str, theme: str, **reading: Any) -> None:
     """Serve a live page that follows the file as it is saved."""
     import threading
     import webbrowser
 
     from netlang.notes.server import Server, Watcher
 
-    def load(opener: Opener) -> Net:
-        return loading.adjusted(
-            loading.chosen(opener.file(file, names(constant)), net, opener), **changes
-        )
-
     if file == "-":
         raise error("standard input cannot be watched", hint="give a file's name")
     with files.opened(file):  # a file that is not there is a slip, and not worth a page
         pass
-    server = Server(Watcher(load, {"style": style, "theme": theme}), port)
+    server = Server(
+        Watcher(
+            lambda opener: loading.opened(opener, file, **reading), {"style": style, "theme": theme}
+        ),
+        port,
+    )
     console.show(f"{file} is live at {server.url}  (Ctrl-C stops)", err=True)
     if open:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
