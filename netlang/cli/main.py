@@ -16,7 +16,7 @@ from netlang.errors import Diagnostic, NetlangError
 COMMANDS = {
     "run": "compute",
     "table": "compute",
-    "check": "compute",
+    "check": "check",
     "draw": "figures",
     "plot": "figures",
     "solve": "learning",
