@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 
 from netlang import limits
 from netlang.errors import Diagnostic, listing
-from netlang.interpreter.row import Evaluation
 from netlang.ir.network import Look, Network, Neuron, Slot
 from netlang.ir.numbers import Number, Value, to_float
 from netlang.render import captions, elision, text
 from netlang.render.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Options
 from netlang.render.text import Text
 from netlang.render.wording import Wording, activation
+from netlang.render.working import Working
 from netlang.write.numbers import brief
 
 MANY_GATES = 7  # from this many neurons on, numbers that all of them share are stated once
@@ -20,9 +20,7 @@ MANY_GATES = 7  # from this many neurons on, numbers that all of them share are 
 class Content:
     """`crowded` are the columns whose weights and biases are left unwritten."""
 
-    def __init__(
-        self, network: Network, options: Options, row: Evaluation | None, crowded: set[int]
-    ) -> None:
+    def __init__(self, network: Network, options: Options, row: Working, crowded: set[int]) -> None:
         self.network, self.options, self.row, self.crowded = network, options, row, crowded
         self.wording = Wording(network, options)
         self.is_classroom = options.style == "perceptron"
@@ -49,8 +47,7 @@ class Content:
         largest = max((abs(link.weight or 0) for link in links), default=0) or 1
         for link in links:
             link.weight = link.weight and link.weight / largest
-        if self.row:
-            self._shade(nodes)
+        self._shade(nodes)
         if self.options.focus:
             _fade(columns, links, nodes[self.options.focus])
         title = captions.title(self.wording)
@@ -79,7 +76,7 @@ class Content:
         role = "output" if name in network.outputs else "hidden"
         node = Node(name, role if network.is_neuron(name) else "input")
         node.color = network.node(name).look.color or self.colors.get(name)
-        value = self._value(self.row.values[name]) if self.row else None
+        value = self._value(self.row.values[name]) if name in self.row.values else None
         if node.role != "input" and self.is_classroom:
             return self._in_classroom_style(node, value)
         node.lines = [wording.node(name, NAME)] * (not self._is_inner(name))
@@ -93,7 +90,8 @@ class Content:
     def _in_classroom_style(self, node: Node, value: Text | None) -> Node:
         kind = self.network.neuron(node.name).activation
         node.lines = [text.plain("Σ", NAME + 2)]
-        node.lines += [self._value(self.row.sums[node.name])] if self.row else []
+        if node.name in self.row.sums:
+            node.lines.append(self._value(self.row.sums[node.name]))
         node.box = text.plain(activation(kind, in_a_box=True) if kind else "?", NAME - 1)
         name = self.wording.node(node.name, NAME if self._is_last(node.name) else CAPTION)
         name = text.joined(name, " = ", value) if value else name
@@ -134,7 +132,7 @@ class Content:
         # Colour and width would give away the answer to an exercise.
         if self.options.show_weights != "name":
             number = self.network.resolve(weight)
-            link.weight = None if number is None else max(-1e300, min(to_float(number), 1e300))
+            link.weight = None if number is None else _finite(number)
         return link
 
     def _bias(self, neuron: Neuron, node: Node, before: list[Node]) -> Iterator[Link]:
@@ -149,10 +147,10 @@ class Content:
             node.notes[:0] = filter(None, [self.wording.bias(neuron)])
 
     def _shade(self, nodes: Mapping[str, Node]) -> None:
-        assert self.row
         for column in self.shown:  # each on its own scale, or one large value would bleach the rest
-            values = {n: max(-1e300, min(to_float(self.row.values[n]), 1e300)) for n in column if n}
-            largest = max(1, *map(abs, values.values()))
+            known = [name for name in column if name and name in self.row.values]
+            values = {name: _finite(self.row.values[name]) for name in known}
+            largest = max([1, *map(abs, values.values())])
             for name, value in values.items():
                 nodes[name].shade = value / largest
 
@@ -192,6 +190,10 @@ class Content:
         for i, part in enumerate(parts):
             line = text.joined(line, ", " if i else ": ", part)
         return [line]
+
+
+def _finite(number: Number | float) -> float:
+    return max(-1e300, min(to_float(number), 1e300))
 
 
 def _fade(columns: list[list[Node]], links: list[Link], focus: Node) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from netlang.build.settings import require_neuron
+from netlang.build.statements import plain_name
 from netlang.errors import choose, counted, error, listing
-from netlang.interpreter.row import Evaluation
 from netlang.ir.network import Network
 from netlang.progress import waiting
 from netlang.render import diagram, elision
@@ -15,6 +15,7 @@ from netlang.render.paint import Painter
 from netlang.render.scene import Scene
 from netlang.render.seats import Sizes
 from netlang.render.theme import THEMES
+from netlang.render.working import Working
 from netlang.report.base import Picture
 
 MOST_DESCRIBED = 12  # neurons
@@ -51,8 +52,8 @@ class Figure(Picture):
 
 
 @waiting("drawing")
-def draw(network: Network, options: Options, row: Evaluation | None, standalone: bool) -> Figure:
-    options = _checked(options, network)
+def draw(network: Network, options: Options, row: Working, standalone: bool) -> Figure:
+    options, row = _checked(options, network), row or Working()
     sizes, crowded = Sizes(options.direction in ("down", "up")), elision.crowded(network, options)
     while True:
         content = Content(network, options, row, crowded)
@@ -68,7 +69,8 @@ def draw(network: Network, options: Options, row: Evaluation | None, standalone:
 
 
 def _checked(options: Options, network: Network) -> Options:
-    require_neuron(network, options.focus, "focus on")
+    focus = options.focus and plain_name(options.focus)
+    require_neuron(network, focus, "focus on")
     most = options.max_neurons
     if most is not None and most < 2:
         raise error("a column needs room for its first and last neuron", hint="give 2 or more")
@@ -78,6 +80,7 @@ def _checked(options: Options, network: Network) -> Options:
     direction = as_in_dot.get(options.direction.upper(), options.direction)
     bias, weights = options.show_bias, options.show_weights
     return options._replace(
+        focus=focus,
         style=choose(options.style, diagram.STYLES, "style"),
         show_bias=bias and choose(bias, diagram.BIASES, "way to show biases"),
         show_weights=weights and choose(weights, diagram.WEIGHTS, "way to show weights"),
