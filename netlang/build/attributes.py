@@ -6,11 +6,11 @@ from netlang.build.statements import Attribute, Attributes, Matrix
 from netlang.errors import counted, error, one_of
 from netlang.ir.activations import activation_named
 from netlang.ir.network import Look
-from netlang.ir.numbers import Number, Symbol, Value
+from netlang.ir.numbers import Number, Symbol, Value, spell
 
 LOOKS = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope")
-ON_NODES = (*ON_NEURONS, "values", *LOOKS)
+ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *LOOKS)
 ON_EDGES = ("weight", *LOOKS)
 
 Given = dict[str, Attribute]
@@ -40,8 +40,31 @@ def give(given: Given, attribute: Attribute, what: str, findings: Findings) -> N
 
 
 def look_of(given: Given) -> Look:
-    label, color = (str(given[name].value) if name in given else None for name in LOOKS)
-    return Look(label, color)
+    label, color, heading = (
+        str(given[name].value) if name in given else None for name in (*LOOKS, "heading")
+    )
+    return Look(label, color, heading, _classes(given["classes"]) if "classes" in given else None)
+
+
+def _classes(attribute: Attribute) -> tuple[str, ...]:
+    hint = 'write classes=["no", "yes"]: the output is off for the first, and on for the second'
+    fault = error(
+        "'classes' takes a list of one or two different names", attribute.value_span, hint
+    )
+    if not isinstance(attribute.value, list):
+        raise fault
+    names = []
+    for value in attribute.value:
+        if isinstance(value, Number):
+            names.append(spell(value))
+        elif value is None or value.negated:
+            raise fault
+        else:
+            check_text(value.name, attribute.value_span)
+            names.append(value.name)
+    if len(names) not in (1, 2) or len(set(names)) < len(names):
+        raise fault
+    return tuple(names)
 
 
 def is_onehot(attribute: Attribute) -> bool:
@@ -81,7 +104,7 @@ def _check_name(attribute: Attribute, allowed: tuple[str, ...]) -> None:
 
 def _check_value(attribute: Attribute) -> None:
     name, value, _, span = attribute
-    if name in ("activation", *LOOKS):
+    if name in ("activation", "heading", *LOOKS):
         if not isinstance(value, str):
             raise error(f"'{name}' takes a word or a quoted text, not a list", span)
         check_text(value, span)
@@ -89,6 +112,8 @@ def _check_value(attribute: Attribute) -> None:
         activation_named(str(value), span)
     elif name == "color":
         _check_color(attribute)
+    elif name == "classes":
+        _classes(attribute)
     elif name == "slope" and not isinstance(value, Number):
         raise error("a slope must be a number", span, "write it as in slope=0.01")
     elif name in ("bias", "threshold") and isinstance(value, Matrix):

@@ -63,6 +63,8 @@ class NodeAttributes:
                 raise error(f"the input '{name}' cannot have '{what}'", span, hint)
             if name not in self.inputs and what == "values":
                 raise error(f"'{name}' is not an input, so it cannot have 'values'", span)
+        if what == "classes" and not set(names) <= set(self.sets.layers["output"]):
+            raise error("only an output can have 'classes'", span)
         if what == "values" and is_onehot(attribute):
             ordered = tuple(filter(set(names).__contains__, self.sets.layers["input"]))
             self.onehot.update(dict.fromkeys(names, ordered))

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from netlang.errors import Span
+from netlang.errors import Span, error, listing
 from netlang.ir.activations import Activation
 from netlang.ir.expectations import Expectation
 from netlang.ir.numbers import Number, Symbol, Value, negative
 
 
 class Look(NamedTuple):
-    """How the author wants something drawn. It never changes a result."""
+    """What something is called, in a figure and in data. It never changes a number."""
 
     label: str | None = None
     color: str | None = None
+    heading: str | None = None  # of the node's column in the data, where the label is another
+    classes: tuple[str, ...] | None = None  # an output is on for the last, and off for the other
 
 
 class Input(NamedTuple):
@@ -112,6 +114,30 @@ class Network:
 
     def node(self, name: str) -> Input | Neuron:
         return self.neuron(name) if self.is_neuron(name) else self.inputs[self.index[name]]
+
+    def find(self, word: str) -> str | None:
+        """The name of the node that has this name, or else this label."""
+        if word in self.index:
+            return word
+        names = self._labelled.get(word, [])
+        if len(names) > 1:
+            raise error(f"'{word}' is the label of {listing(names)}", hint="give one by its name")
+        return names[0] if names else None
+
+    def called(self, name: str) -> str:
+        """What heads a node's values: its label, if that is plain text and means no other node."""
+        label = self.node(name).look.label
+        if not label or "$" in label or label in self.index or len(self._labelled[label]) > 1:
+            return name
+        return label
+
+    @cached_property
+    def _labelled(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for node in self.inputs + self.neurons:
+            if node.look.label:
+                names.setdefault(node.look.label, []).append(node.name)
+        return names
 
     def neuron(self, name: str) -> Neuron:
         return self.neurons[self.index[name] - len(self.inputs)]

@@ -1,5 +1,6 @@
 """The IR back into statements, which the `.net` and YAML printers only spell."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -51,7 +52,15 @@ def _attributes(settings: Settings) -> st.Attributes:
 
 
 def _look(look: Look) -> Settings:
-    return {name: value for name, value in look._asdict().items() if value is not None}
+    texts = {"label": look.label, "color": look.color, "heading": look.heading}
+    settings: Settings = {name: text for name, text in texts.items() if text is not None}
+    if look.classes:
+        settings["classes"] = list(map(_class, look.classes))
+    return settings
+
+
+def _class(name: str) -> Value:
+    return int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else Symbol(name)
 
 
 def _activation(activation: Activation | None) -> Settings:
