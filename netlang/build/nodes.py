@@ -27,7 +27,7 @@ class NodeAttributes:
         self.of_layers: dict[str, Given] = {}
         self.softmax: dict[str, Names] = {}
         self.onehot: dict[str, Names] = {}
-        self._of_parts: set[str] = set()
+        self.of_parts: set[str] = set()
         self._layers = {frozenset(members): members for members in sets.layers.values()}
         if "values" in defaults and is_onehot(defaults["values"]):
             self.onehot = dict.fromkeys(self.inputs, sets.layers.get("input", ()))
@@ -38,7 +38,7 @@ class NodeAttributes:
         for name in names:
             self.own.setdefault(name, {})
         if isinstance(statement, Nodes) and not statement.inherits:
-            self._of_parts.update(names)
+            self.of_parts.update(names)
         for attribute in checked(statement.attributes, False, self.findings).values():
             with self.findings.carrying_on():
                 if layer and attribute.name in LOOKS:
@@ -82,7 +82,7 @@ class NodeAttributes:
                 give(self.own[name], share, f"the {what} of '{name}'", self.findings)
 
     def given(self, name: str) -> Given:
-        return ({} if name in self._of_parts else self.defaults) | self.own.get(name, {})
+        return ({} if name in self.of_parts else self.defaults) | self.own.get(name, {})
 
     def input(self, name: str) -> Input:
         given = self.given(name)

@@ -40,6 +40,7 @@ class Neuron(NamedTuple):
     softmax: tuple[str, ...] = ()  # the neurons, this one among them, whose outputs add up to 1
     look: Look = Look()
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
+    has_bias: bool = True  # without one, `bias` is 0, and training leaves it so
 
     @property
     def off(self) -> int:
@@ -210,7 +211,9 @@ class Network:
             if not (new := changes.get(neuron.name)):
                 return neuron
             weights = tuple(map(new.get, neuron.sources, neuron.weights))
-            return neuron._replace(bias=new.get(None, neuron.bias), weights=weights)
+            if None in new:
+                return neuron._replace(weights=weights, bias=new[None], has_bias=True)
+            return neuron._replace(weights=weights)
 
         params = tuple((name, v) for name, v in named.items() if isinstance(v, Number))
         return replace(self, neurons=tuple(map(rebound, self.neurons)), params=params)

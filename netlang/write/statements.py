@@ -85,8 +85,11 @@ class _Writer:
         kinds = {neuron.activation for neuron in network.neurons if not neuron.softmax}
         self.usual = kinds.pop() if len(kinds) == 1 else None
         # Neighbours that have the same sources and activation are written as one, with matrices.
-        runs = groupby(network.neurons, lambda n: (n.sources, n.activation, n.shows_threshold))
+        runs = groupby(
+            network.neurons, lambda n: (n.sources, n.activation, n.shows_threshold, n.has_bias)
+        )
         self.runs = [list(run) for _, run in runs]
+        self.listed = {name for layer in network.layers for name in layer.members}
 
     def statements(self) -> Iterator[st.Statement]:
         network = self.network
@@ -99,11 +102,9 @@ class _Writer:
             yield st.Defaults("node", _attributes(_activation(self.usual)))
         nodes: dict[st.Set, Settings] = {}
         for members, settings in (*self._inputs(), *self._neurons(), *self._looks()):
-            if settings:
-                nodes.setdefault(members, {}).update(settings)
-        listed = {name for layer in network.layers for name in layer.members}
+            nodes.setdefault(members, {}).update(settings)
         for first, _, last in network.generic:
-            if last not in listed:
+            if last not in self.listed:
                 nodes.setdefault((st.Range(first, last),), {})
         yield from (st.Nodes(members, _attributes(settings)) for members, settings in nodes.items())
         for run in self.runs:
@@ -126,17 +127,27 @@ class _Writer:
         for run in self.runs:
             first = run[0]
             kind = {} if first.softmax or self.usual else _activation(first.activation)
-            key = "threshold" if first.shows_threshold else "bias"
             for part in [run] if len(run) >= FEW else [[neuron] for neuron in run]:
-                biases = [negate(n.bias) if n.shows_threshold else n.bias for n in part]
-                bias = biases[0] if _all_same(biases) else biases
-                yield self._set(tuple(n.name for n in part)), {**kind, key: bias}
+                names, settings = tuple(n.name for n in part), kind | self._biases(part)
+                if settings or not self.listed.issuperset(names):  # a mention keeps their order
+                    yield self._set(names), settings
         for group in self.network.softmax_groups:
             yield self._set(group), {"activation": "softmax"}
 
+    def _biases(self, alike: list[Neuron]) -> Settings:
+        weights = (self.network.resolve(w) for neuron in alike for w in neuron.weights)
+        # Beside an unknown weight, a bias that is left out would be read as unknown too.
+        if not alike[0].has_bias and all(weight is not None for weight in weights):
+            return {}
+        key = "threshold" if alike[0].shows_threshold else "bias"
+        biases = [negate(n.bias) if n.shows_threshold else n.bias for n in alike]
+        return {key: biases[0] if _all_same(biases) else biases}
+
     def _looks(self) -> Iterator[tuple[st.Set, Settings]]:
         for things in (self.network.layers, self.network.inputs, self.network.neurons):
-            yield from (((st.Name(thing.name),), _look(thing.look)) for thing in things)
+            for thing in things:
+                if look := _look(thing.look):
+                    yield (st.Name(thing.name),), look
 
     def _edges(self, run: list[Neuron]) -> Iterator[st.Edges]:
         sources, targets = run[0].sources, tuple(neuron.name for neuron in run)
