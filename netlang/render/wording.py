@@ -1,11 +1,8 @@
 """How a figure words a net's names and numbers."""
 
-import re
-from collections.abc import Iterator
-from itertools import count
-
 from netlang.errors import Diagnostic
 from netlang.ir.activations import ACTIVATIONS, Activation
+from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.numbers import Number, Symbol, Value, negate, spell
 from netlang.render import text
@@ -29,7 +26,7 @@ class Wording:
         self.network, self.options = network, options
         self.notes: list[Diagnostic] = []
         self._generic = {last for _, _, last in network.generic}
-        self._fresh = {letter: self._unused(letter) for letter in "wbθ"}
+        self._names = Names(network)
         # In a bare sketch a '?' on every edge would say nothing.
         values = (value for neuron in network.neurons for value in (neuron.bias, *neuron.weights))
         self.is_bare = all(value is None or value == 0 for value in values) and network.is_sketch
@@ -57,7 +54,7 @@ class Wording:
             return None
         name = self.label(words, NUMBER) if words else self._symbol(value, NUMBER)
         if mode == "name" or (self.is_bare and self.options.style == "perceptron"):
-            return name or self._invented(slot, "b" if slot.source is None else "w", NUMBER)
+            return name or self._weight_name(slot)
         if number is None:
             return name or (None if self.is_bare else text.plain("?", NUMBER))
         if name is None or mode == "value":
@@ -70,7 +67,7 @@ class Wording:
         mode, number = self.options.show_weights, self.network.resolve(value)
         sign, name = text.name(letter, NOTE), self._symbol(value, NOTE)
         if mode == "name" and name is None:
-            return self._invented(Slot(neuron.name), letter, NOTE)
+            return self._name(Slot(neuron.name), NOTE)
         if name is not None and (mode != "value" or number is None):
             sign = name if name.source[0] == letter else text.joined(sign, " = ", name)
             if mode == "name" or number is None:
@@ -83,28 +80,20 @@ class Wording:
         if not isinstance(value, Symbol):
             return None
         name = text.name(value.name, size, value.name[1:] in {end[1:] for end in self._generic})
-        return text.joined(text.plain("−", size), "", name) if value.negated else name
+        return _negated(name) if value.negated else name
 
-    def _invented(self, slot: Slot, letter: str, size: float) -> Text:
-        """A lone neuron has w₀, w₁ … as in the textbooks. In a net, each gets the next number."""
-        if len(self.network.neurons) == 1:
-            if slot.source in self._generic:
-                return text.name(f"w{slot.source[-1]}", size, is_generic=True)
-            place = self.network.index[slot.source] + 1 if slot.source else 0
-            name = "θ" if letter == "θ" else f"w{place}"
-            if name not in self.network.symbols:
-                return text.name(name, size)
-        if self._generic:  # counting would pass over the nodes that ⋮ stands for
-            ends = (
-                end[-1] if end in self._generic else re.sub(r".*\D", "", end) for end in slot if end
-            )
-            index = "".join(filter(str.isascii, ends))
-            return text.label(
-                f"${letter}_{{{index or ' '}}}^{{({self.network.neuron(slot.neuron).column})}}$",
-                size,
-            )
-        return text.name(next(self._fresh[letter]), size)
+    def _name(self, slot: Slot, size: float) -> Text:
+        name = self._names.of(slot)
+        if name.superscript or (not name.subscript.isdecimal() and len(name.subscript) > 1):
+            scripts = f"_{{{name.subscript or ' '}}}^{{{name.superscript or ' '}}}"
+            return text.label(f"${name.stem}{scripts}$", size)
+        return text.name(name.word, size, is_generic=name.subscript.isalpha())
 
-    def _unused(self, letter: str) -> Iterator[str]:
-        taken = {*self.network.symbols, *self.network.index}
-        return (name for i in count(1) if (name := f"{letter}{i}") not in taken)
+    def _weight_name(self, slot: Slot) -> Text:
+        """The weight from the constant 1 into a neuron with a threshold is −θ."""
+        name = self._name(slot, NUMBER)
+        return _negated(name) if self._names.of(slot).sign < 0 else name
+
+
+def _negated(name: Text) -> Text:
+    return text.joined(text.plain("−", name.size), "", name)

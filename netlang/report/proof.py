@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.errors import listing
+from netlang.ir.names import Names
 from netlang.ir.network import Neuron, Slot
 from netlang.ir.numbers import Number
 from netlang.learn.solve import Refuted
@@ -46,10 +47,7 @@ class Proof:
             for row, times in sorted(refuted.times.items())
         ]
         self.neurons = [self.network.neuron(name) for name in {s.neuron: None for s in self.steps}]
-        self.names = [
-            algebra.textbook_name(self.network, key, len(self.neurons) == 1)
-            for key in system.unknowns
-        ]
+        self.names = list(map(Names(self.network).of, system.unknowns))
 
     def json(self) -> str:
         def spelt(step: Step) -> str:
@@ -86,7 +84,7 @@ class _Wording:
 
     def inequality(self, factors: list[Fraction], on: bool, strict: bool) -> str:
         terms = [
-            (sign * f, name) for f, (sign, name) in zip(factors, self.proof.names, strict=False)
+            (name.sign * f, name.word) for f, name in zip(factors, self.proof.names, strict=False)
         ]
         left = algebra.total([*terms, (factors[-1], None)], self.is_tex)
         return self.maths(f"{left} {_RELATIONS[on, strict]} 0")
@@ -105,10 +103,10 @@ class _Wording:
                 terms.append(algebra.total([(number, source)], self.is_tex))
                 continue
             key, sign = parameter(Slot(neuron.name, source), value)
-            own, word = proof.names[proof.refuted.system.unknowns.index(key)]
-            is_tight = markup.subscripted(word) and markup.subscripted(source or "x")
+            name = proof.names[proof.refuted.system.unknowns.index(key)]
+            is_tight = markup.subscripted(name.word) and markup.subscripted(source or "x")
             times = "" if is_tight or not source else r"\cdot " if self.is_tex else "·"
-            term = algebra.total([(sign * own, word)], self.is_tex)
+            term = algebra.total([(sign * name.sign, name.word)], self.is_tex)
             terms.append(term + times + (algebra.name(source, self.is_tex) if source else ""))
         terms = [term for term in terms if term != "0"] or ["0"]
         terms[8:-1] = [r"\ldots" if self.is_tex else "…"] * (len(terms) > 9)
