@@ -14,7 +14,7 @@ import atheris
 with atheris.instrument_imports(include=["netlang"]):
     import netlang
     import netlang.learn.dataset
-    import netlang.read.drawing
+    import netlang.read.dot
     import netlang.read.yaml
     import netlang.report.predictions
 

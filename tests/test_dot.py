@@ -9,7 +9,7 @@ from pygraphviz import AGraph
 import netlang
 from netlang import files
 from netlang.ir.numbers import Symbol
-from netlang.read import dot
+from netlang.read.dot.graph import graphs
 
 SYNTAX = [
     'strict DiGraph { a -> b; a -> b [label=2]; b -> c -> d; "a" -> "c" + "d" }',
@@ -22,7 +22,7 @@ SYNTAX = [
 
 
 def same_as_graphviz(text):
-    (ours,), theirs = dot.graphs(files.source("", text)), AGraph(string=text)
+    (ours,), theirs = graphs(files.source("", text)), AGraph(string=text)
 
     def label(settings):
         return settings["label"].text if "label" in settings else ""

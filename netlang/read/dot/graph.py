@@ -25,6 +25,11 @@ class Id(NamedTuple):
 Settings = dict[str, Id]
 
 
+def setting(settings: Settings, name: str) -> str:
+    """A keyword such as a shape or a style, or "" if it is not set."""
+    return settings[name].text.lower().strip() if name in settings else ""
+
+
 class Node(NamedTuple):
     id: Id
     inherited: Settings  # the defaults where it first appears
@@ -33,6 +38,20 @@ class Node(NamedTuple):
     @property
     def settings(self) -> Settings:
         return self.inherited | self.own
+
+    @property
+    def shape(self) -> str:
+        return setting(self.settings, "shape") or "ellipse"
+
+    @property
+    def has_outline(self) -> bool:
+        if self.shape in ("none", "plain", "plaintext", "underline", "point"):
+            return False
+        if "filled" in setting(self.settings, "style"):
+            return True
+        is_clear = setting(self.settings, "color") in ("none", "transparent", "white")
+        widths = setting(self.settings, "penwidth"), setting(self.settings, "peripheries")
+        return not is_clear and "0" not in widths
 
 
 class Edge(NamedTuple):
@@ -50,6 +69,16 @@ class Scope:
     defaults: dict[str, Settings] = field(default_factory=dict)
     members: dict[str, None] = field(default_factory=dict)
     inner: "dict[str, Scope]" = field(default_factory=dict)
+    name: str = ""
+
+    @property
+    def label(self) -> Id | None:
+        return self.defaults.get("graph", {}).get("label")
+
+    @property
+    def is_cluster(self) -> bool:
+        is_marked = setting(self.inherited("graph"), "cluster") in ("true", "yes", "1")
+        return is_marked or self.name.lower().startswith("cluster")
 
     def inherited(self, kind: str) -> Settings:
         return (self.outer.inherited(kind) if self.outer else {}) | self.defaults.get(kind, {})
@@ -81,9 +110,10 @@ class Graph:
         self.is_strict = head[0] is not keyword
         self.nodes: dict[str, Node] = {}
         self.edges: list[Edge] = []
-        self.clusters: dict[str, Scope] = {}
+        self.subgraphs: list[Scope] = []
         self.top, self._keyed = Scope(None), dict[tuple[str, str, str], int]()
         self._body(body, self.top, 1)
+        self.clusters = [scope for scope in self.subgraphs if scope.is_cluster]
 
     def _span(self, first: Token, last: Token | None = None) -> Span:
         return Span(self.source, first.start_pos or 0, (last or first).end_pos or 0)
@@ -140,12 +170,13 @@ class Graph:
         if tree.data == "nodes":
             return list(self._nodes(tree.children, scope))
         *head, body = tree.children
-        inner = Scope(scope)
-        if len(head) == 2:
-            name = self._id(head[1]).text
-            inner = scope.inner.setdefault(name, inner)
-            if name.lower().startswith("cluster"):
-                self.clusters.setdefault(name, inner)
+        name = self._id(head[1]).text if len(head) == 2 else ""
+        inner = scope.inner.get(name)
+        if inner is None:
+            inner = Scope(scope, name=name)
+            self.subgraphs.append(inner)
+        if name:
+            scope.inner[name] = inner
         self._body(body, inner, depth + 1)
         return inner.members
 

@@ -1,0 +1,60 @@
+"""A sum, its activation and the name of its output are often three nodes, but one neuron."""
+
+from netlang.read.dot import labels, text
+from netlang.read.dot.units import Unit, Units
+
+
+def join(units: Units, has_labels: bool) -> None:
+    """Afterwards the ids of all the nodes of one neuron lead to the same unit."""
+    merged: dict[Unit, Unit] = {}
+    for unit in units.values():
+        while unit.feeds and unit not in merged:
+            after = _sequel(unit, has_labels)
+            if after is None:
+                break
+            _merge(unit, after)
+            merged[after] = unit
+    for name, unit in units.items():
+        while unit in merged:
+            unit = merged[unit]
+        units[name] = unit
+
+
+def _sequel(unit: Unit, has_labels: bool) -> Unit | None:
+    """The node that only carries on with this neuron."""
+    plain = [after for after in unit.targets if _adds_nothing(after, unit)]
+    if len(plain) != 1 or unit in plain[0].targets:
+        return None
+    after = plain[0]
+    applies = after.activation or labels.is_unnamed_function(text.caption(after.node))
+    if applies and len(unit.targets) == 1 and not unit.activation:
+        return after if unit.is_sum or has_labels else None
+    return None if after.targets or after.activation else after
+
+
+def _adds_nothing(after: Unit, unit: Unit) -> bool:
+    has_numbers = after.feeds[unit].weight or after.attributes
+    return len(after.feeds) == 1 and not has_numbers and not after.is_sum and after is not unit
+
+
+def _merge(unit: Unit, after: Unit) -> None:
+    if after.node.shape != "point":  # which is only where an arrow ends
+        unit.label = _label_of_both(unit, after)
+        unit.name = after.name
+    unit.is_sum = False
+    unit.activation = unit.activation or after.activation
+    unit.targets.remove(after)
+    unit.targets += after.targets
+    for target in after.targets:
+        target.feeds[unit] = target.feeds.pop(after)
+
+
+def _label_of_both(unit: Unit, after: Unit) -> str | None:
+    first = unit.label or ""
+    if unit.is_sum or labels.is_only_a_sign(first) or labels.is_unnamed_function(first):
+        return after.label
+    if text.bare(first) in ("", unit.name, text.bare(after.words)):
+        return after.label
+    if not after.label or labels.is_only_a_sign(after.label):
+        return first
+    return f"{first} → {after.label}"

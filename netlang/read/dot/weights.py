@@ -1,0 +1,44 @@
+"""An edge's label as its weight."""
+
+from typing import NamedTuple
+
+from netlang.errors import Span, error
+from netlang.ir.numbers import Number, Symbol, Value
+from netlang.read.dot import labels, text
+from netlang.read.dot.graph import Id, Settings
+
+
+class Weight(NamedTuple):
+    value: Value
+    span: Span
+    known: Number | None = None  # of a name, as in w1=6
+    label: str | None = None  # where the name cannot show how it was written
+
+
+def edge_labels(settings: Settings) -> list[Id]:
+    keys = ("label", "xlabel", "headlabel", "taillabel")
+    return [settings[key] for key in keys if key in settings and text.words(settings[key])]
+
+
+def weight(settings: Settings) -> Weight | None:
+    """None if the edge has no label."""
+    given = edge_labels(settings)
+    if not given:
+        return None
+    if len(given) > 1:
+        raise error("this edge has two labels", given[1].span, "keep the one that is its weight")
+    words, span = text.words(given[0]), given[0].span
+    left, equals, right = (part.strip(" $") for part in words.partition("="))
+    name = text.bare(left)
+    value, known = labels.value(name, span), labels.number(right, span)
+    is_name = isinstance(value, Symbol) and not labels.activations(value.name)
+    if equals:
+        is_weight = is_name and name[0].isalpha() and known is not None
+    else:
+        is_weight = is_name or name == "?" or isinstance(value, Number)
+    if not is_weight:
+        hint = "an edge's label is its weight: a number such as -0.5, a name such as w1, or w1=6"
+        raise error(f"the label '{words[:40]}' is not a weight", span, hint)
+    if not text.has_superscript(left):
+        return Weight(value, span, known)
+    return Weight(value, span, known, f"${left}$" if "$" in words else text.shown(left))
