@@ -41,6 +41,8 @@ ROLES = {
     "x [shape=none]; x -> h -> {y z}": "x | h | y z",
     'x [shape=none]; x -> n [label="?"]; n -> {y z}': "x | n | y z",
     "{node [shape=none] p q} {p q} -> {m n} -> y": "p q | m n | y",
+    'subgraph cluster_0 { label="in layer 2"; n } x -> n -> {y z}': "x | n | y z",
+    'subgraph cluster_0 { label="input to output"; x -> n -> {y z} }': "x | n | y z",
     # bias units
     BIAS_UNIT: "p q | m1 m2 | out",
     "{x0 x1 x2} -> {a1 a2}; {a0 a1 a2} -> y": "x1 x2 | a1 a2 | y",
@@ -50,6 +52,7 @@ ROLES = {
     "{x1 x2} -> {h1 h2}; {h1 h2 x3} -> y": "x1 x2 x3 | h1 h2 | y",
     "a -> {h1 h2}; {h1 h2 b} -> y": "a b | h1 h2 | y",
     '{x "+1"} -> y': "x |  | y",
+    "x0 -> y [label=bias]; x1 -> y [label=w1]": "x1 |  | y",
     # nodes without edges
     '"Input 0"; "Input 1"; "Input 2"; {"Input 0" "Input 2"} -> y': "Input 0 Input 1 Input 2 |  | y",
     "x1; x2; x3; {x1 x2} -> y": "x1 x2 x3 |  | y",
@@ -66,6 +69,7 @@ ROLES = {
     "{p q} -> guess; guess -> Loss": "p q |  | guess",
     "{p q} -> guess; {guess target} -> cost -> optimizer": "p q |  | guess",
     '{p q} -> {o1 o2} -> e; e [label="Cross-entropy"]': "p q |  | o1 o2",
+    "{p q} -> y -> {Loss Accuracy}": "p q |  | y",
     "{p q} -> {h1 h2} -> cost": "p q | h1 h2 | cost",
     "{cost error} -> loss": "cost error |  | loss",
     "{p q} -> m; m -> loss [label=2]": "p q | m | loss",
@@ -93,6 +97,11 @@ REFUSALS = {
     'i [label=<<table><tr><td>p</td><td>q</td></tr></table>>]; i -> y': "fields",
     'x -> h -> {y z}; h [label="Hidden\\n128 neurons"]': "whole layer",
     "p -> y [label=<w<sub>1</sub><sup>(2)</sup>>]; q -> y [label=<w<sub>1,2</sub>>]": "both 'w1_2'",
+    "node [shape=record]; i:a -> h:p; i:b -> h:q": "several fields",
+    "{p q} -> {o1 o2} -> argmax": "an operation",
+    '{x w} -> m -> y; m [label="×"]': "an operation",
+    "x1 -> w1 -> y; x2 -> w2 -> y": "the weight of the edge",
+    "{p q} -> {o1 o2} -> scores; scores [shape=none]": "caption of the outputs",
     "p -> y [label=<10<sup>3</sup>>]": "not a weight",
     "p -> y [label=<w<sup>-1</sup>>]": "not a weight",
 }  # fmt: skip
@@ -122,6 +131,7 @@ LABELS = {
     "<<i>u</i><SUP>[2]</SUP><SUB><i>j</i></SUB>>": "$u_{j}^{[2]}$",
     "<net<sub>out</sub>>": "net$_{out}$",
     "<area in m<sup>2</sup>>": "area in $m^{2}$",
+    "<w<sub>i</sub>x<sub>i</sub>>": "$w_{i}x_{i}$",
     '"u_1^(2)"': "$u_{1}^{(2)}$",
     "<u<sub>1</sub>>": "u₁",
     "snake_case": "snake_case",
@@ -150,6 +160,11 @@ def test_labels_are_set(written, tmp_path):
 )
 def test_a_weight_with_a_superscript_has_a_name(written):
     assert drawn(f"x -> y [label={written}]").network.neuron("y").weights == (Symbol("v11_1"),)
+
+
+def test_a_greek_weight_may_be_written_in_tex():
+    net = drawn(r'x -> y [label="$\theta_{1}^{(2)}$"]')
+    assert net.network.neuron("y").weights == (Symbol("θ1_2"),)
 
 
 def test_an_unused_input_keeps_its_place_in_a_row():

@@ -10,7 +10,8 @@ from netlang.read.dot.units import Unit, Units, members
 
 def absorb(graph: Graph, units: Units, has_labels: bool) -> None:
     """Turn each such node into the label of its input, and take it out of `units`."""
-    inputs, hidden = _in_clusters(graph, units, "in|inputs?"), _in_clusters(graph, units, "hidden")
+    inputs = _in_clusters(graph, units, r"^(cluster_?)?in$|input")
+    hidden = _in_clusters(graph, units, "hidden|output")
     hidden.update(unit for unit in units.values() if labels.is_like_hidden(unit.words))
     sources = [unit for unit in units.values() if not unit.feeds and unit.targets]
     pointers = [unit for unit in sources if all(_may_be_input(t, hidden) for t in unit.targets)]
@@ -29,12 +30,12 @@ def absorb(graph: Graph, units: Units, has_labels: bool) -> None:
         del units[name]
 
 
-def _in_clusters(graph: Graph, units: Units, word: str) -> set[Unit]:
-    """The members of the clusters that are called by this word."""
+def _in_clusters(graph: Graph, units: Units, pattern: str) -> set[Unit]:
+    """The members of the clusters that are so called."""
     found: set[Unit] = set()
     for cluster in graph.clusters:
         title = text.words(cluster.label) if cluster.label else cluster.name
-        if re.search(rf"(?i)(^cluster|(?<![a-z]))({word})(?![a-z])", title):
+        if re.search(pattern, title, re.IGNORECASE):
             found.update(members(cluster, units))
     return found
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from netlang.build.findings import Findings
 from netlang.errors import error, one_of
+from netlang.ir.numbers import Symbol
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Graph
 from netlang.read.dot.spares import series
@@ -30,6 +31,8 @@ def find(graph: Graph, units: Units, named: Sequence[str], has_labels: bool) -> 
                 _check_is_no_bias(unit)
             elif unit.name in named or labels.is_bias(unit.name) or labels.is_bias(unit.words):
                 unit.constant = _value_of_bias(unit, has_labels)
+            elif _brings_only_biases(unit):
+                unit.constant = labels.constant(unit.words) or 1
             elif not (numbered and named):
                 unit.constant = _value_in_label(unit, numbered)
     findings.raise_errors()
@@ -41,7 +44,12 @@ def doubtful(inputs: list[Unit]) -> list[Unit]:
     found = []
     for unit in inputs:
         name = text.bare(unit.words)
-        if _NUMBER_ZERO.fullmatch(name) or (len(inputs) > 2 and _LETTER_B.fullmatch(name)):
+        is_lone_one = name == "1" and sum(other.name.isdigit() for other in inputs) == 1
+        if (
+            _NUMBER_ZERO.fullmatch(name)
+            or is_lone_one
+            or (len(inputs) > 2 and _LETTER_B.fullmatch(name))
+        ):
             found.append(unit)
     return [unit for unit in found if not _is_beside_a_constant(unit)]
 
@@ -54,6 +62,15 @@ def _check_is_no_bias(unit: Unit) -> None:
     if unit.label == "+1" or re.fullmatch(r"(?i)bias[ _0-9]*", text.caption(unit.node)):
         hint = "a bias node is a constant, so remove the edges into it"
         raise error(f"'{unit.name}' looks like a bias, but is fed", unit.span, hint)
+
+
+def _brings_only_biases(unit: Unit) -> bool:
+    """Whether each edge from it is labelled as a bias."""
+    weights = (target.feeds[unit].weight for target in unit.targets)
+    return bool(unit.targets) and all(
+        weight and isinstance(weight.value, Symbol) and labels.is_bias(weight.value.name)
+        for weight in weights
+    )
 
 
 def _value_of_bias(unit: Unit, has_labels: bool) -> int:

@@ -7,6 +7,7 @@ from netlang.build.findings import Findings
 from netlang.errors import Diagnostic, Source, counted, error, listing
 from netlang.read.dot import (
     captions,
+    checks,
     constants,
     joining,
     layers,
@@ -18,7 +19,7 @@ from netlang.read.dot import (
     text,
 )
 from netlang.read.dot.graph import Edge, Graph, graphs
-from netlang.read.dot.units import Unit, Units, check_is_one_unit, connect, unit_of
+from netlang.read.dot.units import Unit, Units, connect, unit_of
 from netlang.read.dot.weights import edge_labels
 
 
@@ -76,7 +77,9 @@ def _units(graph: Graph, visible: list[Edge], named_constants: Sequence[str]) ->
     findings = Findings()
     for unit in units.values():
         with findings.carrying_on():
-            check_is_one_unit(unit.node)
+            checks.check_is_one_unit(unit.node)
+            if unit.feeds:
+                checks.check_is_a_neuron(unit)
             neurons.read_settings(unit)
     findings.raise_errors()
     joining.join(units, has_labels)

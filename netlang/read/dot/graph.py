@@ -14,6 +14,7 @@ from netlang.errors import NetlangError, Source, Span, error
 from netlang.read import grammar
 
 STARTS = ["file"]
+COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_"}
 
 
 class Id(NamedTuple):
@@ -34,6 +35,7 @@ class Node(NamedTuple):
     id: Id
     inherited: Settings  # the defaults where it first appears
     own: Settings
+    ports: set[str]  # that edges name, other than points of the compass
 
     @property
     def settings(self) -> Settings:
@@ -184,7 +186,9 @@ class Graph:
         for tree in trees:
             name = self._id(tree.children[0])
             if name.text not in self.nodes:
-                self.nodes[name.text] = Node(name, scope.inherited("node"), {})
+                self.nodes[name.text] = Node(name, scope.inherited("node"), {}, set())
+            if len(tree.children) > 1:
+                self.nodes[name.text].ports.update({self._id(tree.children[1]).text} - COMPASS)
             around: Scope | None = scope
             while around and name.text not in around.members:
                 around.members[name.text], around = None, around.outer

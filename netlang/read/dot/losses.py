@@ -1,4 +1,4 @@
-"""A loss that is drawn after the outputs. It belongs to training, and not to the network."""
+"""A loss or a score that is drawn after the outputs. It belongs to training, not to the net."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,9 @@ from netlang.read.dot.graph import Edge, Graph
 from netlang.read.dot.text import caption, words
 from netlang.read.dot.weights import edge_labels
 
-_LOSS = re.compile(r"(?i)\b(loss|mse|bce|cross.?entropy|squared error|(cost|error) function)\b")
+_LOSS = re.compile(
+    r"(?i)\b(loss|accuracy|mse|bce|cross.?entropy|squared error|(cost|error) function)\b"
+)
 _MAY_BE_A_LOSS = re.compile(r"((?i:cost|error)|[LJEℒ])( ?[(=].*)?")
 _TARGET = re.compile(r"(?i)([ty]|y.?true|targets?|labels?|(ground )?truth|expected)[ _0-9₀-₉]*")
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 from netlang.build.statements import LOWERED, plain_name
 from netlang.read.dot.graph import Id, Node
@@ -10,6 +11,8 @@ RECORDS = ("record", "mrecord")
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ⁱⁿˡ"
 _LEVELLED = str.maketrans(_RAISED, "0123456789()inl")
+_GREEK = {unicodedata.name(c).split()[-1].lower(): c for c in "αβγδεηθμνρστφψω"}
+_GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items()}
 _SCRIPT = r"[_^]\{[^{}]*+\}|\^\(\w++\)|\^\[\w++\]|\^[^\W_]++"
 _INDEX = r"[₀-₉]++|_[^\W_]++"
 # A lone letter is set in italics with its scripts. A longer word stays upright, before them.
@@ -61,9 +64,10 @@ def fields(node: Node) -> list[str]:
 
 def bare(text: str) -> str:
     """`w₁`, `w_1` and `$w_{1}$` are all `w1`. A superscript comes last: `w₁^{(2)}` is `w1_2`."""
-    text = plain_name(_with_carets(text.strip("$")))
+    text = re.sub(r"\\([A-Za-z]+)", lambda m: _GREEK.get(m[1], m[0]), text.strip("$"))
+    text = plain_name(_with_carets(text))
     text = re.sub(r"_\{([\w, ]+)\}", lambda m: "_" + re.sub(r" *, *", "_", m[1]), text)
-    raised = r"(?<=\w)\^\{?[(\[]?([^\W_]+)(?:(?<=\w)[)\]](?=\})|[)\]])?\}?(\w*)"
+    raised = r"(?<=\w)\^\{?[(\[]?([^\W_]+)[)\]]?\}?(\w*)"
     text = re.sub(raised, r"\2_\1", text)
     return re.sub(r"(?<=[^\W\d])_(?=[0-9])", "", text)
 
@@ -78,7 +82,7 @@ def _with_carets(text: str) -> str:
 
 def shown(text: str) -> str:
     """With its scripts between `$` signs, where a figure sets them."""
-    return text if "$" in text else _SCRIPTED.sub(_as_maths, text)
+    return text if "$" in text else _SCRIPTED.sub(_as_maths, text).replace("$$", "")
 
 
 def _as_maths(found: re.Match[str]) -> str:

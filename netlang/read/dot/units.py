@@ -1,13 +1,11 @@
 """The nodes of a drawing as units, each of which knows what feeds it and what it feeds."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from netlang.build import statements as st
 from netlang.build.findings import Findings
-from netlang.errors import Span, error
+from netlang.errors import Span
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Edge, Node, Scope
 from netlang.read.dot.weights import Weight, weight
@@ -66,30 +64,6 @@ def unit_of(node: Node) -> Unit:
 
 def members(scope: Scope, units: Units) -> list[Unit]:
     return list(dict.fromkeys(units[name] for name in scope.members if name in units))
-
-
-def check_is_one_unit(node: Node) -> None:
-    """A neuron's boxes may hold its name, its sum, its bias and its activation, once each."""
-    kinds = Counter(map(_kind_of_field, text.fields(node)))
-    size = r"(?i)(?<![\w.])([2-9]|[1-9][0-9]+) (neurons|units|nodes)\b|\b(dense|linear) ?\( ?[0-9]"
-    if max(kinds.values(), default=0) > 1:
-        message = f"'{node.id.text}' has several fields, which may be one node or a whole layer"
-    elif re.search(size, text.caption(node)):
-        message = f"'{node.id.text}' seems to stand for a whole layer"
-    else:
-        return
-    hint = "draw a node for each input and neuron, and a layer as: subgraph cluster_h { h1 h2 }"
-    raise error(message, node.settings.get("label", node.id).span, hint)
-
-
-def _kind_of_field(words: str) -> str:
-    if labels.stated_bias(words):
-        return "bias"
-    if labels.is_sum(words):
-        return "sum"
-    if labels.activations(words) or labels.is_unnamed_function(words):
-        return "activation"
-    return "name"
 
 
 def connect(units: Units, edges: list[Edge], has_labels: bool) -> None:
