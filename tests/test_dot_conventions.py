@@ -102,6 +102,8 @@ REFUSALS = {
     '{x w} -> m -> y; m [label="×"]': "an operation",
     "x1 -> w1 -> y; x2 -> w2 -> y": "the weight of the edge",
     "{p q} -> {o1 o2} -> scores; scores [shape=none]": "caption of the outputs",
+    "{p q} -> {y z} [label=W]": "a matrix",
+    "{p q} -> y [label=<w<sup>(1)</sup>>]": "a matrix",
     "p -> y [label=<10<sup>3</sup>>]": "not a weight",
     "p -> y [label=<w<sup>-1</sup>>]": "not a weight",
 }  # fmt: skip

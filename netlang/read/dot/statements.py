@@ -10,7 +10,7 @@ from netlang.errors import error
 from netlang.ir.numbers import Number, Symbol, Value, negate, simplest
 from netlang.read.dot import labels, text
 from netlang.read.dot.units import Unit
-from netlang.read.dot.weights import Weight
+from netlang.read.dot.weights import Weight, may_be_a_matrix
 
 
 def name_apart(units: list[Unit]) -> None:
@@ -37,6 +37,10 @@ def params(units: list[Unit]) -> Iterator[st.Param]:
         if name in signals:
             hint = "an edge's label is its weight; remove this one, or rename it"
             raise error(f"'{name}' names a node, not a weight", weight.span, hint)
+        if first_use.get(name) is weight and may_be_a_matrix(weight):
+            message = f"'{name}' may be one weight that these edges share, or a matrix of weights"
+            hint = "for a matrix, remove the label; for one weight, use a name such as w"
+            raise error(message, weight.span, hint)
         if bool(first_use.setdefault(name, weight).label) != bool(weight.label):
             message = f"this weight and another that is written differently are both '{name}'"
             raise error(message, weight.span, "write them alike if they are one, or rename one")

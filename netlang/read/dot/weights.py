@@ -1,5 +1,6 @@
 """An edge's label as its weight."""
 
+import re
 from typing import NamedTuple
 
 from netlang.errors import Span, error
@@ -13,6 +14,14 @@ class Weight(NamedTuple):
     span: Span
     known: Number | None = None  # of a name, as in w1=6
     label: str | None = None  # where the name cannot show how it was written
+
+
+def may_be_a_matrix(weight: Weight) -> bool:
+    """Such as W or w⁽¹⁾, which has no index to tell one edge from another."""
+    if not isinstance(weight.value, Symbol) or weight.known is not None:
+        return False
+    has_only_a_layer = weight.label is not None and not re.search("[_₀-₉]", weight.label)
+    return has_only_a_layer or bool(re.fullmatch("[A-ZΘ][0-9]?", weight.value.name))
 
 
 def edge_labels(settings: Settings) -> list[Id]:
