@@ -14,7 +14,8 @@ def main() -> None:
     try:
         from netlang.cli.main import cli
 
-        cli(prog_name="netlang")
+        # On Windows, click would take `--table ????` for a pattern of file names.
+        cli(prog_name="netlang", windows_expand_args=False)
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

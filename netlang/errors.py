@@ -91,12 +91,17 @@ def error(message: str, span: Span | None = None, hint: str | None = None) -> Ne
     return NetlangError(Diagnostic(message, span, hint))
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+def closest(word: str, known: Iterable[str]) -> str | None:
     import difflib
 
-    spellings = {name.casefold(): name for name in known if name != word}
+    spellings = {name.casefold(): name for name in sorted(known) if name != word}
     close = difflib.get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=0.5)
-    return f"did you mean '{spellings[close[0]]}'?" if close else None
+    return spellings[close[0]] if close else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    meant = closest(word, known)
+    return None if meant is None else f"did you mean '{meant}'?"
 
 
 def one_of(word: str, known: Sequence[str], what: str) -> str:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import sys
+import threading
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -97,31 +99,74 @@ def format_by_ending(
     raise error(f"the name '{path}' does not say which format to write", hint=hint)
 
 
+def net_format(path: PathLike, format: str | None, endings: Mapping[str, str]) -> str:
+    """The format to save a net in. A reader goes by the ending, so the two may not disagree."""
+    if format is None:
+        return format_by_ending(path, endings)
+    named = endings.get(Path(path).suffix.lower())
+    if named and format.lower() in endings.values() and format.lower() != named:
+        hint = f"call it {Path(path).with_suffix('.' + format.lower())}, or leave the format out"
+        raise error(f"'{path}' would be read as {named}, so it cannot hold {format}", hint=hint)
+    return format
+
+
 def write(path: PathLike, pieces: Iterable[bytes]) -> None:
     write_all({path: pieces})
 
 
 def write_all(contents: Mapping[Any, Iterable[bytes]]) -> None:
     """Fill a file beside each path, then swap all in, so a failure leaves the old ones whole."""
-    drafts: dict[Path, Path] = {}
     try:
-        for path, pieces in contents.items():
-            target = Path(path)
-            if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
-                with target.open("wb") as file:
-                    file.writelines(pieces)
-            else:
-                target = inside(path, None)
-                drafts[draft := target.with_name(f".netlang-{os.urandom(6).hex()}.tmp")] = target
-                _fill(draft, target, pieces)
-        for draft, path in drafts.items():
-            draft.replace(path)
+        with _drafts() as drafts:
+            for path, pieces in contents.items():
+                target = Path(path)
+                if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
+                    with target.open("wb") as file:
+                        file.writelines(pieces)
+                else:
+                    target = inside(path, None)
+                    draft = target.with_name(f".netlang-{os.urandom(6).hex()}.tmp")
+                    drafts[draft] = target
+                    _fill(draft, target, pieces)
+            for draft, path in drafts.items():
+                draft.replace(path)
     except OSError as fault:
         raise error(f"cannot write '{path}': {fault.strerror}") from None
-    finally:
+
+
+@contextmanager
+def _drafts() -> Iterator[dict[Path, Path]]:
+    """Temporary files and their targets. None is left behind, even if a signal ends netlang."""
+    drafts: dict[Path, Path] = {}
+
+    def remove() -> None:
         for draft in drafts:
             with suppress(OSError):
                 draft.unlink()
+
+    def end(number: int, _frame: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    # Only while writing: a handler would make a signal wait for the solver's compiled code.
+    caught = _fatal_signals()
+    for number in caught:
+        signal.signal(number, end)
+    try:
+        yield drafts
+    finally:
+        remove()
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _fatal_signals() -> list[signal.Signals]:
+    """Those that would end the process on the spot. Only the main thread may handle any."""
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    return [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
 
 
 def _fill(draft: Path, target: Path, pieces: Iterable[bytes]) -> None:

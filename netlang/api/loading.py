@@ -55,11 +55,19 @@ def loads(
     return chosen(file, net, formats.Opener(root))
 
 
-@waiting("reading")
 def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> list[Net]:
     """Every net of a file."""
-    findings, nets, opener = Findings(), [], formats.Opener()
+    return all_opened(formats.Opener(), path, constant)
+
+
+@waiting("reading")
+def all_opened(
+    opener: formats.Opener, path: files.PathLike, constant: str | Sequence[str]
+) -> list[Net]:
+    """As `load_all`, for a caller who wants to know afterwards which files were read."""
+    findings, nets = Findings(), []
     file, library = opener.file(path, options.names(constant)), Library(opener.used)
+    library.check_calls(file.definitions, file)
     for definition in file.definitions:
         with findings.carrying_on():
             nets.append(Net(*library.build(definition, file)))
@@ -114,4 +122,6 @@ def chosen(file: File, name: str | None, opener: formats.Opener) -> Net:
     if name is not None and name not in found:
         raise error(f"there is no net called '{name}' here", hint=one_of(name, list(found), "nets"))
     definition = file.definitions[-1] if name is None else found[name]
-    return Net(*Library(opener.used).build(definition, file))
+    library = Library(opener.used)
+    library.check_calls([definition], file)
+    return Net(*library.build(definition, file))

@@ -7,6 +7,7 @@ from netlang import limits
 from netlang.build import order
 from netlang.build import statements as st
 from netlang.build.attributes import Given, checked, give, look_of, one_value
+from netlang.build.connections import Connections
 from netlang.build.expectations import Expectations
 from netlang.build.findings import Findings
 from netlang.build.nodes import SOFTMAX_HINT, SOFTMAX_RULE, NodeAttributes
@@ -16,6 +17,7 @@ from netlang.build.wiring import Feed, Wiring
 from netlang.errors import Diagnostic, did_you_mean, error, listing
 from netlang.ir.network import Layer, Network, Neuron
 from netlang.ir.numbers import Number, Symbol, Value, negate
+from netlang.ir.quoting import in_source
 
 Kind = TypeVar("Kind")
 
@@ -61,7 +63,7 @@ class _Builder:
             generic=tuple(sorted((a, b, c) for a, b, c in self.sets.generic)),
             places=self.sets.places,
         )
-        self._check_connections(network)
+        Connections(network, self.wiring, self.nodes, self.findings).check()
         self._check_numbers(network)
         return self._with_expectations(network)
 
@@ -110,8 +112,9 @@ class _Builder:
         if not (inputs and outputs):
             self.findings.raise_errors()
         limits.INPUTS.check(len(inputs), self.sets.places[inputs[-1]])
-        for both in set(inputs).intersection(outputs):
-            hint = f"an output is a neuron, so feed one from it: {both} -> y"
+        both = next(filter(set(outputs).__contains__, inputs), None)
+        if both is not None:
+            hint = f"an output is a neuron, so feed one from it: {in_source(both)} -> y"
             span = next(d.layer.span for d in self._all(st.Declare) if d.layer.text == "output")
             raise error(f"'{both}' is both an input and an output", span, hint)
         return inputs, outputs
@@ -165,8 +168,10 @@ class _Builder:
         shows_threshold = "bias" in given and given["bias"].name == "threshold"
         if "bias" in given:
             bias = one_value(given["bias"], "here")
+        elif name not in self.nodes.of_parts and any(map(self._is_unknown, feed.weights)):
+            bias = None
         else:  # a neuron whose weights are all there is complete, and so has no bias
-            bias = None if any(map(self._is_unknown, feed.weights)) else 0
+            bias = 0
         return Neuron(
             name,
             feed.sources,
@@ -178,53 +183,26 @@ class _Builder:
             self.nodes.softmax.get(name, ()),
             look_of(given),
             feed.looks,
+            has_bias="bias" in given or bias is None,
         )
 
     def _is_unknown(self, value: Value) -> bool:
         return value is None or (isinstance(value, Symbol) and value.name not in self.params)
 
-    def _check_connections(self, network: Network) -> None:
-        useful = order.reaching(self.outputs, self.wiring.bundles, self.nodes.softmax)
-        reported = set()
-        for neuron in network.neurons:
-            name, span = neuron.name, self.sets.places[neuron.name]
-            if not neuron.sources and "bias" not in self.nodes.own.get(name, {}):
-                message = f"nothing feeds '{name}', and it has no bias"
-                remedy = f"lead an edge into it, or if it is an input, list it: input {name}"
-                if name in self.outputs:
-                    remedy = f"lead an edge into it: {self.inputs[0]} -> {name}"
-            elif name not in useful:
-                message = f"'{name}' reaches no output"
-                remedy = f"lead an edge from it, or list it: output {name}"
-            else:
-                continue
-            if span is None or span not in reported:  # one report is enough for a range
-                reported.add(span)
-                guess = None if name in self.outputs else self._misspelling(name, network)
-                self.findings.error(message, span, guess or remedy)
-        if unused := [name for name in self.inputs if name not in useful]:
-            message = f"no output depends on the input{'s' * (len(unused) > 1)} {listing(unused)}"
-            hint = f"lead an edge from it: {unused[0]} -> {self.outputs[0]}"
-            self.findings.warn(message, self.sets.places[unused[0]], hint)
-
-    def _misspelling(self, name: str, network: Network) -> str | None:
-        if name in self.nodes.own and name in self.wiring.bundles:
-            return None  # written the same way twice, so it is meant
-        return did_you_mean(name, [*network.index, *self.sets.layers])
-
     def _check_numbers(self, network: Network) -> None:
         left_out = [n for n in network.neurons if "bias" not in self.nodes.given(n.name)]
-        without = [neuron.name for neuron in left_out if neuron.bias == 0]
+        without = [n.name for n in left_out if not n.has_bias and n.name not in self.nodes.of_parts]
         if without and len(left_out) < len(network.neurons):
             message = (
                 f"{listing(without)} {'have' if without[1:] else 'has'} no bias, unlike the rest"
             )
-            hint = f"if that is meant, say so: {without[0]} [bias=0]"
+            hint = f"if that is meant, say so: {in_source(without[0])} [bias=0]"
             self.findings.warn(message, self.sets.places[without[0]], hint)
         if params := self._all(st.Param):
             used = set(network.symbols)
             for name, span in [p.name for p in params if p.name.text not in used][:10]:
-                hint = did_you_mean(name, used - self.params.keys()) or f"use it: [weight={name}]"
+                remedy = f"use it: [weight={in_source(name)}]"
+                hint = did_you_mean(name, used - self.params.keys()) or remedy
                 self.findings.warn(f"the param '{name}' is never used", span, hint)
 
     def _with_expectations(self, network: Network) -> Network:

@@ -17,6 +17,7 @@ class Dense(NamedTuple):
     activation: str
     weights: st.Matrix | None = None
     biases: list[Value] | Value = None
+    has_biases: bool = True
 
 
 def hidden_names(count: int) -> list[tuple[str, str]]:
@@ -40,8 +41,10 @@ def dense(name: str, inputs: int, layers: Sequence[Dense]) -> st.Definition:
         statements.append(st.Declare(st.Name(layer_name), (member,)))
     for before, layer_name, layer in zip(names, names[1:], layers, strict=False):
         sources, targets = (st.Name(before),), (st.Name(layer_name),)
-        settings = st.Attribute("activation", layer.activation), st.Attribute("bias", layer.biases)
-        statements.append(st.Nodes(targets, settings))
+        settings = [st.Attribute("activation", layer.activation)]
+        if layer.has_biases:
+            settings.append(st.Attribute("bias", layer.biases))
+        statements.append(st.Nodes(targets, tuple(settings)))
         statements.append(st.Edges((sources, targets), (st.Attribute("weight", layer.weights),)))
     return st.Definition(st.Name(name), tuple(statements))
 
@@ -89,7 +92,9 @@ def from_arrays(
             raise error(
                 f"weights[{i}] is {shape[0]}×{shape[1]} and does not fit {other}", hint=hint
             )
-        layers.append(Dense(shapes[i][0], kinds[i], st.Matrix(rows, transpose), values))
+        # Beside layers that have biases, a layer without them gets 0s, and so no warning.
+        has_biases = biases is not None
+        layers.append(Dense(shapes[i][0], kinds[i], st.Matrix(rows, transpose), values, has_biases))
     return dense(name, shapes[0][1], layers)
 
 

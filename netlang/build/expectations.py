@@ -7,6 +7,7 @@ from netlang.errors import counted, did_you_mean, error, listing
 from netlang.ir.expectations import Expectation, Formula, Operation
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
+from netlang.ir.quoting import in_source
 
 
 class Expectations:
@@ -25,7 +26,8 @@ class Expectations:
         if not self._are_neurons(left):
             left, right = right, left
         if not self._are_neurons(left):
-            hint = f"write it as in: expect {self.network.outputs[0]} = x1 and x2"
+            example = " and ".join(map(in_source, self.network.input_names[:2]))
+            hint = f"write it as in: expect {in_source(self.network.outputs[0])} = {example}"
             raise error("one side of '=' must name the neurons to check", span, hint)
         if len(left) != len(right):
             message = f"{counted(len(left), 'neuron')} cannot equal {counted(len(right), 'value')}"
@@ -76,7 +78,7 @@ class Expectations:
             names = (member.text,)
         else:
             names = self.layers.get(member.text) or self.layers.get(member.text.lower(), ())
-            names = names or (member.text,)
+            names = names or (self.network.find(member.text) or member.text,)
         self._mentions += len(names)
         limits.MENTIONS.check(self._mentions, member.span)
         for name in names:

@@ -1,6 +1,6 @@
 """The nets that a file can call: its own, and those of the files that it uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -9,6 +9,7 @@ from netlang.build import statements as st
 from netlang.build.builder import Built, build
 from netlang.build.findings import Findings
 from netlang.build.parts import DISCARD
+from netlang.build.sets import Sets
 from netlang.errors import Diagnostic, NetlangError, did_you_mean, error, listing
 from netlang.ir.network import Network
 
@@ -39,6 +40,25 @@ class Library:
         if isinstance(built := self._built[id(definition)], NetlangError):
             raise built
         return built
+
+    def check_calls(self, definitions: Sequence[st.Definition], file: st.File) -> None:
+        """Refuse too many neurons in the calls that these nets lead to, before any is spelt out."""
+        waiting = [(definition, file) for definition in definitions]
+        seen, neurons = set(map(id, definitions)), 0
+        for definition, home in waiting:
+            for call in _calls(definition):
+                try:
+                    part, its_home = self._definition(home, call.part)
+                    size = self._least_size(part, its_home, 0)
+                except NetlangError:
+                    continue  # building reports it, along with the other faults
+                if size > limits.NEURONS.most:
+                    return  # building refuses this call at once
+                neurons += size
+                limits.PARTS.check(neurons, call.span)
+                if id(part) not in seen:
+                    seen.add(id(part))
+                    waiting.append((part, its_home))
 
     def _scope(self, file: st.File) -> dict[str, list[tuple[st.Definition, st.File]]]:
         """A file's own nets hide those that it uses."""
@@ -77,15 +97,14 @@ class Library:
         """How many neurons it has at least, found without spelling any call out."""
         if id(definition) not in self._sizes:
             self._sizes[id(definition)] = 0  # so a part of itself ends here, and is reported later
-            calls = [s for s in definition.statements if isinstance(s, st.Call)]
-            total = 0 if calls else len(self.build(definition, file).network.neurons)
-            for call in (c for outer in calls for c in outer.with_nested()):
+            total = 0
+            for call in _calls(definition):
                 found = self._scope(file).get(call.part.text, [])
                 is_whole = all(result[0] != DISCARD for result in call.results)
                 if len(found) == 1 and is_whole and depth < limits.NESTING.most:
                     with suppress(NetlangError):  # it comes again at the call, which has a place
                         total += self._least_size(*found[0], depth + 1)
-            self._sizes[id(definition)] = total
+            self._sizes[id(definition)] = max(total, _wired_neurons(definition))
         return self._sizes[id(definition)]
 
     def _definition(self, file: st.File, name: st.Name) -> tuple[st.Definition, st.File]:
@@ -107,6 +126,22 @@ class Library:
                 hint = "a part is spelt out in full, so it cannot contain itself"
                 raise error(f"'{name.text}' is a part of itself: {circle}", name.span, hint)
         return definition, home
+
+
+def _calls(definition: st.Definition) -> list[st.Call]:
+    outermost = (found for found in definition.statements if isinstance(found, st.Call))
+    return [call for outer in outermost for call in outer.with_nested()]
+
+
+def _wired_neurons(definition: st.Definition) -> int:
+    """How many neurons its own statements name: in layers, and at the ends of edges."""
+    declarations = [found for found in definition.statements if isinstance(found, st.Declare)]
+    sets = Sets(declarations, Findings())
+    for statement in definition.statements:
+        if isinstance(statement, st.Edges):
+            for members in statement.chain:
+                sets.expand(members)
+    return len(sets.places) - len(sets.layers.get("input", ()))
 
 
 def _called_at(found: Diagnostic, call: st.Call) -> Diagnostic:

@@ -35,10 +35,11 @@ class Parts:
         owner = next((name for name in results if name != DISCARD), None)
         if owner is None:
             raise error("this discards every output", call.span, "name at least one")
-        for name in set(results).intersection(self.sets.layers.get("input", ())):
-            raise error(
-                f"'{name}' is an input, so no part can give it", call.span, "pick a new name"
-            )
+        inputs = set(self.sets.layers.get("input", ()))
+        for name in results:
+            if name in inputs:
+                message = f"'{name}' is an input, so no part can give it"
+                raise error(message, call.span, "pick a new name")
         # Built first, so that Python's stack never holds nested calls and nested parts at once.
         self._parts = {id(each): self.find(each) for each in call.with_nested()}
         self._place(call, results, owner, owner, count(1))
@@ -109,10 +110,14 @@ class Parts:
                 weights[signal] = weight
         self._weights += len(weights)
         limits.WEIGHTS.check(self._weights, span)
+        looks = {"label": neuron.look.label, "color": neuron.look.color}
         settings: dict[str, st.Setting] = {
-            k: v for k, v in neuron.look._asdict().items() if v is not None
+            key: text for key, text in looks.items() if text is not None
         }
-        settings |= {"threshold": negative(bias)} if neuron.shows_threshold else {"bias": bias}
+        if neuron.shows_threshold:
+            settings["threshold"] = negative(bias)
+        elif neuron.has_bias or bias or not weights:
+            settings["bias"] = bias
         if activation and not neuron.softmax:
             settings["activation"] = activation.name
             settings |= {"slope": activation.slope} if activation.name == "leaky_relu" else {}

@@ -126,7 +126,7 @@ class Sets:
             names = self._spelt[key] = self._mention(spell_out(member), member.span)
             if is_generic(member):
                 self.generic[names] = None
-            for name in self._declared.keys() & names:
+            for name in sorted(self._declared.keys() & names):
                 hint = "give the layer another name"
                 self.findings.error(f"'{name}' is both a layer and a node", member.span, hint)
         return self._spelt[key]

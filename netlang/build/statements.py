@@ -5,11 +5,6 @@ from typing import NamedTuple
 from netlang.errors import Diagnostic, Span
 from netlang.ir.numbers import Number, Value
 
-KEYWORDS = frozenset(
-    ("net", "use", "input", "output", "layer", "node", "edge", "param", "expect", "title")
-)
-RESERVED = KEYWORDS | {"not", "count"}
-
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
 LOWERED = str.maketrans(SUBSCRIPTS)
 _RAISED = str.maketrans({low: plain for plain, low in SUBSCRIPTS.items()})
@@ -43,7 +38,7 @@ class Matrix(NamedTuple):
 
 
 # The attributes whose value is a str. The others hold a value, a list of values or a matrix.
-TEXT_ATTRIBUTES = ("activation", "label", "color")
+TEXT_ATTRIBUTES = ("activation", "label", "color", "heading")
 Setting = Value | str | list[Value] | Matrix
 
 

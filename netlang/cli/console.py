@@ -1,9 +1,13 @@
 """Results go to standard output or a file; everything else goes to standard error."""
 
+import errno
 import os
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
 
 import click
 
@@ -24,7 +28,10 @@ def show(text: str, err: bool = False) -> None:
             return match[1] + click.style(f"{match[2]}:", fg=_COLOURS[match[2]], bold=True)
         return match[3] + click.style(match[4], fg="magenta", bold=True)
 
-    click.echo(text if os.environ.get("NO_COLOR") else _MARKED.sub(paint, text), err=err)
+    try:
+        click.echo(text if os.environ.get("NO_COLOR") else _MARKED.sub(paint, text), err=err)
+    except OSError as fault:
+        _give_up_on(sys.stderr if err else sys.stdout, fault)
 
 
 def tell(diagnostics: Iterable[Diagnostic]) -> None:
@@ -36,10 +43,29 @@ def tell(diagnostics: Iterable[Diagnostic]) -> None:
         show(text, err=True)
 
 
-def write(pieces: Iterable[bytes]) -> None:
+def write(pieces: Iterable[bytes]) -> bool:
+    """False if the reader left early, as `head` does."""
     for piece in pieces:
-        sys.stdout.buffer.write(piece)
-    sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.write(piece)
+            sys.stdout.buffer.flush()
+        except OSError as fault:
+            _give_up_on(sys.stdout, fault)
+            return False
+    return True
+
+
+def _give_up_on(stream: TextIO, fault: OSError) -> None:
+    """A closed pipe ends the printing and not the command, whose status is still its answer."""
+    if fault.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+        raise fault
+    discard(stream)
+
+
+def discard(stream: TextIO) -> None:
+    """Python would try once more to flush it on the way out, and complain."""
+    with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def refuse_binary(format: str | None) -> None:
@@ -52,5 +78,6 @@ def emit(report: Report, output: str | None, format: str | None, digits: int = 4
         report.save(output, format, digits)
     else:
         refuse_binary(format)
-        write(report.pieces(format, digits))
+        if not write(report.pieces(format, digits)):
+            return  # the notes would count only the rows that were reached
     tell(report.notes())

@@ -1,7 +1,6 @@
 """The `netlang` command, and how it ends: 0 done, 1 the answer is no, 2 bad input."""
 
 import logging
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -44,22 +43,35 @@ class _Commands(click.Group):
         )
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        ctx.meta["arguments"] = args[1:]
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache
         try:
             return super().invoke(ctx)
+        except click.UsageError as fault:
+            from netlang.cli.usage import corrected
+
+            line = corrected(fault.ctx, ctx.meta.get("arguments", []))
+            if line is None:
+                raise
+            console.tell([Diagnostic("a value has no option before it", hint=f"write: {line}")])
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:
             ctx.exit(130)
-        except BrokenPipeError:
-            _discard_output()
-            ctx.exit(0)
+        except BrokenPipeError:  # the answer is not known, so end as SIGPIPE would
+            console.discard(sys.stdout)
+            ctx.exit(141)
         except NetlangError as fault:
             console.tell(fault.diagnostics)
             ctx.exit(fault.status)
         except OSError as fault:
-            _discard_output()
+            console.discard(sys.stdout)
             console.tell([Diagnostic(fault.strerror or str(fault))])
         except MemoryError:
             console.tell(
@@ -69,11 +81,6 @@ class _Commands(click.Group):
             hint = "this is a fault in netlang; please report it, with the file and the command"
             console.tell([Diagnostic(f"internal error: {fault!r}", hint=hint)])
         raise click.exceptions.Exit(2)
-
-
-def _discard_output() -> None:
-    """Python would try once more to flush it on the way out, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

@@ -21,7 +21,7 @@ def _cache(grammar: str) -> str | bool:
     from platformdirs import user_cache_path
 
     logging.getLogger("lark").disabled = True  # it rebuilds a spoilt cache, and needs no audience
-    with suppress(OSError):
+    with suppress(OSError, RuntimeError):  # the second if there is no home folder
         folder = user_cache_path("netlang")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return str(folder / f"{grammar}.{sys.implementation.cache_tag}")

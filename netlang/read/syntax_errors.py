@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from lark import Token, UnexpectedInput, UnexpectedToken
 
-from netlang.build.statements import KEYWORDS, RESERVED
 from netlang.errors import Diagnostic, NetlangError, Span, did_you_mean, error, listing
+from netlang.ir.quoting import KEYWORDS, RESERVED
 
 Locate = Callable[[int, int], Span]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from netlang.errors import Diagnostic, counted, listing
-from netlang.interpreter.program import missing
+from netlang.interpreter.program import cannot_run, missing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.report import working
@@ -21,25 +21,34 @@ MOST_FAILURES = 10
 
 
 class Check(Report):
-    """True unless an expectation fails. A sketch has no `verdicts`, since it cannot be run."""
+    """True if every expectation was shown to hold. A sketch cannot be run, so has no `verdicts`."""
 
     endings = {".txt": "text"}  # noqa: RUF012
 
     def __init__(
-        self, network: Network, verdicts: "list[Verdict]", notes: list[Diagnostic]
+        self,
+        network: Network,
+        verdicts: "list[Verdict]",
+        notes: list[Diagnostic],
+        allow_sketches: bool = False,
     ) -> None:
         self._network, self.verdicts = network, verdicts
+        self._is_unproven = bool(network.expectations) and network.is_sketch and not allow_sketches
         self.noting(notes)
 
     def __bool__(self) -> bool:
-        return not any(verdict.failed for verdict in self.verdicts)
+        return not self._is_unproven and not any(verdict.failed for verdict in self.verdicts)
 
     def details(self, digits: int = 4) -> str:
+        if self._is_unproven:
+            return f"{self._untested()}\n\n"
         failed = [verdict for verdict in self.verdicts if verdict.failed]
         return "".join(self._failed(verdict, digits) for verdict in failed[:MOST_FAILURES])
 
     def failures(self) -> list[Diagnostic]:
         """Each failed expectation, with its first failing row as the hint."""
+        if self._is_unproven:
+            return [self._untested()]
         return [
             self._heading(v)._replace(
                 hint=self._failure(v.failures[0], v.expectation, 4).split("\n")[0].strip()
@@ -65,6 +74,13 @@ class Check(Report):
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         yield f"{self.details(digits)}{self._network.name}: {self.summary}\n".encode()
+
+    def _untested(self) -> Diagnostic:
+        expectations = self._network.expectations
+        gap = cannot_run(self._network).diagnostics[0].message
+        message = f"{counted(len(expectations), 'expectation')} could not be tested: {gap}"
+        hint = "complete the net, or let sketches pass with --allow-sketches"
+        return Diagnostic(message, expectations[0].span, hint, severity="failed")
 
     def _heading(self, verdict: "Verdict") -> Diagnostic:
         where = f" on {verdict.failed:,} of {verdict.rows:,} rows" if verdict.rows > 1 else ""

@@ -7,6 +7,7 @@ from netlang.build import statements as st
 from netlang.ir.network import Network
 from netlang.ir.numbers import Symbol, Value
 from netlang.write import spelling
+from netlang.write.readable import readable
 from netlang.write.statements import statements
 
 
@@ -17,7 +18,7 @@ def write(network: Network) -> str:
     paragraphs = [list(map(_statement, section)) for _, section in sections]
     paragraphs.append([f"expect {spelling.expectation(e)}" for e in network.expectations])
     body = "\n".join("".join(f"  {line}\n" for line in lines) for lines in paragraphs if lines)
-    return f"net {spelling.name(network.name)} {{\n{body}}}\n"
+    return readable(f"net {spelling.name(network.name)} {{\n{body}}}\n")
 
 
 def _statement(statement: st.Statement) -> str:

@@ -1,8 +1,8 @@
 """Names, values and expectations as the `.net` grammar spells them."""
 
-import re
-
 from netlang.build import statements as st
+from netlang.build.sets import check_text
+from netlang.ir import quoting
 from netlang.ir.expectations import COMPARISONS, Expectation, Formula, Operation
 from netlang.ir.numbers import Symbol, Value, spell
 from netlang.write.statements import ranges
@@ -16,18 +16,19 @@ BINDING = {
 
 
 def text(words: str) -> str:
-    return '"' + words.replace('"', '\\"') + '"'
+    check_text(words, None)
+    return quoting.quoted(words)
 
 
 def name(word: str) -> str:
-    reserved = word.lower() in st.RESERVED - {"input", "output"}
-    return word if re.fullmatch(r"[^\W\d]\w*", word) and not reserved else text(word)
+    return quoting.in_source(word)
 
 
 def value(number: Value) -> str:
     if isinstance(number, Symbol):
         word = number.name
-        return "-" * number.negated + (text(word) if word.lower() in st.RESERVED else name(word))
+        spelt = text(word) if word.lower() in quoting.RESERVED else name(word)
+        return f"-{spelt}" if number.negated else spelt
     return "?" if number is None else spell(number)
 
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 
 from netlang.build import statements as st
+from netlang.build.sets import check_text
 from netlang.ir.network import Network
 from netlang.ir.numbers import Symbol, Value
 from netlang.write import spelling
+from netlang.write.readable import readable
 from netlang.write.statements import statements
 
 
@@ -18,7 +20,7 @@ def write(network: Network) -> str:
         sections.setdefault(key, []).append(piece)
     for expected in network.expectations:
         sections.setdefault("expect", []).append(f"\n  - {_line(spelling.expectation(expected))}")
-    return "".join(f"{key}:{''.join(pieces)}\n" for key, pieces in sections.items())
+    return readable("".join(f"{key}:{''.join(pieces)}\n" for key, pieces in sections.items()))
 
 
 def _entry(statement: st.Statement) -> tuple[str, str]:
@@ -48,6 +50,7 @@ def _entry(statement: st.Statement) -> tuple[str, str]:
 
 def _scalar(text: str) -> str:
     """Quoted unless every YAML reader would take it for the same text."""
+    check_text(text, None)
     typed = text.lower() in ("true", "false", "yes", "no", "on", "off", "null")
     plain = re.fullmatch(r"[^\W\d][\w.]*", text) and not typed
     return text if plain else json.dumps(text, ensure_ascii=False)
