@@ -32,9 +32,9 @@ def read_text(source: Source, format: str | None = None, constants: Sequence[str
         source = Source(source.name, fenced[2], source.first_line + fenced[1].count("\n"))
     format = choose(format or format_of(source), FORMATS, "format")
     if format == "dot":
-        from netlang.read import drawing
+        from netlang.read import dot
 
-        found = drawing.read(source, constants)
+        found = dot.read(source, constants)
     elif constants:
         raise error("--constant is for DOT drawings", hint="in a net, write a bias: y [bias=…]")
     elif format == "yaml":
