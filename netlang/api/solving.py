@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from netlang import limits
 from netlang.api.net import Net
 from netlang.build import exercises
 from netlang.build.builder import build
-from netlang.errors import error
+from netlang.build.statements import Definition
+from netlang.errors import Diagnostic, error
 from netlang.interpreter.examples import Examples, examples
 from netlang.ir.network import Network
-from netlang.learn import counting, fewest
+from netlang.learn import aims, counting, fewest
 from netlang.learn import solve as methods
 from netlang.learn.highs import Clock
 from netlang.progress import progress
@@ -32,7 +34,7 @@ def solve(
     **how: Any,
 ) -> Solution | Count:
     """Weights for a formula or a table. The other options are those of `Net.solve`."""
-    return solved(*exercise(formula, table, activation, bipolar, no_bias), **how)
+    return _solved(*exercise(formula, table, activation, bipolar, no_bias), **how)
 
 
 def exercise(
@@ -46,14 +48,14 @@ def exercise(
     looks = activation or ("sign" if bipolar else "step"), bipolar, no_bias
     if formula is not None and table is None:
         term = options.option(re.sub(r"^\s*y\s*=(?!=)", "", formula), "formula", "--formula")
-        return build(exercises.of_formula(term, *looks)).network, None
+        return _sketch(exercises.of_formula(term, *looks), no_bias), None
     if table is None or formula is not None:
         hint = 'as in --formula "x1 or x2", or --table 0111'
         raise error("give a FILE, a formula or a table, and only one", hint=hint)
     if not isinstance(table, str):
         table = ",".join("?" if bit is None else f"{bit:g}" for bit in table)
     bits = exercises.bits(table)
-    network = build(exercises.of_table(bits, *looks)).network
+    network = _sketch(exercises.of_table(bits, *looks), no_bias)
     turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
     held = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
     targets = np.array(bits, float)
@@ -61,7 +63,23 @@ def exercise(
     return network, Examples(held, 1, {"y": targets})
 
 
-def solved(
+def _sketch(definition: Definition, no_bias: bool) -> Network:
+    """No statement can say that a neuron with unknown weights has no bias, so it is said here."""
+    network = build(definition).network
+    (neuron,) = network.neurons
+    return replace(network, neurons=(neuron._replace(has_bias=not no_bias),))
+
+
+def solved(network: Network, data: Examples | None, *how: Any) -> Solution | Count:
+    """For a net. What it expects of itself must hold, whatever the data asks besides."""
+    if data is None or not network.expectations:
+        return _solved(network, data, *how)
+    found = _solved(network, aims.with_expectations(network, data), *how)
+    message = "the rows are those of the data and those of the net's expectations"
+    return found.noting([Diagnostic(message, severity="note")])
+
+
+def _solved(
     network: Network,
     rows: Examples | None,
     hidden: int | str | None = None,

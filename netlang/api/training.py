@@ -12,6 +12,7 @@ from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
 from netlang.ir.numbers import simplest, spell, to_float
 from netlang.learn import train as rules
+from netlang.learn import verdict
 from netlang.learn.dataset import Data, Dataset, Names, dataset
 from netlang.learn.history import History
 from netlang.learn.recipe import LOSSES, UPDATES, Recipe, frozen
@@ -24,21 +25,7 @@ if TYPE_CHECKING:
     from netlang.render.chart import Chart
 
 LARGE_INPUT = 10
-_OBSTACLES = {
-    "inseparable": (
-        "no weights separate these rows, so the rule would never stop",
-        "'netlang solve' gives the proof",
-    ),
-    "circling": ("the weights go round in a circle", "try a smaller --rate, or freeze less"),
-    "slow": (
-        "training has not ended after millions of updates",
-        "give --epochs, or another --rate",
-    ),
-    "settled": (
-        "the loss has settled, but the expectations do not hold",
-        "try another --seed or --rate, or more hidden neurons",
-    ),
-}
+LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
 
 
 class Training(Report):
@@ -50,7 +37,12 @@ class Training(Report):
     endings = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv"}  # noqa: RUF012
 
     def __init__(
-        self, history: History, recipe: Recipe, data: Dataset | None, held_out: Dataset | None
+        self,
+        written: Network,
+        history: History,
+        recipe: Recipe,
+        data: Dataset | None,
+        held_out: Dataset | None,
     ) -> None:
         self._history, self._recipe, self._data = history, recipe, data
         network = history.network_at(history.state)
@@ -58,12 +50,11 @@ class Training(Report):
         self._is_exact = rules.is_perceptron(network)
         self.losses, self.steps, self.epochs = history.losses, history.steps, len(history.losses)
         self._held_out = held_out
-        self._obstacle = history.obstacle if self._is_exact or history.obstacle == "slow" else None
-        if recipe.is_open_ended and not self._obstacle and not rules.meets_expectations(network):
-            self._obstacle = "settled"
+        self._written = written
+        self._failure = verdict.failure(written, network, history, recipe, data is not None)
 
     def __bool__(self) -> bool:
-        return self._obstacle is None
+        return self._failure is None
 
     @property
     def score(self) -> Score | None:
@@ -85,24 +76,25 @@ class Training(Report):
         if self._recipe.is_open_ended and self and self.net.network.expectations:
             facts.append("the expectations hold")
         found = [Diagnostic("; ".join(facts), severity="note")]
-        for result, rows in ((self.score, "training"), (self.test_score, "held-out")):
+        if self and self._history.obstacle == "slow":
+            message = "training stopped at its limit on updates, and might still have improved"
+            found.append(Diagnostic(message, hint="give --epochs to go on", severity="note"))
+        fit = self.score
+        for result, rows in ((fit, "training"), (self.test_score, "held-out")):
             if result:
-                how = (
-                    f"root mean square error {result.error:.4g}"
-                    if result.accuracy is None
-                    else f"accuracy {result.accuracy:.1%}"
-                )
-                found.append(
-                    Diagnostic(f"{how} on {counted(result.rows, f'{rows} row')}", severity="note")
-                )
+                message = f"{_quality(result)} on {counted(result.rows, f'{rows} row')}"
+                found.append(Diagnostic(message, severity="note"))
+        if not self._is_exact:
+            found += lessons.bends(self.net.network, self._history.traced)
         traced = len(self._history.traced)
         if self._recipe.trace and traced < self.steps:
             found.append(
                 Diagnostic(f"the trace stops after {counted(traced, 'step')}", severity="note")
             )
-        if self._obstacle:
-            message, hint = _OBSTACLES[self._obstacle]
-            found.append(Diagnostic(message, hint=hint, severity="failed"))
+        if self._failure is not None:
+            found.append(self._failure)
+        elif self._recipe.steps is None and not self._recipe.trace:
+            found += verdict.doubts(self._written, self.net.network, fit)
         return found
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
@@ -134,6 +126,26 @@ class Training(Report):
         return Animation([(n, history.network_at(s)) for n, s in frames.items()], self._data, theme)
 
 
+def _quality(result: Score) -> str:
+    if result.accuracy is None:
+        return f"root mean square error {result.error:.4g}"
+    places = 1
+    while 0 < result.accuracy < 1 and round(100 * result.accuracy, places) in (0, 100):
+        places += 1
+    return f"accuracy {result.accuracy:.{places}%}"
+
+
+def check_fits_text(network: Network) -> None:
+    """Refuse a net whose text, once it is trained, may be too long to be read again."""
+    count = sum(1 + len(neuron.weights) for neuron in network.neurons)
+    if count * LONGEST_NUMBER > limits.TEXT.most and not rules.is_perceptron(network):
+        message = (
+            f"once trained, these {count:,} numbers may pass the limit on a file's size:"
+            f" {limits.TEXT.most:,} {limits.TEXT.unit}"
+        )
+        raise error(message, hint="save it as ONNX, with -o trained.onnx, or use narrower layers")
+
+
 def train(
     network: Network,
     data: Data | None,
@@ -142,6 +154,7 @@ def train(
     test: float | None,
     scale: bool,
     announce: Callable[[Sequence[Diagnostic]], object] | None,
+    skip_incomplete: bool = False,
     **how: Any,
 ) -> Training:
     is_exact = rules.is_perceptron(network)
@@ -164,7 +177,7 @@ def train(
         notes.append(Diagnostic(message, hint="add --scale", severity="note"))
     announce(notes)
     history = rules.train(network, rows, recipe, scale, data is not None)
-    return Training(history, recipe, None if data is None else rows, held_out)
+    return Training(network, history, recipe, None if data is None else rows, held_out)
 
 
 def _recipe(
@@ -178,10 +191,11 @@ def _recipe(
     **how: Any,
 ) -> Recipe:
     given = {name: value for name, value in how.items() if value is not None}
-    for name in given.keys() & (("loss", "momentum", "batch") if is_exact else ("update",)):
+    foreign = ("loss", "momentum", "batch") if is_exact else ("update",)
+    if odd := [name for name in foreign if name in given]:
         rule = "the perceptron rule" if is_exact else "backpropagation"
-        raise error(f"this net learns by {rule}, which has no --{name}", hint="leave it out")
-    for name in given.keys() & ("steps", "epochs", "batch", "seed"):
+        raise error(f"this net learns by {rule}, which has no --{odd[0]}", hint="leave it out")
+    for name in sorted(given.keys() & ("steps", "epochs", "batch", "seed")):
         if not isinstance(number := simplest(Fraction(options.number(given[name], name))), int):
             raise error(f"--{name} cannot be {given[name]}", hint="it must be a whole number")
         given[name] = number
@@ -212,12 +226,12 @@ def _plan(recipe: Recipe, is_exact: bool, freeze: list[str]) -> str:
         change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
         parts = [f"the perceptron rule, w += {change} on a mistake"]
     else:
-        parts = [
-            "backpropagation",
-            f"{recipe.loss} loss" + " ½Σ(t − o)²" * (recipe.loss == "squared"),
-        ]
+        formula = " ½Σ(t − o)²" if recipe.loss == "squared" else ""
+        parts = ["backpropagation", f"{recipe.loss} loss{formula}"]
     parts.append(f"rate {spell(recipe.rate)}")
-    parts += [f"momentum {recipe.momentum}"] * bool(recipe.momentum)
-    parts += [f"batches of {recipe.batch:,}"] * (recipe.batch > 1)
+    if recipe.momentum:
+        parts.append(f"momentum {recipe.momentum}")
+    if recipe.batch > 1:
+        parts.append(f"batches of {recipe.batch:,}")
     parts.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
     return f"training by {'; '.join(parts)}; {listing(freeze) or 'nothing'} frozen"

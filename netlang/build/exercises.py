@@ -44,8 +44,8 @@ def bits(table: str) -> list[int | None]:
     )
     meanings = {"0": 0, "-1": 0, "−1": 0, "1": 1, "+1": 1, **dict.fromkeys("?xX*-")}
     hint = "give the outputs from the row 00…0 to 11…1, as in 0110; ? leaves a row open"
-    for odd in set(cells) - meanings.keys():
-        raise error(f"'{odd}' cannot stand in a table", hint=hint)
+    if odd := [cell for cell in cells if cell not in meanings]:
+        raise error(f"'{odd[0]}' cannot stand in a table", hint=hint)
     if len(cells) < 2 or len(cells).bit_count() != 1:
         raise error(
             f"a table has 2, 4, 8 … rows, but this has {counted(len(cells), 'row')}", hint=hint

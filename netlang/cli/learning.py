@@ -38,10 +38,8 @@ def solve(file: str | None, output: str | None, format: str | None, **how: Any) 
     exercise = {name: how.pop(name) for name in ("formula", "table", "bipolar", "no_bias")}
     if file is None:
         activation = reading.pop("activation")
-        _refuse(
-            reading | {name: how.pop(name) for name in ("data", "target", "columns")},
-            "needs a FILE",
-        )
+        data = ("data", "target", "columns", "skip_incomplete")
+        _refuse(reading | {name: how.pop(name, None) for name in data}, "needs a FILE")
         result = solving.solve(activation=activation, **exercise, **how)
     else:
         _refuse(exercise, "does not go with a FILE, which says that for itself")
@@ -57,8 +55,8 @@ def solve(file: str | None, output: str | None, format: str | None, **how: Any) 
 
 
 def _refuse(given: dict[str, Any], why: str) -> None:
-    for name in (name for name, value in given.items() if value):
-        raise error(f"--{name.replace('_', '-')} {why}", hint="see 'netlang solve --help'")
+    if names := [name for name, value in given.items() if value]:
+        raise error(f"--{names[0].replace('_', '-')} {why}", hint="see 'netlang solve --help'")
 
 
 @click.command()
@@ -103,7 +101,7 @@ def train(
     **how: Any,
 ) -> None:
     """Learn the weights, by the perceptron rule or by backpropagation."""
-    from netlang.api.training import Training
+    from netlang.api.training import Training, check_fits_text
 
     # Whatever can be refused is refused before the wait.
     endings = {**SAVED, **(Training.endings if how["trace"] else {})}
@@ -117,6 +115,8 @@ def train(
 
         files.format_by_ending(animate, {".gif": "gif"}, "")
         check_animates(net.network)
+    if kind in ("net", "yaml") or not (output or how["trace"]):
+        check_fits_text(net.network)
     result = net.train(announce=console.tell, **how)
     if not result and not is_for_trace:
         output = None  # a net that misses its aim replaces no file

@@ -86,6 +86,10 @@ def examples(network: Network) -> Examples:
     ]
     if not parts:
         return Examples(np.empty((0, len(network.inputs)), int), 1, {})
+    return joined(parts)
+
+
+def joined(parts: list[Examples]) -> Examples:
     unit = math.lcm(*(part.unit for part in parts))
     held = [part.held for part in parts]
     if any(part.unit != unit for part in parts):

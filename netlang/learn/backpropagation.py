@@ -13,6 +13,8 @@ from netlang.ir.activations import Activation
 from netlang.ir.numbers import to_float
 from netlang.learn.matrices import Block, Matrices
 
+ROUNDING = np.array(1e-12)  # a sum that is this share of its terms, or less, stands for 0
+
 
 class Passes:
     """Put a batch in `given`: its mask if it has one, its targets, then its inputs. Then `calls`
@@ -27,6 +29,7 @@ class Passes:
         )
         self.given = whole[: aimed * (1 + is_masked) + net.ones[0]]
         self.deltas = np.zeros_like(self.values)  # ∂E/∂a, and then ∂E/∂z
+        self.is_tied = np.zeros(self.values.shape, bool)
         # A slice of the values is a view. Other rows give a copy, which each pass fills anew.
         steps = [(block, self.values[block.sources]) for block in net.blocks]
         fed = [
@@ -53,7 +56,23 @@ class Passes:
         if not isinstance(block.sources, slice):
             yield self.values.take, (block.sources, 0, sources)
         yield block.weights.dot, (sources, self.values[block.rows])
+        if block.activation.slope not in (None, 1):
+            yield from self._zero_ties(block, sources)
         yield from in_place(block.activation, self.values[block.rows])
+
+    def _zero_ties(self, block: Block, sources: Array) -> Iterator[Call]:
+        """In floats 0.1 + 0.2 − 0.3 is above 0, which is the wrong side of a ramp's bend."""
+        sums, is_tied = self.values[block.rows], self.is_tied[block.rows]
+        weights, inputs, noise, sizes = map(np.empty_like, (block.weights, sources, sums, sums))
+        largest = np.zeros_like(weights)  # a weight keeps the rounding error of its largest value
+        yield np.absolute, (block.weights, weights)
+        yield np.fmax, (largest, weights, largest)
+        yield np.absolute, (sources, inputs)
+        yield largest.dot, (inputs, noise)
+        yield np.multiply, (noise, ROUNDING, noise)
+        yield np.absolute, (sums, sizes)
+        yield np.less, (sizes, noise, is_tied)
+        yield np.putmask, (sums, is_tied, ZERO)
 
     def _backward(self, block: Block, sources: Array) -> Iterator[Call]:
         output, delta = self.values[block.rows], self.deltas[block.rows]

@@ -167,6 +167,7 @@ class Descent:
         sums = np.zeros_like(passes.values)
         for block in net.blocks:
             sums[block.rows] = block.weights @ passes.values[block.sources]
+        sums[passes.is_tied] = 0
         slopes, old = net.of_parameters(net.gradient / size), net.of_parameters(net.weights)
         run(self._update(size))
         changes = {k: (slopes[k], old[k], new) for k, new in net.of_parameters(net.weights).items()}

@@ -6,10 +6,10 @@ from netlang import limits
 from netlang.build import statements as st
 from netlang.build.builder import build
 from netlang.errors import Diagnostic, counted, error
-from netlang.interpreter.examples import Examples
 from netlang.ir.network import Network
 from netlang.learn.highs import Clock
-from netlang.learn.solve import NotFound, Outcome, Problem, Solved, cuts, solve
+from netlang.learn.peeling import cuts
+from netlang.learn.solve import NotFound, Outcome, Problem, Refuted, Solved, solve
 
 
 def _require_bare(network: Network) -> None:
@@ -49,32 +49,36 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     _require_bare(network)
     if isinstance(best := solve(problem, most, clock), Solved):
         return Solved(best.network, (*best.notes, _note("no hidden neuron is needed")))
+    needs_hidden = isinstance(best, Refuted)
     limits.HIDDEN_ROWS.check(len(examples.held))
     count = sum(len(cuts(examples, neuron)[0]) for neuron in network.neurons)
-    if not isinstance(best := _attempt(network, examples, count, most, clock), Solved):
+    largest = Problem(with_hidden(network, count), examples)
+    if not isinstance(best := solve(largest, most, clock), Solved):
         return best
+    if largest.search_size > limits.HIDDEN_SEARCH.most:
+        message = f"{counted(count, 'hidden neuron')}; that is too many to search for a smaller net"
+        return Solved(best.network, (_note(message),))
     # Below 2 there is nothing to gain, since one hidden neuron draws only one line.
     ruled_out, is_sure = 1, True
     while ruled_out + 1 < count and clock.left:
         trial = (ruled_out + count + 1) // 2
         is_last = trial == count - 1
-        outcome = _attempt(network, examples, trial, most, clock if is_last else clock.share(0.4))
+        smaller = Problem(with_hidden(network, trial), examples)
+        outcome = solve(smaller, most, clock if is_last else clock.share(0.4))
         if isinstance(outcome, Solved):
             best, count = outcome, trial
         else:
             ruled_out, is_sure = trial, isinstance(outcome, NotFound) and outcome.is_exhaustive
     found = counted(count, "hidden neuron")
-    if count == 2:
+    if count == 2 and needs_hidden:
         return Solved(best.network, (_note(f"{found} are the fewest, since one line will not do"),))
-    if is_sure and ruled_out + 1 == count:
+    if needs_hidden and is_sure and ruled_out + 1 == count:
         message = f"{found}; with fewer there is none with whole weights up to {most} and no ties"
         return Solved(best.network, (_note(message),))
+    if needs_hidden and clock.left > 0.01:
+        return Solved(best.network, (_note(f"{found}; this may not be the smallest net"),))
     message = f"{found}; the time ran out, so this may not be the smallest net"
     return Solved(best.network, (_note(message)._replace(hint="give a longer --time-limit"),))
-
-
-def _attempt(network: Network, examples: Examples, count: int, most: int, clock: Clock) -> Outcome:
-    return solve(Problem(with_hidden(network, count), examples), most, clock)
 
 
 def _note(message: str) -> Diagnostic:

@@ -11,11 +11,12 @@ from netlang.interpreter.examples import Examples
 from netlang.ir.network import Network, Neuron, Parameter, Slot
 from netlang.ir.numbers import Number, to_float
 from netlang.learn import inequalities
-from netlang.learn.highs import INFINITY, Clock, Model
+from netlang.learn.highs import INFINITY, LARGEST_FOR_FLOATS, Clock, Model
 from netlang.learn.inequalities import Column
 from netlang.learn.unknowns import parameter, unknowns
 
 Terms = dict[int, float]
+LEAST_MARGIN = 1e-3
 
 
 def is_free(network: Network) -> bool:
@@ -45,7 +46,10 @@ class Search:
         }
         known = (network.resolve(w) for neuron in network.neurons for w in neuron.weights)
         finest = max((w.as_integer_ratio()[1] for w in known if w is not None), default=1)
-        self.margin = max(1 / (scale * finest), 1e-3)
+        self.margin = max(1 / (scale * finest), LEAST_MARGIN)
+        largest = max(abs(matrix).max() for matrix in matrices)
+        # Otherwise a net that exists could be missed, and finding none says nothing.
+        self.suits_floats = scale * finest <= 1 / LEAST_MARGIN and largest <= LARGEST_FOR_FLOATS
         self.sides = {
             name: inequalities.sides(network.neuron(name), targets)
             for name, targets in examples.targets.items()

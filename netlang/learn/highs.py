@@ -11,6 +11,7 @@ import numpy as np
 from netlang.interpreter.arrays import Array
 
 INFINITY = np.inf
+LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
 _STATUS = highspy.HighsModelStatus
 
 

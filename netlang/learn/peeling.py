@@ -9,7 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netlang.errors import error
 from netlang.interpreter.arrays import Array
+from netlang.interpreter.examples import Examples
+from netlang.ir.network import Network, Neuron, Parameter, Slot
+from netlang.ir.numbers import Value
+from netlang.learn import hidden, inequalities
 
 MOST_DIRECTIONS = 729
 
@@ -20,7 +25,44 @@ class Cut(NamedTuple):
     is_on: bool  # what the rows that it cuts off want
 
 
-def cuts(held: Array, is_on: Array) -> tuple[list[Cut], bool]:
+def cuts(examples: Examples, neuron: Neuron) -> tuple[list[Cut], bool]:
+    above, below = inequalities.sides(neuron, examples.targets[neuron.name])
+    rows = np.flatnonzero(above | below)
+    wishes: dict[tuple[int, ...], bool] = {}
+    for i in rows.tolist():
+        if (
+            wishes.setdefault(tuple(examples.held[i].tolist()), above[i]) != above[i]
+            or above[i] == below[i]
+        ):
+            row = ", ".join(map(str, examples.row(i)))
+            hint = "no net gives two answers for one input; remove one of the expectations"
+            raise error(f"'{neuron.name}' is expected to be both on and off at {row}", hint=hint)
+    return _cuts_of_rows(examples.held[rows], above[rows])
+
+
+def peeled(network: Network, examples: Examples) -> Network | None:
+    """The sketch filled in with no search, if it is free and has hidden neurons enough."""
+    if not hidden.is_free(network) or examples.targets.keys() - network.outputs:
+        return None
+    values: dict[Parameter, Value] = {slot: int(slot.source is None) for slot, _ in network.slots()}
+    spare = list(map(network.neuron, network.columns[1]))
+    for output in map(network.neuron, network.outputs):
+        found, rest_is_on = cuts(examples, output)
+        if len(found) > len(spare):
+            return None
+        off = spare[0].off if spare else 0
+        bias = (1 if rest_is_on else -1) * (1 - off)
+        for i, cut in enumerate(found):
+            neuron, weight = spare.pop(0), 2 ** (len(found) - i) * (1 if cut.is_on else -1)
+            on_inputs = zip(neuron.sources, cut.weights, strict=True)
+            values |= {Slot(neuron.name, source): w * examples.unit for source, w in on_inputs}
+            values |= {Slot(neuron.name): cut.bias, Slot(output.name, neuron.name): weight}
+            bias -= off * weight
+        values[Slot(output.name)] = bias
+    return network.bind(values)
+
+
+def _cuts_of_rows(held: Array, is_on: Array) -> tuple[list[Cut], bool]:
     """The cuts in order, and what the rows left at the end want. Equal rows must agree."""
     small = np.array(_directions(held.shape[1]))
     # Read as the digits of one number, no two rows are alike, so this one always cuts some off.

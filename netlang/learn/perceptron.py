@@ -11,7 +11,7 @@ from netlang.ir.numbers import Number, simplest
 from netlang.learn import inequalities
 from netlang.learn.history import MOST_TRACED, History
 from netlang.learn.recipe import Recipe
-from netlang.learn.unknowns import parameters
+from netlang.learn.unknowns import absent_biases, parameters
 from netlang.progress import progress
 
 PATIENCE = 20  # epochs before asking whether any weights would do
@@ -35,7 +35,8 @@ class Perceptron:
 
     def __init__(self, network: Network, examples: Examples, recipe: Recipe) -> None:
         self.network, self.examples, self.recipe = network, examples, recipe
-        self.start = parameters(network)
+        self.absent = absent_biases(network)
+        self.start = {k: v for k, v in parameters(network).items() if k not in self.absent}
         self.free = [key for key in self.start if key not in recipe.frozen]
         self.loose = network.bind(dict.fromkeys(self.free))
         self.neurons = [n for n in self.loose.neurons if n.name in examples.targets]
@@ -81,9 +82,10 @@ class Perceptron:
                     break
                 is_circling = not recipe.shuffle and tuple(history.state) in seen
                 seen.add(tuple(history.state))
-                if (is_circling or epoch == PATIENCE) and not self._is_separable():
-                    history.obstacle = "inseparable"
-                elif is_circling or history.steps > MOST_STEPS:
+                is_stuck = is_circling or history.steps > MOST_STEPS
+                if (is_stuck or epoch == PATIENCE) and not self._is_separable(self.free):
+                    history.obstacle = self._why_inseparable()
+                elif is_stuck:
                     history.obstacle = "circling" if is_circling else "slow"
                 if history.obstacle:
                     break
@@ -118,10 +120,18 @@ class Perceptron:
             history.keep(history.steps, state.copy)
         return mistakes
 
-    def _is_separable(self) -> bool:
-        from netlang.learn.separation import is_feasible
+    def _why_inseparable(self) -> str:
+        if self.absent and self._is_separable([*self.free, *sorted(self.absent)]):
+            return "unbiased"
+        slots: list[Parameter] = [slot for slot, _ in self.network.slots()]
+        if len(self.free) + len(self.absent) < len(slots) and self._is_separable(slots):
+            return "constrained"
+        return "inseparable"
 
-        columns = inequalities.input_columns(self.network, self.examples)
-        return is_feasible(
-            inequalities.system(self.loose, self.examples, self.neurons, columns, self.free)
-        )
+    def _is_separable(self, free: list[Parameter]) -> bool:
+        from netlang.learn.linear import is_feasible
+
+        loose = self.network.bind(dict.fromkeys(free))
+        neurons = [loose.neuron(neuron.name) for neuron in self.neurons]
+        columns = inequalities.input_columns(loose, self.examples)
+        return is_feasible(inequalities.system(loose, self.examples, neurons, columns, free))

@@ -1,7 +1,7 @@
 """A proof that no weights exist: some of the inequalities, and how to add them up to nonsense."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -15,8 +15,10 @@ Times = dict[int, int]  # how often each row is taken
 MOST_PAIRED = 1200  # rows
 
 
-def shortest(system: System, conflict: Array, clock: Clock) -> Times:
-    found = [_by_program(system, conflict, clock), *_by_pairs(system, conflict)]
+def shortest(system: System, conflict: Array, clock: Clock, known: Times | None = None) -> Times:
+    """`conflict` are rows among which some cannot hold together, and `known` is a proof."""
+    first = _reduced(known) if known else _by_program(system, conflict, clock)
+    found = [first, *_by_pairs(system, conflict)]
     if proofs := [times for times in found if is_proof(system, times)]:
         return min(proofs, key=lambda times: (len(times), sum(times.values())))
     raise Undecided
@@ -99,7 +101,7 @@ def _null_vector(matrix: list[list[int]]) -> list[Fraction]:
     ]
 
 
-def _reduced(shares: dict[int, Fraction]) -> Times:
+def _reduced(shares: Mapping[int, Fraction | int]) -> Times:
     scale = math.lcm(*(share.denominator for share in shares.values()))
     common = math.gcd(*(int(share * scale) for share in shares.values()))
     return {row: int(share * scale) // common for row, share in shares.items()}

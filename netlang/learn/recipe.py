@@ -13,7 +13,7 @@ from netlang.build import settings
 from netlang.interpreter.arrays import Array
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.numbers import Number
-from netlang.learn.unknowns import parameter
+from netlang.learn.unknowns import absent_biases, parameter
 
 LOSSES = ("squared", "cross-entropy")
 UPDATES = ("error", "target")
@@ -52,10 +52,15 @@ class Recipe(NamedTuple):
 
 
 def frozen(network: Network, names: Sequence[str]) -> frozenset[Parameter]:
-    """`biases`, `weights`, a neuron, a layer, or a number as `--set` calls it."""
+    """`biases`, `weights`, a neuron, a layer, or a number as `--set` calls it.
+
+    A bias that a neuron does not have is always among them.
+    """
     layers = {layer.name: layer.members for layer in network.layers[1:]}
     slots, found = dict(network.slots()) if names else {}, set[Parameter]()
-    for name in names:
+    for word in names:
+        is_label = word not in ("biases", "weights", *layers, *network.symbols)
+        name = (network.find(word) if is_label else None) or word
         if name in ("biases", "weights") and name not in network.symbols:
             chosen = [slot for slot in slots if (slot.source is None) == (name == "biases")]
         elif (network.is_neuron(name) or name in layers) and name not in network.symbols:
@@ -67,7 +72,7 @@ def frozen(network: Network, names: Sequence[str]) -> frozenset[Parameter]:
             chosen = []
             found.add(key)
         found.update(parameter(slot, slots[slot])[0] for slot in chosen)
-    return frozenset(found)
+    return frozenset(found | absent_biases(network))
 
 
 def started(network: Network, seed: int, is_exact: bool) -> Network:

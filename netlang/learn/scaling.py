@@ -20,22 +20,30 @@ class Scaling:
     def __init__(self, network: Network, data: Dataset, frozen: Collection[Parameter]) -> None:
         uses = Counter(parameter(*pair)[0] for pair in network.slots())
         for neuron in network.neurons:
-            moved = [(s, v) for s, v in neuron.slots() if not network.is_neuron(s.source or "")]
-            for key, _ in (parameter(*pair) for pair in moved if moved[1:]):
+            bias, *weights = neuron.slots()
+            moved = [(s, v) for s, v in weights if not network.is_neuron(s.source or "")]
+            if moved and neuron.has_bias:
+                moved.insert(0, bias)
+            for key, _ in (parameter(*pair) for pair in moved):
                 if key in frozen or uses[key] > 1:
                     why = "frozen" if key in frozen else "shared"
                     hint = "scale the data yourself, or leave --scale out"
                     raise error(f"--scale would have to change '{key}', which is {why}", hint=hint)
+        # Only a bias can make up for a shift, so what feeds a neuron without one is not centred.
+        uncentred = {name for n in network.neurons if not n.has_bias for name in n.sources}
         self.means, self.gains = {}, {}
         for name, column in zip(network.input_names, data.floats.T, strict=True):
             with np.errstate(all="ignore"):
-                spread = float(column.std()) if np.ptp(column) else 1.0
+                if name in uncentred:
+                    mean, spread = 0.0, float(np.sqrt((column**2).mean())) if column.any() else 1.0
+                else:
+                    mean, spread = column.mean(), float(column.std()) if np.ptp(column) else 1.0
             if not 1e-150 < spread < 1e150:
                 raise error(
                     f"the values of '{name}' are too extreme to scale", hint="use other units"
                 )
             self.gains[name] = Fraction(f"{1 / spread:.3g}")
-            self.means[name] = round(Fraction(column.mean()), 3 - Decimal(spread).adjusted())
+            self.means[name] = round(Fraction(mean), 3 - Decimal(spread).adjusted())
 
     def data(self, raw: Dataset) -> Dataset:
         means, gains = list(self.means.values()), list(self.gains.values())

@@ -24,31 +24,13 @@ class Smallest(NamedTuple):
     is_proven: bool  # to be the smallest
 
 
-class Conflict(NamedTuple):
-    rows: Array  # among which some cannot hold together
-
-
-def smallest(system: System, clock: Clock) -> Smallest | Conflict:
-    search = _Search(system)
-    found = search.feasible(clock)
-    return Conflict(search.rows) if found is None else search.whole(found, clock)
-
-
-def is_feasible(system: System) -> bool:
-    """True also where HiGHS cannot tell."""
-    try:
-        return _Search(system).feasible(Clock(30)) is not None
-    except Undecided:
-        return True
-
-
 def normalised(matrix: Array) -> tuple[Array, Array]:
     """In floats, with 1 as each row's largest entry; and what the rows were divided by."""
     sizes = np.maximum(abs(matrix).max(axis=1, keepdims=True), 1)
     return quotient(matrix, sizes), sizes[:, 0]
 
 
-class _Search:
+class Search:
     """The unknowns are whole numbers over one denominator, each a positive less a negative part."""
 
     def __init__(self, system: System) -> None:

@@ -12,12 +12,11 @@ from netlang.errors import Diagnostic, error, listing
 from netlang.interpreter.arrays import Array
 from netlang.interpreter.examples import Examples, is_target, values_on
 from netlang.interpreter.program import require_activations
-from netlang.ir.network import Network, Neuron, Parameter, Slot
-from netlang.ir.numbers import Value
+from netlang.ir.network import Network, Neuron, Slot
 from netlang.learn import hidden, inequalities, peeling, proof
 from netlang.learn.highs import Clock, Undecided
 from netlang.learn.inequalities import System, input_columns
-from netlang.learn.separation import Conflict, smallest
+from netlang.learn.linear import Conflict, smallest
 from netlang.learn.unknowns import unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
@@ -60,6 +59,11 @@ class Problem:
 
     def _is_fed(self, neuron: Neuron) -> bool:
         return all(s in self.settled or not self.network.is_neuron(s) for s in neuron.sources)
+
+    @property
+    def search_size(self) -> int:
+        network = self.network
+        return len(self.examples.held) * len(network.neurons) * len(unknowns(network, self.open))
 
     def system(self) -> System:
         network, examples = self.network, self.examples
@@ -135,12 +139,11 @@ def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
 def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
     system, network = problem.system(), problem.network
     if not isinstance(found := smallest(system, clock), Conflict):
-        doubt = Diagnostic(
-            "the time ran out, so these may not be the smallest numbers", severity="note"
-        )
+        why = "" if clock.left > 0.01 else "the time ran out, so "
+        doubt = Diagnostic(f"{why}these may not be the smallest numbers", severity="note")
         solved = network.bind(dict(zip(system.unknowns, found.values, strict=True)))
         return Solved(solved, () if found.is_proven else (doubt,))
-    times = proof.shortest(system, found.rows, clock)
+    times = found.times
     surplus: Counter[str] = Counter()  # how often each neuron's bias is left in the sum
     for row, count in times.items():
         name = network.neurons[system.neuron[row] - len(network.inputs)].name
@@ -158,11 +161,11 @@ def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
 def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
     network, examples = problem.network, problem.examples
     limits.HIDDEN_ROWS.check(len(examples.held))
-    limits.HIDDEN_SEARCH.check(
-        len(examples.held) * len(network.neurons) * len(unknowns(network, problem.open))
-    )
-    if (built := peeled(problem)) is not None:
+    if len(network.columns[1]) > len(examples.held) * len(network.outputs):
+        limits.HIDDEN_SEARCH.check(problem.search_size)  # no peeling needs so many neurons
+    if (built := peeling.peeled(network, examples)) is not None:
         return Solved(tidied(problem, built, clock))
+    limits.HIDDEN_SEARCH.check(problem.search_size)
     search = hidden.Search(network, examples, input_columns(network, examples), most)
     rows = np.arange(len(examples.held))[:: -(-len(examples.held) // FIRST_ROWS)]
     while len(rows):
@@ -172,6 +175,8 @@ def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
             search.add_row(row)
         search.add_shortcuts()
         if (values := search.values(clock)) is None:
+            if not search.suits_floats:
+                raise Undecided
             return NotFound(
                 f"There is no such net with whole weights up to {most} and no ties."
                 " That is a bounded search, not a proof.",
@@ -180,44 +185,6 @@ def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
         wrong = problem.wrong_rows(solved := network.bind(values))
         rows = wrong[:: -(-len(wrong) // MORE_ROWS) or 1]
     return Solved(tidied(problem, solved, clock))
-
-
-def cuts(examples: Examples, neuron: Neuron) -> tuple[list[peeling.Cut], bool]:
-    above, below = inequalities.sides(neuron, examples.targets[neuron.name])
-    rows = np.flatnonzero(above | below)
-    wishes: dict[tuple[int, ...], bool] = {}
-    for i in rows.tolist():
-        if (
-            wishes.setdefault(tuple(examples.held[i].tolist()), above[i]) != above[i]
-            or above[i] == below[i]
-        ):
-            row = ", ".join(map(str, examples.row(i)))
-            hint = "no net gives two answers for one input; remove one of the expectations"
-            raise error(f"'{neuron.name}' is expected to be both on and off at {row}", hint=hint)
-    return peeling.cuts(examples.held[rows], above[rows])
-
-
-def peeled(problem: Problem) -> Network | None:
-    """The sketch filled in with no search, if it is free and has hidden neurons enough."""
-    network, examples = problem.network, problem.examples
-    if not hidden.is_free(network) or examples.targets.keys() - network.outputs:
-        return None
-    values: dict[Parameter, Value] = {slot: int(slot.source is None) for slot, _ in network.slots()}
-    spare = list(map(network.neuron, network.columns[1]))
-    for output in map(network.neuron, network.outputs):
-        found, rest_is_on = cuts(examples, output)
-        if len(found) > len(spare):
-            return None
-        off = spare[0].off if spare else 0
-        bias = (1 if rest_is_on else -1) * (1 - off)
-        for i, cut in enumerate(found):
-            neuron, weight = spare.pop(0), 2 ** (len(found) - i) * (1 if cut.is_on else -1)
-            on_inputs = zip(neuron.sources, cut.weights, strict=True)
-            values |= {Slot(neuron.name, source): w * examples.unit for source, w in on_inputs}
-            values |= {Slot(neuron.name): cut.bias, Slot(output.name, neuron.name): weight}
-            bias -= off * weight
-        values[Slot(output.name)] = bias
-    return network.bind(values)
 
 
 def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:

@@ -21,3 +21,7 @@ def parameters(network: Network) -> dict[Parameter, Number]:
         key: network.named[key] if isinstance(key, str) else network.resolve(value) or 0
         for key, value in keys
     }
+
+
+def absent_biases(network: Network) -> set[Slot]:
+    return {Slot(neuron.name) for neuron in network.neurons if not neuron.has_bias}

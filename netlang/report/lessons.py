@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from netlang.errors import Diagnostic
+from netlang.ir.names import Name, Names
 from netlang.ir.network import Network
-from netlang.ir.numbers import Number, negative, simplest
+from netlang.ir.numbers import Number, negative, simplest, spell
 from netlang.learn.descent import Update
 from netlang.learn.perceptron import Visit
-from netlang.report import layout
-from netlang.report.algebra import textbook_name
+from netlang.report import layout, ties
 from netlang.write.numbers import precise
 
 
@@ -16,21 +17,34 @@ def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits
     """A row for each example, ending in the weights after it."""
     has_many = len(network.neurons) > 1
     keys = list(visits[0].values) if visits else []
-    names = [textbook_name(network, key, is_alone=not has_many) for key in keys]
-    headings = ["epoch", *network.input_names, *["neuron"] * has_many, "sum", "output", "target"]
+    names = list(map(Names(network).of, keys))
+    which = ["neuron"] if has_many else []
+    headings = ["epoch", *network.input_names, *which, "sum", "output", "target"]
+
+    def cells(*numbers: Number) -> list[str]:
+        return [layout.number(format, _short(number), digits) for number in numbers]
+
     rows = []
     for visit in visits:
         values = (
-            visit.values[k] if sign > 0 else negative(visit.values[k])
-            for k, (sign, _) in zip(keys, names, strict=True)
+            visit.values[key] if name.sign > 0 else negative(visit.values[key])
+            for key, name in zip(keys, names, strict=True)
         )
-        numbers = [visit.epoch, *visit.inputs, visit.sum, visit.output, visit.target, *values]
-        rows.append([layout.number(format, _short(number), digits) for number in numbers])
-        rows[-1][len(visit.inputs) + 1 : len(visit.inputs) + 1] = [
-            layout.name(format, visit.neuron)
-        ] * has_many
-    spelt = [layout.name(format, word) for word in (*headings, *(name for _, name in names))]
+        row = cells(visit.epoch, *visit.inputs)
+        if has_many:
+            row.append(layout.name(format, visit.neuron))
+        rows.append(row + cells(visit.sum, visit.output, visit.target, *values))
+    spelt = [layout.name(format, word) for word in headings]
+    for name in names:
+        spelt.append(_caption(format, name) if has_many else layout.name(format, name.word))
     return layout.table(format, spelt, rows, rule=len(headings))
+
+
+def _caption(format: str, name: Name) -> str:
+    """Programs read CSV, and want the name that `--set` takes."""
+    if format == "csv" or name.word == name.place:
+        return layout.name(format, name.place)
+    return f"{layout.name(format, name.word)} ({layout.name(format, name.place)})"
 
 
 def _short(number: Number) -> Number:
@@ -41,22 +55,38 @@ def of_descent(network: Network, updates: Sequence[Update], format: str, digits:
     if format == "csv":
         headings = ["step", "example", "quantity", "of", "value"]
         return layout.table(format, headings, list(_facts(network, updates)))
+    names = Names(network)
     return "\n".join(
         piece
         for step, update in enumerate(updates, 1)
-        for piece in _step(network, step, update, format, digits)
+        for piece in _step(names, step, update, format, digits)
     )
 
 
-def _changes(network: Network, update: Update) -> Iterator[tuple[str, list[float]]]:
+def bends(network: Network, updates: Sequence[Update]) -> list[Diagnostic]:
+    """A note for each ramp whose sum was 0, where it has no one slope."""
+    notes: dict[str, Diagnostic] = {}
+    for step, update in enumerate(updates, 1):
+        for name, (z, _, _) in (pair for one in update.passes for pair in one.neurons.items()):
+            kind = network.neuron(name).activation
+            if z == 0 and kind and kind.slope is not None and kind.slope != 1:
+                message = (
+                    f"a tie at {name} in step {step}: the sum is 0, where {kind.name} bends;"
+                    f" its slope there is taken as {spell(kind.slope)}"
+                )
+                notes.setdefault(name, Diagnostic(message, severity="note"))
+    return ties.first_few(list(notes.values()))
+
+
+def _changes(names: Names, update: Update) -> Iterator[tuple[Name, list[float]]]:
     for key, numbers in update.changes.items():
-        sign, name = textbook_name(network, key, is_alone=False)
-        yield name, [sign * number + 0.0 for number in numbers]
+        name = names.of(key)
+        yield name, [name.sign * number + 0.0 for number in numbers]
 
 
-def _step(network: Network, step: int, update: Update, format: str, digits: int) -> Iterator[str]:
+def _step(names: Names, step: int, update: Update, format: str, digits: int) -> Iterator[str]:
     def cells(name: str, numbers: Sequence[float]) -> list[str]:
-        return [layout.name(format, name), *(layout.number(format, n, digits) for n in numbers)]
+        return [name, *(layout.number(format, n, digits) for n in numbers)]
 
     def table(headings: list[str], rows: list[list[str]]) -> str:
         return layout.table(format, [layout.words(format, h) for h in headings], rows, words=[0])
@@ -74,16 +104,17 @@ def _step(network: Network, step: int, update: Update, format: str, digits: int)
         )
         yield table(
             ["neuron", "sum z", "output", "δ = ∂E/∂z"],
-            [cells(*pair) for pair in one.neurons.items()],
+            [cells(layout.name(format, name), numbers) for name, numbers in one.neurons.items()],
         )
     gradient = "mean ∂E/∂w" if len(update.passes) > 1 else "∂E/∂w"
-    rows = [cells(*pair) for pair in _changes(network, update)]
+    rows = [cells(_caption(format, name), numbers) for name, numbers in _changes(names, update)]
     for line in rows:
         line.insert(3, layout.words(format, "→"))
     yield table(["weight", gradient, "old", "", "new"], rows)
 
 
 def _facts(network: Network, updates: Sequence[Update]) -> Iterator[list[str]]:
+    names = Names(network)
     for step, update in enumerate(updates, 1):
         facts: list[tuple[object, str, str, float]] = []
         for i, one in enumerate(update.passes, 1):
@@ -99,9 +130,9 @@ def _facts(network: Network, updates: Sequence[Update]) -> Iterator[list[str]]:
                     (i, what, name, n)
                     for what, n in zip(("sum", "output", "delta"), numbers, strict=True)
                 )
-        for name, changes in _changes(network, update):
+        for number, changes in _changes(names, update):
             facts += (
-                ("", what, name, n)
+                ("", what, number.place, n)
                 for what, n in zip(("gradient", "old", "new"), changes, strict=True)
             )
         for example, what, name, value in facts:
