@@ -239,8 +239,9 @@ def test_traces_compile(tmp_path):
 
 def test_pictures_and_the_net_are_written_together_or_not_at_all(netlang_cli, saved, tmp_path):
     path, net = saved(AND.convert()), saved("kept", "out.net")
-    netlang_cli("train", path, "-o", net, "--curve", tmp_path / "none/c.svg", status=2)
-    assert net.read_text() == "kept" and len(list(tmp_path.iterdir())) == 2
+    (folder := tmp_path / "folder.svg").mkdir()
+    netlang_cli("train", path, "-o", net, "--curve", folder, status=2)
+    assert net.read_text() == "kept" and len(list(tmp_path.iterdir())) == 3
     netlang_cli(
         "train", path, "-o", net, "--curve", tmp_path / "c.svg", "--animate", tmp_path / "a.gif"
     )

@@ -131,3 +131,10 @@ def test_a_net_too_long_to_read_back_is_refused_before_training(netlang_cli, sav
     assert "3,256,330 numbers" in refusal
     assert "-o trained.onnx" in refusal
     assert not out.exists()
+
+
+@pytest.mark.parametrize(("option", "name"), [("-o", "n.net"), ("--curve", "loss.svg")])
+def test_a_missing_folder_is_refused_before_training(option, name, netlang_cli, tmp_path):
+    told = netlang_cli("train", "specs/mazur.net", option, tmp_path / "no" / name, status=2).stderr
+    assert "its folder does not exist" in told
+    assert "training by" not in told

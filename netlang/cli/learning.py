@@ -115,6 +115,11 @@ def train(
 
         files.format_by_ending(animate, {".gif": "gif"}, "")
         check_animates(net.network)
+    if kind == "onnx":
+        files.require("onnx", "writing ONNX")
+    for path in (output, curve, animate):
+        if path and not Path(path).parent.is_dir():
+            raise error(f"cannot write '{path}': its folder does not exist", hint="make it first")
     if kind in ("net", "yaml") or not (output or how["trace"]):
         check_fits_text(net.network)
     result = net.train(announce=console.tell, **how)
