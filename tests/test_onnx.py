@@ -33,6 +33,10 @@ def test_random_nets_go_out_and_come_back(tmp_path_factory, data, plain):
     net, path = netlang.loads(plain.text()), tmp_path_factory.getbasetemp() / "random.onnx"
     net.save(path)
     onnx.checker.check_model(path, full_check=True)
+    assert netlang.load(path) == net
+    bare = onnx.load(path)
+    del bare.metadata_props[2:]  # all but the names, so that the graph is what is read
+    onnx.save(bare, path)
     found = data.draw(rows(len(plain.inputs), (0, 1, -1, 0.5, 2.25)))
     is_leaky = any(unit.activation == "leaky_relu" for unit in plain.units)
     clear = [r for r in found if not (e := plain.evaluate(r))[2] and not (is_leaky and e[1])]
@@ -61,6 +65,10 @@ MODELS = {
     "matmul": model("m = MatMul(x, W) z = Add(b, m) y = Softmax(z)", **W, **B),
     "old softmax": model("m = MatMul(x, W) y = Softmax(m)", opset=11, **W),
     "column": model("m = MatMul(W, x) z = Add(m, b) y = Tanh(z)", "3,1", W=(2, 3), b=(2, 1)),
+    "column of two": model("z = Add(x, b) y = Sigmoid(z)", "2,1", b=(2, 1)),
+    "column, turned": model("z = Gemm<transA=1>(x, W) y = Relu(z)", "2,1", W=(2, 3)),
+    "softmax of a column": model("y = Softmax<axis=0>(x)", "2,1"),
+    "batch last": model("y = MatMul(W, x)", "3,N", W=(2, 3)),
     "transposed": model("m = Gemm<transB=1>(W, x) z = Transpose(m) y = Relu(z)", W=(2, 3)),
     "image": model("f = Flatten(x) d = Dropout(f) i = Identity(d) y = MatMul(i, W)", "N,1,2,3", W=(6, 2)),
     "channels": model("t = Transpose<perm=[0,2,1]>(x) f = Reshape(t, s) y = MatMul(f, W)", "N,2,3", W=(6, 2), s=[-1, 6]),
@@ -94,6 +102,21 @@ def test_models_as_exporters_write_them(name, saved):
         assert np.allclose(found.ravel(), runtime(data, inputs)[0].ravel(), 1e-4, 1e-5)
 
 
+def test_a_boolean_output_beside_another(saved):
+    made = model("y = MatMul(x, W) on = Greater(y, b)", **W, **B)
+    made.graph.output.append(onnx.helper.make_tensor_value_info("on", onnx.TensorProto.BOOL, None))
+    data, inputs = made.SerializeToString(), DICE.normal(size=(20, 3)).astype("f")
+    found = netlang.load(saved(data, "m.onnx")).predict(inputs)
+    assert np.allclose(found, np.hstack(runtime(data, inputs)), atol=1e-5)
+
+
+def test_half_precision_is_refused(saved):
+    made = model("y = Relu(x)")
+    made.graph.input[0].type.tensor_type.elem_type = onnx.TensorProto.FLOAT16
+    with pytest.raises(netlang.NetlangError, match="sums round"):
+        netlang.load(saved(made.SerializeToString(), "m.onnx"))
+
+
 def test_scalings_are_folded_in(saved):
     net = netlang.load(saved(MODELS["scaler"].SerializeToString(), "m.onnx"))
     assert len(net.network.neurons) == 2
@@ -116,7 +139,23 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
         (model("c = Conv(x, W) y = Elu(c)", **W), "operators Conv and Elu"),
         (model("y = Mul(x, x)"), "Mul 'y', which is used on a computed value"),
         (model("y = Cast<to=7>(x)"), "Cast"),
-        (model("y = Softmax<axis=0>(x)"), "a part of a layer"),
+        (model("y = Softmax<axis=0>(x)"), "across the rows of a batch"),
+        (model("y = Softmax<axis=0>(x)", "N,1"), "across the rows of a batch"),
+        (model("y = Add(x, b)", b=(2, 3)), "across the rows of a batch"),
+        (model("y = Softmax(x)", "N,2,3"), "a part of a layer"),
+        (model("z = MatMul(x, W) y = ArgMax<axis=1>(z)", **W), "'y' comes from ArgMax"),
+        (model("y, a, c = BatchNormalization(x, b, b, b, b)", opset=9, b=(3,)), "training mode"),
+        (model("y = BatchNormalization<training_mode=1>(x, b, b, b, b)", b=(3,)), "training mode"),
+        (model("y = Dropout(x)", opset=6), "training mode"),
+        (model("h = Cast<to=10>(x) y = Cast<to=1>(h)"), "values to float16"),
+        (model("h = Cast<to=9>(x) y = Cast<to=1>(h)"), "values to bool"),
+        (model("y = Add<broadcast=1, axis=0>(x, b)", "3,3", opset=6, b=(3,)), "cannot read Add"),
+        (
+            model("s = Shape(x) n = Gather(s, i) c = Cast<to=1>(n) y = Div(x, c)", i=[0]),
+            "the size of a tensor",
+        ),
+        (model("y = Relu(x)", "N,M"), "left open"),
+        (model("y = Identity(b)", **B), "does not depend on the input"),
         (model("y = MatMul(x, W)", "N,5,3", **W), "not one row and one matrix"),
         (model("y = Relu(nothing)"), "cannot read Relu"),
         (b"PK\x03\x04 a PyTorch checkpoint", "not an ONNX model"),
@@ -157,6 +196,20 @@ def test_scikit_learn(kind, saved):
         net.outputs
         == {"classes": tuple(iris.target_names), "binary": ("y1",), "regression": ("y",)}[kind]
     )
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize("count", [2, 3])
+def test_scikit_learns_multi_label_classifier(count, saved):
+    from skl2onnx import to_onnx
+    from sklearn import datasets, neural_network
+
+    inputs, labels = datasets.make_multilabel_classification(30, 4, n_classes=count, random_state=0)
+    fitted = neural_network.MLPClassifier((5,), max_iter=30, random_state=0).fit(inputs, labels)
+    exported = to_onnx(fitted, inputs[:1].astype("f"), options={"zipmap": False})
+    net = netlang.load(saved(exported.SerializeToString(), "m.onnx"))
+    assert np.allclose(net.predict(inputs), fitted.predict_proba(inputs), atol=1e-5)
+    assert "'label' is left out" in net.warnings[0].message
 
 
 @pytest.mark.parametrize("float32", [False, True])

@@ -1,27 +1,42 @@
 """A complete net as an ONNX model: a Gemm and an activation for each block of like neurons."""
 
-import json
+import itertools
+import math
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from netlang import limits, onnx_metadata
 from netlang.errors import error
 from netlang.ir.activations import Activation
-from netlang.ir.network import Network, Neuron
-from netlang.ir.numbers import Value, to_float
+from netlang.ir.network import Input, Network, Neuron
+from netlang.ir.numbers import Number, Symbol, Value, exact, to_float
+from netlang.ir.whole import made_whole
+from netlang.onnx_metadata import Original, StoredMatrix
+from netlang.write import net
 
 OPSET, IR_VERSION = 17, 8
 OPERATORS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
 OPERATORS |= {"signum": "Sign", "linear": "Identity"}
 SPARSE_BLOCK = 64  # neurons
+LARGE_MATRIX = 1000  # weights; the metadata does not repeat such a one
+MOST_ROWS = 2**14  # of one neuron's sources, that are searched for a near tie
+SHORT_DENOMINATOR = 10**6
 
 
 def write(network: Network, float32: bool) -> bytes:
-    graph = _Graph(network, np.float32 if float32 else np.float64)
-    for block in network.blocks(SPARSE_BLOCK):
+    dtype = np.float32 if float32 else np.float64
+    largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
+    whole = made_whole(network, largest)
+    graph = _Graph(whole.network, dtype)
+    for block in whole.network.blocks(SPARSE_BLOCK):
         graph.add(block)
-    graph.nodes.append(helper.make_node("Identity", [graph.gathered(network.outputs)], ["output"]))
+    for neuron in whole.too_long:
+        _check_margin(network, neuron, dtype)
+    graph.finish([whole.factors.get(name, 1) for name in network.outputs])
     kind = TensorProto.FLOAT if float32 else TensorProto.DOUBLE
     ends = {"input": network.input_names, "output": network.outputs}
     inputs, outputs = (
@@ -33,10 +48,67 @@ def write(network: Network, float32: bool) -> bytes:
         ir_version=IR_VERSION,
         producer_name="netlang",
     )
-    helper.set_model_props(
-        model, {f"netlang.{end}s": json.dumps(names) for end, names in ends.items()}
+    original = _original(network, graph, float32)
+    onnx_metadata.attach(model, original, network.input_names, network.outputs)
+    data = bytes(model.SerializeToString())
+    limits.MODEL.check(len(data))
+    return data
+
+
+def _check_margin(network: Network, neuron: Neuron, dtype: type[np.floating[Any]]) -> None:
+    """Refuses a threshold with too many digits to be made whole, if rounding could decide it."""
+    choices = [(1,), *(_values(network.node(source)) for source in neuron.sources)]
+    if not 0 < math.prod(map(len, choices)) <= MOST_ROWS:
+        return
+    numbers = [Fraction(network.resolve(value) or 0) for _, value in neuron.slots()]
+    rows = list(itertools.product(*choices))
+    terms = np.array(rows, dtype) * np.array(list(map(to_float, numbers)), dtype)
+    sums = terms.sum(axis=1)
+    rounding = np.abs(terms).sum(axis=1) * len(numbers) * np.finfo(dtype).eps
+    for i in np.flatnonzero(np.abs(sums) <= rounding):
+        total = sum(number * Fraction(x) for number, x in zip(numbers, rows[i], strict=True))
+        # Two terms have one sum, but that of three depends on the order that a runtime picks.
+        if np.count_nonzero(terms[i]) > 2 or np.sign(sums[i]) != (total > 0) - (total < 0):
+            message = f"in {np.dtype(dtype)}, rounding could decide whether '{neuron.name}' fires"
+            hint = "give its numbers fewer digits, or write them as fractions such as 1/3"
+            raise error(message, network.places.get(neuron.name), hint)
+
+
+def _values(node: Input | Neuron) -> tuple[Number, ...]:
+    """All that a node can give, or none if there is no end to them."""
+    if isinstance(node, Input):
+        return node.values
+    if node.activation is None or node.activation.levels is None:
+        return ()
+    return tuple(set(node.activation.levels))
+
+
+def _original(network: Network, graph: "_Graph", float32: bool) -> Original:
+    """The net's own text, which carries whatever a `.net` file can say."""
+    matrices = [m for m in graph.large if _is_stored(m, network, graph.network, float32)]
+    stored = {name for matrix in matrices for name in matrix.neurons}
+    neurons = tuple(
+        neuron._replace(sources=(), weights=()) if neuron.name in stored else neuron
+        for neuron in network.neurons
     )
-    return bytes(model.SerializeToString())
+    source = net.write(replace(network, neurons=neurons))
+    limits.TEXT.check(len(source.encode()))
+    return Original(source, matrices)
+
+
+def _is_stored(matrix: StoredMatrix, network: Network, whole: Network, float32: bool) -> bool:
+    """Whether the graph's matrix says all that there is to say about these edges."""
+    for neuron in map(network.neuron, matrix.neurons):
+        if neuron.edge_looks or neuron.sources != matrix.sources:
+            return False
+        if neuron.weights != whole.neuron(neuron.name).weights:
+            return False
+        for weight in neuron.weights:
+            if weight is None or isinstance(weight, Symbol):
+                return False
+            if not float32 and exact(to_float(weight)) != weight:
+                return False
+    return True
 
 
 class _Graph:
@@ -44,6 +116,7 @@ class _Graph:
         self.network, self.dtype = network, dtype
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.large: list[StoredMatrix] = []
         self.columns = {"input": network.input_names}  # of each tensor that holds nodes' values
         self.home = dict.fromkeys(network.input_names, "input")
 
@@ -60,16 +133,21 @@ class _Graph:
                 map(self._float, neuron.weights)
             )
         biases = [self._float(neuron.bias) for neuron in block]
-        z = self._apply(
-            "Gemm",
-            self.gathered(tuple(position)),
-            self._numbers(weights),
-            self._numbers(biases),
-            transB=1,
-        )
+        sources, names = tuple(position), tuple(neuron.name for neuron in block)
+        matrix = self._numbers(weights)
+        if weights.size >= LARGE_MATRIX:
+            self.large.append(StoredMatrix(matrix, sources, names))
+        z = self._apply("Gemm", self.gathered(sources), matrix, self._numbers(biases), transB=1)
         tensor = self._activate(activation, z)
-        self.columns[tensor] = tuple(neuron.name for neuron in block)
-        self.home.update(dict.fromkeys(self.columns[tensor], tensor))
+        self.columns[tensor] = names
+        self.home.update(dict.fromkeys(names, tensor))
+
+    def finish(self, factors: list[int]) -> None:
+        """Ends in the outputs, each divided by the factor that made it whole."""
+        outputs = self.gathered(self.network.outputs)
+        if max(factors) > 1:
+            outputs = self._apply("Div", outputs, self._numbers(list(map(to_float, factors))))
+        self.nodes.append(helper.make_node("Identity", [outputs], ["output"]))
 
     def gathered(self, names: tuple[str, ...]) -> str:
         """A tensor with a column for each of these nodes."""
@@ -86,11 +164,18 @@ class _Graph:
         if activation.name in OPERATORS:
             return self._apply(OPERATORS[activation.name], z)
         if activation.levels is None:  # LeakyRelu would round the slope to single precision
-            below = self._apply("Mul", z, self._numbers(self._float(activation.slope)))
+            below = self._times(z, Fraction(activation.slope or 0))
             return self._apply("Where", self._apply("Greater", z, self._numbers(0)), z, below)
         low, at_zero, high = activation.levels
         fires = self._apply("GreaterOrEqual" if at_zero == high else "Greater", z, self._numbers(0))
         return self._apply("Where", fires, self._numbers(high), self._numbers(low))
+
+    def _times(self, z: str, slope: Fraction) -> str:
+        if slope.denominator > SHORT_DENOMINATOR:
+            return self._apply("Mul", z, self._numbers(self._float(slope)))
+        # 700 / 100 is 7 in floats, but 700 · 0.01 is not.
+        product = self._apply("Mul", z, self._numbers(self._float(slope.numerator)))
+        return self._apply("Div", product, self._numbers(slope.denominator))
 
     def _float(self, value: Value) -> float:
         return to_float(self.network.resolve(value) or 0)

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import TensorProto
+from onnx import TensorProto, helper
 
 from netlang import limits
-from netlang.read import affine
-from netlang.read.affine import Affine, Array
+from netlang.ir.activations import ACTIVATIONS as NATIVE
+from netlang.read.onnx import affine
+from netlang.read.onnx.affine import ACROSS_ROWS, Affine, Array, Unsupported
 
 ACTIVATIONS = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Sign": "signum"}
-FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16)
-
-
-class Unsupported(Exception):
-    """A known operator, used in a way that no multilayer perceptron does."""
+# In the narrower types, a sum rounds or overflows where a net's does not.
+FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
+INTEGERS = (TensorProto.INT32, TensorProto.INT64)
+WIDE = [helper.tensor_dtype_to_np_dtype(kind) for kind in FLOATS + INTEGERS]
+THRESHOLDS = [name for name, activation in NATIVE.items() if activation.is_threshold]
 
 
 class Layer(NamedTuple):
@@ -31,10 +32,12 @@ class Comparison(NamedTuple):
     suffix: str  # "_ge" if it holds at 0 too
 
 
-class Winner(NamedTuple):
-    """The class that the scores pick, which netlang works out for itself."""
+class Decision(NamedTuple):
+    """The class that the scores pick, which a classifier gives beside them."""
 
     scores: Affine
+    classes: tuple[str, ...] = ()
+    bits: Affine | None = None  # where each score is decided by itself
 
 
 def _reshape(x: Array, shape: Array, allowzero: int = 0) -> Array:
@@ -42,7 +45,7 @@ def _reshape(x: Array, shape: Array, allowzero: int = 0) -> Array:
 
 
 def _axes(given: Any) -> Any:
-    return None if given is None else tuple(np.ravel(given))
+    return None if given is None or np.size(given) == 0 else tuple(np.ravel(given))
 
 
 # These only move entries about, so they serve constants and symbolic tensors alike.
@@ -59,10 +62,11 @@ MOVES: dict[str, Callable[..., Array]] = {
 class Machine:
     """Its methods are named as the operators, and take their inputs and attributes."""
 
-    def __init__(self, inputs: int, opset: int, batch: int) -> None:
-        self.count, self.opset, self.batch = inputs, opset, batch
+    def __init__(self, inputs: int, opset: int, rows: int) -> None:
+        self.inputs, self.opset, self.rows = inputs, opset, rows
+        self.count = inputs  # of the nodes so far
         self.layers: list[Layer] = []
-        self.classes: list[Any] = []
+        self.binarized: list[Decision] = []
 
     @classmethod
     def knows(cls, operator: str) -> bool:
@@ -73,26 +77,37 @@ class Machine:
         )
 
     def apply(self, operator: str, inputs: list[Any], attributes: dict[str, Any]) -> Any:
-        first = inputs[0] if inputs else None
-        if isinstance(first, Winner) and operator in (*MOVES, "Cast", "Identity"):
-            return first
+        if operator in MOVES:
+            rest = [_constant(other) for other in inputs[1:]]
+            return self.move(inputs[0], lambda x: MOVES[operator](x, *rest, **attributes))
         if operator in ACTIVATIONS:
-            return self.layer(first, ACTIVATIONS[operator])
-        if operator not in MOVES:
-            return getattr(self, operator)(*inputs, **attributes)
-        rest = [_constant(other) for other in inputs[1:]]
-        if not isinstance(first, Affine):
-            return MOVES[operator](_constant(first), *rest, **attributes)
-        if operator == "Reshape" and rest and rest[0][0] == self.batch:
-            rest = [np.array([1, *rest[0][1:]])]
-        return first.picked(MOVES[operator](first.positions(), *rest, **attributes))
+            return self.layer(inputs[0], ACTIVATIONS[operator])
+        if operator not in ("Cast", "Identity", "Dropout", "Concat", "ArrayFeatureExtractor"):
+            inputs = list(map(_widened, inputs))
+        return getattr(self, operator)(*inputs, **attributes)
+
+    def move(self, x: Any, move: Callable[[Array], Array]) -> Any:
+        if isinstance(x, Decision):
+            return x if x.bits is None else x._replace(bits=x.bits.moved(move, self.rows))
+        return x.moved(move, self.rows) if isinstance(x, Affine) else move(_constant(x))
+
+    def step(self, test: Comparison) -> Affine:
+        return self.layer(test.sums, "step" + test.suffix)
+
+    def is_whole(self, x: Affine) -> bool:
+        steps = [n for layer in self.layers if layer.activation in THRESHOLDS for n in layer.nodes]
+        return x.is_plain and bool(np.isin(x.nodes, steps).all())
+
+    def check_inference(self, training: Any, is_test: int) -> None:
+        if training or (self.opset < 7 and not is_test):
+            raise Unsupported("in training mode")
 
     def layer(self, sums: Any, activation: str, slope: Any = None) -> Affine:
         nodes = range(self.count, self.count + len(_varying(sums).bias))
         self.count = nodes.stop
         self.layers.append(Layer(nodes, sums, activation, slope))
         limits.NEURONS.check(self.count - self.layers[0].nodes.start)
-        return affine.of_nodes(np.array(nodes), sums.shape)
+        return affine.of_nodes(np.array(nodes), sums.shape, sums.batch)
 
     def Constant(self, **value: Any) -> Array:
         (only,) = value.values()
@@ -101,20 +116,34 @@ class Machine:
     def Identity(self, x: Any) -> Any:
         return x
 
-    def Dropout(self, x: Any, ratio: Any = None, training: Any = False, **_: Any) -> Any:
-        if training:
-            raise Unsupported("in training mode")
+    def Dropout(
+        self, x: Any, ratio: Any = None, training: Any = False, is_test: int = 0, **_: Any
+    ) -> Any:
+        self.check_inference(training, is_test)
         return x
 
-    def Shape(self, x: Any, start: int = 0, end: int | None = None) -> Array:
-        return np.array(x.shape[start:end])
+    def Shape(self, x: Affine | Array, start: int = 0, end: int | None = None) -> Array:
+        shape = np.array(x.shape, np.int64)
+        if isinstance(x, Affine) and x.batch is not None:
+            shape[x.batch] = self.rows
+        return shape[start:end]
 
     def Cast(self, x: Any, to: int, **_: Any) -> Any:
+        if isinstance(x, np.ndarray | np.generic):
+            return x.astype(helper.tensor_dtype_to_np_dtype(to))
+        if isinstance(x, Decision) and x.bits is None:
+            return x
+        if isinstance(x, Comparison) and to == TensorProto.BOOL:
+            return x
         if isinstance(x, Comparison):
-            return self.layer(x.sums, "step" + x.suffix)
+            x = self.step(x)
+        elif isinstance(x, Decision):
+            x = x.bits
         if to in FLOATS:
             return x
-        return _constant(x).astype(bool if to == TensorProto.BOOL else int)
+        if to in INTEGERS and self.is_whole(x):
+            return next((decision for decision in self.binarized if decision.bits is x), x)
+        raise Unsupported(f"to round a layer's values to {TensorProto.DataType.Name(to).lower()}")
 
     def Concat(self, *parts: Any, axis: int) -> Any:
         if not any(isinstance(part, Affine) for part in parts):
@@ -122,7 +151,7 @@ class Machine:
             return np.concatenate(parts, axis)
         return affine.joined(list(map(_varying, parts)), lambda each: np.concatenate(each, axis))
 
-    def Add(self, a: Any, b: Any, **_: Any) -> Any:
+    def Add(self, a: Any, b: Any, broadcast: int = 0) -> Any:
         if isinstance(a, Affine) and isinstance(b, Affine):
             return affine.added(a, b)
         return _commuting(a, b, np.add, lambda x, c: x.scaled(shift=c))
@@ -142,11 +171,14 @@ class Machine:
         return self.Mul(a, 1 / b)
 
     def Scaler(self, x: Any, offset: Any = 0.0, scale: Any = 1.0) -> Any:
+        if len(x.shape) > 2:
+            raise Unsupported("on more than two axes")
         return self.Mul(self.Sub(x, np.array(offset)), np.array(scale))
 
     def BatchNormalization(self, x: Any, *numbers: Any, epsilon: float = 1e-5, **more: Any) -> Any:
-        if more.get("training_mode"):
-            raise Unsupported("in training mode")
+        self.check_inference(more.get("training_mode"), more.get("is_test", 0))
+        if not more.get("spatial", 1) and len(x.shape) > 2:
+            raise Unsupported("with spatial=0")
         shape = -1, *[1] * (len(x.shape) - 2)
         scale, shift, mean, variance = (_constant(n).reshape(shape) for n in numbers)
         return self.Add(self.Mul(self.Sub(x, mean), scale / np.sqrt(variance + epsilon)), shift)
@@ -157,7 +189,13 @@ class Machine:
             raise ValueError("its operands are not one row and one matrix")
         shape = np.matmul(np.zeros(a.shape, bool), np.zeros(b.shape, bool)).shape
         rows = matrix.reshape(x.bias.size, -1).T if x is a else matrix.reshape(-1, x.bias.size)
-        return (self.layer(x, "linear") if x.is_mixed else x).mixed(rows, shape)
+        summed = -1 if x is a or len(x.shape) == 1 else -2
+        batch = x.batch
+        if batch == summed:
+            raise Unsupported(ACROSS_ROWS)
+        if batch is not None and batch < summed and matrix.ndim == 1:
+            batch += 1  # a vector leaves no axis in place of the one that it sums over
+        return (self.layer(x, "linear") if x.is_mixed else x).mixed(rows, shape, batch)
 
     def Gemm(self, a: Any, b: Any, c: Any = None, **how: Any) -> Any:
         a, b = (
@@ -173,11 +211,14 @@ class Machine:
         return self.layer(x, "leaky_relu", np.float32(alpha))
 
     def Softmax(self, x: Any, axis: int | None = None) -> Affine:
+        axes = range(-len(_varying(x).shape), 0)
         if self.opset < 13:
-            size = np.prod(x.shape[1 if axis is None else axis :])
+            summed = list(axes[1 if axis is None else axis :])
         else:
-            size = x.shape[-1 if axis is None else axis]
-        if size != len(_varying(x).bias):
+            summed = [axes[-1 if axis is None else axis]]
+        if x.batch in summed:
+            raise Unsupported(ACROSS_ROWS)
+        if np.prod([x.shape[each] for each in summed]) != len(x.bias):
             raise Unsupported("over a part of a layer")
         return self.layer(x, "softmax")
 
@@ -189,33 +230,53 @@ class Machine:
 
     def Where(self, test: Any, high: Any, low: Any) -> Affine:
         if isinstance(test, Comparison) and high is test.tested and isinstance(low, Affine):
-            above, below = (np.append(x.weights, x.bias) for x in (high, low))
-            slope = float(f"{below @ above / (above @ above or 1):.15g}")
-            is_ramp = np.allclose(below, slope * above, 1e-12, 0) and np.array_equal(
-                low.nodes, high.nodes
-            )
-            if is_ramp and np.array_equal(test.sums.bias, high.bias):
+            slope = _ratio(low, high)
+            if slope is not None and test.sums.is_same(high):
                 return self.layer(high, "leaky_relu", slope)
         elif isinstance(test, Comparison) and (_constant(high) == 1).all():
+            sums = test.sums.scaled(high, np.zeros(_constant(low).shape))  # they may broadcast it
             for name, off in (("step", 0), ("sign", -1)):
-                if (_constant(low) == off).all():
-                    return self.layer(test.sums, name + test.suffix)
+                if (low == off).all():
+                    return self.layer(sums, name + test.suffix)
         raise Unsupported("as anything but a step, a sign or a leaky ReLU")
 
-    def ArgMax(self, x: Any, **_: Any) -> Winner:
-        return Winner(_varying(x))
+    def ArgMax(self, x: Any, axis: int = 0, **_: Any) -> Decision:
+        if _varying(x).shape[axis] != len(x.bias):
+            raise Unsupported("over a part of a layer")
+        return Decision(x)
 
     def Binarizer(self, x: Any, threshold: float = 0.0) -> Affine:
-        return self.layer(_varying(x).scaled(shift=-threshold), "step")
+        bits = self.layer(_varying(x).scaled(shift=-threshold), "step")
+        self.binarized.append(Decision(x, bits=bits))
+        return bits
 
-    def ArrayFeatureExtractor(self, classes: Any, winner: Any) -> Any:
-        if not isinstance(winner, Winner):
-            return _varying(classes).picked(classes.positions()[..., _constant(winner).ravel()])
-        self.classes = _constant(classes).tolist()
-        return winner
+    def ArrayFeatureExtractor(self, x: Any, picks: Any) -> Any:
+        if isinstance(picks, Decision) and picks.bits is None and not picks.classes:
+            names = [n if isinstance(n, str) else f"y{n}" for n in _constant(x).ravel().tolist()]
+            return picks._replace(classes=tuple(names))
+        columns = _constant(picks).ravel()
+        return self.move(_varying(x), lambda entries: np.atleast_2d(entries)[..., columns])
 
     def ZipMap(self, x: Any, **_: Any) -> Any:
         return x
+
+
+def _ratio(low: Affine, high: Affine) -> float | None:
+    """The number that `high` must be multiplied by to give `low`, if there is one."""
+    if not low._replace(weights=high.weights, bias=high.bias).is_same(high):
+        return None
+    above, below = (np.append(x.weights, x.bias) for x in (high, low))
+    ratio = float(f"{below @ above / (above @ above or 1):.15g}")
+    return ratio if np.allclose(below, ratio * above, 1e-12, 0) else None
+
+
+def _widened(x: Any) -> Any:
+    """Constants are folded in double precision."""
+    if not isinstance(x, np.ndarray | np.generic):
+        return x
+    if x.dtype not in WIDE:
+        raise Unsupported(f"on numbers of the type {x.dtype}")
+    return x.astype(float) if x.dtype.kind == "f" else x
 
 
 def _constant(x: Any) -> Array:

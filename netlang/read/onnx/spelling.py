@@ -10,8 +10,8 @@ from netlang.build import statements as st
 from netlang.build.dense import hidden_names
 from netlang.errors import error
 from netlang.ir.numbers import Value, exact
-from netlang.read.affine import Array
-from netlang.read.operators import Layer
+from netlang.read.onnx.affine import Array
+from netlang.read.onnx.operators import Layer
 
 
 class Spelling:
@@ -28,7 +28,8 @@ class Spelling:
             columns = [self._columns(layer, i) for i in kept]
             for each in {id(each): each for each in columns}.values():
                 needed.update(layer.sums.nodes[each].tolist())
-            self.layers[:0] = [(layer, kept, columns)] * bool(kept)
+            if kept:
+                self.layers.insert(0, (layer, kept, columns))
         self.names = {**_numbered("x", self.inputs), **_numbered("y", outputs)}
         members = ([layer.nodes[i] for i in kept] for layer, kept, _ in self.layers)
         hidden = [
@@ -88,9 +89,16 @@ class Spelling:
             raise error("this model has weights that are nan or infinite", hint="train it again")
         with np.errstate(over="ignore"):
             singles = floats.astype(np.float32)
-        if self.is_single and (singles == floats).all():
-            return list(map(Decimal, singles.astype(str).tolist()))
-        return list(map(Decimal, map(repr, floats.tolist())))
+        return decimals(singles if self.is_single and (singles == floats).all() else floats)
+
+
+def decimals(floats: Array) -> list[Value]:
+    """Each in the shortest spelling that tells it from its neighbours in its own precision."""
+    if floats.dtype == np.float32:
+        spellings = floats.astype(str).tolist()
+    else:
+        spellings = map(repr, floats.tolist())
+    return [Decimal(text.removesuffix(".0")) for text in spellings]
 
 
 _ALL = slice(None)

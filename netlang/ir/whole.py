@@ -1,0 +1,71 @@
+"""Whole numbers for a net's thresholds, so that a machine without fractions meets each tie.
+
+A threshold answers the same when its sum is multiplied by a positive number. A ramp that feeds
+one passes that factor on, and whatever reads the ramp divides it out again.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from netlang.ir.activations import Activation
+from netlang.ir.network import Network, Neuron
+from netlang.ir.numbers import Number, simplest
+
+
+class Whole(NamedTuple):
+    network: Network
+    factors: dict[str, int]  # each of these ramps gives its true value times its factor
+    too_long: list[Neuron]  # the thresholds whose numbers could not be made whole
+
+
+def made_whole(network: Network, largest: float = math.inf) -> Whole:
+    """For a complete net. No neuron is scaled whose numbers would add up to more than `largest`."""
+    deciding = _deciding(network)
+    factors: dict[str, int] = {}
+    neurons, too_long = [], []
+    for neuron in network.neurons:
+        if neuron.name not in deciding and factors.keys().isdisjoint(neuron.sources):
+            neurons.append(neuron)
+            continue
+        assert neuron.activation is not None
+        numbers = [
+            Fraction(network.resolve(value) or 0) / factors.get(slot.source or "", 1)
+            for slot, value in neuron.slots()
+        ]
+        factor = _factor(numbers, neuron.activation, largest) if neuron.name in deciding else 1
+        if factor is None:
+            factor = 1
+            if neuron.activation.is_threshold:
+                too_long.append(neuron)
+        if factor > 1 and not neuron.activation.is_threshold:
+            factors[neuron.name] = int(factor)
+        scaled: list[Number] = [simplest(number * factor) for number in numbers]
+        neurons.append(neuron._replace(bias=scaled[0], weights=tuple(scaled[1:])))
+    return Whole(replace(network, neurons=tuple(neurons)), factors, too_long)
+
+
+def _factor(
+    numbers: list[Fraction], activation: Activation, largest: float
+) -> Fraction | int | None:
+    size = sum(map(abs, numbers))
+    factor: Fraction | int = math.lcm(*(number.denominator for number in numbers))
+    if activation.slope is not None:  # what it gives below 0 must be whole too
+        factor *= Fraction(activation.slope).denominator
+    elif factor * size > largest:
+        factor = Fraction(factor, math.gcd(*(number.numerator for number in numbers)))
+    return factor if factor * size <= largest else None
+
+
+def _deciding(network: Network) -> set[str]:
+    """The thresholds, and the ramps that reach one through no curve."""
+    deciding: set[str] = set()
+    sources: set[str] = set()
+    for neuron in reversed(network.neurons):
+        assert neuron.activation is not None
+        is_ramp = neuron.activation.slope is not None
+        if neuron.activation.is_threshold or (is_ramp and neuron.name in sources):
+            deciding.add(neuron.name)
+            sources.update(neuron.sources)
+    return deciding
