@@ -117,6 +117,13 @@ def test_half_precision_is_refused(saved):
         netlang.load(saved(made.SerializeToString(), "m.onnx"))
 
 
+def test_a_bias_of_zero_is_told_from_none(saved):
+    without, zero = model("y = MatMul(x, W)", **W), model("y = Gemm(x, W, b)", b=[0.0], **W)
+    for made, has_bias in ((without, False), (zero, True)):
+        net = netlang.load(saved(made.SerializeToString(), "m.onnx"))
+        assert [neuron.has_bias for neuron in net.network.neurons] == [has_bias] * 2
+
+
 def test_scalings_are_folded_in(saved):
     net = netlang.load(saved(MODELS["scaler"].SerializeToString(), "m.onnx"))
     assert len(net.network.neurons) == 2

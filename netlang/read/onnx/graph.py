@@ -23,6 +23,7 @@ class Found(NamedTuple):
     outputs: list[int]  # their nodes
     classes: list[str]  # names for the outputs, or none
     is_single: bool
+    has_biases: bool
     notes: list[str]
 
 
@@ -139,7 +140,8 @@ def _found(machine: Machine, outputs: dict[str, Any], is_single: bool) -> Found:
     is_repeated = len(np.unique(result.nodes)) < len(result.nodes)
     if not result.is_plain or is_repeated or result.nodes.min() < machine.inputs:
         result = machine.layer(result, "linear")
-    return Found(machine.layers, result.nodes.tolist(), classes, is_single, notes)
+    has_biases = machine.adds_biases or any(layer.sums.bias.any() for layer in machine.layers)
+    return Found(machine.layers, result.nodes.tolist(), classes, is_single, has_biases, notes)
 
 
 def _numbers(machine: Machine, name: str, output: Any) -> Affine:

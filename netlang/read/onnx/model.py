@@ -72,4 +72,4 @@ def _from_graph(model: onnx.ModelProto, path: files.PathLike) -> st.Definition:
     if onnx_metadata.has_source(model):
         notes.insert(0, Diagnostic(_EDITED, severity="warning"))
     name = model.graph.name if model.producer_name == "netlang" else Path(path).stem
-    return st.Definition(st.Name(name), tuple(spelling.statements()), tuple(notes))
+    return st.Definition(st.Name(name), tuple(spelling.statements(found.has_biases)), tuple(notes))

@@ -67,6 +67,7 @@ class Machine:
         self.count = inputs  # of the nodes so far
         self.layers: list[Layer] = []
         self.binarized: list[Decision] = []
+        self.adds_biases = False  # even if they are all 0
 
     @classmethod
     def knows(cls, operator: str) -> bool:
@@ -154,6 +155,7 @@ class Machine:
     def Add(self, a: Any, b: Any, broadcast: int = 0) -> Any:
         if isinstance(a, Affine) and isinstance(b, Affine):
             return affine.added(a, b)
+        self.adds_biases |= isinstance(a, Affine) or isinstance(b, Affine)
         return _commuting(a, b, np.add, lambda x, c: x.scaled(shift=c))
 
     def Mul(self, a: Any, b: Any) -> Any:

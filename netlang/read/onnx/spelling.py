@@ -62,14 +62,16 @@ class Spelling:
         if len({*names.values(), *self.groups}) == len(names) + len(self.groups):
             self.names = names
 
-    def statements(self) -> Iterator[st.Statement]:
+    def statements(self, has_biases: bool) -> Iterator[st.Statement]:
         for name, nodes in self.groups.items():
             yield st.Declare(st.Name(name), self._set(nodes))
         for layer, kept, columns in self.layers:
             sums, targets = layer.sums, self._set([layer.nodes[i] for i in kept])
             settings: dict[str, st.Setting] = {"activation": layer.activation}
-            settings |= {"bias": self._numbers(sums.bias[kept])}
-            settings |= {} if layer.slope is None else {"slope": exact(layer.slope)}
+            if has_biases:
+                settings["bias"] = self._numbers(sums.bias[kept])
+            if layer.slope is not None:
+                settings["slope"] = exact(layer.slope)
             yield st.Nodes(targets, tuple(st.Attribute(k, v) for k, v in settings.items()))
             if all(each is _ALL for each in columns):
                 matrix = st.Matrix(tuple(tuple(self._numbers(sums.weights[i])) for i in kept))
