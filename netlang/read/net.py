@@ -12,7 +12,7 @@ from lark.lark import PostLex
 
 from netlang import limits
 from netlang.build import statements as st
-from netlang.errors import Source, Span, error
+from netlang.errors import NetlangError, Source, Span, error
 from netlang.ir.numbers import Number, Symbol, Value, negate, negative
 from netlang.read import grammar
 from netlang.read.numbers import numbers, quotient
@@ -50,9 +50,21 @@ def parse(text: str, start: str, span: Span) -> Any:
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as fault:
-        raise explain(fault, text, start, locate) from None
+        raise explain(fault, text, start, locate, _is_statement) from None
     finally:
         _locate.reset(outer)
+
+
+def _is_statement(line: str) -> bool:
+    source = Source("", f"net {{ {line} }}")
+    outer = _locate.set(lambda first, last: Span(source, first, last))
+    try:
+        _parser().parse(source.text, start="file")
+    except (UnexpectedInput, NetlangError):
+        return False
+    finally:
+        _locate.reset(outer)
+    return True
 
 
 @cache

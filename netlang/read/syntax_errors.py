@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from lark import Token, UnexpectedInput, UnexpectedToken
 
-from netlang.errors import Diagnostic, NetlangError, Span, did_you_mean, error, listing
+from netlang.errors import NetlangError, Span, did_you_mean, error, listing
 from netlang.ir.quoting import KEYWORDS, RESERVED
+from netlang.read import repairs
 
 Locate = Callable[[int, int], Span]
 
@@ -57,6 +58,13 @@ SLIPS = (
     (r"(?i)^\s*expect\s*\([^=)]*$", r",", "an example takes no brackets: expect 0, 1 -> 1"),
     (r"(?i)^\s*expect\s", r"/", "formulas have no division; multiply instead: 1/2 * x1"),
     (r"(?i)^\s*expect\s", r"", "write 'expect y = x1 and x2', or one row: 'expect 0, 1 -> 1'"),
+    (r"->\s*$", r"[0-9]", 'a name that is a number needs quotes: "7"'),
+    (r"^\s*$", r"[0-9]+\s*->", 'a name that is a number needs quotes: "7"'),
+    (
+        r"^\s*\w+\s*=\s*\w+\([^()]*$",
+        r"[-+*]",
+        "a neuron's sum is given by its edges: {x1 x2} -> y [weight=[1, 1]]; y [bias=-1]",
+    ),
     (r"\]\s*$", r"\w", "begin a new line, or put ';' between two statements"),
     (r"\]\s*$", r"->", "attributes come last: x1 -> y [weight=0.5]"),
     (r"\[[^=]*[0-9\]]\s+$|=\s*\[.*[0-9\]]\s*$", r"[-−0-9.\[;]", "put commas between the items"),
@@ -70,14 +78,16 @@ SLIPS = (
 )
 
 
-def explain(fault: UnexpectedInput, text: str, rule: str, locate: Locate) -> NetlangError:
+def explain(
+    fault: UnexpectedInput, text: str, rule: str, locate: Locate, parses: Callable[[str], bool]
+) -> NetlangError:
     token = fault.token if isinstance(fault, UnexpectedToken) else None
     at_end = token is not None and token.type == "$END"
     start = len(text.rstrip()) if at_end else fault.pos_in_stream or 0
     word = re.match(r"[\w.]{1,40}|.?", text[start : start + 40], re.DOTALL)
     found = str(token) if token is not None else word[0] if word else ""
     span = locate(start, start + len(found))
-    before = text[max(text.rfind("\n", 0, start) + 1, start - 200) : start]
+    before = text[max(text.rfind("\n", 0, start) + 1, start - repairs.LONGEST_LINE) : start]
     if isinstance(fault, UnexpectedToken):
         opener = _open_bracket(fault)
         if opener and (code := _BARE_COLOUR.search(text, opener.start_pos or 0, start)):
@@ -95,7 +105,11 @@ def explain(fault: UnexpectedInput, text: str, rule: str, locate: Locate) -> Net
         message = f"cannot read {_describe(found)}"
     if rule == "expectation":
         before = f"expect {before}"
-    return NetlangError(Diagnostic(message, span, _hint(before, found, text[start : start + 200])))
+    rest = text[start : start + repairs.LONGEST_LINE + 1]
+    hint = _hint(before, found, rest)
+    if rule == "file":
+        hint = repairs.corrected(before, rest.partition("\n")[0], parses) or hint
+    return error(message, span, hint)
 
 
 def _open_bracket(fault: UnexpectedToken) -> Token | None:

@@ -1,6 +1,7 @@
 """The YAML reader: the statements of a `.net` file, under keys."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from netlang.build import statements as st
 from netlang.build.findings import Findings
 from netlang.errors import NetlangError, Source, Span, error, one_of
+from netlang.ir.numbers import Symbol, Value
 from netlang.read.net import Written, listed, parse, transposed
-from netlang.read.yaml_tree import Node, documents
+from netlang.read.yaml_tree import Node, documents, in_one_line
 
 Entries = dict[str, tuple[Node, Node]]
 KEYS = (
@@ -26,6 +28,7 @@ KEYS = (
     "parts",
     "expect",
 )
+_ARROW = re.compile(r"\{?(\w+) *-> *(\w+)(?:\W+?(?:weight\W+?)?(-?[0-9.]+))?")
 _KINDS = {"scalar": "a single value", "list": "a list", "mapping": "'key: value' lines"}
 
 
@@ -52,7 +55,10 @@ class _Reader:
         for word, (key, value) in self._entries(root).items():
             with self.findings.carrying_on():
                 if word not in KEYS:
-                    raise error(f"unknown key '{key.text}'", key.span, one_of(word, KEYS, "keys"))
+                    hint = one_of(word, KEYS, "keys")
+                    if word.startswith("hidden"):
+                        hint = f"write it as: layers: {{{word}: {in_one_line(value)}}}"
+                    raise error(f"unknown key '{key.text}'", key.span, hint)
                 if word == "net":
                     name = _name(value)
                 elif word == "use":
@@ -104,21 +110,26 @@ class _Reader:
             if "from" in entries and "to" in entries:
                 chain = _set(entries.pop("from")[1]), _set(entries.pop("to")[1])
                 return st.Edges(chain, self._attributes(entries), node.span)
-        hint = "write it as: - {from: x1, to: y, weight: 0.5}"
+        arrow = _ARROW.match(in_one_line(node))
+        source, target, weight = arrow.groups("0.5") if arrow else ("x1", "y", "0.5")
+        hint = f"write it as: - {{from: {source}, to: {target}, weight: {weight}}}"
         raise error("an edge needs a 'from' and a 'to'", node.span, hint)
 
     def _attributes(self, entries: Entries) -> st.Attributes:
         attributes = []
         for word, (key, node) in entries.items():
             with self.findings.carrying_on():
-                value = _text(node) if word in st.TEXT_ATTRIBUTES else _written(node).value
-                attributes.append(st.Attribute(word, value, key.span, node.span))
+                attributes.append(st.Attribute(word, _setting(word, node), key.span, node.span))
         return tuple(attributes)
 
     def _entries(self, node: Node, keep_case: bool = False) -> Entries:
         items = _of_kind(node, "mapping").items
         entries: Entries = {}
         for key, value in zip(items[::2], items[1::2], strict=True):
+            is_alias = value.start < key.start
+            if key.text == "<<" and not key.quoted and (is_alias or not keep_case):
+                hint = f"write the entries out: {textwrap.shorten(in_one_line(node), 200)}"
+                raise error("'<<' merges mappings, which netlang does not do", key.span, hint)
             word = ", ".join(map(_text, key.items)) if key.kind == "list" else _text(key)
             word = word if keep_case else word.strip().lower()
             if word in entries:
@@ -173,6 +184,23 @@ def _member(node: Node) -> st.Name | st.Range:
     return member
 
 
+def _setting(attribute: str, node: Node) -> st.Setting:
+    if attribute in st.TEXT_ATTRIBUTES:
+        return _text(node)
+    if attribute == "classes":
+        return [_class(item) for item in _items(node)]
+    return _written(node).value
+
+
+def _class(node: Node) -> Value:
+    """A number, or a name as it stands, such as Iris-setosa."""
+    if re.fullmatch(r'".*"|-?[0-9.]+', _text(node)):
+        value = _written(node).value
+        if not isinstance(value, list | st.Matrix):
+            return value
+    return Symbol(_text(node))
+
+
 def _written(node: Node) -> Written:
     if node.kind == "mapping":
         if len(node.items) != 2 or node.items[0].text.lower() != "transpose":
@@ -185,6 +213,9 @@ def _written(node: Node) -> Written:
             raise error("this value is empty", node.span, "give a number, or write unknown")
         if word == "unknown":
             return Written(None, node.span)
+        if re.fullmatch(r"[-+.0-9e]+(?:\s+[-+.0-9e]+)+", word):
+            hint = f"put commas between the items: [{', '.join(word.split()[:20])}]"
+            raise error("these numbers have only spaces between them", node.span, hint)
         return _value(_text(node), node.span)
     row = f"[{','.join(item.text or '!' for item in node.items)}]"
     if row.count(",") == len(node.items) - 1 and re.fullmatch(r"\[[-+0-9.eE,]+\]", row):

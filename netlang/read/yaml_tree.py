@@ -1,5 +1,7 @@
 """YAML as a tree of raw texts with their places. Nothing is typed here: `on` stays a word."""
 
+import json
+import re
 from typing import Any, NamedTuple
 
 import yaml
@@ -8,6 +10,7 @@ from netlang import limits
 from netlang.errors import NetlangError, Source, Span, error
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_SURROGATES = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 
 
 class Node(NamedTuple):
@@ -26,6 +29,7 @@ class Node(NamedTuple):
 
 
 def documents(source: Source) -> list[Node]:
+    source = source._replace(text=_with_pairs_joined(source.text))
     try:
         return _compose(source)
     except yaml.MarkedYAMLError as fault:
@@ -34,6 +38,41 @@ def documents(source: Source) -> list[Node]:
         at = next((i for i, c in enumerate(source.text) if not (c.isprintable() or c in "\n\t")), 0)
         hint = "delete the invisible character here"
         raise error("this is not text that YAML allows", Span(source, at, at + 1), hint) from None
+
+
+def in_one_line(node: Node, depth: int = 3) -> str:
+    """The node in flow style for a hint, with what `<<` would merge into it spelt out."""
+    if node.kind == "scalar":
+        return json.dumps(node.text, ensure_ascii=False) if node.quoted else node.text
+    if depth == 0 or len(node.items) > 24:
+        return "…"
+    if node.kind == "list":
+        return f"[{', '.join(in_one_line(item, depth - 1) for item in node.items)}]"
+    entries = _merged(node, depth).items()
+    return "{" + ", ".join(f"{key}: {in_one_line(item, depth - 1)}" for key, item in entries) + "}"
+
+
+def _merged(node: Node, depth: int) -> dict[str, Node]:
+    keys = (in_one_line(key, 1) for key in node.items[::2])
+    own = dict(zip(keys, node.items[1::2], strict=True))
+    merged: dict[str, Node] = {}
+    if depth and (shared := own.pop("<<", None)):
+        for other in reversed(shared.items[:12]) if shared.kind == "list" else [shared]:
+            if other.kind == "mapping":
+                merged |= _merged(other, depth - 1)
+    return merged | own
+
+
+def _with_pairs_joined(text: str) -> str:
+    """JSON spells a character past U+FFFF as two escapes, which YAML does not take."""
+    if not _SURROGATES.search(text):
+        return text
+
+    def joined(escape: re.Match[str]) -> str:
+        return json.loads(f'"{escape[0]}"') if _SURROGATES.match(escape[0]) else escape[0]
+
+    escapes = re.compile(rf"{_SURROGATES.pattern}|\\.")
+    return re.sub(r'"(?:\\.|[^"\\\n])*+"', lambda quoted: escapes.sub(joined, quoted[0]), text)
 
 
 def _compose(source: Source) -> list[Node]:
