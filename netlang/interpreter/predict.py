@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from netlang.errors import counted, error, listing
 from netlang.interpreter import row, threads
 from netlang.interpreter.arrays import Array, quotient, whole_type
 from netlang.interpreter.batch import Batch
@@ -69,7 +67,7 @@ class Predictor:
         self, found: Array, rows: Array, coarseness: float, is_faithful: bool
     ) -> tuple[Array, Counter[str]]:
         """Fill in the outputs of one chunk. Gives the rows that cannot be trusted, and the ties."""
-        floats, size = _floats(rows), math.inf
+        floats, size = as_floats(rows), math.inf
         if self._measures:
             with np.errstate(all="ignore"):
                 size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
@@ -126,23 +124,7 @@ def _copy_outputs(batch: Batch, blocks: list[Array], found: Array) -> None:
         found[:, column] = values if is_plain else quotient(values, scale)
 
 
-def _floats(rows: Array) -> Array:
+def as_floats(rows: Array) -> Array:
     if rows.dtype == object:
         return np.array([[to_float(exact(cell)) for cell in cells] for cells in rows])
     return rows.astype(float, copy=False)
-
-
-def as_rows(given: Any, inputs: tuple[str, ...]) -> Array:
-    """An array, nested lists or a data frame as a matrix with one column per input."""
-    hint = f"give rows of {counted(len(inputs), 'number')}: {listing(inputs)}"
-    if set(inputs) <= set(getattr(given, "columns", ())):
-        given = given[list(inputs)]
-    try:
-        rows = np.asarray(given)
-    except ValueError:
-        raise error("the rows differ in length", hint=hint) from None
-    if rows.dtype.kind not in "biufO":
-        raise error("the rows hold something other than numbers", hint=hint)
-    if rows.ndim not in (1, 2) or rows.shape[-1] != len(inputs):
-        raise error(f"an array of shape {rows.shape} does not fit this net", hint=hint)
-    return rows

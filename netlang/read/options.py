@@ -1,11 +1,12 @@
 """Rows, settings and expectations as they are given on a command line or from Python."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from netlang import files
 from netlang.build import statements as st
-from netlang.errors import NetlangError, Span, counted, did_you_mean, error, listing
+from netlang.errors import Span, error
 from netlang.ir.numbers import Number, Value, exact
 from netlang.read.net import Written, parse
 
@@ -22,10 +23,13 @@ def expectation(text: str) -> st.Expect:
     return statement
 
 
-def names(given: str | Sequence[str]) -> list[str]:
+def names(given: object) -> list[str]:
     """`x1,x2`, or a list to the same effect."""
-    words = given.split(",") if isinstance(given, str) and given else given
-    return [st.plain_name(str(word).strip()) for word in words]
+    if isinstance(given, str):
+        given = given.split(",") if given else []
+    elif not isinstance(given, Iterable):
+        given = [] if given is None else [given]
+    return [st.plain_name(str(word).strip()) for word in given]
 
 
 def number(thing: object, name: str) -> Number:
@@ -43,7 +47,7 @@ def _number(written: Written) -> Number:
 def settings(values: str | Mapping[str, Any], name: str = "--set") -> dict[str, Value]:
     """`w0=-0.8,y.bias=?`, or a mapping to the same effect."""
     if not isinstance(values, str):
-        return {k: None if v is None or v == "?" else number(v, k) for k, v in values.items()}
+        return {str(key): _setting(value, str(key)) for key, value in values.items()}
     found: dict[str, Value] = {}
     for key, written in option(values, "entries", name):
         if key is None:
@@ -56,33 +60,23 @@ def settings(values: str | Mapping[str, Any], name: str = "--set") -> dict[str, 
     return found
 
 
-def row(given: Row, inputs: Sequence[str]) -> list[Number]:
-    """One value for each input, given in their order or by their names."""
-    try:
-        return _row(given, inputs)
-    except NetlangError as fault:
-        found = fault.diagnostics[0]
-        example = ",".join(["0", "1", "0", "…"][: len(inputs)])
-        hint = f"give one number for {listing(inputs)}, as in --input {example}"
-        is_guess = (found.hint or "").startswith("did you mean")
-        raise NetlangError(found if is_guess else found._replace(hint=hint)) from None
+def _setting(value: object, name: str) -> Value:
+    is_open = value is None or (isinstance(value, str) and value == "?")
+    return None if is_open else number(value, name)
 
 
-def _row(given: Row, inputs: Sequence[str]) -> list[Number]:
-    if isinstance(given, str):
-        text = given.strip()
-        text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
-        entries = option(text, "entries", "--input")
-        named = any(key is not None for key, _ in entries)
-        given = settings(text, "--input") if named else [_number(value) for _, value in entries]
-    if isinstance(given, Mapping):
-        by_name = {st.plain_name(str(name)): value for name, value in given.items()}
-        for name in by_name.keys() - set(inputs):
-            raise error(f"there is no input '{name}'", hint=did_you_mean(name, inputs))
-        if missing := [name for name in inputs if by_name.get(name) is None]:
-            raise error(f"no value is given for {listing(missing)}")
-        given = [by_name[name] for name in inputs]
-    values = [number(v, "input") for v in (given if isinstance(given, Iterable) else [given])]
-    if len(values) != len(inputs):
-        raise error(f"{counted(len(values), 'value')} for {counted(len(inputs), 'input')}")
-    return values
+def entries(text: str) -> list[Number] | dict[str, Value]:
+    """A row as `0,1` or `x2=1,x1=0`."""
+    text = text.strip()
+    text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
+    # A label such as `petal length (cm)` needs no quotes here.
+    if '"' not in text:
+        text = re.sub(r"(^|,)\s*([^,=]*[^,=\s])\s*=", _quoted_key, text)
+    found = option(text, "entries", "--input")
+    if any(key is not None for key, _ in found):
+        return settings(text, "--input")
+    return [_number(value) for _, value in found]
+
+
+def _quoted_key(entry: re.Match[str]) -> str:
+    return entry[0] if entry[2].isidentifier() else f'{entry[1]}"{entry[2]}"='

@@ -1,18 +1,20 @@
-"""A data file run through a net, as CSV. Rows stream, so the file may be of any length."""
+"""Data run through a net, as CSV. Rows stream, so the file may be of any length."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from netlang import files
+from netlang.data.columns import Names, match_inputs
+from netlang.data.rows import Gaps
+from netlang.data.sources import open_data
 from netlang.errors import Diagnostic, counted
 from netlang.interpreter.arrays import Array
-from netlang.interpreter.predict import Predictor
-from netlang.ir.network import Neuron
+from netlang.interpreter.predict import Predictor, as_floats
+from netlang.ir.network import Network
 from netlang.progress import progress
-from netlang.read import cells
-from netlang.read.data import open_data
 from netlang.report import ties
 from netlang.report.base import Report
 from netlang.report.lines import Column, distinct, lines
@@ -23,13 +25,15 @@ class Predictions(Report):
     endings = {".csv": "csv"}  # noqa: RUF012
 
     def __init__(
-        self, predictor: Predictor, path: files.PathLike, columns: str | Sequence[str] | None
+        self, predictor: Predictor, data: Any, columns: Names, skip_incomplete: bool
     ) -> None:
-        self._predictor, self._path, self._columns = predictor, path, columns
+        self._predictor, self._data, self._columns = predictor, data, columns
+        self._skip_incomplete = skip_incomplete
         self._notes: list[Diagnostic] = []
 
     def __repr__(self) -> str:
-        return f"<Predictions for {self._path}>"
+        is_file = isinstance(self._data, str | os.PathLike)
+        return f"<Predictions for {self._data if is_file else type(self._data).__name__}>"
 
     def notes(self) -> list[Diagnostic]:
         """Known once the rows have been read."""
@@ -37,32 +41,32 @@ class Predictions(Report):
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         network = self._predictor.network
-        names = cells.chosen(self._columns, network.input_names)
-        is_classifier = network.outputs in network.softmax_groups
-        headings = [*network.input_names, *network.outputs, *["class"] * is_classifier]
+        classes = [f",{markup.csv(name)}" for name in _classes(network)]
+        names = network.input_names + network.outputs
+        headings = [network.called(name) for name in names]
+        if classes:
+            headings.append("predicted class" if "class" in headings else "class")
         head = (",".join(map(markup.csv, headings)) + "\n").encode()
-        classes = [f",{markup.csv(_class(network.neuron(n)))}" for n in network.outputs]
         tied: Counter[str] = Counter()
-        with open_data(self._path, names) as data, progress("running", None, "rows") as advance:
-            picked, self._notes = cells.input_columns(data, network.inputs, self._columns and names)
-            reader = cells.NumberColumns(data, picked)
-            for records in data.records():
-                numbers = reader.read(records)
-                exact_row = None if numbers.is_faithful else numbers.exact_row
-                outputs, counts = self._predictor.predict(numbers.floats, exact_row)
+        gaps = Gaps(self._skip_incomplete)
+        with (
+            open_data(self._data, network, self._columns) as table,
+            progress("running", None, "rows") as advance,
+        ):
+            found = match_inputs(table, network, self._columns)
+            for rows in table.batches(found.inputs, None, gaps):
+                outputs, counts = self._predictor.predict(rows.numbers, rows.exact_row)
                 tied += counts
                 columns = [
                     _column(values, "," if i else "")
-                    for i, values in enumerate((*numbers.floats.T, *outputs.T))
+                    for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T))
                 ]
-                if is_classifier:
-                    columns.append(Column(classes, outputs.argmax(axis=1)))
+                if classes:
+                    columns.append(Column(classes, _winners(network, outputs)))
                 yield head + lines(columns, "\n", (len(outputs),))
                 head = b""
                 advance(len(outputs))
-        if head:
-            raise data.no_rows()
-        self._notes += tie_notes(self._predictor, tied)
+        self._notes = [*found.notes, *gaps.notes(), *tie_notes(self._predictor, tied)]
 
 
 def tie_notes(predictor: Predictor, counts: Counter[str]) -> list[Diagnostic]:
@@ -83,5 +87,20 @@ def _column(values: Array, before: str) -> Column:
     return Column([before + text.removesuffix(".0") for text in map(repr, found)], codes)
 
 
-def _class(neuron: Neuron) -> str:
-    return neuron.look.label or neuron.name
+def _classes(network: Network) -> list[str]:
+    """The classes that the net tells apart, if it is a classifier."""
+    outputs = list(map(network.neuron, network.outputs))
+    if len(outputs) == 1:
+        pair = outputs[0].look.classes or ()
+        return list(pair) if len(pair) == 2 else []
+    headings = {output.look.heading for output in outputs}
+    if network.outputs in network.softmax_groups or (len(headings) == 1 and None not in headings):
+        return [(n.look.classes or [n.look.label or n.name])[-1] for n in outputs]
+    return []
+
+
+def _winners(network: Network, outputs: Array) -> Array:
+    if len(network.outputs) > 1:
+        return np.asarray(outputs.argmax(axis=1))
+    middle = (1 + network.neuron(network.outputs[0]).off) / 2
+    return (outputs[:, 0] > middle).astype(int)

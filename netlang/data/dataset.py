@@ -1,0 +1,180 @@
+"""Rows with targets, from a net's expectations, a file, a frame or arrays."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netlang import limits
+from netlang.data.classes import of_classes, of_numbers
+from netlang.data.columns import Match, match, match_targets
+from netlang.data.columns import Names as Names
+from netlang.data.frame import Frame, all_inputs, frame
+from netlang.data.rows import Gaps, Rows, Source
+from netlang.data.sources import open_data
+from netlang.data.words import heading_key
+from netlang.errors import Diagnostic, counted, error
+from netlang.interpreter.arrays import Array, whole_type
+from netlang.interpreter.examples import Examples, examples
+from netlang.interpreter.predict import as_floats
+from netlang.interpreter.row import hold
+from netlang.ir.network import Input, Look, Network, Neuron
+from netlang.ir.numbers import Number, exact
+from netlang.progress import progress
+
+Data = Any  # a path, a frame, a dict of columns, an array, or a pair (X, y)
+
+
+class Dataset(NamedTuple):
+    floats: Array
+    exact_row: Callable[[int], list[Number]]
+    targets: dict[str, Array]  # NaN where a row asks nothing of a neuron
+    looks: Mapping[str, Look] = {}  # the nodes' own, with what the data calls them
+    notes: tuple[Diagnostic, ...] = ()
+
+    def only(self, rows: Array) -> "Dataset":
+        targets = {name: values[rows] for name, values in self.targets.items()}
+        return Dataset(self.floats[rows], lambda i: self.exact_row(rows[i]), targets, *self[3:])
+
+    def examples(self) -> Examples:
+        wholes, unit = hold([x for i in range(len(self.floats)) for x in self.exact_row(i)])
+        held = np.array(wholes, whole_type(max(map(abs, wholes)))).reshape(self.floats.shape)
+        return Examples(held, unit, self.targets)
+
+    def labelled(self, network: Network) -> Network:
+        """With the data's headings, classes and ranges, where the author gave none."""
+
+        inputs = tuple(n._replace(look=self.looks.get(n.name, n.look)) for n in network.inputs)
+        neurons = tuple(n._replace(look=self.looks.get(n.name, n.look)) for n in network.neurons)
+        if not network.expectations:  # so that later plots and tables span the data
+            ends = zip(
+                self.floats.min(axis=0).tolist(), self.floats.max(axis=0).tolist(), strict=True
+            )
+            inputs = tuple(map(_ranged, inputs, ends))
+        return replace(network, inputs=inputs, neurons=neurons)
+
+
+def _ranged(node: Input, ends: tuple[float, float]) -> Input:
+    if node.values != (0, 1) or node.onehot or 0 <= ends[0] <= ends[1] <= 1 or ends[0] == ends[1]:
+        return node
+    return node._replace(
+        values=tuple(int(x) if x.is_integer() and abs(x) < 1e15 else exact(x) for x in ends)
+    )
+
+
+def dataset(
+    network: Network, data: Data, target: Names, columns: Names, skip_incomplete: bool = False
+) -> Dataset:
+    if data is None:
+        if target is not None or columns is not None or skip_incomplete:
+            message = "--target, --columns and --skip-incomplete need --data"
+            raise error(message, hint="name a file: --data rows.csv")
+        found = examples(network)
+        return Dataset(found.floats, found.row, found.targets)
+    if isinstance(data, tuple) and len(data) == 2:
+        return _read(network, *_of_pair(network, data, target, columns), Gaps(skip_incomplete))
+    with open_data(data, network, columns) as table:
+        return _read(network, table, match(table, network, columns, target), Gaps(skip_incomplete))
+
+
+def _of_pair(
+    network: Network, pair: tuple[Any, Any], target: Names, columns: Names
+) -> tuple[Frame, Match]:
+    """X and y as one table."""
+    if target is not None:
+        raise error("a pair (X, y) has its target in y", hint="leave target= out")
+    left, right = frame(pair[0], len(network.inputs)), frame(pair[1])
+    if left.length != right.length:
+        shape = np.shape(pair[1])
+        raise error(f"targets of shape {shape} do not fit {counted(left.length, 'row')}")
+    first, second = (getattr(part, "index", None) for part in pair)
+    if hasattr(first, "equals") and hasattr(second, "equals") and first is not None:
+        if not first.equals(second) and first.isin(second).all():
+            message = "X and y have their index in different orders, so rows could pair either way"
+            raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
+    inputs = all_inputs(left, network, columns)
+    targets = [len(left.columns) + column for column in match_targets(right, network)]
+    header = [part.heading(column) for part in (left, right) for column in part.columns]
+    return Frame(header, [*left.arrays, *right.arrays]), Match(inputs, targets)
+
+
+def _read(network: Network, table: Source, found: Match, gaps: Gaps) -> Dataset:
+    inputs, targets = found.inputs, found.targets
+    words = targets[0] if len(targets) == 1 and table.holds_words(targets[0]) else None
+    numbers = inputs + targets if words is None else inputs
+    parts, names, count = [], list[str](), 0
+    batches, starts = list[Rows](), list[int]()
+    with progress("reading", None, "rows") as advance:
+        for rows in table.batches(numbers, words, gaps):
+            parts.append(as_floats(rows.numbers))
+            batches.append(rows)
+            starts.append(count)
+            names += rows.words
+            count += len(rows.numbers)
+            limits.DATA.check(count * len(numbers))
+            advance(len(rows.numbers))
+    floats, values = np.hsplit(np.concatenate(parts), [len(inputs)])
+    if not np.isfinite(floats).all() or not np.isfinite(values).all():
+        message = f"{table.name} has inf, or numbers too large for floats"
+        raise error(message, hint="use larger units")
+    heading = table.heading(targets[0])
+    if words is None:
+        wanted = of_numbers(network, values, heading)
+    else:
+        wanted = of_classes(network, names, heading)
+
+    def exact_row(row: int) -> list[Number]:
+        batch = bisect_right(starts, row) - 1
+        return batches[batch].exactly(row - starts[batch])[: len(inputs)]
+
+    return Dataset(
+        floats,
+        exact_row,
+        wanted.values,
+        _looks(network, table, found, wanted.classes),
+        (*found.notes, *gaps.notes(), *wanted.notes),
+    )
+
+
+def _looks(
+    network: Network, table: Source, found: Match, classes: Mapping[str, tuple[str, ...]]
+) -> dict[str, Look]:
+    """All that the net needs to find the same columns and classes again."""
+    looks = {}
+    for node, column in zip(network.inputs, found.inputs, strict=True):
+        look = _headed(node, table.heading(column), network)
+        if look.heading == look.label and table.find(node.name) is None:
+            look = look._replace(heading=None)  # the label is enough
+        looks[node.name] = look
+    shares_a_column = len(found.targets) < len(network.outputs)
+    for i, output in enumerate(map(network.neuron, network.outputs)):
+        own = tuple(map(_writable, classes.get(output.name, ())))
+        if not shares_a_column:
+            look = _headed(output, table.heading(found.targets[i]), network)
+        else:
+            heading = _writable(table.heading(found.targets[0]))
+            look = output.look._replace(heading=heading or output.look.heading)
+            if own and look.label is None and own[0] != output.name:
+                look = look._replace(label=own[0])
+        if own and not look.classes and own != (look.label or output.name,):
+            look = look._replace(classes=own)
+        looks[output.name] = look
+    return looks
+
+
+def _headed(node: Input | Neuron, heading: str, network: Network) -> Look:
+    heading = _writable(heading)
+    if not heading:
+        return node.look
+    if heading_key(heading) == heading_key(node.name):
+        return node.look._replace(heading=None)
+    if node.look.label is None and heading not in network.input_names:
+        return node.look._replace(label=heading, heading=heading)
+    return node.look._replace(heading=heading)
+
+
+def _writable(text: str) -> str:
+    """As a net's file can hold it."""
+    return "".join(filter(str.isprintable, " ".join(text.split()))).rstrip("\\")

@@ -1,0 +1,153 @@
+"""Data files, as spreadsheets and people save them. The inputs tell where the table starts."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from operator import itemgetter
+
+from netlang import files
+from netlang.data import layout
+from netlang.data.cells import NumberColumns, Records
+from netlang.data.layout import COMMENT, Cells, Spellings, is_row
+from netlang.data.rows import Gaps, Rows, Source
+from netlang.data.words import MISSING, is_number
+from netlang.errors import NetlangError, Span, counted, error
+from netlang.errors import Source as Text
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+HEAD_LINES = 100  # the table must start within these
+CHUNK_CELLS = 2**16
+LONGEST_LINE = 2**24
+END = "#\uffff"  # a last line, which only a quote that is never closed takes into a cell
+
+
+@contextmanager
+def open_file(path: files.PathLike, wanted: Spellings) -> Iterator["DataFile"]:
+    import chardet
+
+    name = files.name_of(path)
+    with files.opened(path) as raw:
+        file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
+        found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
+        if not found["encoding"]:
+            raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
+        text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
+        try:
+            yield DataFile(name, iter(lambda: text.readline(LONGEST_LINE), ""), wanted)
+        except csv.Error as fault:
+            hint = "look for a quote that is never closed"
+            raise error(f"cannot read '{name}': {fault}", hint=hint) from None
+
+
+class DataFile(Source):
+    def __init__(self, path: str, lines: Iterator[str], wanted: Spellings) -> None:
+        head = list(islice(lines, HEAD_LINES))
+        self.path = path
+        self.delimiter, start, header, self._header_line = layout.layout(path, head, wanted)
+        rows = self._rows(chain(head[start:], lines), start)
+        first = list(islice(rows, HEAD_LINES))
+        self._remaining, self._first = chain(first, rows), [row for row, _ in first]
+        super().__init__(f"'{path}'", header, self._used_columns(header))
+        self.width = self.columns[-1] + 1
+        if not first:
+            raise error(f"'{path}' has a header but no rows", hint="add a row of numbers below it")
+        for row, line in first:  # a ragged row would mislead the matcher
+            self._check_width(row, line)
+
+    def _used_columns(self, header: Cells | None) -> list[int]:
+        headings = header or []
+        width = len(header or self._first[0])
+        filled = [list(filter(str.strip, self.first_cells(i))) for i in range(width)]
+        is_headed = [bool(heading) for heading in headings] or [False] * width
+        columns = [i for i in range(width) if is_headed[i] or filled[i]]
+        last = columns[-1]
+        # Where rows end in a delimiter, a few numbers after it have slipped out of their columns.
+        is_stray = 2 * len(filled[last]) <= len(self._first) and all(map(is_number, filled[last]))
+        return columns[:-1] if is_stray and not is_headed[last] and columns[1:] else columns
+
+    def first_cells(self, column: int) -> list[str]:
+        return [row[column] for row in self._first if column < len(row)]
+
+    def place(self, column: int) -> Span | None:
+        return self._span(self.header, self._header_line + 1, column) if self.header else None
+
+    def _rows(self, lines: Iterator[str], start: int) -> Iterator[tuple[Cells, int]]:
+        """Each row, and the line on which it starts."""
+        plain = ("\n" if "#" in text and COMMENT.match(text) else text for text in lines)
+        reader, line = layout.reader(chain(plain, [END]), self.delimiter), start + 1
+        try:
+            for row in reader:
+                following = start + reader.line_num + 1
+                if following > line + 1:
+                    self._check_quotes(row, line)
+                if (row and row[0] and row[0][0] != "#" and not row[0].isspace()) or is_row(row):
+                    yield row, line
+                line = following
+        except csv.Error:  # a cell has grown too long
+            raise self._open_quote(['"…'], line, 0) from None
+
+    def _check_quotes(self, row: Cells, line: int) -> None:
+        """A remark may run over several lines, but it must not swallow rows."""
+        for column, cell in enumerate(row):
+            inner = [text.split(self.delimiter) for text in cell.split("\n")[1:]]
+            holds_rows = any(len(cells) > column and any(map(is_number, cells)) for cells in inner)
+            if END in cell or holds_rows:
+                raise self._open_quote([*row[:column], '"' + cell.split("\n")[0]], line, column)
+
+    def _open_quote(self, row: Cells, line: int, column: int) -> NetlangError:
+        message = "this quote is never closed on its line, and swallows the rows below"
+        return error(message, self._span(row, line, column), "close the quote, or remove it")
+
+    def _check_width(self, row: Cells, line: int) -> None:
+        if len(row) < self.width or "".join(row[self.width :]).strip():
+            span = self._span(row, line, min(self.width, len(row) - 1))
+            message = f"this row has {counted(len(row), 'cell')}, but the table has {self.width}"
+            hint = "fill in the missing cell" if len(row) < self.width else "remove the extra cell"
+            if len(row) > self.width and self.delimiter == ",":
+                hint += "; between commas, decimals need a point"
+            raise error(message, span, hint)
+
+    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[Rows]:
+        reader = NumberColumns(numbers, self.delimiter, self.fault)
+        size = max(1, CHUNK_CELLS // self.width)
+        while chunk := list(islice(self._remaining, size)):
+            for row, line in chunk:
+                if len(row) != self.width:
+                    self._check_width(row, line)
+            records = self._complete(chunk, numbers, words, gaps)
+            if records and not gaps.is_fatal:
+                names = [] if words is None else [row[words] for row, _ in records]
+                yield reader.read(records)._replace(words=names)
+        gaps.check()
+
+    def _complete(
+        self, records: Records, numbers: list[int], words: int | None, gaps: Gaps
+    ) -> Records:
+        used = numbers if words is None else [*numbers, words]
+        gaps.total += len(records)
+        rows = [row for row, _ in records]
+        if all(MISSING.isdisjoint(map(str.strip, map(itemgetter(c), rows))) for c in used):
+            return records
+        complete = []
+        for row, line in records:
+            column = next((c for c in used if row[c].strip() in MISSING), None)
+            if column is None:
+                complete.append((row, line))
+                continue
+            gaps.count += 1
+            if gaps.first is None:
+                cell, kind = row[column].strip(), "class" if column == words else "number"
+                message = f"'{cell}' is not a {kind}" if cell else "this cell is empty"
+                gaps.first = self.fault(row, line, column, message, "").diagnostics[0]
+        return complete
+
+    def fault(self, row: Cells, line: int, column: int, message: str, hint: str) -> NetlangError:
+        heading = f" ({self.header[column]})" if self.header else ""
+        span = self._span(row, line, column)
+        return error(f"column {column + 1}{heading}: {message}", span, hint)
+
+    def _span(self, row: Cells, line: int, column: int) -> Span:
+        start = sum(len(cell) + 1 for cell in row[:column])
+        return Span(Text(self.path, self.delimiter.join(row), line), start, start + len(row[column]))

@@ -1,0 +1,80 @@
+"""One row of inputs: a text, a list, or values by name as in a dict or a Series."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+from netlang.build.statements import plain_name
+from netlang.data.columns import check_distinct, headed, match_inputs
+from netlang.data.table import Table
+from netlang.data.words import truth
+from netlang.errors import NetlangError, counted, did_you_mean, error, listing
+from netlang.ir.network import Network
+from netlang.ir.numbers import Number
+from netlang.read import options
+
+
+def read_row(given: options.Row, network: Network) -> list[Number]:
+    """One value for each input, given in their order, or by their names or labels."""
+    try:
+        values = [_number(value) for value in _in_order(given, network)]
+        if len(values) != len(network.inputs):
+            has, needs = counted(len(values), "value"), counted(len(network.inputs), "input")
+            raise error(f"{has} for {needs}")
+    except NetlangError as fault:
+        found = fault.diagnostics[0]
+        if (found.hint or "").startswith("did you mean"):
+            raise
+        inputs = [network.called(name) for name in network.input_names]
+        example = ",".join(["0", "1", "0", "…"][: len(inputs)])
+        hint = f"give one number for {listing(inputs)}, as in --input {example}"
+        raise NetlangError(found._replace(hint=hint)) from None
+    return values
+
+
+def header_of(keys: Iterable[Any]) -> list[str] | None:
+    """The headings of a frame or a Series. Its default 0, 1, 2 … are none."""
+    headings = list(keys)
+    if all(not isinstance(key, str) and key == i for i, key in enumerate(headings)):
+        return None
+    return [str(heading).strip() for heading in headings]
+
+
+def _number(value: object) -> Number:
+    if isinstance(value, str) and (bit := truth(value)) is not None:
+        return bit
+    return options.number(value, "input")
+
+
+def _in_order(given: Any, network: Network) -> list[Any]:
+    if isinstance(given, str):
+        given = options.entries(given)
+    if isinstance(given, Mapping):
+        return _by_name(given, network)
+    if hasattr(given, "columns"):
+        raise error("this is a table, not one row; 'predict' takes many rows")
+    if isinstance(given, Set | bytes):
+        raise error(f"a row cannot be of type {type(given).__name__}")
+    if hasattr(given, "keys") and (header := header_of(given.keys())):
+        values = list(given)  # a Series, which may be a frame's row with its other columns
+        table = Table("the row", header, range(len(header)))
+        return [values[column] for column in match_inputs(table, network).inputs]
+    if isinstance(given, Iterable) and getattr(given, "ndim", 1):
+        return list(given)
+    return [given[()] if hasattr(given, "ndim") else given]
+
+
+def _by_name(given: Mapping[Any, Any], network: Network) -> list[Any]:
+    header, values = [plain_name(str(key)) for key in given], list(given.values())
+    table = Table("the row", header, range(len(header)))
+    found = [headed(table, node) for node in network.inputs]
+    known = {*found, *(headed(table, network.neuron(name)) for name in network.outputs)}
+    for column, key in enumerate(header):
+        if column not in known:
+            names = (*network.input_names, *map(network.called, network.input_names))
+            raise error(f"there is no input '{key}'", hint=did_you_mean(key, names))
+    pairs = zip(network.input_names, found, strict=True)
+    if absent := [network.called(name) for name, c in pairs if c is None or values[c] is None]:
+        raise error(f"no value is given for {listing(absent)}")
+    inputs = [column for column in found if column is not None]
+    check_distinct(table, network, inputs)
+    return [values[column] for column in inputs]

@@ -1,0 +1,55 @@
+"""Rows as any source gives them, a batch at a time, and the count of those with gaps."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from netlang.data.table import Table
+from netlang.errors import Diagnostic, NetlangError, counted, error
+from netlang.interpreter.arrays import Array
+from netlang.interpreter.predict import ExactRow
+from netlang.ir.numbers import Number, exact
+
+
+class Rows(NamedTuple):
+    numbers: Array
+    exact_row: ExactRow | None  # where `numbers` holds only the nearest floats
+    words: Sequence[str] = ()  # the class of each row
+
+    def exactly(self, row: int) -> list[Number]:
+        return self.exact_row(row) if self.exact_row else list(map(exact, self.numbers[row]))
+
+
+class Gaps:
+    """Rows that lack a value are all counted, and then refused or, on request, skipped."""
+
+    def __init__(self, skip: bool) -> None:
+        self.skip, self.count, self.total = skip, 0, 0
+        self.first: Diagnostic | None = None
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.count > 0 and not self.skip
+
+    def check(self) -> None:
+        if self.first and not self.skip:
+            verb = "is" if self.count == 1 else "are"
+            share = f"{counted(self.count, 'row')} of {self.total:,} {verb} incomplete"
+            hint = "fill in the gaps, or leave those rows out with --skip-incomplete"
+            message = f"{self.first.message}; {share}"
+            raise NetlangError(self.first._replace(message=message, hint=hint))
+        if self.count and self.count == self.total:
+            raise error("every row is incomplete", hint="fill in the gaps, or use other columns")
+
+    def notes(self) -> tuple[Diagnostic, ...]:
+        if not self.count:
+            return ()
+        message = f"skipped {counted(self.count, 'incomplete row')} of {self.total:,}"
+        return (Diagnostic(message, severity="note"),)
+
+
+class Source(Table):
+    """A table whose rows can be read."""
+
+    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[Rows]:
+        """Some columns as numbers, and perhaps one as words."""
+        raise NotImplementedError
