@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from netlang import files
+from netlang.api.arguments import checked, typed
 from netlang.build import settings
 from netlang.build.expectations import Expectations
-from netlang.build.statements import plain_name
+from netlang.data.row import read_row
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
 from netlang.interpreter import row
 from netlang.interpreter.program import Program, cannot_run
@@ -23,9 +24,9 @@ from netlang.report.row import Outputs, Trace
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
 if TYPE_CHECKING:
     from netlang.api.training import Training
+    from netlang.data.dataset import Data, Dataset, Names
     from netlang.interpreter.arrays import Array
     from netlang.interpreter.predict import Predictor
-    from netlang.learn.dataset import Data, Dataset, Names
     from netlang.render.chart import Chart
     from netlang.render.figure import Figure
     from netlang.report.check import Check
@@ -88,19 +89,24 @@ class Net:
 
     # Changed copies
 
+    @typed
     def set(self, values: str | Mapping[str, Any] = {}, /, **named: Any) -> "Net":
         """With other numbers: `set(w0=-1)`, or `set({"y.bias": 2, "y.x1": 0.5})`."""
         numbers = options.settings(values) | options.settings(named)
         return Net(settings.with_values(self._network, numbers), self._warnings)
 
-    def expect(self, *expectations: str) -> "Net":
+    def expect(self, *expectations: str | Sequence[str]) -> "Net":
         """With more expectations, such as `"y = x1 and x2"`."""
         maker = Expectations(self._network)
-        added = tuple(maker.build(options.expectation(text)) for text in expectations)
+        texts: list[str] = []
+        for given in expectations:
+            texts += [given] if isinstance(given, str) else checked("expect", given)
+        added = tuple(maker.build(options.expectation(text)) for text in texts)
         return Net(
             replace(self._network, expectations=self._network.expectations + added), self._warnings
         )
 
+    @typed
     def fill(self, *, activation: str | None = None, bias: Any = None) -> "Net":
         """With an activation and a bias for each neuron that leaves them open."""
         number = None if bias is None else options.number(bias, "--bias")
@@ -129,7 +135,7 @@ class Net:
                     break
             else:  # whole numbers are held as they are
                 return row.outputs(program, [*input], 1)
-        return row.outputs(program, *row.hold(options.row(input, self.inputs)))
+        return row.outputs(program, *row.hold(read_row(input, self._network)))
 
     def evaluate(self, input: options.Row) -> Outputs:
         """One row with every neuron's sum and value. Prints as the outputs."""
@@ -140,13 +146,17 @@ class Net:
         return Trace(self._evaluation(input), self._program.notes)
 
     def _evaluation(self, input: options.Row) -> row.Evaluation:
-        return row.evaluate(self._program, options.row(input, self.inputs))
+        return row.evaluate(self._program, read_row(input, self._network))
 
-    def predict(self, rows: Any) -> "Array":
+    def predict(
+        self, rows: Any, *, columns: "Names" = None, skip_incomplete: bool = False
+    ) -> "Array":
         """Rows in, rows out, as float64. A single row gives a single row."""
-        from netlang.interpreter.predict import as_rows
+        from netlang.data.frame import as_rows
+        from netlang.data.rows import Gaps
 
-        array = as_rows(rows, self.inputs)
+        gaps = Gaps(checked("skip_incomplete", skip_incomplete or False))
+        array = as_rows(rows, self._network, columns, gaps)
         outputs, ties = self._predictor.predict(array if array.ndim == 2 else array[None])
         if ties:
             from netlang.report.predictions import tie_notes
@@ -154,32 +164,36 @@ class Net:
             warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=2)
         return outputs if array.ndim == 2 else outputs[0]
 
+    @typed
     def run_data(
-        self, data: files.PathLike, *, columns: str | Sequence[str] | None = None
+        self, data: "Data", *, columns: "Names" = None, skip_incomplete: bool = False
     ) -> "Predictions":
-        """Every row of a data file, as CSV. It is read when the result is saved or printed."""
+        """Every row of a file or a frame, as CSV. It is read when saved or printed."""
         from netlang.report.predictions import Predictions
 
-        return Predictions(self._predictor, data, columns)
+        return Predictions(self._predictor, data, columns, skip_incomplete)
 
+    @typed
     def table(self, *, all: bool = False) -> "Table":
         """The truth table. `all` adds the hidden neurons."""
         from netlang.report.table import Table
 
         return Table(self._program, all)
 
-    def check(self) -> "Check":
-        """Test the expectations. The result is true unless one fails."""
+    @typed
+    def check(self, *, allow_sketches: bool = False) -> "Check":
+        """Test the expectations. True if all hold. An untested sketch is false unless allowed."""
         from netlang.report.check import Check
 
         if self.is_sketch or not self._network.expectations:
-            return Check(self._network, [], [])
+            return Check(self._network, [], [], allow_sketches)
         from netlang.interpreter.check import check
 
         return Check(self._network, check(self._program), self._program.notes)
 
     # Learning
 
+    @typed
     def solve(
         self,
         *,
@@ -190,27 +204,33 @@ class Net:
         data: "Data | None" = None,
         target: "Names" = None,
         columns: "Names" = None,
+        skip_incomplete: bool = False,
     ) -> "Solution | Count":
         """Values for the unknowns that meet the expectations, or a proof that there are none."""
         from netlang.api.solving import solved
 
-        rows = self._dataset(data, target, columns)
+        rows = self._dataset(data, target, columns, skip_incomplete)
         network = rows.labelled(self._network) if rows else self._network
         found = solved(network, rows and rows.examples(), hidden, max_weight, time_limit, grid)
         return found.noting(rows.notes if rows else ())
 
-    def _dataset(self, data: "Data | None", target: "Names", columns: "Names") -> "Dataset | None":
-        from netlang.learn.dataset import dataset
+    def _dataset(
+        self, data: "Data", target: "Names", columns: "Names", skip_incomplete: bool
+    ) -> "Dataset | None":
+        from netlang.data.dataset import dataset
 
-        is_given = data is not None or target or columns
-        return dataset(self._network, data, target, columns) if is_given else None
+        if data is None and target is None and columns is None and not skip_incomplete:
+            return None
+        return dataset(self._network, data, target, columns, skip_incomplete)
 
+    @typed
     def train(
         self,
         *,
         data: "Data | None" = None,
         target: "Names" = None,
         columns: "Names" = None,
+        skip_incomplete: bool = False,
         rate: Any = None,
         steps: int | None = None,
         epochs: int | None = None,
@@ -226,7 +246,7 @@ class Net:
         trace: bool = False,
         announce: Callable[[Sequence[Diagnostic]], object] | None = None,
     ) -> "Training":
-        """Learn from the expectations, or from `data`: a file, or a pair of arrays.
+        """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y).
 
         `announce` is told how the data was read and how training will go, before it starts.
         """
@@ -241,6 +261,7 @@ class Net:
         self,
         *,
         input: options.Row | None = None,
+        upto: str | None = None,
         style: str = "layers",
         show_bias: str | None = None,
         show_weights: str | None = None,
@@ -251,17 +272,21 @@ class Net:
         digits: int = 3,
         standalone: bool = False,
     ) -> "Figure":
-        """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
+        """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT.
+
+        `upto="input"` shows the row `input` without what the net makes of it.
+        """
         from netlang.render.diagram import Options
         from netlang.render.figure import draw
+        from netlang.render.working import working
 
-        focus = focus and plain_name(focus)
         looks = Options(
             style, show_bias, show_weights, direction, theme, focus, max_neurons, digits
         )
-        values = None if input is None else self._evaluation(input)
-        return draw(self._network, looks, values, standalone)
+        values = None if input is None else read_row(input, self._network)
+        return draw(self._network, looks, working(self._network, values, upto), standalone)
 
+    @typed
     def plot(
         self,
         *,
@@ -273,24 +298,17 @@ class Net:
         data: "Data | None" = None,
         target: "Names" = None,
         columns: "Names" = None,
+        skip_incomplete: bool = False,
     ) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
-        from netlang.render.plot import plot
-        from netlang.render.points import expected, of_data
+        from netlang.api.plotting import plotted
 
-        fixed = {
-            plain_name(k): options.number(v, k)
-            for k, v in options.settings(at or {}, "--at").items()
-        }
-        names = None if axes is None else options.names(axes)
-        rows = self._dataset(data, target, columns)
-        network = rows.labelled(self._network) if rows else self._network
-        points = of_data(network, rows) if rows else expected(network)
-        chart = plot(network, points, names, fixed, space, neuron and plain_name(neuron), theme)
-        return chart.noting(rows.notes if rows else ())
+        rows = self._dataset(data, target, columns, skip_incomplete)
+        return plotted(self._network, rows, axes, at, space, neuron, theme)
 
     # Writing
 
+    @typed
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file."""
         if choose(format, ("net", "yaml"), "text format") == "yaml":
@@ -300,6 +318,7 @@ class Net:
         return write(self._network)
 
     @waiting("writing")
+    @typed
     def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
         """The content of a `.net`, YAML or ONNX file."""
         if choose(format, list(dict.fromkeys(SAVED.values())), "format") != "onnx":
@@ -313,10 +332,9 @@ class Net:
             raise cannot_run(self._network)
         return write(self._network, float32)
 
+    @typed
     def save(
         self, path: files.PathLike, format: str | None = None, *, float32: bool = False
     ) -> None:
         """Write the net to a file, in the format that its ending names."""
-        files.write(
-            path, [self.bytes(format or files.format_by_ending(path, SAVED), float32=float32)]
-        )
+        files.write(path, [self.bytes(files.net_format(path, format, SAVED), float32=float32)])

@@ -15,23 +15,32 @@ from netlang.errors import error, listing
 @click.option("--trace", is_flag=True, help="Show the worked solution, a line per neuron.")
 @click.option("--data", metavar="PATH", help="Run every row of a data file, and write CSV.")
 @click.option("--columns", metavar="NAME,…", help="The columns of --data that hold the inputs.")
+@options.skip_incomplete
 @options.text_formats
 @options.digits
 @options.output
 def run(
-    net: Net, input: str | None, trace: bool, data: str | None, columns: str | None, **how: Any
+    net: Net,
+    input: str | None,
+    trace: bool,
+    data: str | None,
+    columns: str | None,
+    skip_incomplete: bool,
+    **how: Any,
 ) -> None:
     """Compute the outputs for one row of inputs, or for a data file."""
     if data is not None:
         if input is not None or trace:
             raise error("--data goes with neither --input nor --trace", hint="they are for one row")
-        console.emit(net.run_data(data, columns=columns), **how)
-    elif input is None or columns is not None:
+        console.emit(net.run_data(data, columns=columns, skip_incomplete=skip_incomplete), **how)
+    elif columns is not None or skip_incomplete:
+        option = "--skip-incomplete" if skip_incomplete else "--columns"
+        raise error(f"{option} needs --data", hint="name a file: --data rows.csv")
+    elif input is None:
         example = ",".join(["0", "1", "0", "…"][: len(net.inputs)])
-        hint = (
-            f"give a value for {listing(net.inputs)} as in --input {example}, or a file with --data"
-        )
-        raise error("--columns needs --data" if columns else "no input is given", hint=hint)
+        inputs = listing([net.network.called(name) for name in net.inputs])
+        hint = f"give a value for {inputs} as in --input {example}, or a file with --data"
+        raise error("no input is given", hint=hint)
     else:
         console.emit(net.trace(input) if trace else net.evaluate(input), **how)
 

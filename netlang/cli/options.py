@@ -1,17 +1,14 @@
 """The options that several commands share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-from netlang import files
 from netlang.api.loading import opened
-from netlang.api.net import SAVED, Net
-from netlang.cli import console
-from netlang.errors import error
+from netlang.api.net import Net
+from netlang.cli import console, overwriting
 from netlang.read.formats import Opener
 
 Command = Callable[..., Any]
@@ -59,26 +56,11 @@ def reads_a_net(command: Command) -> Command:
 
 def loaded(file: str, options: dict[str, Any]) -> Net:
     """The command's net. The options for reading it are taken out of `options`."""
-    output, opener = options.get("output"), Opener()
-    if output and files.is_same(output, options.get("data")):
-        raise error(f"-o would replace the data in '{output}'", hint="give another name")
+    opener = Opener()
     net = opened(opener, file, **{name: options.pop(name) for name in LOADING})
-    if output and any(files.is_same(output, path) for path in opener.paths):
-        _check_replaceable(output, file, opener, options)
+    overwriting.guard(file, opener, options)
     console.tell(net.warnings)
     return net
-
-
-def _check_replaceable(output: str, file: str, opener: Opener, options: Mapping[str, Any]) -> None:
-    """Of the files that were read, only FILE may be replaced: if it is one net, and by a net."""
-    command = click.get_current_context().info_name
-    is_a_net = command in ("convert", "solve", "train") and Path(output).suffix.lower() in SAVED
-    is_a_report = (command != "convert" and options["format"]) or options.get("grid")
-    if not is_a_net or is_a_report or not files.is_same(output, file):
-        raise error(f"-o would replace the net in '{output}'", hint="give another name")
-    if len(opener.file(file).definitions) > 1:
-        message = f"-o would replace all the nets in '{output}' with one"
-        raise error(message, hint="give another name")
 
 
 def choice(name: str, choices: Iterable[str], help: str, **more: Any) -> Decorator:
@@ -111,7 +93,13 @@ text_formats = formats("text", "json", "csv", "markdown", "latex")
 theme = choice("--theme", ["light", "dark", "print"], "print is black and white.", default="light")
 
 
+skip_incomplete = click.option(
+    "--skip-incomplete", is_flag=True, help="Leave out the rows of --data that lack a value."
+)
+
+
 def data(command: Command) -> Command:
+    command = skip_incomplete(command)
     for name, value, help in reversed(
         (
             ("--data", "PATH", "Take the rows from a data file, not from the expectations."),

@@ -157,7 +157,8 @@ def _in_order(table: Table, network: Network, rest: list[int]) -> list[int]:
 
 def _check_values(table: Table, inputs: list[int]) -> None:
     for column in inputs:
-        if not table.holds_values(column):
+        # A cell such as 5kg is a faulty number, which gets its own message when it is read.
+        if not table.holds_values(column) and not table.sample(column)[0][0].isdigit():
             words = [f"'{word[:40]}'" for word in dict.fromkeys(table.sample(column))]
             message = f"{table.called([column])} holds words, such as {listing(words[:2])}"
             hint = "an input takes numbers, or yes and no; give each word a column of 0s and 1s"

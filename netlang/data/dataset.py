@@ -89,15 +89,20 @@ def _of_pair(
     if left.length != right.length:
         shape = np.shape(pair[1])
         raise error(f"targets of shape {shape} do not fit {counted(left.length, 'row')}")
-    first, second = (getattr(part, "index", None) for part in pair)
-    if hasattr(first, "equals") and hasattr(second, "equals") and first is not None:
-        if not first.equals(second) and first.isin(second).all():
-            message = "X and y have their index in different orders, so rows could pair either way"
-            raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
+    _check_order(*pair)
     inputs = all_inputs(left, network, columns)
     targets = [len(left.columns) + column for column in match_targets(right, network)]
     header = [part.heading(column) for part in (left, right) for column in part.columns]
     return Frame(header, [*left.arrays, *right.arrays]), Match(inputs, targets)
+
+
+def _check_order(inputs: Any, targets: Any) -> None:
+    """Pandas pairs rows by their index, and NumPy by their position."""
+    if not (hasattr(inputs, "loc") and hasattr(targets, "loc")):
+        return
+    if not inputs.index.equals(targets.index) and inputs.index.isin(targets.index).all():
+        message = "X and y have their index in different orders, so rows could pair either way"
+        raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
 
 
 def _read(network: Network, table: Source, found: Match, gaps: Gaps) -> Dataset:

@@ -150,4 +150,6 @@ class DataFile(Source):
 
     def _span(self, row: Cells, line: int, column: int) -> Span:
         start = sum(len(cell) + 1 for cell in row[:column])
-        return Span(Text(self.path, self.delimiter.join(row), line), start, start + len(row[column]))
+        return Span(
+            Text(self.path, self.delimiter.join(row), line), start, start + len(row[column])
+        )

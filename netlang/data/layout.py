@@ -37,7 +37,7 @@ def is_row(row: Cells) -> bool:
     """Not blank and not a comment. A spreadsheet's #N/A is a cell, and so is #7 beside numbers."""
     if not any(map(str.strip, row)):
         return False
-    if re.match(r"\s*#+ ", row[0]):
+    if re.match(r"\s*#+ ", row[0]) or row == ["#"]:
         return False
     return not re.match(r"\s*#(?!$|[A-Z][A-Z/0]+[!?]?$)", row[0]) or any(map(is_number, row))
 
@@ -48,10 +48,10 @@ def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
     found = _by_headings(tables, wanted) or _by_numbers(name, tables, wanted)
     if found.header is None:
         return _with_commented_header(found, head, wanted)
-    below = head[found.start : found.start + 1]
-    if below and re.match(r'"\d+"', below[0]):  # R quotes its row names, and gives them no heading
-        if len(split(below[0], found.delimiter)) == len(found.header) + 1:
-            return found._replace(header=["", *found.header])
+    below = "".join(head[found.start : found.start + 1])
+    is_wider = len(split(below, found.delimiter)) == len(found.header) + 1
+    if is_wider and re.match(r'"\d+"', below):  # R quotes its row names, and gives them no heading
+        return found._replace(header=["", *found.header])
     return found
 
 

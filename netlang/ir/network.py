@@ -9,6 +9,7 @@ from netlang.errors import Span, error, listing
 from netlang.ir.activations import Activation
 from netlang.ir.expectations import Expectation
 from netlang.ir.numbers import Number, Symbol, Value, negative
+from netlang.ir.quoting import of_number
 
 
 class Look(NamedTuple):
@@ -66,7 +67,7 @@ class Slot(NamedTuple):
     source: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.neuron}.{self.source or 'bias'}"
+        return of_number(self.neuron, self.source)
 
 
 # What `bind` can give a value to: a name wherever it is used, or one slot.

@@ -8,6 +8,7 @@ from netlang import files
 from netlang.build import statements as st
 from netlang.errors import Span, error
 from netlang.ir.numbers import Number, Value, exact
+from netlang.ir.quoting import QUOTED, unquoted
 from netlang.read.net import Written, parse
 
 Row = str | Iterable[Any] | Mapping[str, Any] | float
@@ -26,10 +27,16 @@ def expectation(text: str) -> st.Expect:
 def names(given: object) -> list[str]:
     """`x1,x2`, or a list to the same effect."""
     if isinstance(given, str):
-        given = given.split(",") if given else []
+        given = _split(given)
     elif not isinstance(given, Iterable):
         given = [] if given is None else [given]
     return [st.plain_name(str(word).strip()) for word in given]
+
+
+def _split(text: str) -> list[str]:
+    """At the commas that are outside quotes. A word that is quoted whole loses its quotes."""
+    words = [word.strip() for word in re.findall(f"(?:{QUOTED.pattern}|[^,])+", text)]
+    return [unquoted(word) if QUOTED.fullmatch(word) else word for word in words]
 
 
 def number(thing: object, name: str) -> Number:

@@ -30,12 +30,16 @@ class Outputs(Report):
     def _text(self, format: str, digits: int) -> str:
         if format == "text":
             return "".join(
-                f"{name} = {fixed(value, digits)}\n" for name, value in self.outputs.items()
+                f"{self._network.called(name)} = {fixed(value, digits)}\n"
+                for name, value in self.outputs.items()
             )
         names = self._network.input_names + self._network.outputs
         row = [layout.number(format, self.values[name], digits) for name in names]
         return layout.table(
-            format, [layout.name(format, n) for n in names], [row], len(self._network.inputs)
+            format,
+            [layout.name(format, self._network.called(n)) for n in names],
+            [row],
+            len(self._network.inputs),
         )
 
     def _json(self) -> str:

@@ -87,7 +87,8 @@ class Table(Report):
         return self._program.notes + ties.first_few(tied)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        headings = [layout.name(format, name) for name in self.columns]
+        names = self.columns if format == "json" else map(self._network.called, self.columns)
+        headings = [layout.name(format, name) for name in names]
         widths = [max(layout.narrowest(format), screen_width(heading)) for heading in headings]
         is_for_people = format not in ("csv", "json")
         for chunk in self._chunks("measuring") if is_for_people else ():
