@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from netlang.build.settings import require_neuron
-from netlang.build.statements import plain_name
 from netlang.errors import choose, counted, error, listing
 from netlang.ir.network import Network
 from netlang.progress import waiting
-from netlang.render import diagram, elision
+from netlang.render import arguments, diagram, elision
 from netlang.render.content import Content
 from netlang.render.diagram import Diagram, Options
 from netlang.render.layout import Crowded, lay_out
@@ -54,6 +52,8 @@ class Figure(Picture):
 @waiting("drawing")
 def draw(network: Network, options: Options, row: Working, standalone: bool) -> Figure:
     options, row = _checked(options, network), row or Working()
+    if not isinstance(standalone, bool):
+        raise error(f"standalone cannot be {standalone!r}", hint="give True or False")
     sizes, crowded = Sizes(options.direction in ("down", "up")), elision.crowded(network, options)
     while True:
         content = Content(network, options, row, crowded)
@@ -69,24 +69,37 @@ def draw(network: Network, options: Options, row: Working, standalone: bool) -> 
 
 
 def _checked(options: Options, network: Network) -> Options:
-    focus = options.focus and plain_name(options.focus)
-    require_neuron(network, focus, "focus on")
-    most = options.max_neurons
-    if most is not None and most < 2:
-        raise error("a column needs room for its first and last neuron", hint="give 2 or more")
-    if not 1 <= options.digits <= 17:
-        raise error(f"cannot round to {options.digits} digits in a figure", hint="give 1 to 17")
+    focus, most = options.focus, options.max_neurons
+    if focus is not None:
+        focus = arguments.neuron(network, focus, "focus on")
+    if most is not None:
+        most = arguments.whole(most, "max_neurons")
+        if most < 2:
+            raise error("a column needs room for its first and last neuron", hint="give 2 or more")
+    digits = arguments.whole(options.digits, "digits")
+    if not 1 <= digits <= 17:
+        raise error(f"cannot round to {digits} digits in a figure", hint="give 1 to 17")
     as_in_dot = {short: word for word, short in diagram.DIRECTIONS.items()}
-    direction = as_in_dot.get(options.direction.upper(), options.direction)
-    bias, weights = options.show_bias, options.show_weights
+    direction = as_in_dot.get(str(options.direction).upper(), options.direction)
     return options._replace(
         focus=focus,
+        max_neurons=most,
+        digits=digits,
         style=choose(options.style, diagram.STYLES, "style"),
-        show_bias=bias and choose(bias, diagram.BIASES, "way to show biases"),
-        show_weights=weights and choose(weights, diagram.WEIGHTS, "way to show weights"),
+        show_bias=_way_to_show(options.show_bias, diagram.BIASES, "biases"),
+        show_weights=_way_to_show(options.show_weights, diagram.WEIGHTS, "weights"),
         direction=choose(direction, list(diagram.DIRECTIONS), "direction"),
         theme=choose(options.theme, list(THEMES), "theme"),
     )
+
+
+def _way_to_show(given: object, ways: tuple[str, ...], what: str) -> str | None:
+    """True is the first way, and False is none."""
+    if given is None:
+        return None
+    if isinstance(given, bool):
+        return ways[0] if given else "none"
+    return choose(str(given), ways, f"way to show {what}")
 
 
 def _description(network: Network, drawn: Diagram) -> str:

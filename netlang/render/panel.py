@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from netlang.errors import error
 from netlang.interpreter.arrays import Array
 from netlang.ir.numbers import simplest, to_float
+from netlang.render import text
 from netlang.render.diagram import NUMBER, Options
 from netlang.render.plane import MOST_REMARKS, Line, Plane
 from netlang.render.points import Points
@@ -20,6 +21,7 @@ from netlang.write.numbers import brief, typeset
 
 CURVE_POINTS = 1200
 MOST_LINES = 8  # or half as many through a cloud of data
+MOST_CLASSES = 12  # in a legend
 DASHES = ("-", (0, (5, 2.5)), (0, (1, 1.6)), (0, (6, 2, 1, 2)))
 MARKERS = "os^DvP<X>*"
 MORE_COLORS = ("#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b6fd0")  # Okabe and Ito
@@ -76,8 +78,8 @@ class Panel:
         self.axes.set_ylabel(self.name(node), rotation=turn, va="center", labelpad=12)
 
     def _is_short(self, node: str) -> bool:
-        text = self.wording.node(node, NUMBER)
-        return text.width < 30 and (text.is_maths or text.runs[0].italic)
+        name = self.wording.node(node, NUMBER)
+        return name.width < 30 and (name.is_maths or name.runs[0].italic)
 
     def _limits(self, axis: int, points: Points) -> tuple[float, float]:
         values = self.plane.spots[:, axis].tolist()
@@ -103,11 +105,46 @@ class Panel:
         regions = Regions(self.axes, self.plane, self.neurons, self.limits)
         if count > 1:
             strengths = [0.3 * i / count if theme is THEMES["print"] else 0.2 for i in range(count)]
-            regions.by_winner(list(map(theme.tint, self._colors(), strengths)))
+            inside = regions.by_winner(list(map(theme.tint, self._colors(), strengths)))
+            if count > MOST_CLASSES:
+                self._name_regions(inside)
         elif self.classifies:
             regions.on_and_off(self.off, bool(self.activation and self.activation.levels), theme)
         else:
             regions.by_value(self.name(self.neurons[0]), theme)
+
+    def _name_regions(self, inside: dict[int, Array]) -> None:
+        """Each name that has room, since colours cannot tell this many classes apart."""
+        room = np.ptp(self.limits, axis=1) / (8, 16)
+        low, high = np.transpose(self.limits)
+        taken: list[Array] = []
+        for winner, place in inside.items():
+            is_in_frame = ((low + room / 3 < place) & (place < high - room / 3)).all()
+            if is_in_frame and not any((abs(place - other) < room).all() for other in taken):
+                words = self._class_name(self.neurons[winner])
+                self.axes.text(place[0], place[1], words, ha="center", va="center", fontsize=8)
+                taken.append(place)
+
+    def _class_name(self, neuron: str) -> str:
+        """What one of several outputs stands for."""
+        look = self.network.neuron(neuron).look
+        if look.classes and look.label is None:
+            return text.plain(look.classes[-1], NUMBER).for_matplotlib
+        return self.name(neuron)
+
+    def _on_and_off(self) -> tuple[str, str]:
+        """The words for a single output's two levels."""
+        name, classes = (
+            self.name(self.neurons[0]),
+            self.network.neuron(self.neurons[0]).look.classes,
+        )
+        if classes and len(classes) == 2:
+            off, on = (text.plain(word, NUMBER).for_matplotlib for word in classes)
+            return on, off
+        if classes:
+            word = text.plain(classes[0], NUMBER).for_matplotlib
+            return word, f"not {word}"
+        return f"{name} = 1", f"{name} = {typeset(str(self.off))}"
 
     def _lines(self) -> None:
         first = [neuron for neuron in self.network.behind(self.neurons) if neuron.column == 1]
@@ -150,11 +187,10 @@ class Panel:
         remarks = list(self.remarks)
         if len(self.neurons) > 1:
             best = np.nan_to_num(self.targets).argmax(axis=1)
-            kinds = [(self.name(name), best == i) for i, name in enumerate(self.neurons)]
+            kinds = [(self._class_name(name), best == i) for i, name in enumerate(self.neurons)]
         elif self.classifies:
-            name = self.name(self.neurons[0])
-            levels = (1, self.off)
-            kinds = [(f"{name} = {typeset(str(n))}", self.targets[:, 0] == n) for n in levels]
+            on, off = self._on_and_off()
+            kinds = [(on, self.targets[:, 0] == 1), (off, self.targets[:, 0] == self.off)]
         else:
             kinds = [("expected", np.ones(len(self.spots), bool))]
             if not remarks and len(self.spots) <= MOST_REMARKS:
@@ -162,23 +198,18 @@ class Panel:
         for i, ((label, chosen), color) in enumerate(zip(kinds, self._colors(), strict=False)):
             fill = theme.paper if i % 2 else color
             marker = MARKERS[i % len(MARKERS)]
-            self._mark(self.spots[chosen], label, marker, size, color, fill)
-        self._mark(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
+            explains_a_region = self.classifies and len(kinds) <= MOST_CLASSES
+            if explains_a_region or chosen.any():
+                self._mark(self.spots[chosen], label, marker, size, color, fill)
+        if self.wrong.any():
+            self._mark(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
         self._remark(remarks)
 
     def _mark(
         self, spots: Array, label: str, marker: str, size: float, edge: str, fill: str
     ) -> None:
-        if len(spots) or label not in ("wrong", "expected"):  # a class also explains its region
-            looks: dict[str, Any] = {
-                "ms": size,
-                "mec": edge,
-                "mfc": fill,
-                "mew": min(1.5, size / 5),
-            }
-            self.axes.plot(
-                *spots.T, marker=marker, linestyle="none", label=label, zorder=3, **looks
-            )
+        looks: dict[str, Any] = {"ms": size, "mec": edge, "mfc": fill, "mew": min(1.5, size / 5)}
+        self.axes.plot(*spots.T, marker=marker, linestyle="none", label=label, zorder=3, **looks)
 
     def _remark(self, remarks: list[str]) -> None:
         """Points that fall together share one remark."""
@@ -199,12 +230,20 @@ class Panel:
     def _curves(self) -> None:
         if not self.network.is_sketch:
             xs = np.linspace(*self.limits[0], CURVE_POINTS)
-            curves = self.plane.values(xs[:, None], self.neurons).T
+            curves = self.plane.predictor(self.neurons).predict(xs[:, None])[0].T
             for name, ys, color, dashes in zip(self.neurons, curves, self._colors(), cycle(DASHES)):
-                self.axes.plot(xs, ys, color=color, linestyle=dashes, label=self.name(name))
+                self.axes.plot(
+                    xs,
+                    ys,
+                    color=color,
+                    linestyle=dashes,
+                    label=self._class_name(name) if len(self.neurons) > 1 else self.name(name),
+                )
         spots = np.column_stack([self.spots[:, 0], self.targets[:, 0]])
         size = 8 if len(spots) <= MOST_REMARKS else 4
-        self._mark(spots, "expected", "o", size, self.theme.ink, self.theme.paper)
-        self._mark(spots[self.wrong], "wrong", "x", size * 1.6, self.theme.negative, "none")
+        if len(spots):
+            self._mark(spots, "expected", "o", size, self.theme.ink, self.theme.paper)
+        if self.wrong.any():
+            self._mark(spots[self.wrong], "wrong", "x", size * 1.6, self.theme.negative, "none")
         if len(self.neurons) == 1:
             self._name_y_axis(self.neurons[0])

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from netlang.errors import counted, did_you_mean, error, listing
+from netlang.errors import counted, error, listing
 from netlang.interpreter.arrays import Array
-from netlang.interpreter.predict import outputs_of
-from netlang.interpreter.program import cannot_run
+from netlang.interpreter.predict import Predictor, outputs_of
+from netlang.interpreter.program import Program, cannot_run
 from netlang.ir.network import Input, Layer, Network, Neuron
 from netlang.ir.numbers import Number, exact, to_float
 from netlang.render.points import Points
@@ -35,21 +36,39 @@ class Plane(NamedTuple):
     shown: Array  # which points are in the plane
     remarks: list[str]  # for each point, if its place does not tell its inputs
 
-    def values(self, places: Array, neurons: Sequence[str]) -> Array:
-        """The outputs of some neurons at places on the axes."""
-        rows = np.empty((len(places), len(self.network.inputs)))
-        for i, name in enumerate(self.network.input_names):
-            is_axis = name in self.axes
-            rows[:, i] = places[:, self.axes.index(name)] if is_axis else to_float(self.fixed[name])
-        return outputs_of(self.network, neurons, rows)
+    def predictor(self, neurons: Sequence[str]) -> Predictor:
+        """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
+        network = self.network
+        sliced = replace(
+            network,
+            inputs=tuple(network.inputs[network.index[axis]] for axis in self.axes),
+            neurons=tuple(map(self._sliced, network.behind(neurons))),
+            layers=(Layer("input", tuple(self.axes)), Layer("output", tuple(neurons))),
+            expectations=(),
+        )
+        return Predictor(sliced, cache(lambda: Program(sliced)))
 
     def line(self, neuron: Neuron) -> Line:
-        bias, *weights = (
-            Fraction(self.network.resolve(v) or 0) for v in (neuron.bias, *neuron.weights)
+        bias, weights = self._terms(neuron)
+        return Line(neuron.name, bias, [Fraction(weights.get(axis, 0)) for axis in self.axes])
+
+    def _sliced(self, neuron: Neuron) -> Neuron:
+        bias, weights = self._terms(neuron)
+        weights = weights or {self.axes[0]: 0}
+        return neuron._replace(
+            sources=tuple(weights), weights=tuple(weights.values()), bias=bias, edge_looks=()
         )
-        on = dict(zip(neuron.sources, weights, strict=True))
-        bias += sum(on.get(name, 0) * Fraction(value) for name, value in self.fixed.items())
-        return Line(neuron.name, bias, [on.get(axis, Fraction(0)) for axis in self.axes])
+
+    def _terms(self, neuron: Neuron) -> tuple[Fraction, dict[str, Number]]:
+        """The bias with all that the fixed inputs add to it, and the other sources' weights."""
+        bias, weights = Fraction(self.network.resolve(neuron.bias) or 0), {}
+        for source, value in zip(neuron.sources, neuron.weights, strict=True):
+            weight = self.network.resolve(value) or 0
+            if source not in self.fixed:
+                weights[source] = weight
+            elif self.fixed[source]:
+                bias += Fraction(weight) * Fraction(self.fixed[source])
+        return bias, weights
 
 
 def of_inputs(
@@ -57,10 +76,6 @@ def of_inputs(
 ) -> Plane:
     names = network.input_names
     axes = list(axes or [name for name in names if name not in at][:2])
-    for name in (*axes, *at):
-        if name not in names:
-            hint = did_you_mean(name, names) or f"the inputs are {listing(names)}"
-            raise error(f"there is no input '{name}'", hint=hint)
     if len({*axes} - {*at}) != len(axes) or len(axes) not in (1, 2):
         hint = f"name one or two inputs that --at leaves free, as in --axes {','.join(names[:2])}"
         raise error("these are not the axes of a plot", hint=hint)

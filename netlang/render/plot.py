@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from netlang.build.settings import require_neuron
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.interpreter.program import cannot_run
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
 from netlang.render import plane as planes
 from netlang.render.chart import Chart
-from netlang.render.panel import Panel
+from netlang.render.panel import MOST_CLASSES, Panel
 from netlang.render.plane import Plane
 from netlang.render.points import Points
 from netlang.render.theme import theme_named
@@ -43,6 +43,9 @@ def plot(
     if network.is_sketch and not points.targets:
         hint = 'say what it should compute, as in --expect "y = x1 xor x2", or give it weights'
         raise error("this sketch has neither points nor lines to plot", hint=hint)
+    if neuron is not None and not plane.network.is_neuron(neuron):
+        hint = "plot a later neuron, or leave out --space hidden"
+        raise error(f"'{neuron}' does not come after the hidden layer", hint=hint)
     groups, colors = _groups(plane.network, points, neuron), theme_named(theme)
 
     def paint(figure: Figure) -> str:
@@ -64,7 +67,6 @@ def plot(
 
 
 def _groups(network: Network, points: Points, neuron: str | None) -> list[tuple[str, ...]]:
-    require_neuron(network, neuron, "plot")
     if neuron is not None:
         return [(neuron,)]
     ons = (np.array([*points.targets.values()]) == 1).sum(axis=0)
@@ -75,16 +77,27 @@ def _groups(network: Network, points: Points, neuron: str | None) -> list[tuple[
 
 def _caption(panel: Panel, title: str | None, is_alone: bool) -> None:
     lines = [panel.wording.label(title, 11).for_matplotlib] if title else []
-    lines += [] if is_alone else [", ".join(map(panel.name, panel.neurons))]
+    lines += [] if is_alone else [listing(list(map(panel.name, panel.neurons)))]
     lines += [f"at {_slice(panel, panel.plane)}"] if panel.plane.fixed else []
     panel.axes.set_title("\n".join(lines))
     # Handed over in full, since Matplotlib would skip a name that begins with an underscore.
     handles = list(panel.axes.lines)
+    if len(panel.neurons) > MOST_CLASSES:
+        handles = _shortened(handles)
     labels = [str(line.get_label()) for line in handles]
     is_beside = is_alone and (panel.classifies or len(panel.plane.axes) == 1)
     place, corner = ((1.02, 0.5), "center left") if is_beside else ((0.5, -0.17), "upper center")
     if handles:
         panel.axes.legend(handles, labels, loc=corner, bbox_to_anchor=place, labelspacing=0.9)  # type: ignore[call-overload]
+
+
+def _shortened(handles: list[Line2D]) -> list[Line2D]:
+    """The first entries of a long legend, and the last, which may be that of the wrong points."""
+    left_out = len(handles) - MOST_CLASSES
+    if left_out < 2:
+        return handles
+    rest = Line2D([], [], linestyle="none", label=f"… {left_out:,} more")
+    return [*handles[: MOST_CLASSES - 1], rest, handles[-1]]
 
 
 def _slice(panel: Panel, plane: Plane) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from netlang.errors import error, one_of
+from netlang.errors import error
 from netlang.interpreter.program import Program
 from netlang.interpreter.row import evaluate
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
+from netlang.render import arguments
 
 
 class Working(NamedTuple):
@@ -34,9 +35,7 @@ def working(network: Network, row: Sequence[Number] | None, upto: str | None) ->
 def _count_upto(network: Network, upto: str | None) -> int:
     if upto is None:
         return len(network.index)
-    members = {neuron.name: (neuron.name,) for neuron in network.neurons}
-    members |= {layer.name: layer.members for layer in network.layers}
-    if not isinstance(upto, str) or upto not in members:
-        hint = one_of(str(upto), list(members), "choices")
-        raise error(f"there is no neuron or layer '{upto}'", hint=hint)
-    return 1 + max(network.index[name] for name in members[upto])
+    layers = {layer.name: layer.members for layer in network.layers}
+    if isinstance(upto, str) and upto in layers:
+        return 1 + max(network.index[name] for name in layers[upto])
+    return 1 + network.index[arguments.neuron(network, upto, "stop at")]
