@@ -10,8 +10,12 @@ from xml.etree import ElementTree
 
 import matplotlib
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+from matplotlib.text import Text
 
+from netlang.render import fonts
 from netlang.render.theme import Theme
 from netlang.report.base import Picture
 
@@ -38,6 +42,11 @@ class Chart(Picture):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         file = io.BytesIO()
         with styled(self._theme):
+            for text in self.figure.findobj(Text):
+                if format != "svg":  # whose viewer has fonts of its own
+                    fonts.require(text.get_text(), format)
+                if fonts.lacking(text.get_text()):
+                    _add_fonts(text)
             # "tight" would draw the whole figure once more, only to measure it.
             measurer = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             frame = self.figure.get_tightbbox(measurer).padded(0.08)
@@ -65,6 +74,22 @@ class Chart(Picture):
             root.insert(0, element := ElementTree.Element(tag))
             element.text = words
         return ElementTree.tostring(root, "unicode").encode() + b"\n"
+
+
+def _add_fonts(text: Text) -> None:
+    words, families = text.get_text(), []
+    stand_ins = fonts.stand_ins(words)
+    for font in stand_ins:
+        if all(str(font) != known.fname for known in fontManager.ttflist):
+            fontManager.addfont(font)
+        families.append(get_font(font).family_name)
+    if not is_math_text(words):
+        text.set_fontfamily(["sans-serif", *families])
+    elif len(families) == 1 and not fonts.lacking(words, stand_ins):
+        text.set_fontfamily([*families, "sans-serif"])  # beside maths, only the first is tried
+    else:  # as typed, since Matplotlib would put ¤ for each letter, even in SVG
+        text.set_fontfamily(["sans-serif", *families])
+        text.set_parse_math(False)
 
 
 @contextmanager

@@ -12,14 +12,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from netlang.errors import error
-from netlang.render import dot
+from netlang.render import dot, fonts
 from netlang.render.scene import Scene
 from netlang.render.text import font_folder
 
 DPI = 192
 MOST_PIXELS, LONGEST_SIDE = 2**25, 2**15 - 64  # Cairo makes no longer picture
-# Letters that DejaVu Sans lacks are looked for among the machine's own fonts.
-FONT_FOLDERS = ("/usr/share/fonts", "/System/Library/Fonts", "WINDOWSFONTDIR", "~/.fonts")
 
 _lock = threading.Lock()  # Graphviz keeps global state
 
@@ -28,7 +26,10 @@ def render(scene: Scene, format: str) -> bytes:
     """`png` or `pdf`."""
     from pygraphviz import AGraph
 
-    with _lock, tempfile.TemporaryDirectory() as folder, _fonts(Path(folder)):
+    letters = "".join(run.letters for label in scene.labels for run in label.text.runs)
+    fonts.require(letters, format)
+    stand_ins = fonts.stand_ins(letters)
+    with _lock, tempfile.TemporaryDirectory() as folder, _fonts(Path(folder), stand_ins):
         with _errors_to(log := Path(folder, "log")):
             graph = AGraph(string=dot.write(scene))
             if format == "png":
@@ -45,8 +46,9 @@ def render(scene: Scene, format: str) -> bytes:
 
 
 @contextmanager
-def _fonts(folder: Path) -> Iterator[None]:
-    places = "".join(f"<dir>{escape(str(p))}</dir>" for p in (font_folder(), *FONT_FOLDERS))
+def _fonts(folder: Path, stand_ins: list[Path]) -> Iterator[None]:
+    folders = [font_folder(), *(font.parent for font in stand_ins)]
+    places = "".join(f"<dir>{escape(str(p))}</dir>" for p in folders)
     cache = f"<cachedir>{escape(str(user_cache_path('netlang') / 'fonts'))}</cachedir>"
     (folder / "fonts.conf").write_text(f"<fontconfig>{places}{cache}</fontconfig>", "utf-8")
     before = os.environ.get("FONTCONFIG_FILE")

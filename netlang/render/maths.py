@@ -24,17 +24,16 @@ _SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee
 _SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
 _ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u20d7", "ˆ˜¯˙→", strict=True))
-LONGEST = 200
 _DPI = 72 * 16  # large, so that hinting moves nothing
 
 
 @cache
-def typeset(words: str, size: float) -> Text | None:
-    pieces = words.split("$")
-    pieces[1::2] = map(_spelt_out, pieces[1::2])
-    if len(words) > LONGEST or not all(map(_is_safe, pieces[1::2])):
+def typeset(formula: str, size: float) -> Text | None:
+    """What stands between two `$` signs."""
+    formula = _spelt_out(formula)
+    if not _is_safe(formula):
         return None
-    source = "$".join(pieces)
+    source = f"${formula}$"
     font = FontProperties(family=FAMILY, size=size, math_fontfamily="dejavusans")
     logging.getLogger("matplotlib.mathtext").setLevel(logging.ERROR)
     try:
@@ -58,9 +57,8 @@ def typeset(words: str, size: float) -> Text | None:
         for x, y, w, h in parsed.rects
     )
     reach = max(baseline + depth, parsed.height * unit - depth - baseline)
-    pieces[::2] = map(markup.tex, pieces[::2])
     height = max(HEIGHT * size, 2 * reach)
-    return Text(source, "$".join(pieces), size, width, height, tuple(runs), bars, True)
+    return Text(source, source, size, width, height, tuple(runs), bars, True)
 
 
 def _free_standing(accent: Run) -> Run:
@@ -72,6 +70,7 @@ def _free_standing(accent: Run) -> Run:
 
 def _spelt_out(maths: str) -> str:
     """With signs such as θ as commands, and each command by the name that Matplotlib knows."""
+    maths = markup.tex_scripts(maths)
     maths = "".join(f"{command} " if (command := markup.maths_command(c)) else c for c in maths)
     return _COMMAND.sub(lambda found: "\\" + _SYNONYMS.get(found[1], found[1]), maths)
 

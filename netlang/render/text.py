@@ -16,7 +16,16 @@ from netlang.write.numbers import tex_number, typeset
 FAMILY = "DejaVu Sans"
 BASELINE = 0.36  # ems below the middle, which centres digits and capitals
 HEIGHT = 1.1  # ems
+LONGEST_MATHS = 200  # letters in a label
 _EM = 2048  # at this size a pixel is one of the font's own units, on any machine
+# A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
+_SCRIPTED = re.compile(
+    rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] )
+    (?P<low> [{markup.LOW}]+ | _\{{[^{{}}]+\}} | _[A-Za-z0-9]+ )?
+    (?P<high> [{markup.HIGH}]+ | \^ (?: \{{[^{{}}]+\}} | \([\w+-]+\) | \[\w+\] | -?[0-9]+ ) )?
+    (?![\w^])""",
+    re.VERBOSE,
+)
 
 
 class Run(NamedTuple):
@@ -75,12 +84,30 @@ def plain(words: str, size: float, tex: str | None = None, italic: bool = False)
 
 
 def label(words: str, size: float) -> Text:
-    """An author's words. What stands between `$` signs is maths, if it can be set."""
-    if looks_like_maths(words):
-        from netlang.render import maths
+    """An author's words. What stands between `$` signs is maths, and so are letters' scripts."""
+    source = words if "$" in words else _SCRIPTED.sub(_as_maths, words)
+    if not looks_like_maths(source) or len(source) > LONGEST_MATHS:
+        return plain(words, size)
+    from netlang.render import maths
 
-        return maths.typeset(words, size) or plain(words, size)
-    return plain(words, size)
+    # The words between the formulas stay plain text, in which any font may stand in for a letter.
+    first, *rest = source.split("$")
+    whole = plain(first, size)
+    for formula, after in zip(rest[::2], rest[1::2], strict=True):
+        piece = maths.typeset(formula, size)
+        if piece is None:
+            return plain(words, size)
+        whole = joined(joined(whole, "", piece), after, plain("", size))
+    return whole
+
+
+def _as_maths(found: re.Match[str]) -> str:
+    """Only where plain text cannot do it: `x₁` and `m²` stay, and so does a name such as `x_a`."""
+    letter, low, high = found["letter"], found["low"] or "", found["high"] or ""
+    if not (low and high) and not high.startswith("^") and not low.startswith("_{"):
+        return found[0]
+    low, high = (re.sub(r"^([_^])([^{].*)", r"\1{\2}", script) for script in (low, high))
+    return f"${letter}{low}{high}$"
 
 
 def looks_like_maths(words: str) -> bool:
@@ -114,7 +141,7 @@ def joined(left: Text, between: str, right: Text) -> Text:
     runs, bars, start = list[Run](), list[tuple[float, float, float, float]](), -width / 2
     for part in parts:
         shift = start + part.width / 2
-        runs += (run._replace(x=run.x + shift) for run in part.runs)
+        runs += (run._replace(x=run.x + shift) for run in part.runs if run.letters)
         bars += ((x + shift, y, w, h) for x, y, w, h in part.bars)
         start += part.width
     height = max(left.height, right.height)

@@ -18,6 +18,7 @@ def write(scene: Scene, standalone: bool) -> str:
 # The page is cut to the picture by hand, since the standalone class is not in every TeX.
 _DOCUMENT = r"""\documentclass{article}
 \usepackage{tikz}
+\tracinglostchars=3 % a letter that the font lacks is an error
 \begin{document}
 \setbox0=\hbox{%
 PICTURE

@@ -34,8 +34,9 @@ _MATHS = {
     "⋯": r"\cdots",
     "…": r"\ldots",
     "ŷ": r"\hat{y}",
-    **{c: f"{{}}_{i}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
+LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 
 
@@ -66,12 +67,27 @@ def maths_command(character: str) -> str | None:
     return _MATHS.get(character)
 
 
+def tex_scripts(text: str) -> str:
+    """Lowered and raised letters as TeX's maths has them: `u₀⁽²⁾` is `u_{0}^{(2)}`."""
+
+    def script(run: re.Match[str]) -> str:
+        letters = unicodedata.normalize("NFKC", run[0]).replace("−", "-")
+        return ("_" if run[0][0] in LOW else "^") + f"{{{letters}}}"
+
+    return re.sub(f"[{LOW}]+|[{HIGH}]+", script, text)
+
+
 def tex(text: str) -> str:
     """For TeX's text mode."""
-    return "".join(
-        f"\\ensuremath{{{command}}}" if (command := maths_command(c)) else _TEX.get(c, c)
-        for c in text
-    )
+    return re.sub(f"(?s)[{LOW}]+[{HIGH}]*|[{HIGH}]+[{LOW}]*|.", _tex_piece, text)
+
+
+def _tex_piece(found: re.Match[str]) -> str:
+    piece = found[0]
+    if piece[0] in LOW + HIGH:
+        return f"\\ensuremath{{{{}}{tex_scripts(piece)}}}"
+    command = maths_command(piece)
+    return f"\\ensuremath{{{command}}}" if command else _TEX.get(piece, piece)
 
 
 def subscripted(name: str) -> tuple[str, str] | None:
