@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
+from netlang.ir.quoting import in_option
 
 
 class Name(NamedTuple):
@@ -49,7 +50,7 @@ class Names:
             return Name(self._labels[key], place=str(key))
         name = self._of_bias(key.neuron) if key.source is None else self._of_edge(key, key.source)
         if name.stem == "θ":
-            return name._replace(sign=-1, place=f"{key.neuron}.threshold")
+            return name._replace(sign=-1, place=f"{in_option(key.neuron)}.threshold")
         return name._replace(place=str(key))
 
     def _of_bias(self, neuron: str) -> Name:

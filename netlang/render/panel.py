@@ -20,7 +20,7 @@ from netlang.render.wording import Wording
 from netlang.write.numbers import brief, typeset
 
 CURVE_POINTS = 1200
-MOST_LINES = 8  # or half as many through a cloud of data
+MOST_LINES, MOST_LINES_IN_DATA = 8, 4
 MOST_CLASSES = 12  # in a legend
 DASHES = ("-", (0, (5, 2.5)), (0, (1, 1.6)), (0, (6, 2, 1, 2)))
 MARKERS = "os^DvP<X>*"
@@ -46,7 +46,7 @@ class Panel:
         is_ramp = self.activation is not None and self.activation.slope is not None
         is_binary = bool(np.isin(self.targets, (self.off, 1)).all())
         self.classifies = len(neurons) > 1 or (is_binary if shown.any() else not is_ramp)
-        self.is_data = points.is_data
+        self.is_data, self.lines_left_out = points.is_data, 0
         self.limits = [self._limits(i, points) for i in range(len(plane.axes))]
 
     def paint(self) -> None:
@@ -150,7 +150,10 @@ class Panel:
         first = [neuron for neuron in self.network.behind(self.neurons) if neuron.column == 1]
         lines = [self.plane.line(neuron) for neuron in first if not neuron.softmax]
         lines = [line for line in lines if any(line.weights)]
-        for i, line in enumerate(lines if len(lines) <= MOST_LINES // (1 + self.is_data) else ()):
+        if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
+            self.lines_left_out = len(lines)
+            return
+        for i, line in enumerate(lines):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
             looks: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
             ends = self._ends(line)

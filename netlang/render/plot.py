@@ -48,10 +48,11 @@ def plot(
         raise error(f"'{neuron}' does not come after the hidden layer", hint=hint)
     groups, colors = _groups(plane.network, points, neuron), theme_named(theme)
 
+    panels: list[Panel] = []
+
     def paint(figure: Figure) -> str:
         shown = groups[:MOST_PANELS]
         figure.set_size_inches(SIDE * 1.3 * len(shown), SIDE)
-        panels = []
         for i, group in enumerate(shown):
             place = figure.add_axes((i / len(shown), 0, 1 / 1.3 / len(shown), 1))
             panels.append(panel := Panel(place, plane, points, group, colors))
@@ -62,6 +63,9 @@ def plot(
     chart = Chart(paint, f"Plot of {network.title or network.name}", colors)
     if len(groups) > MOST_PANELS:
         message = f"only the first {MOST_PANELS} of {len(groups):,} outputs are plotted"
+        chart.noting([Diagnostic(message, hint="pick one with --neuron", severity="note")])
+    if left_out := max(panel.lines_left_out for panel in panels):
+        message = f"the lines of {left_out:,} neurons are too many to plot"
         chart.noting([Diagnostic(message, hint="pick one with --neuron", severity="note")])
     return chart
 
