@@ -45,7 +45,7 @@ class Names:
 
     def of(self, key: Parameter) -> Name:
         if not isinstance(key, Slot):
-            return Name(key, place=key)
+            return Name(key, place=in_option(key))
         if key in self._labels and self._in_use[_as_read(self._labels[key])] == 1:
             return Name(self._labels[key], place=str(key))
         name = self._of_bias(key.neuron) if key.source is None else self._of_edge(key, key.source)
