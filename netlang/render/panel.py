@@ -106,7 +106,7 @@ class Panel:
         if count > 1:
             strengths = [0.3 * i / count if theme is THEMES["print"] else 0.2 for i in range(count)]
             inside = regions.by_winner(list(map(theme.tint, self._colors(), strengths)))
-            if count > MOST_CLASSES:
+            if count > 2 + len(MORE_COLORS):
                 self._name_regions(inside)
         elif self.classifies:
             regions.on_and_off(self.off, bool(self.activation and self.activation.levels), theme)
