@@ -47,3 +47,12 @@ def test_a_letter_is_never_a_box(method, monkeypatch):
     assert one != other
     with pytest.raises(netlang.NetlangError, match="no font on this machine has '收'"):
         getattr(labelled("收入"), method)().bytes("pdf")
+
+
+def test_a_picture_needs_no_home_folder(monkeypatch):
+    def homeless(name):
+        raise RuntimeError("could not determine the home directory")
+
+    expected = labelled("a").draw().bytes("png")
+    monkeypatch.setattr("netlang.render.engine.user_cache_path", homeless)
+    assert labelled("a").draw().bytes("png") == expected

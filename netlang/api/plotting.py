@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
+from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
-from netlang.learn.dataset import Dataset
 from netlang.read import options
 from netlang.render import arguments
 from netlang.render.chart import Chart

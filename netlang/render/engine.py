@@ -49,7 +49,11 @@ def render(scene: Scene, format: str) -> bytes:
 def _fonts(folder: Path, stand_ins: list[Path]) -> Iterator[None]:
     folders = [font_folder(), *(font.parent for font in stand_ins)]
     places = "".join(f"<dir>{escape(str(p))}</dir>" for p in folders)
-    cache = f"<cachedir>{escape(str(user_cache_path('netlang') / 'fonts'))}</cachedir>"
+    try:
+        cache_folder = user_cache_path("netlang") / "fonts"
+    except RuntimeError:  # the user has no home folder
+        cache_folder = folder
+    cache = f"<cachedir>{escape(str(cache_folder))}</cachedir>"
     (folder / "fonts.conf").write_text(f"<fontconfig>{places}{cache}</fontconfig>", "utf-8")
     before = os.environ.get("FONTCONFIG_FILE")
     os.environ["FONTCONFIG_FILE"] = str(folder / "fonts.conf")

@@ -51,7 +51,7 @@ class Figure(Picture):
 
 @waiting("drawing")
 def draw(network: Network, options: Options, row: Working, standalone: bool) -> Figure:
-    options, row = _checked(options, network), row or Working()
+    options = _checked(options, network)
     if not isinstance(standalone, bool):
         raise error(f"standalone cannot be {standalone!r}", hint="give True or False")
     sizes, crowded = Sizes(options.direction in ("down", "up")), elision.crowded(network, options)

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from netlang.data.dataset import Dataset
 from netlang.errors import counted, error
 from netlang.ir.network import Network
-from netlang.learn.dataset import Dataset
 from netlang.progress import progress
 from netlang.render import points
 from netlang.render.chart import Chart

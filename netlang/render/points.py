@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
+from netlang.data.dataset import Dataset
 from netlang.interpreter.arrays import Array, quotient
 from netlang.interpreter.check import holds
 from netlang.interpreter.examples import blamed_on, cases, examples
 from netlang.interpreter.grid import row_count
 from netlang.interpreter.program import Program
 from netlang.ir.network import Network
-from netlang.learn.dataset import Dataset
 from netlang.learn.scoring import mistakes
 
 
