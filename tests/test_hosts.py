@@ -1,5 +1,6 @@
 """Real builds with Sphinx and MkDocs, and a real notebook kernel."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -84,6 +85,103 @@ def test_sphinx_latex(site):
     \let\sphinxstyleemphasis\emph \let\sphinxstylestrong\textbf"""
     page = typeset(commands + body, site / "out")
     assert "b = −0.8" in page and "No weights exist" in page
+
+
+@needs("pdflatex", "pdftotext")
+def test_a_long_table_runs_over_pages(site):
+    net = "net n { input x1..x8; output y [activation=linear, bias=0]; input -> y [weight=1] }"
+    (site / "docs/index.rst").write_text(rst(f"//| show: table\n{net}\n"))
+    assert tool(site, "sphinx", "-W", "-b", "latex", "docs", "out").returncode == 0
+    (tex,) = site.glob("out/*.tex")
+    body = tex.read_text("utf-8").partition("::doc}}")[2].partition(r"\renewcommand{\indexname}")[0]
+    start = r"\documentclass{article}\usepackage{amsmath,longtable}\begin{document}"
+    page = typeset(start + body + r"\end{document}", site / "out", whole=True)
+    assert len(set(re.findall(r"^(?:[01] ){8}\d$", page, re.MULTILINE))) == 256
+
+
+def leaks(folder):
+    """The files that hold the answer's word, or the figure that only the solution has."""
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return [path.name for path in found if re.search(b"(?i)zebra|0\\.777", path.read_bytes())]
+
+
+QUESTION = "//| show: none\n//| solution: diagram\n//| answer: zebra\n//| file: secret.net\n"
+SECRET = "net s { input x; output y [activation=step, bias=0.777]; x -> y [weight=1] }"
+
+
+@pytest.mark.parametrize("builder", ["html", "latex"])
+def test_sphinx_leaves_no_solution(site, builder):
+    def build(*options):
+        made = tool(site, "sphinx", "-W", "-q", "-j2", "-b", builder, *options, "docs", "out")
+        assert made.returncode == 0, made.stdout
+        return leaks(site / "out")
+
+    docs, nested = site / "docs", textwrap.indent(rst(QUESTION).partition("\n\n")[2], "   ")
+    (docs / "secret.net").write_text(SECRET)
+    contents = ".. toctree::\n   :glob:\n\n   *\n\n"
+    (docs / "index.rst").write_text(f"{rst(BLOCK)}{contents}.. note::\n\n{nested}\n..\n{nested}")
+    fence = f"```netlang\n{QUESTION}```\n"
+    (docs / "myst.md").write_text(f"# T\n\n````{{note}}\n{fence}````\n\n<!--\n{fence}-->\n")
+    (docs / "gone.rst").write_text(rst(QUESTION))
+    assert build() == []
+    assert build("-D", "netlang_solutions=1")
+    (docs / "gone.rst").unlink()
+    assert build() == []
+    assert len(list(site.glob("out/[!.]*/*.svg")) + list(site.glob("out/net-*.pdf"))) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"```NetLang\n{QUESTION}```\n", f"<details><summary>Q</summary>\n```netlang\n{QUESTION}```\n"],
+    ids=["case", "html"],
+)
+def test_sphinx_refuses_a_fence_that_it_does_not_build(site, text):
+    (site / "docs/index.md").write_text(f"# Title\n\n{text}")
+    made = tool(site, "sphinx", "-q", "-j2", "docs", "out")
+    assert made.returncode == 2 and re.search(r"index.md:[34]:1: error", made.stdout)
+    assert leaks(site / "out") == []
+
+
+def test_sphinx_needs_no_relative_path_to_its_figures(site):
+    """On Windows there is none from one drive to another."""
+    with (site / "docs/conf.py").open("a") as conf:
+        conf.write("""
+import os
+relpath = os.path.relpath
+def on_one_drive(path, *start):
+    if "/netlang/net-" in str(path):
+        raise ValueError("path is on another drive")
+    return relpath(path, *start)
+os.path.relpath = on_one_drive
+""")
+    (site / "docs/index.rst").write_text(rst(BLOCK))
+    made = tool(site, "sphinx", "-W", "-q", "docs", "out")
+    assert made.returncode == 0 and len(list(site.glob("out/_images/*.svg"))) == 2, made.stdout
+
+
+def test_mkdocs_leaves_no_solution(site):
+    def build(solutions, *options):
+        (site / "mkdocs.yml").write_text(
+            "site_name: n\nmarkdown_extensions: [admonition, footnotes, pymdownx.snippets]\n"
+            f"plugins:\n- search\n- netlang:\n    solutions: {solutions}"
+        )
+        made = tool(site, "mkdocs", "build", *options)
+        assert made.returncode == 0, made.stdout
+        return (site / "site/index.html").read_text("utf-8")
+
+    fence = f"```NetLang\n{QUESTION}```\n"
+    (site / "docs/secret.net").write_text(SECRET)
+    (site / "snippet.md").write_text(fence)
+    nested = textwrap.indent(fence, "    ")
+    (site / "docs/index.md").write_text(
+        markdown(QUESTION, info='netlang title="Q1"')
+        + markdown(QUESTION, info="{.netlang #fig-a}")
+        + f'!!! note\n{nested}\n--8<-- "snippet.md"\n\nSee[^1].\n\n[^1]: This:\n\n{nested}'
+    )
+    assert build("true").count("zebra") == 5
+    for options in (["--dirty"], []):
+        assert "netlangblock" not in build("false", *options) and leaks(site / "site") == []
+    assert (site / "site/and.net").exists()
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_the_lesson_is_up_to_date(tmp_path, request):
     assert build(ROOT / "docs/lesson.src.md", folder / "lesson.md", solutions=True, root=ROOT) == []
     text = (folder / "lesson.md").read_text("utf-8")
     assert text == (ROOT / "docs/lesson.md").read_text("utf-8") and text.count("**Solution**") == 5
-    for made in (folder / "lesson-figures").iterdir():
+    for made in (folder / "lesson-figures").glob("*.svg"):
         kept = ROOT / "docs/lesson-figures" / made.name
         assert is_same_picture(kept.read_text("utf-8"), made.read_text("utf-8"))
 

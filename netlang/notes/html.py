@@ -5,12 +5,13 @@ from html import escape
 
 from netlang.notes.block import Code, Image, Piece, Result
 
+OPENING = '<div class="netlang">'
 _TAGS = {"caption": "em", "heading": "strong", "answer": "span"}
 
 
 def html(pieces: Iterable[Piece]) -> str:
     return (
-        '<div class="netlang">\n'
+        f"{OPENING}\n"
         + "\n".join(f'<div style="margin:0.8em 0">{_piece(p)}</div>' for p in pieces)
         + "\n</div>"
     )

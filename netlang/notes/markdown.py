@@ -3,21 +3,19 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
 from netlang import files
-from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, choose, error
+from netlang.errors import Diagnostic, Failure, NetlangError, Source, choose, error
+from netlang.notes import fences
 from netlang.notes.block import Block, Code, Image, Piece, Result
+from netlang.notes.ledger import Ledger, remove
 from netlang.progress import progress
 from netlang.write import markup
 
 IMAGES = ("svg", "png", "pdf")
-_INFO = re.compile(r"\s*(\{\s*\.?netlang\s*\}|netlang\b(?![-+#.]))", re.IGNORECASE)
+_OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}
 _MARKS = {"caption": "*", "heading": "**", "answer": ""}
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -33,6 +31,8 @@ def build(
     """Writes `output` and its figures, all or none. Gives the warnings and notes."""
     if files.is_same(output, path):
         raise error(f"'{output}' is the input itself", hint="give -o another name")
+    if host := _OTHER_HOSTS.get(Path(path).suffix.lower()):
+        raise error(f"'{path}' is not Markdown", hint=f"build its blocks with {host}")
     data = files.read_bytes(path)
     # Bytes that are not UTF-8 pass through as they are.
     coding = (
@@ -42,11 +42,18 @@ def build(
         text = data.decode(*coding)
     except UnicodeDecodeError:
         raise error(f"'{path}' is cut short", hint="save it again, as UTF-8") from None
+    if "\0" in text:  # as in UTF-32, where no fence would be found
+        raise error(f"'{path}' is not UTF-8 text", hint="save it again, as UTF-8")
     document = _Document(files.name_of(path), Path(output), choose(images, IMAGES, "image format"))
     built = document.built(text, Path(path).parent if root is None else root, solutions)
     contents = {**document.figures, Path(output): built.encode(*coding)}
     if clash := next((p for p in contents if files.inside(p, None) in document.paths), None):
         raise error(f"'{clash}' is a file that these notes read", hint="give -o another name")
+    ledger = Ledger(document.folder)
+    # A figure that the author links to by hand is still needed.
+    stale = {p for p in ledger.listed() - contents.keys() if document.link(p) not in built}
+    if kept := ledger.listed() - stale | document.figures.keys():
+        contents[ledger.path] = ledger.content(kept)
     for folder in {target.parent for target in contents}:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -55,6 +62,9 @@ def build(
     files.write_all(
         {p: [new] for p, new in contents.items() if not p.is_file() or p.read_bytes() != new}
     )
+    remove(stale)
+    if not kept:
+        ledger.clear()
     return document.notes
 
 
@@ -68,19 +78,15 @@ class _Document:
         self._names: Counter[str] = Counter()
 
     def built(self, text: str, root: files.PathLike, solutions: bool) -> str:
-        mark = "\ufeff" * text.startswith("\ufeff")
-        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(mark))
-        tokens = MarkdownIt().disable("inline").parse(text.removeprefix(mark))
-        fences = [t for t in tokens if t.type == "fence" and _INFO.match(t.info)]
-        faults, replaced = list[NetlangError](), []
-        with progress("building", len(fences), "blocks") as advance:
-            for fence in fences:
-                assert fence.map
-                block = Block(files.source(self.name, fence.content, fence.map[0] + 2), root)
+        body = text.removeprefix("\ufeff")
+        found = fences.find(Source(self.name, body))
+        faults, results = list[NetlangError](), {}
+        with progress("building", len(found), "blocks") as advance:
+            for fence in found:
+                block = Block(files.source(self.name, fence.text, fence.start + 2), root)
                 try:
-                    _check_closed(fence, block.source)
-                    results = "\n".join(map(self._spelt, block.pieces(solutions)))
-                    replaced.append((slice(*fence.map), list(_in_place(results, fence, lines))))
+                    pieces = block.left_out() if fence.is_commented_out else block.pieces(solutions)
+                    results[fence] = "\n".join(map(self._spelt, pieces))
                 except NetlangError as fault:
                     faults.append(fault)
                 self.notes += block.notes
@@ -89,9 +95,10 @@ class _Document:
         if faults:
             kind = Failure if all(isinstance(fault, Failure) for fault in faults) else NetlangError
             raise kind(*(found for fault in faults for found in fault.diagnostics))
-        for place, new in reversed(replaced):
-            lines[place] = new
-        return mark + "".join(lines)
+        return text.removesuffix(body) + fences.replaced(body, results)
+
+    def link(self, figure: Path) -> str:
+        return quote(f"{self.folder.name}/{figure.name}")
 
     def _spelt(self, piece: Piece) -> str:
         match piece:
@@ -101,34 +108,15 @@ class _Document:
             case Image(picture, name):
                 stem = re.sub(r"[^\w-]+", "_", name.lower())[:40]
                 self._names[stem] += 1
-                stem += f".{self._names[stem]}" * (self._names[stem] > 1)
-                self.figures[path := self.folder / f"{stem}.{self.images}"] = picture.bytes(
-                    self.images
-                )
-                link = quote(f"{self.folder.name}/{path.name}")
+                if self._names[stem] > 1:
+                    stem += f".{self._names[stem]}"
+                path = self.folder / f"{stem}.{self.images}"
+                self.figures[path] = picture.bytes(self.images)
                 # The space keeps pandoc from printing the alt text as a caption.
-                return f"![{markup.markdown(picture.description)}]({link})&nbsp;\n"
+                return f"![{markup.markdown(picture.description)}]({self.link(path)})&nbsp;\n"
             case Result(report, digits):
                 return report.format("markdown", digits)
             case _:
                 return (
                     f"{_MARKS[piece.role]}{markup.markdown_line(piece.text)}{_MARKS[piece.role]}\n"
                 )
-
-
-def _check_closed(fence: Token, source: Source) -> None:
-    assert fence.map
-    if fence.map[1] - fence.map[0] < len(fence.content.splitlines()) + 2:
-        raise error("this block is never closed", Span(source, 0, 1), f"end it with {fence.markup}")
-
-
-def _in_place(results: str, fence: Token, lines: list[str]) -> Iterator[str]:
-    """With the fence's indentation and line ends, and a blank line on each side."""
-    assert fence.map
-    start, stop = fence.map
-    first = lines[start][: lines[start].index(fence.markup)]
-    margin, end = re.sub(r"[^>\s]", " ", first), lines[start][len(lines[start].rstrip("\r\n")) :]
-    before, after = ("".join(lines[i : i + 1]).strip("> \t\r\n") for i in (start - 1, stop))
-    body = [""] * bool(before and first == margin) + results.split("\n")[:-1] + [""] * bool(after)
-    for i, line in enumerate(body or [""] * (first != margin)):
-        yield ((margin if i else first) + line if line else (margin if i else first).rstrip()) + end

@@ -32,7 +32,15 @@ _TAKEN = {
     for kind, method in METHODS.items()
 }
 _TYPES = {name: wanted for taken in _TAKEN.values() for name, wanted in taken.items()} | _OWN
-_LINE = re.compile(r"^[ \t]*(?://|#) ?\|[ \t]*(.*?)[ \t]*$\n?", re.MULTILINE)
+_LINE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+(?://|#)[^\S\n]?\|(.*)\n?", re.MULTILINE)
+# Wherever it stands. Quarto's own cells say "solution: true".
+SOLUTION_LINE = re.compile(
+    r"(?://|#)\s*\|[\s-]*(?:answer\s*:|solution\s*:(?!\s*(?:true|false)))", re.IGNORECASE
+)
+
+
+def without_options(text: str) -> str:
+    return _LINE.sub("", text).strip("\n")
 
 
 class Option(NamedTuple):
@@ -44,15 +52,20 @@ class Options:
     def __init__(self, block: Source) -> None:
         self.given: dict[str, Option] = {}
         for line in _LINE.finditer(block.text):
-            self._add(line[1], Span(block, *line.span(1)))
-        self.shown = _LINE.sub("", block.text).strip("\n")
-        self.net = block._replace(
-            text=_LINE.sub("\n", block.text)
-        )  # with its lines where they were
+            start = line.end(1) - len(line[1].lstrip())
+            self._add(line[1], Span(block, start, start + len(line[1].strip())))
+        self.shown = without_options(block.text)
+        self.net = block._replace(text=_LINE.sub("\n", block.text))  # its lines stay in place
+        if stray := SOLUTION_LINE.search(self.net.text):
+            hint = "give it a line of its own, which begins with //|"
+            raise error(
+                "this option would be read as a comment", Span(self.net, *stray.span()), hint
+            )
         usual = "solve" if self["formula"] or self["table"] else "diagram"
         self.show, self.solution = self._kinds("show", usual), self._kinds("solution", "none")
         used = {name for kind in (*self.show, *self.solution) for name in _TAKEN.get(kind, ())}
-        for name in self.given.keys() - used - _OWN.keys():
+        if unused := [name for name in self.given if name not in used and name not in _OWN]:
+            name = unused[0]
             kind = next(kind for kind, taken in _TAKEN.items() if name in taken)
             message = f"nothing that this block shows takes '{name.replace('_', '-')}'"
             raise error(
@@ -61,6 +74,24 @@ class Options:
 
     def __getitem__(self, name: str) -> Any:
         return self.given[name].value if name in self.given else None
+
+    @property
+    def has_solution(self) -> bool:
+        return bool(self.solution or self["answer"])
+
+    @property
+    def asks_for_values(self) -> bool:
+        """Whether the reader is to work out the row of `input`, so the question must not."""
+        if "trace" in self.solution or "run" in self.solution:
+            return True
+        if self["show_weights"] == "none":  # then the values are the clue, and the weights asked
+            return False
+        return bool("diagram" in self.solution or "table" in self.solution or self["answer"])
+
+    def refuse(self, names: tuple[str, ...], why: str, hint: str) -> None:
+        for name in names:
+            if name in self.given and self[name] is not False:
+                raise error(f"'{name.replace('_', '-')}' {why}", self.given[name].span, hint)
 
     def taken_by(self, kind: str) -> dict[str, Any]:
         return {name: self[name] for name in _TAKEN[kind] if name in self.given}
@@ -86,10 +117,10 @@ class Options:
 
     def _kinds(self, name: str, usual: str) -> list[str]:
         words = re.findall(r"[^\s,\[\]]+", (self[name] or usual).lower())
-        for word in set(words) - {"none", *SHOWN}:
-            raise error(
-                f"cannot show '{word}'", self.given[name].span, one_of(word, SHOWN, "choices")
-            )
+        for word in words:
+            if word not in ("none", *SHOWN):
+                hint = one_of(word, SHOWN, "choices")
+                raise error(f"cannot show '{word}'", self.given[name].span, hint)
         return [word for word in words if word != "none"]
 
 

@@ -1,6 +1,7 @@
 """`netlang watch`: serves the live page on loopback, and reads the file anew when it is saved."""
 
 import json
+import sys
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
@@ -73,6 +74,9 @@ class Watcher:
 
 
 class Server(ThreadingHTTPServer):
+    # Elsewhere this frees the port of a server that has ended. Windows would share one in use.
+    allow_reuse_address = sys.platform != "win32"
+
     def __init__(self, watcher: Watcher, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)

@@ -1,7 +1,7 @@
 """A Sphinx extension with the directive `netlang`, for reStructuredText and MyST."""
 
 import hashlib
-import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,24 +9,98 @@ from typing import Any
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from netlang import __version__, files
-from netlang.errors import NetlangError
+from netlang.errors import NetlangError, Source, Span, error
+from netlang.notes import fences, sphinx_solutions
 from netlang.notes.block import Block, Code, Image, Piece, Result
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)
 _ROLES = {"caption": nodes.emphasis, "heading": nodes.strong, "answer": nodes.inline}
+_TABULAR = re.compile(r"\\begin\{tabular\}(.*?\\hline\n)(.*?)\\end\{tabular\}", re.DOTALL)
+MOST_UNBROKEN_ROWS = 20
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("netlang_solutions", False, "env", bool)
     app.add_config_value("netlang_root", ".", "env", str)
     app.add_directive("netlang", type("Directive", (_Directive,), {"app": app}))
-    # A parallel read would lose the exit status of a failed block.
-    return {"version": __version__, "parallel_read_safe": False, "parallel_write_safe": True}
+    app.connect("doctree-read", _check_all_built, priority=400)
+    app.connect("doctree-read", _place_figures, priority=600)
+    app.connect("env-updated", _set_status)
+    sphinx_solutions.connect(app)
+    return {
+        "version": __version__,
+        "env_version": 1,
+        "parallel_read_safe": True,
+        "parallel_write_safe": True,
+    }
+
+
+def _fail(env: BuildEnvironment, fault: NetlangError) -> None:
+    _logger.error("%s", fault)
+    page = env.metadata[env.docname]  # which comes back from a parallel read, as the app does not
+    page["netlang_status"] = max(page.get("netlang_status", 0), fault.status)
+    env.note_reread()  # or the next build would pass, with nothing changed
+
+
+def _set_status(app: Sphinx, env: BuildEnvironment) -> None:
+    for page in env.metadata.values():
+        app.statuscode = max(app.statuscode, page.get("netlang_status", 0))
+
+
+def _check_all_built(app: Sphinx, doctree: nodes.document) -> None:
+    """A block that the parser took for code, HTML or text would be printed as it stands."""
+    try:
+        path = app.env.doc2path(app.env.docname)
+        if path.suffix == ".md":
+            _check_fences(files.read_source(path), app.env.temp_data.get("netlang_built", []))
+        for code in doctree.findall(nodes.literal_block):
+            if fences.LANGUAGE.match(code.get("language", "")):
+                raise _not_built(Source(str(code.source), code.astext(), code.line or 1))
+    except NetlangError as fault:
+        _fail(app.env, fault)
+        sphinx_solutions.blank(doctree, nodes.TextElement)
+
+
+def _check_fences(page: Source, built: list[str]) -> None:
+    for fence in fences.find(page):
+        words = "".join(fence.text.split())
+        if not fence.is_commented_out and not any(words.endswith(text) for text in built):
+            raise _not_built(Source(page.name, fence.mark + fence.info, fence.start + 1))
+
+
+def _not_built(source: Source) -> NetlangError:
+    hint = "write ```{netlang} after a blank line, or in reStructuredText '.. netlang::'"
+    return error("Sphinx does not take this for a block", Span(source, 0, 1), hint)
+
+
+def _place_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """After Sphinx has gathered its own images, which it can find only on the sources' drive."""
+    for paragraph in doctree.findall(nodes.paragraph):
+        if stem := paragraph.attributes.pop("netlang_figure", None):
+            candidates = {"image/svg+xml": f"{stem}.svg", "application/pdf": f"{stem}.pdf"}
+            for path in candidates.values():
+                app.env.images.add_file(app.env.docname, path)
+                app.env.note_dependency(path)
+            alt = paragraph.attributes.pop("alt")
+            paragraph.append(nodes.image(uri=f"{stem}.*", candidates=candidates, alt=alt))
+
+
+def _breakable(latex: str) -> str:
+    """What runs past the foot of a page is lost, and a `tabular` never breaks."""
+
+    def table(found: re.Match[str]) -> str:
+        head, rows = found.groups()
+        if rows.count("\n") <= MOST_UNBROKEN_ROWS:
+            return found[0]
+        return f"\\begin{{longtable}}[l]{head}\\endhead\n{rows}\\end{{longtable}}"
+
+    return f"\n\\begingroup\\allowdisplaybreaks\n{_TABULAR.sub(table, latex)}\n\\endgroup\n"
 
 
 class _Directive(SphinxDirective):
@@ -36,18 +110,19 @@ class _Directive(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         path, line = self.get_source_info()
         # docutils counts the content's offset from the top of the file, and MyST from the fence.
-        first = (
-            (line or 0) + self.content_offset + 1 - self.lineno * isinstance(self.state, RSTState)
-        )
+        first = (line or 0) + self.content_offset + 1
+        if isinstance(self.state, RSTState):
+            first -= self.lineno
         source = files.source(str(path), "\n".join(self.content), first)
+        self.env.temp_data.setdefault("netlang_built", []).append("".join(source.text.split()))
         block = Block(source, self.app.srcdir / self.config.netlang_root)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
+            if block.has_solution:
+                self.env.metadata[self.env.docname][sphinx_solutions.HAS_SOLUTION] = True
             return [node for piece in pieces for node in self._nodes(piece)]
         except NetlangError as fault:
-            _logger.error("%s", fault)
-            self.app.statuscode = max(self.app.statuscode, fault.status)
-            self.env.note_reread()  # or the next build would pass, with nothing changed
+            _fail(self.env, fault)
             return []
         finally:
             for read in block.paths:
@@ -60,19 +135,17 @@ class _Directive(SphinxDirective):
             case Code(text, _):
                 yield nodes.literal_block(text, text, language="text")
             case Image(picture, _):
-                yield nodes.paragraph(
-                    "", "", nodes.image(uri=self._saved(picture), alt=picture.description)
-                )
+                yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
             case Result(report, digits):
                 table = '<table class="docutils align-default">'
                 yield nodes.raw("", report.html(digits).replace("<table>", table), format="html")
-                yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
+                yield nodes.raw("", _breakable(report.format("latex", digits)), format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
             case _:
                 yield nodes.paragraph("", "", _ROLES[piece.role]("", piece.text))
 
     def _saved(self, picture: Picture) -> str:
-        """As SVG and as PDF. Of `name.*`, each builder takes the one that it prefers."""
+        """As SVG and as PDF. Each builder takes the one that it prefers."""
         svg = picture.bytes("svg")
         stem = Path(self.app.doctreedir, "netlang", f"net-{hashlib.sha256(svg).hexdigest()[:12]}")
         if not stem.with_suffix(".pdf").exists():
@@ -80,4 +153,4 @@ class _Directive(SphinxDirective):
             files.write_all(
                 {stem.with_suffix(".svg"): [svg], stem.with_suffix(".pdf"): picture.pieces("pdf")}
             )
-        return f"/{Path(os.path.relpath(stem, self.app.srcdir)).as_posix()}.*"
+        return str(stem)

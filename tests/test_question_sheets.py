@@ -1,0 +1,142 @@
+"""Every fence is built or refused, and a sheet without solutions holds none."""
+
+import re
+import textwrap
+
+import pytest
+from conftest import one_neuron
+
+from netlang import NetlangError
+from netlang.notes.markdown import build
+
+NET = one_neuron("linear", "0", "300", "4000")
+BODY = f"//| show: run\n//| input: 1,2\n//| answer: zebra\n{NET}\n"
+FENCE = f"```netlang\n{BODY}```\n"
+INDENTED = textwrap.indent(FENCE, "    ")
+
+
+def block(*options, net=NET):
+    return "```netlang\n" + "".join(f"//| {option}\n" for option in options) + f"{net}\n```\n"
+
+
+@pytest.fixture
+def built(saved, tmp_path):
+    def make(text, **options):
+        build(saved(text, "in.md"), tmp_path / "out.md", **options)
+        return (tmp_path / "out.md").read_text("utf-8")
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"(a) Question\n{INDENTED}",
+        f"iv.  Question\n\n{INDENTED}",
+        f"(a) {INDENTED.lstrip()}",
+        f"<details><summary>Q</summary>\n{FENCE}</details>\n",
+        f"<br>\n{FENCE}",
+        f"[^long]: {INDENTED.lstrip()}",
+        f"[^1]: Note\n\n    More\n\n{INDENTED}",
+        f'!!! note "Q"\n\n{INDENTED}',
+        "??? tip\n" + textwrap.indent(FENCE, "\t"),
+        f"Term\n: {textwrap.indent(FENCE, '  ').lstrip()}",
+        f"````{{note}}\n{FENCE}````\n",
+        "Output:\n\n    ~~~~^^^\n\n" + FENCE,
+        f"```{{.netlang #fig-a}}\n{BODY}```\n",
+        f"``` {{#fig-a .netlang}}\n{BODY}```\n",
+        f'~~~NetLang title="Q1"\n{BODY}~~~\n',
+        f":::{{netlang}}\n{BODY}:::\n",
+        FENCE.replace("//| answer", "\f\n\xa0//| answer"),
+        FENCE.replace("net ", "// a\fb\u2028c\n\fnet "),
+    ],
+)
+def test_a_fence_is_built_wherever_it_stands(built, text):
+    made = built(text + "\n" + FENCE)
+    assert made.count("8300") == 2 and "zebra" not in made and "netlang" not in made.lower()
+    assert built(text, solutions=True).count("zebra") == 1
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (f"Text\n\n{INDENTED}", "3:5: error: this indented block"),
+        (f"Question: {FENCE}", "1:1: error: a block cannot begin after"),
+        (f"```python\nx = 1\n\n{FENCE}", "4:1: error: this block is inside the fence of line 1"),
+        (f"````\n{FENCE}", "2:1: error: this block is inside"),
+        (FENCE[:-4] + FENCE, "1:1: error: this block is never closed"),
+        (f"```netlnag\n{NET}\n```\n", "1:1: error: this looks like a block"),
+        (f"```\n{BODY}```\n", "1:1: error: this looks like a block"),
+        (f"``netlang\n{BODY}``\n", "4:1: error: this solution stands outside"),
+        (block("show: source", net=f"{NET} //| answer: zebra"), "read as a comment"),
+        (block("formula: x1 or x2", "bias: 0", net=""), "3:5: error: 'bias' does not go"),
+        (block("formula: x1 or x2", "set: y.bias=1", net=""), "3:5: error: 'set' does not go"),
+        (block("table: 0111", "expect: y = x1", net=""), "3:5: error: 'expect' does not go"),
+        (block("no-bias: true"), "2:5: error: 'no-bias' needs a formula"),
+        (FENCE.encode("utf-32"), "not UTF-8"),
+    ],
+)
+def test_what_is_not_built_is_refused(built, tmp_path, text, message):
+    with pytest.raises(NetlangError, match=message):
+        built(text)
+    assert not (tmp_path / "out.md").exists()
+
+
+def test_a_notebook_is_not_passed_through(saved, tmp_path):
+    with pytest.raises(NetlangError, match="not Markdown"):
+        build(saved("{}", "in.ipynb"), tmp_path / "out.ipynb")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<br>\n````markdown\n{FENCE}````\n",
+        f"~~~\n{FENCE}~~~\n",
+        "Write `//| answer: 1` after ```netlang and go on.\n",
+    ],
+)
+def test_a_quoted_fence_stays(built, text):
+    assert built(text) == text
+
+
+def test_a_block_in_a_comment_is_left_out(built):
+    assert built(f"<!--\n{FENCE}-->\n").split() == ["<!--", "-->"]
+
+
+@pytest.mark.parametrize(
+    "solution", ["solution: trace", "solution: run", "solution: diagram", "answer: 8300"]
+)
+def test_the_question_shows_its_inputs_alone(built, tmp_path, solution):
+    def everything(text, **options):
+        made = built(text, **options)
+        figures = (path.read_text("utf-8") for path in tmp_path.glob("out-figures/*.svg"))
+        return made + "".join(figures)
+
+    assert "8300" in everything(block("input: 1,2"))
+    assert "8300" in everything(block("input: 1,2", solution), solutions=True)
+    question = everything(block("input: 1,2", solution))
+    assert "8300" not in question and question != everything(block())
+
+
+def test_only_its_own_old_figures_are_removed(built, tmp_path):
+    text, folder = block("solution: plot, diagram"), tmp_path / "out-figures"
+    built(text, solutions=True, images="png")
+    built(text, solutions=True)
+    (folder / "mine.svg").write_text("mine")
+    with (folder / ".netlang-files").open("a") as ledger:
+        ledger.write("../in.md\n")
+    (name,) = re.findall(r"out-figures/(.*)\)", built(text))
+    assert {path.name for path in folder.iterdir()} == {name, "mine.svg", ".netlang-files"}
+    built("No blocks.\n")
+    assert [path.name for path in folder.iterdir()] == ["mine.svg"]
+    assert (tmp_path / "in.md").exists()
+
+
+def test_a_long_table_is_solved_and_plotted(built):
+    table = "table: " + "0" * 511 + "1"
+    assert "step(x₁ + x₂ + x₃ + x₄ + x₅ + x₆ + x₇ + x₈ + x₉ − 8)" in built(block(table, net=""))
+    assert "![" in built(block(table, "show: solve, plot", net=""))
+
+
+def test_a_sketch_with_an_expectation_is_shown(built):
+    assert "![" in built(block(net=one_neuron("step", "?", "?", "?", more="expect y = x1")))
