@@ -73,7 +73,7 @@ def test_a_fence_is_built_wherever_it_stands(built, text):
         (block("formula: x1 or x2", "set: y.bias=1", net=""), "3:5: error: 'set' does not go"),
         (block("table: 0111", "expect: y = x1", net=""), "3:5: error: 'expect' does not go"),
         (block("no-bias: true"), "2:5: error: 'no-bias' needs a formula"),
-        (FENCE.encode("utf-32"), "not UTF-8"),
+        (FENCE.encode("utf-32"), "null character"),
     ],
 )
 def test_what_is_not_built_is_refused(built, tmp_path, text, message):

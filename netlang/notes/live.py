@@ -7,10 +7,10 @@ from typing import Any
 from netlang.api.net import Net
 from netlang.errors import NetlangError
 from netlang.interpreter.grid import row_count
+from netlang.ir.names import Names
 from netlang.ir.numbers import negative, places, spell, to_float
 from netlang.learn.recipe import started
 from netlang.learn.unknowns import parameters
-from netlang.report.algebra import textbook_name
 from netlang.write import spelling
 
 MOST_SLIDERS, MOST_INPUTS = 60, 32
@@ -41,12 +41,18 @@ class Lesson:
         numbers = numbers if len(numbers) <= MOST_SLIDERS else {}
         largest = min(1e15, max([1.0, *(abs(to_float(number)) for number in numbers.values())]))
         step = 10.0 ** -min(2, max([largest <= 10, *map(places, numbers.values())]))
-        sliders = []
+        sliders, names = [], Names(network)
         for key, number in numbers.items():
-            sign, name = textbook_name(network, key, is_alone=False)
-            value = spell(number if sign > 0 else negative(number))
+            name = names.of(key)
+            value = spell(number if name.sign > 0 else negative(number))
             sliders.append(
-                {"name": name, "value": value, "reach": math.ceil(2 * largest), "step": step}
+                {
+                    "name": name.place,
+                    "label": name.caption,
+                    "value": value,
+                    "reach": math.ceil(2 * largest),
+                    "step": step,
+                }
             )
         title = network.title or network.name
         return {

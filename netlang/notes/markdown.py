@@ -43,7 +43,7 @@ def build(
     except UnicodeDecodeError:
         raise error(f"'{path}' is cut short", hint="save it again, as UTF-8") from None
     if "\0" in text:  # as in UTF-32, where no fence would be found
-        raise error(f"'{path}' is not UTF-8 text", hint="save it again, as UTF-8")
+        raise error(f"'{path}' holds a null character", hint="save it again, as UTF-8")
     document = _Document(files.name_of(path), Path(output), choose(images, IMAGES, "image format"))
     built = document.built(text, Path(path).parent if root is None else root, solutions)
     contents = {**document.figures, Path(output): built.encode(*coding)}

@@ -67,14 +67,14 @@ function showInputs() {
   });
 }
 
-function slider({ name, value, reach, step }) {
+function slider({ name, label, value, reach, step }) {
   const shown = make("output", {}, value.length > 6 ? (+value).toPrecision(3) : value);
   const range = make("input", { type: "range", name, min: -reach, max: reach, step, value });
   range.oninput = () => {
     shown.textContent = moved[name] = range.value;
     refresh();
   };
-  return make("label", {}, make("span", {}, name), range, shown);
+  return make("label", {}, make("span", {}, label), range, shown);
 }
 
 function reset() {
