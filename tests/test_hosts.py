@@ -131,14 +131,19 @@ def test_sphinx_leaves_no_solution(site, builder):
 
 
 @pytest.mark.parametrize(
-    "text",
-    [f"```NetLang\n{QUESTION}```\n", f"<details><summary>Q</summary>\n```netlang\n{QUESTION}```\n"],
-    ids=["case", "html"],
+    "page, text",
+    [
+        ("index.md", f"```NetLang\n{QUESTION}```\n"),
+        ("index.md", f"<details><summary>Q</summary>\n```netlang\n{QUESTION}```\n"),
+        ("index.rst", f"```netlang\n{QUESTION}```\n"),
+        ("index.rst", f".. netlang:\n\n{textwrap.indent(QUESTION, '   ')}"),
+    ],
+    ids=["case", "html", "fence in rst", "one colon"],
 )
-def test_sphinx_refuses_a_fence_that_it_does_not_build(site, text):
-    (site / "docs/index.md").write_text(f"# Title\n\n{text}")
+def test_sphinx_refuses_a_block_that_it_does_not_build(site, page, text):
+    (site / "docs" / page).write_text(f"Title\n=====\n\n{text}")
     made = tool(site, "sphinx", "-q", "-j2", "docs", "out")
-    assert made.returncode == 2 and re.search(r"index.md:[34]:1: error", made.stdout)
+    assert made.returncode == 2 and re.search(r"index.\w+:\d+:1: error", made.stdout)
     assert leaks(site / "out") == []
 
 
@@ -248,6 +253,7 @@ def test_a_notebook(site):
     ).execute()
     for cell, wanted in zip(notebook.cells, cells.values(), strict=True):
         assert not wanted or wanted[1] in cell.outputs[0].data[wanted[0]], cell
+    assert "Solution" not in str(notebook.cells[1].outputs)
     assert "<cell>:3:33: error" in str(notebook.cells[-1].outputs)
 
 

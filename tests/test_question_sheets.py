@@ -42,6 +42,7 @@ def built(saved, tmp_path):
         "??? tip\n" + textwrap.indent(FENCE, "\t"),
         f"Term\n: {textwrap.indent(FENCE, '  ').lstrip()}",
         f"````{{note}}\n{FENCE}````\n",
+        f"````{{grid}}\n{FENCE}````\n",
         "Output:\n\n    ~~~~^^^\n\n" + FENCE,
         f"```{{.netlang #fig-a}}\n{BODY}```\n",
         f"``` {{#fig-a .netlang}}\n{BODY}```\n",

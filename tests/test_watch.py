@@ -76,6 +76,20 @@ def test_flip_drag_save_break_and_mend(watched, tmp_path):
     )
 
 
+def test_a_port_in_use_is_refused(watched, netlang_cli):
+    path, port = watched
+    refused = netlang_cli("watch", path, "--no-open", "--port", port, status=2)
+    assert f"cannot listen on port {port}" in refused.stderr
+
+
+def test_windows_is_not_asked_to_share_a_port():
+    script = (
+        "import sys, http.server, watchfiles, netlang.notes.live; sys.platform = 'win32'\n"
+        "from netlang.notes.server import Server; sys.exit(Server.allow_reuse_address)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_it_serves_its_own_page_to_its_own_host_alone(watched):
     def status(method, address, body=None, **headers):
         connection = HTTPConnection("127.0.0.1", watched[1])

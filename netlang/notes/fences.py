@@ -89,10 +89,12 @@ class _Scanner:
             self._in_comment = False
 
     def _bounds_admonition(self, opening: re.Match[str]) -> bool:
-        if _ADMONITION.match(opening["info"]):
-            self._admonitions.append(opening["mark"])
+        mark, info = opening["mark"], opening["info"]
+        is_directive = len(mark) > 3 and re.match(r"\{[\w-]+\}", info) and not _QUOTING.match(info)
+        if _ADMONITION.match(info) or (is_directive and not LANGUAGE.match(info)):
+            self._admonitions.append(mark)
             return True
-        if not opening["info"].strip() and self._admonitions[-1:] == [opening["mark"]]:
+        if not info.strip() and self._admonitions[-1:] == [mark]:
             self._admonitions.pop()
             return True
         return False

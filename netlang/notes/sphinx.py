@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
@@ -17,6 +17,7 @@ from netlang import __version__, files
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, sphinx_solutions
 from netlang.notes.block import Block, Code, Image, Piece, Result
+from netlang.notes.options import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)
@@ -53,18 +54,33 @@ def _set_status(app: Sphinx, env: BuildEnvironment) -> None:
         app.statuscode = max(app.statuscode, page.get("netlang_status", 0))
 
 
+def _built(env: BuildEnvironment) -> list[str]:
+    """The blocks of the page that is being read, without their white space."""
+    return cast(list[str], env.temp_data.setdefault("netlang_built", []))
+
+
 def _check_all_built(app: Sphinx, doctree: nodes.document) -> None:
     """A block that the parser took for code, HTML or text would be printed as it stands."""
     try:
         path = app.env.doc2path(app.env.docname)
         if path.suffix == ".md":
-            _check_fences(files.read_source(path), app.env.temp_data.get("netlang_built", []))
-        for code in doctree.findall(nodes.literal_block):
-            if fences.LANGUAGE.match(code.get("language", "")):
-                raise _not_built(Source(str(code.source), code.astext(), code.line or 1))
+            _check_fences(files.read_source(path), _built(app.env))
+        for node in doctree.findall(nodes.TextElement):
+            if _is_missed_block(node):
+                raise _not_built(Source(str(node.source or path), node.astext(), node.line or 1))
     except NetlangError as fault:
         _fail(app.env, fault)
         sphinx_solutions.blank(doctree, nodes.TextElement)
+
+
+def _is_missed_block(node: nodes.TextElement) -> bool:
+    if isinstance(node, nodes.literal_block):
+        return bool(fences.LANGUAGE.match(node.get("language", "")))
+    if isinstance(node, nodes.comment):  # a directive that lacks a colon
+        return bool(re.match(r"netlang:? *(\n|$)", node.astext(), re.IGNORECASE))
+    if isinstance(node, nodes.paragraph | nodes.term):
+        return any(SOLUTION_LINE.match(line.strip()) for line in node.rawsource.split("\n"))
+    return False
 
 
 def _check_fences(page: Source, built: list[str]) -> None:
@@ -114,7 +130,7 @@ class _Directive(SphinxDirective):
         if isinstance(self.state, RSTState):
             first -= self.lineno
         source = files.source(str(path), "\n".join(self.content), first)
-        self.env.temp_data.setdefault("netlang_built", []).append("".join(source.text.split()))
+        _built(self.env).append("".join(source.text.split()))
         block = Block(source, self.app.srcdir / self.config.netlang_root)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
