@@ -127,7 +127,7 @@ def test_sphinx_leaves_no_solution(site, builder):
     assert build("-D", "netlang_solutions=1")
     (docs / "gone.rst").unlink()
     assert build() == []
-    assert len(list(site.glob("out/[!.]*/*.svg")) + list(site.glob("out/net-*.pdf"))) == 2
+    assert len(list(site.glob("out/_images/*")) + list(site.glob("out/net-*.pdf"))) == 2
 
 
 @pytest.mark.parametrize(
