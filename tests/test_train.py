@@ -306,14 +306,13 @@ def test_a_small_regression_as_a_student_would_save_it(saved):
 def test_a_trained_output_keeps_its_class(saved):
     net = netlang.new("2-1").train(data=saved("a,b,c\n0,0,Fail\n1,1,Pass", "a.csv"), epochs=1).net
     assert "1 point" in net.plot(data=saved("a,b,c\n0,0,Fail", "b.csv")).description
-    with pytest.raises(netlang.NetlangError, match="labelled 'Pass'"):
+    with pytest.raises(netlang.NetlangError, match="classes are Fail and Pass"):
         net.plot(data=saved("a,b,c\n0,0,Fail\n1,1,Excellent", "c.csv"))
 
 
 def test_the_heading_of_a_pandas_array_is_no_row(saved):
     path = saved(",0,1\n0,5,6\n1,7,8\n", "rows.csv")
-    with pytest.raises(netlang.NetlangError, match="--columns"):
-        AND.run_data(path).format()
+    assert AND.run_data(path).format() == "x1,x2,y\n5,6,1\n7,8,1\n"
     assert AND.run_data(path, columns="0,1").format() == "x1,x2,y\n5,6,1\n7,8,1\n"
 
 

@@ -138,3 +138,14 @@ def test_a_missing_folder_is_refused_before_training(option, name, netlang_cli, 
     told = netlang_cli("train", "specs/mazur.net", option, tmp_path / "no" / name, status=2).stderr
     assert "its folder does not exist" in told
     assert "training by" not in told
+
+
+@pytest.mark.parametrize("command", ["solve", "train"])
+def test_a_neuron_that_feeds_nothing_is_refused(command, netlang_cli, saved):
+    net = saved(one_neuron("step", "?", 1, more="y -> z; z [activation=step]; expect y = x1"))
+    assert "nothing decides its numbers" in netlang_cli(command, net, status=2).stderr
+
+
+def test_incomplete_rows_can_be_skipped(saved):
+    data = saved("x1,y\n0,0\nNA,1\n1,1\n", "rows.csv")
+    assert netlang.new("1-1").train(data=data, steps=1, skip_incomplete=True).score.rows == 2

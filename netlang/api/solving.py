@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from netlang import limits
+from netlang.api.arguments import typed
 from netlang.api.net import Net
 from netlang.build import exercises
 from netlang.build.builder import build
@@ -24,6 +25,7 @@ from netlang.read import options
 from netlang.report.solution import Count, Solution
 
 
+@typed
 def solve(
     *,
     formula: str | None = None,
@@ -79,6 +81,7 @@ def solved(network: Network, data: Examples | None, *how: Any) -> Solution | Cou
     return found.noting([Diagnostic(message, severity="note")])
 
 
+@typed
 def _solved(
     network: Network,
     rows: Examples | None,

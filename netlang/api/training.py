@@ -8,12 +8,12 @@ import numpy as np
 
 from netlang import limits
 from netlang.api.net import Net
+from netlang.data.dataset import Data, Dataset, Names, dataset
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
 from netlang.ir.numbers import simplest, spell, to_float
 from netlang.learn import train as rules
 from netlang.learn import verdict
-from netlang.learn.dataset import Data, Dataset, Names, dataset
 from netlang.learn.history import History
 from netlang.learn.recipe import LOSSES, UPDATES, Recipe, frozen
 from netlang.learn.scoring import Score, score
@@ -154,12 +154,12 @@ def train(
     test: float | None,
     scale: bool,
     announce: Callable[[Sequence[Diagnostic]], object] | None,
-    skip_incomplete: bool = False,
+    skip_incomplete: bool,
     **how: Any,
 ) -> Training:
     is_exact = rules.is_perceptron(network)
     recipe, held_out = _recipe(network, is_exact, data is not None, **how), None
-    rows = dataset(network, data, target, columns)
+    rows = dataset(network, data, target, columns, skip_incomplete)
     announce = announce or (lambda notes: None)
     announce(rows.notes)
     rules.check_targets(network, rows, recipe.loss)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.interpreter.arrays import ONE, Array, Call, run
 from netlang.ir.network import Network, Parameter
 from netlang.ir.numbers import exact, to_float
 from netlang.learn.backpropagation import Passes
-from netlang.learn.dataset import Dataset
 from netlang.learn.history import MOST_TRACED, History
 from netlang.learn.matrices import Matrices
 from netlang.learn.recipe import Recipe

@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.numbers import Number, exact, simplest, to_float
-from netlang.learn.dataset import Dataset
 from netlang.learn.unknowns import parameter
 
 

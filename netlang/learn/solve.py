@@ -17,7 +17,7 @@ from netlang.learn import hidden, inequalities, peeling, proof
 from netlang.learn.highs import Clock, Undecided
 from netlang.learn.inequalities import System, input_columns
 from netlang.learn.linear import Conflict, smallest
-from netlang.learn.unknowns import unknowns
+from netlang.learn.unknowns import require_useful, unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
 _TRAIN = "solve takes threshold neurons with at most one hidden layer; try 'netlang train'"
@@ -92,6 +92,7 @@ def _is_threshold(neuron: Neuron) -> bool:
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
     require_activations(network)
+    require_useful(network)
     if not examples.targets:
         hint = f'say what it should compute, as in --expect "{network.outputs[0]} = x1 and x2"'
         raise error("this net has no expectation to aim at", hint=hint)

@@ -5,21 +5,23 @@ from decimal import Decimal
 
 import numpy as np
 
+from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.interpreter.check import check
 from netlang.interpreter.program import Program, require_activations
 from netlang.ir.network import Network
-from netlang.learn.dataset import Dataset
 from netlang.learn.descent import Descent
 from netlang.learn.history import History
 from netlang.learn.perceptron import Perceptron
 from netlang.learn.recipe import Recipe, started
 from netlang.learn.scaling import Scaling
+from netlang.learn.unknowns import require_useful
 
 
 def is_perceptron(network: Network) -> bool:
     """Or else it is differentiable. A net that is neither is refused."""
     require_activations(network)
+    require_useful(network)
     kinds = [(neuron, neuron.activation) for neuron in network.neurons if neuron.activation]
     if len(network.columns) == 2 and all(kind.is_threshold for _, kind in kinds):
         return True

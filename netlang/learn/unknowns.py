@@ -1,5 +1,6 @@
 """A net's numbers as parameters: a name is one wherever it stands, and so is each other slot."""
 
+from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, Slot
 from netlang.ir.numbers import Number, Symbol, Value
 
@@ -25,3 +26,10 @@ def parameters(network: Network) -> dict[Parameter, Number]:
 
 def absent_biases(network: Network) -> set[Slot]:
     return {Slot(neuron.name) for neuron in network.neurons if not neuron.has_bias}
+
+
+def require_useful(network: Network) -> None:
+    useful = {neuron.name for neuron in network.behind(network.outputs)}
+    if idle := [neuron.name for neuron in network.neurons if neuron.name not in useful]:
+        message = f"'{idle[0]}' reaches no output, so nothing decides its numbers"
+        raise error(message, network.places.get(idle[0]), "lead an edge from it, or remove it")
