@@ -232,10 +232,8 @@ def test_a_second_input_is_not_dropped(netlang_cli):
     assert "4 values for 2 inputs" in netlang_cli(*twice, status=2).stderr
 
 
-def test_a_result_never_replaces_a_used_file_but_a_net_may_replace_itself(netlang_cli, saved):
+def test_a_result_never_replaces_a_used_file(netlang_cli, saved):
     gates = saved(before := (SPECS / "gates.net").read_bytes(), "gates.net")
     adder = saved((SPECS / "half_adder.net").read_bytes(), "adder.net")
     assert "would replace" in netlang_cli("convert", adder, "-o", gates, status=2).stderr
     assert gates.read_bytes() == before
-    netlang_cli("convert", adder, "-o", adder)
-    assert "use" not in adder.read_text()

@@ -6,6 +6,7 @@ whole number `value · scale · unit`. A node that has passed through a curve is
 """
 
 import math
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from netlang.errors import Diagnostic, NetlangError, error, listing
 from netlang.ir.activations import CURVES, Activation
 from netlang.ir.network import Network, Neuron
 from netlang.ir.numbers import Number, Symbol, to_float
+from netlang.ir.quoting import in_option
 
 LONGEST = 10**limits.DIGITS.most
 
@@ -122,7 +124,7 @@ def missing(network: Network) -> list[str]:
     unknown: dict[str, None] = {}
     for slot, value in network.slots():
         if network.resolve(value) is None:
-            unknown[value.name if isinstance(value, Symbol) else str(slot)] = None
+            unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
     return list(unknown)
 
 
@@ -145,8 +147,9 @@ def cannot_run(network: Network) -> NetlangError:
     if unknown := missing(network):
         neuron = next(s.neuron for s, value in network.slots() if network.resolve(value) is None)
         message = f"this net is a sketch: it has no value for {listing(unknown)}"
-        hint = f"write the numbers in the file, or give them as in --set {unknown[0]}=0.5"
-        if all(name.endswith(".bias") for name in unknown):
+        setting = shlex.quote(f"{unknown[0]}=0.5")
+        hint = f"write the numbers in the file, or give them as in --set {setting}"
+        if all(name.endswith(".bias") and ".from." not in name for name in unknown):
             hint += "; if there is no bias, say so with --bias 0"
         elif network.expectations:
             hint += "; 'netlang solve' or 'netlang train' may find them"
