@@ -16,7 +16,7 @@ def holds(activation, bias, weights, expectation):
 
 
 def test_every_spec_passes_and_sketches_are_named(netlang_cli):
-    result = netlang_cli("check", *sorted(SPECS.iterdir()))
+    result = netlang_cli("check", "--allow-sketches", *sorted(SPECS.iterdir()))
     for line in result.stdout.splitlines():
         assert ": a sketch" in line or line.endswith(("holds", "hold"))
     assert "alvinn.net: a sketch with 3,994 unknown numbers" in result.stdout

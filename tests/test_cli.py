@@ -130,17 +130,16 @@ def test_the_grammar_cache_is_private_and_may_be_spoilt_or_missing(tmp_path):
     run(cached)  # a file, so no folder can be made in it
 
 
-@pytest.mark.parametrize(
-    "grammar", sorted((ROOT / "netlang/read").glob("*.lark")), ids=lambda p: p.name
-)
-def test_the_grammar_has_no_conflicts(grammar):
+@pytest.mark.parametrize(("name", "reader"), [("net.lark", "net"), ("dot.lark", "dot.graph")])
+def test_the_grammar_has_no_conflicts(name, reader):
     from importlib import import_module
 
     from lark import Lark
     from lark.common import ParserConf
     from lark.parsers.lalr_analysis import LALR_Analyzer
 
-    starts = import_module(f"netlang.read.{grammar.stem}").STARTS
+    (grammar,) = (ROOT / "netlang/read").rglob(name)
+    starts = import_module(f"netlang.read.{reader}").STARTS
     rules = Lark(
         grammar.read_text(encoding="utf-8"), start=starts, parser="lalr", lexer="basic"
     ).rules
