@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from netlang import files
+from netlang.api.arguments import typed
 from netlang.api.net import Net
 from netlang.build.builder import build
 from netlang.build.findings import Findings
@@ -14,6 +15,7 @@ from netlang.progress import waiting
 from netlang.read import formats, options
 
 
+@typed
 def load(
     path: files.PathLike,
     *,
@@ -42,6 +44,7 @@ def opened(
     return adjusted(chosen(opener.file(path, options.names(constant)), net, opener), **changes)
 
 
+@typed
 def loads(
     text: str,
     *,
@@ -55,6 +58,7 @@ def loads(
     return chosen(file, net, formats.Opener(root))
 
 
+@typed
 def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> list[Net]:
     """Every net of a file."""
     return all_opened(formats.Opener(), path, constant)
@@ -75,6 +79,7 @@ def all_opened(
     return nets
 
 
+@typed
 def new(
     shape: str | Sequence[int], *, activation: str = "sigmoid", output_activation: str | None = None
 ) -> Net:
@@ -85,6 +90,7 @@ def new(
     return Net(*build(dense.sketch(shape, activation, output_activation or activation)))
 
 
+@typed
 def from_layers(
     weights: Sequence[Any],
     biases: Sequence[Any] | None,

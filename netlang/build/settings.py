@@ -81,13 +81,6 @@ def _no_such_number(network: Network, key: str) -> NetlangError:
     return error(f"this net has no number called '{key}'", hint=hint)
 
 
-def require_neuron(network: Network, name: str | None, purpose: str) -> None:
-    if name is not None and not network.is_neuron(name):
-        neurons = [neuron.name for neuron in network.neurons]
-        hint = did_you_mean(name, neurons) or f"the neurons are {listing(neurons)}"
-        raise error(f"there is no neuron '{name}' to {purpose}", hint=hint)
-
-
 def with_gaps_filled(network: Network, activation: str | None, bias: Number | None) -> Built:
     """Give an activation and a bias to the neurons that have none yet."""
     neurons, findings = network.neurons, Findings()

@@ -62,7 +62,7 @@ def _expanded(patterns: tuple[str, ...]) -> list[str]:
 
 def _check(net: Net, label: str, allow_sketches: bool, digits: int) -> int:
     console.tell(net.warnings)
-    result = net.check()
+    result = net.check(allow_sketches=allow_sketches)
     console.tell(result.notes())
     console.show(f"{result.details(digits)}{label}: {result.summary}")
-    return 0 if result or (allow_sketches and net.is_sketch) else 1
+    return 0 if result else 1
