@@ -4,7 +4,8 @@ from netlang.build import statements as st
 from netlang.build.sets import check_text
 from netlang.ir import quoting
 from netlang.ir.expectations import COMPARISONS, Expectation, Formula, Operation
-from netlang.ir.numbers import Symbol, Value, spell
+from netlang.ir.numbers import Symbol, Value
+from netlang.write.readable import numeral
 from netlang.write.statements import ranges
 
 # How tightly each operator binds. Names, numbers and count(…) bind tighter than all.
@@ -29,7 +30,7 @@ def value(number: Value) -> str:
         word = number.name
         spelt = text(word) if word.lower() in quoting.RESERVED else name(word)
         return f"-{spelt}" if number.negated else spelt
-    return "?" if number is None else spell(number)
+    return "?" if number is None else numeral(number)
 
 
 def member(item: st.Name | st.Range) -> str:
@@ -43,7 +44,7 @@ def expectation(expected: Expectation) -> str:
         left = _list(expected.neurons) + " ="
     else:
         left = _list(expected.inputs) + " ->"
-    within = "" if expected.within is None else f" within {spell(expected.within)}"
+    within = "" if expected.within is None else f" within {numeral(expected.within)}"
     return f"{left} {_list(expected.formulas)}{within}"
 
 
@@ -57,7 +58,7 @@ def _list(formulas: tuple[Formula, ...]) -> str:
 def formula(item: Formula, around: int = 0) -> str:
     """`around` is the binding of the operator that this is an operand of."""
     if not isinstance(item, Operation):
-        return name(item) if isinstance(item, str) else spell(item)
+        return name(item) if isinstance(item, str) else numeral(item)
     operator, operands = item
     binding = BINDING[operator]
     if operator == "count":
