@@ -1,14 +1,16 @@
 """The types of the Python API's arguments. A name means the same wherever it is used."""
 
 import inspect
+import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import wraps
 from numbers import Real
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from netlang.errors import error
+from netlang.ir.numbers import exact, to_float
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -21,7 +23,9 @@ class Kind(NamedTuple):
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool) and abs(value) < 1e300
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        return False
+    return math.isfinite(to_float(exact(value)))
 
 
 def _is_whole(value: Any) -> bool:
@@ -33,7 +37,13 @@ def _is_flag(value: Any) -> bool:
 
 
 def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    return isinstance(value, Sequence) or bool(getattr(value, "ndim", 0))
+
+
+def _is_table(value: Any) -> bool:
+    if isinstance(value, str):
+        return True
+    return _is_list(value) and all(bit is None or _is_flag(bit) or _is_number(bit) for bit in value)
 
 
 def _are_texts(value: Any) -> bool:
@@ -52,7 +62,14 @@ _KINDS = {
     "max_weight": Kind("a whole number", _is_whole, int),
     "values set": Kind("a text or a dict", lambda value: isinstance(value, str | Mapping)),
     "expect": Kind("a text or a list of texts", _are_texts),
-    "shape table weights activations": Kind("a text or a list", _is_list),
+    "shape activations": Kind("a text or a list", _is_list),
+    "weights": Kind("a list with an entry for each layer", _is_list, list),
+    "biases": Kind(
+        "a list with an entry for each layer, or None",
+        lambda value: value is None or _is_list(value),
+        lambda value: None if value is None else list(value),
+    ),
+    "table": Kind("a text or a list of bits", _is_table),
     "announce": Kind("a function", callable),
 }
 KINDS = {name: kind for names, kind in _KINDS.items() for name in names.split()}

@@ -148,6 +148,7 @@ class Net:
     def _evaluation(self, input: options.Row) -> row.Evaluation:
         return row.evaluate(self._program, read_row(input, self._network))
 
+    @typed
     def predict(
         self, rows: Any, *, columns: "Names" = None, skip_incomplete: bool = False
     ) -> "Array":
@@ -155,13 +156,12 @@ class Net:
         from netlang.data.frame import as_rows
         from netlang.data.rows import Gaps
 
-        gaps = Gaps(checked("skip_incomplete", skip_incomplete or False))
-        array = as_rows(rows, self._network, columns, gaps)
+        array = as_rows(rows, self._network, columns, Gaps(skip_incomplete))
         outputs, ties = self._predictor.predict(array if array.ndim == 2 else array[None])
         if ties:
             from netlang.report.predictions import tie_notes
 
-            warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=2)
+            warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=3)
         return outputs if array.ndim == 2 else outputs[0]
 
     @typed

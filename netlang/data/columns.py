@@ -213,7 +213,7 @@ def _dummy(table: Table, output: Neuron) -> int | None:
 
 
 def _likely_targets(table: Table, network: Network, inputs: list[int]) -> list[int]:
-    rest = [column for column in _unnumbered(table) if column not in inputs]
+    rest = sorted(set(_unnumbered(table)) - set(inputs))
     wanted = len(network.inputs) - len(inputs)  # how many of these must be inputs
     values = list(filter(table.holds_values, rest))
 
@@ -221,24 +221,17 @@ def _likely_targets(table: Table, network: Network, inputs: list[int]) -> list[i
         return not wanted or len([c for c in values if c != column]) == wanted
 
     called = [c for c in rest if heading_key(table.heading(c)) in TARGET_WORDS]
-    if wanted and (y := table.find("y")) in rest and y is not None and fits(y):
-        x = table.find("x")
-        if x is None or (y == rest[-1] and not called):
-            called.append(y)
-            if y not in (rest[0], rest[-1]) and fits(rest[-1]):
-                called.append(rest[-1])
-        elif not called and [x, y] != rest[:2]:
+    x, y = table.find("x"), table.find("y")
+    if wanted and y is not None and y in rest and fits(y):
+        if x is None:
+            called += [y] if y == rest[0] or not fits(rest[-1]) else [y, rest[-1]]
+        elif not called and [x, y] != rest[:2]:  # x and then y are a point's coordinates
             called = [y, rest[-1]]
     if called:
         return _only(table, list(filter(fits, called)) or called)
     words = [column for column in rest if table.holds_words(column) and fits(column)]
     if words:
-        # Words may be remarks or an input, beside a column that has two values as classes do.
-        others = rest[-1:] if wanted else values
-        rivals = [c for c in others if len(set(table.sample(c))) == 2 < len(table.sample(c))]
-        if wanted and rest[-1] in words:
-            return rest[-1:]
-        return _only(table, words + rivals)
+        return _only(table, _beside_words(table, network, words, rest, bool(wanted)))
     spare = values[wanted:]
     if len(values) <= wanted:
         _check_values(table, rest[:wanted])
@@ -247,6 +240,26 @@ def _likely_targets(table: Table, network: Network, inputs: list[int]) -> list[i
     if len(spare) == len(network.outputs):
         return _for_each_output(table, network, spare)
     raise _unclear(table, spare or rest)
+
+
+def _beside_words(
+    table: Table, network: Network, words: list[int], rest: list[int], has_inputs: bool
+) -> list[int]:
+    """Words are the classes, unless they may be remarks or inputs beside a target of numbers."""
+    activation = network.neuron(network.outputs[0]).activation
+    gives_any_number = len(network.outputs) == 1 and activation and activation.slope is not None
+
+    def may_be_target(column: int) -> bool:
+        sample = table.sample(column)
+        is_few = len(set(sample)) <= max(2, len(network.outputs)) < len(sample)
+        return bool(gives_any_number) or is_few or set(sample) <= {"-1", "0", "1"}
+
+    if not has_inputs:
+        return words + list(filter(may_be_target, rest))
+    last = rest[-1]
+    if last in words or (may_be_target(last) and all(map(table.holds_values, words))):
+        return [last]
+    return [*words, last] if may_be_target(last) or words != rest[:1] else words
 
 
 def _only(table: Table, candidates: list[int]) -> list[int]:

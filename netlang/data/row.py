@@ -58,9 +58,9 @@ def _in_order(given: Any, network: Network) -> list[Any]:
         values = list(given)  # a Series, which may be a frame's row with its other columns
         table = Table("the row", header, range(len(header)))
         return [values[column] for column in match_inputs(table, network).inputs]
-    if isinstance(given, Iterable) and getattr(given, "ndim", 1):
-        return list(given)
-    return [given[()] if hasattr(given, "ndim") else given]
+    if hasattr(given, "ndim") and given.ndim == 0:
+        return [given[()]]
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def _by_name(given: Mapping[Any, Any], network: Network) -> list[Any]:
