@@ -198,6 +198,19 @@ def test_chosen_columns_are_remembered_over_names(csv):
     assert net.train(data=path, steps=0).score.accuracy == 1
 
 
+def test_columns_without_a_header_are_remembered_by_number(csv):
+    path = csv("0,0,0\n0,0,1\n0,1,0\n1,1,1\n")
+    net = UNIT.solve(data=path, target=1).net
+    assert net.run_data(path).format() == "x1,x2,y\n" + AND_ROWS
+    assert net.train(data=path, steps=0).score.accuracy == 1
+    assert net.run_data(csv("1 1\n")).format() == "x1,x2,y\n1,1,1\n"
+
+
+def test_inputs_of_yes_and_no_are_not_the_target(csv):
+    net = UNIT.solve(data=csv("a,b,t\nno,no,0\nno,yes,0\nyes,no,0\nyes,yes,1\n")).net
+    assert [row[-1] for row in net.table()] == [0, 0, 0, 1]
+
+
 GAPS = "x1,x2,t\n0,0,no\n,1,no\n1,NaN,no\n?,1,yes\n1,0,NA\n1,1,yes\n"
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def of_numbers(network: Network, columns: Array, heading: str) -> Targets:
 
 def of_classes(network: Network, cells: Sequence[str], heading: str) -> Targets:
     keys = {cell: class_key(cell) for cell in dict.fromkeys(cells)}
-    spellings = {key: cell.strip() for cell, key in reversed(keys.items())}
+    spellings = {key: normalize("NFC", cell.strip()) for cell, key in reversed(keys.items())}
     position = {key: i for i, key in enumerate(sorted(spellings))}
     codes = np.array([position[keys[cell]] for cell in cells])
     return _targets(network, [spellings[key] for key in position], codes, heading)

@@ -114,6 +114,15 @@ def _is_anonymous(node: Input | Neuron) -> bool:
     return not has_words and bool(re.fullmatch(r"\w|\w*[0-9]", node.name))
 
 
+def _by_number(table: Table, network: Network, nodes: Sequence[Input | Neuron]) -> list[int]:
+    """A net that was trained on a file with no header has its columns' numbers as headings."""
+    by_number = {str(column + 1): column for column in table.columns}
+    headings = [node.look.heading or "" for node in nodes]
+    if len(by_number) <= len(network.inputs) or not by_number.keys() >= set(headings):
+        return []
+    return [by_number[heading] for heading in dict.fromkeys(headings)]
+
+
 # Inputs
 
 
@@ -129,7 +138,7 @@ def _named_inputs(table: Table, network: Network, columns: Names) -> list[int]:
             raise _no_column(table, network, absent)
         check_distinct(table, network, inputs)
     else:
-        inputs = []
+        inputs = _by_number(table, network, network.inputs)
     _check_values(table, inputs)
     return inputs
 
@@ -182,7 +191,7 @@ def _named_targets(
 ) -> list[int]:
     outputs = list(map(network.neuron, network.outputs))
     if not table.header:
-        return []
+        return _by_number(table, network, outputs) if are_inputs_known else []
     if not are_inputs_known and network.outputs == ("y",) and _is_anonymous(outputs[0]):
         return []  # a column y may as well be the second coordinate
     found = [headed(table, node) for node in outputs]

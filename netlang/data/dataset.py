@@ -166,6 +166,11 @@ def _looks(
         if own and not look.classes and own != (look.label or output.name,):
             look = look._replace(classes=own)
         looks[output.name] = look
+    used = found.inputs + found.targets
+    if not table.header and used != list(table.columns):
+        columns = used + found.targets * len(network.outputs) if shares_a_column else used
+        for name, column in zip(network.input_names + network.outputs, columns, strict=False):
+            looks[name] = looks[name]._replace(heading=looks[name].heading or str(column + 1))
     return looks
 
 

@@ -72,16 +72,16 @@ def _setting(value: object, name: str) -> Value:
     return None if is_open else number(value, name)
 
 
-def entries(text: str) -> list[Number] | dict[str, Value]:
+def entries(text: str, name: str = "--input") -> list[Number] | dict[str, Value]:
     """A row as `0,1` or `x2=1,x1=0`."""
     text = text.strip()
     text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
     # A label such as `petal length (cm)` needs no quotes here.
     if '"' not in text:
         text = re.sub(r"(^|,)\s*([^,=]*[^,=\s])\s*=", _quoted_key, text)
-    found = option(text, "entries", "--input")
+    found = option(text, "entries", name)
     if any(key is not None for key, _ in found):
-        return settings(text, "--input")
+        return settings(text, name)
     return [_number(value) for _, value in found]
 
 
