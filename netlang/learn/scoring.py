@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netlang.data.dataset import Dataset
 from netlang.interpreter.arrays import Array
 from netlang.interpreter.predict import outputs_of
 from netlang.ir.network import Network
-from netlang.learn.dataset import Dataset
 
 
 class Score(NamedTuple):
