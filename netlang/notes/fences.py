@@ -13,7 +13,7 @@ from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes.options import SOLUTION_LINE
 
 LANGUAGE = re.compile(
-    r"""\s*(?: [{\s.=]* | \{[^}]*\s\. ) netlang (?![\w+#.-])""", re.IGNORECASE | re.VERBOSE
+    r"""\s*+(?: [{\s.=]*+ | \{[^}]*\s\. ) netlang (?![\w+#.-])""", re.IGNORECASE | re.VERBOSE
 )
 _BULLET = r"(?:[-+*:~]|\(?[\w#@]{1,9}[.)]|\[\^[^\]]+\]:)[ \t]"
 _OPENING = re.compile(
@@ -120,7 +120,7 @@ class _Scanner:
         return Fence(start, start + 1 + len(body), lead, mark, info, "".join(body), is_closed=False)
 
     def _check_block(self, fence: Fence) -> None:
-        if not fence.is_closed or re.search(rf"^\s*{fence.mark}", fence.text, re.MULTILINE):
+        if not fence.is_closed or re.search(rf"^ *{fence.mark}", fence.text, re.MULTILINE):
             raise self._error(
                 "this block is never closed", fence.start, f"end it with {fence.mark}"
             )

@@ -30,6 +30,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("netlang_solutions", False, "env", bool)
     app.add_config_value("netlang_root", ".", "env", str)
     app.add_directive("netlang", type("Directive", (_Directive,), {"app": app}))
+    app.connect("source-read", _keep_text, priority=900)
     app.connect("doctree-read", _check_all_built, priority=400)
     app.connect("doctree-read", _place_figures, priority=600)
     app.connect("env-updated", _set_status)
@@ -54,6 +55,11 @@ def _set_status(app: Sphinx, env: BuildEnvironment) -> None:
         app.statuscode = max(app.statuscode, page.get("netlang_status", 0))
 
 
+def _keep_text(app: Sphinx, name: str, text: list[str]) -> None:
+    """As the parser gets it, after other extensions have changed it."""
+    app.env.temp_data["netlang_text"] = text[0]
+
+
 def _built(env: BuildEnvironment) -> list[str]:
     """The blocks of the page that is being read, without their white space."""
     return cast(list[str], env.temp_data.setdefault("netlang_built", []))
@@ -64,7 +70,8 @@ def _check_all_built(app: Sphinx, doctree: nodes.document) -> None:
     try:
         path = app.env.doc2path(app.env.docname)
         if path.suffix == ".md":
-            _check_fences(files.read_source(path), _built(app.env))
+            page = files.source(str(path), str(app.env.temp_data["netlang_text"]))
+            _check_fences(page, _built(app.env))
         for node in doctree.findall(nodes.TextElement):
             if _is_missed_block(node):
                 raise _not_built(Source(str(node.source or path), node.astext(), node.line or 1))

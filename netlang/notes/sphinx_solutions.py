@@ -40,7 +40,9 @@ def _remove_earlier_solutions(app: Sphinx, env: BuildEnvironment, *_: Any) -> se
 def _list_solutions(app: Sphinx, env: BuildEnvironment) -> None:
     pages = [name for name, metadata in env.metadata.items() if HAS_SOLUTION in metadata]
     if app.config.netlang_solutions and pages:
-        Ledger(Path(app.outdir)).add(_outputs(app, pages))
+        ledger = Ledger(Path(app.outdir))
+        ledger.add(_outputs(app, pages))
+        app.config.epub_exclude_files.append(ledger.path.name)
         Ledger(Path(app.doctreedir)).add(Path(app.doctreedir, f"{name}.doctree") for name in pages)
 
 
