@@ -57,6 +57,7 @@ def test_labels_work_wherever_names_do():
     by_label = SHOP.plot(axes="pets, net income", at="age=3", neuron="bought")
     assert by_label.format("svg") == SHOP.plot(axes="x3,x2", at="x1=3", neuron="y").format("svg")
     assert "bought:  4·pets + 2·net income + 2 = 0" in drawn(by_label)
+    assert SHOP.plot(at="net income=3").format("svg") == SHOP.plot(at={"x2": 3}).format("svg")
     assert SHOP.draw(focus="bought").format("svg") == SHOP.draw(focus="y").format("svg")
     with pytest.raises(netlang.NetlangError, match="given twice"):
         SHOP.plot(at={"age": 1, "x1": 2})

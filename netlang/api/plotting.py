@@ -7,6 +7,7 @@ from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.ir.network import Network
 from netlang.ir.numbers import Number
+from netlang.ir.quoting import in_option
 from netlang.read import options
 from netlang.render import arguments
 from netlang.render.chart import Chart
@@ -38,7 +39,7 @@ def _axes(network: Network, given: object) -> list[str] | None:
     if isinstance(given, str):
         is_one = not given.strip() or network.find(given) is not None  # a label may hold a comma
         given = [given] if is_one else given.split(",")
-    if not isinstance(given, Iterable) or isinstance(given, Set):
+    if not isinstance(given, Iterable) or isinstance(given, Set | Mapping):
         raise error(f"the axes cannot be {given!r}", hint="give a list of one or two inputs")
     return [arguments.input(network, word) for word in given if not _is_blank(word)]
 
@@ -51,10 +52,10 @@ def _fixed(network: Network, given: Any) -> dict[str, Number]:
     if given is None:
         return {}
     if isinstance(given, str):
-        given = options.settings(given, "--at") if given.strip() else {}
+        given = options.entries(given, "--at") if given.strip() else {}
     if not hasattr(given, "items"):
-        hint = f'give values by name, as in at={{"{network.input_names[-1]}": 1}}'
-        raise error(f"the other inputs cannot be at {given!r}", hint=hint)
+        hint = f"give values by name, as in {in_option(network.input_names[-1])}=1"
+        raise error("it is unclear which inputs to hold fixed", hint=hint)
     fixed = {}
     for word, value in given.items():
         name = arguments.input(network, word)
