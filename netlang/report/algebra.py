@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from netlang.build.statements import LOWERED
-from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.numbers import Number, simplest, spell
 from netlang.write import markup
 from netlang.write.numbers import tex_number, typeset
@@ -15,21 +14,6 @@ def name(word: str, for_tex: bool) -> str:
         return markup.tex_name(word)
     parts = markup.subscripted(word)
     return parts[0] + parts[1].translate(LOWERED) if parts else word
-
-
-def textbook_name(network: Network, key: Parameter, is_alone: bool) -> tuple[int, str]:
-    """w0, w1 … for a lone neuron. It comes with a sign, since a threshold is the bias negated."""
-    if not isinstance(key, Slot):
-        return 1, key
-    neuron = network.neuron(key.neuron)
-    is_threshold = key.source is None and neuron.shows_threshold
-    word = f"{neuron.name}.threshold" if is_threshold else str(key)
-    if is_alone:
-        short = (
-            "θ" if is_threshold else f"w{neuron.sources.index(key.source) + 1 if key.source else 0}"
-        )
-        word = word if short in network.symbols or short in network.index else short
-    return -1 if is_threshold else 1, word
 
 
 def number(value: Number, for_tex: bool) -> str:
