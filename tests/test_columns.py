@@ -151,6 +151,12 @@ def test_an_open_quote_is_an_error_at_its_line(csv, rest):
         SUM.run_data(csv('x1,x2,note\n5,6,"big one' + rest)).format()
 
 
+@pytest.mark.parametrize("units", ["cm,kg,", "cm,cm,name", "(cm),(kg),(name)"])
+def test_a_row_of_units_is_not_the_header(csv, units):
+    with pytest.raises(NetlangError, match=r"csv:2:.*units"):
+        SKETCH.train(data=csv(f"size,mass,kind\n{units}\n1,2,cat\n3,4,dog\n"))
+
+
 def test_a_slipped_row_is_named(csv):
     with pytest.raises(NetlangError, match=r"csv:3:"):
         SKETCH.train(data=csv("1,2,0,\n2,1,0,\n5,,6,1\n6,5,1,\n"))

@@ -59,7 +59,7 @@ _KINDS = {
     "all float32 scale trace shuffle transpose bipolar no_bias": _FLAG,
     "skip_incomplete allow_sketches": _FLAG,
     "momentum test time_limit": Kind("a number", _is_number, float),
-    "max_weight": Kind("a whole number", _is_whole, int),
+    "max_weight digits": Kind("a whole number", _is_whole, int),
     "values set": Kind("a text or a dict", lambda value: isinstance(value, str | Mapping)),
     "expect": Kind("a text or a list of texts", _are_texts),
     "shape activations": Kind("a text or a list", _is_list),

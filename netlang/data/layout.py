@@ -103,7 +103,7 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
     rows, first = tables[best], full[best][0]
     if not needed or rows[first] == ["", *map(str, range(len(rows[first]) - 1))]:
         return Layout(best, first + 1, rows[first], first)  # all words, or as pandas heads an array
-    found = _above(rows, first, best, count)
+    found = _above(name, rows, first, best, count)
     is_headed = found.header is not None and _filled(found.header) == 2
     if best == "," and len(rows[first]) == 2 and len(full[";"]) == len(full[","]) and not is_headed:
         span = Span(Source(name, ",".join(rows[first]), first + 1), 0, len(rows[first][0]))
@@ -112,7 +112,7 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
     return found
 
 
-def _above(rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
+def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
     """Above the first full row, a row with values is faulty data, and one without is a header."""
     full, start = rows[first], first
     width = _filled(full)
@@ -127,11 +127,22 @@ def _above(rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
         if (has_values or has_gaps) and (_filled(row) >= width or is_alike):
             start = i
             continue
+        if i and _are_units(row, rows[i - 1], width):
+            span = Span(Source(name, delimiter.join(row), i + 1), 0, len(row[0]))
+            raise error("this looks like a row of units below the header", span, "remove it")
         is_from_r = len(row) == width - 1 and full[0] == "1" and delimiter == " "
         if _filled(row) >= count and (len(row) >= width or is_from_r):
             return Layout(delimiter, start, row, i)
         break
     return Layout(delimiter, start)
+
+
+def _are_units(row: Cells, above: Cells, width: int) -> bool:
+    """Units are bracketed, repeat or leave gaps, where the headings above them do not."""
+    if len(row) != width or _filled(above) != width or _values_in(above):
+        return False
+    is_bracketed = all(cell[:1] in ("", "(", "[") for cell in row)
+    return is_bracketed or not all(row[1:]) or len(set(row)) < len(row)
 
 
 def _values_in(row: Cells) -> int:
