@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from netlang.api.net import Net
     from netlang.api.solving import solve
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Diagnostic",
     "Net",

@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["netlang"]):
     import netlang
-    import netlang.learn.dataset
+    import netlang.data.dataset
     import netlang.read.dot
     import netlang.read.yaml
     import netlang.report.predictions
@@ -51,7 +51,7 @@ def table(data, _):
         with suppress(netlang.NetlangError):
             AND.run_data(file.name).format()
         with suppress(netlang.NetlangError):
-            netlang.learn.dataset.dataset(SKETCH.network, file.name, None, None).examples()
+            netlang.data.dataset.dataset(SKETCH.network, file.name, None, None).examples()
 
 
 def seeds(kind):

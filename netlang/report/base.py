@@ -1,6 +1,7 @@
 """What all results have in common: they print, and they save by the file's ending."""
 
 import builtins
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Self
 
@@ -29,14 +30,16 @@ class Report:
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
         formats = list(dict.fromkeys(self.endings.values()))
-        if not 0 <= digits <= MOST_DIGITS:
-            raise error(f"cannot round to {digits} digits", hint=f"give 0 to {MOST_DIGITS}")
-        return self._pieces(choose(format or formats[0], formats, "format"), digits)
+        if digits not in range(MOST_DIGITS + 1):
+            raise error(f"cannot round to {digits!r} digits", hint=f"give 0 to {MOST_DIGITS}")
+        return self._pieces(choose(format or formats[0], formats, "format"), int(digits))
 
     def format(self, format: str | None = None, digits: int = 4) -> str:
         return b"".join(self.pieces(format, digits)).decode()
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise error(f"{path!r} is not a path", hint="give the name of a file")
         files.write(path, self.pieces(format or files.format_by_ending(path, self.endings), digits))
 
     def html(self, digits: int = 4) -> str:
