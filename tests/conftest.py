@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -22,7 +23,7 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--accept", action="store_true", help="rewrite the docs' outputs and pictures")
+    parser.addoption("--accept", action="store_true", help="rewrite the golden files and the docs")
 
 
 def needs(*programs):
@@ -60,6 +61,23 @@ def netlang_cli(monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def golden(request):
+    """Compares a text with its file in tests/golden, or with `--accept` writes that file."""
+
+    def rounded(text):  # the last digits of a float differ from one machine to the next
+        return re.sub(r"\d+\.\d{14,}", lambda number: f"{float(number[0]):.11g}", text)
+
+    def compare(name, text):
+        path = ROOT / "tests/golden" / name
+        if request.config.getoption("--accept"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+        assert rounded(text) == rounded(path.read_text("utf-8"))
+
+    return compare
 
 
 @pytest.fixture
