@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from netlang.errors import error
-from netlang.ir.numbers import exact, to_float
+from netlang.maths.numbers import exact, to_float
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

@@ -6,10 +6,10 @@ from typing import Any
 from netlang import files
 from netlang.api.arguments import typed
 from netlang.api.net import Net
-from netlang.build.builder import build
-from netlang.build.findings import Findings
-from netlang.build.library import Library, by_name
-from netlang.build.statements import File
+from netlang.builder.builder import build
+from netlang.builder.findings import Findings
+from netlang.builder.library import Library, by_name
+from netlang.builder.statements import File
 from netlang.errors import error, one_of
 from netlang.progress import waiting
 from netlang.read import formats, options
@@ -84,7 +84,7 @@ def new(
     shape: str | Sequence[int], *, activation: str = "sigmoid", output_activation: str | None = None
 ) -> Net:
     """A sketch with layers of these sizes, such as `"2-2-1"`."""
-    from netlang.build import dense
+    from netlang.builder import dense
 
     shape = shape if isinstance(shape, str) else "-".join(map(str, shape))
     return Net(*build(dense.sketch(shape, activation, output_activation or activation)))
@@ -104,7 +104,7 @@ def from_layers(
     A weight matrix has one row per neuron, as in PyTorch. With `transpose` it has one per
     source, as in scikit-learn and Keras.
     """
-    from netlang.build import dense
+    from netlang.builder import dense
 
     return Net(*build(dense.from_arrays(weights, biases, activations, transpose, name)))
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api.arguments import checked, typed
-from netlang.build import settings
-from netlang.build.expectations import Expectations
+from netlang.batch import row
+from netlang.batch.program import Program, cannot_run
+from netlang.builder import settings
+from netlang.builder.expectations import Expectations
 from netlang.data.row import read_row
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
-from netlang.interpreter import row
-from netlang.interpreter.program import Program, cannot_run
 from netlang.ir.network import Network
 from netlang.progress import waiting
 from netlang.read import options
@@ -24,11 +24,11 @@ from netlang.report.row import Outputs, Trace
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
 if TYPE_CHECKING:
     from netlang.api.training import Training
+    from netlang.batch.arrays import Array
+    from netlang.batch.predict import Predictor
     from netlang.data.dataset import Data, Dataset, Names
-    from netlang.interpreter.arrays import Array
-    from netlang.interpreter.predict import Predictor
-    from netlang.render.chart import Chart
-    from netlang.render.figure import Figure
+    from netlang.diagram.figure import Figure
+    from netlang.plot.chart import Chart
     from netlang.report.check import Check
     from netlang.report.predictions import Predictions
     from netlang.report.solution import Count, Solution
@@ -122,7 +122,7 @@ class Net:
 
     @cached_property
     def _predictor(self) -> "Predictor":
-        from netlang.interpreter.predict import Predictor
+        from netlang.batch.predict import Predictor
 
         return Predictor(self._network, lambda: self._program)
 
@@ -187,7 +187,7 @@ class Net:
 
         if self.is_sketch or not self._network.expectations:
             return Check(self._network, [], [], allow_sketches)
-        from netlang.interpreter.check import check
+        from netlang.batch.check import check
 
         return Check(self._network, check(self._program), self._program.notes)
 
@@ -276,9 +276,9 @@ class Net:
 
         `upto="input"` shows the row `input` without what the net makes of it.
         """
-        from netlang.render.diagram import Options
-        from netlang.render.figure import draw
-        from netlang.render.working import working
+        from netlang.diagram.diagram import Options
+        from netlang.diagram.figure import draw
+        from netlang.diagram.working import working
 
         looks = Options(
             style, show_bias, show_weights, direction, theme, focus, max_neurons, digits

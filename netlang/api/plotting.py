@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from netlang.data.dataset import Dataset
+from netlang.diagram import arguments
 from netlang.errors import error
 from netlang.ir.network import Network
-from netlang.ir.numbers import Number
 from netlang.ir.quoting import in_option
+from netlang.maths.numbers import Number
+from netlang.plot.chart import Chart
+from netlang.plot.plot import plot
+from netlang.plot.points import expected, of_data
 from netlang.read import options
-from netlang.render import arguments
-from netlang.render.chart import Chart
-from netlang.render.plot import plot
-from netlang.render.points import expected, of_data
 
 
 def plotted(

@@ -11,18 +11,18 @@ import numpy as np
 from netlang import limits
 from netlang.api.arguments import typed
 from netlang.api.net import Net
-from netlang.build import exercises
-from netlang.build.builder import build
-from netlang.build.statements import Definition
+from netlang.batch.examples import Examples, examples
+from netlang.builder import exercises
+from netlang.builder.builder import build
+from netlang.builder.statements import Definition
 from netlang.errors import Diagnostic, error
-from netlang.interpreter.examples import Examples, examples
 from netlang.ir.network import Network
-from netlang.learn import aims, counting, fewest
-from netlang.learn import solve as methods
-from netlang.learn.highs import Clock
 from netlang.progress import progress
 from netlang.read import options
 from netlang.report.solution import Count, Solution
+from netlang.solver import aims, counting, fewest
+from netlang.solver import solve as methods
+from netlang.solver.highs import Clock
 
 
 @typed

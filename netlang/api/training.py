@@ -11,18 +11,18 @@ from netlang.api.net import Net
 from netlang.data.dataset import Data, Dataset, Names, dataset
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
-from netlang.ir.numbers import simplest, spell, to_float
-from netlang.learn import train as rules
-from netlang.learn import verdict
-from netlang.learn.history import History
-from netlang.learn.recipe import LOSSES, UPDATES, Recipe, frozen
-from netlang.learn.scoring import Score, score
+from netlang.maths.numbers import simplest, spell, to_float
 from netlang.read import options
 from netlang.report import lessons
 from netlang.report.base import Picture, Report
+from netlang.training import train as rules
+from netlang.training import verdict
+from netlang.training.history import History
+from netlang.training.recipe import LOSSES, UPDATES, Recipe, frozen
+from netlang.training.scoring import Score, score
 
 if TYPE_CHECKING:
-    from netlang.render.chart import Chart
+    from netlang.plot.chart import Chart
 
 LARGE_INPUT = 10
 LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
@@ -111,7 +111,7 @@ class Training(Report):
 
     def curve(self, theme: str = "light") -> "Chart":
         """The loss, or the number of mistakes, in each epoch."""
-        from netlang.render.learning import curve
+        from netlang.plot.learning import curve
 
         return curve(
             self.losses, "mistakes" if self._is_exact else f"mean {self._recipe.loss} loss", theme
@@ -119,7 +119,7 @@ class Training(Report):
 
     def animation(self, theme: str = "light") -> Picture:
         """A GIF of the plot as it changes, for a net with one or two inputs."""
-        from netlang.render.learning import Animation
+        from netlang.plot.learning import Animation
 
         history = self._history
         frames = dict([*history.frames, (history.steps, history.state)])

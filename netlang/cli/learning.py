@@ -111,7 +111,7 @@ def train(
     if format not in (None, "text") and not how["trace"]:
         raise error(f"only the trace comes as {format}", hint="add --trace")
     if animate:
-        from netlang.render.learning import check_animates
+        from netlang.plot.learning import check_animates
 
         files.format_by_ending(animate, {".gif": "gif"}, "")
         check_animates(net.network)

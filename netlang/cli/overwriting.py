@@ -9,7 +9,7 @@ import click
 
 from netlang import files
 from netlang.api.net import SAVED
-from netlang.build.statements import Call, File
+from netlang.builder.statements import Call, File
 from netlang.errors import error
 from netlang.ir.quoting import QUOTED
 from netlang.read.formats import Opener, format_of

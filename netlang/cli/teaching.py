@@ -43,7 +43,7 @@ def watch(file: str, port: int, open: bool, style: str, theme: str, **reading: A
     import threading
     import webbrowser
 
-    from netlang.notes.server import Server, Watcher
+    from netlang.page.server import Server, Watcher
 
     if file == "-":
         raise error("standard input cannot be watched", hint="give a file's name")

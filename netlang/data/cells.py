@@ -11,7 +11,7 @@ from netlang.data.layout import Cells
 from netlang.data.rows import Rows
 from netlang.data.words import is_number, truth
 from netlang.errors import NetlangError
-from netlang.ir.numbers import Number, to_float
+from netlang.maths.numbers import Number, to_float
 from netlang.read import options
 
 Records = list[tuple[Cells, int]]  # each row with its line

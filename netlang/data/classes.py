@@ -7,9 +7,9 @@ from unicodedata import normalize
 
 import numpy as np
 
+from netlang.batch.arrays import Array
 from netlang.data.words import class_key, heading_key, is_number, last_word
 from netlang.errors import Diagnostic, counted, error, listing
-from netlang.interpreter.arrays import Array
 from netlang.ir.network import Network, Neuron
 
 

@@ -8,20 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang import limits
+from netlang.batch.arrays import Array, whole_type
+from netlang.batch.examples import Examples, examples
+from netlang.batch.predict import as_floats
+from netlang.batch.row import hold
 from netlang.data.classes import of_classes, of_numbers
-from netlang.data.columns import Match, match, match_targets
-from netlang.data.columns import Names as Names
+from netlang.data.columns import Match, Names, match, match_targets
 from netlang.data.frame import Frame, all_inputs, frame
 from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.sources import open_data
 from netlang.data.words import heading_key
 from netlang.errors import Diagnostic, counted, error
-from netlang.interpreter.arrays import Array, whole_type
-from netlang.interpreter.examples import Examples, examples
-from netlang.interpreter.predict import as_floats
-from netlang.interpreter.row import hold
 from netlang.ir.network import Input, Look, Network, Neuron
-from netlang.ir.numbers import Number, exact
+from netlang.maths.numbers import Number, exact
 from netlang.progress import progress
 
 Data = Any  # a path, a frame, a dict of columns, an array, or a pair (X, y)

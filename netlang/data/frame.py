@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from netlang.batch.arrays import Array
 from netlang.data.columns import match_inputs
 from netlang.data.row import header_of, read_row
 from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.words import MISSING, is_number, truth
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
-from netlang.interpreter.arrays import Array
 from netlang.ir.network import Network
-from netlang.ir.numbers import Number, exact
+from netlang.maths.numbers import Number, exact
 from netlang.read import options
 
 SAMPLE_ROWS = 100

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
-from netlang.build.statements import plain_name
+from netlang.builder.statements import plain_name
 from netlang.data.columns import check_distinct, headed, match_inputs
 from netlang.data.table import Table
 from netlang.data.words import truth
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
 from netlang.ir.network import Network
-from netlang.ir.numbers import Number
+from netlang.maths.numbers import Number
 from netlang.read import options
 
 

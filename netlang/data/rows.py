@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from netlang.batch.arrays import Array
+from netlang.batch.predict import ExactRow
 from netlang.data.table import Table
 from netlang.errors import Diagnostic, NetlangError, counted, error
-from netlang.interpreter.arrays import Array
-from netlang.interpreter.predict import ExactRow
-from netlang.ir.numbers import Number, exact
+from netlang.maths.numbers import Number, exact
 
 
 class Rows(NamedTuple):

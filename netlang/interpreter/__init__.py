@@ -1,1 +1,1 @@
-"""Evaluating a net: one row exactly, many rows with NumPy, and judging expectations."""
+"""One row through a net and back, as on paper: exact, and with the standard library alone."""

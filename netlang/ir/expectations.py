@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from netlang.errors import Span
-from netlang.ir.numbers import Number
+from netlang.maths.numbers import Number
 
 LOGIC = ("not", "and", "nand", "xor", "xnor", "or", "nor")
 COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")

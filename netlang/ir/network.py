@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from netlang.errors import Span, error, listing
-from netlang.ir.activations import Activation
 from netlang.ir.expectations import Expectation
-from netlang.ir.numbers import Number, Symbol, Value, negative
 from netlang.ir.quoting import of_number
+from netlang.maths.activations import Activation
+from netlang.maths.numbers import Number, Symbol, Value, negative
 
 
 class Look(NamedTuple):

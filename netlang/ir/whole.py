@@ -9,9 +9,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.ir.activations import Activation
 from netlang.ir.network import Network, Neuron
-from netlang.ir.numbers import Number, simplest
+from netlang.maths.activations import Activation
+from netlang.maths.numbers import Number, simplest
 
 
 class Whole(NamedTuple):

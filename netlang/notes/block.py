@@ -14,7 +14,7 @@ from netlang.read.options import names
 from netlang.report.base import Picture, Report
 
 if TYPE_CHECKING:
-    from netlang.interpreter.examples import Examples
+    from netlang.batch.examples import Examples
 
 
 class Code(NamedTuple):

@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from netlang import files
+from netlang.document import markup
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, choose, error
 from netlang.notes import fences
 from netlang.notes.block import Block, Code, Image, Piece, Result
 from netlang.notes.ledger import Ledger, remove
 from netlang.progress import progress
-from netlang.write import markup
 
 IMAGES = ("svg", "png", "pdf")
 _OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from netlang import files
-from netlang.build.statements import File, Use
+from netlang.builder.statements import File, Use
 from netlang.errors import NetlangError, Source, Span, choose, error, listing
 
 FORMATS = ("net", "yaml", "dot")

@@ -11,9 +11,9 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.lark import PostLex
 
 from netlang import limits
-from netlang.build import statements as st
+from netlang.builder import statements as st
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.ir.numbers import Number, Symbol, Value, negate, negative
+from netlang.maths.numbers import Number, Symbol, Value, negate, negative
 from netlang.read import grammar
 from netlang.read.numbers import numbers, quotient
 from netlang.read.syntax_errors import explain

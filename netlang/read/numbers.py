@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from netlang import limits
 from netlang.errors import Span, error
-from netlang.ir.numbers import Number
+from netlang.maths.numbers import Number
 
 _EXPONENT = re.compile(r"[eE][-+]?0*+([0-9]{3,9})")
 

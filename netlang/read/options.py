@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from netlang import files
-from netlang.build import statements as st
+from netlang.builder import statements as st
 from netlang.errors import Span, error
-from netlang.ir.numbers import Number, Value, exact
 from netlang.ir.quoting import QUOTED, unquoted
+from netlang.maths.numbers import Number, Value, exact
 from netlang.read.net import Written, parse
 
 Row = str | Iterable[Any] | Mapping[str, Any] | float

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from netlang.ir.activations import ACTIVATIONS
 from netlang.ir.quoting import QUOTED
+from netlang.maths.activations import ACTIVATIONS
 
 LONGEST_LINE = 300
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from netlang.build import statements as st
-from netlang.build.findings import Findings
+from netlang.builder import statements as st
+from netlang.builder.findings import Findings
 from netlang.errors import NetlangError, Source, Span, error, one_of
-from netlang.ir.numbers import Symbol, Value
+from netlang.maths.numbers import Symbol, Value
 from netlang.read.net import Written, listed, parse, transposed
 from netlang.read.yaml_tree import Node, documents, in_one_line
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from netlang.build.statements import LOWERED
-from netlang.ir.numbers import Number, simplest, spell
-from netlang.write import markup
-from netlang.write.numbers import tex_number, typeset
+from netlang.builder.statements import LOWERED
+from netlang.document import markup
+from netlang.document.numbers import tex_number, typeset
+from netlang.maths.numbers import Number, simplest, spell
 
 
 def name(word: str, for_tex: bool) -> str:

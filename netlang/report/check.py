@@ -4,17 +4,17 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from netlang.batch.program import cannot_run, missing
+from netlang.document.numbers import significant
 from netlang.errors import Diagnostic, counted, listing
-from netlang.interpreter.program import cannot_run, missing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.report import working
 from netlang.report.base import Report
 from netlang.write import spelling
-from netlang.write.numbers import significant
 
 if TYPE_CHECKING:
-    from netlang.interpreter.check import Failure, Verdict
+    from netlang.batch.check import Failure, Verdict
 
 MOST_LINES = 8
 MOST_FAILURES = 10

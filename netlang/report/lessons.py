@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from netlang.document import layout
+from netlang.document.numbers import precise
 from netlang.errors import Diagnostic
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Network
-from netlang.ir.numbers import Number, negative, simplest, spell
-from netlang.learn.descent import Update
-from netlang.learn.perceptron import Visit
-from netlang.report import layout, ties
-from netlang.write.numbers import precise
+from netlang.maths.numbers import Number, negative, simplest, spell
+from netlang.report import ties
+from netlang.training.descent import Update
+from netlang.training.perceptron import Visit
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:

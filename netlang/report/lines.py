@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netlang.interpreter.arrays import Array
+from netlang.batch.arrays import Array
 
 
 class Column(NamedTuple):

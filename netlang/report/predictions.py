@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from netlang.batch.arrays import Array
+from netlang.batch.predict import Predictor, as_floats
 from netlang.data.columns import Names, match_inputs
 from netlang.data.rows import Gaps
 from netlang.data.sources import open_data
+from netlang.document import markup
 from netlang.errors import Diagnostic, counted
-from netlang.interpreter.arrays import Array
-from netlang.interpreter.predict import Predictor, as_floats
 from netlang.ir.network import Network
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
 from netlang.report.lines import Column, distinct, lines
-from netlang.write import markup
 
 
 class Predictions(Report):

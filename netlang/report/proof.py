@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from netlang.document import layout, markup
+from netlang.document.numbers import precise
 from netlang.errors import listing
 from netlang.ir.names import Names
 from netlang.ir.network import Neuron, Slot
-from netlang.ir.numbers import Number
-from netlang.learn.solve import Refuted
-from netlang.learn.unknowns import parameter
-from netlang.report import algebra, layout
-from netlang.write import markup
-from netlang.write.numbers import precise
+from netlang.maths.numbers import Number
+from netlang.report import algebra
+from netlang.solver.solve import Refuted
+from netlang.solver.unknowns import parameter
 
 _RELATIONS = {(True, True): ">", (True, False): "≥", (False, True): "<", (False, False): "≤"}
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from netlang.batch.row import Evaluation, Result
+from netlang.document import layout
+from netlang.document.numbers import fixed, precise
 from netlang.errors import Diagnostic
-from netlang.interpreter.row import Evaluation, Result
-from netlang.report import layout, ties
+from netlang.report import ties
 from netlang.report.base import Report
-from netlang.write.numbers import fixed, precise
 
 
 class Outputs(Report):

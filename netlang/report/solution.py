@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from netlang.document import layout, markup
+from netlang.document.numbers import precise
 from netlang.errors import counted
 from netlang.ir.network import Network
-from netlang.learn.counting import Grid
-from netlang.learn.solve import NotFound, Outcome, Refuted, Solved
-from netlang.report import algebra, layout
+from netlang.report import algebra
 from netlang.report.base import Report
 from netlang.report.proof import Proof
-from netlang.write import markup
-from netlang.write.numbers import precise
+from netlang.solver.counting import Grid
+from netlang.solver.solve import NotFound, Outcome, Refuted, Solved
 
 if TYPE_CHECKING:
     from netlang.api.net import Net

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from netlang import limits
+from netlang.batch.arrays import Array
+from netlang.batch.chunk import Chunk, evaluated
+from netlang.batch.grid import every_row, row_count
+from netlang.batch.program import Program
+from netlang.batch.row import Result, result
+from netlang.document import layout
 from netlang.errors import Diagnostic, screen_width
-from netlang.interpreter.arrays import Array
-from netlang.interpreter.chunk import Chunk, evaluated
-from netlang.interpreter.grid import every_row, row_count
-from netlang.interpreter.program import Program
-from netlang.interpreter.row import Result, result
 from netlang.progress import progress
-from netlang.report import layout, ties
+from netlang.report import ties
 from netlang.report.base import Report
 from netlang.report.lines import Column, distinct, lines
 

@@ -1,8 +1,8 @@
 """Telling the reader that a threshold neuron's sum was 0."""
 
 from netlang.errors import Diagnostic
-from netlang.ir.activations import ACTIVATIONS
 from netlang.ir.network import Neuron
+from netlang.maths.activations import ACTIVATIONS
 
 _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 MOST_NOTES = 5

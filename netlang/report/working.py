@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from netlang.interpreter.row import Evaluation
+from netlang.batch.row import Evaluation
+from netlang.document import markup
+from netlang.document.numbers import in_full, significant, tex_number, typeset
 from netlang.ir.network import Neuron
-from netlang.ir.numbers import Number, to_float
+from netlang.maths.numbers import Number, to_float
 from netlang.report import ties
-from netlang.write import markup
-from netlang.write.numbers import in_full, significant, tex_number, typeset
 
 MOST_TERMS = 32
 

@@ -2,7 +2,7 @@
 
 from netlang import limits
 from netlang.errors import error
-from netlang.ir.numbers import Number, spell
+from netlang.maths.numbers import Number, spell
 
 
 def readable(text: str) -> str:

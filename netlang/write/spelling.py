@@ -1,10 +1,10 @@
 """Names, values and expectations as the `.net` grammar spells them."""
 
-from netlang.build import statements as st
-from netlang.build.sets import check_text
+from netlang.builder import statements as st
+from netlang.builder.sets import check_text
 from netlang.ir import quoting
 from netlang.ir.expectations import COMPARISONS, Expectation, Formula, Operation
-from netlang.ir.numbers import Symbol, Value
+from netlang.maths.numbers import Symbol, Value
 from netlang.write.readable import numeral
 from netlang.write.statements import ranges
 

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable
 
-from netlang.build import statements as st
-from netlang.build.sets import check_text
+from netlang.builder import statements as st
+from netlang.builder.sets import check_text
 from netlang.ir.network import Network
-from netlang.ir.numbers import Symbol, Value
+from netlang.maths.numbers import Symbol, Value
 from netlang.write import spelling
 from netlang.write.readable import readable
 from netlang.write.statements import statements

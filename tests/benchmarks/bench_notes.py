@@ -8,7 +8,7 @@ from nets import dense
 from timing import SPECS, command, race, run_xor
 
 import netlang
-from netlang.notes.server import Server, Watcher
+from netlang.page.server import Server, Watcher
 
 
 def races(folder):

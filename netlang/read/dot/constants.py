@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from netlang.build.findings import Findings
+from netlang.builder.findings import Findings
 from netlang.errors import error, one_of
-from netlang.ir.numbers import Symbol
+from netlang.maths.numbers import Symbol
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Graph
 from netlang.read.dot.spares import series

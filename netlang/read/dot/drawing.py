@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from netlang.build import statements as st
-from netlang.build.findings import Findings
+from netlang.builder import statements as st
+from netlang.builder.findings import Findings
 from netlang.errors import Diagnostic, Source, counted, error, listing
 from netlang.read.dot import (
     captions,

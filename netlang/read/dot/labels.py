@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from netlang.errors import NetlangError, Span
-from netlang.ir.activations import ACTIVATIONS, ALIASES
-from netlang.ir.numbers import Number, Value
+from netlang.maths.activations import ACTIVATIONS, ALIASES
+from netlang.maths.numbers import Number, Value
 from netlang.read.dot.text import bare
 from netlang.read.net import parse
 

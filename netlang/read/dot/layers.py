@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from netlang.build import statements as st
-from netlang.build.sets import ENDS
+from netlang.builder import statements as st
+from netlang.builder.sets import ENDS
 from netlang.read.dot import text
 from netlang.read.dot.graph import Graph, Scope
 from netlang.read.dot.neurons import activation_in

@@ -2,9 +2,9 @@
 
 import re
 
-from netlang.build import statements as st
+from netlang.builder import statements as st
 from netlang.errors import error, listing
-from netlang.ir.activations import activation_named
+from netlang.maths.activations import activation_named
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Id
 from netlang.read.dot.units import Unit

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from netlang.build import statements as st
-from netlang.build.findings import Findings
-from netlang.build.sets import ENDS
+from netlang.builder import statements as st
+from netlang.builder.findings import Findings
+from netlang.builder.sets import ENDS
 from netlang.errors import error
-from netlang.ir.numbers import Number, Symbol, Value, negate, simplest
+from netlang.maths.numbers import Number, Symbol, Value, negate, simplest
 from netlang.read.dot import labels, text
 from netlang.read.dot.units import Unit
 from netlang.read.dot.weights import Weight, may_be_a_matrix

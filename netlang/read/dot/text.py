@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-from netlang.build.statements import LOWERED, plain_name
+from netlang.builder.statements import LOWERED, plain_name
 from netlang.read.dot.graph import Id, Node
 
 RECORDS = ("record", "mrecord")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from netlang.build import statements as st
-from netlang.build.findings import Findings
+from netlang.builder import statements as st
+from netlang.builder.findings import Findings
 from netlang.errors import Span
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Edge, Node, Scope

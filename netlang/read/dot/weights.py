@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from netlang.errors import Span, error
-from netlang.ir.numbers import Number, Symbol, Value
+from netlang.maths.numbers import Number, Symbol, Value
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Id, Settings
 

@@ -8,7 +8,7 @@ import onnx
 from onnx import external_data_helper, numpy_helper
 
 from netlang import files, limits, onnx_metadata
-from netlang.build import statements as st
+from netlang.builder import statements as st
 from netlang.errors import Diagnostic, error
 from netlang.read import net
 from netlang.read.onnx import graph

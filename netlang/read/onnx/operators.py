@@ -7,7 +7,7 @@ import numpy as np
 from onnx import TensorProto, helper
 
 from netlang import limits
-from netlang.ir.activations import ACTIVATIONS as NATIVE
+from netlang.maths.activations import ACTIVATIONS as NATIVE
 from netlang.read.onnx import affine
 from netlang.read.onnx.affine import ACROSS_ROWS, Affine, Array, Unsupported
 

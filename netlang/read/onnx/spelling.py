@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from netlang.build import statements as st
-from netlang.build.dense import hidden_names
+from netlang.builder import statements as st
+from netlang.builder.dense import hidden_names
 from netlang.errors import error
-from netlang.ir.numbers import Value, exact
+from netlang.maths.numbers import Value, exact
 from netlang.read.onnx.affine import Array
 from netlang.read.onnx.operators import Layer
 

@@ -1,0 +1,130 @@
+"""Arrays in, arrays out: quick in floats, and exact wherever a threshold could tell."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from netlang.batch import row, threads
+from netlang.batch.arrays import Array, quotient, whole_type
+from netlang.batch.batch import Batch
+from netlang.batch.program import Program
+from netlang.ir.network import Layer, Network
+from netlang.maths.numbers import Number, exact, to_float
+
+CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
+ExactRow = Callable[[int], list[Number]]
+
+
+class Predictor:
+    def __init__(self, network: Network, exact_program: Callable[[], Program]) -> None:
+        self.network, self._exact_program = network, exact_program
+        self._inputs = [range(len(network.inputs))]
+        self._floats = Batch(Program(network, exact_inputs=False), self._inputs)
+        self._wholes: dict[int, Batch] = {}
+        self._decides = any(step.is_threshold for step in self._floats.program.steps)
+        # With many inputs and few neurons, an overflow or a nan is quicker to spot in the sums.
+        steps, width = self._floats.program.steps, len(network.inputs)
+        used = {source for step in steps[:width] for source, _ in step.float_terms}
+        self._measures = self._decides or len(steps) > width or not used.issuperset(range(width))
+        widest = max(map(len, network.columns))
+        self._chunk = max(
+            1, min(max(512, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
+        )
+
+    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[str]]:
+        """The outputs, and on how many rows each neuron tied.
+
+        `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
+        """
+        found = np.empty((len(rows), len(self.network.outputs)))
+        ties: Counter[str] = Counter()
+        # A narrow float is further from the decimal that it stands for than a double is.
+        coarseness = float(np.finfo(rows.dtype).eps) * 2**52 if rows.dtype.kind == "f" else 1.0
+        is_faithful = exact_row is None and rows.dtype != object
+        exact_row = exact_row or (lambda i: list(map(exact, rows[i])))
+
+        def fill(start: int) -> tuple[Array, Counter[str]]:
+            part = slice(start, start + self._chunk)
+            doubtful, tied = self._fill(found[part], rows[part], max(1.0, coarseness), is_faithful)
+            return doubtful + start, tied
+
+        for doubtful, counts in threads.mapped(fill, range(0, len(rows), self._chunk)):
+            ties.update(counts)
+            known: dict[tuple[Number, ...], tuple[list[float], list[str]]] = {}
+            for i in doubtful:
+                numbers = tuple(exact_row(i))
+                if numbers not in known:
+                    known[numbers] = self._exactly(numbers)
+                found[i], tied = known[numbers]
+                ties.update(tied)
+        return found, +ties
+
+    def _fill(
+        self, found: Array, rows: Array, coarseness: float, is_faithful: bool
+    ) -> tuple[Array, Counter[str]]:
+        """Fill in the outputs of one chunk. Gives the rows that cannot be trusted, and the ties."""
+        floats, size = as_floats(rows), math.inf
+        if self._measures:
+            with np.errstate(all="ignore"):
+                size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
+            if not math.isfinite(size) and is_faithful and not np.isfinite(floats).all():
+                exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
+        batch, inputs = self._floats, floats.T
+        may_be_whole = self._decides and is_faithful and size * coarseness < 2**52
+        if may_be_whole and (floats == floats.round()).all():
+            bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
+            batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
+        held = batch.evaluate([inputs[:, None, :]], size * coarseness)
+        _copy_outputs(batch, held.blocks, found)
+        if not (held.doubts or held.ties):
+            return np.empty(0, int), Counter()
+        doubtful = np.zeros(len(rows), bool)
+        for doubt in held.doubts:
+            doubtful |= doubt[0]
+        neurons, first = self.network.neurons, len(self.network.inputs)
+        ties = {
+            neurons[n - first].name: int((t[0] & ~doubtful).sum()) for n, t in held.ties.items()
+        }
+        return np.flatnonzero(doubtful), Counter(ties)
+
+    def is_rounded(self, name: str) -> bool:
+        """Whether a neuron's sum is inexact however it is worked out."""
+        return self._exact_program().step(name).rounds
+
+    def _whole_batch(self, bits: int) -> Batch:
+        if bits not in self._wholes:
+            self._wholes[bits] = Batch(self._exact_program(), self._inputs, largest=2**bits - 1)
+        return self._wholes[bits]
+
+    def _exactly(self, numbers: tuple[Number, ...]) -> tuple[list[float], list[str]]:
+        evaluation = row.evaluate(self._exact_program(), numbers)
+        outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
+        return outputs, [tie.neuron for tie in evaluation.ties]
+
+
+def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
+    """What any of a net's neurons give on some rows."""
+    seen = replace(network, layers=(network.layers[0], Layer("output", tuple(neurons))))
+    return Predictor(seen, cache(lambda: Program(seen))).predict(rows)[0]
+
+
+def _copy_outputs(batch: Batch, blocks: list[Array], found: Array) -> None:
+    places = [batch.where[node] for _, node, _ in batch.program.outputs]
+    last = blocks[places[0][0]]
+    if last.dtype.kind == "f" and places == [(places[0][0], i) for i in range(len(last))]:
+        found[:] = last[:, 0].T
+        return
+    for column, (_, node, scale) in enumerate(batch.program.outputs):
+        values = blocks[batch.where[node][0]][batch.where[node][1], 0]
+        is_plain = scale in (None, 1) and values.dtype != object
+        found[:, column] = values if is_plain else quotient(values, scale)
+
+
+def as_floats(rows: Array) -> Array:
+    if rows.dtype == object:
+        return np.array([[to_float(exact(cell)) for cell in cells] for cells in rows])
+    return rows.astype(float, copy=False)

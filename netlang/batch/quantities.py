@@ -1,0 +1,96 @@
+"""Exact arithmetic on a whole column of rows, for the formulas of expectations."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netlang.batch import arrays
+from netlang.batch.arrays import Array, whole_type
+from netlang.errors import error
+from netlang.maths.numbers import Number
+
+
+class Quantity(NamedTuple):
+    """The numbers `top / bottom`, with no top beyond ±bound. With no bound, `top` is floats."""
+
+    top: Array
+    bottom: int = 1
+    bound: int | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.bound is not None
+
+    def floats(self) -> Array:
+        return arrays.quotient(self.top, self.bottom) if self.is_exact else self.top
+
+    def __neg__(self) -> "Quantity":
+        return self._replace(top=-self.top)
+
+
+def constant(number: Number) -> Quantity:
+    top, bottom = number.as_integer_ratio()
+    bound = max(1, abs(top))
+    return Quantity(np.full((1, 1), top, whole_type(bound)), bottom, bound)
+
+
+def truth(mask: Array, off: int = 0) -> Quantity:
+    ones = mask.view(np.int8)
+    return Quantity(ones + ones - 1 if off else ones, 1, 1)
+
+
+def _aligned(terms: Sequence[Quantity]) -> tuple[list[Array], int, int | None]:
+    """The tops over a common bottom, in a type that holds their sum."""
+    if not all(term.is_exact for term in terms):
+        return [term.floats() for term in terms], 1, None
+    bottom = math.lcm(*(term.bottom for term in terms))
+    bound = sum((term.bound or 1) * (bottom // term.bottom) for term in terms)
+    dtype = whole_type(bound)
+    tops = [term.top.astype(dtype, copy=False) for term in terms]
+    factors = [bottom // term.bottom for term in terms]
+    return [top if f == 1 else top * f for top, f in zip(tops, factors, strict=True)], bottom, bound
+
+
+def total(terms: Sequence[Quantity]) -> Quantity:
+    tops, bottom, bound = _aligned(terms)
+    return Quantity(arrays.total(tops), bottom, bound)
+
+
+def product(factors: Sequence[Quantity]) -> Quantity:
+    if not all(factor.is_exact for factor in factors):
+        return Quantity(reduce(np.multiply, (factor.floats() for factor in factors)))
+    bound = math.prod(factor.bound or 1 for factor in factors)
+    top = reduce(np.multiply, (f.top.astype(whole_type(bound), copy=False) for f in factors))
+    return Quantity(top, math.prod(factor.bottom for factor in factors), bound)
+
+
+def remainder(dividend: Quantity, divisor: Quantity) -> Quantity:
+    (left, right), bottom, bound = _aligned([dividend, divisor])
+    if not right.all():
+        raise error("this takes 'mod 0', which has no value", hint="use a divisor other than 0")
+    if bound is not None and right.size == 1 and (m := right.item()) > 0 and m & (m - 1) == 0:
+        return Quantity(left & (m - 1), bottom, bound)  # the same, and many times quicker
+    return Quantity(left % right, bottom, bound)
+
+
+_COMPARE: dict[str, Any] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+    ">=": np.greater_equal,
+    ">": np.greater,
+}
+
+
+def compare(left: Quantity, operator: str, right: Quantity) -> Array:
+    mask: Array = _COMPARE[operator](*_aligned([left, right])[0])
+    return mask
+
+
+def within(left: Quantity, right: Quantity, tolerance: Number) -> Array:
+    gap = total([left, -right])
+    return compare(gap._replace(top=abs(gap.top)), "<=", constant(tolerance))

@@ -1,0 +1,136 @@
+"""Attributes: which exist, what they may be put on, and what values they take."""
+
+from netlang.builder.findings import Findings
+from netlang.builder.sets import check_text
+from netlang.builder.statements import Attribute, Attributes, Matrix
+from netlang.errors import counted, error, one_of
+from netlang.ir.network import Look
+from netlang.maths.activations import activation_named
+from netlang.maths.numbers import Number, Symbol, Value, spell
+
+LOOKS = ("label", "color")
+ON_NEURONS = ("bias", "threshold", "activation", "slope")
+ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *LOOKS)
+ON_EDGES = ("weight", *LOOKS)
+
+Given = dict[str, Attribute]
+
+
+def checked(attributes: Attributes, on_edge: bool, findings: Findings) -> Given:
+    """The sound attributes of one statement, by name."""
+    given: Given = {}
+    for attribute in attributes:
+        with findings.carrying_on():
+            _check_name(attribute, ON_EDGES if on_edge else ON_NODES)
+            _check_value(attribute)
+            give(given, attribute, f"'{attribute.name}'", findings)
+    return given
+
+
+def give(given: Given, attribute: Attribute, what: str, findings: Findings) -> None:
+    """Add an attribute. A threshold is a bias by another name, so it takes that place."""
+    key = "bias" if attribute.name == "threshold" else attribute.name
+    if key not in given:
+        given[key] = attribute
+    elif given[key].name == attribute.name:
+        findings.twice(what, attribute.span, given[key].span)
+    else:
+        what = "a threshold is a bias with its sign changed, so the bias"
+        findings.twice(what, attribute.span, given[key].span)
+
+
+def look_of(given: Given) -> Look:
+    label, color, heading = (
+        str(given[name].value) if name in given else None for name in (*LOOKS, "heading")
+    )
+    return Look(label, color, heading, _classes(given["classes"]) if "classes" in given else None)
+
+
+def _classes(attribute: Attribute) -> tuple[str, ...]:
+    hint = 'write classes=["no", "yes"]: the output is off for the first, and on for the second'
+    fault = error(
+        "'classes' takes a list of one or two different names", attribute.value_span, hint
+    )
+    if not isinstance(attribute.value, list):
+        raise fault
+    names = []
+    for value in attribute.value:
+        if isinstance(value, Number):
+            names.append(spell(value))
+        elif value is None or value.negated:
+            raise fault
+        else:
+            check_text(value.name, attribute.value_span)
+            names.append(value.name)
+    if len(names) not in (1, 2) or len(set(names)) < len(names):
+        raise fault
+    return tuple(names)
+
+
+def is_onehot(attribute: Attribute) -> bool:
+    return isinstance(attribute.value, Symbol) and attribute.value.name.lower() == "onehot"
+
+
+def one_value(attribute: Attribute, where: str) -> Value:
+    if isinstance(attribute.value, list | Matrix | str):
+        message = f"{where}, '{attribute.name}' takes a single number"
+        raise error(message, attribute.value_span, f"write it as in {attribute.name}=0.5")
+    return attribute.value
+
+
+def one_each(attribute: Attribute, count: int) -> list[Attribute]:
+    """The attribute as each node of a set gets it: a list of biases is dealt out."""
+    values = attribute.value
+    if attribute.name not in ("bias", "threshold") or not isinstance(values, list):
+        return [attribute] * count
+    if len(values) != count:
+        message = f"{counted(len(values), attribute.name)} for {counted(count, 'neuron')}"
+        raise error(message, attribute.value_span, "give one for each, or a single one for all")
+    return [attribute._replace(value=value) for value in values]
+
+
+def _check_name(attribute: Attribute, allowed: tuple[str, ...]) -> None:
+    name, span = attribute.name, attribute.span
+    if name in allowed:
+        return
+    if name == "weight":
+        hint = "put it on the arrow, as in: x1 -> y [weight=0.5]"
+        raise error("a weight belongs to an edge, not to a node", span, hint)
+    if name in ON_NODES:
+        hint = f"give it a line of its own, as in: {'x1' if name == 'values' else 'y'} [{name}=…]"
+        raise error(f"'{name}' belongs to a node, not to an edge", span, hint)
+    raise error(f"unknown attribute '{name}'", span, one_of(name, allowed, "attributes here"))
+
+
+def _check_value(attribute: Attribute) -> None:
+    name, value, _, span = attribute
+    if name in ("activation", "heading", *LOOKS):
+        if not isinstance(value, str):
+            raise error(f"'{name}' takes a word or a quoted text, not a list", span)
+        check_text(value, span)
+    if name == "activation":
+        activation_named(str(value), span)
+    elif name == "color":
+        _check_color(attribute)
+    elif name == "classes":
+        _classes(attribute)
+    elif name == "slope" and not isinstance(value, Number):
+        raise error("a slope must be a number", span, "write it as in slope=0.01")
+    elif name in ("bias", "threshold") and isinstance(value, Matrix):
+        raise error(f"'{name}' takes a number or a flat list", span, "write it as in [0.5, -1]")
+    elif name == "values" and not is_onehot(attribute):
+        if not (value and isinstance(value, list) and all(isinstance(v, Number) for v in value)):
+            hint = "write values=[-1, 1], or values=onehot"
+            raise error("'values' takes a list of numbers", span, hint)
+        if len(set(value)) < len(value):
+            raise error("a value is listed twice", span, "keep one of the two")
+
+
+def _check_color(attribute: Attribute) -> None:
+    from PIL import ImageColor
+
+    try:
+        ImageColor.getrgb(str(attribute.value))
+    except ValueError:
+        hint = 'use a CSS colour name such as teal, or a code in quotes such as "#0072b2"'
+        raise error(f"unknown colour '{attribute.value}'", attribute.value_span, hint) from None

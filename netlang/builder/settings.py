@@ -1,0 +1,101 @@
+"""Changes to a built net: `--set`, `--activation` and `--bias`."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
+
+from netlang.builder.builder import Built
+from netlang.builder.findings import Findings
+from netlang.builder.nodes import SOFTMAX_HINT, SOFTMAX_RULE
+from netlang.builder.statements import plain_name
+from netlang.errors import NetlangError, did_you_mean, error, listing
+from netlang.ir.network import Network, Neuron, Parameter, Slot
+from netlang.ir.quoting import OWN_NUMBERS, in_option, unquoted
+from netlang.maths.activations import activation_named
+from netlang.maths.numbers import Number, Value, negate
+
+
+def with_values(network: Network, values: Mapping[str, Value]) -> Network:
+    bound: dict[Parameter, Value] = {}
+    for key, value in values.items():
+        found, is_threshold = parameter(network, key)
+        if found in bound:
+            raise error(f"'{found}' is given twice", hint="keep one of the two")
+        bound[found] = negate(value) if is_threshold else value
+    return network.bind(bound)
+
+
+def parameter(network: Network, key: str) -> tuple[Parameter, bool]:
+    """What `w0`, `y.bias`, `y.threshold` or `y.x1` stands for, and whether it is a threshold."""
+    key = plain_name(key)
+    for spelling in (key, unquoted(key)):
+        if spelling in network.named or spelling in network.symbols:
+            return spelling, False
+        readings = _readings(network, spelling)
+        if len(readings) > 1:
+            ways = [_long_name(slot) for slot, _ in readings]
+            raise error(f"'{key}' names two numbers", hint=f"write {listing(ways, last='or')}")
+        if readings:
+            return readings[0]
+    raise _no_such_number(network, unquoted(key))
+
+
+def _splits(network: Network, key: str) -> list[tuple[Neuron, str]]:
+    """Names may hold dots themselves, so any of the dots may be the one after the neuron."""
+    halves = [(key[:i], key[i + 1 :]) for i, letter in enumerate(key) if letter == "."]
+    named = [(network.find(head) or head, rest) for head, rest in halves]
+    return [(network.neuron(name), rest) for name, rest in named if network.is_neuron(name)]
+
+
+def _readings(network: Network, key: str) -> list[tuple[Slot, bool]]:
+    readings = []
+    for neuron, rest in _splits(network, key):
+        if rest in OWN_NUMBERS:
+            readings.append((Slot(neuron.name), rest == "threshold"))
+            continue
+        sources = (network.find(word) for word in (rest, rest.removeprefix("from.")))
+        source = next((name for name in sources if name in neuron.sources), None)
+        if source is not None:
+            readings.append((Slot(neuron.name, source), False))
+    return readings
+
+
+def _long_name(slot: Slot) -> str:
+    if slot.source is None:
+        return str(slot)
+    return f"{in_option(slot.neuron)}.from.{in_option(slot.source)}"
+
+
+def _no_such_number(network: Network, key: str) -> NetlangError:
+    for neuron, rest in _splits(network, key):
+        if "." in rest:
+            continue
+        hint = f"it has {listing([str(slot) for slot, _ in neuron.slots()])}"
+        if network.is_neuron(rest) and neuron.name in network.neuron(rest).sources:
+            hint = f"the neuron that the edge leads into comes first: {Slot(rest, neuron.name)}"
+        return error(f"no edge leads from '{rest}' into '{neuron.name}'", hint=hint)
+    slots = [str(slot) for slot, _ in islice(network.neurons[-1].slots(), 2)]
+    examples = [*map(in_option, network.symbols[:1]), *slots]
+    hint = did_you_mean(key, network.symbols) or f"try a name like {listing(examples, last='or')}"
+    return error(f"this net has no number called '{key}'", hint=hint)
+
+
+def with_gaps_filled(network: Network, activation: str | None, bias: Number | None) -> Built:
+    """Give an activation and a bias to the neurons that have none yet."""
+    neurons, findings = network.neurons, Findings()
+    if activation is not None:
+        chosen = activation_named(activation)
+        if chosen.name == "softmax":
+            raise error(SOFTMAX_RULE, hint=SOFTMAX_HINT)
+        neurons = tuple(n if n.activation else n._replace(activation=chosen) for n in neurons)
+        if all(neuron.activation != chosen for neuron in neurons):
+            hint = "it only fills gaps; to change an activation, edit the file"
+            findings.warn("--activation changes nothing: every neuron has one", None, hint)
+    if bias is not None:
+        neurons = tuple(n._replace(bias=bias) if n.bias is None else n for n in neurons)
+        if all(neuron.bias != bias for neuron in neurons):
+            setting = shlex.quote(f"{Slot(neurons[-1].name)}=0.5")
+            hint = f"it only fills gaps; to change a bias, use --set {setting}"
+            findings.warn("--bias changes nothing: no bias is left out", None, hint)
+    return Built(replace(network, neurons=neurons), tuple(findings.warnings))

@@ -1,0 +1,154 @@
+"""What a file says, before anything is checked. Every reader makes these."""
+
+from typing import NamedTuple
+
+from netlang.errors import Diagnostic, Span
+from netlang.maths.numbers import Number, Value
+
+SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
+LOWERED = str.maketrans(SUBSCRIPTS)
+_RAISED = str.maketrans({low: plain for plain, low in SUBSCRIPTS.items()})
+
+
+def plain_name(text: str) -> str:
+    """`x₁` and `x1` are one name."""
+    return text if text.isascii() else text.translate(_RAISED)
+
+
+class Name(NamedTuple):
+    """A node or a layer."""
+
+    text: str
+    span: Span | None = None
+
+
+class Range(NamedTuple):
+    first: str
+    last: str
+    span: Span | None = None
+
+
+Set = tuple[Name | Range, ...]
+
+
+class Matrix(NamedTuple):
+    rows: tuple[tuple[Value, ...], ...]
+    transposed: bool = False
+    spans: tuple[Span, ...] = ()  # one per row, where the rows were read from a text
+
+
+# The attributes whose value is a str. The others hold a value, a list of values or a matrix.
+TEXT_ATTRIBUTES = ("activation", "label", "color", "heading")
+Setting = Value | str | list[Value] | Matrix
+
+
+class Attribute(NamedTuple):
+    name: str
+    value: Setting
+    span: Span | None = None
+    value_span: Span | None = None
+
+
+Attributes = tuple[Attribute, ...]
+
+
+class Declare(NamedTuple):
+    """`input …`, `output …` or `layer NAME = …`."""
+
+    layer: Name
+    members: Set
+    attributes: Attributes = ()
+
+
+class Nodes(NamedTuple):
+    members: Set
+    attributes: Attributes = ()
+    inherits: bool = True  # the defaults, which do not reach into a part
+
+
+class Edges(NamedTuple):
+    chain: tuple[Set, ...]
+    attributes: Attributes = ()
+    span: Span | None = None
+    inherits: bool = True
+
+
+class Defaults(NamedTuple):
+    kind: str  # "node" or "edge"
+    attributes: Attributes
+
+
+class Param(NamedTuple):
+    name: Name
+    value: Value
+
+
+class Title(NamedTuple):
+    text: str
+    span: Span | None = None
+
+
+class Literal(NamedTuple):
+    number: Number
+    span: Span | None = None
+
+
+class Apply(NamedTuple):
+    """An operator of a formula, with its operands."""
+
+    operator: str
+    operands: "tuple[Term, ...]"
+    span: Span | None = None
+    depth: int = 1
+    bracketed: bool = False
+
+
+Term = Literal | Name | Range | Apply
+
+
+class Expect(NamedTuple):
+    """`left = right`, or for one example `left -> right`."""
+
+    left: tuple[Term, ...]
+    right: tuple[Term, ...]
+    is_example: bool = False
+    within: Number | None = None
+    span: Span | None = None
+
+
+class Call(NamedTuple):
+    """`s, c = half_adder(a, b)`. As an argument of another call, it has no `results`."""
+
+    results: Set
+    part: Name
+    arguments: "tuple[Argument, ...]"
+    span: Span | None = None
+
+    def with_nested(self) -> "list[Call]":
+        calls = [self]
+        for call in calls:
+            calls += (inner for inner in call.arguments if isinstance(inner, Call))
+        return calls
+
+
+Argument = Name | Range | Literal | Call
+Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Call
+
+
+class Definition(NamedTuple):
+    """One `net NAME { … }`. A reader that had to interpret says how in `notes`."""
+
+    name: Name
+    statements: tuple[Statement, ...]
+    notes: tuple[Diagnostic, ...] = ()
+
+
+class Use(NamedTuple):
+    path: str
+    span: Span
+
+
+class File(NamedTuple):
+    name: str
+    definitions: tuple[Definition, ...]
+    uses: tuple[Use, ...] = ()

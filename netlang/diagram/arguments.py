@@ -1,0 +1,44 @@
+"""Checks of what a caller hands to `draw` and `plot`, which from Python may be anything."""
+
+from collections.abc import Sequence
+from numbers import Integral
+
+from netlang.builder.statements import plain_name
+from netlang.errors import did_you_mean, error, listing
+from netlang.ir.network import Network
+
+
+def whole(given: object, what: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, Integral):
+        raise error(f"{what} cannot be {given!r}", hint="give a whole number")
+    return int(given)
+
+
+def neuron(network: Network, word: object, purpose: str) -> str:
+    """The name of the neuron that has this name or label."""
+    name = _node(network, word)
+    if name is None or not network.is_neuron(name):
+        hint = _hint(network, word, [each.name for each in network.neurons], "neurons")
+        raise error(f"there is no neuron {word!r} to {purpose}", hint=hint)
+    return name
+
+
+def input(network: Network, word: object) -> str:
+    """The name of the input that has this name or label."""
+    name = _node(network, word)
+    if name is None or network.is_neuron(name):
+        hint = _hint(network, word, network.input_names, "inputs")
+        raise error(f"there is no input {word!r}", hint=hint)
+    return name
+
+
+def _node(network: Network, word: object) -> str | None:
+    if not isinstance(word, str):
+        return None
+    name = plain_name(word.strip())
+    return name if name in network.index else network.find(word.strip()) or network.find(name)
+
+
+def _hint(network: Network, word: object, names: Sequence[str], what: str) -> str:
+    called = list(map(network.called, names))
+    return did_you_mean(str(word), [*names, *called]) or f"the {what} are {listing(called)}"

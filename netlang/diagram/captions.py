@@ -1,0 +1,60 @@
+"""The words around a diagram: the title, and under each column its layer and its activation."""
+
+import textwrap
+
+from netlang.diagram import text
+from netlang.diagram.diagram import CAPTION, NOTE, TITLE
+from netlang.diagram.text import Text
+from netlang.diagram.wording import Wording, activation
+from netlang.errors import counted
+from netlang.ir.network import Network
+from netlang.maths.activations import Activation
+
+TITLE_WIDTH = 60  # letters
+
+
+def title(wording: Wording) -> list[Text]:
+    words = wording.network.title or ""
+    lines = [words] if text.looks_like_maths(words) else textwrap.wrap(words, TITLE_WIDTH)
+    return [wording.label(line, TITLE) for line in lines]
+
+
+def is_layered(network: Network) -> bool:
+    """Whether columns mean something. In a circuit of gates they are only depths."""
+    deep = [n for n in network.neurons if n.column > 3]
+    is_plain = all({*n.sources} <= {*network.columns[n.column - 1]} for n in deep[:20])
+    return is_plain and set(network.columns[-1]) == set(network.outputs)
+
+
+def shared_activation(network: Network, names: tuple[str, ...]) -> Activation | None:
+    kinds = {network.neuron(name).activation for name in names if network.is_neuron(name)}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def headings(wording: Wording, layered: bool) -> list[list[Text]]:
+    """A layer's label stands under each column that it reaches, and its name under its own."""
+    network = wording.network
+    labels: list[list[str]] = [[] for _ in network.columns]
+    names = {frozenset(layer.members): layer.name for layer in network.layers}
+    for layer in network.layers:
+        if layer.look.label is not None:
+            reached = {
+                network.neuron(n).column if network.is_neuron(n) else 0 for n in layer.members
+            }
+            for column in reached:
+                labels[column].append(layer.look.label)
+    found = []
+    for i, members in enumerate(network.columns):
+        usual = "hidden" if len(network.columns) == 3 else f"hidden {i}"
+        name = names.get(frozenset(members), usual)
+        words = labels[i] or [usual if name == f"hidden{i}" else name] * layered
+        found.append([wording.label(line, CAPTION) for line in words if line])
+    return found
+
+
+def details(network: Network, column: int, is_elided: bool, has_activation: bool) -> list[Text]:
+    names = network.columns[column]
+    lines = [counted(len(names), "neuron" if column else "input")] * is_elided
+    if has_activation and (kind := shared_activation(network, names)):
+        lines.append(activation(kind))
+    return [text.plain(line, NOTE) for line in lines]

@@ -1,0 +1,81 @@
+"""Labels with `$…$` in them: placed glyphs from Matplotlib, and real maths for TeX."""
+
+import logging
+import re
+import warnings
+from functools import cache
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.mathtext import MathTextParser
+
+from netlang.diagram.text import BASELINE, FAMILY, HEIGHT, Run, Text
+from netlang.document import markup
+
+# Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.
+COMMANDS = frozenset(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi
+    pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon
+    Phi Psi Omega ell partial nabla infty prime top sum prod int pm mp times cdot circ odot oplus
+    otimes wedge vee neg leq geq neq approx sim in to rightarrow leftarrow mapsto ldots cdots
+    vdots langle rangle hat bar tilde vec dot frac sqrt mathrm mathbf mathit mathcal exp log ln
+    max min tanh sin cos quad , ; ! { }""".split()  # noqa: SIM905
+)
+_SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
+_SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
+_COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
+_ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u20d7", "ˆ˜¯˙→", strict=True))
+_DPI = 72 * 16  # large, so that hinting moves nothing
+
+
+@cache
+def typeset(formula: str, size: float) -> Text | None:
+    """What stands between two `$` signs."""
+    formula = _spelt_out(formula)
+    if not _is_safe(formula):
+        return None
+    source = f"${formula}$"
+    font = FontProperties(family=FAMILY, size=size, math_fontfamily="dejavusans")
+    logging.getLogger("matplotlib.mathtext").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = MathTextParser("path").parse(source, _DPI, font)
+    except (ValueError, RecursionError):
+        return None
+    unit = 72 / _DPI
+    width, depth = parsed.width * unit, parsed.depth * unit
+    left, baseline = -width / 2, BASELINE * size
+    runs = []
+    for face, points, code, *_, x, y in parsed.glyphs:
+        face.set_size(points, _DPI)
+        advance = face.load_char(code).linearHoriAdvance / 2**16 * unit
+        style = face.style_name
+        looks = "Oblique" in style or "Italic" in style, "Bold" in style, face.family_name
+        run = Run(chr(code), left + x * unit, baseline - y * unit, points, advance, *looks)
+        runs.append(_free_standing(run) if run.letters in _ACCENTS else run)
+    bars = tuple(
+        (left + x * unit, baseline - (y + h) * unit, w * unit, h * unit)
+        for x, y, w, h in parsed.rects
+    )
+    reach = max(baseline + depth, parsed.height * unit - depth - baseline)
+    height = max(HEIGHT * size, 2 * reach)
+    return Text(source, source, size, width, height, tuple(runs), bars, True)
+
+
+def _free_standing(accent: Run) -> Run:
+    """A combining accent with no letter before it would be drawn on a dotted ring."""
+    letter, size = _ACCENTS[accent.letters], accent.size
+    moved = Run(letter, accent.x - size / 2, accent.y, size, size / 2)
+    return moved._replace(y=accent.y - size / 2, size=0.6 * size) if letter == "→" else moved
+
+
+def _spelt_out(maths: str) -> str:
+    """With signs such as θ as commands, and each command by the name that Matplotlib knows."""
+    maths = markup.tex_scripts(maths)
+    maths = "".join(f"{command} " if (command := markup.maths_command(c)) else c for c in maths)
+    return _COMMAND.sub(lambda found: "\\" + _SYNONYMS.get(found[1], found[1]), maths)
+
+
+def _is_safe(maths: str) -> bool:
+    rest = _COMMAND.sub(" ", maths)
+    is_plain = re.fullmatch(r"[-A-Za-z0-9 +*/=<>()\[\]{}|^_.,;:'!?]*", rest) and "^^" not in rest
+    return bool(is_plain) and COMMANDS.issuperset(_COMMAND.findall(maths))

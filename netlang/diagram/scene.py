@@ -1,0 +1,79 @@
+"""A finished figure: shapes, arrows and labels, in points, with y running down the page."""
+
+import math
+from typing import NamedTuple
+
+from netlang.diagram.text import Text
+
+Point = tuple[float, float]
+BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for a minus sign
+
+
+class Shape(NamedTuple):
+    """A box with round corners. With the corners as round as can be, it is a circle."""
+
+    centre: Point
+    width: float
+    height: float
+    corner: float
+    fill: str
+    stroke: str | None = None
+    pen: float = 1.2
+    name: str | None = None  # of the node that it is
+
+    @property
+    def is_circle(self) -> bool:
+        return self.width == self.height == 2 * self.corner
+
+
+class Arrow(NamedTuple):
+    """A start and then three points for each Bézier curve. A head goes on from there to `tip`."""
+
+    points: tuple[Point, ...]
+    tip: Point | None
+    color: str
+    pen: float
+    dashed: bool
+    ends: tuple[int, int]  # the shapes that it joins
+
+    @property
+    def head(self) -> tuple[Point, ...]:
+        if self.tip is None:
+            return ()
+        x, y = self.points[-1]
+        half = (1.9 + 0.45 * self.pen) / math.dist(self.tip, (x, y))
+        dx, dy = (self.tip[0] - x) * half, (self.tip[1] - y) * half
+        return self.tip, (x - dy, y + dx), (x + dy, y - dx)
+
+
+class Label(NamedTuple):
+    text: Text
+    centre: Point
+    color: str
+    arrow: int | None = None  # the arrow that it interrupts
+    inside: int | None = None  # the shape that it is written in
+
+    def backing(self, paper: str) -> Shape:
+        return Shape(self.centre, self.text.width + 2 * BREAK, self.text.height + 1, 3, paper)
+
+    def bars(self) -> list[Shape]:
+        x, y = self.centre
+        return [
+            Shape((x + left + width / 2, y + top + height / 2), width, height, 0, self.color)
+            for left, top, width, height in self.text.bars
+        ]
+
+
+class Scene(NamedTuple):
+    width: float
+    height: float
+    paper: str
+    arrows: list[Arrow]
+    shapes: list[Shape]
+    labels: list[Label]
+    title: str
+    description: str
+
+
+def spell(value: float) -> str:
+    return f"{value:z.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,114 @@
+"""The room that each thing takes in a column: a node with its notes, or a link passing by."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from netlang.diagram.diagram import Link, Node
+from netlang.diagram.geometry import Box
+from netlang.diagram.scene import BREAK
+from netlang.diagram.text import Text
+
+RADIUS = 17
+WIDEST_CIRCLE = 27  # a longer name gets a box with round corners
+CORNER = 10  # as round as Graphviz makes them
+SMALL_RADIUS = 10  # of a neuron with nothing in it
+STUB = 24  # the arrows from a sum to its activation, and on to the result
+
+
+@dataclass(eq=False)
+class Seat:
+    """Boxes are relative to the seat. A seat with no node is a lane, which a long link runs in."""
+
+    node: Node | None
+    parts: list[Box] = field(default_factory=list)  # the node, then its activation and result
+    words: Box | None = None  # a node's notes, or the weight in a lane
+    before: "list[Seat]" = field(default_factory=list)
+    after: "list[Seat]" = field(default_factory=list)
+    v: float = 0
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [*self.parts, self.words] if self.words else self.parts
+
+    @property
+    def above(self) -> float:
+        return max((box.across - box.v for box in self.boxes), default=0)
+
+    @property
+    def below(self) -> float:
+        return max((box.across + box.v for box in self.boxes), default=0)
+
+    @property
+    def inlet(self) -> Box:
+        return self.parts[0]
+
+    @property
+    def outlet(self) -> Box:
+        return self.parts[:2][-1]
+
+
+class Sizes:
+    """Text is never turned, so its width lies along a level flow and across an upright one."""
+
+    def __init__(self, is_upright: bool) -> None:
+        self.is_upright = is_upright
+
+    def box(self, width: float, height: float, corner: float = 0) -> Box:
+        along, across = (height, width) if self.is_upright else (width, height)
+        return Box(0, 0, along / 2, across / 2, corner)
+
+    def circle(self, radius: float) -> Box:
+        return self.box(2 * radius, 2 * radius, radius)
+
+    def words(self, lines: Sequence[Text]) -> Box:
+        width = max((line.width for line in lines), default=0)
+        return self.box(width, sum(line.height + 1 for line in lines))
+
+    def weight(self, label: Text) -> Box:
+        return self.box(label.width + BREAK, label.height + 1)
+
+    def lane(self, link: Link, is_labelled: bool) -> Seat:
+        return Seat(None, words=self.weight(link.label) if link.label and is_labelled else None)
+
+    def seats(self, columns: list[list[Node]]) -> list[list[Seat]]:
+        """Circles are of one size in a figure, and boxes of one width in a column."""
+        radii = [_radius(node.lines) for column in columns for node in column]
+        radius = max([RADIUS, *(r for r in radii if r <= WIDEST_CIRCLE)])
+        seats = []
+        for column in columns:
+            long = [n.lines for n in column if _radius(n.lines) > WIDEST_CIRCLE]
+            width = max((line.width + 24 for lines in long for line in lines), default=0)
+            height = max((sum(line.height for line in lines) + 16 for lines in long), default=0)
+            body = self.box(width, height, CORNER) if long else self.circle(radius)
+            seats.append([self._seat(node, body, column) for node in column])
+        return seats
+
+    def _seat(self, node: Node, body: Box, column: list[Node]) -> Seat:
+        if node.role == "dots":
+            return Seat(node, [Box(0, 0, 2, 9)])
+        if node.role == "constant" or not node.lines:
+            body = self.circle(RADIUS - 3 if node.lines else SMALL_RADIUS)
+        parts = [body]
+        if node.box:
+            width = max(other.box.width for other in column if other.box)
+            rest = [self.box(max(width + 14, 32), 28, 3)]
+            rest += [self.words([node.result])] if node.result else []
+            parts = [body.moved(-rest[0].along - STUB / 2, 0)]
+            for part in rest:
+                parts.append(part.moved(parts[-1].u + parts[-1].along + STUB + part.along, 0))
+        if not node.notes:
+            return Seat(node, parts)
+        notes = self.words(node.notes)
+        u = parts[1].u if node.box and len(node.notes) == 1 and not node.result else parts[0].u
+        reach = max(part.across for part in parts[:2])
+        return Seat(node, parts, notes.moved(u, reach + 2 + 2 * self.is_upright + notes.across))
+
+
+def _radius(lines: Sequence[Text]) -> float:
+    """Of the circle that holds these lines."""
+    top, radius = sum(line.height for line in lines) / 2, 0.0
+    for line in lines:
+        reach = max(abs(top), abs(top - line.height)) - 0.15 * line.size
+        radius, top = max(radius, math.hypot(line.width / 2, reach)), top - line.height
+    return math.ceil(radius + 3.5)

@@ -1,0 +1,148 @@
+"""Text that has been measured. Sizes are in points, and the font is DejaVu Sans."""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ImageFont
+
+from netlang.builder.statements import LOWERED, SUBSCRIPTS
+from netlang.document import markup
+from netlang.document.numbers import tex_number, typeset
+from netlang.errors import screen_width
+
+FAMILY = "DejaVu Sans"
+BASELINE = 0.36  # ems below the middle, which centres digits and capitals
+HEIGHT = 1.1  # ems
+LONGEST_MATHS = 200  # letters in a label
+_EM = 2048  # at this size a pixel is one of the font's own units, on any machine
+# A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
+_SCRIPTED = re.compile(
+    rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] )
+    (?P<low> [{markup.LOW}]+ | _\{{[^{{}}]+\}} | _[A-Za-z0-9]+ )?
+    (?P<high> [{markup.HIGH}]+ | \^ (?: \{{[^{{}}]+\}} | \([\w+-]+\) | \[\w+\] | -?[0-9]+ ) )?
+    (?![\w^])""",
+    re.VERBOSE,
+)
+
+
+class Run(NamedTuple):
+    """Letters in one font. Their baseline starts at (x, y) from the middle of the whole text."""
+
+    letters: str
+    x: float
+    y: float
+    size: float
+    width: float
+    italic: bool = False
+    bold: bool = False
+    family: str = FAMILY
+
+
+class Text(NamedTuple):
+    source: str  # as Matplotlib would take it if `is_maths`, else as it is shown
+    tex: str
+    size: float
+    width: float
+    height: float
+    runs: tuple[Run, ...]
+    bars: tuple[tuple[float, float, float, float], ...] = ()  # of fractions: x, y, width, height
+    is_maths: bool = False
+
+    @property
+    def for_matplotlib(self) -> str:
+        return self.source if self.is_maths else self.source.replace("$", r"\$")
+
+
+@cache
+def font_folder() -> Path:
+    """Matplotlib's, found without the cost of importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+@cache
+def _advance(letter: str) -> float:
+    if screen_width(letter) == 2:  # some other font will stand in for these
+        return 1.1
+    return _font().getlength(letter) / _EM
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    path = font_folder() / "DejaVuSans.ttf"
+    return ImageFont.truetype(path, _EM, layout_engine=ImageFont.Layout.BASIC)
+
+
+def plain(words: str, size: float, tex: str | None = None, italic: bool = False) -> Text:
+    width = size * sum(map(_advance, words))
+    run = Run(words, -width / 2, BASELINE * size, size, width, italic)
+    return Text(words, tex or markup.tex(words), size, width, HEIGHT * size, (run,))
+
+
+def label(words: str, size: float) -> Text:
+    """An author's words. What stands between `$` signs is maths, and so are letters' scripts."""
+    source = words if "$" in words else _SCRIPTED.sub(_as_maths, words)
+    if not looks_like_maths(source) or len(source) > LONGEST_MATHS:
+        return plain(words, size)
+    from netlang.diagram import maths
+
+    # The words between the formulas stay plain text, in which any font may stand in for a letter.
+    first, *rest = source.split("$")
+    whole = plain(first, size)
+    for formula, after in zip(rest[::2], rest[1::2], strict=True):
+        piece = maths.typeset(formula, size)
+        if piece is None:
+            return plain(words, size)
+        whole = joined(joined(whole, "", piece), after, plain("", size))
+    return whole
+
+
+def _as_maths(found: re.Match[str]) -> str:
+    """Only where plain text cannot do it: `x₁` and `m²` stay, and so does a name such as `x_a`."""
+    letter, low, high = found["letter"], found["low"] or "", found["high"] or ""
+    if not (low and high) and not high.startswith("^") and not low.startswith("_{"):
+        return found[0]
+    low, high = (re.sub(r"^([_^])([^{].*)", r"\1{\2}", script) for script in (low, high))
+    return f"${letter}{low}{high}$"
+
+
+def looks_like_maths(words: str) -> bool:
+    return bool(re.fullmatch(r"(?:[^$]*+\$[^$\s](?:[^$]*[^$\s])?\$(?![0-9]))+[^$]*", words))
+
+
+def name(word: str, size: float, is_generic: bool = False) -> Text:
+    """`x1` as x₁, and the end of a generic range, `xn`, as xₙ."""
+    parts = (word[0], word[1]) if is_generic and len(word) == 2 else markup.subscripted(word)
+    if parts is None:
+        return plain(word, size)
+    letter, index = parts
+    tex = f"${markup.tex_name(letter)}" + (f"_{{{index}}}$" if index else "$")
+    if not SUBSCRIPTS.keys() >= set(index) - {","}:
+        return label(tex, size)
+    return plain(letter + index.translate(LOWERED), size, tex, italic=True)
+
+
+def number(digits: str, size: float) -> Text:
+    return plain(typeset(digits), size, f"${tex_number(digits)}$")
+
+
+def joined(left: Text, between: str, right: Text) -> Text:
+    middle = plain(between, left.size)
+    tex = f"{left.tex}{middle.tex}{right.tex}"
+    if not (left.is_maths or right.is_maths):
+        return plain(left.source + between + right.source, left.size, tex)
+    parts = left, middle, right
+    source = "".join(part.for_matplotlib for part in parts)
+    width = sum(part.width for part in parts)
+    runs, bars, start = list[Run](), list[tuple[float, float, float, float]](), -width / 2
+    for part in parts:
+        shift = start + part.width / 2
+        runs += (run._replace(x=run.x + shift) for run in part.runs if run.letters)
+        bars += ((x + shift, y, w, h) for x, y, w, h in part.bars)
+        start += part.width
+    height = max(left.height, right.height)
+    return Text(source, tex, left.size, width, height, tuple(runs), tuple(bars), True)

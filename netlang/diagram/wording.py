@@ -1,0 +1,99 @@
+"""How a figure words a net's names and numbers."""
+
+from netlang.diagram import text
+from netlang.diagram.diagram import NOTE, NUMBER, Options
+from netlang.diagram.text import Text
+from netlang.document.numbers import brief
+from netlang.errors import Diagnostic
+from netlang.ir.names import Names
+from netlang.ir.network import Network, Neuron, Slot
+from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.numbers import Number, Symbol, Value, negate, spell
+
+_ACTIVATIONS = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
+_ACTIVATIONS["sign_ge"] = "sign (≥)"
+_IN_A_BOX = {"sign": "±1", "sign_ge": "±1 (≥)", "sigmoid": "σ"}
+
+
+def activation(kind: Activation, in_a_box: bool = False) -> str:
+    word = (_IN_A_BOX if in_a_box else {}).get(kind.name) or _ACTIVATIONS.get(kind.name, kind.name)
+    is_usual = kind == ACTIVATIONS[kind.name]
+    return word if is_usual else f"{word} ({spell(kind.slope or 0)})"
+
+
+class Wording:
+    def __init__(self, network: Network, options: Options) -> None:
+        self.network, self.options = network, options
+        self.notes: list[Diagnostic] = []
+        self._generic = {last for _, _, last in network.generic}
+        self._names = Names(network)
+        # In a bare sketch a '?' on every edge would say nothing.
+        values = (value for neuron in network.neurons for value in (neuron.bias, *neuron.weights))
+        self.is_bare = all(value is None or value == 0 for value in values) and network.is_sketch
+
+    def label(self, words: str, size: float) -> Text:
+        made = text.label(words, size)
+        if text.looks_like_maths(words) and not made.is_maths:
+            hint = "maths takes sub- and superscripts, Greek letters and the usual signs"
+            message = f"cannot set '{words}' as maths, so it is shown as typed"
+            self.notes.append(Diagnostic(message, hint=hint, severity="warning"))
+        return made
+
+    def node(self, name: str, size: float) -> Text:
+        if (words := self.network.node(name).look.label) is not None:
+            return self.label(words, size)
+        return text.name(name, size, name in self._generic)
+
+    def number(self, value: Number | float, size: float = NUMBER) -> Text:
+        return text.number(brief(value, self.options.digits), size)
+
+    def weight(self, slot: Slot, value: Value, words: str | None = None) -> Text | None:
+        """Its name and its value, or whichever of the two it has or the options ask for."""
+        mode, number = self.options.show_weights, self.network.resolve(value)
+        if mode == "none":
+            return None
+        name = self.label(words, NUMBER) if words else self._symbol(value, NUMBER)
+        if mode == "name" or (self.is_bare and self.options.style == "perceptron"):
+            return name or self._weight_name(slot)
+        if number is None:
+            return name or (None if self.is_bare else text.plain("?", NUMBER))
+        if name is None or mode == "value":
+            return self.number(number)
+        return text.joined(name, " = ", self.number(number))
+
+    def bias(self, neuron: Neuron) -> Text | None:
+        letter = "θ" if neuron.shows_threshold else "b"
+        value = negate(neuron.bias) if neuron.shows_threshold else neuron.bias
+        mode, number = self.options.show_weights, self.network.resolve(value)
+        sign, name = text.name(letter, NOTE), self._symbol(value, NOTE)
+        if mode == "name" and name is None:
+            return self._name(Slot(neuron.name), NOTE)
+        if name is not None and (mode != "value" or number is None):
+            sign = name if name.source[0] == letter else text.joined(sign, " = ", name)
+            if mode == "name" or number is None:
+                return sign
+        if number is None:
+            return None if self.is_bare else text.joined(sign, " = ", text.plain("?", NOTE))
+        return text.joined(sign, " = ", self.number(number, NOTE))
+
+    def _symbol(self, value: Value, size: float) -> Text | None:
+        if not isinstance(value, Symbol):
+            return None
+        name = text.name(value.name, size, value.name[1:] in {end[1:] for end in self._generic})
+        return _negated(name) if value.negated else name
+
+    def _name(self, slot: Slot, size: float) -> Text:
+        name = self._names.of(slot)
+        if name.superscript or (not name.subscript.isdecimal() and len(name.subscript) > 1):
+            scripts = f"_{{{name.subscript or ' '}}}^{{{name.superscript or ' '}}}"
+            return text.label(f"${name.stem}{scripts}$", size)
+        return text.name(name.word, size, is_generic=name.subscript.isalpha())
+
+    def _weight_name(self, slot: Slot) -> Text:
+        """The weight from the constant 1 into a neuron with a threshold is −θ."""
+        name = self._name(slot, NUMBER)
+        return _negated(name) if self._names.of(slot).sign < 0 else name
+
+
+def _negated(name: Text) -> Text:
+    return text.joined(text.plain("−", name.size), "", name)

@@ -1,0 +1,41 @@
+"""How much of a row a diagram shows. What is left out here, no part of the figure can give away."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from netlang.batch.program import Program
+from netlang.batch.row import evaluate
+from netlang.diagram import arguments
+from netlang.errors import error
+from netlang.ir.network import Network
+from netlang.maths.numbers import Number
+
+
+class Working(NamedTuple):
+    """The values and the sums of the nodes that have been worked out."""
+
+    values: Mapping[str, Number | float] = {}
+    sums: Mapping[str, Number | float] = {}
+
+
+def working(network: Network, row: Sequence[Number] | None, upto: str | None) -> Working:
+    """As far as the neuron or layer `upto`, in the order of a trace. None goes all the way."""
+    if row is None:
+        if upto is not None:
+            raise error("there is no row to show a part of", hint="give the inputs too")
+        return Working()
+    shown = list(network.index)[: _count_upto(network, upto)]
+    if len(shown) <= len(network.inputs):  # nothing is run, so a sketch will do
+        return Working(dict(zip(shown, row, strict=False)))
+    found = evaluate(Program(network), row)
+    values = {name: found.values[name] for name in shown}
+    return Working(values, {name: found.sums[name] for name in shown if name in found.sums})
+
+
+def _count_upto(network: Network, upto: str | None) -> int:
+    if upto is None:
+        return len(network.index)
+    layers = {layer.name: layer.members for layer in network.layers}
+    if isinstance(upto, str) and upto in layers:
+        return 1 + max(network.index[name] for name in layers[upto])
+    return 1 + network.index[arguments.neuron(network, upto, "stop at")]

@@ -1,0 +1,1 @@
+"""The document tree, and a printer for each format."""

@@ -1,0 +1,82 @@
+"""Numbers for a reader: exact where that is short, rounded where it is not."""
+
+import re
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from netlang.maths.numbers import Number, simplest, spell, to_float
+
+LONGEST_EXACT = 20  # digits; a trained net's exact outputs run to hundreds
+
+
+def in_full(value: Number | float, most: int = LONGEST_EXACT) -> str | None:
+    """An exact value with all its digits, unless it has more than `most`."""
+    if isinstance(value, float):
+        return None
+    number = simplest(value) if isinstance(value, Fraction) else value
+    text = spell(number)
+    if len(text) > LONGEST_EXACT and not isinstance(number, Fraction):
+        text = min(text, spell(Decimal(number).normalize(Context(prec=len(text)))), key=len)
+    digits = re.sub(r"e.*|\D", "", text).lstrip("0")
+    return text if len(digits) <= max(most, LONGEST_EXACT) else None
+
+
+def _decimal(value: Number | float, digits: int) -> Decimal:
+    """Near enough to round from, even where no float is."""
+    top, bottom = value.as_integer_ratio()
+    return Context(prec=digits + 40).divide(Decimal(top), Decimal(bottom))
+
+
+def fixed(value: Number | float, digits: int) -> str:
+    """Exact values exactly, others to `digits` decimal places."""
+    if text := in_full(value, digits):
+        return text
+    number = value if isinstance(value, float) else _decimal(value, digits)
+    return f"{number:z.{digits}f}" if abs(float(number)) < 1e15 else _short(f"{number:.{digits}e}")
+
+
+def significant(value: Number | float, digits: int, places: int = 0) -> str:
+    """As `fixed`, but with at least `places` places and `digits` significant digits."""
+    if text := in_full(value, digits):
+        return text
+    size = _decimal(value, digits).adjusted() if value else 0
+    if size < -7:
+        return _short(f"{_decimal(value, digits):.{max(digits - 1, 0)}e}")
+    text = fixed(value, max(digits, places, digits - 1 - size))
+    return re.sub(rf"(\.[0-9]{{{max(digits, 1)}}}[0-9]*?)0+$", r"\1", text)
+
+
+def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
+    """For a figure: as written if that is short, else to `digits` significant digits or places."""
+    text = in_full(value)
+    if text and len(text.lstrip("-")) <= digits + 3:
+        return text
+    number = _decimal(value, digits)
+    if abs(number) < 10**6 and (as_places or abs(number) >= 10**digits):  # 1234 is never 1230
+        return f"{number:z.{digits if as_places else 0}f}"
+    number = Context(prec=digits).plus(number)
+    return f"{number:f}" if -4 <= number.adjusted() < digits else _short(f"{number.normalize():e}")
+
+
+def _short(scientific: str) -> str:
+    return scientific.replace("e+", "e")
+
+
+def precise(value: Number | float) -> str:
+    """For JSON and CSV, which have no fractions: all of a decimal, else the nearest float."""
+    number = simplest(value) if isinstance(value, Fraction) else value
+    if isinstance(number, int | Decimal):
+        return in_full(number, 10**6) or ""
+    nearest = to_float(number)
+    return repr(nearest + 0.0) if abs(nearest) < 1e308 else f"{_decimal(number, 0):.17e}"
+
+
+def typeset(text: str) -> str:
+    """With a true minus sign."""
+    return text.replace("-", "−")
+
+
+def tex_number(text: str) -> str:
+    """For TeX's maths mode."""
+    text = text.replace("−", "-")
+    return re.sub(r"e(-?[0-9]+)", r"\\times 10^{\1}", text)

@@ -1,0 +1,1 @@
+"""Numbers, formulas and activations. Nothing here knows of nets or of formats."""

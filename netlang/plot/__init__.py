@@ -1,0 +1,1 @@
+"""Points, regions, boundary lines and curves."""

@@ -1,0 +1,122 @@
+"""What a plot looks at: a plane through the inputs, or the plane of two hidden neurons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from netlang.batch.arrays import Array
+from netlang.batch.predict import Predictor, outputs_of
+from netlang.batch.program import Program, cannot_run
+from netlang.document.numbers import brief, typeset
+from netlang.errors import counted, error, listing
+from netlang.ir.network import Input, Layer, Network, Neuron
+from netlang.maths.numbers import Number, exact, to_float
+from netlang.plot.points import Points
+
+MOST_REMARKS = 16
+
+
+class Line(NamedTuple):
+    """Where a neuron's sum is 0: bias + weights · axes = 0."""
+
+    neuron: str
+    bias: Fraction
+    weights: list[Fraction]
+
+
+class Plane(NamedTuple):
+    network: Network  # the axes are among its inputs
+    axes: list[str]
+    fixed: dict[str, Number]
+    spots: Array  # each point's place on the axes
+    shown: Array  # which points are in the plane
+    remarks: list[str]  # for each point, if its place does not tell its inputs
+
+    def predictor(self, neurons: Sequence[str]) -> Predictor:
+        """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
+        network = self.network
+        sliced = replace(
+            network,
+            inputs=tuple(network.inputs[network.index[axis]] for axis in self.axes),
+            neurons=tuple(map(self._sliced, network.behind(neurons))),
+            layers=(Layer("input", tuple(self.axes)), Layer("output", tuple(neurons))),
+            expectations=(),
+        )
+        return Predictor(sliced, cache(lambda: Program(sliced)))
+
+    def line(self, neuron: Neuron) -> Line:
+        bias, weights = self._terms(neuron)
+        return Line(neuron.name, bias, [Fraction(weights.get(axis, 0)) for axis in self.axes])
+
+    def _sliced(self, neuron: Neuron) -> Neuron:
+        bias, weights = self._terms(neuron)
+        weights = weights or {self.axes[0]: 0}
+        return neuron._replace(
+            sources=tuple(weights), weights=tuple(weights.values()), bias=bias, edge_looks=()
+        )
+
+    def _terms(self, neuron: Neuron) -> tuple[Fraction, dict[str, Number]]:
+        """The bias with all that the fixed inputs add to it, and the other sources' weights."""
+        bias, weights = Fraction(self.network.resolve(neuron.bias) or 0), {}
+        for source, value in zip(neuron.sources, neuron.weights, strict=True):
+            weight = self.network.resolve(value) or 0
+            if source not in self.fixed:
+                weights[source] = weight
+            elif self.fixed[source]:
+                bias += Fraction(weight) * Fraction(self.fixed[source])
+        return bias, weights
+
+
+def of_inputs(
+    network: Network, points: Points, axes: Sequence[str] | None, at: Mapping[str, Number]
+) -> Plane:
+    names = network.input_names
+    axes = list(axes or [name for name in names if name not in at][:2])
+    if len({*axes} - {*at}) != len(axes) or len(axes) not in (1, 2):
+        hint = f"name one or two inputs that --at leaves free, as in --axes {','.join(names[:2])}"
+        raise error("these are not the axes of a plot", hint=hint)
+    fixed, shown = {}, np.ones(len(points.inputs), bool)
+    for node, values in zip(network.inputs, points.inputs.T, strict=True):
+        if node.name in axes:
+            continue
+        if points.is_data:
+            fixed[node.name] = at.get(node.name, exact(float(f"{values.mean():.3g}")))
+        else:
+            fixed[node.name] = at.get(
+                node.name, exact(values[0]) if len(values) else node.values[0]
+            )
+            shown &= values == to_float(fixed[node.name])
+    spots = points.inputs[:, [names.index(axis) for axis in axes]]
+    return Plane(network, axes, fixed, spots, shown, [])
+
+
+def of_hidden(network: Network, points: Points) -> Plane:
+    """The last layer of one or two that everything passes through, as the inputs of the rest."""
+    if network.is_sketch:
+        raise cannot_run(network)
+    for depth in reversed(range(1, len(network.columns) - 1)):
+        axes = network.columns[depth]
+        rest = tuple(
+            n._replace(column=n.column - depth) for n in network.neurons if n.column > depth
+        )
+        later = {neuron.name for neuron in rest}
+        sources = {source for neuron in rest for source in neuron.sources}
+        if len(axes) <= 2 and sources <= {*axes, *later} and later >= {*network.outputs}:
+            break
+    else:
+        sizes = [counted(len(column), "neuron") for column in network.columns[1:-1]]
+        hint = f"its hidden columns have {listing(sizes)}" if sizes else "it has no hidden neuron"
+        raise error("no hidden layer of two neurons stands between inputs and outputs", hint=hint)
+    inputs = tuple(Input(name, look=network.neuron(name).look) for name in axes)
+    layers = Layer("input", axes), network.layers[-1]
+    tail = replace(network, inputs=inputs, neurons=rest, layers=layers, expectations=())
+    remarks = [
+        typeset(f"({', '.join(brief(exact(x), 3).removesuffix('.0') for x in row)})")
+        for row in (points.inputs if points.inputs.size <= 2 * MOST_REMARKS else ())
+    ]
+    spots = outputs_of(network, axes, points.inputs)
+    return Plane(tail, list(axes), {}, spots, np.ones(len(spots), bool), remarks)

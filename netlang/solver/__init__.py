@@ -1,0 +1,1 @@
+"""Finding weights that meet the expectations, or a proof that there are none."""

@@ -1,0 +1,57 @@
+"""How many settings on a grid meet a system of inequalities."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from netlang import limits
+from netlang.batch.arrays import whole_type
+from netlang.errors import error
+from netlang.maths.numbers import Number
+from netlang.progress import progress
+from netlang.solver.inequalities import System
+
+CHUNK = 2**18
+
+
+class Grid(NamedTuple):
+    first: Number
+    last: Number
+    step: Number
+
+    @property
+    def size(self) -> int:
+        if self.step <= 0 or self.last < self.first:
+            raise error("this grid has no points", hint="give first:last:step, as in -2:2:0.1")
+        return (Fraction(self.last) - Fraction(self.first)) // Fraction(self.step) + 1
+
+
+def count(system: System, grid: Grid) -> int:
+    """The last unknown is never tried: for each setting of the rest, the rows leave it a range."""
+    size, unknowns = grid.size, len(system.unknowns)
+    limits.GRID.check(size ** min(unknowns - 1, 64) * len(system.matrix))
+    unit = math.lcm(Fraction(grid.first).denominator, Fraction(grid.step).denominator)
+    first, step = (int(Fraction(number) * unit) for number in (grid.first, grid.step))
+    matrix = system.matrix.astype(object)
+    # With each unknown as first + k·step, a row says: slopes · k + offset ≥ 0.
+    slopes = matrix[:, :-1] * step
+    offsets = matrix[:, :-1].sum(axis=1) * first + matrix[:, -1] * unit - system.is_strict
+    dtype = whole_type(max(2**16, size, (abs(slopes).sum(axis=1) * size + abs(offsets)).max()))
+    slopes, offsets = slopes.astype(dtype), offsets.astype(dtype)
+    last, total = slopes[:, -1:], size ** (unknowns - 1)
+    rising, falling, flat = (last > 0)[:, 0], (last < 0)[:, 0], (last == 0)[:, 0]
+    found, chunk = 0, max(1, CHUNK // len(matrix))
+    with progress("counting", total * size, "settings") as advance:
+        for start in range(0, total, chunk):
+            turns = np.arange(start, min(start + chunk, total))
+            rest = np.repeat(offsets[:, None], len(turns), axis=1)
+            for column in slopes.T[:-1]:
+                turns, k = np.divmod(turns, size)
+                rest += column[:, None] * k.astype(dtype)
+            low = (-(rest[rising] // last[rising])).max(axis=0, initial=0)
+            high = (rest[falling] // -last[falling]).min(axis=0, initial=size - 1)
+            found += int(np.maximum(high - low + 1, 0)[(rest[flat] >= 0).all(axis=0)].sum())
+            advance(len(turns) * size)
+    return found

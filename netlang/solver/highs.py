@@ -1,0 +1,99 @@
+"""Linear and integer programs, by HiGHS. It works in floats, so no answer is trusted unchecked."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import highspy
+import numpy as np
+
+from netlang.batch.arrays import Array
+
+INFINITY = np.inf
+LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
+_STATUS = highspy.HighsModelStatus
+
+
+class Undecided(Exception):
+    """The time ran out, or the numbers were too much for floats."""
+
+
+class Clock:
+    """A time limit, with a function to tell of each bit of it that is used."""
+
+    def __init__(self, seconds: float, tick: Callable[[float], object] = lambda used: None) -> None:
+        self._end, self.tick = time.monotonic() + seconds, tick
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    def share(self, part: float) -> "Clock":
+        return Clock(self.left * part, self.tick)
+
+
+class Model:
+    def __init__(self) -> None:
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.count, self._is_integer, self.is_optimal = 0, False, False
+        settings = {"output_flag": False, "mip_rel_gap": 0, "mip_feasibility_tolerance": 1e-7}
+        for name, value in settings.items():
+            self._highs.setOptionValue(name, value)
+
+    def variables(self, count: int, low: float = 0, high: float = INFINITY, cost: Any = 0) -> Array:
+        indices = np.arange(self.count, self.count + count, dtype=np.int32)
+        self._highs.addVars(count, np.full(count, low, float), np.full(count, high, float))
+        self._highs.changeColsCost(count, indices, np.full(count, cost, float))
+        self.count += count
+        return indices
+
+    def whole(self, indices: Array) -> Array:
+        self._highs.changeColsIntegrality(len(indices), indices, np.ones(len(indices), np.uint8))
+        self._is_integer = True
+        return indices
+
+    def bound(self, variable: int, low: float, high: float) -> None:
+        self._highs.changeColBounds(variable, low, high)
+
+    def require(self, matrix: Array, low: Any, high: Any = INFINITY) -> None:
+        """low ≤ matrix · variables ≤ high"""
+        rows, columns = np.nonzero(matrix)
+        starts = np.searchsorted(rows, np.arange(len(matrix)))
+        bounds = (np.full(len(matrix), bound, float) for bound in (low, high))
+        self._highs.addRows(len(matrix), *bounds, len(rows), starts, columns, matrix[rows, columns])
+
+    def require_sum(self, terms: Mapping[int, float], low: float, high: float = INFINITY) -> None:
+        self._highs.addRow(low, high, len(terms), list(terms), list(terms.values()))
+
+    def solve(self, clock: Clock) -> Array | None:
+        """The best values found, or None if there are none at all."""
+        highs = self._highs
+        highs.setOptionValue(
+            "time_limit", clock.left + (0 if self._is_integer else highs.getRunTime())
+        )
+        if self._is_integer:
+            self._run_aside(clock)
+        else:
+            highs.run()
+        self.is_optimal = highs.getModelStatus() == _STATUS.kOptimal
+        if highs.getModelStatus() in (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible):
+            return None
+        if not self.is_optimal and not (
+            self._is_integer and highs.getInfo().primal_solution_status == 2
+        ):
+            raise Undecided
+        return np.array(highs.getSolution().col_value)
+
+    def _run_aside(self, clock: Clock) -> None:
+        """In a thread of its own, so that a long search shows progress and heeds Ctrl-C."""
+        self._highs.HandleUserInterrupt = True
+        thread = threading.Thread(target=self._highs.run, daemon=True)
+        thread.start()
+        try:
+            while thread.join(0.1) or thread.is_alive():  # type: ignore[func-returns-value]
+                clock.tick(0.1)
+        except KeyboardInterrupt:
+            self._highs.cancelSolve()
+            thread.join()
+            raise

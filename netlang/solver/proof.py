@@ -1,0 +1,107 @@
+"""A proof that no weights exist: some of the inequalities, and how to add them up to nonsense."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from netlang.batch.arrays import Array
+from netlang.solver.highs import Clock, Model, Undecided
+from netlang.solver.inequalities import System
+from netlang.solver.separation import normalised
+
+Times = dict[int, int]  # how often each row is taken
+MOST_PAIRED = 1200  # rows
+
+
+def shortest(system: System, conflict: Array, clock: Clock, known: Times | None = None) -> Times:
+    """`conflict` are rows among which some cannot hold together, and `known` is a proof."""
+    first = _reduced(known) if known else _by_program(system, conflict, clock)
+    found = [first, *_by_pairs(system, conflict)]
+    if proofs := [times for times in found if is_proof(system, times)]:
+        return min(proofs, key=lambda times: (len(times), sum(times.values())))
+    raise Undecided
+
+
+def is_proof(system: System, times: Times) -> bool:
+    """The unknowns cancel, and leave 0 > 0 or worse. This is in whole numbers, and so exact."""
+    if not times or min(times.values()) < 1:
+        return False
+    rows = list(times)
+    *unknowns, constant = np.array(list(times.values()), object) @ system.matrix[rows].astype(
+        object
+    )
+    return not any(unknowns) and (
+        constant < 0 or (constant == 0 and bool(system.is_strict[rows].any()))
+    )
+
+
+def _by_pairs(system: System, conflict: Array) -> Iterator[Times]:
+    """Two rows against two, as for XOR, or fewer. Nearly every truth table has such a proof."""
+    spread = np.linspace(0, len(system.matrix) - 1, min(MOST_PAIRED, len(system.matrix))).astype(
+        int
+    )
+    rows = np.union1d(conflict[-MOST_PAIRED // 4 :], spread)
+    matrix = system.matrix[rows]
+    if matrix.dtype == object:
+        return
+    # Sums of rows are compared by a hash that adds as they do. The last row stands for none.
+    hashes = np.append(matrix[:, :-1].astype(np.int64) @ _salt(matrix.shape[1] - 1), 0)
+    costs = np.append(matrix[:, -1] - system.is_strict[rows] / 8, 0)
+    first, second = np.triu_indices(len(hashes))
+    sizes = (first < len(rows)) + ((second < len(rows)) & (first != second)).astype(int)
+    keys, cost = hashes[first] + hashes[second], costs[first] + costs[second]
+    order = np.lexsort((sizes, cost, keys))
+    partner = order[np.searchsorted(keys[order], -keys).clip(max=len(keys) - 1)]
+    matches = np.flatnonzero((keys[partner] == -keys) & (cost + cost[partner] < 0))
+    for pair in matches[np.argsort((sizes + sizes[partner])[matches], kind="stable")[:20]]:
+        taken = [
+            int(rows[i])
+            for p in (pair, partner[pair])
+            for i in (first[p], second[p])
+            if i < len(rows)
+        ]
+        yield _reduced({row: Fraction(taken.count(row)) for row in sorted(taken)})
+
+
+def _salt(count: int) -> Array:
+    return np.array([pow(6364136223846793005, i + 1, 2**63) for i in range(count)], np.int64)
+
+
+def _by_program(system: System, conflict: Array, clock: Clock) -> Times:
+    """Farkas's lemma. A corner of this program takes at most two rows more than unknowns."""
+    width = system.matrix.shape[1]
+    truism = np.eye(width, dtype=int)[-1:]  # 1 > 0, which takes up a constant below 0
+    matrix = np.vstack([system.matrix[conflict], truism])
+    model = Model()
+    model.variables(len(matrix), cost=1)
+    model.require(normalised(matrix)[0].T, 0, 0)
+    model.require(np.append(system.is_strict[conflict], True)[None].astype(float), 1, 1)
+    if (shares := model.solve(clock)) is None:
+        return {}
+    taken = np.flatnonzero(shares > 1e-12)
+    exact = _null_vector(matrix[taken].T.tolist())
+    return _reduced(
+        {int(conflict[i]): n for i, n in zip(taken, exact, strict=True) if n and i < len(conflict)}
+    )
+
+
+def _null_vector(matrix: list[list[int]]) -> list[Fraction]:
+    """By Gauss-Jordan elimination, with 1 for each free column."""
+    rows, pivots = [list(map(Fraction, row)) for row in matrix], dict[int, list[Fraction]]()
+    for column in range(len(rows[0])):
+        if pivot := next((r for r in rows if r[column] and not any(r[:column])), None):
+            pivots[column] = pivot
+            pivot[:] = [entry / pivot[column] for entry in pivot]
+            for row in (row for row in rows if row is not pivot and row[column]):
+                row[:] = [a - row[column] * b for a, b in zip(row, pivot, strict=True)]
+    return [
+        1 - sum(pivots[i], Fraction(0)) if i in pivots else Fraction(1) for i in range(len(rows[0]))
+    ]
+
+
+def _reduced(shares: Mapping[int, Fraction | int]) -> Times:
+    scale = math.lcm(*(share.denominator for share in shares.values()))
+    common = math.gcd(*(int(share * scale) for share in shares.values()))
+    return {row: int(share * scale) // common for row, share in shares.items()}

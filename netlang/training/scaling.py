@@ -1,0 +1,78 @@
+"""`--scale`: learn on standardised inputs, and fold the scaling back into the weights."""
+
+from collections import Counter
+from collections.abc import Collection
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from netlang.data.dataset import Dataset
+from netlang.errors import error
+from netlang.ir.network import Network, Parameter, Slot
+from netlang.maths.numbers import Number, exact, simplest, to_float
+from netlang.solver.unknowns import parameter
+
+
+class Scaling:
+    """An input x becomes (x − mean) · gain. Both are short decimals, so the fold is exact."""
+
+    def __init__(self, network: Network, data: Dataset, frozen: Collection[Parameter]) -> None:
+        uses = Counter(parameter(*pair)[0] for pair in network.slots())
+        for neuron in network.neurons:
+            bias, *weights = neuron.slots()
+            moved = [(s, v) for s, v in weights if not network.is_neuron(s.source or "")]
+            if moved and neuron.has_bias:
+                moved.insert(0, bias)
+            for key, _ in (parameter(*pair) for pair in moved):
+                if key in frozen or uses[key] > 1:
+                    why = "frozen" if key in frozen else "shared"
+                    hint = "scale the data yourself, or leave --scale out"
+                    raise error(f"--scale would have to change '{key}', which is {why}", hint=hint)
+        # Only a bias can make up for a shift, so what feeds a neuron without one is not centred.
+        uncentred = {name for n in network.neurons if not n.has_bias for name in n.sources}
+        self.means, self.gains = {}, {}
+        for name, column in zip(network.input_names, data.floats.T, strict=True):
+            with np.errstate(all="ignore"):
+                if name in uncentred:
+                    mean, spread = 0.0, float(np.sqrt((column**2).mean())) if column.any() else 1.0
+                else:
+                    mean, spread = column.mean(), float(column.std()) if np.ptp(column) else 1.0
+            if not 1e-150 < spread < 1e150:
+                raise error(
+                    f"the values of '{name}' are too extreme to scale", hint="use other units"
+                )
+            self.gains[name] = Fraction(f"{1 / spread:.3g}")
+            self.means[name] = round(Fraction(mean), 3 - Decimal(spread).adjusted())
+
+    def data(self, raw: Dataset) -> Dataset:
+        means, gains = list(self.means.values()), list(self.gains.values())
+
+        def exact_row(i: int) -> list[Number]:
+            return [
+                (Fraction(x) - m) * g
+                for x, m, g in zip(raw.exact_row(i), means, gains, strict=True)
+            ]
+
+        floats = (raw.floats - np.array(means, float)) * np.array(gains, float)
+        return raw._replace(floats=floats, exact_row=exact_row)
+
+    def network(self, network: Network, back: bool, rounds: bool = False) -> Network:
+        """The same function, of scaled inputs, or with `back` of raw ones again."""
+        values: dict[Parameter, Number] = {}
+        for neuron in network.neurons:
+            shift = Fraction(0)
+            for slot, value in list(neuron.slots())[::-1]:  # so the bias comes last
+                if (number := network.resolve(value)) is None:
+                    continue
+                if slot.source in self.gains:
+                    gain, mean = self.gains[slot.source], self.means[slot.source]
+                    new = Fraction(number) * gain if back else Fraction(number) / gain
+                    shift += -new * mean if back else Fraction(number) * mean
+                elif slot == Slot(neuron.name) and shift:
+                    new = Fraction(number) + shift
+                else:
+                    continue
+                key, sign = parameter(slot, value)
+                values[key] = exact(to_float(sign * new)) if rounds else simplest(sign * new)
+        return network.bind(values)
