@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from netlang.errors import Span, error
+from netlang.errors import NetlangError, Span, error
 
 
 class Limit(NamedTuple):
@@ -13,8 +13,11 @@ class Limit(NamedTuple):
 
     def check(self, count: int, span: Span | None = None) -> None:
         if count > self.most:
-            message = f"this is past the limit on {self.name}: {self.most:,} {self.unit}"
-            raise error(message, span, self.hint)
+            raise self.error(span)
+
+    def error(self, span: Span | None = None) -> NetlangError:
+        message = f"this is past the limit on {self.name}: {self.most:,} {self.unit}"
+        return error(message, span, self.hint)
 
 
 _SMALL = "netlang is made for small nets; use fewer or narrower layers"

@@ -32,7 +32,7 @@ def spelt(value):
 def spelt_formula(formula):
     if hasattr(formula, "operator"):
         return f"({formula.operator} {' '.join(map(spelt_formula, formula.operands))})"
-    return formula if isinstance(formula, str) else spelt(formula)
+    return formula.name if hasattr(formula, "name") else spelt(formula)
 
 
 def spelt_neuron(neuron):

@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api.arguments import checked, typed
-from netlang.batch import row
-from netlang.batch.program import Program, cannot_run
+from netlang.batch.program import Program
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.data.row import read_row
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
+from netlang.interpreter.forward import Evaluation, forward
+from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
+from netlang.ir.sketch import cannot_run
+from netlang.maths.arithmetic import Real
 from netlang.progress import waiting
 from netlang.read import options
 from netlang.report.row import Outputs, Trace
@@ -116,6 +119,10 @@ class Net:
     # Computing
 
     @cached_property
+    def _complete(self) -> CompleteNet:
+        return complete(self._network)
+
+    @cached_property
     def _program(self) -> Program:
         with waiting("preparing"):
             return Program(self._network)
@@ -126,29 +133,21 @@ class Net:
 
         return Predictor(self._network, lambda: self._program)
 
-    def run(self, input: options.Row) -> dict[str, row.Result]:
+    def run(self, input: options.Row) -> dict[str, Real]:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
-        program = self._program
-        if (type(input) is list or type(input) is tuple) and len(input) == program.width:
-            for value in input:
-                if type(value) is not int:
-                    break
-            else:  # whole numbers are held as they are
-                return row.outputs(program, [*input], 1)
-        return row.outputs(program, *row.hold(read_row(input, self._network)))
+        return self._evaluation(input).outputs
 
     def evaluate(self, input: options.Row) -> Outputs:
         """One row with every neuron's sum and value. Prints as the outputs."""
-        return Outputs(self._evaluation(input), self._program.notes)
+        return Outputs(self._evaluation(input))
 
     def trace(self, input: options.Row) -> Trace:
         """As `evaluate`, but prints as the worked solution."""
-        return Trace(self._evaluation(input), self._program.notes)
+        return Trace(self._evaluation(input))
 
-    def _evaluation(self, input: options.Row) -> row.Evaluation:
-        return row.evaluate(self._program, read_row(input, self._network))
+    def _evaluation(self, input: options.Row) -> Evaluation:
+        return forward(self._complete, read_row(input, self._network))
 
-    @typed
     def predict(
         self, rows: Any, *, columns: "Names" = None, skip_incomplete: bool = False
     ) -> "Array":

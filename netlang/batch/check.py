@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch import quantities, row
+from netlang.batch import quantities
 from netlang.batch.arrays import Array
 from netlang.batch.chunk import Chunk
 from netlang.batch.examples import blamed_on, cases, wanted
@@ -15,7 +15,10 @@ from netlang.batch.grid import row_count
 from netlang.batch.program import Program
 from netlang.builder.findings import Findings
 from netlang.errors import error
-from netlang.ir.expectations import Expectation, Formula
+from netlang.interpreter.forward import Evaluation, forward
+from netlang.ir.complete import complete
+from netlang.ir.expectations import Expectation
+from netlang.maths.formula import Formula, Variable
 from netlang.maths.numbers import Number, places
 from netlang.progress import progress
 
@@ -28,7 +31,7 @@ class Miss(NamedTuple):
 
 
 class Failure(NamedTuple):
-    evaluation: row.Evaluation
+    evaluation: Evaluation
     misses: tuple[Miss, ...]
 
 
@@ -76,20 +79,20 @@ def _judge(verdict: Verdict, chunk: Chunk, program: Program) -> None:
                 )
                 misses.append(Miss(name, found))
         verdict.failures.append(
-            Failure(row.evaluate(program, chunk.inputs(position)), tuple(misses))
+            Failure(forward(complete(program.network), chunk.inputs(position)), tuple(misses))
         )
 
 
 def holds(chunk: Chunk, name: str, formula: Formula, tolerance: Number | None) -> Array:
     """The rows on which a neuron meets a formula, by the first rule that applies."""
-    actual, goal = chunk.value(name), wanted(chunk, name, formula)
+    actual, goal = chunk.value(Variable(name)), wanted(chunk, name, formula)
     activation = chunk.network.neuron(name).activation
     assert activation is not None
     if tolerance is None and isinstance(formula, Number) and places(formula):
         tolerance = Fraction(1, 2 * 10 ** places(formula))  # equal to the digits written
     if tolerance is not None:
         return quantities.within(actual, goal, tolerance)
-    if activation.is_smooth and goal.is_exact:
+    if activation.squashes and goal.is_exact:
         on, off = (
             quantities.compare(goal, "==", quantities.constant(n)) for n in (1, activation.off)
         )
@@ -98,7 +101,7 @@ def holds(chunk: Chunk, name: str, formula: Formula, tolerance: Number | None) -
     if actual.is_exact and goal.is_exact:
         return quantities.compare(actual, "==", goal)
     hint = "say how close is close enough, by adding 'within 0.01'"
-    if activation.is_smooth:
+    if activation.squashes:
         hint += f"; a bare 1 or {activation.off} asks only whether a {activation.name} is on or off"
     rounded = f"the value that '{name}' must equal" if actual.is_exact else f"'{name}'"
     raise error(f"{rounded} is rounded, so it cannot be compared exactly", hint=hint)

@@ -12,8 +12,8 @@ from netlang.batch.batch import Batch, Held, places
 from netlang.batch.grid import Rows
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
-from netlang.ir.expectations import COMPARISONS, Formula, Operation, is_truth
 from netlang.ir.network import Network
+from netlang.maths.formula import COMPARISONS, Expression, Formula, Operation, Variable, is_truth
 from netlang.maths.numbers import Number, divide, simplest
 
 _GATES = {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}
@@ -63,22 +63,23 @@ class Chunk:
         return values
 
     def value(self, formula: Formula) -> Quantity:
-        if isinstance(formula, str):
-            node = self.network.index[formula]
+        if isinstance(formula, Variable):
+            node = self.network.index[formula.name]
             scale, bound = 1, 1
             if self.batch:
                 if (held_scale := self.batch.program.scales[node]) is None:
                     return Quantity(self._node(node))
                 scale, bound = held_scale, self.batch.program.bounds[node]
             return Quantity(self._node(node), scale * self.rows.unit, bound * self.rows.largest)
-        if not isinstance(formula, Operation):
+        if not isinstance(formula, Expression):
             return quantities.constant(formula)
+        assert isinstance(formula, Operation)
         if formula not in self._known:
             self._known[formula] = self._calculate(formula)
         return self._known[formula]
 
     def _calculate(self, formula: Operation) -> Quantity:
-        operator, operands = formula
+        operator, operands = str(formula.operator), formula.operands
         if is_truth(formula):
             return quantities.truth(self.is_true(formula))
         if operator == "count":
@@ -91,11 +92,11 @@ class Chunk:
         return quantities.total(values) if operator == "+" else quantities.product(values)
 
     def is_true(self, formula: Formula) -> Array:
-        if isinstance(formula, str) and self.network.is_neuron(formula):
-            return self.is_on(formula)
+        if isinstance(formula, Variable) and self.network.is_neuron(formula.name):
+            return self.is_on(formula.name)
         if not (isinstance(formula, Operation) and is_truth(formula)):
             return self.value(formula).top > 0
-        operator, operands = formula
+        operator, operands = str(formula.operator), formula.operands
         if operator in COMPARISONS:
             return quantities.compare(self.value(operands[0]), operator, self.value(operands[1]))
         mask: Array = reduce(_GATES[_NEGATED.get(operator, operator)], map(self.is_true, operands))
@@ -103,9 +104,9 @@ class Chunk:
 
     def is_on(self, name: str) -> Array:
         """Above the midpoint of the neuron's on and off outputs, or in a softmax, the largest."""
-        neuron, value = self.network.neuron(name), self.value(name)
+        neuron, value = self.network.neuron(name), self.value(Variable(name))
         if neuron.softmax:
-            rivals = (self.value(other).top for other in neuron.softmax if other != name)
+            rivals = (self.value(Variable(other)).top for other in neuron.softmax if other != name)
             return value.top > reduce(np.maximum, rivals)
         return quantities.compare(value, ">", quantities.constant(Fraction(1 + neuron.off, 2)))
 

@@ -16,8 +16,9 @@ from netlang.batch.grid import Rows, every_row, given_rows, held_rows, row_count
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
 from netlang.errors import NetlangError
-from netlang.ir.expectations import Expectation, Formula, is_truth, names_in
+from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.maths.formula import Formula, Variable, is_truth, names_in
 from netlang.maths.numbers import Number, simplest
 
 
@@ -105,7 +106,7 @@ def joined(parts: list[Examples]) -> Examples:
 def values_on(network: Network, found: Examples, names: Iterable[str]) -> dict[str, Quantity]:
     """Some neurons' outputs on the examples' rows."""
     (chunk,) = evaluated(Program(network), held_rows(found.held, found.unit))
-    values = {name: chunk.value(name) for name in names}
+    values = {name: chunk.value(Variable(name)) for name in names}
     return {name: value._replace(top=chunk.flat(value.top)) for name, value in values.items()}
 
 

@@ -6,17 +6,16 @@ whole number `value · scale · unit`. A node that has passed through a curve is
 """
 
 import math
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from netlang import limits
-from netlang.errors import Diagnostic, NetlangError, error, listing
+from netlang.errors import Diagnostic
 from netlang.ir.network import Network, Neuron
-from netlang.ir.quoting import in_option
-from netlang.maths.activations import CURVES, Activation
-from netlang.maths.numbers import Number, Symbol, to_float
+from netlang.ir.sketch import cannot_run
+from netlang.maths.activations import Activation
+from netlang.maths.numbers import Number, to_float
 
 LONGEST = 10**limits.DIGITS.most
 
@@ -69,7 +68,7 @@ class Program:
         exact_terms = tuple(zip([term[0] for term in exact], wholes, strict=True))
         bound = max(1, abs(whole_bias) + sum(abs(w) * self.bounds[i] for i, w in exact_terms))
 
-        rounds = bool(float_terms) or activation.is_smooth
+        rounds = bool(float_terms) or activation.squashes
         held_scale, held_bound = (1, 1) if activation.is_threshold else (None, 1)
         if activation.slope is not None and not rounds:
             below, above = activation.slope.as_integer_ratio()
@@ -116,46 +115,4 @@ def _function(activation: Activation, rounds: bool) -> Callable[[Any], Any]:
             (to_float(activation.slope), 1) if rounds else activation.slope.as_integer_ratio()
         )
         return lambda z: z * above if z > 0 else z * below + 0  # + 0 turns −0.0 into 0.0
-    return CURVES.get(activation.name, float)  # a softmax waits for the rest of its group
-
-
-def missing(network: Network) -> list[str]:
-    """What a sketch leaves open, by the names that `--set` takes."""
-    unknown: dict[str, None] = {}
-    for slot, value in network.slots():
-        if network.resolve(value) is None:
-            unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
-    return list(unknown)
-
-
-def require_activations(network: Network) -> None:
-    """Solving and training find numbers, and nothing else that a sketch may leave open."""
-    if network.generic or any(neuron.activation is None for neuron in network.neurons):
-        raise NetlangError(cannot_run(network).diagnostics[-1])
-
-
-def cannot_run(network: Network) -> NetlangError:
-    if network.generic:
-        first, _, last = network.generic[0]
-        hint = (
-            f"to compute with it, give the range a number for its end, as in {first}..{last[:-1]}9"
-        )
-        return error(
-            f"a net with '{first}..{last}' can only be drawn", network.places.get(last), hint
-        )
-    faults = []
-    if unknown := missing(network):
-        neuron = next(s.neuron for s, value in network.slots() if network.resolve(value) is None)
-        message = f"this net is a sketch: it has no value for {listing(unknown)}"
-        setting = shlex.quote(f"{unknown[0]}=0.5")
-        hint = f"write the numbers in the file, or give them as in --set {setting}"
-        if all(name.endswith(".bias") and ".from." not in name for name in unknown):
-            hint += "; if there is no bias, say so with --bias 0"
-        elif network.expectations:
-            hint += "; 'netlang solve' or 'netlang train' may find them"
-        faults.append(Diagnostic(message, network.places.get(neuron), hint))
-    if bare := [neuron.name for neuron in network.neurons if neuron.activation is None]:
-        hint = "add the line 'node [activation=step]', or give --activation step"
-        message = f"no activation is given for {listing(bare)}"
-        faults.append(Diagnostic(message, network.places.get(bare[0]), hint))
-    return NetlangError(*faults)
+    return activation

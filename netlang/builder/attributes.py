@@ -4,9 +4,9 @@ from netlang.builder.findings import Findings
 from netlang.builder.sets import check_text
 from netlang.builder.statements import Attribute, Attributes, Matrix
 from netlang.errors import counted, error, one_of
-from netlang.ir.network import Look
+from netlang.ir.network import Look, Symbol, Value
 from netlang.maths.activations import activation_named
-from netlang.maths.numbers import Number, Symbol, Value, spell
+from netlang.maths.numbers import Number, spell
 
 LOOKS = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope")

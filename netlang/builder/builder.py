@@ -15,9 +15,9 @@ from netlang.builder.parts import FindPart, Parts
 from netlang.builder.sets import ENDS, Names, Sets, check_text
 from netlang.builder.wiring import Feed, Wiring
 from netlang.errors import Diagnostic, did_you_mean, error, listing
-from netlang.ir.network import Layer, Network, Neuron
+from netlang.ir.network import Layer, Network, Neuron, Symbol, Value, negate
 from netlang.ir.quoting import in_source
-from netlang.maths.numbers import Number, Symbol, Value, negate
+from netlang.maths.numbers import Number
 
 Kind = TypeVar("Kind")
 

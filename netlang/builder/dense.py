@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.errors import counted, error
-from netlang.maths.numbers import Value, exact
+from netlang.ir.network import Value
+from netlang.maths.numbers import exact
 
 
 class Dense(NamedTuple):

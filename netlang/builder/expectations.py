@@ -4,9 +4,10 @@ from netlang import limits
 from netlang.builder.sets import Names, spell_out
 from netlang.builder.statements import Apply, Expect, Literal, Name, Range, Term
 from netlang.errors import counted, did_you_mean, error, listing
-from netlang.ir.expectations import Expectation, Formula, Operation
+from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_source
+from netlang.maths.formula import Formula, Operation, Variable, names_in
 from netlang.maths.numbers import Number
 
 
@@ -32,10 +33,12 @@ class Expectations:
         if len(left) != len(right):
             message = f"{counted(len(left), 'neuron')} cannot equal {counted(len(right), 'value')}"
             raise error(message, span, "give each side the same number")
-        return Expectation(tuple(map(str, left)), right, None, within, span)
+        return Expectation(
+            tuple(name for side in left for name in names_in(side)), right, None, within, span
+        )
 
     def _are_neurons(self, side: tuple[Formula, ...]) -> bool:
-        return all(isinstance(name, str) and self.network.is_neuron(name) for name in side)
+        return all(isinstance(x, Variable) and self.network.is_neuron(x.name) for x in side)
 
     def _numbers(self, terms: tuple[Term, ...], names: Names, noun: str) -> tuple[Number, ...]:
         for term in terms:
@@ -54,7 +57,9 @@ class Expectations:
             formula
             for term in terms
             for formula in (
-                self._nodes(term) if isinstance(term, Name | Range) else [self._formula(term)]
+                map(Variable, self._nodes(term))
+                if isinstance(term, Name | Range)
+                else [self._formula(term)]
             )
         )
 
@@ -69,7 +74,7 @@ class Expectations:
         if len(names) > 1:
             hint = "name a single node, or count those that are true with count(…)"
             raise error(f"this stands for {len(names)} nodes, not for one value", term.span, hint)
-        return names[0]
+        return Variable(names[0])
 
     def _nodes(self, member: Name | Range) -> Names:
         if isinstance(member, Range):

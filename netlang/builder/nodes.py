@@ -1,5 +1,7 @@
 """Node attributes: from `SET [attrs]` statements to what each input, neuron and layer has."""
 
+from dataclasses import replace
+
 from netlang.builder.attributes import (
     LOOKS,
     ON_NEURONS,
@@ -96,7 +98,7 @@ class NodeAttributes:
         found = activation_named(str(given["activation"].value)) if "activation" in given else None
         if (slope := given.get("slope")) and isinstance(slope.value, Number):
             if found and found.name == "leaky_relu":
-                return found._replace(slope=slope.value)
+                return replace(found, slope=slope.value)
             if slope is not self.defaults.get("slope"):
                 hint = "add activation=leaky_relu, or remove the slope"
                 self.findings.error("only a leaky_relu has a slope", slope.span, hint)

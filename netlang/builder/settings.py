@@ -10,10 +10,10 @@ from netlang.builder.findings import Findings
 from netlang.builder.nodes import SOFTMAX_HINT, SOFTMAX_RULE
 from netlang.builder.statements import plain_name
 from netlang.errors import NetlangError, did_you_mean, error, listing
-from netlang.ir.network import Network, Neuron, Parameter, Slot
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate
 from netlang.ir.quoting import OWN_NUMBERS, in_option, unquoted
 from netlang.maths.activations import activation_named
-from netlang.maths.numbers import Number, Value, negate
+from netlang.maths.numbers import Number
 
 
 def with_values(network: Network, values: Mapping[str, Value]) -> Network:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from netlang.errors import Diagnostic, Span
-from netlang.maths.numbers import Number, Value
+from netlang.ir.network import Value
+from netlang.maths.numbers import Number
 
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
 LOWERED = str.maketrans(SUBSCRIPTS)

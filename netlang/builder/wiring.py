@@ -10,8 +10,7 @@ from netlang.builder.findings import Findings
 from netlang.builder.sets import Names, Sets, span_of
 from netlang.builder.statements import Attribute, Edges, Matrix
 from netlang.errors import Span, counted, error
-from netlang.ir.network import Look
-from netlang.maths.numbers import Value
+from netlang.ir.network import Look, Value
 
 Row = tuple[Value, ...]
 

@@ -11,8 +11,8 @@ from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, listing
-from netlang.ir.network import Look, Network, Neuron, Slot
-from netlang.maths.numbers import Number, Value, to_float
+from netlang.ir.network import Look, Network, Neuron, Slot, Value
+from netlang.maths.numbers import Number, to_float
 
 MANY_GATES = 7  # from this many neurons on, numbers that all of them share are stated once
 

@@ -6,9 +6,9 @@ from netlang.diagram.text import Text
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
 from netlang.ir.names import Names
-from netlang.ir.network import Network, Neuron, Slot
+from netlang.ir.network import Network, Neuron, Slot, Symbol, Value, negate
 from netlang.maths.activations import ACTIVATIONS, Activation
-from netlang.maths.numbers import Number, Symbol, Value, negate, spell
+from netlang.maths.numbers import Number, spell
 
 _ACTIVATIONS = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
 _ACTIVATIONS["sign_ge"] = "sign (≥)"

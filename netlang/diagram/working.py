@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from netlang.batch.program import Program
-from netlang.batch.row import evaluate
 from netlang.diagram import arguments
 from netlang.errors import error
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
 
@@ -27,7 +27,7 @@ def working(network: Network, row: Sequence[Number] | None, upto: str | None) ->
     shown = list(network.index)[: _count_upto(network, upto)]
     if len(shown) <= len(network.inputs):  # nothing is run, so a sketch will do
         return Working(dict(zip(shown, row, strict=False)))
-    found = evaluate(Program(network), row)
+    found = forward(complete(network), row)
     values = {name: found.values[name] for name in shown}
     return Working(values, {name: found.sums[name] for name in shown if name in found.sums})
 

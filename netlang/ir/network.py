@@ -9,7 +9,24 @@ from netlang.errors import Span, error, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.quoting import of_number
 from netlang.maths.activations import Activation
-from netlang.maths.numbers import Number, Symbol, Value, negative
+from netlang.maths.numbers import Number, negative
+
+
+class Symbol(NamedTuple):
+    """A named number such as `w1`, or its negative."""
+
+    name: str
+    negated: bool = False
+
+
+# None is `?`: an unknown number with no name.
+Value = Number | Symbol | None
+
+
+def negate(value: Value) -> Value:
+    if isinstance(value, Symbol):
+        return Symbol(value.name, not value.negated)
+    return None if value is None else negative(value)
 
 
 class Look(NamedTuple):
@@ -72,6 +89,11 @@ class Slot(NamedTuple):
 
 # What `bind` can give a value to: a name wherever it is used, or one slot.
 Parameter = str | Slot
+
+
+def parameter_in(slot: Slot, value: Value) -> tuple[Parameter, int]:
+    """The parameter in a slot, and its sign there."""
+    return (value.name, -1 if value.negated else 1) if isinstance(value, Symbol) else (slot, 1)
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,64 @@
-"""The activation functions. What each one means is stated here and nowhere else."""
+"""The activations. Each is one entry here, from which it is run, trained, drawn and exported."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from math import exp, tanh
-from typing import NamedTuple
+from functools import cached_property
 
 from netlang.errors import Span, error, one_of
+from netlang.maths import arithmetic
+from netlang.maths.arithmetic import Real
+from netlang.maths.calculus import RESULT, derivative
+from netlang.maths.formula import Formula, Function, Variable, apply
 from netlang.maths.numbers import Number
+from netlang.maths.primitives import evaluate, exp, if_
+
+z, a = Variable("z"), Variable(RESULT)  # a neuron's sum, and its output
 
 
-class Activation(NamedTuple):
-    """A threshold has `levels`, a ramp has a `slope`, and the rest are smooth curves."""
+@dataclass(frozen=True)
+class Activation:
+    """A threshold has `levels`, a ramp has a `slope`, and any other a `curve`."""
 
     name: str
     levels: tuple[int, int, int] | None = None  # the output below 0, at 0 and above 0
     slope: Number | None = None  # below 0; above 0 a ramp passes its sum on unchanged
+    curve: Formula = z
+    derivative: Formula | None = None  # in z and a, if that is neater than what the rules give
     off: int = 0  # the output that stands for false; true is always 1
+    squashes: bool = False  # it only nears `off` and 1, so it counts as on or off by the nearer
 
     @property
     def is_threshold(self) -> bool:
         return self.levels is not None
 
-    @property
-    def is_smooth(self) -> bool:
-        return self.levels is None and self.slope is None
+    @cached_property
+    def function(self) -> Function:
+        """The activation as a formula in z."""
+        if self.levels is not None:
+            below, at_zero, above = self.levels
+            if at_zero == below:
+                return Function(self.name, ("z",), if_(z > 0, above, below))
+            if at_zero == above:
+                return Function(self.name, ("z",), if_(z < 0, below, above))
+            return Function(self.name, ("z",), if_(z > 0, above, if_(z < 0, below, at_zero)))
+        if self.slope == 0:
+            return Function(self.name, ("z",), apply("max", z, 0), derivative=z > 0)
+        if self.slope is not None and self.slope != 1:
+            return Function(self.name, ("z",), if_(z > 0, z, self.slope * z))
+        return Function(self.name, ("z",), self.curve, self.derivative)
+
+    @cached_property
+    def prime(self) -> Formula:
+        """Its derivative, as a formula in z and a."""
+        known = self.function.derivative
+        return derivative(self.function.body, "z") if known is None else known
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # neurons are grouped by it, and a formula is slow to hash
+
+    def __call__(self, total: Real) -> Real:
+        return evaluate(self.function.body, {"z": total})
 
 
 ACTIVATIONS = {
@@ -34,12 +69,12 @@ ACTIVATIONS = {
         Activation("sign", levels=(-1, -1, 1), off=-1),
         Activation("sign_ge", levels=(-1, 1, 1), off=-1),
         Activation("signum", levels=(-1, 0, 1), off=-1),
-        Activation("sigmoid"),
-        Activation("tanh", off=-1),
+        Activation("sigmoid", curve=1 / (1 + exp(-z)), derivative=a * (1 - a), squashes=True),
+        Activation("tanh", curve=apply("tanh", z), derivative=1 - a**2, off=-1, squashes=True),
         Activation("relu", slope=0),
         Activation("leaky_relu", slope=Decimal("0.01")),
         Activation("linear", slope=1),
-        Activation("softmax"),
+        Activation("softmax", squashes=True),  # of a whole layer, so `softmax` below stands for it
     )
 }
 
@@ -60,16 +95,8 @@ def activation_named(name: str, span: Span | None = None) -> Activation:
     return ACTIVATIONS[key]
 
 
-def sigmoid(z: float) -> float:
-    # Far to the left exp(-z) overflows, and the curve equals exp(z) to every digit.
-    return 1.0 / (1.0 + exp(-z)) if z > -700.0 else exp(z)
-
-
-def softmax(sums: Sequence[float]) -> list[float]:
+def softmax(sums: Sequence[Real]) -> list[float]:
     largest = max(sums)  # taking it off changes nothing, and keeps exp from overflowing
-    powers = [exp(z - largest) for z in sums]
-    total = sum(powers)
-    return [power / total for power in powers]
-
-
-CURVES = {"sigmoid": sigmoid, "tanh": tanh}
+    powers = [arithmetic.exp(arithmetic.add(total, -largest)) for total in sums]
+    whole = sum(powers)
+    return [power / whole for power in powers]

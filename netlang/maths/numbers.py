@@ -4,7 +4,6 @@ import math
 import numbers
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
 
 from netlang import limits
 from netlang.errors import Span, error
@@ -13,27 +12,10 @@ from netlang.errors import Span, error
 Number = int | Decimal | Fraction
 
 
-class Symbol(NamedTuple):
-    """A named number such as `w1`, or its negative."""
-
-    name: str
-    negated: bool = False
-
-
-# None is `?`: an unknown number with no name.
-Value = Number | Symbol | None
-
-
 def negative(number: Number) -> Number:
     if isinstance(number, Decimal):
         return number.copy_negate() if number else number
     return -number
-
-
-def negate(value: Value) -> Value:
-    if isinstance(value, Symbol):
-        return Symbol(value.name, not value.negated)
-    return None if value is None else negative(value)
 
 
 def places(number: Number) -> int:

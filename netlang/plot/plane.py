@@ -10,10 +10,11 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.predict import Predictor, outputs_of
-from netlang.batch.program import Program, cannot_run
+from netlang.batch.program import Program
 from netlang.document.numbers import brief, typeset
 from netlang.errors import counted, error, listing
 from netlang.ir.network import Input, Layer, Network, Neuron
+from netlang.ir.sketch import cannot_run
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.plot.points import Points
 

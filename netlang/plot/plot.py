@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from netlang.batch.program import cannot_run
 from netlang.diagram.theme import theme_named
 from netlang.document.numbers import brief, typeset
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
+from netlang.ir.sketch import cannot_run
 from netlang.maths.numbers import Number
 from netlang.plot import plane as planes
 from netlang.plot.chart import Chart

@@ -13,7 +13,8 @@ from lark.lark import PostLex
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.maths.numbers import Number, Symbol, Value, negate, negative
+from netlang.ir.network import Symbol, Value, negate
+from netlang.maths.numbers import Number, negative
 from netlang.read import grammar
 from netlang.read.numbers import numbers, quotient
 from netlang.read.syntax_errors import explain

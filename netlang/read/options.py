@@ -7,8 +7,9 @@ from typing import Any
 from netlang import files
 from netlang.builder import statements as st
 from netlang.errors import Span, error
+from netlang.ir.network import Value
 from netlang.ir.quoting import QUOTED, unquoted
-from netlang.maths.numbers import Number, Value, exact
+from netlang.maths.numbers import Number, exact
 from netlang.read.net import Written, parse
 
 Row = str | Iterable[Any] | Mapping[str, Any] | float

@@ -9,7 +9,7 @@ from typing import Any
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.errors import NetlangError, Source, Span, error, one_of
-from netlang.maths.numbers import Symbol, Value
+from netlang.ir.network import Symbol, Value
 from netlang.read.net import Written, listed, parse, transposed
 from netlang.read.yaml_tree import Node, documents, in_one_line
 

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from netlang.batch.program import cannot_run, missing
 from netlang.document.numbers import significant
 from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.ir.sketch import cannot_run, missing
 from netlang.report import working
 from netlang.report.base import Report
 from netlang.write import spelling
@@ -107,7 +107,7 @@ class Check(Report):
         for name, wanted in failure.misses:
             activation = self._network.neuron(name).activation
             goal = significant(wanted, digits)
-            if activation and activation.is_smooth and expectation.within is None:
+            if activation and activation.squashes and expectation.within is None:
                 goal = {"1": "on", str(activation.off): "off"}.get(goal, goal)
             places = len(goal.partition(".")[2]) + 1  # enough to show the difference
             faults.append(

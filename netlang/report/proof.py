@@ -8,11 +8,10 @@ from netlang.document import layout, markup
 from netlang.document.numbers import precise
 from netlang.errors import listing
 from netlang.ir.names import Names
-from netlang.ir.network import Neuron, Slot
+from netlang.ir.network import Neuron, Slot, parameter_in
 from netlang.maths.numbers import Number
 from netlang.report import algebra
 from netlang.solver.solve import Refuted
-from netlang.solver.unknowns import parameter
 
 _RELATIONS = {(True, True): ">", (True, False): "≥", (False, True): "<", (False, False): "≤"}
 
@@ -102,7 +101,7 @@ class _Wording:
             if number is not None:
                 terms.append(algebra.total([(number, source)], self.is_tex))
                 continue
-            key, sign = parameter(Slot(neuron.name, source), value)
+            key, sign = parameter_in(Slot(neuron.name, source), value)
             name = proof.names[proof.refuted.system.unknowns.index(key)]
             is_tight = markup.subscripted(name.word) and markup.subscripted(source or "x")
             times = "" if is_tight or not source else r"\cdot " if self.is_tex else "·"

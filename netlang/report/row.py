@@ -2,28 +2,38 @@
 
 from collections.abc import Iterable, Iterator
 
-from netlang.batch.row import Evaluation, Result
+from netlang import limits
 from netlang.document import layout
 from netlang.document.numbers import fixed, precise
 from netlang.errors import Diagnostic
+from netlang.interpreter.forward import Evaluation
+from netlang.maths.arithmetic import Real
 from netlang.report import ties
 from netlang.report.base import Report
+
+
+def too_long(neuron: str) -> Diagnostic:
+    message = (
+        f"exact values pass {limits.DIGITS.most:,} digits at '{neuron}',"
+        " so they go on as floats from there"
+    )
+    return Diagnostic(message, severity="note")
 
 
 class Outputs(Report):
     """`values` has every node, `sums` every neuron, and `ties` the neurons whose sum was 0."""
 
-    def __init__(self, evaluation: Evaluation, notes: list[Diagnostic]) -> None:
-        self._evaluation, self._notes = evaluation, notes
-        self._network, self.values, self.sums, self.ties = evaluation
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation, self._network = evaluation, evaluation.network
+        self.values, self.sums, self.ties = evaluation.values, evaluation.sums, evaluation.ties
 
     @property
-    def outputs(self) -> dict[str, Result]:
+    def outputs(self) -> dict[str, Real]:
         return {name: self.values[name] for name in self._network.outputs}
 
     def notes(self) -> list[Diagnostic]:
         tied = [ties.note(self._network.neuron(name), near) for name, near in self.ties]
-        return self._notes + ties.first_few(tied)
+        return list(map(too_long, self._evaluation.too_long[:1])) + ties.first_few(tied)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         yield (self._json() if format == "json" else self._text(format, digits)).encode()

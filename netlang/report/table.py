@@ -14,6 +14,7 @@ from netlang.batch.program import Program
 from netlang.batch.row import Result, result
 from netlang.document import layout
 from netlang.errors import Diagnostic, screen_width
+from netlang.maths.formula import Variable
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
@@ -57,7 +58,7 @@ class Table(Report):
                 advance(chunk.size)
 
     def _values(self, chunk: Chunk, name: str) -> tuple[list[Result], Array]:
-        quantity = chunk.value(name)
+        quantity = chunk.value(Variable(name))
         tops, codes = distinct(quantity.top)
         scale = quantity.bottom if quantity.is_exact else None
         return [result(top, scale, 1, name) for top in tops], codes

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from netlang.batch.row import Evaluation
 from netlang.document import markup
 from netlang.document.numbers import in_full, significant, tex_number, typeset
+from netlang.interpreter.forward import Evaluation
 from netlang.ir.network import Neuron
 from netlang.maths.numbers import Number, to_float
 from netlang.report import ties

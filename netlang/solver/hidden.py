@@ -8,12 +8,12 @@ import numpy as np
 
 from netlang.batch.arrays import Array, quotient
 from netlang.batch.examples import Examples
-from netlang.ir.network import Network, Neuron, Parameter, Slot
+from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, to_float
 from netlang.solver import inequalities
 from netlang.solver.highs import INFINITY, LARGEST_FOR_FLOATS, Clock, Model
 from netlang.solver.inequalities import Column
-from netlang.solver.unknowns import parameter, unknowns
+from netlang.solver.unknowns import unknowns
 
 Terms = dict[int, float]
 LEAST_MARGIN = 1e-3
@@ -155,7 +155,7 @@ class Search:
                 constant += to_float(number) * off
                 terms[bit] += to_float(number) * (1 - off)
             else:
-                key, sign = parameter(Slot(neuron.name, source), value)
+                key, sign = parameter_in(Slot(neuron.name, source), value)
                 weight = self.unknowns.index(key)
                 terms[weight] += sign * off
                 terms[self._product(weight, bit)] += sign * (1 - off)

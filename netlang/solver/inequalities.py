@@ -11,8 +11,7 @@ from netlang.batch.arrays import Array, whole_type
 from netlang.batch.examples import Examples
 from netlang.document.numbers import brief
 from netlang.errors import error
-from netlang.ir.network import Network, Neuron, Parameter
-from netlang.solver.unknowns import parameter
+from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 
 Column = tuple[Array, int]  # a node's value on each row, as whole numbers over a denominator
 
@@ -52,7 +51,7 @@ def sums(
     for slot, value in neuron.slots():
         if slot.source is None or slot.source in columns:
             tops, bottom = columns[slot.source] if slot.source else (np.ones(1, np.int8), 1)
-            key, sign = parameter(slot, value)
+            key, sign = parameter_in(slot, value)
             number = network.resolve(value)
             factor = Fraction(sign if number is None else number) / bottom
             found.setdefault(len(unknowns) if number is not None else position[key], []).append(

@@ -12,8 +12,7 @@ import numpy as np
 from netlang.batch.arrays import Array
 from netlang.batch.examples import Examples
 from netlang.errors import error
-from netlang.ir.network import Network, Neuron, Parameter, Slot
-from netlang.maths.numbers import Value
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Value
 from netlang.solver import hidden, inequalities
 
 MOST_DIRECTIONS = 729

@@ -10,9 +10,9 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array
 from netlang.batch.examples import Examples, is_target, values_on
-from netlang.batch.program import require_activations
 from netlang.errors import Diagnostic, error, listing
 from netlang.ir.network import Network, Neuron, Slot
+from netlang.ir.sketch import require_activations
 from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
 from netlang.solver.inequalities import System, input_columns
@@ -106,7 +106,7 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     for neuron in network.neurons:
         assert neuron.activation
         is_asked = neuron.name not in problem.settled or neuron.name in examples.targets
-        if neuron.activation.is_smooth or (
+        if neuron.activation.squashes or (
             not _is_threshold(neuron) and (is_asked or not problem.is_linear)
         ):
             place = network.places.get(neuron.name)

@@ -1,23 +1,20 @@
 """A net's numbers as parameters: a name is one wherever it stands, and so is each other slot."""
 
 from netlang.errors import error
-from netlang.ir.network import Network, Neuron, Parameter, Slot
-from netlang.maths.numbers import Number, Symbol, Value
-
-
-def parameter(slot: Slot, value: Value) -> tuple[Parameter, int]:
-    """The parameter in a slot, and its sign there."""
-    return (value.name, -1 if value.negated else 1) if isinstance(value, Symbol) else (slot, 1)
+from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
+from netlang.maths.numbers import Number
 
 
 def unknowns(network: Network, neurons: list[Neuron]) -> list[Parameter]:
     found = (pair for neuron in neurons for pair in neuron.slots())
-    return list({parameter(*pair)[0]: None for pair in found if network.resolve(pair[1]) is None})
+    return list(
+        {parameter_in(*pair)[0]: None for pair in found if network.resolve(pair[1]) is None}
+    )
 
 
 def parameters(network: Network) -> dict[Parameter, Number]:
     """Of a complete net, each with its value."""
-    keys = ((parameter(slot, value)[0], value) for slot, value in network.slots())
+    keys = ((parameter_in(slot, value)[0], value) for slot, value in network.slots())
     return {
         key: network.named[key] if isinstance(key, str) else network.resolve(value) or 0
         for key, value in keys

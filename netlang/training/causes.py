@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 
 from netlang.errors import listing
-from netlang.ir.network import Network
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Network, Symbol
 
 
 def missing_biases(network: Network) -> str | None:

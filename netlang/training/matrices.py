@@ -11,10 +11,9 @@ import numpy as np
 
 from netlang import limits
 from netlang.batch.arrays import Array
-from netlang.ir.network import Network, Neuron, Parameter
+from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 from netlang.maths.activations import Activation
 from netlang.maths.numbers import to_float
-from netlang.solver.unknowns import parameter
 
 SPARSE_BLOCK = 32  # neurons
 
@@ -100,7 +99,7 @@ class Matrices:
         for neuron in group:
             places = [len(rows) - 1, *(column[self.row[source]] for source in neuron.sources)]
             for (slot, value), place in zip(neuron.slots(), places, strict=True):
-                key, sign = parameter(slot, value)
+                key, sign = parameter_in(slot, value)
                 self.places.setdefault(key, []).append((start + place, sign))
             numbers = (network.resolve(value) or 0 for value in (neuron.bias, *neuron.weights))
             self.weights[np.add(places, start)] = list(map(to_float, numbers))

@@ -11,9 +11,9 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.builder import settings
-from netlang.ir.network import Network, Parameter, Slot
+from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number
-from netlang.solver.unknowns import absent_biases, parameter
+from netlang.solver.unknowns import absent_biases
 
 LOSSES = ("squared", "cross-entropy")
 UPDATES = ("error", "target")
@@ -71,7 +71,7 @@ def frozen(network: Network, names: Sequence[str]) -> frozenset[Parameter]:
         else:
             chosen = []
             found.add(key)
-        found.update(parameter(slot, slots[slot])[0] for slot in chosen)
+        found.update(parameter_in(slot, slots[slot])[0] for slot in chosen)
     return frozenset(found | absent_biases(network))
 
 
@@ -87,5 +87,5 @@ def started(network: Network, seed: int, is_exact: bool) -> Network:
             if network.resolve(value) is None:
                 size = reach if slot.source or is_exact else reach / 3
                 drawn = Decimal(f"{dice.uniform(-size, size):z.{places}f}")
-                values.setdefault(parameter(slot, value)[0], drawn)
+                values.setdefault(parameter_in(slot, value)[0], drawn)
     return network.bind(values)

@@ -9,22 +9,21 @@ import numpy as np
 
 from netlang.data.dataset import Dataset
 from netlang.errors import error
-from netlang.ir.network import Network, Parameter, Slot
+from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, exact, simplest, to_float
-from netlang.solver.unknowns import parameter
 
 
 class Scaling:
     """An input x becomes (x − mean) · gain. Both are short decimals, so the fold is exact."""
 
     def __init__(self, network: Network, data: Dataset, frozen: Collection[Parameter]) -> None:
-        uses = Counter(parameter(*pair)[0] for pair in network.slots())
+        uses = Counter(parameter_in(*pair)[0] for pair in network.slots())
         for neuron in network.neurons:
             bias, *weights = neuron.slots()
             moved = [(s, v) for s, v in weights if not network.is_neuron(s.source or "")]
             if moved and neuron.has_bias:
                 moved.insert(0, bias)
-            for key, _ in (parameter(*pair) for pair in moved):
+            for key, _ in (parameter_in(*pair) for pair in moved):
                 if key in frozen or uses[key] > 1:
                     why = "frozen" if key in frozen else "shared"
                     hint = "scale the data yourself, or leave --scale out"
@@ -73,6 +72,6 @@ class Scaling:
                     new = Fraction(number) + shift
                 else:
                     continue
-                key, sign = parameter(slot, value)
+                key, sign = parameter_in(slot, value)
                 values[key] = exact(to_float(sign * new)) if rounds else simplest(sign * new)
         return network.bind(values)

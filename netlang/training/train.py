@@ -6,10 +6,11 @@ from decimal import Decimal
 import numpy as np
 
 from netlang.batch.check import check
-from netlang.batch.program import Program, require_activations
+from netlang.batch.program import Program
 from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.ir.network import Network
+from netlang.ir.sketch import require_activations
 from netlang.solver.unknowns import require_useful
 from netlang.training.descent import Descent
 from netlang.training.history import History
@@ -65,7 +66,7 @@ def check_targets(network: Network, data: Dataset, loss: str) -> None:
             raise error(
                 f"the targets of '{name}' are too large for floats", hint="use larger units"
             )
-        if kind.is_smooth and (beyond := known[(known < kind.off) | (known > 1)]).size:
+        if kind.squashes and (beyond := known[(known < kind.off) | (known > 1)]).size:
             hint = f"{kind.name} stays between {kind.off} and 1; check --target, or make it linear"
             raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
         if loss == "cross-entropy" and kind.name not in ("sigmoid", "softmax"):

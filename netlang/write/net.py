@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from netlang.builder import statements as st
-from netlang.ir.network import Network
-from netlang.maths.numbers import Symbol, Value
+from netlang.ir.network import Network, Symbol, Value
 from netlang.write import spelling
 from netlang.write.readable import readable
 from netlang.write.statements import statements

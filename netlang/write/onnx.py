@@ -11,10 +11,10 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from netlang import limits, onnx_metadata
 from netlang.errors import error
-from netlang.ir.network import Input, Network, Neuron
+from netlang.ir.network import Input, Network, Neuron, Symbol, Value
 from netlang.ir.whole import made_whole
 from netlang.maths.activations import Activation
-from netlang.maths.numbers import Number, Symbol, Value, exact, to_float
+from netlang.maths.numbers import Number, exact, to_float
 from netlang.onnx_metadata import Original, StoredMatrix
 from netlang.write import net
 

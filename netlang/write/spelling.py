@@ -3,17 +3,12 @@
 from netlang.builder import statements as st
 from netlang.builder.sets import check_text
 from netlang.ir import quoting
-from netlang.ir.expectations import COMPARISONS, Expectation, Formula, Operation
-from netlang.maths.numbers import Symbol, Value
+from netlang.ir.expectations import Expectation
+from netlang.ir.network import Symbol, Value
+from netlang.maths.formula import Formula, Variable
+from netlang.maths.notation import Notation, Written
 from netlang.write.readable import numeral
 from netlang.write.statements import ranges
-
-# How tightly each operator binds. Names, numbers and count(…) bind tighter than all.
-BINDING = {
-    **{"or": 1, "nor": 1, "xor": 2, "xnor": 2, "and": 3, "nand": 3, "not": 4},
-    **dict.fromkeys(COMPARISONS, 5),
-    **{"+": 6, "mod": 6, "*": 7, "-": 8, "count": 9},
-}
 
 
 def text(words: str) -> str:
@@ -41,7 +36,7 @@ def member(item: st.Name | st.Range) -> str:
 
 def expectation(expected: Expectation) -> str:
     if expected.inputs is None:
-        left = _list(expected.neurons) + " ="
+        left = _list(tuple(map(Variable, expected.neurons))) + " ="
     else:
         left = _list(expected.inputs) + " ->"
     within = "" if expected.within is None else f" within {numeral(expected.within)}"
@@ -49,34 +44,17 @@ def expectation(expected: Expectation) -> str:
 
 
 def _list(formulas: tuple[Formula, ...]) -> str:
-    names = [item for item in formulas if isinstance(item, str)]
+    names = [item.name for item in formulas if isinstance(item, Variable)]
     if len(names) == len(formulas):
         return ", ".join(map(member, ranges(names)))
-    return ", ".join(map(formula, formulas))
+    return ", ".join(map(SourceNotation().write, formulas))
 
 
-def formula(item: Formula, around: int = 0) -> str:
-    """`around` is the binding of the operator that this is an operand of."""
-    if not isinstance(item, Operation):
-        return name(item) if isinstance(item, str) else numeral(item)
-    operator, operands = item
-    binding = BINDING[operator]
-    if operator == "count":
-        spelt = f"count({_list(operands)})"
-    elif operator in ("not", "-"):
-        spelt = ("not " if operator == "not" else "-") + formula(operands[0], binding - 1)
-    elif operator == "+":
-        first, *rest = (formula(operand, binding) for operand in operands)
-        spelt = first + "".join(map(_summand, operands[1:], rest))
-    else:
-        inner = BINDING["*"] if operator == "mod" else binding
-        spelt = f" {operator} ".join(formula(operand, inner) for operand in operands)
-    return f"({spelt})" if binding <= around else spelt
+class SourceNotation(Notation):
+    def name(self, name: str) -> str:
+        return quoting.in_source(name)
 
-
-def _summand(item: Formula, spelt: str) -> str:
-    if isinstance(item, Operation) and item.operator == "-":
-        return f" - {formula(item.operands[0], BINDING['+'])}"
-    return (
-        f" - {spelt[1:]}" if spelt[0] == "-" and not isinstance(item, Operation) else f" + {spelt}"
-    )
+    def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
+        if function == "count":
+            return Written(f"count({_list(operands)})")
+        return super().call(function, operands)

@@ -6,9 +6,8 @@ from itertools import groupby
 
 from netlang.builder import statements as st
 from netlang.builder.sets import Names, numbered
-from netlang.ir.network import Look, Network, Neuron
+from netlang.ir.network import Look, Network, Neuron, Symbol, Value, negate
 from netlang.maths.activations import ACTIVATIONS, Activation
-from netlang.maths.numbers import Symbol, Value, negate
 
 Settings = dict[str, st.Setting]
 FEW = 3  # about this many names, neurons or edges still read best one by one

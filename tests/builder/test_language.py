@@ -7,7 +7,7 @@ import pytest
 from conftest import SPECS, one_neuron
 
 import netlang
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Symbol
 
 XOR = (SPECS / "xor.net").read_text()
 

@@ -8,7 +8,7 @@ from pygraphviz import AGraph
 
 import netlang
 from netlang import files
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Symbol
 from netlang.read.dot.graph import graphs
 
 SYNTAX = [

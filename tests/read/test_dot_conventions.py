@@ -3,7 +3,7 @@
 import pytest
 
 import netlang
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Symbol
 
 
 def drawn(body, **options):

@@ -14,7 +14,7 @@ from random_nets import nets
 from sklearn import datasets
 
 import netlang
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Symbol
 
 MAZUR = netlang.load(SPECS / "mazur.net")
 XOR = netlang.new("2-4-1").expect("y = x1 xor x2")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from netlang.builder.findings import Findings
 from netlang.errors import error, one_of
-from netlang.maths.numbers import Symbol
+from netlang.ir.network import Symbol
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Graph
 from netlang.read.dot.spares import series

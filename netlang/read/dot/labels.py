@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 
 from netlang.errors import NetlangError, Span
+from netlang.ir.network import Value
 from netlang.maths.activations import ACTIVATIONS, ALIASES
-from netlang.maths.numbers import Number, Value
+from netlang.maths.numbers import Number
 from netlang.read.dot.text import bare
 from netlang.read.net import parse
 

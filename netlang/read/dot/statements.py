@@ -7,7 +7,8 @@ from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.sets import ENDS
 from netlang.errors import error
-from netlang.maths.numbers import Number, Symbol, Value, negate, simplest
+from netlang.ir.network import Symbol, Value, negate
+from netlang.maths.numbers import Number, simplest
 from netlang.read.dot import labels, text
 from netlang.read.dot.units import Unit
 from netlang.read.dot.weights import Weight, may_be_a_matrix

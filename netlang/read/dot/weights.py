@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from netlang.errors import Span, error
-from netlang.maths.numbers import Number, Symbol, Value
+from netlang.ir.network import Symbol, Value
+from netlang.maths.numbers import Number
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Id, Settings
 

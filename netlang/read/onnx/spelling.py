@@ -9,7 +9,8 @@ import numpy as np
 from netlang.builder import statements as st
 from netlang.builder.dense import hidden_names
 from netlang.errors import error
-from netlang.maths.numbers import Value, exact
+from netlang.ir.network import Value
+from netlang.maths.numbers import exact
 from netlang.read.onnx.affine import Array
 from netlang.read.onnx.operators import Layer
 

@@ -1,0 +1,87 @@
+"""The forward pass, as on paper. Whatever shows one row uses it, and the batches answer to it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from netlang.errors import error
+from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.ir.network import Network
+from netlang.maths.activations import softmax
+from netlang.maths.arithmetic import LONGEST, Real, dot, is_finite, length, real
+from netlang.maths.numbers import Number, to_float
+
+ROUNDING = 2.0**-51  # the relative error that one term may bring into a sum of floats
+
+
+class Tie(NamedTuple):
+    """A threshold neuron whose sum is 0, or for a near tie, too close to 0 to tell."""
+
+    neuron: str
+    near: bool = False
+
+
+class Evaluation(NamedTuple):
+    net: CompleteNet
+    values: dict[str, Real]  # of every input and neuron
+    sums: dict[str, Real]
+    too_long: list[str]  # the neurons whose exact value had so many digits that it was rounded
+
+    @property
+    def network(self) -> Network:
+        return self.net.network
+
+    @property
+    def outputs(self) -> dict[str, Real]:
+        return {name: self.values[name] for name in self.network.outputs}
+
+    @property
+    def ties(self) -> tuple[Tie, ...]:
+        thresholds = (n.name for n in self.net.neurons if n.activation.is_threshold)
+        tied = (name for name in thresholds if self.sums[name] == 0)
+        return tuple(Tie(name, near=isinstance(self.sums[name], float)) for name in tied)
+
+
+def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
+    values = dict(zip(net.network.input_names, map(real, row), strict=True))
+    sums: dict[str, Real] = {}
+    too_long = []
+    for column in net.columns:
+        for neuron in column:
+            sums[neuron.name] = _finite(_weighted_sum(neuron, values), neuron)
+        for neuron in column:
+            if not neuron.softmax:
+                value = neuron.activation(sums[neuron.name])
+                if length(value) > LONGEST:
+                    value = to_float(value)
+                    too_long.append(neuron.name)
+                values[neuron.name] = _finite(value, neuron)
+            elif neuron.name not in values:  # the first of a softmax works out all of it
+                shares = softmax([sums[name] for name in neuron.softmax])
+                values.update(zip(neuron.softmax, shares, strict=True))
+    return Evaluation(net, values, sums, too_long)
+
+
+def _weighted_sum(neuron: CompleteNeuron, values: Mapping[str, Real]) -> Real:
+    """z = b + Σ w·x"""
+    inputs = [values[source] for source in neuron.sources]
+    total = dot((neuron.bias, *neuron.weights), (1, *inputs))
+    if neuron.activation.is_threshold and _is_rounding_error(total, neuron.weights, inputs):
+        return 0.0
+    return total
+
+
+def _is_rounding_error(total: Real, weights: Sequence[Number], inputs: Sequence[Real]) -> bool:
+    """Whether so little is left of a sum of floats that its sign means nothing."""
+    if not isinstance(total, float) or not is_finite(total):
+        return False
+    pairs = zip(weights, inputs, strict=True)
+    rounded = [to_float(w) * x for w, x in pairs if isinstance(x, float) and w != 0]
+    size = abs(total - sum(rounded)) + sum(map(abs, rounded))
+    return abs(total) <= ROUNDING * (len(rounded) + 1) * size
+
+
+def _finite(value: Real, neuron: CompleteNeuron) -> Real:
+    if not is_finite(value):
+        hint = "floats end near 1e308; use smaller inputs or weights"
+        raise error(f"the sum at '{neuron.name}' is too large to work out", hint=hint)
+    return value

@@ -1,0 +1,54 @@
+"""A net that can run: every number is known, and every neuron has an activation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from netlang.ir.network import Network, Neuron
+from netlang.ir.sketch import cannot_run
+from netlang.maths.activations import Activation
+from netlang.maths.numbers import Number
+
+
+class CompleteNeuron(NamedTuple):
+    """Its output is `activation(bias + Σ weight · source)`."""
+
+    name: str
+    sources: tuple[str, ...]
+    weights: tuple[Number, ...]
+    bias: Number
+    activation: Activation
+    column: int
+    softmax: tuple[str, ...]  # the neurons, this one among them, whose outputs add up to 1
+
+
+@dataclass(frozen=True)
+class CompleteNet:
+    network: Network  # as it was written, with its names and labels
+    neurons: tuple[CompleteNeuron, ...]
+
+    @cached_property
+    def columns(self) -> list[list[CompleteNeuron]]:
+        """A neuron's sources are all in earlier columns, or are inputs."""
+        return [list(column) for _, column in groupby(self.neurons, lambda neuron: neuron.column)]
+
+    def neuron(self, name: str) -> CompleteNeuron:
+        return self.neurons[self.network.index[name] - len(self.network.inputs)]
+
+
+def complete(network: Network) -> CompleteNet:
+    """With each name replaced by its number. A sketch is refused, with all that it lacks."""
+    if network.generic:
+        raise cannot_run(network)
+    return CompleteNet(network, tuple(_complete(neuron, network) for neuron in network.neurons))
+
+
+def _complete(neuron: Neuron, network: Network) -> CompleteNeuron:
+    bias = network.resolve(neuron.bias)
+    weights = tuple(w for w in map(network.resolve, neuron.weights) if w is not None)
+    if neuron.activation is None or bias is None or len(weights) < len(neuron.sources):
+        raise cannot_run(network)
+    return CompleteNeuron(
+        neuron.name, neuron.sources, weights, bias, neuron.activation, neuron.column, neuron.softmax
+    )

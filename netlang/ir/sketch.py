@@ -1,0 +1,49 @@
+"""What a sketch leaves open, and so why it cannot be run."""
+
+import shlex
+
+from netlang.errors import Diagnostic, NetlangError, error, listing
+from netlang.ir.network import Network, Symbol
+from netlang.ir.quoting import in_option
+
+
+def missing(network: Network) -> list[str]:
+    """What a sketch leaves open, by the names that `--set` takes."""
+    unknown: dict[str, None] = {}
+    for slot, value in network.slots():
+        if network.resolve(value) is None:
+            unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
+    return list(unknown)
+
+
+def require_activations(network: Network) -> None:
+    """Solving and training find numbers, and nothing else that a sketch may leave open."""
+    if network.generic or any(neuron.activation is None for neuron in network.neurons):
+        raise NetlangError(cannot_run(network).diagnostics[-1])
+
+
+def cannot_run(network: Network) -> NetlangError:
+    if network.generic:
+        first, _, last = network.generic[0]
+        hint = (
+            f"to compute with it, give the range a number for its end, as in {first}..{last[:-1]}9"
+        )
+        return error(
+            f"a net with '{first}..{last}' can only be drawn", network.places.get(last), hint
+        )
+    faults = []
+    if unknown := missing(network):
+        neuron = next(s.neuron for s, value in network.slots() if network.resolve(value) is None)
+        message = f"this net is a sketch: it has no value for {listing(unknown)}"
+        setting = shlex.quote(f"{unknown[0]}=0.5")
+        hint = f"write the numbers in the file, or give them as in --set {setting}"
+        if all(name.endswith(".bias") and ".from." not in name for name in unknown):
+            hint += "; if there is no bias, say so with --bias 0"
+        elif network.expectations:
+            hint += "; 'netlang solve' or 'netlang train' may find them"
+        faults.append(Diagnostic(message, network.places.get(neuron), hint))
+    if bare := [neuron.name for neuron in network.neurons if neuron.activation is None]:
+        hint = "add the line 'node [activation=step]', or give --activation step"
+        message = f"no activation is given for {listing(bare)}"
+        faults.append(Diagnostic(message, network.places.get(bare[0]), hint))
+    return NetlangError(*faults)

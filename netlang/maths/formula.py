@@ -1,0 +1,152 @@
+"""The formula tree. It keeps the written order and exact numbers, and simplifies nothing.
+
+Python's own signs build it: with `z = Variable("z")`, `1 - z**2` is a formula.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from netlang.errors import Span
+from netlang.maths.numbers import Number, negative
+
+LOGIC = ("not", "and", "nand", "xor", "xnor", "or", "nor")
+COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
+
+
+class Expression:
+    """Any formula but a bare number."""
+
+    def __add__(self, other: "Formula") -> "Operation":
+        return _chain("+", self, other)
+
+    def __radd__(self, other: "Formula") -> "Operation":
+        return _chain("+", other, self)
+
+    def __sub__(self, other: "Formula") -> "Operation":
+        return _chain("+", self, minus(other))
+
+    def __rsub__(self, other: "Formula") -> "Operation":
+        return _chain("+", other, -self)
+
+    def __mul__(self, other: "Formula") -> "Operation":
+        return _chain("*", self, other)
+
+    def __rmul__(self, other: "Formula") -> "Operation":
+        return _chain("*", other, self)
+
+    def __truediv__(self, other: "Formula") -> "Operation":
+        return apply("/", self, other)
+
+    def __rtruediv__(self, other: "Formula") -> "Operation":
+        return apply("/", other, self)
+
+    def __pow__(self, other: "Formula") -> "Operation":
+        return apply("^", self, other)
+
+    def __neg__(self) -> "Operation":
+        return apply("-", self)
+
+    def __lt__(self, other: "Formula") -> "Operation":
+        return apply("<", self, other)
+
+    def __gt__(self, other: "Formula") -> "Operation":
+        return apply(">", self, other)
+
+
+Formula = Number | Expression
+
+
+@dataclass(frozen=True)
+class Variable(Expression):
+    """A node, a named number, or the argument of a function."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Operation(Expression):
+    """One of the `PRIMITIVES`, or a `Function`, on its operands.
+
+    `+` and `*` take any number of them. `-` takes one, so a − b is a + (−b).
+    """
+
+    operator: "str | Function"
+    operands: tuple[Formula, ...]
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A formula with a name, such as an activation. Its body sees its parameters alone."""
+
+    name: str
+    parameters: tuple[str, ...]
+    body: Formula = field(hash=False)
+    # In its one parameter and its result `a`, for where textbooks know better than the rules.
+    derivative: Formula | None = field(default=None, hash=False)
+
+    def __call__(self, *operands: Formula) -> Operation:
+        return Operation(self, operands)
+
+    def body_on(self, *operands: Formula) -> Formula:
+        return substituted(self.body, dict(zip(self.parameters, operands, strict=True)))
+
+
+def apply(operator: str, *operands: Formula) -> Operation:
+    return Operation(operator, operands)
+
+
+def minus(formula: Formula) -> Formula:
+    """The sign goes on the first factor, so that −2·x is one tree however it came about."""
+    if isinstance(formula, Operation) and formula.operator in ("*", "/"):
+        first, *rest = formula.operands
+        return replace(formula, operands=(minus(first), *rest))
+    if isinstance(formula, Expression):
+        return -formula
+    return negative(formula)
+
+
+def without_minus(formula: Formula) -> Formula | None:
+    """What follows the minus sign that a formula begins with, if it begins with one."""
+    if not isinstance(formula, Expression):
+        return minus(formula) if formula < 0 else None
+    if isinstance(formula, Operation) and formula.operator == "-":
+        return formula.operands[0]
+    if isinstance(formula, Operation) and formula.operator in ("*", "/"):
+        first = without_minus(formula.operands[0])
+        if first is not None:
+            return replace(formula, operands=(first, *formula.operands[1:]))
+    return None
+
+
+def _chain(operator: str, left: Formula, right: Formula) -> Operation:
+    """a + b + c is one sum of three terms, as it is when read from a file."""
+    if isinstance(left, Operation) and left.operator == operator:
+        return apply(operator, *left.operands, right)
+    return apply(operator, left, right)
+
+
+def is_truth(formula: Formula) -> bool:
+    return isinstance(formula, Operation) and formula.operator in LOGIC + COMPARISONS
+
+
+def parts(formula: Formula) -> Iterator[Formula]:
+    """The formula itself and all that is inside it, from left to right."""
+    yield formula
+    if isinstance(formula, Operation):
+        for operand in formula.operands:
+            yield from parts(operand)
+
+
+def names_in(formula: Formula) -> list[str]:
+    """Each variable once, in the order written."""
+    return list({part.name: None for part in parts(formula) if isinstance(part, Variable)})
+
+
+def substituted(formula: Formula, values: Mapping[str, Formula]) -> Formula:
+    """With numbers or other formulas put in for some variables."""
+    if isinstance(formula, Variable):
+        return values.get(formula.name, formula)
+    if isinstance(formula, Operation):
+        return replace(formula, operands=tuple(substituted(x, values) for x in formula.operands))
+    return formula
