@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
     from netlang.batch.predict import Predictor
-    from netlang.data.dataset import Data, Dataset, Names
+    from netlang.data.columns import Names
+    from netlang.data.dataset import Data, Dataset
     from netlang.diagram.figure import Figure
     from netlang.plot.chart import Chart
     from netlang.report.check import Check

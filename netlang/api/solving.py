@@ -59,10 +59,10 @@ def exercise(
     bits = exercises.bits(table)
     network = _sketch(exercises.of_table(bits, *looks), no_bias)
     turns = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
-    held = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
+    scaled = np.where(turns & 1, 1, -1 if bipolar else 0).astype(np.int8)
     targets = np.array(bits, float)
     targets[targets == 0] = network.neurons[0].off
-    return network, Examples(held, 1, {"y": targets})
+    return network, Examples(scaled, 1, {"y": targets})
 
 
 def _sketch(definition: Definition, no_bias: bool) -> Network:

@@ -8,7 +8,8 @@ import numpy as np
 
 from netlang import limits
 from netlang.api.net import Net
-from netlang.data.dataset import Data, Dataset, Names, dataset
+from netlang.data.columns import Names
+from netlang.data.dataset import Data, Dataset, dataset
 from netlang.errors import Diagnostic, choose, counted, error, listing
 from netlang.ir.network import Network
 from netlang.maths.numbers import simplest, spell, to_float

@@ -40,7 +40,7 @@ class Block(NamedTuple):
 
 
 @dataclass
-class Held:
+class NodeValues:
     """The held values of every node, block by block."""
 
     blocks: list[Array]
@@ -71,27 +71,27 @@ class Batch:
                 self.where.update({node: (position, i) for i, node in enumerate(block.nodes)})
                 self.blocks.append(block)
 
-    def evaluate(self, inputs: Sequence[Array], size: float) -> Held:
+    def evaluate(self, inputs: Sequence[Array], size: float) -> NodeValues:
         """`size` is at least 1 and at least as large as any input."""
-        held = Held(list(inputs))
+        scaled = NodeValues(list(inputs))
         with np.errstate(all="ignore"):
             for block in self.blocks:
-                z = _sums(block, held.blocks)
+                z = _sums(block, scaled.blocks)
                 if block.slack is not None:
-                    held.doubts.append(~(abs(z) > block.slack * size + 1e-300).all(axis=0))
+                    scaled.doubts.append(~(abs(z) > block.slack * size + 1e-300).all(axis=0))
                 elif block.activation.is_threshold and not z.all():
-                    held.ties.update((n, row == 0) for n, row in zip(block.nodes, z, strict=True))
+                    scaled.ties.update((n, row == 0) for n, row in zip(block.nodes, z, strict=True))
                 if (
                     z.dtype.kind == "f"
                     and not self.reach * size < SAFE
                     and not np.vdot(z, z) < SAFE
                 ):
-                    held.doubts.append(~np.isfinite(z).all(axis=0))
+                    scaled.doubts.append(~np.isfinite(z).all(axis=0))
                 output = activate(block.activation, z)
                 if block.activation.is_threshold and self.unit != 1:
                     output = output.astype(whole_type(self.unit)) * self.unit
-                held.blocks.append(output)
-        return held
+                scaled.blocks.append(output)
+        return scaled
 
     def _groups(self) -> Iterator[list[Step]]:
         """Neurons that one matrix can serve: alike, in one column, and densely connected."""
@@ -204,12 +204,12 @@ def _column(values: list[Any], dtype: Any) -> Array:
     return np.array(values, dtype).reshape(-1, 1, 1)
 
 
-def _sums(block: Block, held: list[Array]) -> Array:
+def _sums(block: Block, scaled: list[Array]) -> Array:
     """A new array, which the activation may overwrite."""
     bias = block.bias
     if bias.dtype.kind != "f":
         products = (
-            _product(part, held).astype(bias.dtype, copy=False) for part in block.exact_parts
+            _product(part, scaled).astype(bias.dtype, copy=False) for part in block.exact_parts
         )
         bias = total([bias.copy(), *products])
         if block.divisors is None:
@@ -217,13 +217,13 @@ def _sums(block: Block, held: list[Array]) -> Array:
         bias = quotient(bias, block.divisors)
     if not block.float_parts:
         return bias.copy()
-    first, *more = (_product(part, held) for part in block.float_parts)
+    first, *more = (_product(part, scaled) for part in block.float_parts)
     z = total([first, *more]) if more else first
     return np.add(z, bias, out=z if bias.size == len(bias) else None)
 
 
-def _product(part: Part, held: list[Array]) -> Array:
-    pieces = [held[block][rows] for block, rows in part.runs]
+def _product(part: Part, scaled: list[Array]) -> Array:
+    pieces = [scaled[block][rows] for block, rows in part.runs]
     if len(shapes := {piece.shape[1:] for piece in pieces}) > 1:
         shape = np.broadcast_shapes(*shapes)
         pieces = [np.broadcast_to(piece, (len(piece), *shape)) for piece in pieces]

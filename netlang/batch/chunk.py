@@ -8,7 +8,7 @@ import numpy as np
 
 from netlang.batch import quantities, row
 from netlang.batch.arrays import Array
-from netlang.batch.batch import Batch, Held, places
+from netlang.batch.batch import Batch, NodeValues, places
 from netlang.batch.grid import Rows
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
@@ -23,9 +23,11 @@ _NEGATED = {"not": "and", "nand": "and", "nor": "or", "xnor": "xor"}
 class Chunk:
     """Arrays here have two axes of rows, and broadcast to `shape`."""
 
-    def __init__(self, network: Network, rows: Rows, held: Held, batch: Batch | None) -> None:
-        self.network, self.rows, self.held, self.batch = network, rows, held, batch
-        self.shape = np.broadcast_shapes(*(b.shape[1:] for b in held.blocks[: len(rows.blocks)]))
+    def __init__(
+        self, network: Network, rows: Rows, scaled: NodeValues, batch: Batch | None
+    ) -> None:
+        self.network, self.rows, self.scaled, self.batch = network, rows, scaled, batch
+        self.shape = np.broadcast_shapes(*(b.shape[1:] for b in scaled.blocks[: len(rows.blocks)]))
         self.size = self.shape[0] * self.shape[1]
         self._where = batch.where if batch else places(rows.blocks)
         self._known: dict[Formula, Quantity] = {}  # an adder's bits all ask for the same sum
@@ -37,29 +39,29 @@ class Chunk:
     def only(self, position: int) -> "Chunk":
         """One row of a chunk of given rows."""
         blocks = [
-            b[..., position : position + 1] if b.shape[2] > 1 else b for b in self.held.blocks
+            b[..., position : position + 1] if b.shape[2] > 1 else b for b in self.scaled.blocks
         ]
-        return Chunk(self.network, self.rows, Held(blocks), self.batch)
+        return Chunk(self.network, self.rows, NodeValues(blocks), self.batch)
 
     def number(self, quantity: Quantity, position: int) -> Number | float:
         top = np.broadcast_to(quantity.top, self.shape)[divmod(position, self.shape[1])]
         return simplest(Fraction(int(top), quantity.bottom)) if quantity.is_exact else float(top)
 
     def inputs(self, position: int) -> list[Number]:
-        return [simplest(Fraction(top, self.rows.unit)) for top in self._held_inputs(position)]
+        return [simplest(Fraction(top, self.rows.unit)) for top in self._scaled_inputs(position)]
 
-    def held_rows(self) -> Array:
+    def scaled_rows(self) -> Array:
         """The held inputs, a row for each row."""
         return np.array([self.flat(self._node(i)) for i in range(len(self.network.inputs))]).T
 
-    def _held_inputs(self, position: int) -> list[int]:
+    def _scaled_inputs(self, position: int) -> list[int]:
         at = divmod(position, self.shape[1])
         nodes = map(self._node, range(len(self.network.inputs)))
         return [int(top[at[0] % top.shape[0], at[1] % top.shape[1]]) for top in nodes]
 
     def _node(self, node: int) -> Array:
         block, index = self._where[node]
-        values: Array = self.held.blocks[block][index]
+        values: Array = self.scaled.blocks[block][index]
         return values
 
     def value(self, formula: Formula) -> Quantity:
@@ -67,9 +69,9 @@ class Chunk:
             node = self.network.index[formula.name]
             scale, bound = 1, 1
             if self.batch:
-                if (held_scale := self.batch.program.scales[node]) is None:
+                if (value_scale := self.batch.program.scales[node]) is None:
                     return Quantity(self._node(node))
-                scale, bound = held_scale, self.batch.program.bounds[node]
+                scale, bound = value_scale, self.batch.program.bounds[node]
             return Quantity(self._node(node), scale * self.rows.unit, bound * self.rows.largest)
         if not isinstance(formula, Expression):
             return quantities.constant(formula)
@@ -112,21 +114,21 @@ class Chunk:
 
     def settle_doubts(self, program: Program) -> None:
         """Rows where floats might decide a threshold wrongly are worked out one by one."""
-        held, first_neuron = self.held, len(self.network.inputs)
-        doubtful = np.flatnonzero(self.flat(reduce(np.logical_or, held.doubts, np.array(False))))
+        scaled, first_neuron = self.scaled, len(self.network.inputs)
+        doubtful = np.flatnonzero(self.flat(reduce(np.logical_or, scaled.doubts, np.array(False))))
         if not len(doubtful):
             return
-        held.blocks = [np.broadcast_to(b, (len(b), *self.shape)).copy() for b in held.blocks]
+        scaled.blocks = [np.broadcast_to(b, (len(b), *self.shape)).copy() for b in scaled.blocks]
         for node, step in enumerate(program.steps, first_neuron):
             if step.is_threshold:
-                held.ties[node] = np.broadcast_to(held.ties.get(node, False), self.shape).copy()
+                scaled.ties[node] = np.broadcast_to(scaled.ties.get(node, False), self.shape).copy()
         for position in doubtful.tolist():
-            values = self._held_inputs(position)
+            values = self._scaled_inputs(position)
             row.forward(program.steps, values, self.rows.unit, sums := list[object]())
             for node, z in enumerate(sums, first_neuron):
                 self._node(node).flat[position] = values[node]
-                if node in held.ties:
-                    held.ties[node].flat[position] = z == 0
+                if node in scaled.ties:
+                    scaled.ties[node].flat[position] = z == 0
 
 
 def evaluated(program: Program, rows: Rows) -> Iterator[Chunk]:
@@ -135,11 +137,11 @@ def evaluated(program: Program, rows: Rows) -> Iterator[Chunk]:
         chunk = Chunk(
             program.network, rows, batch.evaluate(inputs, divide(rows.largest, rows.unit)), batch
         )
-        if chunk.held.doubts:
+        if chunk.scaled.doubts:
             chunk.settle_doubts(program)
         yield chunk
 
 
 def unevaluated(network: Network, rows: Rows) -> Iterator[Chunk]:
     """Chunks that know only the inputs, which is all that a sketch can know."""
-    return (Chunk(network, rows, Held(inputs), None) for inputs in rows.chunks)
+    return (Chunk(network, rows, NodeValues(inputs), None) for inputs in rows.chunks)

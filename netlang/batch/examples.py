@@ -12,7 +12,7 @@ from netlang import limits
 from netlang.batch import quantities
 from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.chunk import Chunk, evaluated, unevaluated
-from netlang.batch.grid import Rows, every_row, given_rows, held_rows, row_count
+from netlang.batch.grid import Rows, every_row, given_rows, row_count, scaled_rows
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
 from netlang.errors import NetlangError
@@ -25,16 +25,16 @@ from netlang.maths.numbers import Number, simplest
 class Examples(NamedTuple):
     """Rows in the order written. A target is NaN on rows that ask nothing of its neuron."""
 
-    held: Array  # a row's inputs are these whole numbers over `unit`
+    scaled: Array  # a row's inputs are these whole numbers over `unit`
     unit: int
     targets: dict[str, Array]
 
     @property
     def floats(self) -> Array:
-        return quotient(self.held, self.unit)
+        return quotient(self.scaled, self.unit)
 
     def row(self, i: int) -> list[Number]:
-        return [simplest(Fraction(int(top), self.unit)) for top in self.held[i]]
+        return [simplest(Fraction(int(top), self.unit)) for top in self.scaled[i]]
 
 
 def cases(network: Network, program: Program | None) -> Iterator[tuple[Chunk, list[int]]]:
@@ -81,7 +81,7 @@ def examples(network: Network) -> Examples:
     if any(expectation.inputs is None for expectation in network.expectations):
         limits.SOLVED_ROWS.check(row_count(network))
     parts = [
-        Examples(chunk.held_rows(), chunk.rows.unit, targets)
+        Examples(chunk.scaled_rows(), chunk.rows.unit, targets)
         for chunk, positions in cases(network, None)
         for targets in _targets(chunk, [network.expectations[i] for i in positions])
     ]
@@ -92,20 +92,20 @@ def examples(network: Network) -> Examples:
 
 def joined(parts: list[Examples]) -> Examples:
     unit = math.lcm(*(part.unit for part in parts))
-    held = [part.held for part in parts]
+    scaled = [part.scaled for part in parts]
     if any(part.unit != unit for part in parts):
-        wide = np.concatenate([p.held.astype(object) * (unit // p.unit) for p in parts])
-        held = [wide.astype(whole_type(abs(wide).max()))]
+        wide = np.concatenate([p.scaled.astype(object) * (unit // p.unit) for p in parts])
+        scaled = [wide.astype(whole_type(abs(wide).max()))]
     targets = {
-        name: np.concatenate([p.targets.get(name, np.full(len(p.held), np.nan)) for p in parts])
+        name: np.concatenate([p.targets.get(name, np.full(len(p.scaled), np.nan)) for p in parts])
         for name in {name: None for part in parts for name in part.targets}
     }
-    return Examples(np.concatenate(held), unit, targets)
+    return Examples(np.concatenate(scaled), unit, targets)
 
 
 def values_on(network: Network, found: Examples, names: Iterable[str]) -> dict[str, Quantity]:
     """Some neurons' outputs on the examples' rows."""
-    (chunk,) = evaluated(Program(network), held_rows(found.held, found.unit))
+    (chunk,) = evaluated(Program(network), scaled_rows(found.scaled, found.unit))
     values = {name: chunk.value(Variable(name)) for name in names}
     return {name: value._replace(top=chunk.flat(value.top)) for name, value in values.items()}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.batch.arrays import Array, whole_type
-from netlang.batch.row import hold
+from netlang.batch.row import over_one_denominator
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
 
@@ -52,13 +52,13 @@ def every_row(network: Network, bytes_per_value: int = 8) -> Rows:
     count = row_count(network)
     limits.ROWS.check(count)
     numbers = list({value: None for node in network.inputs for value in node.values})
-    wholes, unit = hold(numbers)
-    held = dict(zip(numbers, wholes, strict=True))
+    wholes, unit = over_one_denominator(numbers)
+    scaled = dict(zip(numbers, wholes, strict=True))
     largest = max(unit, *map(abs, wholes))
     wheels = []
     for i, node in enumerate(network.inputs):
         if not node.onehot:
-            wheels.append(_Wheel([i], [held[value] for value in node.values]))
+            wheels.append(_Wheel([i], [scaled[value] for value in node.values]))
         elif node.onehot[0] == node.name:
             wheels.append(_Wheel([network.index[name] for name in node.onehot], None))
     room = max(1, min(CHUNK_ROWS, CHUNK_VALUES * 2 // (bytes_per_value * len(network.index))))
@@ -92,11 +92,13 @@ def _turn(wheels: list[_Wheel], turns: Array, unit: int, largest: int) -> Array:
 
 
 def given_rows(rows: Sequence[Sequence[Number]]) -> Rows:
-    wholes, unit = hold([number for row in rows for number in row])
-    return held_rows(np.array(wholes, object).reshape(len(rows), -1), unit)
+    wholes, unit = over_one_denominator([number for row in rows for number in row])
+    return scaled_rows(np.array(wholes, object).reshape(len(rows), -1), unit)
 
 
-def held_rows(held: Array, unit: int) -> Rows:
-    largest = max(unit, int(abs(held).max()))
-    inputs = held.T.astype(whole_type(largest))
-    return Rows([list(range(len(inputs)))], unit, largest, len(held), iter([[inputs[:, None, :]]]))
+def scaled_rows(scaled: Array, unit: int) -> Rows:
+    largest = max(unit, int(abs(scaled).max()))
+    inputs = scaled.T.astype(whole_type(largest))
+    return Rows(
+        [list(range(len(inputs)))], unit, largest, len(scaled), iter([[inputs[:, None, :]]])
+    )

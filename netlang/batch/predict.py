@@ -78,16 +78,16 @@ class Predictor:
         if may_be_whole and (floats == floats.round()).all():
             bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
             batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
-        held = batch.evaluate([inputs[:, None, :]], size * coarseness)
-        _copy_outputs(batch, held.blocks, found)
-        if not (held.doubts or held.ties):
+        scaled = batch.evaluate([inputs[:, None, :]], size * coarseness)
+        _copy_outputs(batch, scaled.blocks, found)
+        if not (scaled.doubts or scaled.ties):
             return np.empty(0, int), Counter()
         doubtful = np.zeros(len(rows), bool)
-        for doubt in held.doubts:
+        for doubt in scaled.doubts:
             doubtful |= doubt[0]
         neurons, first = self.network.neurons, len(self.network.inputs)
         ties = {
-            neurons[n - first].name: int((t[0] & ~doubtful).sum()) for n, t in held.ties.items()
+            neurons[n - first].name: int((t[0] & ~doubtful).sum()) for n, t in scaled.ties.items()
         }
         return np.flatnonzero(doubtful), Counter(ties)
 

@@ -69,15 +69,15 @@ class Program:
         bound = max(1, abs(whole_bias) + sum(abs(w) * self.bounds[i] for i, w in exact_terms))
 
         rounds = bool(float_terms) or activation.squashes
-        held_scale, held_bound = (1, 1) if activation.is_threshold else (None, 1)
+        value_scale, value_bound = (1, 1) if activation.is_threshold else (None, 1)
         if activation.slope is not None and not rounds:
             below, above = activation.slope.as_integer_ratio()
-            held_scale, held_bound = scale * above, bound * max(abs(below), above)
-            if max(held_scale, held_bound) > LONGEST:
-                rounds, held_scale, held_bound = True, None, 1
+            value_scale, value_bound = scale * above, bound * max(abs(below), above)
+            if max(value_scale, value_bound) > LONGEST:
+                rounds, value_scale, value_bound = True, None, 1
                 self._note_rounding(neuron)
-        scales.append(held_scale)
-        self.bounds.append(held_bound)
+        scales.append(value_scale)
+        self.bounds.append(value_bound)
         activate = _function(activation, rounds)
         parts = whole_bias, exact_terms, scale, float_terms, bound
         return Step(neuron, *parts, rounds, activate, activation.is_threshold)

@@ -11,7 +11,7 @@ from netlang import limits
 from netlang.batch.arrays import Array, whole_type
 from netlang.batch.examples import Examples, examples
 from netlang.batch.predict import as_floats
-from netlang.batch.row import hold
+from netlang.batch.row import over_one_denominator
 from netlang.data.classes import of_classes, of_numbers
 from netlang.data.columns import Match, Names, match, match_targets
 from netlang.data.frame import Frame, all_inputs, frame
@@ -38,9 +38,11 @@ class Dataset(NamedTuple):
         return Dataset(self.floats[rows], lambda i: self.exact_row(rows[i]), targets, *self[3:])
 
     def examples(self) -> Examples:
-        wholes, unit = hold([x for i in range(len(self.floats)) for x in self.exact_row(i)])
-        held = np.array(wholes, whole_type(max(map(abs, wholes)))).reshape(self.floats.shape)
-        return Examples(held, unit, self.targets)
+        wholes, unit = over_one_denominator(
+            [x for i in range(len(self.floats)) for x in self.exact_row(i)]
+        )
+        scaled = np.array(wholes, whole_type(max(map(abs, wholes)))).reshape(self.floats.shape)
+        return Examples(scaled, unit, self.targets)
 
     def labelled(self, network: Network) -> Network:
         """With the data's headings, classes and ranges, where the author gave none."""

@@ -28,7 +28,7 @@ def expected(network: Network) -> Points:
     found = examples(network)
     missed: dict[str, set[tuple[float, ...]]] = {name: set() for name in found.targets}
     for chunk, positions in () if network.is_sketch else cases(network, Program(network)):
-        rows = quotient(chunk.held_rows(), chunk.rows.unit)
+        rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
         for expectation in (network.expectations[i] for i in positions):
             for name, formula in zip(expectation.neurons, expectation.formulas, strict=True):
                 with blamed_on(expectation):

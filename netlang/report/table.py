@@ -69,7 +69,7 @@ class Table(Report):
         counts: Counter[int] = Counter()
         if any(step.is_threshold for step in self._program.steps):
             for chunk in self._chunks("looking for ties"):
-                for node, tied in chunk.held.ties.items():
+                for node, tied in chunk.scaled.ties.items():
                     counts[node] += int(np.count_nonzero(tied)) * (chunk.size // tied.size)
         names = list(self._network.index)
         return {names[node]: count for node, count in sorted(counts.items()) if count}
@@ -124,7 +124,7 @@ class Table(Report):
         opening = {"markdown": " | ", "latex": " & "}.get(format, "")
         yield Column([opening], earlier.view(np.int8))
         for name in self.ties:
-            if (tied := chunk.held.ties.get(self._network.index[name])) is not None:
+            if (tied := chunk.scaled.ties.get(self._network.index[name])) is not None:
                 text = f"{ties.word(self._is_near(name))} at {layout.name(format, name)}"
                 cells = ["", text if opening else f"   {text}", f", {text}"]
                 yield Column(cells, tied.view(np.int8) + (tied & earlier))

@@ -11,8 +11,8 @@ from netlang.maths.numbers import spell
 def with_expectations(network: Network, data: Examples) -> Examples:
     expected = examples(network)
     both = joined([data, expected])
-    count = len(data.held)
-    rows = list(map(tuple, both.held.tolist()))
+    count = len(data.scaled)
+    rows = list(map(tuple, both.scaled.tolist()))
     for name in (name for name in data.targets if name in expected.targets):
         targets = both.targets[name].tolist()
         asked = np.flatnonzero(~np.isnan(both.targets[name])).tolist()

@@ -50,7 +50,7 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     if isinstance(best := solve(problem, most, clock), Solved):
         return Solved(best.network, (*best.notes, _note("no hidden neuron is needed")))
     needs_hidden = isinstance(best, Refuted)
-    limits.HIDDEN_ROWS.check(len(examples.held))
+    limits.HIDDEN_ROWS.check(len(examples.scaled))
     count = sum(len(cuts(examples, neuron)[0]) for neuron in network.neurons)
     largest = Problem(with_hidden(network, count), examples)
     if not isinstance(best := solve(largest, most, clock), Solved):

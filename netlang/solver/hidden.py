@@ -39,7 +39,7 @@ class Search:
         self.model.whole(self.model.variables(len(self.unknowns), -most, most))
         forms = [inequalities.sums(network, n, columns, self.unknowns) for n in network.neurons]
         matrices, scale = inequalities.whole_matrices(
-            forms, len(examples.held), len(self.unknowns) + 1
+            forms, len(examples.scaled), len(self.unknowns) + 1
         )
         self.sums = {
             n.name: quotient(m, scale) for n, m in zip(network.neurons, matrices, strict=True)
@@ -108,7 +108,7 @@ class Search:
             r, s = rows[i], rows[j]
             if self.is_rising and distances[i, j] == nearest and (r, s) not in self.seen:
                 self._differ(r, s)
-            middle = tuple(int(a) + int(b) for a, b in self.examples.held[[r, s]].T)
+            middle = tuple(int(a) + int(b) for a, b in self.examples.scaled[[r, s]].T)
             diagonals.setdefault(middle, []).extend([(r, s)] * (r < s))
         for (r, s), (p, q) in (
             pair for each in diagonals.values() for pair in combinations(each, 2)

@@ -38,7 +38,7 @@ class System(NamedTuple):
 
 def input_columns(network: Network, examples: Examples) -> dict[str, Column]:
     return {
-        name: (examples.held[:, i], examples.unit) for i, name in enumerate(network.input_names)
+        name: (examples.scaled[:, i], examples.unit) for i, name in enumerate(network.input_names)
     }
 
 
@@ -97,7 +97,7 @@ def system(
     unknowns: list[Parameter],
 ) -> System:
     forms = [sums(network, neuron, columns, unknowns) for neuron in neurons]
-    matrices, scale = whole_matrices(forms, len(examples.held), len(unknowns) + 1)
+    matrices, scale = whole_matrices(forms, len(examples.scaled), len(unknowns) + 1)
     parts = []
     for neuron, matrix in zip(neurons, matrices, strict=True):
         assert neuron.activation and neuron.activation.levels

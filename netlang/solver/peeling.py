@@ -30,13 +30,13 @@ def cuts(examples: Examples, neuron: Neuron) -> tuple[list[Cut], bool]:
     wishes: dict[tuple[int, ...], bool] = {}
     for i in rows.tolist():
         if (
-            wishes.setdefault(tuple(examples.held[i].tolist()), above[i]) != above[i]
+            wishes.setdefault(tuple(examples.scaled[i].tolist()), above[i]) != above[i]
             or above[i] == below[i]
         ):
             row = ", ".join(map(str, examples.row(i)))
             hint = "no net gives two answers for one input; remove one of the expectations"
             raise error(f"'{neuron.name}' is expected to be both on and off at {row}", hint=hint)
-    return _cuts_of_rows(examples.held[rows], above[rows])
+    return _cuts_of_rows(examples.scaled[rows], above[rows])
 
 
 def peeled(network: Network, examples: Examples) -> Network | None:
@@ -61,24 +61,24 @@ def peeled(network: Network, examples: Examples) -> Network | None:
     return network.bind(values)
 
 
-def _cuts_of_rows(held: Array, is_on: Array) -> tuple[list[Cut], bool]:
+def _cuts_of_rows(scaled: Array, is_on: Array) -> tuple[list[Cut], bool]:
     """The cuts in order, and what the rows left at the end want. Equal rows must agree."""
-    small = np.array(_directions(held.shape[1]))
+    small = np.array(_directions(scaled.shape[1]))
     # Read as the digits of one number, no two rows are alike, so this one always cuts some off.
-    base = 2 * int(abs(held).max()) + 1
-    digits = np.array([base**i for i in range(held.shape[1])], object)
-    by_digits = held.astype(object) @ digits
-    heights = np.column_stack([held @ small.T, np.unique(by_digits, return_inverse=True)[1]])
+    base = 2 * int(abs(scaled).max()) + 1
+    digits = np.array([base**i for i in range(scaled.shape[1])], object)
+    by_digits = scaled.astype(object) @ digits
+    heights = np.column_stack([scaled @ small.T, np.unique(by_digits, return_inverse=True)[1]])
     found = []
     while is_on.any() and not is_on.all():
         tops = heights[is_on].max(axis=0), heights[~is_on].max(axis=0)
         above = heights > np.minimum(*tops)
         best = int(above.sum(axis=0).argmax())
         weights = small[best] if best < len(small) else digits
-        along, taken = held.astype(object) @ weights, above[:, best]
+        along, taken = scaled.astype(object) @ weights, above[:, best]
         middle = along[taken].min() + along[~taken].max()
         found.append(Cut([2 * int(w) for w in weights], -int(middle), bool(is_on[taken][0])))
-        held, heights, is_on = held[~taken], heights[~taken], is_on[~taken]
+        scaled, heights, is_on = scaled[~taken], heights[~taken], is_on[~taken]
     return found, bool(is_on.any())
 
 

@@ -63,7 +63,7 @@ class Problem:
     @property
     def search_size(self) -> int:
         network = self.network
-        return len(self.examples.held) * len(network.neurons) * len(unknowns(network, self.open))
+        return len(self.examples.scaled) * len(network.neurons) * len(unknowns(network, self.open))
 
     def system(self) -> System:
         network, examples = self.network, self.examples
@@ -161,14 +161,14 @@ def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
 
 def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
     network, examples = problem.network, problem.examples
-    limits.HIDDEN_ROWS.check(len(examples.held))
-    if len(network.columns[1]) > len(examples.held) * len(network.outputs):
+    limits.HIDDEN_ROWS.check(len(examples.scaled))
+    if len(network.columns[1]) > len(examples.scaled) * len(network.outputs):
         limits.HIDDEN_SEARCH.check(problem.search_size)  # no peeling needs so many neurons
     if (built := peeling.peeled(network, examples)) is not None:
         return Solved(tidied(problem, built, clock))
     limits.HIDDEN_SEARCH.check(problem.search_size)
     search = hidden.Search(network, examples, input_columns(network, examples), most)
-    rows = np.arange(len(examples.held))[:: -(-len(examples.held) // FIRST_ROWS)]
+    rows = np.arange(len(examples.scaled))[:: -(-len(examples.scaled) // FIRST_ROWS)]
     while len(rows):
         if not (fresh := [row for row in rows.tolist() if row not in search.fires]):
             raise Undecided

@@ -43,7 +43,7 @@ class Perceptron:
         columns = inequalities.input_columns(network, examples)
         forms = [inequalities.sums(self.loose, n, columns, self.free) for n in self.neurons]
         matrices, self.scale = inequalities.whole_matrices(
-            forms, len(examples.held), len(self.free) + 1
+            forms, len(examples.scaled), len(self.free) + 1
         )
         step = Fraction(recipe.rate) / self.scale
         self.unit = math.lcm(
@@ -51,7 +51,7 @@ class Perceptron:
         )
         self.step = int(step * self.unit)
         self.lessons: list[list[tuple[str, tuple[int, ...], list[int], int]]] = [
-            [] for _ in examples.held
+            [] for _ in examples.scaled
         ]
         for neuron, matrix in zip(self.neurons, matrices, strict=True):
             assert neuron.activation and neuron.activation.levels
