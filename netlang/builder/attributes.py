@@ -2,14 +2,14 @@
 
 from netlang.builder.findings import Findings
 from netlang.builder.sets import check_text
-from netlang.builder.statements import Attribute, Attributes, Matrix
+from netlang.builder.statements import TEXT_ATTRIBUTES, Attribute, Attributes, Matrix
 from netlang.errors import counted, error, one_of
 from netlang.ir.network import Look, Symbol, Value
 from netlang.maths.activations import activation_named
 from netlang.maths.numbers import Number, spell
 
 LOOKS = ("label", "color")
-ON_NEURONS = ("bias", "threshold", "activation", "slope")
+ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
 ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *LOOKS)
 ON_EDGES = ("weight", *LOOKS)
 
@@ -104,7 +104,7 @@ def _check_name(attribute: Attribute, allowed: tuple[str, ...]) -> None:
 
 def _check_value(attribute: Attribute) -> None:
     name, value, _, span = attribute
-    if name in ("activation", "heading", *LOOKS):
+    if name in TEXT_ATTRIBUTES:
         if not isinstance(value, str):
             raise error(f"'{name}' takes a word or a quoted text, not a list", span)
         check_text(value, span)

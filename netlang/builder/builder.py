@@ -184,6 +184,7 @@ class _Builder:
             look_of(given),
             feed.looks,
             has_bias="bias" in given or bias is None,
+            part=str(given["part"].value) if "part" in given else None,
         )
 
     def _is_unknown(self, value: Value) -> bool:

@@ -69,9 +69,10 @@ class Parts:
         limits.NEURONS.check(len(self.made) + len(names), call.span)
         for name in names:
             neuron = part.neuron(name)
-            self._neuron(
-                part, neuron._replace(look=Look()) if name in kept else neuron, feeds, call.span
-            )
+            if name in kept:
+                neuron = neuron._replace(look=Look())
+            is_result = names[name] in results and prefix == owner
+            self._neuron(part, neuron._replace(part=None if is_result else owner), feeds, call.span)
         for i, group in enumerate(part.softmax_groups):
             if group[0] in names:
                 members = tuple(st.Name(names[name], call.span) for name in group)
@@ -110,7 +111,7 @@ class Parts:
                 weights[signal] = weight
         self._weights += len(weights)
         limits.WEIGHTS.check(self._weights, span)
-        looks = {"label": neuron.look.label, "color": neuron.look.color}
+        looks = {"label": neuron.look.label, "color": neuron.look.color, "part": neuron.part}
         settings: dict[str, st.Setting] = {
             key: text for key, text in looks.items() if text is not None
         }

@@ -39,7 +39,7 @@ class Matrix(NamedTuple):
 
 
 # The attributes whose value is a str. The others hold a value, a list of values or a matrix.
-TEXT_ATTRIBUTES = ("activation", "label", "color", "heading")
+TEXT_ATTRIBUTES = ("activation", "label", "color", "heading", "part")
 Setting = Value | str | list[Value] | Matrix
 
 

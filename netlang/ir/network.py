@@ -59,6 +59,7 @@ class Neuron(NamedTuple):
     look: Look = Look()
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
     has_bias: bool = True  # without one, `bias` is 0, and training leaves it so
+    part: str | None = None  # inside the part that `s = nand(a, b)` calls, this is "s"
 
     @property
     def off(self) -> int:

@@ -147,6 +147,9 @@ class _Writer:
             for thing in things:
                 if look := _look(thing.look):
                     yield (st.Name(thing.name),), look
+        for neuron in self.network.neurons:
+            if neuron.part is not None:
+                yield (st.Name(neuron.name),), {"part": neuron.part}
 
     def _edges(self, run: list[Neuron]) -> Iterator[st.Edges]:
         sources, targets = run[0].sources, tuple(neuron.name for neuron in run)
