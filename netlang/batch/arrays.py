@@ -13,6 +13,8 @@ from netlang.maths.numbers import divide, to_float
 Array = NDArray[Any]
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments, output last
 ZERO, ONE = np.array(0.0), np.array(1.0)  # NumPy converts a plain number anew on every call
+COMPARE: dict[str, Any] = {"<": np.less, "<=": np.less_equal, "==": np.equal}
+COMPARE |= {">": np.greater, ">=": np.greater_equal, "!=": np.not_equal}
 
 
 def whole_type(bound: int) -> np.dtype[Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from netlang.batch import arrays
 from netlang.batch.arrays import Array, whole_type
 from netlang.errors import error
+from netlang.maths.arithmetic import Real, real
 from netlang.maths.numbers import Number
 
 
@@ -26,6 +28,12 @@ class Quantity(NamedTuple):
 
     def floats(self) -> Array:
         return arrays.quotient(self.top, self.bottom) if self.is_exact else self.top
+
+    def number(self, top: Any) -> Real:
+        """The value that one entry of `top` stands for."""
+        if self.is_exact:
+            return real(Fraction(int(top), self.bottom))
+        return float(top) if isinstance(top, float) else top
 
     def __neg__(self) -> "Quantity":
         return self._replace(top=-self.top)
@@ -76,18 +84,8 @@ def remainder(dividend: Quantity, divisor: Quantity) -> Quantity:
     return Quantity(left % right, bottom, bound)
 
 
-_COMPARE: dict[str, Any] = {
-    "<": np.less,
-    "<=": np.less_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-    ">=": np.greater_equal,
-    ">": np.greater,
-}
-
-
 def compare(left: Quantity, operator: str, right: Quantity) -> Array:
-    mask: Array = _COMPARE[operator](*_aligned([left, right])[0])
+    mask: Array = arrays.COMPARE[operator](*_aligned([left, right])[0])
     return mask
 
 

@@ -1,0 +1,37 @@
+"""A formula in the few forms that every back end has, be it NumPy or ONNX."""
+
+from dataclasses import replace
+
+from netlang.maths.formula import LOGIC, Formula, Function, Operation, apply
+
+_NEGATED = {"not": "or", "nand": "and", "nor": "or", "xnor": "xor"}
+
+
+def lowered(formula: Formula) -> Formula:
+    """Functions are written out, logic is arithmetic, and long sums and the like go in pairs."""
+    if not isinstance(formula, Operation):
+        return formula
+    operator, operands = formula.operator, formula.operands
+    if isinstance(operator, Function):
+        return lowered(operator.body_on(*operands))
+    if operator in (*LOGIC, "count"):
+        return lowered(_by_counting(operator, operands))
+    if operator not in ("+", "*", "min", "max"):
+        return replace(formula, operands=tuple(map(lowered, operands)))
+    paired = lowered(operands[0])
+    for operand in operands[1:]:
+        paired = apply(operator, paired, lowered(operand))
+    return paired
+
+
+def _by_counting(gate: str, operands: tuple[Formula, ...]) -> Formula:
+    if gate in _NEGATED:
+        return apply("==", _by_counting(_NEGATED[gate], operands), 0)
+    count = apply("+", *(apply(">", operand, 0) for operand in operands))
+    if gate == "and":
+        return apply("==", count, len(operands))
+    if gate == "or":
+        return count > 0
+    if gate == "xor":
+        return apply("mod", count, 2)
+    return count
