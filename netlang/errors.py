@@ -91,6 +91,14 @@ def error(message: str, span: Span | None = None, hint: str | None = None) -> Ne
     return NetlangError(Diagnostic(message, span, hint))
 
 
+def warning(message: str, span: Span | None = None, hint: str | None = None) -> Diagnostic:
+    return Diagnostic(message, span, hint, severity="warning")
+
+
+def note(message: str, span: Span | None = None, hint: str | None = None) -> Diagnostic:
+    return Diagnostic(message, span, hint, severity="note")
+
+
 def closest(word: str, known: Iterable[str]) -> str | None:
     import difflib
 

@@ -10,6 +10,7 @@ import click
 from netlang import __version__
 from netlang.cli import console
 from netlang.errors import Diagnostic, NetlangError
+from netlang.options.hosts import hosted_by
 
 # Each command's module, in the order of --help. Only the one that is called is loaded.
 COMMANDS = {
@@ -52,7 +53,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache
         try:
-            return super().invoke(ctx)
+            with hosted_by("shell"):
+                return super().invoke(ctx)
         except click.UsageError as fault:
             from netlang.cli.usage import corrected
 

@@ -1,0 +1,57 @@
+"""The options of `train`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from netlang.errors import Diagnostic, error
+from netlang.maths.numbers import to_float
+from netlang.options.data import DataOptions
+from netlang.options.hosts import spelt
+from netlang.options.kinds import FLAG, NUMBER, Kind, choice, is_number, read_later, whole
+from netlang.options.record import option
+from netlang.read.options import number
+
+# Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
+_RATE = Kind(
+    "a number",
+    lambda value: isinstance(value, str) or is_number(value),
+    lambda value: number(value, spelt("rate")),
+    placeholder="NUMBER",
+).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
+
+
+class TrainOptions(DataOptions):
+    """Where one is None, the net and the data decide."""
+
+    rate: Any = option(_RATE, "The learning rate η; by default suited to the net.")
+    steps: int | None = option(whole(0), "Make exactly this many updates.")
+    epochs: int | None = option(whole(0), "Go through the rows exactly this often.")
+    freeze: str | Sequence[str] = option(
+        read_later("NAME,…"), "Hold biases, weights, a neuron, a layer or a number.", ()
+    )
+    seed: int = option(whole(0, 2**32 - 1), "For unknowns, shuffling and the held-out rows.", 0)
+    update: str | None = option(
+        choice("error", "target"), "Perceptron rule: w += η(t − o)x, or w += ηtx."
+    )
+    loss: str | None = option(
+        choice("squared", "cross-entropy"), "By default cross-entropy only for softmax."
+    )
+    momentum: float | None = option(
+        NUMBER.where(lambda share: 0 <= share < 1, "from 0 up to, but not including, 1"),
+        "The share of each update that goes into the next.",
+    )
+    batch: int | None = option(whole(1), "Update by the mean gradient of this many rows.")
+    shuffle: bool | None = option(FLAG, "By default only data is shuffled.")
+    test: float | None = option(NUMBER, "Hold out this share of the data, and score on it.")
+    scale: bool = option(FLAG, "Standardise the inputs; the net still takes raw ones.", False)
+    trace: bool = option(FLAG, "Print the worked solution in place of the net.", False)
+    announce: Callable[[Sequence[Diagnostic]], object] | None = option(
+        Kind("a function", callable),
+        "Is told how the data was read and how training will go, before it starts.",
+        hosts=("python",),
+    )
+
+    def check(self) -> None:
+        if self.steps is not None and self.epochs is not None:
+            message = f"{spelt('steps')} and {spelt('epochs')} both say how long to train"
+            raise error(message, hint="give one of the two")
