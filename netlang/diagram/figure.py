@@ -43,10 +43,14 @@ class Figure(Picture):
             from netlang.diagram import dot
 
             yield dot.write(self.scene).encode()
-        else:
-            from netlang.diagram import engine
+        elif format == "png":
+            from netlang.diagram import png
 
-            yield engine.render(self.scene, format)
+            yield png.write(self.scene)
+        else:
+            from netlang.diagram import pdf
+
+            yield pdf.write(self.scene)
 
 
 @waiting("drawing")

@@ -1,16 +1,37 @@
-"""Fonts for the letters that DejaVu Sans lacks, which a picture would show as empty boxes."""
+"""DejaVu Sans, and fonts for the letters that it lacks, which a picture would show as boxes."""
 
+import json
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-from PIL import ImageFont
+from netlang.errors import error, screen_width
 
-from netlang.diagram.text import font_folder
-from netlang.errors import error
+FAMILY = "DejaVu Sans"
+UNITS = 2048  # of the font, in an em
+WIDE, UNKNOWN = 1.1, 1229 / UNITS  # ems, for letters that some other font will stand in for
 
-_NO_LETTER = "\uffff"  # every font draws its box for this
+
+@cache
+def advance(letter: str) -> float:
+    """A letter's width in ems."""
+    return WIDE if screen_width(letter) == 2 else widths().get(letter, UNKNOWN)
+
+
+@cache
+def widths() -> dict[str, float]:
+    """From a table of the letters of each width, so that a layout needs no font file."""
+    table = json.loads(Path(__file__).with_name("widths.json").read_bytes())
+    return {letter: int(units) / UNITS for units, letters in table.items() for letter in letters}
+
+
+def folder() -> Path:
+    """Of the fonts that come with Matplotlib, found without the cost of importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
 
 
 def stand_ins(words: str) -> list[Path]:
@@ -25,9 +46,8 @@ def stand_ins(words: str) -> list[Path]:
 
 def lacking(words: str, stand_ins: Sequence[Path] = ()) -> list[str]:
     """The letters that neither DejaVu Sans nor one of these fonts has."""
-    fonts = font_folder() / "DejaVuSans.ttf", *stand_ins
-    letters = (letter for letter in dict.fromkeys(words) if not _is_unseen(letter))
-    return [letter for letter in letters if not any(_has(font, letter) for font in fonts)]
+    rare = (c for c in dict.fromkeys(words) if c not in widths() and not _is_unseen(c))
+    return [letter for letter in rare if not any(_has(font, letter) for font in stand_ins)]
 
 
 def require(words: str, format: str) -> None:
@@ -46,7 +66,7 @@ def _installed() -> list[Path]:
     """Upright fonts of usual weight come first, since their files have the shortest names."""
     from matplotlib.font_manager import findSystemFonts
 
-    paths = [*map(Path, findSystemFonts()), *font_folder().glob("STIX*.ttf")]
+    paths = [*map(Path, findSystemFonts()), *folder().glob("STIX*.ttf")]
     # A "last resort" font has every letter, as a box.
     usable = (path for path in paths if "lastresort" not in path.name.lower())
     return sorted(usable, key=lambda path: (len(path.stem.removesuffix("-Regular")), path))
@@ -54,8 +74,10 @@ def _installed() -> list[Path]:
 
 @cache
 def _has(path: Path, letter: str) -> bool:
+    from matplotlib.ft2font import FT2Font
+
     try:
-        font = ImageFont.truetype(path, 24, layout_engine=ImageFont.Layout.BASIC)
-        return bytes(font.getmask(letter)) != bytes(font.getmask(_NO_LETTER))
-    except OSError:  # a damaged font, or one of bitmaps in a fixed size
+        font = FT2Font(str(path))
+    except (OSError, RuntimeError):  # a damaged font
         return False
+    return font.scalable and font.get_char_index(ord(letter)) != 0

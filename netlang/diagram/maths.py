@@ -8,7 +8,8 @@ from functools import cache
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
-from netlang.diagram.text import BASELINE, FAMILY, HEIGHT, Run, Text
+from netlang.diagram.fonts import FAMILY
+from netlang.diagram.text import BASELINE, HEIGHT, Run, Text
 from netlang.document import markup
 
 # Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.

@@ -1,11 +1,13 @@
 """A finished figure: shapes, arrows and labels, in points, with y running down the page."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from netlang.diagram.text import Text
+from netlang.diagram.text import Run, Text
 
 Point = tuple[float, float]
+DASH, SPACE = 5, 3  # of a dashed line
 BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for a minus sign
 
 
@@ -24,6 +26,11 @@ class Shape(NamedTuple):
     @property
     def is_circle(self) -> bool:
         return self.width == self.height == 2 * self.corner
+
+    @property
+    def top_left(self) -> Point:
+        x, y = self.centre
+        return x - self.width / 2, y - self.height / 2
 
 
 class Arrow(NamedTuple):
@@ -53,6 +60,11 @@ class Label(NamedTuple):
     arrow: int | None = None  # the arrow that it interrupts
     inside: int | None = None  # the shape that it is written in
 
+    def anchor(self, run: Run) -> Point:
+        """The middle of a run's baseline."""
+        x, y = self.centre
+        return x + run.x + run.width / 2, y + run.y
+
     def backing(self, paper: str) -> Shape:
         return Shape(self.centre, self.text.width + 2 * BREAK, self.text.height + 1, 3, paper)
 
@@ -73,6 +85,20 @@ class Scene(NamedTuple):
     labels: list[Label]
     title: str
     description: str
+
+    @property
+    def letters(self) -> str:
+        return "".join(run.letters for label in self.labels for run in label.text.runs)
+
+    def items(self) -> Iterator[Arrow | Shape | Label]:
+        """In the order of painting, with the shapes that belong to each label."""
+        yield from self.arrows
+        yield from self.shapes
+        for label in self.labels:
+            if label.arrow is not None:
+                yield label.backing(self.paper)
+            yield from label.bars()
+            yield label
 
 
 def spell(value: float) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from netlang.diagram.fonts import FAMILY
 from netlang.diagram.scene import Arrow, Label, Point, Scene, Shape, spell
-from netlang.diagram.text import FAMILY, Run
+from netlang.diagram.text import Run
 
 FONTS = f"{FAMILY}, Verdana, sans-serif"  # Verdana has nearly the same widths
 

@@ -1,23 +1,16 @@
 """Text that has been measured. Sizes are in points, and the font is DejaVu Sans."""
 
 import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
-from PIL import ImageFont
-
 from netlang.builder.statements import LOWERED, SUBSCRIPTS
+from netlang.diagram.fonts import FAMILY, advance
 from netlang.document import markup
 from netlang.document.numbers import tex_number, typeset
-from netlang.errors import screen_width
 
-FAMILY = "DejaVu Sans"
 BASELINE = 0.36  # ems below the middle, which centres digits and capitals
 HEIGHT = 1.1  # ems
 LONGEST_MATHS = 200  # letters in a label
-_EM = 2048  # at this size a pixel is one of the font's own units, on any machine
 # A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
 _SCRIPTED = re.compile(
     rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] )
@@ -56,29 +49,8 @@ class Text(NamedTuple):
         return self.source if self.is_maths else self.source.replace("$", r"\$")
 
 
-@cache
-def font_folder() -> Path:
-    """Matplotlib's, found without the cost of importing it."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-
-
-@cache
-def _advance(letter: str) -> float:
-    if screen_width(letter) == 2:  # some other font will stand in for these
-        return 1.1
-    return _font().getlength(letter) / _EM
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont:
-    path = font_folder() / "DejaVuSans.ttf"
-    return ImageFont.truetype(path, _EM, layout_engine=ImageFont.Layout.BASIC)
-
-
 def plain(words: str, size: float, tex: str | None = None, italic: bool = False) -> Text:
-    width = size * sum(map(_advance, words))
+    width = size * sum(map(advance, words))
     run = Run(words, -width / 2, BASELINE * size, size, width, italic)
     return Text(words, tex or markup.tex(words), size, width, HEIGHT * size, (run,))
 

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from PIL import ImageColor
-
+from netlang.colors import rgb
 from netlang.errors import choose
 
 
@@ -19,7 +18,9 @@ class Theme(NamedTuple):
 
     def tint(self, color: str, strength: float) -> str:
         """From the paper's colour at 0 to the colour itself at 1."""
-        pairs = zip(rgb(self.paper), rgb(color), strict=True)
+        paper, paint = rgb(self.paper), rgb(color)
+        assert paper and paint, "the builder lets no unknown colour through"
+        pairs = zip(paper, paint, strict=True)
         return "#" + "".join(f"{round(a + (b - a) * strength):02x}" for a, b in pairs)
 
 
@@ -38,7 +39,3 @@ THEMES = {
 
 def theme_named(name: str) -> Theme:
     return THEMES[choose(name, list(THEMES), "theme")]
-
-
-def rgb(color: str) -> tuple[int, ...]:
-    return ImageColor.getrgb(color)[:3]

@@ -1,30 +1,20 @@
 """Matplotlib figures in netlang's themes, saved the same way every time."""
 
 import io
-import threading
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager
 from xml.etree import ElementTree
 
-import matplotlib
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager, get_font
 from matplotlib.text import Text
 
-from netlang.diagram import fonts
+from netlang.diagram import canvas, fonts
 from netlang.diagram.theme import Theme
 from netlang.report.base import Picture
 
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
-_UNDATED: dict[str, dict[str, Any]] = {
-    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
-    "pdf": {"CreationDate": None},
-}
-_lock = threading.RLock()  # Matplotlib's settings are global
 
 
 class Chart(Picture):
@@ -51,7 +41,11 @@ class Chart(Picture):
             measurer = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             frame = self.figure.get_tightbbox(measurer).padded(0.08)
             self.figure.savefig(
-                file, format=format, dpi=self.dpi, bbox_inches=frame, metadata=_UNDATED.get(format)
+                file,
+                format=format,
+                dpi=self.dpi,
+                bbox_inches=frame,
+                metadata=canvas.UNDATED.get(format),
             )
         yield self._for_a_page(file.getvalue()) if format == "svg" else file.getvalue()
 
@@ -77,24 +71,18 @@ class Chart(Picture):
 
 
 def _add_fonts(text: Text) -> None:
-    words, families = text.get_text(), []
-    stand_ins = fonts.stand_ins(words)
-    for font in stand_ins:
-        if all(str(font) != known.fname for known in fontManager.ttflist):
-            fontManager.addfont(font)
-        families.append(get_font(font).family_name)
+    words = text.get_text()
+    families = canvas.stand_in_families(words)
     if not is_math_text(words):
         text.set_fontfamily(["sans-serif", *families])
-    elif len(families) == 1 and not fonts.lacking(words, stand_ins):
+    elif len(families) == 1 and not fonts.lacking(words, fonts.stand_ins(words)):
         text.set_fontfamily([*families, "sans-serif"])  # beside maths, only the first is tried
     else:  # as typed, since Matplotlib would put ¤ for each letter, even in SVG
         text.set_fontfamily(["sans-serif", *families])
         text.set_parse_math(False)
 
 
-@contextmanager
-def styled(theme: Theme) -> Iterator[None]:
-    """Matplotlib's own defaults under the theme, whatever the user's settings are."""
+def styled(theme: Theme) -> AbstractContextManager[None]:
     settings = {
         **dict.fromkeys(("figure.facecolor", "axes.facecolor"), theme.paper),
         **dict.fromkeys(("text.color", "axes.labelcolor"), theme.ink),
@@ -103,11 +91,5 @@ def styled(theme: Theme) -> Iterator[None]:
         "axes.labelsize": 12,
         "axes.titlesize": 11,
         "legend.frameon": False,
-        "svg.fonttype": "none",
-        "pdf.fonttype": 42,
     }
-    with _lock, matplotlib.rc_context(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(settings)  # type: ignore[arg-type]
-        yield
+    return canvas.settings(settings)

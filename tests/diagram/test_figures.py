@@ -165,7 +165,7 @@ def test_names_stay_text_in_svg_and_plots():
 
 
 @needs("pdftotext")
-def test_names_stay_text_through_graphviz(tmp_path):
+def test_names_stay_text_in_pdf(tmp_path):
     names = [*AWKWARD, r"\N\l", "<b>", "a&amp;b"]
     netlang.loads(with_inputs(names)).draw().save(tmp_path / "f.pdf")
     assert {*names} <= {*words_of(tmp_path / "f.pdf").splitlines()}

@@ -41,18 +41,9 @@ def test_words_beside_maths_keep_their_letters():
 
 @pytest.mark.parametrize("method", ["draw", "plot"])
 def test_a_letter_is_never_a_box(method, monkeypatch):
-    monkeypatch.setattr(fonts, "_installed", lambda: [text.font_folder() / "STIXGeneral.ttf"])
+    monkeypatch.setattr(fonts, "_installed", lambda: [fonts.folder() / "STIXGeneral.ttf"])
     assert fonts.lacking("⌒⌖") == ["⌒", "⌖"]
     one, other = (getattr(labelled(letter), method)().bytes("png") for letter in "⌒⌖")
     assert one != other
     with pytest.raises(netlang.NetlangError, match="no font on this machine has '收'"):
         getattr(labelled("收入"), method)().bytes("pdf")
-
-
-def test_a_picture_needs_no_home_folder(monkeypatch):
-    def homeless(name):
-        raise RuntimeError("could not determine the home directory")
-
-    expected = labelled("a").draw().bytes("png")
-    monkeypatch.setattr("netlang.diagram.engine.user_cache_path", homeless)
-    assert labelled("a").draw().bytes("png") == expected
