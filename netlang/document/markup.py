@@ -44,13 +44,13 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*{}\[\]<>|&$~#!^@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", text)
 
 
-def markdown_line(text: str) -> str:
+def markdown_start(escaped: str) -> str:
     """For the start of a line, where "1. a" or "- a" would open a list."""
-    return re.sub(r"^\s*(\d*)([-+.)=])", r"\1\\\2", markdown(text))
+    return re.sub(r"^\s*(\d*)([-+.)=])", r"\1\\\2", escaped)
 
 
-def markdown_list(items: list[str]) -> str:
-    return "".join(f"- {markdown_line(item)}\n" for item in items)
+def markdown_line(text: str) -> str:
+    return markdown_start(markdown(text))
 
 
 def csv(text: str) -> str:

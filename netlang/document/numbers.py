@@ -58,6 +58,11 @@ def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
     return f"{number:f}" if -4 <= number.adjusted() < digits else _short(f"{number.normalize():e}")
 
 
+def as_number(text: str) -> Number:
+    """What `significant` or `brief` gave, as a formula's leaf that shows the same digits."""
+    return Fraction(text) if "/" in text else Decimal(text)
+
+
 def _short(scientific: str) -> str:
     return scientific.replace("e+", "e")
 

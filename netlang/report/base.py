@@ -6,18 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Self
 
 from netlang import files
+from netlang.document.html import Html
+from netlang.document.printable import Printable
+from netlang.document.tree import Image
 from netlang.errors import Diagnostic, choose, error
 
 ENDINGS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 MOST_DIGITS = 1000
 
 
-class Report:
+class Report(Printable):
     endings: ClassVar[Mapping[str, str]] = ENDINGS
     _remarks: tuple[Diagnostic, ...] = ()
-
-    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        raise NotImplementedError
 
     def notes(self) -> list[Diagnostic]:
         """What a reader of the result should know, such as ties."""
@@ -30,9 +30,7 @@ class Report:
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
         formats = list(dict.fromkeys(self.endings.values()))
-        if digits not in range(MOST_DIGITS + 1):
-            raise error(f"cannot round to {digits!r} digits", hint=f"give 0 to {MOST_DIGITS}")
-        return self._pieces(choose(format or formats[0], formats, "format"), int(digits))
+        return self._pieces(choose(format or formats[0], formats, "format"), _checked(digits))
 
     def format(self, format: str | None = None, digits: int = 4) -> str:
         return b"".join(self.pieces(format, digits)).decode()
@@ -43,15 +41,7 @@ class Report:
         files.write(path, self.pieces(format or files.format_by_ending(path, self.endings), digits))
 
     def html(self, digits: int = 4) -> str:
-        from markdown_it import MarkdownIt
-
-        reader = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-        tokens = reader.parse(self.format("markdown", digits))
-        for cell in (token for token in tokens if token.type in ("th_open", "td_open")):
-            cell.attrs["style"] = (
-                f"padding:0.15em 0.7em;{cell.attrs.get('style', 'text-align:left')}"
-            )
-        return str(reader.renderer.render(tokens, reader.options, {}))
+        return b"".join(self._pieces("html", _checked(digits))).decode()
 
     def _repr_html_(self) -> str | None:
         return self.html() if self._is_rich() else None
@@ -65,6 +55,12 @@ class Report:
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def _checked(digits: int) -> int:
+    if digits not in range(MOST_DIGITS + 1):
+        raise error(f"cannot round to {digits!r} digits", hint=f"give 0 to {MOST_DIGITS}")
+    return int(digits)
 
 
 class Picture(Report):
@@ -86,7 +82,7 @@ class Picture(Report):
         return f"<{type(self).__name__} of {self.title}>"
 
     def html(self, digits: int = 4) -> str:
-        return self.format("svg").replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+        return Html().image(Image(self.description, svg=self.format("svg")))
 
     def _repr_svg_(self) -> str | None:
         return self.format("svg")

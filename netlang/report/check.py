@@ -1,16 +1,17 @@
 """What `check` found: a verdict for each expectation, and the working of the rows that fail."""
 
 import textwrap
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from netlang.document.numbers import significant
+from netlang.document.printer import Printer
+from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
-from netlang.report import working
 from netlang.report.base import Report
+from netlang.report.working import Working
 from netlang.write import spelling
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_LINES = 8
 MOST_FAILURES = 10
+MOST_INPUTS = 32
 
 
 class Check(Report):
@@ -66,14 +68,15 @@ class Check(Report):
             unknown = len(missing(network))
             gaps = counted(unknown, "unknown number") if unknown else "no activation"
             return f"a sketch with {gaps}, so it was not run"
-        if failed := sum(verdict.failed > 0 for verdict in self.verdicts):
+        failed = sum(1 for verdict in self.verdicts if verdict.failed)
+        if failed:
             return f"{failed:,} of {counted(total, 'expectation')} failed"
         if not total:
             return "ok, but it has no 'expect' to test"
         return f"ok, {counted(total, 'expectation')} {'holds' if total == 1 else 'hold'}"
 
-    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        yield f"{self.details(digits)}{self._network.name}: {self.summary}\n".encode()
+    def _document(self, digits: int) -> Document:
+        return [Code(f"{self.details(digits)}{self._network.name}: {self.summary}")]
 
     def _untested(self) -> Diagnostic:
         expectations = self._network.expectations
@@ -93,7 +96,8 @@ class Check(Report):
         neurons = [
             self._network.neuron(name) for failure in verdict.failures for name, _ in failure.misses
         ]
-        if unbiased := next((n for n in neurons if self._network.resolve(n.bias) == 0), None):
+        unbiased = next((n for n in neurons if self._network.resolve(n.bias) == 0), None)
+        if unbiased is not None:
             parts.append(
                 f"  hint: {unbiased.name} has no bias, so its line must pass through the origin;"
                 f" a bias moves the line: {spelling.name(unbiased.name)} [bias=…]\n"
@@ -102,7 +106,9 @@ class Check(Report):
 
     def _failure(self, failure: "Failure", expectation: Expectation, digits: int) -> str:
         values, inputs = failure.evaluation.values, self._network.input_names
-        row = ", ".join(f"{name} = {significant(values[name], digits)}" for name in inputs[:32])
+        row = ", ".join(
+            f"{name} = {significant(values[name], digits)}" for name in inputs[:MOST_INPUTS]
+        )
         faults = []
         for name, wanted in failure.misses:
             activation = self._network.neuron(name).activation
@@ -114,7 +120,10 @@ class Check(Report):
                 f"{name} should be {goal}, but is {significant(values[name], digits, places)}"
             )
         behind = self._network.behind(name for name, _ in failure.misses)
-        steps = working.as_text(working.working(failure.evaluation, behind[-MOST_LINES:], digits))
-        steps = "…\n" * (len(behind) > MOST_LINES) + steps
-        row += ", …" * (len(inputs) > 32)
+        nearest = [neuron.name for neuron in behind[-MOST_LINES:]]
+        steps = Printer().block(Working(failure.evaluation, digits).of(nearest))
+        if len(behind) > MOST_LINES:
+            steps = f"…\n{steps}"
+        if len(inputs) > MOST_INPUTS:
+            row += ", …"
         return f"  at {row}: {listing(faults)}\n{textwrap.indent(steps, '    ')}"

@@ -1,67 +1,117 @@
 """Training as a worked solution: the perceptron rule's table, and backpropagation step by step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from netlang.document import layout
-from netlang.document.numbers import precise
+from netlang.document.notation import Name
+from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
-from netlang.ir.names import Name, Names
+from netlang.ir import names
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number, negative, simplest, spell
+from netlang.maths.numbers import Number, simplest, spell
 from netlang.report import ties
+from netlang.report.base import Report
 from netlang.training.descent import Update
 from netlang.training.perceptron import Visit
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
-    """A row for each example, ending in the weights after it."""
-    has_many = len(network.neurons) > 1
-    keys = list(visits[0].values) if visits else []
-    names = list(map(Names(network).of, keys))
-    which = ["neuron"] if has_many else []
-    headings = ["epoch", *network.input_names, *which, "sum", "output", "target"]
-
-    def cells(*numbers: Number) -> list[str]:
-        return [layout.number(format, _short(number), digits) for number in numbers]
-
-    rows = []
-    for visit in visits:
-        values = (
-            visit.values[key] if name.sign > 0 else negative(visit.values[key])
-            for key, name in zip(keys, names, strict=True)
-        )
-        row = cells(visit.epoch, *visit.inputs)
-        if has_many:
-            row.append(layout.name(format, visit.neuron))
-        rows.append(row + cells(visit.sum, visit.output, visit.target, *values))
-    spelt = [layout.name(format, word) for word in headings]
-    for name in names:
-        spelt.append(_caption(format, name) if has_many else layout.name(format, name.word))
-    return layout.table(format, spelt, rows, rule=len(headings))
-
-
-def _caption(format: str, name: Name) -> str:
-    """Programs read CSV, and want the name that `--set` takes."""
-    if format == "csv" or name.word == name.place:
-        return layout.name(format, name.place)
-    return f"{layout.name(format, name.word)} ({layout.name(format, name.place)})"
-
-
-def _short(number: Number) -> Number:
-    return simplest(Fraction(number))
+    return b"".join(_PerceptronRule(network, visits)._pieces(format, digits)).decode()
 
 
 def of_descent(network: Network, updates: Sequence[Update], format: str, digits: int) -> str:
-    if format == "csv":
-        headings = ["step", "example", "quantity", "of", "value"]
-        return layout.table(format, headings, list(_facts(network, updates)))
-    names = Names(network)
-    return "\n".join(
-        piece
-        for step, update in enumerate(updates, 1)
-        for piece in _step(names, step, update, format, digits)
-    )
+    return b"".join(_Backpropagation(network, updates)._pieces(format, digits)).decode()
+
+
+class _PerceptronRule(Report):
+    """A row for each example, ending in the weights after it."""
+
+    def __init__(self, network: Network, visits: Sequence[Visit]) -> None:
+        self._network, self._visits = network, visits
+
+    def _document(self, digits: int) -> Document:
+        return [self._table(_caption)]
+
+    def _for_spreadsheet(self, digits: int) -> Document:
+        return [self._table(lambda name: name.place)]  # the name that `--set` takes
+
+    def _table(self, caption: Callable[[names.Name], Inline]) -> Table:
+        has_many = len(self._network.neurons) > 1
+        keys = list(self._visits[0].values) if self._visits else []
+        called = dict(zip(keys, map(names.Names(self._network).of, keys), strict=True))
+        rows = []
+        for visit in self._visits:
+            weights = (name.sign * Fraction(visit.values[key]) for key, name in called.items())
+            row = _short([visit.epoch, *visit.inputs])
+            if has_many:
+                row.append(Name(visit.neuron))
+            rows.append(row + _short([visit.sum, visit.output, visit.target, *weights]))
+        headings: list[Inline] = ["epoch", *map(Name, self._network.input_names)]
+        if has_many:
+            headings.append("neuron")
+        headings += ["sum", "output", "target"]
+        captions = [caption(name) if has_many else Name(name.word) for name in called.values()]
+        return Table(headings + captions, rows, rule=len(headings))
+
+
+def _caption(name: names.Name) -> Inline:
+    if name.word == name.place:
+        return Name(name.word)
+    return [Name(name.word), " (", Name(name.place), ")"]
+
+
+def _short(numbers: Iterable[Number]) -> list[Inline]:
+    return [simplest(Fraction(number)) for number in numbers]
+
+
+class _Backpropagation(Report):
+    def __init__(self, network: Network, updates: Sequence[Update]) -> None:
+        self._network, self._updates = network, updates
+        self._names = names.Names(network)
+
+    def _document(self, digits: int) -> Document:
+        def listed(numbers: Iterable[float]) -> str:
+            return ", ".join(f"{float(number):.{digits + 2}g}" for number in numbers)
+
+        document: list[Block] = []
+        for step, update in enumerate(self._updates, 1):
+            for one in update.passes:
+                given = f"input {listed(one.inputs)}; target {listed(one.targets.values())}"
+                document.append(Paragraph(f"Step {step}: {given}; loss E = {one.loss:.{digits}f}"))
+                rows: list[list[Inline]] = [[Name(n), *found] for n, found in one.neurons.items()]
+                document.append(Table(["neuron", "sum z", "output", "δ = ∂E/∂z"], rows, words=[0]))
+            rows = [
+                [_caption(name), gradient, old, "→", new]
+                for name, (gradient, old, new) in self._changes(update)
+            ]
+            heading = "mean ∂E/∂w" if len(update.passes) > 1 else "∂E/∂w"
+            document.append(Table(["weight", heading, "old", "", "new"], rows, words=[0]))
+        return document
+
+    def _for_spreadsheet(self, digits: int) -> Document:
+        rows = []
+        for step, update in enumerate(self._updates, 1):
+            rows += [[step, *fact] for fact in self._facts(update)]
+        return [Table(["step", "example", "quantity", "of", "value"], rows)]
+
+    def _facts(self, update: Update) -> Iterator[list[Inline]]:
+        for example, one in enumerate(update.passes, 1):
+            for node, value in zip(self._network.input_names, one.inputs, strict=True):
+                yield [example, "input", node, value]
+            for node, target in one.targets.items():
+                yield [example, "target", node, float(target)]
+            yield [example, "loss", "", one.loss]
+            for node, found in one.neurons.items():
+                for quantity, value in zip(("sum", "output", "delta"), found, strict=True):
+                    yield [example, quantity, node, value]
+        for name, change in self._changes(update):
+            for quantity, value in zip(("gradient", "old", "new"), change, strict=True):
+                yield ["", quantity, name.place, value]
+
+    def _changes(self, update: Update) -> Iterator[tuple[names.Name, list[float]]]:
+        for key, change in update.changes.items():
+            name = self._names.of(key)
+            yield name, [name.sign * number for number in change]
 
 
 def bends(network: Network, updates: Sequence[Update]) -> list[Diagnostic]:
@@ -77,64 +127,3 @@ def bends(network: Network, updates: Sequence[Update]) -> list[Diagnostic]:
                 )
                 notes.setdefault(name, Diagnostic(message, severity="note"))
     return ties.first_few(list(notes.values()))
-
-
-def _changes(names: Names, update: Update) -> Iterator[tuple[Name, list[float]]]:
-    for key, numbers in update.changes.items():
-        name = names.of(key)
-        yield name, [name.sign * number + 0.0 for number in numbers]
-
-
-def _step(names: Names, step: int, update: Update, format: str, digits: int) -> Iterator[str]:
-    def cells(name: str, numbers: Sequence[float]) -> list[str]:
-        return [name, *(layout.number(format, n, digits) for n in numbers)]
-
-    def table(headings: list[str], rows: list[list[str]]) -> str:
-        return layout.table(format, [layout.words(format, h) for h in headings], rows, words=[0])
-
-    for one in update.passes:
-        row, wanted = (
-            ", ".join(f"{x:.{digits + 2}g}" for x in xs)
-            for xs in (one.inputs, one.targets.values())
-        )
-        yield (
-            layout.words(
-                format, f"Step {step}: input {row}; target {wanted}; loss E = {one.loss:.{digits}f}"
-            )
-            + "\n"
-        )
-        yield table(
-            ["neuron", "sum z", "output", "δ = ∂E/∂z"],
-            [cells(layout.name(format, name), numbers) for name, numbers in one.neurons.items()],
-        )
-    gradient = "mean ∂E/∂w" if len(update.passes) > 1 else "∂E/∂w"
-    rows = [cells(_caption(format, name), numbers) for name, numbers in _changes(names, update)]
-    for line in rows:
-        line.insert(3, layout.words(format, "→"))
-    yield table(["weight", gradient, "old", "", "new"], rows)
-
-
-def _facts(network: Network, updates: Sequence[Update]) -> Iterator[list[str]]:
-    names = Names(network)
-    for step, update in enumerate(updates, 1):
-        facts: list[tuple[object, str, str, float]] = []
-        for i, one in enumerate(update.passes, 1):
-            facts += (
-                (i, "input", *pair) for pair in zip(network.input_names, one.inputs, strict=True)
-            )
-            facts += [
-                *((i, "target", *pair) for pair in one.targets.items()),
-                (i, "loss", "", one.loss),
-            ]
-            for name, numbers in one.neurons.items():
-                facts += (
-                    (i, what, name, n)
-                    for what, n in zip(("sum", "output", "delta"), numbers, strict=True)
-                )
-        for number, changes in _changes(names, update):
-            facts += (
-                ("", what, number.place, n)
-                for what, n in zip(("gradient", "old", "new"), changes, strict=True)
-            )
-        for example, what, name, value in facts:
-            yield [str(step), str(example), what, layout.name("csv", name), precise(value)]

@@ -12,13 +12,14 @@ from netlang.batch.predict import Predictor, as_floats
 from netlang.data.columns import Names, match_inputs
 from netlang.data.rows import Gaps
 from netlang.data.sources import open_data
-from netlang.document import markup
+from netlang.document.data import Csv
+from netlang.document.lines import Column, distinct, lines
+from netlang.document.printer import Shape
 from netlang.errors import Diagnostic, counted
 from netlang.ir.network import Network
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
-from netlang.report.lines import Column, distinct, lines
 
 
 class Predictions(Report):
@@ -40,13 +41,14 @@ class Predictions(Report):
         return self._notes
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        network = self._predictor.network
-        classes = [f",{markup.csv(name)}" for name in _classes(network)]
+        """Tuned: nearly every cell differs, so floats are spelt here and not one by one."""
+        network, printer, shape = self._predictor.network, Csv(), Shape(widths=())
         names = network.input_names + network.outputs
+        classes = [printer.cell(shape, len(names), printer.words(c)) for c in _classes(network)]
         headings = [network.called(name) for name in names]
         if classes:
             headings.append("predicted class" if "class" in headings else "class")
-        head = (",".join(map(markup.csv, headings)) + "\n").encode()
+        head = printer.head(shape, list(map(printer.words, headings))).encode()
         tied: Counter[str] = Counter()
         gaps = Gaps(self._skip_incomplete)
         with (
@@ -58,12 +60,12 @@ class Predictions(Report):
                 outputs, counts = self._predictor.predict(rows.numbers, rows.exact_row)
                 tied += counts
                 columns = [
-                    _column(values, "," if i else "")
+                    _column(values, printer.before(shape, i))
                     for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T))
                 ]
                 if classes:
                     columns.append(Column(classes, _winners(network, outputs)))
-                yield head + lines(columns, "\n", (len(outputs),))
+                yield head + lines(columns, printer.row_end, (len(outputs),))
                 head = b""
                 advance(len(outputs))
         self._notes = [*found.notes, *gaps.notes(), *tie_notes(self._predictor, tied)]

@@ -1,22 +1,21 @@
 """A proof that no weights exist, as it would go on a blackboard."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.document import layout, markup
-from netlang.document.numbers import precise
-from netlang.errors import listing
+from netlang.document.notation import DOTS, linear_sum, total
+from netlang.document.tree import Document, Inline, Paragraph, Table
 from netlang.ir.names import Names
 from netlang.ir.network import Neuron, Slot, parameter_in
-from netlang.maths.numbers import Number
-from netlang.report import algebra
+from netlang.maths.formula import Formula, Variable, apply, minus
+from netlang.maths.numbers import Number, simplest
 from netlang.solver.solve import Refuted
 
-_RELATIONS = {(True, True): ">", (True, False): "≥", (False, True): "<", (False, False): "≤"}
+MOST_TERMS = 9
 
 
-class Step(NamedTuple):
+class ProofRow(NamedTuple):
     """One row of the proof, which is taken `times` times."""
 
     input: list[Number]
@@ -29,122 +28,97 @@ class Step(NamedTuple):
 
 class Proof:
     def __init__(self, refuted: Refuted) -> None:
-        self.refuted, system, self.network = refuted, refuted.system, refuted.network
-        nodes = list(self.network.index)
-        self.steps = [
-            Step(
-                refuted.examples.row(system.example[row]),
-                bool(system.is_on[row]),
-                times,
-                nodes[system.neuron[row]],
-                bool(system.is_strict[row]),
-                [
-                    Fraction(int(n), system.scale if system.is_on[row] else -system.scale)
-                    for n in system.matrix[row]
-                ],
-            )
-            for row, times in sorted(refuted.times.items())
-        ]
-        self.neurons = [self.network.neuron(name) for name in {s.neuron: None for s in self.steps}]
-        self.names = list(map(Names(self.network).of, system.unknowns))
+        self._refuted, self._network = refuted, refuted.network
+        system, nodes = refuted.system, list(refuted.network.index)
+        names = Names(self._network)
+        self._names = {key: names.of(key) for key in system.unknowns}
+        self.rows: list[ProofRow] = []
+        for row, times in sorted(refuted.times.items()):
+            on = bool(system.is_on[row])
+            scale = system.scale if on else -system.scale
+            factors = [Fraction(int(n), scale) for n in system.matrix[row]]
+            inputs, neuron = refuted.examples.row(system.example[row]), nodes[system.neuron[row]]
+            strict = bool(system.is_strict[row])
+            self.rows.append(ProofRow(inputs, on, times, neuron, strict, factors))
 
-    def json(self) -> str:
-        def spelt(step: Step) -> str:
-            whose = f', "neuron": {layout.words("json", step.neuron)}' * (
-                len(self.network.neurons) > 1
-            )
-            row = ", ".join(map(precise, step.input))
-            return (
-                f'{{"input": [{row}], "on": {str(step.on).lower()}, "times": {step.times}{whose}}}'
-            )
+    def data(self) -> dict[str, object]:
+        rows = []
+        for row in self.rows:
+            entry = {"input": list(row.input), "on": row.on, "times": row.times}
+            if len(self._network.neurons) > 1:
+                entry["neuron"] = row.neuron
+            rows.append(entry)
+        data: dict[str, object] = {"possible": False, "proof": rows}
+        if self._refuted.unbiased:
+            data["bias_would_do"] = bool(self._refuted.bias_would_do)
+        return data
 
-        bias = f', "bias_would_do": {str(self.refuted.bias_would_do).lower()}' * bool(
-            self.refuted.unbiased
-        )
-        return f'{{"possible": false, "proof": [{", ".join(map(spelt, self.steps))}]{bias}}}\n'
+    def document(self) -> Document:
+        opening: list[Inline] = ["No weights exist."]
+        for name in dict.fromkeys(row.neuron for row in self.rows):
+            rule = self._rule(self._network.neuron(name))
+            opening += [" ", Variable(name), " fires when ", rule, "."]
+        document: Document = [Paragraph(opening), self._table(), self._contradiction()]
+        return [*document, self._about_bias()] if self._refuted.unbiased else document
 
-    def text(self, format: str) -> str:
-        wording = _Wording(self, format)
-        paragraphs = wording.opening(), wording.table().rstrip("\n"), *wording.closing()
-        return "\n\n".join(paragraphs) + "\n"
-
-
-class _Wording:
-    def __init__(self, proof: Proof, format: str) -> None:
-        self.proof, self.format, self.is_tex = proof, format, format == "latex"
-
-    def maths(self, text: str) -> str:
-        if self.is_tex:
-            return "$" + text.replace("≥", r"\ge").replace("≤", r"\le") + "$"
-        return markup.markdown(text) if self.format == "markdown" else text
-
-    def name(self, word: str) -> str:
-        return self.maths(algebra.name(word, self.is_tex))
-
-    def inequality(self, factors: list[Fraction], on: bool, strict: bool) -> str:
-        terms = [
-            (name.sign * f, name.word) for f, name in zip(factors, self.proof.names, strict=False)
-        ]
-        left = algebra.total([*terms, (factors[-1], None)], self.is_tex)
-        return self.maths(f"{left} {_RELATIONS[on, strict]} 0")
-
-    def opening(self) -> str:
-        return " ".join(["No weights exist.", *map(self._rule, self.proof.neurons)])
-
-    def _rule(self, neuron: Neuron) -> str:
+    def _rule(self, neuron: Neuron) -> Formula:
         assert neuron.activation and neuron.activation.levels
-        proof, terms = self.proof, []
-        for source, value in zip(
-            (None, *neuron.sources), (neuron.bias, *neuron.weights), strict=True
-        ):
-            number = proof.network.resolve(value)
-            if number is not None:
-                terms.append(algebra.total([(number, source)], self.is_tex))
-                continue
-            key, sign = parameter_in(Slot(neuron.name, source), value)
-            name = proof.names[proof.refuted.system.unknowns.index(key)]
-            is_tight = markup.subscripted(name.word) and markup.subscripted(source or "x")
-            times = "" if is_tight or not source else r"\cdot " if self.is_tex else "·"
-            term = algebra.total([(sign * name.sign, name.word)], self.is_tex)
-            terms.append(term + times + (algebra.name(source, self.is_tex) if source else ""))
-        terms = [term for term in terms if term != "0"] or ["0"]
-        terms[8:-1] = [r"\ldots" if self.is_tex else "…"] * (len(terms) > 9)
-        left = " + ".join(terms).replace("+ −", "− ").replace("+ -", "- ")
-        relation = "≥" if neuron.activation.levels[1] == 1 else ">"
-        return f"{self.name(neuron.name)} fires when {self.maths(f'{left} {relation} 0')}."
+        terms: list[Formula] = []
+        values = (neuron.bias, *neuron.weights)
+        for source, value in zip((None, *neuron.sources), values, strict=True):
+            signal = None if source is None else Variable(source)
+            known = self._network.resolve(value)
+            if known is None:
+                key, sign = parameter_in(Slot(neuron.name, source), value)
+                name = self._names[key]
+                term = Variable(name.word) if signal is None else Variable(name.word) * signal
+                terms.append(term if sign == name.sign else minus(term))
+            elif known != 0:
+                terms.append(linear_sum([(known, signal)]))
+        if len(terms) > MOST_TERMS:
+            terms = [*terms[: MOST_TERMS - 1], DOTS, terms[-1]]
+        fires_at_zero = neuron.activation.levels[1] == 1
+        return apply(">=" if fires_at_zero else ">", total(terms), 0)
 
-    def table(self) -> str:
-        steps, rows = self.proof.steps, []
-        has_times = any(step.times > 1 for step in steps)
-        for step in steps:
-            row = self.maths(f"({', '.join(algebra.number(x, self.is_tex) for x in step.input)})")
-            wish = f"{self.name(step.neuron)} {'fires' if step.on else 'is silent'}"
-            rows.append([row, wish, self.inequality(step.sum, step.on, step.strict)])
-            rows[-1] += [str(step.times)] * has_times
-        headings = ["input", "wanted", "so", *["times"] * has_times]
-        return layout.table(self.format, headings, rows, words=(0, 1, 2))
+    def _inequality(self, factors: Sequence[Fraction], on: bool, strict: bool) -> Formula:
+        *of_unknowns, constant = factors
+        pairs = zip(of_unknowns, self._names.values(), strict=True)
+        terms = [(name.sign * factor, Variable(name.word)) for factor, name in pairs]
+        relation = (">" if on else "<") + ("" if strict else "=")
+        return apply(relation, linear_sum([*terms, (constant, None)]), 0)
 
-    def closing(self) -> Iterator[str]:
-        sums = []
+    def _table(self) -> Table:
+        has_times = any(row.times > 1 for row in self.rows)
+        lines = []
+        for row in self.rows:
+            point = (simplest(x) if isinstance(x, Fraction) else x for x in row.input)
+            wanted: Inline = [Variable(row.neuron), " fires" if row.on else " is silent"]
+            line = [apply(",", *point), wanted, self._inequality(row.sum, row.on, row.strict)]
+            lines.append([*line, str(row.times)] if has_times else line)
+        headings = ["input", "wanted", "so"]
+        return Table([*headings, "times"] if has_times else headings, lines, words=(0, 1, 2))
+
+    def _contradiction(self) -> Paragraph:
+        claims: list[Inline] = []
         for on, kind in ((True, "firing"), (False, "silent")):
-            if steps := [step for step in self.proof.steps if step.on == on]:
-                factors = [
-                    sum(c, Fraction(0))
-                    for c in zip(*([s.times * f for f in s.sum] for s in steps), strict=True)
-                ]
-                verb = "row says" if len(steps) == 1 == steps[0].times else "rows add up to"
-                sums.append(
-                    f"{kind} {verb} {self.inequality(factors, on, any(s.strict for s in steps))}"
-                )
-        if len(sums) == 1:
-            yield f"The {sums[0]}, which is false."
-        else:
-            yield f"The {sums[0]}.\nThe {sums[1]}.\nBoth cannot be true."
-        if unbiased := self.proof.refuted.unbiased:
-            remedy = (
-                "With a bias there is a solution."
-                if self.proof.refuted.bias_would_do
-                else "A bias would not be enough, though."
-            )
-            names = listing(list(map(self.name, unbiased)))
-            yield f"This rests on {names} having no bias. {remedy}"
+            rows = [row for row in self.rows if row.on == on]
+            if not rows:
+                continue
+            multiples = [[row.times * factor for factor in row.sum] for row in rows]
+            factors = [sum(column, Fraction(0)) for column in zip(*multiples, strict=True)]
+            verb = "row says" if sum(row.times for row in rows) == 1 else "rows add up to"
+            is_strict = any(row.strict for row in rows)
+            claims.append([f"The {kind} {verb} ", self._inequality(factors, on, is_strict)])
+        if len(claims) == 1:
+            return Paragraph([claims[0], ", which is false."])
+        return Paragraph([claims[0], ".\n", claims[1], ".\nBoth cannot be true."])
+
+    def _about_bias(self) -> Paragraph:
+        first, *rest = map(Variable, self._refuted.unbiased)
+        names: list[Inline] = [first]
+        for name in rest:
+            names += [" and " if name == rest[-1] else ", ", name]
+        remedy = "A bias would not be enough, though."
+        if self._refuted.bias_would_do:
+            remedy = "With a bias there is a solution."
+        return Paragraph(["This rests on ", names, f" having no bias. {remedy}"])

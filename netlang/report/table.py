@@ -1,8 +1,8 @@
 """The truth table."""
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from netlang.batch.chunk import Chunk, evaluated
 from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
 from netlang.batch.row import Result, result
-from netlang.document import layout
-from netlang.errors import Diagnostic, screen_width
+from netlang.document.lines import Batch, Column, distinct
+from netlang.document.notation import Name
+from netlang.document.tree import Document, Inline, LongTable
+from netlang.errors import Diagnostic
 from netlang.maths.formula import Variable
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
-from netlang.report.lines import Column, distinct, lines
 
 PREVIEW_ROWS = 1024
 
@@ -88,44 +89,28 @@ class Table(Report):
         ]
         return self._program.notes + ties.first_few(tied)
 
-    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        names = self.columns if format == "json" else map(self._network.called, self.columns)
-        headings = [layout.name(format, name) for name in names]
-        widths = [max(layout.narrowest(format), screen_width(heading)) for heading in headings]
-        is_for_people = format not in ("csv", "json")
-        for chunk in self._chunks("measuring") if is_for_people else ():
-            for i, (cells, _) in enumerate(self._cells(chunk, format, digits)):
-                widths[i] = max(widths[i], *map(len, cells))
-        has_notes = is_for_people and bool(self.ties)
-        if has_notes and format != "text":
-            headings, widths = [*headings, "note"], [*widths, len("note")]
-        form = layout.Layout(format, widths, len(self._network.inputs), [len(self.columns)])
-        yield form.head(headings).encode()
-        skip = 1 if format == "json" else 0  # no comma before the first row
-        for chunk in self._chunks():
-            columns = [
-                Column([form.cell(i, cell) for cell in cells], codes)
-                for i, (cells, codes) in enumerate(self._cells(chunk, format, digits))
-            ]
-            if has_notes:
-                columns += self._tie_columns(chunk, format)
-            yield lines(columns, form.end, chunk.shape)[skip:]
-            skip = 0
-        yield form.foot.encode()
+    def _document(self, digits: int) -> Document:
+        return [self._table(self._called(), tied=list(self.ties))]
 
-    def _cells(self, chunk: Chunk, format: str, digits: int) -> Iterator[Column]:
-        for name in self.columns:
-            values, codes = self._values(chunk, name)
-            yield Column([layout.number(format, value, digits) for value in values], codes)
+    def _for_spreadsheet(self, digits: int) -> Document:
+        return [self._table(self._called())]
 
-    def _tie_columns(self, chunk: Chunk, format: str) -> Iterator[Column]:
-        """They join up into one note, such as 'tie at h1, tie at y'."""
-        earlier = np.zeros((1, 1), bool)
-        opening = {"markdown": " | ", "latex": " & "}.get(format, "")
-        yield Column([opening], earlier.view(np.int8))
-        for name in self.ties:
-            if (tied := chunk.scaled.ties.get(self._network.index[name])) is not None:
-                text = f"{ties.word(self._is_near(name))} at {layout.name(format, name)}"
-                cells = ["", text if opening else f"   {text}", f", {text}"]
-                yield Column(cells, tied.view(np.int8) + (tied & earlier))
-                earlier = earlier | tied
+    def _for_program(self, digits: int) -> Document:
+        return [self._table(self.columns)]
+
+    def _called(self) -> list[Inline]:
+        return [Name(self._network.called(name)) for name in self.columns]
+
+    def _table(self, headings: Sequence[Inline], tied: Sequence[str] = ()) -> LongTable:
+        batches = partial(self._batches, tied)
+        return LongTable(headings, len(self), batches, len(self._network.inputs), bool(tied))
+
+    def _batches(self, tied: Sequence[str], what: str) -> Iterator[Batch]:
+        for chunk in self._chunks(what):
+            remarks: list[tuple[Inline, Array]] = []
+            for name in tied:
+                rows = chunk.scaled.ties.get(self._network.index[name])
+                if rows is not None:
+                    remarks.append(([f"{ties.word(self._is_near(name))} at ", Name(name)], rows))
+            columns = [Column(*self._values(chunk, name)) for name in self.columns]
+            yield Batch(columns, chunk.shape, remarks)

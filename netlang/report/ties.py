@@ -8,12 +8,11 @@ _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "
 MOST_NOTES = 5
 
 
-def remark(neuron: Neuron, near: bool) -> str:
+def remark(activation: str, near: bool) -> str:
     """Such as: the sum is exactly 0, where step gives 0 and step_ge would give 1."""
-    name = neuron.activation.name if neuron.activation else ""
     how = "within rounding of" if near else "exactly"
-    text = f"the sum is {how} 0, where {name} gives {_at_zero(name)}"
-    rival = _RIVALS.get(name)
+    text = f"the sum is {how} 0, where {activation} gives {_at_zero(activation)}"
+    rival = _RIVALS.get(activation)
     return f"{text} and {rival} would give {_at_zero(rival)}" if rival else text
 
 
@@ -28,7 +27,8 @@ def word(near: bool) -> str:
 
 
 def note(neuron: Neuron, near: bool, where: str = "") -> Diagnostic:
-    message = f"a {word(near)} at {neuron.name}{where}: {remark(neuron, near)}"
+    assert neuron.activation is not None
+    message = f"a {word(near)} at {neuron.name}{where}: {remark(neuron.activation.name, near)}"
     return Diagnostic(message, severity="note")
 
 

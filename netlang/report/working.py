@@ -1,96 +1,77 @@
 """The worked solution: a line for each neuron, as a student would write it."""
 
 import math
-import re
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from netlang.document import markup
-from netlang.document.numbers import in_full, significant, tex_number, typeset
+from netlang.document.notation import DOTS, Name, total
+from netlang.document.numbers import as_number, in_full, significant
+from netlang.document.tree import Equation, Equations
 from netlang.interpreter.forward import Evaluation
-from netlang.ir.network import Neuron
+from netlang.ir.complete import CompleteNeuron
+from netlang.maths.formula import Formula, apply
 from netlang.maths.numbers import Number, to_float
 from netlang.report import ties
 
 MOST_TERMS = 32
+MOST_POWERS = 10  # under a softmax
+LARGEST_GAIN = 1e12
 
 
-class Line(NamedTuple):
-    name: str
-    working: str  # all that follows the name
-    remark: str
+class Working:
+    def __init__(self, evaluation: Evaluation, digits: int) -> None:
+        self._evaluation, self._digits = evaluation, digits
+        self._is_near = dict(evaluation.ties)
+        # A value that meets a large weight needs more places, or the next line would not add up.
+        self._gains = dict.fromkeys(evaluation.values, 1.0)
+        for neuron in evaluation.net.neurons:
+            shown = neuron.sources[:MOST_TERMS]
+            for source, weight in zip(shown, neuron.weights, strict=False):
+                gain = min(abs(to_float(weight)) * len(shown), LARGEST_GAIN)
+                self._gains[source] = max(self._gains[source], gain)
 
+    def of(self, names: Iterable[str]) -> Equations:
+        return Equations([self._line(self._evaluation.net.neuron(name)) for name in names])
 
-def working(evaluation: Evaluation, neurons: Iterable[Neuron], digits: int) -> list[Line]:
-    network, near = evaluation.network, dict(evaluation.ties)
-    # A value that meets a large weight needs more places, or the next line would not add up.
-    gains: dict[str, float] = {}
-    for neuron in network.neurons:
-        for source, weight in zip(neuron.sources[:MOST_TERMS], neuron.weights, strict=False):
-            gain = abs(to_float(network.resolve(weight) or 0)) * min(
-                len(neuron.sources), MOST_TERMS
-            )
-            gains[source] = max(gains.get(source, 1), min(gain, 1e12))
+    def _line(self, neuron: CompleteNeuron) -> Equation:
+        name, function = neuron.name, neuron.activation.name
+        z, output = self._evaluation.sums[name], self._evaluation.values[name]
+        on_sum = self._softmax(neuron) if neuron.softmax else apply(function, self._rounded(z))
+        steps = [
+            ("=", apply(function, self._sum(neuron))),
+            (self._equals(z), on_sum),
+            (self._equals(output), self._value(name)),
+        ]
+        if name not in self._is_near:
+            return Equation(Name(name), steps)
+        near = self._is_near[name]
+        return Equation(Name(name), steps, f"a {ties.word(near)}", ties.remark(function, near))
 
-    def shown(name: str) -> str:
-        places = digits + math.ceil(math.log10(gains.get(name, 1)))
-        return significant(evaluation.values[name], digits, places)
+    def _sum(self, neuron: CompleteNeuron) -> Formula:
+        terms: list[Formula] = [
+            apply("*", self._rounded(weight or 0), self._value(source))
+            for weight, source in zip(neuron.weights, neuron.sources[:MOST_TERMS], strict=False)
+        ]
+        if len(neuron.sources) > MOST_TERMS:
+            terms.append(DOTS)
+        if neuron.bias != 0:
+            terms.append(self._rounded(neuron.bias))
+        return total(terms)
 
-    lines = []
-    for neuron in neurons:
-        tie = near.get(neuron.name)
-        remark = "" if tie is None else f"a {ties.word(tie)}: {ties.remark(neuron, tie)}"
-        lines.append(Line(neuron.name, typeset(_line(evaluation, neuron, shown, digits)), remark))
-    return lines
+    def _softmax(self, neuron: CompleteNeuron) -> Formula:
+        def power(name: str) -> Formula:
+            return apply("exp", self._rounded(self._evaluation.sums[name]))
 
+        powers = [power(other) for other in neuron.softmax[:MOST_POWERS]]
+        if len(neuron.softmax) > MOST_POWERS:
+            powers.append(DOTS)
+        return apply("/", power(neuron.name), total(powers))
 
-def _line(evaluation: Evaluation, neuron: Neuron, shown: Callable[[str], str], digits: int) -> str:
-    def equals(value: Number | float) -> str:
-        return "=" if in_full(value, digits) else "≈"
+    def _value(self, name: str) -> Number:
+        places = self._digits + math.ceil(math.log10(self._gains[name]))
+        return as_number(significant(self._evaluation.values[name], self._digits, places))
 
-    def number(value: Number | float | None) -> str:
-        return significant(value or 0, digits)
+    def _rounded(self, value: Number | float) -> Number:
+        return as_number(significant(value or 0, self._digits))
 
-    network, z = evaluation.network, evaluation.sums[neuron.name]
-    weights = map(network.resolve, neuron.weights)
-    factors = (shown(source) for source in neuron.sources[:MOST_TERMS])
-    terms = [
-        f"{number(weight)}·{f'({factor})' if factor[0] == '-' or '/' in factor else factor}"
-        for weight, factor in zip(weights, factors, strict=False)
-    ]
-    terms += ["…"] * (len(neuron.sources) > MOST_TERMS)
-    if (bias := network.resolve(neuron.bias)) or not terms:
-        terms.append(number(bias))
-    name = neuron.activation.name if neuron.activation else ""
-    middle = f"{name}({number(z)})"
-    if neuron.softmax:
-        powers = [f"exp({number(evaluation.sums[other])})" for other in neuron.softmax[:10]]
-        middle = f"exp({number(z)}) / ({added(powers + ['…'] * (len(neuron.softmax) > 10))})"
-    result = f"{equals(evaluation.values[neuron.name])} {shown(neuron.name)}"
-    return f"= {name}({added(terms)}) {equals(z)} {middle} {result}"
-
-
-def added(terms: list[str]) -> str:
-    return " + ".join(terms).replace("+ -", "- ")
-
-
-def as_text(lines: list[Line]) -> str:
-    return "".join(
-        f"{name} {text}{f'   ({remark})' if remark else ''}\n" for name, text, remark in lines
-    )
-
-
-def as_markdown(lines: list[Line]) -> str:
-    return markup.markdown_list(as_text(lines).splitlines())
-
-
-def as_latex(lines: list[Line]) -> str:
-    rows = []
-    for name, text, remark in lines:
-        maths = re.sub(r"([a-z_]{3,})\(", lambda m: f"\\mathrm{{{markup.tex(m[1])}}}(", text)
-        maths = "".join(
-            f"{markup.maths_command(c)} " if c in "·≈…" else c for c in tex_number(maths)
-        )
-        tie = f" \\quad \\mbox{{({remark.partition(':')[0]})}}" if remark else ""
-        rows.append(f"  {markup.tex_name(name)} &{maths}{tie}")
-    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n"
+    def _equals(self, value: Number | float) -> str:
+        return "=" if in_full(value, self._digits) else "≈"

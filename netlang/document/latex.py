@@ -1,0 +1,73 @@
+"""A document as LaTeX, to go inside someone's own."""
+
+from collections.abc import Sequence
+
+from netlang.document import markup, tree
+from netlang.document.notation import Name, Tex
+from netlang.document.numbers import tex_number
+from netlang.document.printer import Printer, Shape
+from netlang.maths.formula import Formula
+from netlang.maths.numbers import Number
+
+MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
+
+
+class Latex(Printer):
+    notation = Tex()
+    remark_heading = "note"
+    row_end = " \\\\\n"
+
+    def words(self, text: str) -> str:
+        return markup.tex(text)
+
+    def number(self, value: Number | float) -> str:
+        return f"${tex_number(super().number(value))}$"
+
+    def maths(self, formula: Formula) -> str:
+        if isinstance(formula, Name) and not markup.subscripted(formula.text):
+            return self.words(formula.text)
+        return f"${self.notation.write(formula)}$"
+
+    def paragraph(self, text: str, style: str) -> str:
+        command = {"emphasis": "emph", "strong": "textbf"}.get(style)
+        return f"\\{command}{{{text}}}\n" if command else f"{text}\n"
+
+    def bullets(self, items: list[str]) -> str:
+        return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
+
+    def equations(self, lines: Sequence[tree.Equation]) -> str:
+        text = _environment("align*", self.row_end.join(map(self.equation, lines)))
+        if len(lines) > MOST_UNBROKEN_LINES:
+            return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
+        return text
+
+    def equation(self, line: tree.Equation) -> str:
+        text = f"  {self.notation.write(line.left)} &{self.chain(line)}"
+        return f"{text} \\quad \\mbox{{({self.words(line.remark)})}}" if line.remark else text
+
+    def code(self, text: str, language: str) -> str:
+        """Not `verbatim`, which the text itself could end."""
+        lines = (self.words(line).replace(" ", "~") for line in text.split("\n"))
+        return _environment("flushleft", self.row_end.join(f"\\texttt{{~{x}}}" for x in lines))
+
+    def image(self, image: tree.Image) -> str:
+        return f"\\includegraphics{{{image.path}}}\n"
+
+    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+        columns = ["l" if i in shape.words else "r" for i in range(len(shape.widths))]
+        if shape.rule:
+            columns.insert(shape.rule, "|")
+        head = f"{{{''.join(columns)}}}\n{self.row(shape, headings)}  \\hline\n"
+        if shape.length > MOST_UNBROKEN_LINES:
+            return f"% needs \\usepackage{{longtable}}\n\\begin{{longtable}}[l]{head}  \\endhead\n"
+        return f"\\begin{{tabular}}{head}"
+
+    def before(self, shape: Shape, column: int) -> str:
+        return " & " if column > 0 else "  "
+
+    def foot(self, shape: Shape) -> str:
+        return "\\end{longtable}\n" if shape.length > MOST_UNBROKEN_LINES else "\\end{tabular}\n"
+
+
+def _environment(name: str, body: str) -> str:
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}\n"

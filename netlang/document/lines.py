@@ -1,0 +1,97 @@
+"""Millions of table rows as bytes: each distinct cell is spelt once, and NumPy lays them out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netlang.document.printer import Printer, Shape
+from netlang.document.tree import Inline, LongTable
+from netlang.errors import screen_width
+
+Array = NDArray[Any]
+
+
+class Column(NamedTuple):
+    cells: Sequence[Any]  # numbers in a batch, and text once they are spelt
+    codes: Array  # for each row, the index of its cell
+
+
+class Batch(NamedTuple):
+    """Some rows of a `LongTable`. All its arrays broadcast to `shape`."""
+
+    columns: Sequence[Column]
+    shape: tuple[int, ...]
+    remarks: Sequence[tuple[Inline, Array]] = ()  # each with the rows that it is true of
+
+
+def stream(table: LongTable, printer: Printer) -> Iterator[bytes]:
+    """Laid out as `Printer.table` would, a batch at a time."""
+    headings = [printer.inline(heading) for heading in table.headings]
+    if table.has_remarks and printer.remark_heading:
+        headings.append(printer.remark_heading)
+    widths = [max(printer.narrowest, screen_width(heading)) for heading in headings]
+    if printer.is_padded:
+        for batch in table.batches("measuring"):
+            for i, column in enumerate(batch.columns):
+                widths[i] = max(widths[i], *map(len, map(printer.number, column.cells)))
+    shape = Shape(widths, table.length, table.rule, words=[len(table.headings)])
+    yield printer.head(shape, headings).encode()
+    separator = printer.row_separator
+    skipped = len(separator)  # none goes before the first row
+    for batch in table.batches("tabulating"):
+        columns = []
+        for i, (values, codes) in enumerate(batch.columns):
+            start = separator if i == 0 else ""
+            cells = [start + printer.cell(shape, i, printer.number(value)) for value in values]
+            columns.append(Column(cells, codes))
+        if table.has_remarks:
+            columns += _remarks(batch, printer, shape)
+        yield lines(columns, printer.row_end, batch.shape)[skipped:]
+        skipped = 0
+    yield printer.foot(shape).encode()
+
+
+def _remarks(batch: Batch, printer: Printer, shape: Shape) -> Iterator[Column]:
+    """They join up into one note, such as 'tie at h1, tie at y'."""
+    earlier = np.zeros((1,) * len(batch.shape), bool)
+    gap = "   "
+    if printer.remark_heading:
+        gap = ""
+        yield Column([printer.before(shape, len(batch.columns))], earlier.view(np.int8))
+    for remark, is_true in batch.remarks:
+        text = printer.inline(remark)
+        yield Column(["", gap + text, f", {text}"], is_true.view(np.int8) + (is_true & earlier))
+        earlier = earlier | is_true
+
+
+def distinct(values: Array) -> tuple[list[Any], Array]:
+    """The different values, and for each entry the index of its own."""
+    if values.dtype == np.int8:
+        low, high = int(values.min()), int(values.max())
+        if high - low <= 1:  # bits need no sorting
+            return list(range(low, high + 1)), values - low
+    found, codes = np.unique(values, return_inverse=True)
+    return found.tolist(), codes.reshape(values.shape)
+
+
+def lines(columns: Sequence[Column], end: str, shape: tuple[int, ...]) -> bytes:
+    """The codes broadcast to `shape`."""
+    fields, is_padded = [], False
+    for cells, codes in (*columns, Column([end], np.zeros((1,) * len(shape), int))):
+        spelt = [cell.encode() for cell in cells]
+        is_padded |= len(set(map(len, spelt))) > 1 or not spelt[0]
+        fields.append(np.array(spelt).take(codes))
+    # Neighbours of one shape are joined while they are still small.
+    joined = [_joined(list(run), size) for size, run in groupby(fields, np.shape)]
+    text = _joined(joined, shape).tobytes()
+    return text.replace(b"\0", b"") if is_padded else text
+
+
+def _joined(fields: list[Array], shape: tuple[int, ...]) -> Array:
+    record = np.empty(shape, [(f"f{i}", field.dtype) for i, field in enumerate(fields)])
+    for i, field in enumerate(fields):
+        record[f"f{i}"] = field
+    return record.view(f"V{record.itemsize}")

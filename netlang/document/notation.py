@@ -1,0 +1,128 @@
+"""Formulas for a reader, in Unicode or in TeX, and the leaves that only a document holds."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from netlang.document import markup
+from netlang.document.numbers import tex_number, typeset
+from netlang.maths.formula import Expression, Formula, Function, Variable, apply, minus
+from netlang.maths.notation import Binding, Notation, Written
+from netlang.maths.numbers import Number, simplest, spell
+
+_LOWERED = str.maketrans("0123456789", markup.LOW[:10])
+
+
+@dataclass(frozen=True)
+class Name(Expression):
+    """A name that stays as it was typed, except in TeX. A `Variable` x1 is always set as x₁."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Matrix(Expression):
+    rows: tuple[tuple[Formula, ...], ...]
+
+
+DOTS = Name("…")
+
+
+def linear_sum(
+    terms: Iterable[tuple[Number, Expression | None]],
+    shown: Callable[[Fraction], Number] = simplest,
+) -> Formula:
+    """Such as 2x₁ − x₂ + 0.5. Each term is a factor and what it multiplies, if anything."""
+    kept: list[Formula] = []
+    for factor, unknown in terms:
+        if factor == 0:
+            continue
+        if unknown is None:
+            kept.append(shown(Fraction(factor)))
+        elif factor in (1, -1):
+            kept.append(unknown if factor == 1 else minus(unknown))
+        else:
+            kept.append(apply("*", shown(Fraction(factor)), unknown))
+    return total(kept)
+
+
+def total(terms: list[Formula]) -> Formula:
+    if len(terms) > 1:
+        return apply("+", *terms)
+    return terms[0] if terms else 0
+
+
+class Unicode(Notation):
+    signs = {"-": "−", "*": "·", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}  # noqa: RUF012
+
+    def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
+        if operator == ",":  # a point, such as (0, 1)
+            return Written(self.brackets(", ".join(map(self.write, operands))))
+        return super().operation(operator, operands)
+
+    def times(self, left: Formula, right: Formula) -> str:
+        """2x and wx need no sign, but 1/2·x, 1e3·x and 2·speed do."""
+        if isinstance(left, Expression):
+            is_simple = self.is_letter(left)
+        else:
+            is_simple = not any(mark in spell(left) for mark in "/e")
+        return "" if is_simple and self.is_letter(right) else self.sign("*")
+
+    def is_letter(self, formula: Formula) -> bool:
+        return isinstance(formula, Variable) and markup.subscripted(formula.name) is not None
+
+    def number(self, number: Number) -> Written:
+        text, binding = super().number(number)
+        return Written(typeset(text), binding)
+
+    def name(self, name: str) -> str:
+        letter, index = markup.subscripted(name) or (name, "")
+        return letter + index.translate(_LOWERED)
+
+    def function(self, name: str) -> str:
+        return name
+
+    def symbol(self, symbol: Expression) -> Written:
+        match symbol:
+            case Name(text):
+                return Written(text)
+            case Matrix(rows):
+                return Written(f"[{'; '.join(', '.join(map(self.write, row)) for row in rows)}]")
+        return super().symbol(symbol)
+
+
+class Tex(Unicode):
+    """For TeX's maths mode."""
+
+    def sign(self, operator: str) -> str:
+        sign = super().sign(operator)
+        if sign.isalpha():
+            return f"\\mathbin{{{self.function(sign)}}}"
+        command = markup.maths_command(sign) or sign
+        return f"{command} " if operator == "*" else command  # a letter may follow
+
+    def quotient(self, top: Formula, bottom: Formula) -> Written:
+        return Written(f"\\frac{{{self.write(top)}}}{{{self.write(bottom)}}}", Binding.POWER)
+
+    def power(self, base: Formula, exponent: Formula) -> Written:
+        below = self.operand(base, Binding.ATOM)
+        return Written(f"{below}^{{{self.write(exponent)}}}", Binding.POWER)
+
+    def number(self, number: Number) -> Written:
+        text, binding = super().number(number)
+        return Written(tex_number(text), Binding.PRODUCT if "e" in text else binding)
+
+    def name(self, name: str) -> str:
+        return markup.tex_name(name)
+
+    def function(self, name: str) -> str:
+        return f"\\mathrm{{{markup.tex(name)}}}"
+
+    def symbol(self, symbol: Expression) -> Written:
+        match symbol:
+            case Name(text):
+                return Written(r"\ldots" if symbol is DOTS else self.name(text))
+            case Matrix(rows):
+                inside = r" \\ ".join(" & ".join(map(self.write, row)) for row in rows)
+                return Written(f"\\begin{{bmatrix}} {inside} \\end{{bmatrix}}")
+        return super().symbol(symbol)

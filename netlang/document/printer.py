@@ -1,0 +1,137 @@
+"""The walk over a document, which prints plain text. Each other format changes what it must."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from netlang.document import tree
+from netlang.document.notation import Unicode
+from netlang.document.numbers import fixed
+from netlang.errors import screen_width
+from netlang.maths.formula import Expression, Formula
+from netlang.maths.numbers import Number
+
+
+class Shape(NamedTuple):
+    """What must be known of a table before its first line. See `tree.Table`."""
+
+    widths: Sequence[int]
+    length: int = 0
+    rule: int = 0
+    words: Sequence[int] = ()
+
+
+class Printer:
+    notation = Unicode()
+    is_padded = True  # whether a table's columns line up in the text itself
+    narrowest = 1
+    remark_heading = ""  # with none, a row's remarks trail after the table
+    row_end = "\n"
+    row_separator = ""
+
+    def __init__(self, digits: int = 4) -> None:
+        self.digits = digits
+
+    def write(self, document: tree.Document) -> str:
+        return b"".join(self.pieces(document)).decode()
+
+    def pieces(self, document: tree.Document) -> Iterator[bytes]:
+        for position, block in enumerate(document):
+            if position > 0:
+                yield b"\n"
+            if isinstance(block, tree.LongTable):
+                from netlang.document.lines import stream  # which needs NumPy
+
+                yield from stream(block, self)
+            else:
+                yield self.block(block).encode()
+
+    def block(self, block: tree.Block) -> str:
+        match block:
+            case tree.Paragraph(content, style):
+                return self.paragraph(self.inline(content), style)
+            case tree.Bullets(items):
+                return self.bullets([self.inline(item) for item in items])
+            case tree.Equations(lines):
+                return self.equations(lines)
+            case tree.Table():
+                return self.table(block)
+            case tree.Code(text, language):
+                return self.code(text.removesuffix("\n"), language)
+            case tree.Image():
+                return self.image(block)
+        raise NotImplementedError(f"{type(self).__name__} cannot print {type(block).__name__}")
+
+    def inline(self, content: tree.Inline) -> str:
+        match content:
+            case str():
+                return self.words(content)
+            case list():
+                return "".join(map(self.inline, content))
+            case tree.Maths(formula):
+                return self.maths(formula)
+            case Expression():
+                return self.maths(content)
+        return self.number(content)
+
+    def words(self, text: str) -> str:
+        return text
+
+    def number(self, value: Number | float) -> str:
+        return fixed(value, self.digits)
+
+    def maths(self, formula: Formula) -> str:
+        return self.words(self.notation.write(formula))
+
+    def paragraph(self, text: str, style: str) -> str:
+        return f"{text}\n"
+
+    def bullets(self, items: list[str]) -> str:
+        return "".join(f"- {item}\n" for item in items)
+
+    def equations(self, lines: Sequence[tree.Equation]) -> str:
+        return "".join(f"{self.equation(line)}\n" for line in lines)
+
+    def equation(self, line: tree.Equation) -> str:
+        text = f"{self.notation.write(line.left)} {self.chain(line)}"
+        remark = ": ".join(filter(None, (line.remark, line.reason)))
+        return self.words(f"{text}   ({remark})" if remark else text)
+
+    def chain(self, line: tree.Equation) -> str:
+        sign, write = self.notation.sign, self.notation.write
+        return " ".join(f"{sign(relation)} {write(side)}" for relation, side in line.steps)
+
+    def code(self, text: str, language: str) -> str:
+        return f"{text}\n"
+
+    def image(self, image: tree.Image) -> str:
+        return f"{image.description}\n"
+
+    def table(self, table: tree.Table) -> str:
+        headings, *rows = (list(map(self.inline, row)) for row in (table.headings, *table.rows))
+        columns = zip(headings, *rows, strict=True)
+        widths = [max(self.narrowest, *map(screen_width, column)) for column in columns]
+        shape = Shape(widths, len(rows), table.rule, table.words)
+        body = self.row_separator.join(self.row(shape, row) for row in rows)
+        return self.head(shape, headings) + body + self.foot(shape)
+
+    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+        dashes = self.row(shape, ["-" * width for width in shape.widths])
+        return self.row(shape, headings) + dashes.replace("|", "+").replace(" ", "-")
+
+    def row(self, shape: Shape, cells: Sequence[str]) -> str:
+        line = "".join(self.cell(shape, column, text) for column, text in enumerate(cells))
+        is_open_ended = self.is_padded and self.row_end == "\n"
+        return (line.rstrip() if is_open_ended else line) + self.row_end
+
+    def cell(self, shape: Shape, column: int, text: str) -> str:
+        """With what comes before it, so that a row is its cells joined and then `row_end`."""
+        gap = " " * (shape.widths[column] - screen_width(text)) if self.is_padded else ""
+        return self.before(shape, column) + (text + gap if column in shape.words else gap + text)
+
+    def before(self, shape: Shape, column: int) -> str:
+        if column == 0:
+            return ""
+        return " | " if column == shape.rule else "  "
+
+    def foot(self, shape: Shape) -> str:
+        return ""

@@ -1,0 +1,80 @@
+"""What a result says, with no word of how it looks. Every `str` here is plain text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from netlang.maths.formula import Expression, Formula
+from netlang.maths.numbers import Number
+
+if TYPE_CHECKING:
+    from netlang.document.lines import Batch
+
+
+class Maths(NamedTuple):
+    """A formula that may be a bare number, to be set as mathematics all the same."""
+
+    formula: Formula
+
+
+# A bare number is a value, which the printer rounds. A list is its parts, one after another.
+Inline: TypeAlias = "str | Number | float | Expression | Maths | list[Inline]"
+
+
+class Paragraph(NamedTuple):
+    content: Inline
+    style: Literal["plain", "emphasis", "strong"] = "plain"
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Inline]
+
+
+class Equation(NamedTuple):
+    """A chain such as y = tanh(0.45) ≈ 0.4219. A page has room for the remark but no reason."""
+
+    left: Formula
+    steps: Sequence[tuple[str, Formula]]  # "=" or "≈", and what follows it
+    remark: str = ""
+    reason: str = ""
+
+
+class Equations(NamedTuple):
+    lines: Sequence[Equation]
+
+
+class Table(NamedTuple):
+    headings: Sequence[Inline]
+    rows: Sequence[Sequence[Inline]]
+    rule: int = 0  # the first column to the right of a vertical line, if there is one
+    words: Sequence[int] = ()  # the columns that hold no numbers
+
+
+class LongTable(NamedTuple):
+    """Numbers, too many to hold. `batches` makes them anew, and is told what it is for."""
+
+    headings: Sequence[Inline]
+    length: int
+    batches: "Callable[[str], Iterator[Batch]]"
+    rule: int = 0
+    has_remarks: bool = False
+
+
+class Code(NamedTuple):
+    text: str
+    language: str = ""
+
+
+class Image(NamedTuple):
+    description: str
+    path: str = ""  # for the formats that link to a file
+    svg: str = ""  # for HTML, which holds the picture itself
+
+
+class Data(NamedTuple):
+    """Dicts, lists, text, truths and numbers, for a program to read."""
+
+    value: object
+
+
+Block = Paragraph | Bullets | Equations | Table | LongTable | Code | Image | Data
+Document = Sequence[Block]
