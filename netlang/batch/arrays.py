@@ -1,4 +1,4 @@
-"""NumPy's side of the number rules: whole numbers that never overflow, and the activations."""
+"""NumPy's side of the number rules: whole numbers that never overflow."""
 
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
@@ -43,21 +43,6 @@ def total(terms: Iterable[Array]) -> Array:
     for term in terms:
         sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
     return reduce(np.add, sorted(sums.values(), key=np.size))
-
-
-def activate(activation: Activation, z: Array) -> Array:
-    """The outputs for the sums `z`, one neuron to each index of the first axis. May reuse `z`."""
-    if activation.levels is not None:
-        low, at_zero, high = activation.levels
-        if low < at_zero < high:
-            return (z > 0).view(np.int8) - (z < 0).view(np.int8)
-        fires = (z >= 0 if at_zero == high else z > 0).view(np.int8)
-        return fires if low == 0 else fires + fires - 1
-    if activation.slope is not None and z.dtype.kind != "f":
-        below, above = activation.slope.as_integer_ratio()
-        return np.where(z > 0, z * above, z * below)
-    run(in_place(activation, z))
-    return z
 
 
 def run(calls: list[Call]) -> None:

@@ -1,8 +1,8 @@
 """Any formula as a list of NumPy calls on fixed arrays, which training replays a million times."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from netlang.batch.lowering import lowered
 from netlang.errors import error
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Operation, Variable
-from netlang.maths.numbers import to_float
+from netlang.maths.numbers import Number, to_float
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments
 
@@ -32,28 +32,43 @@ def run(calls: list[Call]) -> None:
 
 def formula_calls(formula: Formula, arrays: Mapping[str, Array], out: Array) -> list[Call]:
     """They fill `out`, which may be one of the variables' arrays. No other is overwritten."""
+    return _calls(_plan(lowered(formula)), arrays, out)
+
+
+class _Plan(NamedTuple):
+    function: Any
+    operands: "list[_Plan | str | Array]"  # a name stands for a variable's array
+
+
+def _plan(formula: Any) -> _Plan | str | Array:
+    if isinstance(formula, Operation):
+        function, operands = _quickest(formula)
+        return _Plan(function, list(map(_plan, operands)))
+    return formula.name if isinstance(formula, Variable) else np.array(to_float(formula))
+
+
+@cache
+def _plan_of(activation: Activation) -> _Plan | str | Array:
+    return _plan(lowered(activation.function.body))
+
+
+def _calls(plan: _Plan | str | Array, arrays: Mapping[str, Array], out: Array) -> list[Call]:
+    if not isinstance(plan, _Plan):
+        value = arrays[plan] if isinstance(plan, str) else plan
+        return [] if value is out else [(np.copyto, (out, value))]
     calls: list[Call] = []
-
-    def emit(part: Formula, target: Array | None) -> Array:
-        """Where the part's value will be. It is worked out in `target`, or else in a new array."""
-        if isinstance(part, Variable):
-            return arrays[part.name]
-        if not isinstance(part, Operation):
-            return np.array(to_float(part))  # type: ignore[arg-type]
-        function, operands = _quickest(part)
-        target = np.empty_like(out) if target is None else target
-        # One operand may be worked out in the target: the last, if no other one lives there.
-        values = [emit(operand, None) for operand in operands[:-1]]
-        is_taken = any(value is target for value in values)
-        values.append(emit(operands[-1], None if is_taken else target))
-        if function in (np.minimum, np.maximum):  # these take their output by name alone
-            calls.append((partial(function, out=target), tuple(values)))
+    values: list[Array] = []
+    for position, operand in enumerate(plan.operands, 1):
+        if isinstance(operand, _Plan):
+            # The last operand is worked out in `out` itself, unless another one is still there.
+            is_free = position == len(plan.operands) and all(v is not out for v in values)
+            values.append(out if is_free else np.empty_like(out))
+            calls += _calls(operand, arrays, values[-1])
         else:
-            calls.append((function, (*values, target)))
-        return target
-
-    found = emit(lowered(formula), out)
-    return calls if found is out else [(np.copyto, (out, found))]
+            values.append(arrays[operand] if isinstance(operand, str) else operand)
+    if plan.function in (np.minimum, np.maximum):  # these take their output by name alone
+        return [*calls, (partial(plan.function, out=out), tuple(values))]
+    return [*calls, (plan.function, (*values, out))]
 
 
 def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
@@ -63,14 +78,11 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
             return np.subtract, (left, right)
         case "^", (base, 2):
             return np.square, (base,)
-        case "if", (Operation(">", (z, 0)), then, Operation("*", (slope, same)) as below) if (
-            z == then == same and not isinstance(slope, Variable | Operation)
-        ):
-            return np.maximum if slope < 1 else np.minimum, (z, below)
-        case "if", (Operation(">") as test, 1, low) if (
-            not isinstance(low, Variable | Operation) and 0 <= to_float(low) <= 1  # type: ignore[arg-type]
-        ):
-            return np.maximum, (low, test)
+        case "if", (Operation(">", (z, 0)), then, Operation("*", (slope, same)) as below):
+            if z == then == same and isinstance(slope, Number):  # a ramp
+                return np.maximum if slope < 1 else np.minimum, (z, below)
+        case "if", (Operation(">") as test, 1, low) if isinstance(low, Number) and 0 <= low <= 1:
+            return np.maximum, (low, test)  # a ramp's derivative
     if operation.operator not in FUNCTIONS:
         raise error(f"'{operation.operator}' cannot be worked out on many rows", operation.span)
     return FUNCTIONS[str(operation.operator)], operation.operands
@@ -79,7 +91,7 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
 def forward_calls(activation: Activation, is_softmax: bool, z: Array, a: Array) -> list[Call]:
     """From float sums to outputs, a neuron to each index of the first axis. `a` may be `z`."""
     if not is_softmax:
-        return formula_calls(activation.function.body, {"z": z}, a)
+        return _calls(_plan_of(activation), {"z": z}, a)
     each = np.empty(z.shape[1:])
     return [
         (np.maximum.reduce, (z, 0, None, each)),
@@ -88,6 +100,21 @@ def forward_calls(activation: Activation, is_softmax: bool, z: Array, a: Array) 
         (np.add.reduce, (a, 0, None, each)),
         (np.divide, (a, each, a)),
     ]
+
+
+def activate(activation: Activation, z: Array, is_softmax: bool = False) -> Array:
+    """The outputs for sums that may be scaled whole numbers. It may overwrite them."""
+    if activation.levels is not None:
+        low, at_zero, high = activation.levels
+        if low < at_zero < high:
+            return (z > 0).view(np.int8) - (z < 0).view(np.int8)
+        fires = (z >= 0 if at_zero == high else z > 0).view(np.int8)
+        return fires if low == 0 else fires + fires - 1
+    if activation.slope is not None and z.dtype.kind != "f":
+        below, above = activation.slope.as_integer_ratio()
+        return np.where(z > 0, z * above, z * below)
+    run(forward_calls(activation, is_softmax, z, z))
+    return z
 
 
 def backward_calls(

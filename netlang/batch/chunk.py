@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from netlang.batch import quantities, row
+from netlang.batch import quantities
 from netlang.batch.arrays import Array
 from netlang.batch.batch import Batch, NodeValues, places
 from netlang.batch.grid import Rows
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
+from netlang.interpreter.check import Match, match_for, tolerance_for
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import CompleteNeuron
+from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.maths.formula import COMPARISONS, Expression, Formula, Operation, Variable, is_truth
 from netlang.maths.numbers import Number, divide, simplest
@@ -24,60 +29,51 @@ class Chunk:
     """Arrays here have two axes of rows, and broadcast to `shape`."""
 
     def __init__(
-        self, network: Network, rows: Rows, scaled: NodeValues, batch: Batch | None
+        self, network: Network, rows: Rows, inputs: list[Array], batch: Batch | None = None
     ) -> None:
-        self.network, self.rows, self.scaled, self.batch = network, rows, scaled, batch
-        self.shape = np.broadcast_shapes(*(b.shape[1:] for b in scaled.blocks[: len(rows.blocks)]))
+        """Without a batch it knows only the inputs, which is all that a sketch can know."""
+        self.network, self.rows, self.batch = network, rows, batch
+        self.shape = np.broadcast_shapes(*(array.shape[1:] for array in inputs))
         self.size = self.shape[0] * self.shape[1]
-        self._where = batch.where if batch else places(rows.blocks)
+        self.scaled = NodeValues(inputs)
+        if batch:
+            self.scaled = batch.evaluate(inputs, divide(rows.largest, rows.unit))
+        self._where = batch.where if batch else places(rows.names)
         self._known: dict[Formula, Quantity] = {}  # an adder's bits all ask for the same sum
 
     def flat(self, array: Array) -> Array:
         """One entry for each row, in order."""
         return np.broadcast_to(array, self.shape).ravel()
 
-    def only(self, position: int) -> "Chunk":
-        """One row of a chunk of given rows."""
-        blocks = [
-            b[..., position : position + 1] if b.shape[2] > 1 else b for b in self.scaled.blocks
-        ]
-        return Chunk(self.network, self.rows, NodeValues(blocks), self.batch)
-
-    def number(self, quantity: Quantity, position: int) -> Number | float:
-        top = np.broadcast_to(quantity.top, self.shape)[divmod(position, self.shape[1])]
-        return simplest(Fraction(int(top), quantity.bottom)) if quantity.is_exact else float(top)
-
     def inputs(self, position: int) -> list[Number]:
-        return [simplest(Fraction(top, self.rows.unit)) for top in self._scaled_inputs(position)]
+        line, column = divmod(int(position), self.shape[1])
+        arrays = map(self._node, self.network.input_names)
+        tops = (int(top[line % top.shape[0], column % top.shape[1]]) for top in arrays)
+        return [simplest(Fraction(top, self.rows.unit)) for top in tops]
 
     def scaled_rows(self) -> Array:
-        """The held inputs, a row for each row."""
-        return np.array([self.flat(self._node(i)) for i in range(len(self.network.inputs))]).T
+        """The scaled inputs, a row for each row."""
+        return np.array([self.flat(self._node(name)) for name in self.network.input_names]).T
 
-    def _scaled_inputs(self, position: int) -> list[int]:
-        at = divmod(position, self.shape[1])
-        nodes = map(self._node, range(len(self.network.inputs)))
-        return [int(top[at[0] % top.shape[0], at[1] % top.shape[1]]) for top in nodes]
-
-    def _node(self, node: int) -> Array:
-        block, index = self._where[node]
-        values: Array = self.scaled.blocks[block][index]
+    def _node(self, name: str) -> Array:
+        array, index = self._where[name]
+        values: Array = self.scaled.arrays[array][index]
         return values
 
     def value(self, formula: Formula) -> Quantity:
+        if formula in self._known:
+            return self._known[formula]
         if isinstance(formula, Variable):
-            node = self.network.index[formula.name]
-            scale, bound = 1, 1
+            name, scale, bound = formula.name, 1, 1
+            if self.batch and name not in self.batch.program.scales:
+                return Quantity(self._node(name))
             if self.batch:
-                if (value_scale := self.batch.program.scales[node]) is None:
-                    return Quantity(self._node(node))
-                scale, bound = value_scale, self.batch.program.bounds[node]
-            return Quantity(self._node(node), scale * self.rows.unit, bound * self.rows.largest)
+                scale, bound = self.batch.program.scales[name], self.batch.program.bounds[name]
+            return Quantity(self._node(name), scale * self.rows.unit, bound * self.rows.largest)
         if not isinstance(formula, Expression):
             return quantities.constant(formula)
         assert isinstance(formula, Operation)
-        if formula not in self._known:
-            self._known[formula] = self._calculate(formula)
+        self._known[formula] = self._calculate(formula)
         return self._known[formula]
 
     def _calculate(self, formula: Operation) -> Quantity:
@@ -112,36 +108,67 @@ class Chunk:
             return value.top > reduce(np.maximum, rivals)
         return quantities.compare(value, ">", quantities.constant(Fraction(1 + neuron.off, 2)))
 
-    def settle_doubts(self, program: Program) -> None:
-        """Rows where floats might decide a threshold wrongly are worked out one by one."""
-        scaled, first_neuron = self.scaled, len(self.network.inputs)
-        doubtful = np.flatnonzero(self.flat(reduce(np.logical_or, scaled.doubts, np.array(False))))
-        if not len(doubtful):
+    def wanted(self, name: str, formula: Formula) -> Quantity:
+        """The output that a formula asks of a neuron. False is the neuron's own off output."""
+        if is_truth(formula):
+            return quantities.truth(self.is_true(formula), self.network.neuron(name).off)
+        return self.value(formula)
+
+    def suspects(self, expectation: Expectation, program: Program) -> Array:
+        """The positions of the rows that fail. Where only the interpreter can tell, of all rows."""
+        if program.goes_row_by_row:
+            return np.arange(self.size)
+        pairs = zip(map(program.net.neuron, expectation.neurons), expectation.formulas, strict=True)
+        masks = [self._meets(neuron, formula, expectation.within) for neuron, formula in pairs]
+        if all(mask.all() for mask in masks):
+            return np.arange(0)
+        return np.flatnonzero(~self.flat(reduce(np.logical_and, masks)))
+
+    def _meets(self, neuron: CompleteNeuron, formula: Formula, within: Number | None) -> Any:
+        output, goal = self.value(Variable(neuron.name)), self.wanted(neuron.name, formula)
+        tolerance = tolerance_for(formula, within)
+        if tolerance is not None:
+            return quantities.within(output, goal, tolerance)
+        activation = neuron.activation
+        is_two_valued = activation.squashes and (goal.equals(1) | goal.equals(activation.off)).all()
+        match = match_for(
+            neuron,
+            is_exact=output.is_exact,
+            goal_is_exact=goal.is_exact,
+            goal_is_on_or_off=is_two_valued,
+        )
+        if match is Match.ON_OR_OFF:
+            return self.is_on(neuron.name) == goal.equals(1)
+        return quantities.compare(output, "==", goal)
+
+    def interpret(self, program: Program) -> None:
+        """The interpreter works out the rows in doubt, or every row if there was no batch."""
+        doubts = reduce(np.logical_or, self.scaled.doubts, np.array(self.batch is None))
+        if not doubts.any():
             return
-        scaled.blocks = [np.broadcast_to(b, (len(b), *self.shape)).copy() for b in scaled.blocks]
-        for node, step in enumerate(program.steps, first_neuron):
-            if step.is_threshold:
-                scaled.ties[node] = np.broadcast_to(scaled.ties.get(node, False), self.shape).copy()
-        for position in doubtful.tolist():
-            values = self._scaled_inputs(position)
-            row.forward(program.steps, values, self.rows.unit, sums := list[object]())
-            for node, z in enumerate(sums, first_neuron):
-                self._node(node).flat[position] = values[node]
-                if node in scaled.ties:
-                    scaled.ties[node].flat[position] = z == 0
+        index, ties = self.network.index, self.scaled.ties
+        columns = {}
+        for neuron in program.net.neurons:
+            variable = Variable(neuron.name)
+            found = self.value(variable) if self.batch else Quantity(np.empty((), object))
+            self._known[variable] = found._replace(
+                top=np.broadcast_to(found.top, self.shape).copy()
+            )
+            columns[neuron.name] = self._known[variable]
+            if neuron.activation.is_threshold:
+                node = index[neuron.name]
+                ties[node] = np.broadcast_to(ties.get(node, False), self.shape).copy()
+        for position in np.flatnonzero(self.flat(doubts)):
+            evaluation = forward(program.net, self.inputs(position))
+            for name, column in columns.items():
+                column.put(position, evaluation.values[name])
+                if index[name] in ties:
+                    ties[index[name]].flat[position] = evaluation.sums[name] == 0
 
 
 def evaluated(program: Program, rows: Rows) -> Iterator[Chunk]:
-    batch = Batch(program, rows.blocks, rows.unit, rows.largest)
+    batch = None if program.goes_row_by_row else Batch(program, rows.names, rows.unit, rows.largest)
     for inputs in rows.chunks:
-        chunk = Chunk(
-            program.network, rows, batch.evaluate(inputs, divide(rows.largest, rows.unit)), batch
-        )
-        if chunk.scaled.doubts:
-            chunk.settle_doubts(program)
+        chunk = Chunk(program.network, rows, inputs, batch)
+        chunk.interpret(program)
         yield chunk
-
-
-def unevaluated(network: Network, rows: Rows) -> Iterator[Chunk]:
-    """Chunks that know only the inputs, which is all that a sketch can know."""
-    return (Chunk(network, rows, NodeValues(inputs), None) for inputs in rows.chunks)

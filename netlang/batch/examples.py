@@ -1,25 +1,24 @@
 """Expectations as rows with targets: what `check` judges, `plot` draws and learning aims at."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from netlang import limits
-from netlang.batch import quantities
 from netlang.batch.arrays import Array, quotient, whole_type
-from netlang.batch.chunk import Chunk, evaluated, unevaluated
-from netlang.batch.grid import Rows, every_row, given_rows, row_count, scaled_rows
-from netlang.batch.program import Program
+from netlang.batch.chunk import Chunk, evaluated
+from netlang.batch.grid import every_row, row_count, scaled_rows
+from netlang.batch.program import Program, over_one_denominator
 from netlang.batch.quantities import Quantity
-from netlang.errors import NetlangError
+from netlang.interpreter.check import blamed_on
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
-from netlang.maths.formula import Formula, Variable, is_truth, names_in
-from netlang.maths.numbers import Number, simplest
+from netlang.maths.formula import Formula, Variable, names_in
+from netlang.maths.numbers import Number, simplest, to_float
+from netlang.maths.primitives import evaluate
 
 
 class Examples(NamedTuple):
@@ -37,57 +36,30 @@ class Examples(NamedTuple):
         return [simplest(Fraction(int(top), self.unit)) for top in self.scaled[i]]
 
 
-def cases(network: Network, program: Program | None) -> Iterator[tuple[Chunk, list[int]]]:
-    """Chunks of rows, each with the positions of the expectations that speak of it."""
-
-    def chunks(rows: Rows) -> Iterator[Chunk]:
-        return evaluated(program, rows) if program else unevaluated(network, rows)
-
-    expectations = network.expectations
-    if rules := [i for i, expected in enumerate(expectations) if expected.inputs is None]:
-        with blamed_on(expectations[rules[0]]):
-            rows = every_row(network)
-        yield from ((chunk, rules) for chunk in chunks(rows))
-    if singles := [i for i, expected in enumerate(expectations) if expected.inputs is not None]:
-        (chunk,) = chunks(given_rows([expectations[i].inputs or () for i in singles]))
-        yield from ((chunk.only(position), [i]) for position, i in enumerate(singles))
-
-
-@contextmanager
-def blamed_on(expectation: Expectation) -> Iterator[None]:
-    """Errors found while working an expectation out belong at its place."""
-    try:
-        yield
-    except NetlangError as fault:
-        placed = (
-            found._replace(span=found.span or expectation.span) for found in fault.diagnostics
-        )
-        raise NetlangError(*placed) from None
-
-
-def wanted(chunk: Chunk, name: str, formula: Formula) -> Quantity:
-    """The output that a formula asks of a neuron. False is the neuron's own off output."""
-    if is_truth(formula):
-        return quantities.truth(chunk.is_true(formula), chunk.network.neuron(name).off)
-    return chunk.value(formula)
-
-
 def is_target(network: Network, formula: Formula) -> bool:
     """Whether it is known before the net is run, unlike the right side of `y = not h1`."""
     return not any(map(network.is_neuron, names_in(formula)))
 
 
 def examples(network: Network) -> Examples:
-    if any(expectation.inputs is None for expectation in network.expectations):
+    rules = [expectation for expectation in network.expectations if expectation.inputs is None]
+    parts = []
+    if rules:
         limits.SOLVED_ROWS.check(row_count(network))
-    parts = [
-        Examples(chunk.scaled_rows(), chunk.rows.unit, targets)
-        for chunk, positions in cases(network, None)
-        for targets in _targets(chunk, [network.expectations[i] for i in positions])
-    ]
+        rows = every_row(network)
+        for chunk in (Chunk(network, rows, inputs) for inputs in rows.chunks):
+            parts += (Examples(chunk.scaled_rows(), rows.unit, t) for t in _targets(chunk, rules))
+    parts += (_example(each) for each in network.expectations if each.inputs is not None)
     if not parts:
         return Examples(np.empty((0, len(network.inputs)), int), 1, {})
     return joined(parts)
+
+
+def _example(expectation: Expectation) -> Examples:
+    wholes, unit = over_one_denominator(expectation.inputs or ())
+    goals = zip(expectation.neurons, expectation.formulas, strict=True)
+    targets = {name: np.array([to_float(evaluate(goal, {}))]) for name, goal in goals}
+    return Examples(np.array([wholes], whole_type(max(unit, *map(abs, wholes)))), unit, targets)
 
 
 def joined(parts: list[Examples]) -> Examples:
@@ -105,7 +77,7 @@ def joined(parts: list[Examples]) -> Examples:
 
 def values_on(network: Network, found: Examples, names: Iterable[str]) -> dict[str, Quantity]:
     """Some neurons' outputs on the examples' rows."""
-    (chunk,) = evaluated(Program(network), scaled_rows(found.scaled, found.unit))
+    (chunk,) = evaluated(Program(network), scaled_rows(network, found.scaled, found.unit))
     values = {name: chunk.value(Variable(name)) for name in names}
     return {name: value._replace(top=chunk.flat(value.top)) for name, value in values.items()}
 
@@ -119,6 +91,15 @@ def _targets(chunk: Chunk, expectations: list[Expectation]) -> list[dict[str, Ar
                 if all(name in targets for targets in rounds):
                     rounds.append({})
                 with blamed_on(expectation):
-                    target = chunk.flat(wanted(chunk, name, formula).floats())
+                    target = chunk.flat(chunk.wanted(name, formula).floats())
                 next(targets for targets in rounds if name not in targets)[name] = target
     return rounds
+
+
+def cases(network, program):
+    for i, expectation in enumerate(network.expectations):
+        if expectation.inputs is None:
+            rows = every_row(network)
+        else:
+            rows = scaled_rows(network, *_example(expectation)[:2])
+        yield from ((chunk, [i]) for chunk in evaluated(program, rows))

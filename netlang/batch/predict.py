@@ -8,10 +8,11 @@ from functools import cache
 
 import numpy as np
 
-from netlang.batch import row, threads
+from netlang.batch import threads
 from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.batch import Batch
 from netlang.batch.program import Program
+from netlang.interpreter.forward import forward
 from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
 
@@ -22,14 +23,15 @@ ExactRow = Callable[[int], list[Number]]
 class Predictor:
     def __init__(self, network: Network, exact_program: Callable[[], Program]) -> None:
         self.network, self._exact_program = network, exact_program
-        self._inputs = [range(len(network.inputs))]
+        self._inputs = [network.input_names]
         self._floats = Batch(Program(network, exact_inputs=False), self._inputs)
         self._wholes: dict[int, Batch] = {}
         self._decides = any(step.is_threshold for step in self._floats.program.steps)
         # With many inputs and few neurons, an overflow or a nan is quicker to spot in the sums.
         steps, width = self._floats.program.steps, len(network.inputs)
-        used = {source for step in steps[:width] for source, _ in step.float_terms}
-        self._measures = self._decides or len(steps) > width or not used.issuperset(range(width))
+        used = {source for step in steps[:width] for source in step.rounded.sources}
+        spots_in_sums = len(steps) <= width and used.issuperset(network.input_names)
+        self._measures = self._decides or self._floats.has_jumps or not spots_in_sums
         widest = max(map(len, network.columns))
         self._chunk = max(
             1, min(max(512, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
@@ -75,11 +77,12 @@ class Predictor:
                 exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
         batch, inputs = self._floats, floats.T
         may_be_whole = self._decides and is_faithful and size * coarseness < 2**52
-        if may_be_whole and (floats == floats.round()).all():
+        is_whole = may_be_whole and (floats == floats.round()).all()
+        if is_whole and not self._exact_program().goes_row_by_row:
             bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
             batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
         scaled = batch.evaluate([inputs[:, None, :]], size * coarseness)
-        _copy_outputs(batch, scaled.blocks, found)
+        _copy_outputs(batch, scaled.arrays, found)
         if not (scaled.doubts or scaled.ties):
             return np.empty(0, int), Counter()
         doubtful = np.zeros(len(rows), bool)
@@ -101,7 +104,7 @@ class Predictor:
         return self._wholes[bits]
 
     def _exactly(self, numbers: tuple[Number, ...]) -> tuple[list[float], list[str]]:
-        evaluation = row.evaluate(self._exact_program(), numbers)
+        evaluation = forward(self._floats.program.net, numbers)
         outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
         return outputs, [tie.neuron for tie in evaluation.ties]
 
@@ -112,15 +115,16 @@ def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
     return Predictor(seen, cache(lambda: Program(seen))).predict(rows)[0]
 
 
-def _copy_outputs(batch: Batch, blocks: list[Array], found: Array) -> None:
-    places = [batch.where[node] for _, node, _ in batch.program.outputs]
-    last = blocks[places[0][0]]
+def _copy_outputs(batch: Batch, arrays: list[Array], found: Array) -> None:
+    outputs = batch.program.network.outputs
+    places = [batch.where[name] for name in outputs]
+    last = arrays[places[0][0]]
     if last.dtype.kind == "f" and places == [(places[0][0], i) for i in range(len(last))]:
         found[:] = last[:, 0].T
         return
-    for column, (_, node, scale) in enumerate(batch.program.outputs):
-        values = blocks[batch.where[node][0]][batch.where[node][1], 0]
-        is_plain = scale in (None, 1) and values.dtype != object
+    for column, (array, index) in enumerate(places):
+        values, scale = arrays[array][index, 0], batch.program.scales.get(outputs[column], 1)
+        is_plain = scale == 1 and values.dtype != object
         found[:, column] = values if is_plain else quotient(values, scale)
 
 

@@ -4,19 +4,22 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from netlang.batch import arrays
 from netlang.batch.arrays import Array, whole_type
-from netlang.errors import error
+from netlang.interpreter.check import mod_zero
 from netlang.maths.arithmetic import Real, real
-from netlang.maths.numbers import Number
+from netlang.maths.numbers import Number, to_float
 
 
 class Quantity(NamedTuple):
-    """The numbers `top / bottom`, with no top beyond ±bound. With no bound, `top` is floats."""
+    """The numbers `top / bottom`, with no top beyond ±bound. With no bound, `top` is the values.
+
+    Those are floats, or the interpreter's own numbers where it has worked out every row.
+    """
 
     top: Array
     bottom: int = 1
@@ -29,11 +32,17 @@ class Quantity(NamedTuple):
     def floats(self) -> Array:
         return arrays.quotient(self.top, self.bottom) if self.is_exact else self.top
 
-    def number(self, top: Any) -> Real:
+    def number(self, top: Real) -> Real:
         """The value that one entry of `top` stands for."""
+        return real(Fraction(int(top), self.bottom)) if self.is_exact else top
+
+    def put(self, position: int, value: Real) -> None:
         if self.is_exact:
-            return real(Fraction(int(top), self.bottom))
-        return float(top) if isinstance(top, float) else top
+            value = int(value * self.bottom)
+        self.top.flat[position] = to_float(value) if self.top.dtype == float else value
+
+    def equals(self, number: Number) -> Array:
+        return compare(self, "==", constant(number))
 
     def __neg__(self) -> "Quantity":
         return self._replace(top=-self.top)
@@ -78,9 +87,11 @@ def product(factors: Sequence[Quantity]) -> Quantity:
 def remainder(dividend: Quantity, divisor: Quantity) -> Quantity:
     (left, right), bottom, bound = _aligned([dividend, divisor])
     if not right.all():
-        raise error("this takes 'mod 0', which has no value", hint="use a divisor other than 0")
-    if bound is not None and right.size == 1 and (m := right.item()) > 0 and m & (m - 1) == 0:
-        return Quantity(left & (m - 1), bottom, bound)  # the same, and many times quicker
+        raise mod_zero()
+    # By a power of 2, a mask gives the same, many times sooner.
+    modulus = right.item() if bound is not None and right.size == 1 else 0
+    if modulus > 0 and modulus.bit_count() == 1:
+        return Quantity(left & (modulus - 1), bottom, bound)
     return Quantity(left % right, bottom, bound)
 
 

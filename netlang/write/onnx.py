@@ -1,4 +1,4 @@
-"""A complete net as an ONNX model: a Gemm and an activation for each block of like neurons."""
+"""A complete net as an ONNX model: a Gemm and an activation for each layer of like neurons."""
 
 import itertools
 import math
@@ -10,18 +10,27 @@ import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from netlang import limits, onnx_metadata
+from netlang.batch.lowering import lowered
 from netlang.errors import error
-from netlang.ir.network import Input, Network, Neuron, Symbol, Value
+from netlang.ir.complete import CompleteNeuron, complete
+from netlang.ir.layers import DenseLayer, dense_layers
+from netlang.ir.network import Input, Network, Neuron, Symbol
 from netlang.ir.whole import made_whole
-from netlang.maths.activations import Activation
+from netlang.maths.formula import Operation, Variable, apply
 from netlang.maths.numbers import Number, exact, to_float
+from netlang.maths.primitives import if_
 from netlang.onnx_metadata import Original, StoredMatrix
 from netlang.write import net
 
 OPSET, IR_VERSION = 17, 8
-OPERATORS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
-OPERATORS |= {"signum": "Sign", "linear": "Identity"}
-SPARSE_BLOCK = 64  # neurons
+ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
+ACTIVATIONS |= {"signum": "Sign", "linear": "Identity"}
+TESTS = {"<": "Less", "<=": "LessOrEqual", "==": "Equal", ">=": "GreaterOrEqual", ">": "Greater"}
+OPERATORS = {"+": "Add", "-": "Neg", "*": "Mul", "/": "Div", "^": "Pow"}
+OPERATORS |= {
+    f: f.title() for f in ("min", "max", "abs", "exp", "log", "sqrt", "sin", "cos", "tanh")
+}
+MOST_SPARSE = 64  # neurons
 LARGE_MATRIX = 1000  # weights; the metadata does not repeat such a one
 MOST_ROWS = 2**14  # of one neuron's sources, that are searched for a near tie
 SHORT_DENOMINATOR = 10**6
@@ -32,8 +41,8 @@ def write(network: Network, float32: bool) -> bytes:
     largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
     whole = made_whole(network, largest)
     graph = _Graph(whole.network, dtype)
-    for block in whole.network.blocks(SPARSE_BLOCK):
-        graph.add(block)
+    for layer in dense_layers(complete(whole.network).neurons, network.index, MOST_SPARSE):
+        graph.add(layer)
     for neuron in whole.too_long:
         _check_margin(network, neuron, dtype)
     graph.finish([whole.factors.get(name, 1) for name in network.outputs])
@@ -120,25 +129,20 @@ class _Graph:
         self.columns = {"input": network.input_names}  # of each tensor that holds nodes' values
         self.home = dict.fromkeys(network.input_names, "input")
 
-    def add(self, block: list[Neuron]) -> None:
-        network, activation = self.network, block[0].activation
-        assert activation is not None
-        wanted = {source for neuron in block for source in neuron.sources} or {
-            network.input_names[0]
-        }
-        position = {name: i for i, name in enumerate(sorted(wanted, key=network.index.__getitem__))}
-        weights = np.zeros((len(block), len(position)))
-        for row, neuron in zip(weights, block, strict=True):
-            row[list(map(position.__getitem__, neuron.sources))] = list(
-                map(self._float, neuron.weights)
-            )
-        biases = [self._float(neuron.bias) for neuron in block]
-        sources, names = tuple(position), tuple(neuron.name for neuron in block)
-        matrix = self._numbers(weights)
-        if weights.size >= LARGE_MATRIX:
-            self.large.append(StoredMatrix(matrix, sources, names))
-        z = self._apply("Gemm", self.gathered(sources), matrix, self._numbers(biases), transB=1)
-        tensor = self._activate(activation, z)
+    def add(self, layer: DenseLayer[CompleteNeuron]) -> None:
+        layer = replace(layer, sources=layer.sources or self.network.input_names[:1])
+        matrix = self._numbers([list(map(to_float, row)) for row in layer.weights])
+        names, activation = layer.names, layer.neurons[0].activation
+        if len(names) * len(layer.sources) >= LARGE_MATRIX:
+            self.large.append(StoredMatrix(matrix, layer.sources, names))
+        sources = self.gathered(layer.sources)
+        z = self._apply(
+            "Gemm", sources, matrix, self._numbers(list(map(to_float, layer.biases))), transB=1
+        )
+        if activation.name in ACTIVATIONS:
+            tensor = self._apply(ACTIVATIONS[activation.name], z)
+        else:  # LeakyRelu among them, which would round its slope to single precision
+            tensor = self._formula(lowered(activation.function.body), z)
         self.columns[tensor] = names
         self.home.update(dict.fromkeys(names, tensor))
 
@@ -152,33 +156,42 @@ class _Graph:
     def gathered(self, names: tuple[str, ...]) -> str:
         """A tensor with a column for each of these nodes."""
         tensors = list(dict.fromkeys(map(self.home.__getitem__, names)))
-        held = tuple(name for tensor in tensors for name in self.columns[tensor])
+        present = tuple(name for tensor in tensors for name in self.columns[tensor])
         joined = self._apply("Concat", *tensors, axis=1) if len(tensors) > 1 else tensors[0]
-        if held == names:
+        if present == names:
             return joined
-        position = {name: i for i, name in enumerate(held)}
+        position = {name: i for i, name in enumerate(present)}
         picks = np.array([position[name] for name in names], np.int64)
         return self._apply("Gather", joined, self._constant(picks), axis=1)
 
-    def _activate(self, activation: Activation, z: str) -> str:
-        if activation.name in OPERATORS:
-            return self._apply(OPERATORS[activation.name], z)
-        if activation.levels is None:  # LeakyRelu would round the slope to single precision
-            below = self._times(z, Fraction(activation.slope or 0))
-            return self._apply("Where", self._apply("Greater", z, self._numbers(0)), z, below)
-        low, at_zero, high = activation.levels
-        fires = self._apply("GreaterOrEqual" if at_zero == high else "Greater", z, self._numbers(0))
-        return self._apply("Where", fires, self._numbers(high), self._numbers(low))
+    def _formula(self, formula: Any, z: str) -> str:
+        if not isinstance(formula, Operation):
+            return z if isinstance(formula, Variable) else self._numbers(to_float(formula))
+        match formula.operator, formula.operands:
+            case "if", (Operation("<", pair), then, otherwise):  # as netlang's reader knows it
+                return self._formula(if_(apply(">=", *pair), otherwise, then), z)
+            case "if", (Operation(test, pair), *branches) if test in TESTS:
+                holds = self._apply(TESTS[str(test)], *(self._formula(x, z) for x in pair))
+                return self._apply("Where", holds, *(self._formula(x, z) for x in branches))
+            case "if", (test, *branches):
+                return self._formula(if_(apply(">", test, 0), *branches), z)
+            case "!=", pair:
+                return self._formula(if_(apply("==", *pair), 0, 1), z)
+            case test, _ if test in TESTS:
+                return self._formula(if_(formula, 1, 0), z)
+            case "*", (factor, other) if isinstance(factor, Number):
+                return self._times(self._formula(other, z), Fraction(factor))
+            case str(operator), operands if operator in OPERATORS:
+                return self._apply(OPERATORS[operator], *(self._formula(x, z) for x in operands))
+        message = f"an activation uses '{formula.operator}', which cannot be written as ONNX"
+        raise error(message, formula.span, "save the net as .net or .yaml")
 
     def _times(self, z: str, slope: Fraction) -> str:
         if slope.denominator > SHORT_DENOMINATOR:
-            return self._apply("Mul", z, self._numbers(self._float(slope)))
+            return self._apply("Mul", z, self._numbers(to_float(slope)))
         # 700 / 100 is 7 in floats, but 700 · 0.01 is not.
-        product = self._apply("Mul", z, self._numbers(self._float(slope.numerator)))
+        product = self._apply("Mul", z, self._numbers(to_float(slope.numerator)))
         return self._apply("Div", product, self._numbers(slope.denominator))
-
-    def _float(self, value: Value) -> float:
-        return to_float(self.network.resolve(value) or 0)
 
     def _numbers(self, values: Any) -> str:
         with np.errstate(over="ignore"):

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netlang
-from netlang.batch import arrays
+from netlang.batch import calls
 from netlang.maths.activations import ACTIVATIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::netlang.TieWarning")
@@ -78,7 +78,7 @@ def test_every_activation_in_both_evaluators(name):
     net = netlang.loads(one_neuron(name, 0, 1))
     assert [float(net.run([z])["y"]) for z in sums] == pytest.approx(wanted)
     with np.errstate(over="ignore"):
-        assert arrays.activate(ACTIVATIONS[name], np.array(sums, float)).tolist() == pytest.approx(
+        assert calls.activate(ACTIVATIONS[name], np.array(sums, float)).tolist() == pytest.approx(
             wanted
         )
 
