@@ -9,7 +9,7 @@ import numpy as np
 
 from netlang.data.layout import Cells
 from netlang.data.rows import Rows
-from netlang.data.words import is_number, truth
+from netlang.data.words import in_digits, is_number
 from netlang.errors import NetlangError
 from netlang.maths.numbers import Number, to_float
 from netlang.read import options
@@ -39,11 +39,10 @@ class NumberColumns:
             with suppress(ValueError):
                 floats = np.fromiter(map(float, plain), float, len(plain))
         if floats is None or not np.isfinite(floats).all():
-            plain = list(map(_plain, cells))
+            plain = [in_digits(cell).replace(",", ".") for cell in cells]
             floats = np.array([self._slowly(records, i, cell) for i, cell in enumerate(plain)])
         is_faithful = max(map(len, plain)) <= 15 and not re.search("[/eE]", "".join(plain))
         width = len(self.columns)
-
         if is_faithful:
             return Rows(floats.reshape(-1, width), None)
         # One text for each row takes far less room than one for each cell.
@@ -61,7 +60,8 @@ class NumberColumns:
                     return number
             with suppress(NetlangError):
                 return to_float(options.number(cell, "cell"))
-        shown = self._cell(records, position).strip()
+        row, column = divmod(position, len(self.columns))
+        shown = records[row][0][self.columns[column]].strip()
         hint = "write a plain number such as 1234.5, with no unit and no thousands mark"
         raise self._fault(records, position, f"'{shown[:40]}' is not a number", hint)
 
@@ -80,16 +80,6 @@ class NumberColumns:
                 hint = "use one decimal mark throughout, and no thousands mark"
                 raise self._fault(records, i, message, hint)
 
-    def _cell(self, records: Records, position: int) -> str:
-        row, column = divmod(position, len(self.columns))
-        return records[row][0][self.columns[column]]
-
     def _fault(self, records: Records, position: int, message: str, hint: str) -> NetlangError:
         row, column = divmod(position, len(self.columns))
         return self._placed_fault(*records[row], self.columns[column], message, hint)
-
-
-def _plain(cell: str) -> str:
-    """As the grammar reads numbers."""
-    bit = truth(cell)
-    return cell.replace(",", ".") if bit is None else str(bit)

@@ -8,36 +8,45 @@ from unicodedata import normalize
 import numpy as np
 
 from netlang.batch.arrays import Array
-from netlang.data.words import class_key, heading_key, is_number, last_word
-from netlang.errors import Diagnostic, counted, error, listing
+from netlang.data.words import class_key, heading_key, in_digits, is_number, last_word, spaced
+from netlang.errors import Diagnostic, NetlangError, counted, error, listing
 from netlang.ir.network import Network, Neuron
+
+Classes = dict[str, tuple[str, ...]]  # for each output, as `Look` has them
 
 
 class Targets(NamedTuple):
     values: dict[str, Array]
-    classes: dict[str, tuple[str, ...]]  # as `Look` has them
-    notes: tuple[Diagnostic, ...] = ()
+    classes: Classes
+    is_assumed: bool = False  # they went by their order
+
+    def notes(self) -> list[Diagnostic]:
+        account = [f"{name} is {words[-1]}" for name, words in self.classes.items()]
+        return [Diagnostic(listing(account), severity="note")] if self.is_assumed else []
 
 
 def of_numbers(network: Network, columns: Array, heading: str) -> Targets:
-    outputs, first = network.outputs, network.neuron(network.outputs[0])
-    are_whole = columns.shape[1] == 1 and bool((columns == columns.round()).all())
-    if are_whole:  # such as the digits 0 to 9, or the classes 1 and 2 for a neuron of 0 and 1
+    outputs = network.outputs
+    if columns.shape[1] == 1 and (columns == columns.round()).all():
         found, codes = np.unique(columns[:, 0], return_inverse=True)
-        is_bounded = first.activation is not None and first.activation.slope is None
-        are_levels = {*found} <= {first.off, 1}
-        if known := first.look.classes:
-            are_classes = not are_levels or any(map(is_number, known))
-        else:
-            are_classes = is_bounded and len(found) == 2 and not are_levels
-        if len(outputs) > 1 or are_classes:
+        if len(outputs) > 1 or _are_classes(network.neuron(outputs[0]), set(found)):
             return _targets(network, [str(int(number)) for number in found], codes, heading)
     if columns.shape[1] != len(outputs):
-        message = (
-            f"{counted(columns.shape[1], 'target column')} for {counted(len(outputs), 'output')}"
-        )
-        raise error(message, hint="give one column of classes, or one of numbers for each output")
+        has, needs = counted(columns.shape[1], "target column"), counted(len(outputs), "output")
+        hint = "give one column of classes, or one of numbers for each output"
+        raise error(f"{has} for {needs}", hint=hint)
     return Targets(dict(zip(outputs, columns.T, strict=True)), {})
+
+
+def _are_classes(output: Neuron, numbers: set[float]) -> bool:
+    """Whether whole numbers name classes, as 7 and 8 do, or are what a lone output should give."""
+    known, are_levels = output.look.classes, numbers <= {output.off, 1}
+    if not known:
+        is_bounded = output.activation is not None and output.activation.slope is None
+        return is_bounded and len(numbers) == 2 and not are_levels
+    # In a column that had apple and lemon, nothing says which of them 1 stands for.
+    had_words = output.look.heading is not None and in_digits(known[-1]) != "1"
+    return not are_levels or had_words or any(map(is_number, known))
 
 
 def of_classes(network: Network, cells: Sequence[str], heading: str) -> Targets:
@@ -49,55 +58,79 @@ def of_classes(network: Network, cells: Sequence[str], heading: str) -> Targets:
 
 
 def _targets(network: Network, classes: list[str], codes: Array, heading: str) -> Targets:
-    neurons = list(map(network.neuron, network.outputs))
-    if len(neurons) == 1:
-        return _for_one(neurons[0], classes, codes, heading)
-    owners = [_owner(name, neurons) for name in classes]
-    is_matched = None not in owners and len(set(owners)) == len(owners)
-    if not is_matched:
-        _check_count(classes, len(neurons))
-        if any(owner is not None for owner in owners) or not _go_in_order(classes, neurons):
-            hint = "name or label each output after its class, or number them: y1, y2 …"
-            raise error(f"it is unclear which output is which of {listing(classes)}", hint=hint)
-        owners = [neuron.name for neuron in neurons]
-    values = {neuron.name: np.full(len(codes), float(neuron.off)) for neuron in neurons}
-    named: dict[str, tuple[str, ...]] = {}
-    for code, owner in enumerate(map(str, owners)):
-        values[owner][codes == code] = 1
-        named[owner] = (classes[code],)
-    return Targets(values, named, () if is_matched else _account(named))
-
-
-def _for_one(neuron: Neuron, classes: list[str], codes: Array, heading: str) -> Targets:
-    """A lone output is off for one class, and on for the other."""
-    known, label = neuron.look.classes or (), neuron.look.label or ""
-    owned = [name for name in classes if _owner(name, [neuron])]
-    names_a_class = label and "$" not in label and heading_key(label) != heading_key(heading)
-    is_assumed = False
-    if len(known) == 2:
-        keys = set(map(class_key, known))
-        if strange := [name for name in classes if class_key(name) not in keys]:
-            message = f"the net's classes are {listing(known)}, but the data has {listing(strange)}"
-            raise error(message, hint=f"mend the data, or the classes of '{neuron.name}'")
-        on = known[1]
-    elif len(owned) == 1 and len(classes) <= 2:
-        on = owned[0]
-    elif (known or names_a_class) and len(classes) == 1:
-        on = ""  # the data has only the other class
-    else:
+    """`codes` has each row's place in `classes`."""
+    outputs = list(map(network.neuron, network.outputs))
+    if len(outputs) > 1:
+        return _for_several(outputs, classes, codes)
+    output = outputs[0]
+    on = _class_named(output, classes, heading)
+    is_assumed = on is None
+    if on is None:
         _check_count(classes, 1)
-        if known or names_a_class:
-            called = known[0] if known else label
-            message = f"the output is labelled '{called}', but the classes are {listing(classes)}"
-            hint = f'say which is off and which on: {neuron.name} [classes=["{classes[0]}", '
-            raise error(message, hint=f'{hint}"{classes[1]}"]]')
-        on, is_assumed = classes[1], True
+        on = classes[1]
+        # To a net that has its weights, 1 means on already.
+        if not network.is_sketch and (classes[0] == "1" or on == str(output.off)):
+            raise _either_way(output, classes)
     is_on = np.array([class_key(name) == class_key(on) for name in classes])
-    values = {neuron.name: np.where(is_on[codes], 1.0, float(neuron.off))}
-    if len(known) == 2 or len(classes) == 1:
-        return Targets(values, {})
-    pair = {neuron.name: tuple(classes if is_on[1] else reversed(classes))}
-    return Targets(values, pair, _account(pair) if is_assumed else ())
+    values = {output.name: np.where(is_on[codes], 1.0, float(output.off))}
+    off_then_on = tuple(sorted(classes, key=lambda name: name == on))
+    return Targets(values, {output.name: off_then_on} if len(classes) == 2 else {}, is_assumed)
+
+
+def _class_named(output: Neuron, classes: list[str], heading: str) -> str | None:
+    """The class for which a lone output is on, if its classes, name, label or heading tell."""
+    known, label = output.look.classes or (), output.look.label or ""
+    if len(known) == 2:
+        if strange := [name for name in classes if class_key(name) not in map(class_key, known)]:
+            message = f"the net's classes are {listing(known)}, but the data has {listing(strange)}"
+            raise error(message, hint=f"mend the data, or the classes of '{output.name}'")
+        return known[1]
+    if len(classes) > 2:
+        return None
+    owned = [name for name in classes if _owner(name, [output])]
+    if len(owned) == 1:
+        return owned[0]
+    words = spaced(f"{output.name} {label} {heading}")  # such as is_sick
+    mentioned = [c for c in classes if len(in_digits(c)) > 1 and spaced(c) in words]
+    if re.search(r" (no|not|non|never|without) ", words) and mentioned:
+        raise _either_way(output, classes)
+    if len(mentioned) == 1 and not known:
+        return mentioned[0]
+    if known or (_words(output) and heading_key(label) != heading_key(heading)):
+        if len(classes) == 2:
+            raise _either_way(output, classes)
+        return known[0] if known else label  # the data has only the other class
+    return None
+
+
+def _either_way(output: Neuron, classes: list[str]) -> NetlangError:
+    message = f"'{output.look.label or output.name}' could be on for {listing(classes, last='or')}"
+    pair = ", ".join(f'"{name}"' for name in classes)
+    return error(message, hint=f"say which is off and which on: {output.name} [classes=[{pair}]]")
+
+
+def _for_several(outputs: list[Neuron], classes: list[str], codes: Array) -> Targets:
+    found = [_owner(name, outputs) for name in classes]
+    owners = list(dict.fromkeys(filter(None, found)))
+    is_assumed = len(owners) < len(classes)
+    if is_assumed:
+        _check_count(classes, len(outputs))
+        # Numbered outputs take any classes in order, and bare names take numbered classes.
+        are_numbered = all(re.fullmatch(r"[^\W\d]+_?[0-9]+", n.name) for n in outputs)
+        have_an_order = are_numbered or all(map(is_number, classes))
+        if owners or any(map(_words, outputs)) or not have_an_order:
+            called = listing([(_words(n) or [n.name])[0] for n in outputs])
+            message = (
+                f"it is unclear which output is which of {listing(classes)}: they are {called}"
+            )
+            hint = f'give each output its class, as in {outputs[0].name} [classes=["{classes[0]}"]]'
+            raise error(message, hint=hint)
+        owners = [output.name for output in outputs]
+    values = {output.name: np.full(len(codes), float(output.off)) for output in outputs}
+    for code, owner in enumerate(owners):
+        values[owner][codes == code] = 1
+    named: Classes = {owner: (classes[code],) for code, owner in enumerate(owners)}
+    return Targets(values, named, is_assumed)
 
 
 def _check_count(classes: list[str], outputs: int) -> None:
@@ -107,38 +140,21 @@ def _check_count(classes: list[str], outputs: int) -> None:
         raise error(f"{message}: {listing(classes, 12)}", hint=hint)
 
 
-def _go_in_order(classes: list[str], neurons: list[Neuron]) -> bool:
-    """Numbered outputs take any classes in order, and any outputs take numbered classes."""
-    words = [word for neuron in neurons for word in _words(neuron) if "$" not in word]
-    if all(map(is_number, classes)):
-        return not any(map(is_number, words))
-    return not words and all(re.fullmatch(r"[^\W\d]+_?[0-9]+", n.name) for n in neurons)
+def _words(output: Neuron) -> list[str]:
+    """What the class for which it is on may be called, besides by its name. Maths is no class."""
+    words = list(output.look.classes or ())[-1:]
+    if output.look.label and output.look.label.count("$") < 2:
+        words.append(output.look.label)
+    return words
 
 
-def _account(classes: dict[str, tuple[str, ...]]) -> tuple[Diagnostic, ...]:
-    account = listing([f"{name} is {words[-1]}" for name, words in classes.items()])
-    return (Diagnostic(account, severity="note"),)
-
-
-def _words(neuron: Neuron) -> list[str]:
-    """What the class for which it is on may be called, besides by its name."""
-    words = [*(neuron.look.classes or ())[-1:], neuron.look.label]
-    return [word for word in words if word]
-
-
-def _owner(name: str, neurons: list[Neuron]) -> str | None:
+def _owner(name: str, outputs: list[Neuron]) -> str | None:
     """The output that is called as this class is, or as its last word, as in Iris-setosa."""
-    for neuron in neurons:
-        if name in (neuron.name, *_words(neuron)) and (len(neurons) > 1 or name != neuron.name):
-            return neuron.name
-    if is_number(name):
-        return None
-    for key in filter(None, map(heading_key, (name, last_word(name)))):
-        for neuron in neurons:
-            # A lone output called y says nothing about a class called Y.
-            is_telling = len(neurons) > 1 or len(key) > 1
-            if key in map(heading_key, _words(neuron)):
-                return neuron.name
-            if is_telling and key == heading_key(neuron.name):
-                return neuron.name
-    return None
+    called = {word: output.name for output in reversed(outputs) for word in _words(output)}
+    for output in outputs:
+        if len(outputs) > 1 or len(output.name) > 1:  # a lone y says nothing about a class Y
+            called.setdefault(output.name, output.name)
+    if name in called or is_number(name):
+        return called.get(name)
+    by_key = {heading_key(word): owner for word, owner in called.items() if heading_key(word)}
+    return by_key.get(heading_key(name)) or by_key.get(heading_key(last_word(name)))

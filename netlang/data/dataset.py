@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain, cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from netlang.batch.arrays import Array, whole_type
 from netlang.batch.examples import Examples, examples
 from netlang.batch.predict import as_floats
 from netlang.batch.row import over_one_denominator
-from netlang.data.classes import of_classes, of_numbers
-from netlang.data.columns import Match, Names, match, match_targets
+from netlang.data.classes import Classes, of_classes, of_numbers
+from netlang.data.columns import Match, Names
 from netlang.data.frame import Frame, all_inputs, frame
 from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.sources import open_data
+from netlang.data.targets import match, match_targets
 from netlang.data.words import heading_key
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Input, Look, Network, Neuron
@@ -35,34 +37,30 @@ class Dataset(NamedTuple):
 
     def only(self, rows: Array) -> "Dataset":
         targets = {name: values[rows] for name, values in self.targets.items()}
-        return Dataset(self.floats[rows], lambda i: self.exact_row(rows[i]), targets, *self[3:])
+        found = Dataset(self.floats[rows], lambda i: self.exact_row(rows[i]), targets)
+        return found._replace(looks=self.looks, notes=self.notes)
 
     def examples(self) -> Examples:
-        wholes, unit = over_one_denominator(
-            [x for i in range(len(self.floats)) for x in self.exact_row(i)]
-        )
+        numbers = [x for i in range(len(self.floats)) for x in self.exact_row(i)]
+        wholes, unit = over_one_denominator(numbers)
         scaled = np.array(wholes, whole_type(max(map(abs, wholes)))).reshape(self.floats.shape)
         return Examples(scaled, unit, self.targets)
 
     def labelled(self, network: Network) -> Network:
         """With the data's headings, classes and ranges, where the author gave none."""
-
         inputs = tuple(n._replace(look=self.looks.get(n.name, n.look)) for n in network.inputs)
         neurons = tuple(n._replace(look=self.looks.get(n.name, n.look)) for n in network.neurons)
         if not network.expectations:  # so that later plots and tables span the data
-            ends = zip(
-                self.floats.min(axis=0).tolist(), self.floats.max(axis=0).tolist(), strict=True
-            )
-            inputs = tuple(map(_ranged, inputs, ends))
+            lows, highs = self.floats.min(axis=0).tolist(), self.floats.max(axis=0).tolist()
+            inputs = tuple(map(_ranged, inputs, lows, highs))
         return replace(network, inputs=inputs, neurons=neurons)
 
 
-def _ranged(node: Input, ends: tuple[float, float]) -> Input:
-    if node.values != (0, 1) or node.onehot or 0 <= ends[0] <= ends[1] <= 1 or ends[0] == ends[1]:
+def _ranged(node: Input, low: float, high: float) -> Input:
+    if node.values != (0, 1) or node.onehot or 0 <= low <= high <= 1 or low == high:
         return node
-    return node._replace(
-        values=tuple(int(x) if x.is_integer() and abs(x) < 1e15 else exact(x) for x in ends)
-    )
+    ends = (int(x) if x.is_integer() and abs(x) < 1e15 else exact(x) for x in (low, high))
+    return node._replace(values=tuple(ends))
 
 
 def dataset(
@@ -135,18 +133,12 @@ def _read(network: Network, table: Source, found: Match, gaps: Gaps) -> Dataset:
         batch = bisect_right(starts, row) - 1
         return batches[batch].exactly(row - starts[batch])[: len(inputs)]
 
-    return Dataset(
-        floats,
-        exact_row,
-        wanted.values,
-        _looks(network, table, found, wanted.classes),
-        (*found.notes, *gaps.notes(), *wanted.notes),
-    )
+    looks = _looks(network, table, found, wanted.classes)
+    notes = (*found.notes, *gaps.notes(), *wanted.notes())
+    return Dataset(floats, exact_row, wanted.values, looks, notes)
 
 
-def _looks(
-    network: Network, table: Source, found: Match, classes: Mapping[str, tuple[str, ...]]
-) -> dict[str, Look]:
+def _looks(network: Network, table: Source, found: Match, classes: Classes) -> dict[str, Look]:
     """All that the net needs to find the same columns and classes again."""
     looks = {}
     for node, column in zip(network.inputs, found.inputs, strict=True):
@@ -154,23 +146,19 @@ def _looks(
         if look.heading == look.label and table.find(node.name) is None:
             look = look._replace(heading=None)  # the label is enough
         looks[node.name] = look
-    shares_a_column = len(found.targets) < len(network.outputs)
-    for i, output in enumerate(map(network.neuron, network.outputs)):
-        own = tuple(map(_writable, classes.get(output.name, ())))
-        if not shares_a_column:
-            look = _headed(output, table.heading(found.targets[i]), network)
-        else:
-            heading = _writable(table.heading(found.targets[0]))
-            look = output.look._replace(heading=heading or output.look.heading)
-            if own and look.label is None and own[0] != output.name:
+    for name, column in zip(network.outputs, cycle(found.targets)):
+        look, own = network.neuron(name).look, tuple(map(_writable, classes.get(name, ())))
+        if len(found.targets) == len(network.outputs):
+            look = _headed(network.neuron(name), table.heading(column), network)
+        else:  # the outputs share a column, so each is labelled with its class
+            look = look._replace(heading=_writable(table.heading(column)) or look.heading)
+            if own and look.label is None and own[0] != name:
                 look = look._replace(label=own[0])
-        if own and not look.classes and own != (look.label or output.name,):
+        if own and not look.classes and own != (look.label,):
             look = look._replace(classes=own)
-        looks[output.name] = look
-    used = found.inputs + found.targets
-    if not table.header and used != list(table.columns):
-        columns = used + found.targets * len(network.outputs) if shares_a_column else used
-        for name, column in zip(network.input_names + network.outputs, columns, strict=False):
+        looks[name] = look
+    if not table.header and found.inputs + found.targets != list(table.columns):
+        for name, column in zip(looks, chain(found.inputs, cycle(found.targets)), strict=False):
             looks[name] = looks[name]._replace(heading=looks[name].heading or str(column + 1))
     return looks
 

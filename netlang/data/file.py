@@ -1,13 +1,10 @@
 """Data files, as spreadsheets and people save them. The inputs tell where the table starts."""
 
 import csv
-import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain, islice
 from operator import itemgetter
 
-from netlang import files
 from netlang.data import layout
 from netlang.data.cells import NumberColumns, Records
 from netlang.data.layout import COMMENT, Cells, Spellings, is_row
@@ -16,29 +13,9 @@ from netlang.data.words import MISSING, is_number
 from netlang.errors import NetlangError, Span, counted, error
 from netlang.errors import Source as Text
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 HEAD_LINES = 100  # the table must start within these
 CHUNK_CELLS = 2**16
-LONGEST_LINE = 2**24
 END = "#\uffff"  # a last line, which only a quote that is never closed takes into a cell
-
-
-@contextmanager
-def open_file(path: files.PathLike, wanted: Spellings) -> Iterator["DataFile"]:
-    import chardet
-
-    name = files.name_of(path)
-    with files.opened(path) as raw:
-        file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
-        found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
-        if not found["encoding"]:
-            raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
-        text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
-        try:
-            yield DataFile(name, iter(lambda: text.readline(LONGEST_LINE), ""), wanted)
-        except csv.Error as fault:
-            hint = "look for a quote that is never closed"
-            raise error(f"cannot read '{name}': {fault}", hint=hint) from None
 
 
 class DataFile(Source):
@@ -57,15 +34,14 @@ class DataFile(Source):
             self._check_width(row, line)
 
     def _used_columns(self, header: Cells | None) -> list[int]:
-        headings = header or []
         width = len(header or self._first[0])
         filled = [list(filter(str.strip, self.first_cells(i))) for i in range(width)]
-        is_headed = [bool(heading) for heading in headings] or [False] * width
-        columns = [i for i in range(width) if is_headed[i] or filled[i]]
+        headings = header or [""] * width
+        columns = [i for i in range(width) if headings[i] or filled[i]]
         last = columns[-1]
         # Where rows end in a delimiter, a few numbers after it have slipped out of their columns.
         is_stray = 2 * len(filled[last]) <= len(self._first) and all(map(is_number, filled[last]))
-        return columns[:-1] if is_stray and not is_headed[last] and columns[1:] else columns
+        return columns[:-1] if is_stray and not headings[last] and columns[1:] else columns
 
     def first_cells(self, column: int) -> list[str]:
         return [row[column] for row in self._first if column < len(row)]
@@ -116,16 +92,13 @@ class DataFile(Source):
             for row, line in chunk:
                 if len(row) != self.width:
                     self._check_width(row, line)
-            records = self._complete(chunk, numbers, words, gaps)
-            if records and not gaps.is_fatal:
+            records = self._complete(chunk, numbers if words is None else [*numbers, words], gaps)
+            if records and (gaps.skip or not gaps.count):
                 names = [] if words is None else [row[words] for row, _ in records]
                 yield reader.read(records)._replace(words=names)
         gaps.check()
 
-    def _complete(
-        self, records: Records, numbers: list[int], words: int | None, gaps: Gaps
-    ) -> Records:
-        used = numbers if words is None else [*numbers, words]
+    def _complete(self, records: Records, used: list[int], gaps: Gaps) -> Records:
         gaps.total += len(records)
         rows = [row for row, _ in records]
         if all(MISSING.isdisjoint(map(str.strip, map(itemgetter(c), rows))) for c in used):
@@ -138,7 +111,7 @@ class DataFile(Source):
                 continue
             gaps.count += 1
             if gaps.first is None:
-                cell, kind = row[column].strip(), "class" if column == words else "number"
+                cell, kind = row[column].strip(), "class" if self.holds_words(column) else "number"
                 message = f"'{cell}' is not a {kind}" if cell else "this cell is empty"
                 gaps.first = self.fault(row, line, column, message, "").diagnostics[0]
         return complete
@@ -150,6 +123,5 @@ class DataFile(Source):
 
     def _span(self, row: Cells, line: int, column: int) -> Span:
         start = sum(len(cell) + 1 for cell in row[:column])
-        return Span(
-            Text(self.path, self.delimiter.join(row), line), start, start + len(row[column])
-        )
+        text = Text(self.path, self.delimiter.join(row), line)
+        return Span(text, start, start + len(row[column]))

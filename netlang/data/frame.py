@@ -7,13 +7,11 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.data.columns import match_inputs
-from netlang.data.row import header_of, read_row
+from netlang.data.row import header_of, keys_of, number, read_row
 from netlang.data.rows import Gaps, Rows, Source
-from netlang.data.words import MISSING, is_number, truth
+from netlang.data.words import MISSING
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number, exact
-from netlang.read import options
 
 SAMPLE_ROWS = 100
 NUMERIC = "biuf"  # NumPy's kinds of dtype
@@ -30,8 +28,7 @@ class Frame(Source):
         self.length = len(arrays[0])
 
     def first_cells(self, column: int) -> list[str]:
-        cells = self.arrays[column][:SAMPLE_ROWS].tolist()
-        return [_text(cell) for cell in cells]
+        return list(map(_text, self.arrays[column][:SAMPLE_ROWS].tolist()))
 
     def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[Rows]:
         if not self.length:
@@ -49,8 +46,10 @@ class Frame(Source):
             gaps.first = Diagnostic(f"{place} is nan or missing")
         gaps.check()
         columns = [self._numbers(column, kept) for column in numbers]
+        if len({column.dtype for column in columns}) > 1:
+            columns = list(map(_widened, columns))
         names = [] if words is None else [str(cell) for cell in self.arrays[words][kept]]
-        return Rows(_stacked(columns), None, names)
+        return Rows(np.column_stack(columns), None, names)
 
     def _numbers(self, column: int, kept: Array) -> Array:
         cells = self.arrays[column][kept]
@@ -59,7 +58,7 @@ class Frame(Source):
         numbers = np.empty(len(cells), object)
         for i, cell in enumerate(cells):
             try:
-                numbers[i] = _number(cell)
+                numbers[i] = number(cell)
             except NetlangError:
                 place = f"row {kept[i] + 1} of {self.called([column])}"
                 raise error(f"{place}: '{str(cell)[:40]}' is not a number") from None
@@ -68,75 +67,94 @@ class Frame(Source):
 
 def frame(given: Any, width: int | None = None) -> Frame:
     """A flat list is one row if that has the `width` asked for, and else one column."""
-    if isinstance(given, list | tuple) and given and all(isinstance(r, Mapping) for r in given):
-        keys = {key: None for row in given for key in row}
-        given = {key: [row.get(key) for row in given] for key in keys}
+    if _has_named_rows(given):
+        given = _as_columns(given)
     if isinstance(given, Mapping):
+        series = [column for column in given.values() if hasattr(column, "loc")]
+        if not all(column.index.equals(series[0].index) for column in series):
+            message = "the Series differ in their index, so rows could pair by it or by position"
+            raise error(message, hint="give pd.DataFrame(data), or each column's to_numpy()")
         return Frame(header_of(given), [np.atleast_1d(_array(v)) for v in given.values()])
+    if hasattr(given, "columns") and hasattr(given, "items"):  # in pandas, headings may repeat
+        return Frame(header_of(given.columns), [_array(c) for _, c in given.items()])
     if hasattr(given, "columns"):
-        if hasattr(given, "items"):  # pandas, where two columns may share a heading
-            return Frame(header_of(given.columns), [_array(c) for _, c in given.items()])
         return Frame(header_of(given.columns), [_array(given[key]) for key in given.columns])
+    if hasattr(given, "dtype") and getattr(given.dtype, "names", None):
+        return frame({name: given[name] for name in given.dtype.names})
     array = _array(given)
-    if array.dtype.names:
-        return frame({name: array[name] for name in array.dtype.names})
     if array.ndim == 2:
         return Frame(None, list(array.T))
     if array.ndim != 1:
         hint = "give a file's path, a data frame, a dict of columns or an array of rows"
         raise error(f"this {type(given).__name__} is no table of data", hint=hint)
     if width == len(array) > 1:
-        header = header_of(given.keys()) if hasattr(given, "keys") else None
-        return Frame(header, list(array[:, None]))
+        return Frame(header_of(keys_of(given)), list(array[:, None]))
     name = getattr(given, "name", None)
     return Frame([name] if isinstance(name, str) else None, [array])
 
 
+def _has_named_rows(given: Any) -> bool:
+    kinds = set(map(type, given)) if isinstance(given, list | tuple) else set()
+    return not kinds <= {list, tuple, np.ndarray, float, int} and any(map(keys_of, given))
+
+
+def _as_columns(rows: Sequence[Any]) -> dict[Any, list[Any]]:
+    records = []
+    for i, row in enumerate(rows):
+        record = row if isinstance(row, Mapping) else dict(zip(keys_of(row), row, strict=False))
+        if len(record) != len(row):
+            raise error(f"row {i + 1} lacks a name of its own for each value, as the others have")
+        records.append(record)
+    keys = dict.fromkeys(key for record in records for key in record)
+    return {key: [record.get(key) for record in records] for key in keys}
+
+
 def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
     """What `predict` is given, with one column per input: a matrix, or a single row."""
-    inputs = network.input_names
-    if hasattr(given, "keys") and not hasattr(given, "columns"):
-        if not isinstance(given, Mapping) or all(_array(v).ndim == 0 for v in given.values()):
+    is_table = hasattr(given, "columns") or _has_named_rows(given)
+    if not is_table and keys_of(given):
+        values = given.values() if isinstance(given, Mapping) else given
+        if all(_array(v).ndim == 0 and not keys_of(v) for v in values):
             return np.array(read_row(given, network), object)
-    elif not hasattr(given, "columns"):
+    elif not is_table and columns is None:
         rows = _array(given)
-        is_named = rows.dtype.names or (rows.size and isinstance(rows.flat[0], Mapping))
-        if not is_named and columns is None:
-            hint = f"give rows of {counted(len(inputs), 'number')}: {listing(inputs)}"
-            if rows.dtype.kind not in NUMERIC + "O":
-                raise error("the rows hold something other than numbers", hint=hint)
-            if rows.ndim not in (1, 2) or rows.shape[-1] != len(inputs):
-                raise error(f"an array of shape {rows.shape} does not fit this net", hint=hint)
-            if not gaps.skip:
-                return rows
-    table = frame(given, len(inputs))
+        if rows.dtype.kind not in NUMERIC + "O":
+            raise error("the rows hold something other than numbers", hint="give rows of numbers")
+        _check_shape(rows.shape, network)
+        if not gaps.skip:
+            return rows
+    table = frame(given, len(network.inputs))
     return table.rows(all_inputs(table, network, columns), None, gaps).numbers
 
 
 def all_inputs(table: Frame, network: Network, columns: Any) -> list[int]:
     """With no header to tell them apart, every column must be an input."""
-    if columns is None and not table.header and len(table.columns) != len(network.inputs):
-        shape = (table.length, len(table.columns))
-        hint = f"give rows of {counted(len(network.inputs), 'number')}"
-        raise error(f"an array of shape {shape} does not fit this net", hint=hint)
+    if columns is None and not table.header:
+        _check_shape((table.length, len(table.columns)), network)
     return match_inputs(table, network, columns).inputs
 
 
+def _check_shape(shape: tuple[int, ...], network: Network) -> None:
+    inputs = network.input_names
+    if len(shape) not in (1, 2) or shape[-1] != len(inputs):
+        hint = f"give rows of {counted(len(inputs), 'number')}: {listing(inputs)}"
+        raise error(f"an array of shape {shape} does not fit this net", hint=hint)
+
+
 def _array(given: Any) -> Array:
+    """A masked value is a missing one."""
+    if isinstance(given, list | tuple) and given and hasattr(given[0], "filled"):
+        given = np.ma.array(given)
+    if hasattr(given, "filled") and np.ma.is_masked(given):
+        given = given.filled(np.nan) if given.dtype.kind == "f" else given.tolist()
     try:
         return np.asarray(given)
     except ValueError:
         raise error("the rows differ in length", hint="give each the same columns") from None
 
 
-def _stacked(columns: list[Array]) -> Array:
-    """Side by side, with no number changed by a common type."""
-    if len({column.dtype for column in columns}) > 1:
-        columns = list(map(_widened, columns))
-    return np.column_stack(columns)
-
-
 def _widened(column: Array) -> Array:
+    """So that no number is changed by a type that it shares with other columns."""
     if column.dtype.kind == "f" and column.dtype.itemsize < 8:
         return column.astype(str).astype(float)  # a float stands for its shortest spelling
     if column.dtype.kind in "iu" and np.abs(column.astype(float)).max(initial=0) >= 2**53:
@@ -154,13 +172,3 @@ def _is_missing(cells: Array) -> Array:
     if cells.dtype.kind in NUMERIC:
         return np.asarray(np.isnan(cells))
     return np.array([_text(cell).strip() in MISSING for cell in cells], bool)
-
-
-def _number(cell: Any) -> Number:
-    if not isinstance(cell, str):
-        return exact(cell)
-    if (bit := truth(cell)) is not None:
-        return bit
-    if not is_number(cell):
-        raise error(f"'{cell}' is not a number")
-    return options.number(cell, "cell")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from netlang.data.words import MISSING, heading_key, is_number, is_value
-from netlang.errors import Source, Span, counted, error, listing
+from netlang.data.words import MISSING, heading_key, is_number, is_value, spaced
+from netlang.errors import NetlangError, Source, Span, counted, error, listing
 
 Cells = list[str]
 Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that it may have
@@ -35,9 +35,7 @@ def split(line: str, delimiter: str) -> Cells:
 
 def is_row(row: Cells) -> bool:
     """Not blank and not a comment. A spreadsheet's #N/A is a cell, and so is #7 beside numbers."""
-    if not any(map(str.strip, row)):
-        return False
-    if re.match(r"\s*#+ ", row[0]) or row == ["#"]:
+    if not any(map(str.strip, row)) or re.match(r"\s*#+ ", row[0]) or row == ["#"]:
         return False
     return not re.match(r"\s*#(?!$|[A-Z][A-Z/0]+[!?]?$)", row[0]) or any(map(is_number, row))
 
@@ -46,13 +44,13 @@ def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
     lines = ["" if COMMENT.match(line) else line for line in head]
     tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in DELIMITERS}
     found = _by_headings(tables, wanted) or _by_numbers(name, tables, wanted)
-    if found.header is None:
-        return _with_commented_header(found, head, wanted)
-    below = "".join(head[found.start : found.start + 1])
-    is_wider = len(split(below, found.delimiter)) == len(found.header) + 1
-    if is_wider and re.match(r'"\d+"', below):  # R quotes its row names, and gives them no heading
-        return found._replace(header=["", *found.header])
-    return found
+    if 0 < found.start < len(head):  # R quotes its row names, and gives them no heading
+        above, below = head[found.start - 1 : found.start + 1]
+        header, row = split(above, found.delimiter), split(below, found.delimiter)
+        has_row_name = above[0] == below[0] == '"' and below.count('"') < 2 * len(row)
+        if has_row_name and len(row) == len(header) + 1:
+            return Layout(found.delimiter, found.start, ["", *header], found.start - 1)
+    return found if found.header else _with_commented_header(name, found, head, wanted)
 
 
 def _heads(row: Cells, wanted: Spellings) -> bool:
@@ -63,26 +61,31 @@ def _heads(row: Cells, wanted: Spellings) -> bool:
 
 
 def _by_headings(tables: dict[str, list[Cells]], wanted: Spellings) -> Layout | None:
-    spaced = tables[" "]
-    for i in range(len(spaced)):
+    for i in range(len(tables[" "])):
         for delimiter, rows in tables.items():
             if not _heads(rows[i], wanted):
                 continue
-            below = next(filter(is_row, spaced[i + 1 :]), [])
+            below = next(filter(is_row, tables[" "][i + 1 :]), [])
             if delimiter == " " and (len(below) < len(rows[i]) or not _values_in(below)):
                 continue  # a title that mentions the inputs
             return Layout(delimiter if len(rows[i]) > 1 else ";", i + 1, rows[i], i)
     return None
 
 
-def _with_commented_header(found: Layout, head: list[str], wanted: Spellings) -> Layout:
-    """NumPy and gnuplot put the header in a comment, as in `# x2 x1`."""
+def _with_commented_header(name: str, found: Layout, head: list[str], wanted: Spellings) -> Layout:
+    """NumPy and gnuplot put the header in a comment, as in `# x2 x1` or `# columns: x2, x1`."""
     width = _filled(split(head[found.start], found.delimiter))
     for i, line in enumerate(head[: found.start]):
         for delimiter in DELIMITERS:
-            header = split(line.strip().lstrip("#"), delimiter)
+            header = split(re.sub(r"^\s*#+(.*: )?", "", line), delimiter)
             if line.lstrip().startswith("#") and len(header) == width and _heads(header, wanted):
                 return found._replace(header=header, header_line=i)
+    above = spaced("".join(head[: found.start]))
+    phrases = [[spaced(word) for word in words if not is_number(word)] for words in wanted]
+    places = [max(map(above.find, choices), default=-1) for choices in phrases]
+    if -1 not in places and places != sorted(places):
+        message = "the columns could be in the net's order, or in the one that this text suggests"
+        raise _refusal(name, head[0].strip(), 0, message, "add a header line")
     return found
 
 
@@ -106,9 +109,9 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
     found = _above(name, rows, first, best, count)
     is_headed = found.header is not None and _filled(found.header) == 2
     if best == "," and len(rows[first]) == 2 and len(full[";"]) == len(full[","]) and not is_headed:
-        span = Span(Source(name, ",".join(rows[first]), first + 1), 0, len(rows[first][0]))
+        message = "this comma may part two columns, or mark the decimals"
         hint = "add a header line, which shows how many columns there are"
-        raise error("this comma may part two columns, or mark the decimals", span, hint)
+        raise _refusal(name, ",".join(rows[first]), first, message, hint)
     return found
 
 
@@ -121,20 +124,38 @@ def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int)
         if not is_row(row):
             continue
         is_alike = all(is_value(a) == is_value(b) for a, b in zip(row, full, strict=False) if a)
-        is_numbering = row[0].lower() == "no" and is_number(full[0])
-        has_values = _values_in(row[1:] if is_numbering else row) > 0
         has_gaps = any(cell and cell in MISSING for cell in row)
-        if (has_values or has_gaps) and (_filled(row) >= width or is_alike):
+        if (_values_in(row) or has_gaps) and (_filled(row) >= width or is_alike):
             start = i
             continue
         if i and _are_units(row, rows[i - 1], width):
-            span = Span(Source(name, delimiter.join(row), i + 1), 0, len(row[0]))
-            raise error("this looks like a row of units below the header", span, "remove it")
-        is_from_r = len(row) == width - 1 and full[0] == "1" and delimiter == " "
+            message = "this looks like a row of units below the header"
+            raise _refusal(name, delimiter.join(row), i, message, "remove it")
+        is_from_r = len(row) == width - 1 and full[0] == "1" and (delimiter == " " or len(row) > 1)
         if _filled(row) >= count and (len(row) >= width or is_from_r):
             return Layout(delimiter, start, row, i)
         break
+    if _heads_numbers(name, rows, start, delimiter):
+        return Layout(delimiter, start + 1, rows[start], start)
     return Layout(delimiter, start)
+
+
+def _heads_numbers(name: str, rows: list[Cells], line: int, delimiter: str) -> bool:
+    """Yes and no are values, but above columns of numbers they are headings."""
+    row, below = rows[line], list(filter(is_row, rows[line + 1 :]))
+    if any(map(is_number, row)):
+        return False
+    words = [column for column, cell in enumerate(row) if cell not in MISSING]
+    cells = {other[column] for other in below for column in words if column < len(other)}
+    numbers = set(filter(is_number, cells))
+    if numbers and all(map(is_value, row)) and (numbers <= {"0", "1"} or cells & set(row)):
+        message = "this line could be the header, or a row of 1s and 0s"
+        raise _refusal(name, delimiter.join(row), line, message, "head the columns otherwise")
+    return bool(numbers)
+
+
+def _refusal(name: str, text: str, line: int, message: str, hint: str) -> NetlangError:
+    return error(message, Span(Source(name, text, line + 1), 0, len(text)), hint)
 
 
 def _are_units(row: Cells, above: Cells, width: int) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from netlang.builder.statements import plain_name
-from netlang.data.columns import check_distinct, headed, match_inputs
+from netlang.data.columns import headed, match_inputs, named_inputs
 from netlang.data.table import Table
-from netlang.data.words import truth
+from netlang.data.words import in_digits
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
@@ -16,7 +16,7 @@ from netlang.read import options
 def read_row(given: options.Row, network: Network) -> list[Number]:
     """One value for each input, given in their order, or by their names or labels."""
     try:
-        values = [_number(value) for value in _in_order(given, network)]
+        values = [number(value) for value in _in_order(given, network)]
         if len(values) != len(network.inputs):
             has, needs = counted(len(values), "value"), counted(len(network.inputs), "input")
             raise error(f"{has} for {needs}")
@@ -36,13 +36,21 @@ def header_of(keys: Iterable[Any]) -> list[str] | None:
     headings = list(keys)
     if all(not isinstance(key, str) and key == i for i, key in enumerate(headings)):
         return None
-    return [str(heading).strip() for heading in headings]
+    levels = [key if isinstance(key, tuple) else [key] for key in headings]  # of a MultiIndex
+    return [" ".join(map(str, words)).strip() for words in levels]
 
 
-def _number(value: object) -> Number:
-    if isinstance(value, str) and (bit := truth(value)) is not None:
-        return bit
-    return options.number(value, "input")
+def keys_of(row: Any) -> list[Any]:
+    """What a dict, a Series, a named tuple or a NumPy record calls its values."""
+    if hasattr(row, "keys"):
+        return list(row.keys())
+    if hasattr(row, "dtype"):
+        return list(getattr(row.dtype, "names", None) or ())
+    return list(getattr(row, "_fields", ()))
+
+
+def number(value: object) -> Number:
+    return options.number(in_digits(value) if isinstance(value, str) else value, "input")
 
 
 def _in_order(given: Any, network: Network) -> list[Any]:
@@ -54,8 +62,8 @@ def _in_order(given: Any, network: Network) -> list[Any]:
         raise error("this is a table, not one row; 'predict' takes many rows")
     if isinstance(given, Set | bytes):
         raise error(f"a row cannot be of type {type(given).__name__}")
-    if hasattr(given, "keys") and (header := header_of(given.keys())):
-        values = list(given)  # a Series, which may be a frame's row with its other columns
+    if header := header_of(keys_of(given)):
+        values = list(given)  # it may be a frame's row, with its other columns
         table = Table("the row", header, range(len(header)))
         return [values[column] for column in match_inputs(table, network).inputs]
     if hasattr(given, "ndim") and given.ndim == 0:
@@ -75,6 +83,4 @@ def _by_name(given: Mapping[Any, Any], network: Network) -> list[Any]:
     pairs = zip(network.input_names, found, strict=True)
     if absent := [network.called(name) for name, c in pairs if c is None or values[c] is None]:
         raise error(f"no value is given for {listing(absent)}")
-    inputs = [column for column in found if column is not None]
-    check_distinct(table, network, inputs)
-    return [values[column] for column in inputs]
+    return [values[column] for column in named_inputs(table, network, None)]

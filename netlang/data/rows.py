@@ -26,10 +26,6 @@ class Gaps:
         self.skip, self.count, self.total = skip, 0, 0
         self.first: Diagnostic | None = None
 
-    @property
-    def is_fatal(self) -> bool:
-        return self.count > 0 and not self.skip
-
     def check(self) -> None:
         if self.first and not self.skip:
             verb = "is" if self.count == 1 else "are"
@@ -41,10 +37,8 @@ class Gaps:
             raise error("every row is incomplete", hint="fill in the gaps, or use other columns")
 
     def notes(self) -> tuple[Diagnostic, ...]:
-        if not self.count:
-            return ()
         message = f"skipped {counted(self.count, 'incomplete row')} of {self.total:,}"
-        return (Diagnostic(message, severity="note"),)
+        return (Diagnostic(message, severity="note"),) if self.count else ()
 
 
 class Source(Table):

@@ -1,21 +1,40 @@
 """Opening whatever is given as data."""
 
+import csv
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from netlang import files
 from netlang.data.columns import Names, spellings
-from netlang.data.file import open_file
+from netlang.data.file import DataFile
 from netlang.data.frame import frame
 from netlang.data.rows import Source
+from netlang.errors import error
 from netlang.ir.network import Network
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+LONGEST_LINE = 2**24
 
 
 @contextmanager
 def open_data(data: Any, network: Network, columns: Names) -> Iterator[Source]:
-    if isinstance(data, str | os.PathLike):
-        with open_file(data, spellings(network, columns)) as file:
-            yield file
-    else:
+    if not isinstance(data, str | os.PathLike):
         yield frame(data, len(network.inputs))
+        return
+    import chardet
+
+    name, wanted = files.name_of(data), spellings(network, columns)
+    with files.opened(data) as raw:
+        file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
+        found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
+        if not found["encoding"]:
+            raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
+        text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
+        try:
+            yield DataFile(name, iter(lambda: text.readline(LONGEST_LINE), ""), wanted)
+        except csv.Error as fault:
+            hint = "look for a quote that is never closed"
+            raise error(f"cannot read '{name}': {fault}", hint=hint) from None

@@ -6,6 +6,9 @@ from functools import cached_property
 from netlang.data.words import MISSING, heading_key, is_number, is_value
 from netlang.errors import Span, did_you_mean, error, listing
 
+ROW_NUMBERS = ("", "id", "index", "no", "unnamed:0")
+TARGET_WORDS = ("label", "labels", "class", "target", "output", "outcome", "category", "kind")
+
 
 class Table:
     def __init__(self, name: str, header: list[str] | None, columns: Sequence[int]) -> None:
@@ -31,6 +34,33 @@ class Table:
     def holds_values(self, column: int) -> bool:
         sample = self.sample(column)
         return not sample or any(map(is_number, sample)) or all(map(is_value, sample))
+
+    def with_values(self, columns: Sequence[int]) -> list[int]:
+        return list(filter(self.holds_values, columns))
+
+    def check_values(self, inputs: Sequence[int]) -> None:
+        for column in inputs:
+            # A cell such as 5kg is a faulty number, which gets its own message when it is read.
+            if not self.holds_values(column) and not self.sample(column)[0][0].isdigit():
+                words = [f"'{word[:40]}'" for word in dict.fromkeys(self.sample(column))]
+                message = f"{self.called([column])} holds words, such as {listing(words[:2])}"
+                hint = "an input takes numbers, or yes and no; give each word a column of 0s and 1s"
+                raise error(message, self.place(column), hint)
+
+    def counts_rows(self, column: int) -> bool:
+        sample = self.sample(column)
+        counts = ([str(start + i) for i in range(len(sample))] for start in (0, 1))
+        return len(sample) > 3 and sample in counts
+
+    @cached_property
+    def unnumbered(self) -> list[int]:
+        """Without the row numbers that pandas, R and people put in. Beside yes, no is an answer."""
+        passed_over = set(ROW_NUMBERS) - {"no"} if "yes" in self._by_key else ROW_NUMBERS
+        keys = {column: heading_key(self.heading(column)) for column in self.columns}
+        return [column for column, key in keys.items() if not self.header or key not in passed_over]
+
+    def is_called_target(self, column: int) -> bool:
+        return heading_key(self.heading(column)) in TARGET_WORDS
 
     def heading(self, column: int) -> str:
         return self.header[column] if self.header else ""
