@@ -10,6 +10,7 @@ from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
+from netlang.options.hosts import spelt
 from netlang.report.base import Report
 from netlang.report.working import Working
 from netlang.write import spelling
@@ -82,7 +83,7 @@ class Check(Report):
         expectations = self._network.expectations
         gap = cannot_run(self._network).diagnostics[0].message
         message = f"{counted(len(expectations), 'expectation')} could not be tested: {gap}"
-        hint = "complete the net, or let sketches pass with --allow-sketches"
+        hint = f"complete the net, or let sketches pass with {spelt('allow_sketches', True)}"
         return Diagnostic(message, expectations[0].span, hint, severity="failed")
 
     def _heading(self, verdict: "Verdict") -> Diagnostic:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.document.notation import DOTS, linear_sum, total
+from netlang.document.notation import DOTS, Unicode, linear_sum, total
 from netlang.document.tree import Document, Inline, Paragraph, Table
+from netlang.errors import listing
 from netlang.ir.names import Names
 from netlang.ir.network import Neuron, Slot, parameter_in
 from netlang.maths.formula import Formula, Variable, apply, minus
@@ -114,11 +115,11 @@ class Proof:
         return Paragraph([claims[0], ".\n", claims[1], ".\nBoth cannot be true."])
 
     def _about_bias(self) -> Paragraph:
-        first, *rest = map(Variable, self._refuted.unbiased)
-        names: list[Inline] = [first]
-        for name in rest:
-            names += [" and " if name == rest[-1] else ", ", name]
+        names = self._refuted.unbiased
+        subject = (
+            Variable(names[0]) if len(names) == 1 else listing(list(map(Unicode().name, names)))
+        )
         remedy = "A bias would not be enough, though."
         if self._refuted.bias_would_do:
             remedy = "With a bias there is a solution."
-        return Paragraph(["This rests on ", names, f" having no bias. {remedy}"])
+        return Paragraph(["This rests on ", subject, f" having no bias. {remedy}"])

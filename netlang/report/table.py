@@ -11,11 +11,11 @@ from netlang.batch.arrays import Array
 from netlang.batch.chunk import Chunk, evaluated
 from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
-from netlang.batch.row import Result, result
 from netlang.document.lines import Batch, Column, distinct
 from netlang.document.notation import Name
 from netlang.document.tree import Document, Inline, LongTable
 from netlang.errors import Diagnostic
+from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Variable
 from netlang.progress import progress
 from netlang.report import ties
@@ -38,7 +38,7 @@ class Table(Report):
     def __len__(self) -> int:
         return row_count(self._network)
 
-    def __iter__(self) -> Iterator[tuple[Result, ...]]:
+    def __iter__(self) -> Iterator[tuple[Real, ...]]:
         for chunk in self._chunks():
             columns = (self._values(chunk, name) for name in self.columns)
             yield from zip(
@@ -58,11 +58,10 @@ class Table(Report):
                 yield chunk
                 advance(chunk.size)
 
-    def _values(self, chunk: Chunk, name: str) -> tuple[list[Result], Array]:
+    def _values(self, chunk: Chunk, name: str) -> tuple[list[Real], Array]:
         quantity = chunk.value(Variable(name))
         tops, codes = distinct(quantity.top)
-        scale = quantity.bottom if quantity.is_exact else None
-        return [result(top, scale, 1, name) for top in tops], codes
+        return [quantity.number(top) for top in tops], codes
 
     @cached_property
     def ties(self) -> dict[str, int]:

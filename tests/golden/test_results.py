@@ -1,8 +1,14 @@
 """Each result in each format, byte for byte. After `--accept`, look at what has changed."""
 
 import shlex
+from fractions import Fraction
+from pathlib import Path
 
 import pytest
+
+import netlang
+
+SPECS = Path(__file__).parents[2] / "specs"
 
 TEXT = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 PROSE = {name: ending for name, ending in TEXT.items() if name != "csv"}
@@ -59,3 +65,23 @@ def test_result(name, command, format, ending, netlang_cli, golden):
         arguments += ["--format", format]
     printed = netlang_cli(*arguments, status=1 if name in SAY_NO else 0).stdout
     golden(f"results/{name}.{ending}", printed)
+
+
+def load(name):
+    return netlang.load(Path(__file__).parent / "nets" / name)
+
+
+PAGES = {
+    "trace_awkward": lambda: load("awkward.net").trace([Fraction(1, 3), -2]),
+    "table_awkward": lambda: load("awkward.net").table(all=True),
+    "table_ties": lambda: load(SPECS / "perceptron.net").table(),
+    "trace_tie": lambda: load(SPECS / "perceptron.net").trace([0, 1]),
+    "solved": lambda: netlang.solve(formula="x1 and not x2"),
+    "proof": lambda: netlang.solve(table="0110"),
+    "backpropagation": lambda: load(SPECS / "mazur.net").train(rate=0.5, steps=1, trace=True),
+}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_html(name, golden):
+    golden(f"results/{name}.html", PAGES[name]().html())
