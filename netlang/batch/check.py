@@ -18,7 +18,7 @@ def check(program: Program, shown: int = 3) -> list[Verdict]:
         if verdict.expectation.inputs is not None:
             verdict.rows = 1
             with findings.carrying_on(), blamed_on(verdict.expectation):
-                _judge_row(verdict, forward(program.net, verdict.expectation.inputs), shown)
+                _judge_row(verdict, forward(program.net, verdict.expectation.inputs))
     findings.raise_errors()
     return verdicts
 
@@ -35,22 +35,20 @@ def _judge_rules(program: Program, verdicts: list[Verdict], shown: int) -> None:
             for verdict in verdicts:
                 verdict.rows += chunk.size
                 with findings.carrying_on(), blamed_on(verdict.expectation):
-                    suspects = chunk.suspects(verdict.expectation, program)
-                    for done, position in enumerate(suspects):
-                        if len(verdict.failures) == shown and not program.goes_row_by_row:
-                            verdict.failed += len(suspects) - done
-                            break
-                        _judge_row(verdict, forward(program.net, chunk.inputs(position)), shown)
+                    failing = chunk.failing(verdict.expectation, program)
+                    keep = shown - len(verdict.failures)
+                    verdict.failed += len(failing[keep:])
+                    for position in failing[:keep]:
+                        _judge_row(verdict, forward(program.net, chunk.inputs(position)))
             findings.raise_errors()  # a fault in a rule would only come again on the next rows
             advance(chunk.size)
 
 
-def _judge_row(verdict: Verdict, evaluation: Evaluation, shown: int) -> None:
+def _judge_row(verdict: Verdict, evaluation: Evaluation) -> None:
     missed = misses(evaluation, verdict.expectation)
     if missed:
         verdict.failed += 1
-        if len(verdict.failures) < shown:
-            verdict.failures.append(FailingRow(evaluation, missed))
+        verdict.failures.append(FailingRow(evaluation, missed))
 
 
 def holds(chunk, name, formula, within):

@@ -13,7 +13,7 @@ from netlang.batch.batch import Batch, NodeValues, places
 from netlang.batch.grid import Rows
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
-from netlang.interpreter.check import Match, match_for, tolerance_for
+from netlang.interpreter.check import Match, match_for, misses, tolerance_for
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.expectations import Expectation
@@ -114,10 +114,11 @@ class Chunk:
             return quantities.truth(self.is_true(formula), self.network.neuron(name).off)
         return self.value(formula)
 
-    def suspects(self, expectation: Expectation, program: Program) -> Array:
-        """The positions of the rows that fail. Where only the interpreter can tell, of all rows."""
+    def failing(self, expectation: Expectation, program: Program) -> Array:
+        """The positions of the rows on which it does not hold."""
         if program.goes_row_by_row:
-            return np.arange(self.size)
+            rows = (forward(program.net, self.inputs(position)) for position in range(self.size))
+            return np.flatnonzero([bool(misses(row, expectation)) for row in rows])
         pairs = zip(map(program.net.neuron, expectation.neurons), expectation.formulas, strict=True)
         masks = [self._meets(neuron, formula, expectation.within) for neuron, formula in pairs]
         if all(mask.all() for mask in masks):

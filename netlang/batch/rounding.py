@@ -75,7 +75,7 @@ def breaks(curve: Activation) -> list[Formula]:
 
 
 def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Array, float]:
-    """Try a curve on either side of its sums. Gives the rows in doubt, and the size to go on with."""
+    """Try a curve on either side of its sums. Gives the rows in doubt, and the new size."""
     sides = np.stack([z - errors * size, z + errors * size])
     doubts, signs = np.zeros(z.shape, bool), np.empty_like(sides)
     for formula in breaks(curve):
