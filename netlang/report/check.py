@@ -1,12 +1,12 @@
 """What `check` found: a verdict for each expectation, and the working of the rows that fail."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 from netlang.document.numbers import significant
 from netlang.document.printer import Printer
 from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
+from netlang.interpreter.check import FailingRow, Verdict
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
@@ -14,9 +14,6 @@ from netlang.options.hosts import spelt
 from netlang.report.base import Report
 from netlang.report.working import Working
 from netlang.write import spelling
-
-if TYPE_CHECKING:
-    from netlang.batch.check import Failure, Verdict
 
 MOST_LINES = 8
 MOST_FAILURES = 10
@@ -31,7 +28,7 @@ class Check(Report):
     def __init__(
         self,
         network: Network,
-        verdicts: "list[Verdict]",
+        verdicts: list[Verdict],
         notes: list[Diagnostic],
         allow_sketches: bool = False,
     ) -> None:
@@ -86,12 +83,12 @@ class Check(Report):
         hint = f"complete the net, or let sketches pass with {spelt('allow_sketches', True)}"
         return Diagnostic(message, expectations[0].span, hint, severity="failed")
 
-    def _heading(self, verdict: "Verdict") -> Diagnostic:
+    def _heading(self, verdict: Verdict) -> Diagnostic:
         where = f" on {verdict.failed:,} of {verdict.rows:,} rows" if verdict.rows > 1 else ""
         stated = textwrap.shorten(spelling.expectation(verdict.expectation), 100, placeholder=" …")
         return Diagnostic(stated + where, verdict.expectation.span, severity="failed")
 
-    def _failed(self, verdict: "Verdict", digits: int) -> str:
+    def _failed(self, verdict: Verdict, digits: int) -> str:
         expectation, parts = verdict.expectation, [f"{self._heading(verdict)}\n"]
         parts += (self._failure(failure, expectation, digits) for failure in verdict.failures)
         neurons = [
@@ -105,7 +102,7 @@ class Check(Report):
             )
         return "".join(parts) + "\n"
 
-    def _failure(self, failure: "Failure", expectation: Expectation, digits: int) -> str:
+    def _failure(self, failure: FailingRow, expectation: Expectation, digits: int) -> str:
         values, inputs = failure.evaluation.values, self._network.input_names
         row = ", ".join(
             f"{name} = {significant(values[name], digits)}" for name in inputs[:MOST_INPUTS]

@@ -116,9 +116,8 @@ class Proof:
 
     def _about_bias(self) -> Paragraph:
         names = self._refuted.unbiased
-        subject = (
-            Variable(names[0]) if len(names) == 1 else listing(list(map(Unicode().name, names)))
-        )
+        listed = listing([Unicode().name(name) for name in names])
+        subject = Variable(names[0]) if len(names) == 1 else listed
         remedy = "A bias would not be enough, though."
         if self._refuted.bias_would_do:
             remedy = "With a bias there is a solution."
