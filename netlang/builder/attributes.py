@@ -1,22 +1,26 @@
 """Attributes: which exist, what they may be put on, and what values they take."""
 
+import re
+
+from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.sets import check_text
-from netlang.builder.statements import TEXT_ATTRIBUTES, Attribute, Attributes, Matrix
 from netlang.errors import counted, error, one_of
 from netlang.ir.network import Look, Symbol, Value
-from netlang.maths.activations import activation_named
+from netlang.maths.activations import ACTIVATIONS, Activation, activation_named
 from netlang.maths.numbers import Number, spell
 
-LOOKS = ("label", "color")
+CAPTION = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
-ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *LOOKS)
-ON_EDGES = ("weight", *LOOKS)
+ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *CAPTION)
+ON_EDGES = ("weight", *CAPTION)
+SOFTMAX_RULE = "softmax shares 1 among the neurons of a layer, so it needs a layer of two or more"
+SOFTMAX_HINT = "write: output y1, y2 [activation=softmax]; for a single neuron, use sigmoid"
 
-Given = dict[str, Attribute]
+Given = dict[str, st.Attribute]
 
 
-def checked(attributes: Attributes, on_edge: bool, findings: Findings) -> Given:
+def checked(attributes: st.Attributes, on_edge: bool, findings: Findings) -> Given:
     """The sound attributes of one statement, by name."""
     given: Given = {}
     for attribute in attributes:
@@ -27,26 +31,75 @@ def checked(attributes: Attributes, on_edge: bool, findings: Findings) -> Given:
     return given
 
 
-def give(given: Given, attribute: Attribute, what: str, findings: Findings) -> None:
+def defaults(definition: st.Definition, kind: str, findings: Findings) -> Given:
+    """What the statements `node […]` or `edge […]` give."""
+    given: Given = {}
+    for statement in definition.every(st.Defaults):
+        if statement.kind != kind:
+            continue
+        for attribute in checked(statement.attributes, kind == "edge", findings).values():
+            with findings.carrying_on():
+                if attribute.name in ("bias", "threshold", "weight") and not is_no_bias(attribute):
+                    one_value(attribute, "as a default")
+                if is_softmax(attribute):
+                    raise error(SOFTMAX_RULE, attribute.value_span, SOFTMAX_HINT)
+                give(given, attribute, f"the default {attribute.name}", findings)
+    return given
+
+
+def of_edges(edges: st.Edges, usual: Given, findings: Findings) -> Given:
+    given = checked(edges.attributes, True, findings)
+    if "weight" in given and len(edges.chain) > 2:
+        weight = given.pop("weight")
+        with findings.carrying_on():
+            one_value(weight, "on a chain of several arrows")
+            given["weight"] = weight
+    return usual | given if edges.inherits else given
+
+
+def give(given: Given, attribute: st.Attribute, what: str, findings: Findings) -> None:
     """Add an attribute. A threshold is a bias by another name, so it takes that place."""
     key = "bias" if attribute.name == "threshold" else attribute.name
     if key not in given:
         given[key] = attribute
-    elif given[key].name == attribute.name:
-        findings.twice(what, attribute.span, given[key].span)
-    else:
+        return
+    if given[key].name != attribute.name:
         what = "a threshold is a bias with its sign changed, so the bias"
-        findings.twice(what, attribute.span, given[key].span)
+    findings.twice(what, attribute.span, given[key].span)
+
+
+def text_of(given: Given, name: str) -> str | None:
+    return str(given[name].value) if name in given else None
 
 
 def look_of(given: Given) -> Look:
-    label, color, heading = (
-        str(given[name].value) if name in given else None for name in (*LOOKS, "heading")
+    classes = _classes(given["classes"]) if "classes" in given else None
+    return Look(
+        text_of(given, "label"), text_of(given, "color"), text_of(given, "heading"), classes
     )
-    return Look(label, color, heading, _classes(given["classes"]) if "classes" in given else None)
 
 
-def _classes(attribute: Attribute) -> tuple[str, ...]:
+def look_settings(look: Look) -> st.Settings:
+    """The attributes from which `look_of` would make this."""
+    texts = {"label": look.label, "color": look.color, "heading": look.heading}
+    settings: st.Settings = {name: text for name, text in texts.items() if text is not None}
+    if look.classes:
+        settings["classes"] = [
+            int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else Symbol(name)
+            for name in look.classes
+        ]
+    return settings
+
+
+def activation_settings(activation: Activation | None) -> st.Settings:
+    if activation is None:
+        return {}
+    if activation == ACTIVATIONS[activation.name]:
+        return {"activation": activation.name}
+    return {"activation": activation.name, "slope": activation.slope}
+
+
+def _classes(attribute: st.Attribute) -> tuple[str, ...]:
     hint = 'write classes=["no", "yes"]: the output is off for the first, and on for the second'
     fault = error(
         "'classes' takes a list of one or two different names", attribute.value_span, hint
@@ -67,21 +120,30 @@ def _classes(attribute: Attribute) -> tuple[str, ...]:
     return tuple(names)
 
 
-def is_onehot(attribute: Attribute) -> bool:
+def is_onehot(attribute: st.Attribute) -> bool:
     return isinstance(attribute.value, Symbol) and attribute.value.name.lower() == "onehot"
 
 
-def one_value(attribute: Attribute, where: str) -> Value:
-    if isinstance(attribute.value, list | Matrix | str):
+def is_softmax(attribute: st.Attribute) -> bool:
+    return attribute.name == "activation" and str(attribute.value).lower() == "softmax"
+
+
+def is_no_bias(attribute: st.Attribute) -> bool:
+    """It is spelt `bias=[]`, since any word, such as `none`, could be the name of a number."""
+    return attribute.name in ("bias", "threshold") and attribute.value == []
+
+
+def one_value(attribute: st.Attribute, where: str) -> Value:
+    if isinstance(attribute.value, list | st.Matrix | str):
         message = f"{where}, '{attribute.name}' takes a single number"
         raise error(message, attribute.value_span, f"write it as in {attribute.name}=0.5")
     return attribute.value
 
 
-def one_each(attribute: Attribute, count: int) -> list[Attribute]:
+def one_each(attribute: st.Attribute, count: int) -> list[st.Attribute]:
     """The attribute as each node of a set gets it: a list of biases is dealt out."""
     values = attribute.value
-    if attribute.name not in ("bias", "threshold") or not isinstance(values, list):
+    if attribute.name not in ("bias", "threshold") or not isinstance(values, list) or not values:
         return [attribute] * count
     if len(values) != count:
         message = f"{counted(len(values), attribute.name)} for {counted(count, 'neuron')}"
@@ -89,7 +151,7 @@ def one_each(attribute: Attribute, count: int) -> list[Attribute]:
     return [attribute._replace(value=value) for value in values]
 
 
-def _check_name(attribute: Attribute, allowed: tuple[str, ...]) -> None:
+def _check_name(attribute: st.Attribute, allowed: tuple[str, ...]) -> None:
     name, span = attribute.name, attribute.span
     if name in allowed:
         return
@@ -102,9 +164,9 @@ def _check_name(attribute: Attribute, allowed: tuple[str, ...]) -> None:
     raise error(f"unknown attribute '{name}'", span, one_of(name, allowed, "attributes here"))
 
 
-def _check_value(attribute: Attribute) -> None:
+def _check_value(attribute: st.Attribute) -> None:
     name, value, _, span = attribute
-    if name in TEXT_ATTRIBUTES:
+    if name in st.TEXT_ATTRIBUTES:
         if not isinstance(value, str):
             raise error(f"'{name}' takes a word or a quoted text, not a list", span)
         check_text(value, span)
@@ -116,7 +178,7 @@ def _check_value(attribute: Attribute) -> None:
         _classes(attribute)
     elif name == "slope" and not isinstance(value, Number):
         raise error("a slope must be a number", span, "write it as in slope=0.01")
-    elif name in ("bias", "threshold") and isinstance(value, Matrix):
+    elif name in ("bias", "threshold") and isinstance(value, st.Matrix):
         raise error(f"'{name}' takes a number or a flat list", span, "write it as in [0.5, -1]")
     elif name == "values" and not is_onehot(attribute):
         if not (value and isinstance(value, list) and all(isinstance(v, Number) for v in value)):
@@ -126,7 +188,7 @@ def _check_value(attribute: Attribute) -> None:
             raise error("a value is listed twice", span, "keep one of the two")
 
 
-def _check_color(attribute: Attribute) -> None:
+def _check_color(attribute: st.Attribute) -> None:
     from PIL import ImageColor
 
     try:

@@ -18,16 +18,13 @@ class Dense(NamedTuple):
     activation: str
     weights: st.Matrix | None = None
     biases: list[Value] | Value = None
-    has_biases: bool = True
 
 
 def hidden_names(count: int) -> list[tuple[str, str]]:
     """For each hidden layer, its name and the stem of its neurons' names."""
-    return (
-        [("hidden", "h")]
-        if count == 1
-        else [(f"hidden{i + 1}", f"h{i + 1}_") for i in range(count)]
-    )
+    if count == 1:
+        return [("hidden", "h")]
+    return [(f"hidden{i + 1}", f"h{i + 1}_") for i in range(count)]
 
 
 def dense(name: str, inputs: int, layers: Sequence[Dense]) -> st.Definition:
@@ -42,10 +39,8 @@ def dense(name: str, inputs: int, layers: Sequence[Dense]) -> st.Definition:
         statements.append(st.Declare(st.Name(layer_name), (member,)))
     for before, layer_name, layer in zip(names, names[1:], layers, strict=False):
         sources, targets = (st.Name(before),), (st.Name(layer_name),)
-        settings = [st.Attribute("activation", layer.activation)]
-        if layer.has_biases:
-            settings.append(st.Attribute("bias", layer.biases))
-        statements.append(st.Nodes(targets, tuple(settings)))
+        settings = st.attributes({"activation": layer.activation, "bias": layer.biases})
+        statements.append(st.Nodes(targets, settings))
         statements.append(st.Edges((sources, targets), (st.Attribute("weight", layer.weights),)))
     return st.Definition(st.Name(name), tuple(statements))
 
@@ -72,30 +67,30 @@ def from_arrays(
     kinds = [activations] * count if isinstance(activations, str) else activations
     if not count or len(kinds) != count or (biases is not None and len(biases) != count):
         hint = "give a weight matrix, a list of biases and an activation for each layer"
-        message = (
-            f"{counted(len(kinds), 'activation')} and {counted(len(biases or ()), 'bias list')}"
-        )
-        raise error(f"{message} do not match {count} weight matrices", hint=hint)
+        given = f"{counted(len(kinds), 'activation')} and {counted(len(biases or ()), 'bias list')}"
+        raise error(f"{given} do not match {count} weight matrices", hint=hint)
     layers, shapes = [], []
     for i, matrix in enumerate(weights):
         rows = tuple(tuple(map(exact, _items(row, i))) for row in _items(matrix, i))
         shape = len(rows), len(rows[0]) if rows else 0
         shapes.append(shape[::-1] if transpose else shape)
-        bias = None if biases is None else biases[i]
-        values: list[Value] | Value = 0 if bias is None else list(map(exact, _items(bias, i)))
-        fits_biases = not isinstance(values, list) or len(values) == shapes[i][0]
+        values: list[Value] | Value
+        if biases is None:
+            values = []
+        elif biases[i] is None:  # beside layers that have biases, it gets 0s
+            values = 0
+        else:
+            values = list(map(exact, _items(biases[i], i)))
+        fits_biases = biases is None or not isinstance(values, list) or len(values) == shapes[i][0]
         if not fits_biases or (i and shapes[i][1] != shapes[i - 1][0]):
             hint = (
                 "PyTorch keeps one row per neuron, which is the default; scikit-learn and Keras"
                 " keep one row per source, which needs transpose=True"
             )
             other = "the layer before it" if fits_biases else "its biases"
-            raise error(
-                f"weights[{i}] is {shape[0]}×{shape[1]} and does not fit {other}", hint=hint
-            )
-        # Beside layers that have biases, a layer without them gets 0s, and so no warning.
-        has_biases = biases is not None
-        layers.append(Dense(shapes[i][0], kinds[i], st.Matrix(rows, transpose), values, has_biases))
+            message = f"weights[{i}] is {shape[0]}×{shape[1]} and does not fit {other}"
+            raise error(message, hint=hint)
+        layers.append(Dense(shapes[i][0], kinds[i], st.Matrix(rows, transpose), values))
     return dense(name, shapes[0][1], layers)
 
 

@@ -1,14 +1,28 @@
 """From an `expect` statement to an expectation about a built net."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from netlang import limits
-from netlang.builder.sets import Names, spell_out
-from netlang.builder.statements import Apply, Expect, Literal, Name, Range, Term
+from netlang.builder.findings import Findings
+from netlang.builder.sets import Names, span_of, spell_out
+from netlang.builder.statements import Definition, Expect, Mention, Name, Range, Term
 from netlang.errors import counted, did_you_mean, error, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Operation, Variable, names_in
 from netlang.maths.numbers import Number
+
+
+def expectations(
+    definition: Definition, network: Network, findings: Findings
+) -> tuple[Expectation, ...]:
+    maker, made = Expectations(network), []
+    for statement in definition.every(Expect):
+        with findings.carrying_on():
+            made.append(maker.build(statement))
+    return tuple(made)
 
 
 class Expectations:
@@ -23,7 +37,8 @@ class Expectations:
             inputs = self._numbers(statement.left, self.network.input_names, "input")
             outputs = self._numbers(statement.right, self.network.outputs, "output")
             return Expectation(self.network.outputs, outputs, inputs, within, span)
-        left, right = self._side(statement.left), self._side(statement.right)
+        left = self._each(term.formula for term in statement.left)
+        right = self._each(term.formula for term in statement.right)
         if not self._are_neurons(left):
             left, right = right, left
         if not self._are_neurons(left):
@@ -33,47 +48,46 @@ class Expectations:
         if len(left) != len(right):
             message = f"{counted(len(left), 'neuron')} cannot equal {counted(len(right), 'value')}"
             raise error(message, span, "give each side the same number")
-        return Expectation(
-            tuple(name for side in left for name in names_in(side)), right, None, within, span
-        )
+        neurons = tuple(name for side in left for name in names_in(side))
+        return Expectation(neurons, right, None, within, span)
 
     def _are_neurons(self, side: tuple[Formula, ...]) -> bool:
         return all(isinstance(x, Variable) and self.network.is_neuron(x.name) for x in side)
 
     def _numbers(self, terms: tuple[Term, ...], names: Names, noun: str) -> tuple[Number, ...]:
+        numbers = []
         for term in terms:
-            if not isinstance(term, Literal):
+            if not isinstance(term.formula, Number):
                 hint = "an example is a row of numbers, as in: expect 0, 1 -> 1; a rule takes '='"
                 raise error("expected a number", term.span, hint)
+            numbers.append(term.formula)
         if len(terms) != len(names):
-            first, last = terms[0].span, terms[-1].span
             message = f"{counted(len(terms), 'value')} for {counted(len(names), noun)}"
-            hint = f"give a value for {listing(names)}"
-            raise error(message, first and last and first.to(last), hint)
-        return tuple(term.number for term in terms if isinstance(term, Literal))
+            raise error(message, span_of(terms), f"give a value for {listing(names)}")
+        return tuple(numbers)
 
-    def _side(self, terms: tuple[Term, ...]) -> tuple[Formula, ...]:
-        return tuple(
-            formula
-            for term in terms
-            for formula in (
-                map(Variable, self._nodes(term))
-                if isinstance(term, Name | Range)
-                else [self._formula(term)]
-            )
-        )
+    def _each(self, formulas: Iterable[Formula]) -> tuple[Formula, ...]:
+        """With a variable for each node that they mention, so a range or a layer gives several."""
+        found: list[Formula] = []
+        for formula in formulas:
+            if isinstance(formula, Mention):
+                found += map(Variable, self._nodes(formula.member))
+            else:
+                found.append(self._one(formula))
+        return tuple(found)
 
-    def _formula(self, term: Term) -> Formula:
-        if isinstance(term, Literal):
-            return term.number
-        if isinstance(term, Apply):
-            if term.operator == "count":
-                return Operation("count", self._side(term.operands))
-            return Operation(term.operator, tuple(map(self._formula, term.operands)))
-        names = self._nodes(term)
+    def _one(self, formula: Formula) -> Formula:
+        if isinstance(formula, Operation) and formula.operator == "count":
+            return replace(formula, operands=self._each(formula.operands))
+        if isinstance(formula, Operation):
+            return replace(formula, operands=tuple(map(self._one, formula.operands)))
+        if not isinstance(formula, Mention):
+            return formula
+        names = self._nodes(formula.member)
         if len(names) > 1:
+            message = f"this stands for {len(names)} nodes, not for one value"
             hint = "name a single node, or count those that are true with count(…)"
-            raise error(f"this stands for {len(names)} nodes, not for one value", term.span, hint)
+            raise error(message, formula.member.span, hint)
         return Variable(names[0])
 
     def _nodes(self, member: Name | Range) -> Names:

@@ -1,6 +1,6 @@
 """The errors and warnings of one build, gathered so that all are reported in one run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from netlang.errors import Diagnostic, NetlangError, Span
@@ -26,6 +26,14 @@ class Findings:
     def twice(self, what: str, span: Span | None, first: Span | None) -> None:
         also = (("it is first given here", first),) if first != span else ()
         self.add(Diagnostic(f"{what} is given twice", span, "keep one of the two", also))
+
+    def each_once(self, what: str, names: Iterable[tuple[str, Span | None]]) -> None:
+        """Report the names that come again. Each takes the place of the {} in `what`."""
+        first: dict[str, Span | None] = {}
+        for name, span in names:
+            if name in first:
+                self.twice(what.format(name), span, first[name])
+            first.setdefault(name, span)
 
     def warn(self, message: str, span: Span | None, hint: str | None = None) -> None:
         self.warnings.append(Diagnostic(message, span, hint, severity="warning"))

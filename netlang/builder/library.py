@@ -8,12 +8,13 @@ from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.builder import Built, build
 from netlang.builder.findings import Findings
-from netlang.builder.parts import DISCARD
+from netlang.builder.parts import is_discarded
 from netlang.builder.sets import Sets
 from netlang.errors import Diagnostic, NetlangError, did_you_mean, error, listing
-from netlang.ir.network import Network
+from netlang.ir.complete import CompleteNet, complete
 
 Open = Callable[[st.Use], st.File]  # gives the same object each time for one file
+Scope = dict[str, list[tuple[st.Definition, st.File]]]  # the nets of each name, with their files
 MOST_CALLS_SHOWN = 3
 
 
@@ -22,9 +23,10 @@ class Library:
         self._open = open
         self._built: dict[int, Built | NetlangError] = {}
         self._building: list[st.Definition] = []
-        self._scopes: dict[int, dict[str, list[tuple[st.Definition, st.File]]]] = {}
+        self._scopes: dict[int, Scope] = {}
         self._sizes: dict[int, int] = {}
         self._called: dict[int, NetlangError] = {}
+        self._parts: dict[int, CompleteNet] = {}
         self._neurons = 0
 
     def build(self, definition: st.Definition, file: st.File) -> Built:
@@ -60,19 +62,19 @@ class Library:
                     seen.add(id(part))
                     waiting.append((part, its_home))
 
-    def _scope(self, file: st.File) -> dict[str, list[tuple[st.Definition, st.File]]]:
+    def _scope(self, file: st.File) -> Scope:
         """A file's own nets hide those that it uses."""
         if id(file) not in self._scopes:
-            scope: dict[str, list[tuple[st.Definition, st.File]]] = {}
+            scope: Scope = {}
             for used in {id(other): other for other in map(self._open, file.uses)}.values():
                 for name, definition in by_name(used).items():
                     scope.setdefault(name, []).append((definition, used))
-            self._scopes[id(file)] = scope | {
-                name: [(d, file)] for name, d in by_name(file).items()
-            }
+            for name, definition in by_name(file).items():
+                scope[name] = [(definition, file)]
+            self._scopes[id(file)] = scope
         return self._scopes[id(file)]
 
-    def _part(self, file: st.File, call: st.Call) -> Network:
+    def _part(self, file: st.File, call: st.Call) -> CompleteNet:
         definition, home = self._definition(file, call.part)
         try:
             limits.NESTING.check(len(self._building), call.span)
@@ -80,18 +82,17 @@ class Library:
             network = self.build(definition, home).network
             if network.is_sketch:
                 hint = "give it all its weights, biases and activations; it inherits nothing"
-                raise error(
-                    f"'{network.name}' is a sketch, so it cannot be a part",
-                    definition.name.span,
-                    hint,
-                )
+                message = f"'{network.name}' is a sketch, so it cannot be a part"
+                raise error(message, definition.name.span, hint)
         except NetlangError as fault:
             # Each fault is shown with its first call only.
             called = NetlangError(*(_called_at(found, call) for found in fault.diagnostics))
             raise self._called.setdefault(id(definition), called) from None
         self._neurons += len(network.neurons)
         limits.PARTS.check(self._neurons, call.span)
-        return network
+        if id(definition) not in self._parts:
+            self._parts[id(definition)] = complete(network)
+        return self._parts[id(definition)]
 
     def _least_size(self, definition: st.Definition, file: st.File, depth: int) -> int:
         """How many neurons it has at least, found without spelling any call out."""
@@ -100,7 +101,7 @@ class Library:
             total = 0
             for call in _calls(definition):
                 found = self._scope(file).get(call.part.text, [])
-                is_whole = all(result[0] != DISCARD for result in call.results)
+                is_whole = not any(map(is_discarded, call.results))
                 if len(found) == 1 and is_whole and depth < limits.NESTING.most:
                     with suppress(NetlangError):  # it comes again at the call, which has a place
                         total += self._least_size(*found[0], depth + 1)
@@ -110,12 +111,9 @@ class Library:
     def _definition(self, file: st.File, name: st.Name) -> tuple[st.Definition, st.File]:
         scope = self._scope(file)
         if name.text not in scope:
-            hint = 'define it in this file, or bring it in as in: use "gates.net"'
-            raise error(
-                f"there is no net called '{name.text}'",
-                name.span,
-                did_you_mean(name.text, scope) or hint,
-            )
+            remedy = 'define it in this file, or bring it in as in: use "gates.net"'
+            hint = did_you_mean(name.text, scope) or remedy
+            raise error(f"there is no net called '{name.text}'", name.span, hint)
         (definition, home), *others = scope[name.text]
         if others:
             where = listing([home.name, *(other.name for _, other in others)])
@@ -129,19 +127,16 @@ class Library:
 
 
 def _calls(definition: st.Definition) -> list[st.Call]:
-    outermost = (found for found in definition.statements if isinstance(found, st.Call))
-    return [call for outer in outermost for call in outer.with_nested()]
+    return [call for outer in definition.every(st.Call) for call in outer.with_nested()]
 
 
 def _wired_neurons(definition: st.Definition) -> int:
     """How many neurons its own statements name: in layers, and at the ends of edges."""
-    declarations = [found for found in definition.statements if isinstance(found, st.Declare)]
-    sets = Sets(declarations, Findings())
-    for statement in definition.statements:
-        if isinstance(statement, st.Edges):
-            for members in statement.chain:
-                sets.expand(members)
-    return len(sets.places) - len(sets.layers.get("input", ()))
+    sets = Sets(definition, Findings())
+    for edges in definition.every(st.Edges):
+        for members in edges.chain:
+            sets.expand(members)
+    return len(sets.places) - len(sets.inputs)
 
 
 def _called_at(found: Diagnostic, call: st.Call) -> Diagnostic:
@@ -150,10 +145,7 @@ def _called_at(found: Diagnostic, call: st.Call) -> Diagnostic:
 
 
 def by_name(file: st.File) -> dict[str, st.Definition]:
-    findings, found = Findings(), dict[str, st.Definition]()
-    for definition in file.definitions:
-        name, span = definition.name
-        if found.setdefault(name, definition) is not definition:
-            findings.twice(f"the net '{name}'", span, found[name].name.span)
+    findings = Findings()
+    findings.each_once("the net '{}'", [definition.name for definition in file.definitions])
     findings.raise_errors()
-    return found
+    return {definition.name.text: definition for definition in file.definitions}

@@ -2,48 +2,43 @@
 
 from dataclasses import replace
 
-from netlang.builder.attributes import (
-    LOOKS,
-    ON_NEURONS,
-    Given,
-    checked,
-    give,
-    is_onehot,
-    look_of,
-    one_each,
-)
+from netlang.builder import attributes
+from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE, Given, give, is_onehot, look_of
 from netlang.builder.findings import Findings
 from netlang.builder.sets import ENDS, Names, Sets
-from netlang.builder.statements import Attribute, Declare, Nodes
+from netlang.builder.statements import Attribute, Declare, Definition, Nodes
 from netlang.errors import error
-from netlang.ir.network import Input
+from netlang.ir.network import Input, Layer
 from netlang.maths.activations import Activation, activation_named
 from netlang.maths.numbers import Number
 
 
 class NodeAttributes:
-    def __init__(self, defaults: Given, sets: Sets, findings: Findings) -> None:
-        self.defaults, self.sets, self.findings = defaults, sets, findings
-        self.inputs = set(sets.layers.get("input", ()))
+    def __init__(self, definition: Definition, sets: Sets, findings: Findings) -> None:
+        self.sets, self.findings = sets, findings
+        self.defaults = attributes.defaults(definition, "node", findings)
         self.own: dict[str, Given] = {}  # in the order in which the nodes were declared
         self.of_layers: dict[str, Given] = {}
         self.softmax: dict[str, Names] = {}
         self.onehot: dict[str, Names] = {}
         self.of_parts: set[str] = set()
         self._layers = {frozenset(members): members for members in sets.layers.values()}
-        if "values" in defaults and is_onehot(defaults["values"]):
-            self.onehot = dict.fromkeys(self.inputs, sets.layers.get("input", ()))
+        if "values" in self.defaults and is_onehot(self.defaults["values"]):
+            self.onehot = dict.fromkeys(sets.layers["input"], sets.layers["input"])
+        for statement in definition.statements:
+            if isinstance(statement, Declare | Nodes):
+                self._add(statement)
 
-    def add(self, statement: Declare | Nodes) -> None:
+    def _add(self, statement: Declare | Nodes) -> None:
         names = self.sets.expand(statement.members)
         layer = self._captioned(statement, names)
         for name in names:
             self.own.setdefault(name, {})
         if isinstance(statement, Nodes) and not statement.inherits:
             self.of_parts.update(names)
-        for attribute in checked(statement.attributes, False, self.findings).values():
+        for attribute in attributes.checked(statement.attributes, False, self.findings).values():
             with self.findings.carrying_on():
-                if layer and attribute.name in LOOKS:
+                if layer and attribute.name in attributes.CAPTION:
                     what = f"the {attribute.name} of '{layer}'"
                     give(self.of_layers.setdefault(layer, {}), attribute, what, self.findings)
                 else:
@@ -59,12 +54,11 @@ class NodeAttributes:
 
     def _give(self, attribute: Attribute, names: Names) -> None:
         what, span = attribute.name, attribute.span
-        for name in names:
-            if name in self.inputs and what in ON_NEURONS:
-                hint = "an input passes its value on unchanged; put this on a neuron"
-                raise error(f"the input '{name}' cannot have '{what}'", span, hint)
-            if name not in self.inputs and what == "values":
-                raise error(f"'{name}' is not an input, so it cannot have 'values'", span)
+        if what in attributes.ON_NEURONS and (name := self.sets.first_input(names)):
+            hint = "an input passes its value on unchanged; put this on a neuron"
+            raise error(f"the input '{name}' cannot have '{what}'", span, hint)
+        if what == "values" and (others := [n for n in names if n not in self.sets.inputs]):
+            raise error(f"'{others[0]}' is not an input, so it cannot have 'values'", span)
         if what == "classes" and not set(names) <= set(self.sets.layers["output"]):
             raise error("only an output can have 'classes'", span)
         if what == "values" and is_onehot(attribute):
@@ -73,18 +67,26 @@ class NodeAttributes:
         elif what == "values" and names[0] in self.onehot and "values" not in self.own[names[0]]:
             hint = "put values=onehot on just the inputs that it is meant for"
             raise error("the default has already made all the inputs one-hot", span, hint)
-        if what == "activation" and str(attribute.value).lower() == "softmax":
+        if attributes.is_softmax(attribute):
             group = self._layers.get(frozenset(names), ())
             if len(group) < 2:
                 raise error(SOFTMAX_RULE, attribute.value_span, SOFTMAX_HINT)
             self.softmax.update(dict.fromkeys(names, group))
         errors = len(self.findings.errors)
-        for name, share in zip(names, one_each(attribute, len(names)), strict=True):
+        for name, share in zip(names, attributes.one_each(attribute, len(names)), strict=True):
             if len(self.findings.errors) == errors:  # one report is enough for a whole set
                 give(self.own[name], share, f"the {what} of '{name}'", self.findings)
 
     def given(self, name: str) -> Given:
-        return ({} if name in self.of_parts else self.defaults) | self.own.get(name, {})
+        own = self.own.get(name, {})
+        return own if name in self.of_parts else self.defaults | own
+
+    def layers(self) -> tuple[Layer, ...]:
+        hidden = [name for name in self.sets.declared if name not in ENDS]
+        return tuple(
+            Layer(name, self.sets.layers[name], look_of(self.of_layers.get(name, {})))
+            for name in ("input", *hidden, "output")
+        )
 
     def input(self, name: str) -> Input:
         given = self.given(name)
@@ -103,7 +105,3 @@ class NodeAttributes:
                 hint = "add activation=leaky_relu, or remove the slope"
                 self.findings.error("only a leaky_relu has a slope", slope.span, hint)
         return found
-
-
-SOFTMAX_RULE = "softmax shares 1 among the neurons of a layer, so it needs a layer of two or more"
-SOFTMAX_HINT = "write: output y1, y2 [activation=softmax]; for a single neuron, use sigmoid"

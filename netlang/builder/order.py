@@ -1,43 +1,64 @@
-"""The shape of the graph: its columns, its cycles and its dead ends."""
+"""The third pass: the neurons go into columns, so that each comes after all of its sources."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from netlang import limits
+from netlang.builder.expand import Draft
+from netlang.builder.findings import Findings
 from netlang.builder.sets import Names
-from netlang.builder.wiring import Bundle
+from netlang.builder.wire import Bundles
 from netlang.errors import NetlangError, error
 
-Bundles = Mapping[str, list[Bundle]]
+# A neuron, or by its id a set of them. So a dense layer costs its neurons, and not its edges.
+Vertex = str | int
 
 
-def columns(neurons: Names, bundles: Bundles, softmax: Mapping[str, Names]) -> dict[str, int]:
-    """Each neuron's column. A softmax group shares one, since none of it is known before all."""
-    # A set of sources is one vertex, so a dense layer costs its neurons and not its edges.
-    needs: dict[str | int, list[str | int]] = {}
-    known = set(neurons)
+def order(draft: Draft, bundles: Bundles, findings: Findings) -> dict[str, int]:
+    """Each neuron with its column, from the first column to the last."""
+    neurons = _as_written(draft)
+    limits.NEURONS.check(len(neurons), draft.definition.name.span)
+    column = dict.fromkeys(neurons, 1)  # in spite of a cycle, the other faults can be found
+    with findings.carrying_on():
+        column = _columns(neurons, bundles, draft.nodes.softmax)
+    return {name: column[name] for name in sorted(neurons, key=lambda name: column[name])}
+
+
+def _as_written(draft: Draft) -> Names:
+    """Layers as listed, then the other hidden neurons, then the outputs."""
+    inputs, *hidden, outputs = (layer.members for layer in draft.layers)
+    ends, own = {*inputs, *outputs}, draft.nodes.own
+    listed = {name: None for layer in hidden for name in layer if name not in ends}
+    loose = [name for name in draft.sets.places if name not in listed and name not in ends]
+    # Neurons that have a statement of their own keep the order of those statements.
+    declared = (name for name in own if name not in listed and name not in ends)
+    return (*listed, *(next(declared) if name in own else name for name in loose), *outputs)
+
+
+def _columns(neurons: Names, bundles: Bundles, softmax: Mapping[str, Names]) -> dict[str, int]:
+    needs: dict[Vertex, list[Vertex]] = {name: [] for name in neurons}
     for name in neurons:
-        waits = needs.setdefault(name, [])
-        if group := softmax.get(name):
-            waits.append(id(group))
-            waits = needs.setdefault(id(group), [])
+        waiting: Vertex = name
+        if name in softmax:  # its group shares a column, since none of it is known before all
+            waiting = -id(softmax[name])  # not the vertex for the same layer as a source
+            needs[name].append(waiting)
+            needs.setdefault(waiting, [])
         for bundle in bundles.get(name, ()):
-            waits.append(key := -id(bundle.sources))
-            if key not in needs:
-                needs[key] = [source for source in bundle.sources if source in known]
-    column: dict[str | int, int] = {}
+            needs[waiting].append(id(bundle.sources))
+            if id(bundle.sources) not in needs:
+                needs[id(bundle.sources)] = [source for source in bundle.sources if source in needs]
+    column: dict[Vertex, int] = {}
     try:
         for vertex in TopologicalSorter(needs).static_order():
-            before = max((column[need] for need in needs[vertex]), default=0)
-            column[vertex] = before + isinstance(vertex, str)
+            last = max((column[need] for need in needs[vertex]), default=0)
+            column[vertex] = last + 1 if isinstance(vertex, str) else last
     except CycleError as fault:
-        raise _cycle(fault.args[1][:-1], bundles, softmax) from None
+        cycle = [vertex for vertex in fault.args[1][:-1] if isinstance(vertex, str)]
+        raise _cycle_error(cycle, bundles, softmax) from None
     return {name: column[name] for name in neurons}
 
 
-def _cycle(
-    vertices: list[str | int], bundles: Bundles, softmax: Mapping[str, Names]
-) -> NetlangError:
-    names = [vertex for vertex in vertices if isinstance(vertex, str)]
+def _cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]) -> NetlangError:
     spans = []
     for source, target in zip(names, names[1:] + names[:1], strict=True):
         fed = (target, *softmax.get(target, ()))
@@ -50,16 +71,3 @@ def _cycle(
     shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
     hint = "values flow one way, from the inputs to the outputs; remove one of these edges"
     return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)
-
-
-def reaching(outputs: Iterable[str], bundles: Bundles, softmax: Mapping[str, Names]) -> set[str]:
-    """The nodes that have an effect on some output."""
-    found, waiting, seen = set(outputs), list(outputs), set()
-    while waiting:
-        name = waiting.pop()
-        for names in (softmax.get(name, ()), *(b.sources for b in bundles.get(name, ()))):
-            if id(names) not in seen:
-                seen.add(id(names))
-                waiting += (new := set(names) - found)
-                found |= new
-    return found

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import count
+from typing import cast
 
 from netlang import limits
 from netlang.builder import statements as st
+from netlang.builder.attributes import activation_settings, look_settings
 from netlang.builder.findings import Findings
 from netlang.builder.sets import Sets
 from netlang.errors import Span, counted, error, listing
-from netlang.ir.network import Look, Network, Neuron
+from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.ir.network import Look, Neuron
 from netlang.maths.numbers import Number, negative, simplest
 
 Signal = str | Number  # what feeds an input of a part: a node, or a constant
-FindPart = Callable[[st.Call], Network]
+FindPart = Callable[[st.Call], CompleteNet]
 DISCARD = "_"
 
 
@@ -22,43 +25,40 @@ class Parts:
         self.find, self.sets, self.findings = find, sets, findings
         self.statements: list[st.Statement] = []
         self.made: dict[str, Span | None] = {}
-        self._parts: dict[int, Network] = {}
+        self._parts: dict[int, CompleteNet] = {}
         self._weights = 0
 
-    def spelt_out(self, call: st.Call) -> list[st.Statement]:
-        self.statements = []
-        results = [
-            name
-            for member in call.results
-            for name in ([DISCARD] if member[0] == DISCARD else self.sets.expand((member,)))
-        ]
+    def spelt_out(self, definition: st.Definition) -> st.Definition:
+        for statement in definition.statements:
+            self.statements.append(statement)
+            if isinstance(statement, st.Call):
+                with self.findings.carrying_on():
+                    self._call(statement)
+        self.findings.raise_errors()  # without its parts, the net's other errors would mislead
+        return definition._replace(statements=tuple(self.statements))
+
+    def _call(self, call: st.Call) -> None:
+        results: list[str] = []
+        for member in call.results:
+            results += [DISCARD] if is_discarded(member) else self.sets.expand((member,))
         owner = next((name for name in results if name != DISCARD), None)
         if owner is None:
             raise error("this discards every output", call.span, "name at least one")
-        inputs = set(self.sets.layers.get("input", ()))
-        for name in results:
-            if name in inputs:
-                message = f"'{name}' is an input, so no part can give it"
-                raise error(message, call.span, "pick a new name")
+        if name := self.sets.first_input(results):
+            message = f"'{name}' is an input, so no part can give it"
+            raise error(message, call.span, "pick a new name")
         # Built first, so that Python's stack never holds nested calls and nested parts at once.
         self._parts = {id(each): self.find(each) for each in call.with_nested()}
         self._place(call, results, owner, owner, count(1))
-        return self.statements
 
     def _place(
         self, call: st.Call, results: Sequence[str], prefix: str, owner: str, serial: Iterator[int]
     ) -> None:
-        part = self._parts[id(call)]
+        net = self._parts[id(call)]
+        part = net.network
         signals = [s for argument in call.arguments for s in self._signals(argument, owner, serial)]
-        for given, wanted, noun in (
-            (signals, part.input_names, "input"),
-            (results, part.outputs, "output"),
-        ):
-            if len(given) != len(wanted):
-                message = f"'{part.name}' has {counted(len(wanted), noun)}, not {len(given):,}"
-                hint = f"its {noun}s are {listing(wanted)}"
-                hint += "; name them all on the left of '=', or write _" * (noun == "output")
-                raise error(message, call.span, hint)
+        _check_count(call, len(signals), part.input_names, "input")
+        _check_count(call, len(results), part.outputs, "output")
         kept = {
             output: name
             for output, name in zip(part.outputs, results, strict=True)
@@ -68,24 +68,23 @@ class Parts:
         feeds: dict[str, Signal] = {**dict(zip(part.input_names, signals, strict=True)), **names}
         limits.NEURONS.check(len(self.made) + len(names), call.span)
         for name in names:
-            neuron = part.neuron(name)
-            if name in kept:
-                neuron = neuron._replace(look=Look())
-            is_result = names[name] in results and prefix == owner
-            self._neuron(part, neuron._replace(part=None if is_result else owner), feeds, call.span)
-        for i, group in enumerate(part.softmax_groups):
+            neuron = part.neuron(name)._replace(part=owner)
+            if name in kept:  # the caller names it; it is inside only as an argument of a call
+                neuron = neuron._replace(look=Look(), part=None if call.results else owner)
+            self._neuron(neuron, net.neuron(name), feeds, call.span)
+        softmax = st.attributes({"activation": "softmax"}, call.span)
+        for i, group in enumerate(part.softmax_groups, 1):
             if group[0] in names:
-                members = tuple(st.Name(names[name], call.span) for name in group)
-                softmax = (st.Attribute("activation", "softmax", call.span),)
+                members = st.names((names[name] for name in group), call.span)
                 self.statements.append(
-                    st.Declare(st.Name(f"{prefix}.softmax{i + 1}"), members, softmax)
+                    st.Declare(st.Name(f"{prefix}.softmax{i}"), members, softmax)
                 )
 
     def _signals(
         self, argument: st.Argument, owner: str, serial: Iterator[int]
     ) -> Sequence[Signal]:
-        if isinstance(argument, st.Literal):
-            return [argument.number]
+        if isinstance(argument, st.Term):
+            return [cast(Number, argument.formula)]  # the grammar lets only a number through
         if not isinstance(argument, st.Call):
             return self.sets.expand((argument,))
         name = f"{owner}.{argument.part.text}{next(serial)}"
@@ -93,16 +92,16 @@ class Parts:
         return [name]
 
     def _neuron(
-        self, part: Network, neuron: Neuron, feeds: dict[str, Signal], span: Span | None
+        self, neuron: Neuron, numbers: CompleteNeuron, feeds: dict[str, Signal], span: Span | None
     ) -> None:
-        name, activation = str(feeds[neuron.name]), neuron.activation
+        name = str(feeds[neuron.name])
         if name in self.made:
             self.findings.twice(f"'{name}'", span, self.made[name])
             return
         self.made[name] = span
-        bias, weights = part.resolve(neuron.bias) or 0, dict[str, Number]()
-        for source, value in zip(neuron.sources, neuron.weights, strict=True):
-            signal, weight = feeds[source], part.resolve(value) or 0
+        bias, weights = numbers.bias, dict[str, Number]()
+        for source, weight in zip(neuron.sources, numbers.weights, strict=True):
+            signal = feeds[source]
             if not isinstance(signal, str):
                 bias = simplest(Fraction(bias) + Fraction(weight) * Fraction(signal))
             elif signal in weights:  # as in nand(n, n)
@@ -111,21 +110,31 @@ class Parts:
                 weights[signal] = weight
         self._weights += len(weights)
         limits.WEIGHTS.check(self._weights, span)
-        looks = {"label": neuron.look.label, "color": neuron.look.color, "part": neuron.part}
-        settings: dict[str, st.Setting] = {
-            key: text for key, text in looks.items() if text is not None
-        }
+        settings = look_settings(Look(neuron.look.label, neuron.look.color))
+        if neuron.part is not None:
+            settings["part"] = neuron.part
         if neuron.shows_threshold:
             settings["threshold"] = negative(bias)
         elif neuron.has_bias or bias or not weights:
             settings["bias"] = bias
-        if activation and not neuron.softmax:
-            settings["activation"] = activation.name
-            settings |= {"slope": activation.slope} if activation.name == "leaky_relu" else {}
-        target = (st.Name(name, span),)
-        attributes = tuple(st.Attribute(key, value, span) for key, value in settings.items())
-        self.statements.append(st.Nodes(target, attributes, inherits=False))
+        if not neuron.softmax:
+            settings |= activation_settings(neuron.activation)
+        target = st.names([name], span)
+        self.statements.append(st.Nodes(target, st.attributes(settings, span), inherits=False))
         if weights:
-            sources = tuple(st.Name(source, span) for source in weights)
-            row = (st.Attribute("weight", list(weights.values()), span),)
-            self.statements.append(st.Edges((sources, target), row, span, inherits=False))
+            chain = st.names(weights, span), target
+            row = st.attributes({"weight": list(weights.values())}, span)
+            self.statements.append(st.Edges(chain, row, span, inherits=False))
+
+
+def is_discarded(member: st.Name | st.Range) -> bool:
+    return isinstance(member, st.Name) and member.text == DISCARD
+
+
+def _check_count(call: st.Call, given: int, wanted: Sequence[str], noun: str) -> None:
+    if given != len(wanted):
+        hint = f"its {noun}s are {listing(wanted)}"
+        if noun == "output":
+            hint += "; name them all on the left of '=', or write _"
+        message = f"'{call.part.text}' has {counted(len(wanted), noun)}, not {given:,}"
+        raise error(message, call.span, hint)

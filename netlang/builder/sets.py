@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from netlang import limits
 from netlang.builder.findings import Findings
-from netlang.builder.statements import Declare, Name, Range, Set
+from netlang.builder.statements import Declare, Definition, Name, Range, Set, Term
 from netlang.errors import Span, error
 
 Names = tuple[str, ...]
@@ -16,7 +16,7 @@ ENDS = ("input", "output")
 _NUMBERED = re.compile(r"(.*?)((?<![0-9])[0-9]{1,18})")
 
 
-def span_of(members: Set) -> Span | None:
+def span_of(members: Sequence[Name | Range | Term]) -> Span | None:
     first, last = members[0].span, members[-1].span
     return first.to(last) if first and last else None
 
@@ -25,10 +25,6 @@ def numbered(name: str) -> tuple[str, str] | None:
     """`x12` as its stem and its digits."""
     match = _NUMBERED.fullmatch(name)
     return (match[1], match[2]) if match else None
-
-
-def is_generic(member: Range) -> bool:
-    return numbered(member.last) is None
 
 
 def spell_out(member: Range) -> Names:
@@ -67,19 +63,19 @@ class Sets:
     """Knows the layers of one net, and every node that its statements have mentioned."""
 
     def __init__(
-        self, declarations: Iterable[Declare], findings: Findings, places: Places | None = None
+        self, definition: Definition, findings: Findings, places: Places | None = None
     ) -> None:
         self.findings = findings
         self.places = dict(places or {})  # each node's first mention
-        self.generic: dict[Names, None] = {}
+        self.generic: set[tuple[str, str, str]] = set()
         self.layers: dict[str, Names] = {}
         self._spelt: dict[tuple[str, str], Names] = {}
         self._mentions = 0
         self._open: list[str] = []
-        self._declared: dict[str, list[Declare]] = {}
-        for declaration in declarations:
+        self.declared: dict[str, list[Declare]] = {}
+        for declaration in definition.every(Declare):
             name = declaration.layer
-            earlier = self._declared.setdefault(name.text, [])
+            earlier = self.declared.setdefault(name.text, [])
             if earlier and name.text not in ENDS:
                 findings.twice(f"the layer '{name.text}'", name.span, earlier[0].layer.span)
             else:
@@ -88,19 +84,25 @@ class Sets:
         self._hiding = {
             member.text
             for end in ENDS
-            for declaration in self._declared.get(end, ())
+            for declaration in self.declared.get(end, ())
             for member in declaration.members
             if isinstance(member, Name) and member.text.lower() in ENDS
         }
-        for layer in self._declared:
+        for layer in self.declared:
             self._layer(layer)
+        self.inputs = set(self.layers.get("input", ()))
+
+    def first_input(self, names: Iterable[str]) -> str | None:
+        return next((name for name in names if name in self.inputs), None)
 
     def layer_named(self, members: Set) -> str | None:
         """The layer's name, if the set is nothing but that."""
         if len(members) != 1 or isinstance(members[0], Range) or members[0].text in self._hiding:
             return None
         name = members[0].text
-        return name if name in self._declared else name.lower() if name.lower() in ENDS else None
+        if name in self.declared:
+            return name
+        return name.lower() if name.lower() in ENDS else None
 
     def expand(self, members: Set) -> Names:
         """The nodes of a set. A set that is one layer gives the very same tuple each time."""
@@ -124,9 +126,9 @@ class Sets:
         key = member.first, member.last
         if key not in self._spelt:
             names = self._spelt[key] = self._mention(spell_out(member), member.span)
-            if is_generic(member):
-                self.generic[names] = None
-            for name in sorted(self._declared.keys() & names):
+            if not numbered(member.last):
+                self.generic.add((member.first, names[1], member.last))
+            for name in sorted(self.declared.keys() & names):
                 hint = "give the layer another name"
                 self.findings.error(f"'{name}' is both a layer and a node", member.span, hint)
         return self._spelt[key]
@@ -149,7 +151,7 @@ class Sets:
             limits.NESTING.check(len(self._open), span)
             check_text(name, span)
             self._open.append(name)
-            declarations = self._declared.get(name, [])
+            declarations = self.declared.get(name, [])
             members = tuple(m for declaration in declarations for m in declaration.members)
             self.layers[name] = self.expand(members) if members else ()
             self._open.pop()

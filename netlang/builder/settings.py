@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
+from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE
 from netlang.builder.builder import Built
 from netlang.builder.findings import Findings
-from netlang.builder.nodes import SOFTMAX_HINT, SOFTMAX_RULE
 from netlang.builder.statements import plain_name
 from netlang.errors import NetlangError, did_you_mean, error, listing
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate

@@ -1,9 +1,12 @@
 """What a file says, before anything is checked. Every reader makes these."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 from netlang.errors import Diagnostic, Span
 from netlang.ir.network import Value
+from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
 
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
@@ -32,6 +35,10 @@ class Range(NamedTuple):
 Set = tuple[Name | Range, ...]
 
 
+def names(texts: Iterable[str], span: Span | None = None) -> Set:
+    return tuple(Name(text, span) for text in texts)
+
+
 class Matrix(NamedTuple):
     rows: tuple[tuple[Value, ...], ...]
     transposed: bool = False
@@ -41,6 +48,7 @@ class Matrix(NamedTuple):
 # The attributes whose value is a str. The others hold a value, a list of values or a matrix.
 TEXT_ATTRIBUTES = ("activation", "label", "color", "heading", "part")
 Setting = Value | str | list[Value] | Matrix
+Settings = dict[str, Setting]
 
 
 class Attribute(NamedTuple):
@@ -51,6 +59,10 @@ class Attribute(NamedTuple):
 
 
 Attributes = tuple[Attribute, ...]
+
+
+def attributes(settings: Settings, span: Span | None = None) -> Attributes:
+    return tuple(Attribute(name, value, span) for name, value in settings.items())
 
 
 class Declare(NamedTuple):
@@ -89,22 +101,20 @@ class Title(NamedTuple):
     span: Span | None = None
 
 
-class Literal(NamedTuple):
-    number: Number
+@dataclass(frozen=True)
+class Mention(Expression):
+    """In a formula, a name or a range of which the builder has yet to find the nodes."""
+
+    member: Name | Range
+
+
+class Term(NamedTuple):
+    """A formula with its place, which a bare number could not hold."""
+
+    formula: Formula
     span: Span | None = None
-
-
-class Apply(NamedTuple):
-    """An operator of a formula, with its operands."""
-
-    operator: str
-    operands: "tuple[Term, ...]"
-    span: Span | None = None
-    depth: int = 1
+    depth: int = 0
     bracketed: bool = False
-
-
-Term = Literal | Name | Range | Apply
 
 
 class Expect(NamedTuple):
@@ -132,8 +142,9 @@ class Call(NamedTuple):
         return calls
 
 
-Argument = Name | Range | Literal | Call
+Argument = Name | Range | Term | Call
 Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Call
+Kind = TypeVar("Kind", bound=Statement)
 
 
 class Definition(NamedTuple):
@@ -142,6 +153,9 @@ class Definition(NamedTuple):
     name: Name
     statements: tuple[Statement, ...]
     notes: tuple[Diagnostic, ...] = ()
+
+    def every(self, kind: type[Kind]) -> list[Kind]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]
 
 
 class Use(NamedTuple):

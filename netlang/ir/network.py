@@ -170,15 +170,21 @@ class Network:
     def is_neuron(self, name: str) -> bool:
         return self.index.get(name, -1) >= len(self.inputs)
 
-    def behind(self, names: Iterable[str]) -> list[Neuron]:
-        """These neurons, and all that their values depend on."""
+    def needed_for(self, names: Iterable[str]) -> set[str]:
+        """These nodes, and all that their values depend on."""
         needed = set(names)
-        for column in reversed(self.columns[1:]):
-            groups = {
-                id(n.softmax): n.softmax for n in map(self.neuron, needed.intersection(column))
-            }
-            needed.update(*groups.values())
-            needed.update(*(self.neuron(name).sources for name in needed.intersection(column)))
+        waiting, followed = list(needed), set()
+        for name in filter(self.is_neuron, waiting):
+            neuron = self.neuron(name)
+            for group in (neuron.sources, neuron.softmax):
+                if id(group) not in followed:  # a whole layer shares one tuple
+                    followed.add(id(group))
+                    waiting += set(group) - needed
+                    needed.update(group)
+        return needed
+
+    def behind(self, names: Iterable[str]) -> list[Neuron]:
+        needed = self.needed_for(names)
         return [neuron for neuron in self.neurons if neuron.name in needed]
 
     def blocks(self, most_sparse: int) -> Iterator[list[Neuron]]:

@@ -1,11 +1,23 @@
-"""Making a Lark parser from one of the grammars beside this file."""
+"""Running Lark on the grammars beside this file, so that every token knows its place."""
 
 import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lark import Lark
+from lark import Lark, Token, UnexpectedInput
+from lark.lark import PostLex
+
+from netlang import limits
+from netlang.errors import NetlangError, Source, Span
+
+Locate = Callable[[int, int], Span]
+
+# Where the text being parsed stands. Lark calls the transformer, and hands it only tokens.
+_locate: ContextVar[Locate] = ContextVar("locate")
 
 
 def parser(grammar: str, **options: Any) -> Lark:
@@ -26,3 +38,68 @@ def _cache(grammar: str) -> str | bool:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return str(folder / f"{grammar}.{sys.implementation.cache_tag}")
     return False
+
+
+def parse(parser: Lark, text: str, rule: str, span: Span) -> Any:
+    offset = span.source.text.find(text, span.start, span.end)
+
+    def locate(first: int, last: int) -> Span:
+        # YAML may have folded or unescaped the text, and then only the whole has a place.
+        return Span(span.source, offset + first, offset + last) if offset >= 0 else span
+
+    try:
+        return _located(parser, text, rule, locate)
+    except UnexpectedInput as fault:
+        from netlang.read.syntax_errors import explain
+
+        raise explain(fault, text, rule, locate, partial(_is_statement, parser)) from None
+
+
+def _located(parser: Lark, text: str, rule: str, locate: Locate) -> Any:
+    outer = _locate.set(locate)
+    try:
+        return parser.parse(text, start=rule)
+    finally:
+        _locate.reset(outer)
+
+
+def _is_statement(parser: Lark, line: str) -> bool:
+    source = Source("", f"net {{ {line} }}")
+    with suppress(UnexpectedInput, NetlangError):
+        _located(parser, source.text, "file", partial(Span, source))
+        return True
+    return False
+
+
+def span_of(*pieces: Any) -> Span:
+    """From the start of the first token, or piece of a statement, to the end of the last."""
+    if len(pieces) > 1:
+        return span_of(pieces[0]).to(span_of(pieces[-1]))
+    (piece,) = pieces
+    if isinstance(piece, Token):
+        return _locate.get()(piece.start_pos or 0, piece.end_pos or 0)
+    span: Span = piece.span
+    return span
+
+
+def flattened(items: Iterable[Any]) -> tuple[Any, ...]:
+    """With each list among them opened, such as the members between { and }."""
+    found = []
+    for item in items:
+        found += item if isinstance(item, list) else [item]
+    return tuple(found)
+
+
+class Brackets(PostLex):
+    """Lets a statement run on over several lines while a bracket is open."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        depth = 0
+        for token in stream:
+            if token.type in ("LPAREN", "LSQUARE"):
+                depth += 1
+                limits.NESTING.check(depth, span_of(token))
+            elif token.type in ("RPAREN", "RSQUARE"):
+                depth -= 1
+            if not (depth and token.type == "_NL"):
+                yield token

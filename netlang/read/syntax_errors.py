@@ -9,8 +9,6 @@ from netlang.errors import NetlangError, Span, did_you_mean, error, listing
 from netlang.ir.quoting import KEYWORDS, RESERVED
 from netlang.read import repairs
 
-Locate = Callable[[int, int], Span]
-
 # What the parser would have taken next, in words. The rest of its tokens go unmentioned.
 WANTED = {
     "NUMBER": "a number",
@@ -79,7 +77,11 @@ SLIPS = (
 
 
 def explain(
-    fault: UnexpectedInput, text: str, rule: str, locate: Locate, parses: Callable[[str], bool]
+    fault: UnexpectedInput,
+    text: str,
+    rule: str,
+    locate: Callable[[int, int], Span],
+    parses: Callable[[str], bool],
 ) -> NetlangError:
     token = fault.token if isinstance(fault, UnexpectedToken) else None
     at_end = token is not None and token.type == "$END"

@@ -10,7 +10,8 @@ from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.errors import NetlangError, Source, Span, error, one_of
 from netlang.ir.network import Symbol, Value
-from netlang.read.net import Written, listed, parse, transposed
+from netlang.ir.quoting import QUOTED, unquoted
+from netlang.read.net import Written, layer_name, listed, parse, single, transposed
 from netlang.read.yaml_tree import Node, documents, in_one_line
 
 Entries = dict[str, tuple[Node, Node]]
@@ -92,11 +93,7 @@ class _Reader:
 
     def _named(self, word: str, name: Node, entry: Node) -> st.Statement:
         if word == "layers":
-            if name.text.lower() in ("input", "output"):
-                raise error(
-                    f"there is a layer '{name.text}' already", name.span, "pick another name"
-                )
-            return st.Declare(_name(name), _set(entry))
+            return st.Declare(layer_name(_name(name)), _set(entry))
         if word == "nodes":
             return st.Nodes(_set(name), self._attributes(self._entries(entry)))
         value = _written(_of_kind(entry, "scalar")).value
@@ -194,11 +191,10 @@ def _setting(attribute: str, node: Node) -> st.Setting:
 
 def _class(node: Node) -> Value:
     """A number, or a name as it stands, such as Iris-setosa."""
-    if re.fullmatch(r'".*"|-?[0-9.]+', _text(node)):
-        value = _written(node).value
-        if not isinstance(value, list | st.Matrix):
-            return value
-    return Symbol(_text(node))
+    text = _text(node)
+    if re.fullmatch(r"-?[0-9.]+", text):
+        return single(_written(node))
+    return Symbol(unquoted(text) if QUOTED.fullmatch(text) else text)
 
 
 def _written(node: Node) -> Written:

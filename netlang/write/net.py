@@ -11,13 +11,16 @@ from netlang.write.statements import statements
 
 
 def write(network: Network) -> str:
-    sections = groupby(
-        statements(network), lambda s: isinstance(s, st.Nodes | st.Edges) and type(s)
-    )
+    sections = groupby(statements(network), _paragraph)
     paragraphs = [list(map(_statement, section)) for _, section in sections]
     paragraphs.append([f"expect {spelling.expectation(e)}" for e in network.expectations])
     body = "\n".join("".join(f"  {line}\n" for line in lines) for lines in paragraphs if lines)
     return readable(f"net {spelling.name(network.name)} {{\n{body}}}\n")
+
+
+def _paragraph(statement: st.Statement) -> type | None:
+    """The declarations come first, then the nodes, and then the edges."""
+    return type(statement) if isinstance(statement, st.Nodes | st.Edges) else None
 
 
 def _statement(statement: st.Statement) -> str:

@@ -1,15 +1,14 @@
 """The IR back into statements, which the `.net` and YAML printers only spell."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from netlang.builder import statements as st
+from netlang.builder.attributes import activation_settings, look_settings
 from netlang.builder.sets import Names, numbered
+from netlang.builder.statements import Settings
 from netlang.ir.network import Look, Network, Neuron, Symbol, Value, negate
-from netlang.maths.activations import ACTIVATIONS, Activation
 
-Settings = dict[str, st.Setting]
 FEW = 3  # about this many names, neurons or edges still read best one by one
 
 
@@ -46,29 +45,6 @@ def _run(names: Sequence[str], start: int) -> int:
     return length
 
 
-def _attributes(settings: Settings) -> st.Attributes:
-    return tuple(st.Attribute(name, value) for name, value in settings.items())
-
-
-def _look(look: Look) -> Settings:
-    texts = {"label": look.label, "color": look.color, "heading": look.heading}
-    settings: Settings = {name: text for name, text in texts.items() if text is not None}
-    if look.classes:
-        settings["classes"] = list(map(_class, look.classes))
-    return settings
-
-
-def _class(name: str) -> Value:
-    return int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else Symbol(name)
-
-
-def _activation(activation: Activation | None) -> Settings:
-    if activation is None:
-        return {}
-    usual = activation == ACTIVATIONS[activation.name]
-    return {"activation": activation.name} | ({} if usual else {"slope": activation.slope})
-
-
 def _all_same(values: Sequence[Value]) -> bool:
     return values.count(values[0]) == len(values)
 
@@ -98,14 +74,16 @@ class _Writer:
         for layer in network.layers:
             yield st.Declare(st.Name(layer.name), ranges(layer.members, network.generic))
         if self.usual:
-            yield st.Defaults("node", _attributes(_activation(self.usual)))
+            yield st.Defaults("node", st.attributes(activation_settings(self.usual)))
         nodes: dict[st.Set, Settings] = {}
-        for members, settings in (*self._inputs(), *self._neurons(), *self._looks()):
+        for members, settings in (*self._inputs(), *self._neurons(), *self._captions()):
             nodes.setdefault(members, {}).update(settings)
         for first, _, last in network.generic:
             if last not in self.listed:
                 nodes.setdefault((st.Range(first, last),), {})
-        yield from (st.Nodes(members, _attributes(settings)) for members, settings in nodes.items())
+        yield from (
+            st.Nodes(members, st.attributes(settings)) for members, settings in nodes.items()
+        )
         for run in self.runs:
             yield from self._edges(run)
 
@@ -125,27 +103,28 @@ class _Writer:
     def _neurons(self) -> Iterator[tuple[st.Set, Settings]]:
         for run in self.runs:
             first = run[0]
-            kind = {} if first.softmax or self.usual else _activation(first.activation)
-            for part in [run] if len(run) >= FEW else [[neuron] for neuron in run]:
-                names, settings = tuple(n.name for n in part), kind | self._biases(part)
+            kind = {} if first.softmax or self.usual else activation_settings(first.activation)
+            groups = [run] if len(run) >= FEW else [[neuron] for neuron in run]
+            for group in groups:
+                names, settings = tuple(n.name for n in group), kind | self._biases(group)
                 if settings or not self.listed.issuperset(names):  # a mention keeps their order
                     yield self._set(names), settings
-        for group in self.network.softmax_groups:
-            yield self._set(group), {"activation": "softmax"}
+        for names in self.network.softmax_groups:
+            yield self._set(names), {"activation": "softmax"}
 
     def _biases(self, alike: list[Neuron]) -> Settings:
-        weights = (self.network.resolve(w) for neuron in alike for w in neuron.weights)
-        # Beside an unknown weight, a bias that is left out would be read as unknown too.
-        if not alike[0].has_bias and all(weight is not None for weight in weights):
-            return {}
+        if not alike[0].has_bias:
+            weights = (self.network.resolve(w) for neuron in alike for w in neuron.weights)
+            # Beside an unknown weight, a bias that is left out would be read as unknown too.
+            return {"bias": []} if any(weight is None for weight in weights) else {}
         key = "threshold" if alike[0].shows_threshold else "bias"
         biases = [negate(n.bias) if n.shows_threshold else n.bias for n in alike]
         return {key: biases[0] if _all_same(biases) else biases}
 
-    def _looks(self) -> Iterator[tuple[st.Set, Settings]]:
+    def _captions(self) -> Iterator[tuple[st.Set, Settings]]:
         for things in (self.network.layers, self.network.inputs, self.network.neurons):
             for thing in things:
-                if look := _look(thing.look):
+                if look := look_settings(thing.look):
                     yield (st.Name(thing.name),), look
         for neuron in self.network.neurons:
             if neuron.part is not None:
@@ -156,17 +135,17 @@ class _Writer:
         if not sources:
             return
         rows = tuple(neuron.weights for neuron in run)
-        looks = {look for neuron in run for look in neuron.edge_looks or [Look()]}
+        styles = {look for neuron in run for look in neuron.edge_looks or [Look()]}
         uniform = all(row == rows[0] for row in rows) and _all_same(rows[0])
-        if len(looks) > 1 or (not uniform and len(targets) == 1 and len(sources) <= FEW):
+        if len(styles) > 1 or (not uniform and len(targets) == 1 and len(sources) <= FEW):
             for neuron in run:
                 each = neuron.edge_looks or [Look()] * len(sources)
                 for source, weight, look in zip(sources, neuron.weights, each, strict=True):
                     yield self._edge((source,), (neuron.name,), weight, look)
         else:
             matrix = st.Matrix(rows) if len(rows) > 1 else list(rows[0])
-            yield self._edge(sources, targets, rows[0][0] if uniform else matrix, looks.pop())
+            yield self._edge(sources, targets, rows[0][0] if uniform else matrix, styles.pop())
 
     def _edge(self, sources: Names, targets: Names, weight: st.Setting, look: Look) -> st.Edges:
-        settings = ({} if weight is None else {"weight": weight}) | _look(look)
-        return st.Edges((self._set(sources), self._set(targets)), _attributes(settings))
+        settings = ({} if weight is None else {"weight": weight}) | look_settings(look)
+        return st.Edges((self._set(sources), self._set(targets)), st.attributes(settings))

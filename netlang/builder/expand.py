@@ -1,0 +1,63 @@
+"""The first pass: every range, layer, part and default is spelt out, down to single names."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from netlang import limits
+from netlang.builder import check, parts
+from netlang.builder import statements as st
+from netlang.builder.attributes import Given, defaults, of_edges
+from netlang.builder.findings import Findings
+from netlang.builder.nodes import NodeAttributes
+from netlang.builder.sets import Names, Sets
+from netlang.errors import Span
+from netlang.ir.network import Layer
+from netlang.maths.numbers import Number
+
+
+class Arrow(NamedTuple):
+    """One `->`, which stands for an edge from each source to each target."""
+
+    sources: Names
+    targets: Names
+    given: Given
+    span: Span | None
+
+
+class Draft(NamedTuple):
+    definition: st.Definition  # with each call of a part as the statements that it stands for
+    sets: Sets
+    params: dict[str, Number]
+    arrows: list[Arrow]
+    nodes: NodeAttributes
+    layers: tuple[Layer, ...]
+
+
+def expand(
+    definition: st.Definition, find_part: parts.FindPart | None, findings: Findings
+) -> Draft:
+    sets = Sets(definition, findings)
+    check.declarations(definition, sets, findings)
+    if find_part and definition.every(st.Call):
+        definition = parts.Parts(find_part, sets, findings).spelt_out(definition)
+        sets = Sets(definition, findings, sets.places)
+    params = {
+        p.name.text: p.value for p in definition.every(st.Param) if isinstance(p.value, Number)
+    }
+    arrows = _arrows(definition, sets, findings)
+    nodes = NodeAttributes(definition, sets, findings)
+    return Draft(definition, sets, params, arrows, nodes, nodes.layers())
+
+
+def _arrows(definition: st.Definition, sets: Sets, findings: Findings) -> list[Arrow]:
+    usual = defaults(definition, "edge", findings)
+    arrows, count = [], 0
+    for edges in definition.every(st.Edges):
+        given = of_edges(edges, usual, findings)
+        chain = [sets.expand(members) for members in edges.chain]
+        for (sources, targets), written in zip(pairwise(chain), edges.chain[1:], strict=True):
+            count += len(sources) * len(targets)
+            limits.WEIGHTS.check(count, edges.span)
+            check.targets(targets, written, sets, findings)
+            arrows.append(Arrow(sources, targets, given, edges.span))
+    return arrows
