@@ -7,13 +7,12 @@ from diagram.test_figures import words
 
 import netlang
 from netlang.ir.names import Names
-from netlang.ir.network import Slot
-from netlang.solver.unknowns import parameter
+from netlang.ir.network import Slot, parameter_in
 
 
 def names(source):
     network = netlang.loads(source).network
-    named, keys = Names(network), {parameter(*pair)[0]: None for pair in network.slots()}
+    named, keys = Names(network), {parameter_in(*pair)[0]: None for pair in network.slots()}
     return [named.of(key).word for key in keys]
 
 

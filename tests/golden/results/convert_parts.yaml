@@ -4,8 +4,8 @@ outputs: [sum, carry]
 defaults: {activation: step}
 nodes:
   n: {bias: 3}
-  sum.nand1: {bias: 3}
-  sum.nand2: {bias: 3}
+  sum.nand1: {bias: 3, part: sum}
+  sum.nand2: {bias: 3, part: sum}
   carry: {bias: 3}
   sum: {bias: 3}
 edges:
