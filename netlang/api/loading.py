@@ -1,76 +1,54 @@
 """The ways to get a net. Each makes statements, and hands them to the one builder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from netlang import files
-from netlang.api.arguments import typed
+from netlang.api.keywords import keywords
 from netlang.api.net import Net
 from netlang.builder.builder import build
 from netlang.builder.findings import Findings
 from netlang.builder.library import Library, by_name
 from netlang.builder.statements import File
 from netlang.errors import error, one_of
+from netlang.options.kinds import FLAG, LIST, PATH, TEXT
+from netlang.options.reading import FileOptions, NewOptions, ReadOptions, TextOptions
 from netlang.progress import waiting
-from netlang.read import formats, options
+from netlang.read.formats import Opener, read_text
+from netlang.read.options import names
 
 
-@typed
-def load(
-    path: files.PathLike,
-    *,
-    net: str | None = None,
-    set: str | Mapping[str, Any] | None = None,
-    expect: str | Sequence[str] = (),
-    activation: str | None = None,
-    bias: Any = None,
-    constant: str | Sequence[str] = (),
-    root: files.PathLike | None = None,
-) -> Net:
-    """The last net of a file, or the one called `net`. No file outside `root` is read."""
-    changes = {"set": set, "expect": expect, "activation": activation, "bias": bias}
-    return opened(formats.Opener(root), path, net, constant, **changes)
+@keywords(ReadOptions)
+def load(path: files.PathLike, options: ReadOptions) -> Net:
+    """The net of a `.net`, YAML, DOT or ONNX file."""
+    return opened(Opener(options.root), PATH.checked("path", path), options)
 
 
 @waiting("reading")
-def opened(
-    opener: formats.Opener,
-    path: files.PathLike,
-    net: str | None,
-    constant: str | Sequence[str],
-    **changes: Any,
-) -> Net:
+def opened(opener: Opener, path: files.PathLike, options: ReadOptions) -> Net:
     """As `load`, for a caller who wants to know afterwards which files were read."""
-    return adjusted(chosen(opener.file(path, options.names(constant)), net, opener), **changes)
+    return chosen(opener.file(path, names(options.constant)), opener, options)
 
 
-@typed
-def loads(
-    text: str,
-    *,
-    format: str | None = None,
-    net: str | None = None,
-    constant: str | Sequence[str] = (),
-    root: files.PathLike | None = None,
-) -> Net:
-    """As `load`, from a text. How it begins tells its format, unless `format` does."""
-    file = formats.read_text(files.source("<text>", text), format, options.names(constant))
-    return chosen(file, net, formats.Opener(root))
+@keywords(TextOptions)
+def loads(text: str, options: TextOptions) -> Net:
+    """As `load`, from a text."""
+    source = files.source("<text>", TEXT.checked("text", text))
+    file = read_text(source, options.format, names(options.constant))
+    return chosen(file, Opener(options.root), options)
 
 
-@typed
-def load_all(path: files.PathLike, *, constant: str | Sequence[str] = ()) -> list[Net]:
+@keywords(FileOptions)
+def load_all(path: files.PathLike, options: FileOptions) -> list[Net]:
     """Every net of a file."""
-    return all_opened(formats.Opener(), path, constant)
+    return all_opened(Opener(options.root), PATH.checked("path", path), options)
 
 
 @waiting("reading")
-def all_opened(
-    opener: formats.Opener, path: files.PathLike, constant: str | Sequence[str]
-) -> list[Net]:
+def all_opened(opener: Opener, path: files.PathLike, options: FileOptions) -> list[Net]:
     """As `load_all`, for a caller who wants to know afterwards which files were read."""
     findings, nets = Findings(), []
-    file, library = opener.file(path, options.names(constant)), Library(opener.used)
+    file, library = opener.file(path, names(options.constant)), Library(opener.used)
     library.check_calls(file.definitions, file)
     for definition in file.definitions:
         with findings.carrying_on():
@@ -79,18 +57,17 @@ def all_opened(
     return nets
 
 
-@typed
-def new(
-    shape: str | Sequence[int], *, activation: str = "sigmoid", output_activation: str | None = None
-) -> Net:
+@keywords(NewOptions)
+def new(shape: str | Sequence[int], options: NewOptions) -> Net:
     """A sketch with layers of these sizes, such as `"2-2-1"`."""
     from netlang.builder import dense
 
-    shape = shape if isinstance(shape, str) else "-".join(map(str, shape))
-    return Net(*build(dense.sketch(shape, activation, output_activation or activation)))
+    if not isinstance(shape, str):
+        shape = "-".join(map(str, LIST.checked("shape", shape)))
+    last = options.output_activation or options.activation
+    return Net(*build(dense.sketch(shape, options.activation, last)))
 
 
-@typed
 def from_layers(
     weights: Sequence[Any],
     biases: Sequence[Any] | None,
@@ -106,28 +83,29 @@ def from_layers(
     """
     from netlang.builder import dense
 
-    return Net(*build(dense.from_arrays(weights, biases, activations, transpose, name)))
+    definition = dense.from_arrays(
+        list(LIST.checked("weights", weights)),
+        None if biases is None else list(LIST.checked("biases", biases)),
+        LIST.checked("activations", activations),
+        FLAG.checked("transpose", transpose or False),
+        TEXT.checked("name", name or "model"),
+    )
+    return Net(*build(definition))
 
 
-def adjusted(
-    net: Net,
-    set: str | Mapping[str, Any] | None,
-    expect: str | Sequence[str],
-    activation: str | None,
-    bias: Any,
-) -> Net:
-    if set:
-        net = net.set(set)
-    if activation is not None or bias is not None:
-        net = net.fill(activation=activation, bias=bias)
-    return net.expect(*([expect] if isinstance(expect, str) else expect)) if expect else net
-
-
-def chosen(file: File, name: str | None, opener: formats.Opener) -> Net:
-    found = by_name(file)
+def chosen(file: File, opener: Opener, options: ReadOptions) -> Net:
+    found, name = by_name(file), options.net
     if name is not None and name not in found:
         raise error(f"there is no net called '{name}' here", hint=one_of(name, list(found), "nets"))
     definition = file.definitions[-1] if name is None else found[name]
     library = Library(opener.used)
     library.check_calls([definition], file)
-    return Net(*library.build(definition, file))
+    return adjusted(Net(*library.build(definition, file)), options)
+
+
+def adjusted(net: Net, options: ReadOptions) -> Net:
+    if options.set:
+        net = net.set(options.set)
+    if options.activation is not None or options.bias is not None:
+        net = net.fill(activation=options.activation, bias=options.bias)
+    return net.expect(options.expect) if options.expect else net

@@ -2,14 +2,14 @@
 
 import builtins
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from netlang import files
-from netlang.api.arguments import checked, typed
+from netlang.api.keywords import keywords
 from netlang.batch.program import Program
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
@@ -21,7 +21,17 @@ from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run
 from netlang.maths.arithmetic import Real
 from netlang.progress import waiting
-from netlang.read import options
+from netlang.options.computing import CheckOptions, TableOptions
+from netlang.options.data import ColumnOptions
+from netlang.options.drawing import DrawOptions
+from netlang.options.hosts import spelt
+from netlang.options.kinds import PATH, SETTINGS, TEXTS
+from netlang.options.plotting import PlotOptions
+from netlang.options.reading import GapOptions
+from netlang.options.solving import SolveOptions
+from netlang.options.training import TrainOptions
+from netlang.options.writing import ConvertOptions
+from netlang.read import options as read
 from netlang.report.row import Outputs, Trace
 
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
@@ -29,8 +39,6 @@ if TYPE_CHECKING:
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
     from netlang.batch.predict import Predictor
-    from netlang.data.columns import Names
-    from netlang.data.dataset import Data, Dataset
     from netlang.diagram.figure import Figure
     from netlang.plot.chart import Chart
     from netlang.report.check import Check
@@ -84,7 +92,7 @@ class Net:
 
     def __repr__(self) -> str:
         shape = "-".join(str(len(column)) for column in self._network.columns)
-        return f"<Net {self.name} {shape}{', a sketch' * self.is_sketch}>"
+        return f"<Net {self.name} {shape}{', a sketch' if self.is_sketch else ''}>"
 
     def _repr_svg_(self) -> str | None:
         with suppress(NetlangError):  # too large to draw
@@ -93,28 +101,25 @@ class Net:
 
     # Changed copies
 
-    @typed
-    def set(self, values: str | Mapping[str, Any] = {}, /, **named: Any) -> "Net":
+    def set(self, values: str | Mapping[str, Any] | None = None, /, **named: Any) -> "Net":
         """With other numbers: `set(w0=-1)`, or `set({"y.bias": 2, "y.x1": 0.5})`."""
-        numbers = options.settings(values) | options.settings(named)
+        given = {} if values is None else SETTINGS.checked("values", values)
+        numbers = read.settings(given) | read.settings(named)
         return Net(settings.with_values(self._network, numbers), self._warnings)
 
     def expect(self, *expectations: str | Sequence[str]) -> "Net":
         """With more expectations, such as `"y = x1 and x2"`."""
-        maker = Expectations(self._network)
-        texts: list[str] = []
+        maker, found = Expectations(self._network), list(self._network.expectations)
         for given in expectations:
-            texts += [given] if isinstance(given, str) else checked("expect", given)
-        added = tuple(maker.build(options.expectation(text)) for text in texts)
-        return Net(
-            replace(self._network, expectations=self._network.expectations + added), self._warnings
-        )
+            for text in [given] if isinstance(given, str) else TEXTS.checked("expect", given):
+                found.append(maker.build(read.expectation(text)))
+        return Net(replace(self._network, expectations=tuple(found)), self._warnings)
 
-    @typed
-    def fill(self, *, activation: str | None = None, bias: Any = None) -> "Net":
+    @keywords(GapOptions)
+    def fill(self, options: GapOptions) -> "Net":
         """With an activation and a bias for each neuron that leaves them open."""
-        number = None if bias is None else options.number(bias, "--bias")
-        network, remarks = settings.with_gaps_filled(self._network, activation, number)
+        bias = None if options.bias is None else read.number(options.bias, spelt("bias"))
+        network, remarks = settings.with_gaps_filled(self._network, options.activation, bias)
         return Net(network, self._warnings + remarks)
 
     # Computing
@@ -134,29 +139,28 @@ class Net:
 
         return Predictor(self._network, lambda: self._program)
 
-    def run(self, input: options.Row) -> dict[str, Real]:
+    def run(self, input: read.Row) -> dict[str, Real]:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
         return self._evaluation(input).outputs
 
-    def evaluate(self, input: options.Row) -> Outputs:
+    def evaluate(self, input: read.Row) -> Outputs:
         """One row with every neuron's sum and value. Prints as the outputs."""
         return Outputs(self._evaluation(input))
 
-    def trace(self, input: options.Row) -> Trace:
+    def trace(self, input: read.Row) -> Trace:
         """As `evaluate`, but prints as the worked solution."""
         return Trace(self._evaluation(input))
 
-    def _evaluation(self, input: options.Row) -> Evaluation:
+    def _evaluation(self, input: read.Row) -> Evaluation:
         return forward(self._complete, read_row(input, self._network))
 
-    def predict(
-        self, rows: Any, *, columns: "Names" = None, skip_incomplete: bool = False
-    ) -> "Array":
+    @keywords(ColumnOptions)
+    def predict(self, rows: Any, options: ColumnOptions) -> "Array":
         """Rows in, rows out, as float64. A single row gives a single row."""
         from netlang.data.frame import as_rows
         from netlang.data.rows import Gaps
 
-        array = as_rows(rows, self._network, columns, Gaps(skip_incomplete))
+        array = as_rows(rows, self._network, options.columns, Gaps(options.skip_incomplete))
         outputs, ties = self._predictor.predict(array if array.ndim == 2 else array[None])
         if ties:
             from netlang.report.predictions import tie_notes
@@ -164,177 +168,97 @@ class Net:
             warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=3)
         return outputs if array.ndim == 2 else outputs[0]
 
-    @typed
-    def run_data(
-        self, data: "Data", *, columns: "Names" = None, skip_incomplete: bool = False
-    ) -> "Predictions":
+    @keywords(ColumnOptions)
+    def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
         """Every row of a file or a frame, as CSV. It is read when saved or printed."""
         from netlang.report.predictions import Predictions
 
-        return Predictions(self._predictor, data, columns, skip_incomplete)
+        return Predictions(self._predictor, data, options.columns, options.skip_incomplete)
 
-    @typed
-    def table(self, *, all: bool = False) -> "Table":
-        """The truth table. `all` adds the hidden neurons."""
+    @keywords(TableOptions)
+    def table(self, options: TableOptions) -> "Table":
+        """The truth table."""
         from netlang.report.table import Table
 
-        return Table(self._program, all)
+        return Table(self._program, options.all)
 
-    @typed
-    def check(self, *, allow_sketches: bool = False) -> "Check":
+    @keywords(CheckOptions)
+    def check(self, options: CheckOptions) -> "Check":
         """Test the expectations. True if all hold. An untested sketch is false unless allowed."""
         from netlang.report.check import Check
 
         if self.is_sketch or not self._network.expectations:
-            return Check(self._network, [], [], allow_sketches)
+            return Check(self._network, [], [], options.allow_sketches)
         from netlang.batch.check import check
 
         return Check(self._network, check(self._program), self._program.notes)
 
     # Learning
 
-    @typed
-    def solve(
-        self,
-        *,
-        hidden: int | str | None = None,
-        max_weight: int = 16,
-        time_limit: float = 60,
-        grid: str | None = None,
-        data: "Data | None" = None,
-        target: "Names" = None,
-        columns: "Names" = None,
-        skip_incomplete: bool = False,
-    ) -> "Solution | Count":
+    @keywords(SolveOptions)
+    def solve(self, options: SolveOptions) -> "Solution | Count":
         """Values for the unknowns that meet the expectations, or a proof that there are none."""
         from netlang.api.solving import solved
-
-        rows = self._dataset(data, target, columns, skip_incomplete)
-        network = rows.labelled(self._network) if rows else self._network
-        found = solved(network, rows and rows.examples(), hidden, max_weight, time_limit, grid)
-        return found.noting(rows.notes if rows else ())
-
-    def _dataset(
-        self, data: "Data", target: "Names", columns: "Names", skip_incomplete: bool
-    ) -> "Dataset | None":
         from netlang.data.dataset import dataset
 
-        if data is None and target is None and columns is None and not skip_incomplete:
-            return None
-        return dataset(self._network, data, target, columns, skip_incomplete)
+        o = options
+        rows = dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete) if o.mentions_data else None
+        network = rows.labelled(self._network) if rows else self._network
+        found = solved(network, rows and rows.examples(), o.hidden, o.max_weight, o.time_limit, o.grid)
+        return found.noting(rows.notes if rows else ())
 
-    @typed
-    def train(
-        self,
-        *,
-        data: "Data | None" = None,
-        target: "Names" = None,
-        columns: "Names" = None,
-        skip_incomplete: bool = False,
-        rate: Any = None,
-        steps: int | None = None,
-        epochs: int | None = None,
-        freeze: str | Sequence[str] = (),
-        seed: int = 0,
-        update: str | None = None,
-        loss: str | None = None,
-        momentum: float | None = None,
-        batch: int | None = None,
-        shuffle: bool | None = None,
-        test: float | None = None,
-        scale: bool = False,
-        trace: bool = False,
-        announce: Callable[[Sequence[Diagnostic]], object] | None = None,
-    ) -> "Training":
-        """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y).
-
-        `announce` is told how the data was read and how training will go, before it starts.
-        """
-        given = {name: value for name, value in locals().items() if name != "self"}
+    @keywords(TrainOptions)
+    def train(self, options: TrainOptions) -> "Training":
+        """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
         from netlang.api.training import train
 
-        return train(self._network, **given)
+        return train(self._network, **vars(options))
 
     # Figures
 
-    def draw(
-        self,
-        *,
-        input: options.Row | None = None,
-        upto: str | None = None,
-        style: str = "layers",
-        show_bias: str | None = None,
-        show_weights: str | None = None,
-        direction: str = "right",
-        theme: str = "light",
-        focus: str | None = None,
-        max_neurons: int | None = None,
-        digits: int = 3,
-        standalone: bool = False,
-    ) -> "Figure":
-        """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT.
-
-        `upto="input"` shows the row `input` without what the net makes of it.
-        """
-        from netlang.diagram.diagram import Options
+    @keywords(DrawOptions)
+    def draw(self, options: DrawOptions) -> "Figure":
+        """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
         from netlang.diagram.figure import draw
-        from netlang.diagram.working import working
 
-        looks = Options(
-            style, show_bias, show_weights, direction, theme, focus, max_neurons, digits
-        )
-        values = None if input is None else read_row(input, self._network)
-        return draw(self._network, looks, working(self._network, values, upto), standalone)
+        return draw(self._network, options)
 
-    @typed
-    def plot(
-        self,
-        *,
-        axes: str | Sequence[str] | None = None,
-        at: str | Mapping[str, Any] | None = None,
-        space: str = "input",
-        neuron: str | None = None,
-        theme: str = "light",
-        data: "Data | None" = None,
-        target: "Names" = None,
-        columns: "Names" = None,
-        skip_incomplete: bool = False,
-    ) -> "Chart":
+    @keywords(PlotOptions)
+    def plot(self, options: PlotOptions) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
-        from netlang.api.plotting import plotted
+        from netlang.plot.plot import plot
 
-        rows = self._dataset(data, target, columns, skip_incomplete)
-        return plotted(self._network, rows, axes, at, space, neuron, theme)
+        return plot(self._network, options)
 
     # Writing
 
-    @typed
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file."""
-        if choose(format, ("net", "yaml"), "text format") == "yaml":
+        if choose(format or "net", ("net", "yaml"), "text format") == "yaml":
             from netlang.write.yaml import write
         else:
             from netlang.write.net import write
         return write(self._network)
 
     @waiting("writing")
-    @typed
     def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
         """The content of a `.net`, YAML or ONNX file."""
-        if choose(format, list(dict.fromkeys(SAVED.values())), "format") != "onnx":
-            if float32:
-                raise error("--float32 is for ONNX", hint="the other formats keep numbers exact")
+        options = ConvertOptions(float32=float32)
+        if choose(format or "net", ("net", "yaml", "onnx"), "format") != "onnx":
+            if options.float32:
+                hint = "the other formats keep numbers exact"
+                raise error(f"{spelt('float32', True)} is for ONNX", hint=hint)
             return self.convert(format).encode()
         files.require("onnx", "writing ONNX")
         from netlang.write.onnx import write
 
         if self.is_sketch:
             raise cannot_run(self._network)
-        return write(self._network, float32)
+        return write(self._network, options.float32)
 
-    @typed
     def save(
         self, path: files.PathLike, format: str | None = None, *, float32: bool = False
     ) -> None:
         """Write the net to a file, in the format that its ending names."""
-        files.write(path, [self.bytes(files.net_format(path, format, SAVED), float32=float32)])
+        format = files.net_format(PATH.checked("path", path), format, SAVED)
+        files.write(path, [self.bytes(format, float32=float32)])

@@ -2,46 +2,33 @@
 
 import glob
 import sys
-from typing import Any
 
 import click
 
-from netlang.api.loading import adjusted, load, load_all
-from netlang.api.net import Net
-from netlang.cli import console, options
+from netlang.api.loading import adjusted, all_opened, opened
+from netlang.cli import console, flags
 from netlang.errors import NetlangError
 from netlang.files import name_of
+from netlang.options.computing import CheckOptions, RoundingOptions
+from netlang.options.reading import ReadOptions
+from netlang.read.formats import Opener
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option(
-    "--allow-sketches", is_flag=True, help="Pass a sketch whose expectations cannot be tested."
+@flags.command(
+    click.Argument(["files"], metavar="FILE...", nargs=-1, required=True),
+    options=CheckOptions,
+    reading=ReadOptions,
+    rounding=RoundingOptions,
 )
-@options.digits
-@options.adjustments
 def check(
-    files: tuple[str, ...],
-    allow_sketches: bool,
-    digits: int,
-    net: str | None,
-    constant: str,
-    **changes: Any,
+    files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, rounding: RoundingOptions
 ) -> None:
     """Look for errors, and test every expectation."""
     status = 0
     for file in _expanded(files):
         try:
-            nets = (
-                load_all(file, constant=constant)
-                if net is None
-                else [load(file, net=net, constant=constant)]
-            )
-            for each in nets:
-                label = name_of(file) + (f" ({each.name})" if len(nets) > 1 else "")
-                status = max(
-                    status, _check(adjusted(each, **changes), label, allow_sketches, digits)
-                )
+            if not _holds(file, options, reading, rounding.digits):
+                status = max(status, 1)
         except NetlangError as fault:
             console.tell(fault.diagnostics)
             status = 2
@@ -60,9 +47,18 @@ def _expanded(patterns: tuple[str, ...]) -> list[str]:
     return found
 
 
-def _check(net: Net, label: str, allow_sketches: bool, digits: int) -> int:
-    console.tell(net.warnings)
-    result = net.check(allow_sketches=allow_sketches)
-    console.tell(result.notes())
-    console.show(f"{result.details(digits)}{label}: {result.summary}")
-    return 0 if result else 1
+def _holds(file: str, options: CheckOptions, reading: ReadOptions, digits: int) -> bool:
+    if reading.net is None:
+        nets = all_opened(Opener(), file, reading)
+    else:
+        nets = [opened(Opener(), file, ReadOptions(net=reading.net, constant=reading.constant))]
+    results = []
+    for written in nets:
+        net = adjusted(written, reading)
+        console.tell(net.warnings)
+        result = net.check(**vars(options))
+        console.tell(result.notes())
+        label = f"{name_of(file)} ({net.name})" if len(nets) > 1 else name_of(file)
+        console.show(f"{result.details(digits)}{label}: {result.summary}")
+        results.append(result)
+    return all(results)

@@ -1,56 +1,49 @@
 """`run` and `table`."""
 
-from typing import Any
-
-import click
-
-from netlang.api.net import Net
-from netlang.cli import console, options
+from netlang.cli import console, flags
+from netlang.cli.flags import Output
+from netlang.cli.opening import read_net
 from netlang.errors import error, listing
+from netlang.options.computing import RoundingOptions, RunOptions, TableOptions
+from netlang.options.reading import ReadOptions
+from netlang.report.base import Report
+
+FORMATS = "text json csv markdown latex"
 
 
-@click.command()
-@options.reads_a_net
-@options.input("The inputs' values: 0,1 or x2=1,x1=0.")
-@click.option("--trace", is_flag=True, help="Show the worked solution, a line per neuron.")
-@click.option("--data", metavar="PATH", help="Run every row of a data file, and write CSV.")
-@click.option("--columns", metavar="NAME,…", help="The columns of --data that hold the inputs.")
-@options.skip_incomplete
-@options.text_formats
-@options.digits
-@options.output
+@flags.command(
+    flags.file(), options=RunOptions, reading=ReadOptions, rounding=RoundingOptions, formats=FORMATS
+)
 def run(
-    net: Net,
-    input: str | None,
-    trace: bool,
-    data: str | None,
-    columns: str | None,
-    skip_incomplete: bool,
-    **how: Any,
+    file: str, options: RunOptions, reading: ReadOptions, rounding: RoundingOptions, output: Output
 ) -> None:
     """Compute the outputs for one row of inputs, or for a data file."""
-    if data is not None:
-        if input is not None or trace:
+    net = read_net(file, reading, output, options.data)
+    result: Report
+    if options.data is not None:
+        if options.input is not None or options.trace:
             raise error("--data goes with neither --input nor --trace", hint="they are for one row")
-        console.emit(net.run_data(data, columns=columns, skip_incomplete=skip_incomplete), **how)
-    elif columns is not None or skip_incomplete:
-        option = "--skip-incomplete" if skip_incomplete else "--columns"
-        raise error(f"{option} needs --data", hint="name a file: --data rows.csv")
-    elif input is None:
+        result = net.run_data(
+            options.data, columns=options.columns, skip_incomplete=options.skip_incomplete
+        )
+    elif options.columns is not None or options.skip_incomplete:
+        flag = "--skip-incomplete" if options.skip_incomplete else "--columns"
+        raise error(f"{flag} needs --data", hint="name a file: --data rows.csv")
+    elif options.input is None:
         example = ",".join(["0", "1", "0", "…"][: len(net.inputs)])
         inputs = listing([net.network.called(name) for name in net.inputs])
         hint = f"give a value for {inputs} as in --input {example}, or a file with --data"
         raise error("no input is given", hint=hint)
     else:
-        console.emit(net.trace(input) if trace else net.evaluate(input), **how)
+        result = net.trace(options.input) if options.trace else net.evaluate(options.input)
+    console.emit(result, output, rounding.digits)
 
 
-@click.command()
-@options.reads_a_net
-@click.option("--all", is_flag=True, help="Add the hidden neurons.")
-@options.text_formats
-@options.digits
-@options.output
-def table(net: Net, all: bool, **how: Any) -> None:
+@flags.command(
+    flags.file(), options=TableOptions, reading=ReadOptions, rounding=RoundingOptions, formats=FORMATS
+)
+def table(
+    file: str, options: TableOptions, reading: ReadOptions, rounding: RoundingOptions, output: Output
+) -> None:
     """Print the truth table."""
-    console.emit(net.table(all=all), **how)
+    console.emit(read_net(file, reading, output).table(**vars(options)), output, rounding.digits)

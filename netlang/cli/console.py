@@ -11,6 +11,7 @@ from typing import TextIO
 
 import click
 
+from netlang.cli.flags import Output
 from netlang.errors import Diagnostic, error
 from netlang.report.base import Report
 
@@ -35,12 +36,9 @@ def show(text: str, err: bool = False) -> None:
 
 
 def tell(diagnostics: Iterable[Diagnostic]) -> None:
-    if (
-        text := "\n\n".join(map(str, diagnostics))
-        .replace("\n\nnote:", "\nnote:")
-        .replace("\n\nfailed:", "\nfailed:")
-    ):
-        show(text, err=True)
+    text = "\n\n".join(map(str, diagnostics))
+    if text:  # one-line remarks need no blank line between them
+        show(re.sub(r"\n(\n(?:note|failed):)", r"\1", text), err=True)
 
 
 def write(pieces: Iterable[bytes]) -> bool:
@@ -73,11 +71,11 @@ def refuse_binary(format: str | None) -> None:
         raise error(f"a terminal cannot show {format.upper()}", hint=f"add -o result.{format}")
 
 
-def emit(report: Report, output: str | None, format: str | None, digits: int = 4) -> None:
-    if output:
-        report.save(output, format, digits)
+def emit(report: Report, output: Output, digits: int = 4) -> None:
+    if output.path:
+        report.save(output.path, output.format, digits)
     else:
-        refuse_binary(format)
-        if not write(report.pieces(format, digits)):
+        refuse_binary(output.format)
+        if not write(report.pieces(output.format, digits)):
             return  # the notes would count only the rows that were reached
     tell(report.notes())

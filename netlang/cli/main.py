@@ -9,7 +9,7 @@ import click
 
 from netlang import __version__
 from netlang.cli import console
-from netlang.errors import Diagnostic, NetlangError
+from netlang.errors import Diagnostic, NetlangError, one_of
 from netlang.options.hosts import hosted_by
 
 # Each command's module, in the order of --help. Only the one that is called is loaded.
@@ -19,8 +19,8 @@ COMMANDS = {
     "check": "check",
     "draw": "figures",
     "plot": "figures",
-    "solve": "learning",
-    "train": "learning",
+    "solve": "solve",
+    "train": "train",
     "convert": "convert",
     "new": "convert",
     "notes": "teaching",
@@ -34,14 +34,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            from netlang.errors import one_of
-
-            ctx.fail(
-                f"there is no command '{cmd_name}'; {one_of(cmd_name, list(COMMANDS), 'commands')}"
-            )
-        command: click.Command = getattr(
-            import_module(f"netlang.cli.{COMMANDS[cmd_name]}"), cmd_name
-        )
+            hint = one_of(cmd_name, list(COMMANDS), "commands")
+            ctx.fail(f"there is no command '{cmd_name}'; {hint}")
+        module = import_module(f"netlang.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def resolve_command(

@@ -1,14 +1,20 @@
 """From one `netlang` block to its results, whatever document it stands in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netlang import files, limits
 from netlang.api import loading
 from netlang.api.net import Net
-from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, error
-from netlang.notes.options import METHODS, Options, without_options
+from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, error, note
+from netlang.notes.header import VIEWS, Header, without_options
+from netlang.options.computing import RoundingOptions
+from netlang.options.data import DataOptions
+from netlang.options.hosts import hosted_by, spelt
+from netlang.options.reading import ReadOptions
+from netlang.options.solving import ExerciseOptions, SearchOptions
+from netlang.options.teaching import BlockOptions
 from netlang.read import formats
 from netlang.read.options import names
 from netlang.report.base import Picture, Report
@@ -53,10 +59,11 @@ class Block:
         self._rows: Examples | None = None  # of a `table`, which its net may not hold
         self._place = Span(source, 0, len(source.text.partition("\n")[0]))
 
+    @hosted_by("block")
     def pieces(self, solutions: bool = False) -> list[Piece]:
         """Raises a Failure if an expectation fails, and a NetlangError for anything else."""
-        self._options = Options(self.source)
-        self.has_solution = self._options.has_solution
+        self._header = Header(self.source)
+        self.has_solution = self._header.has_solution
         try:
             return list(self._pieces(solutions))
         except NetlangError as fault:
@@ -65,133 +72,121 @@ class Block:
     def left_out(self) -> list[Piece]:
         """For a block inside a comment, which would carry its solution into the output unseen."""
         message = "this block is inside a comment, so it is left out"
-        self.notes.append(Diagnostic(message, self._place, severity="note"))
+        self.notes.append(note(message, self._place))
         return []
 
     def _pieces(self, solutions: bool) -> Iterator[Piece]:
-        options = self._options
+        header, options = self._header, self._header.read(BlockOptions)
         self.net = self._loaded()
         self._note(self.net.warnings)
-        if options["check"] is not False and "train" not in (*options.show, *options.solution):
-            self._check()
-        for kind in options.show:
-            yield self._piece(kind, hides_values=options.asks_for_values)
-        if options["caption"]:
-            yield Words(options["caption"], "caption")
-        if solutions and options.has_solution:
+        if options.check and not self.net.is_sketch and "train" not in header.show + header.solution:
+            checked = self.net.check()
+            if not checked:
+                raise Failure(*checked.failures())
+        for view in header.show:
+            yield self._piece(view, hides_values=header.asks_for_values)
+        if options.caption:
+            yield Words(options.caption, "caption")
+        if solutions and header.has_solution:
             yield Words("Solution", "heading")
-            if options["answer"]:
-                yield Words(options["answer"], "answer")
-            if "diagram" in options.show:  # what the question kept back, the solution shows
-                options.given.pop("show_weights", None)
-                options.given.pop("upto", None)
-            yield from map(self._piece, options.solution)
+            if options.answer:
+                yield Words(options.answer, "answer")
+            if "diagram" in header.show:  # what the question kept back, the solution shows
+                header.given.pop("show_weights", None)
+                header.given.pop("upto", None)
+            yield from map(self._piece, header.solution)
 
     def _loaded(self) -> Net:
-        options, has_text = self._options, bool(self._options.shown.strip())
-        sources = [has_text, options["file"], options["formula"], options["table"]]
-        if sum(map(bool, sources)) != 1:
+        header, reading = self._header, self._header.read(ReadOptions)
+        self._text = without_options(self.source.text)
+        named = header.given.keys() & {"file", "formula", "table"}
+        if len(named) != (0 if self._text.strip() else 1):
             hint = "write a net in it, or name one with '//| file:', 'formula:' or 'table:'"
             raise error("a block needs one net, and no more", hint=hint)
-        self._text, constants = options.shown, names(options["constant"] or ())
-        if options["formula"] or options["table"]:
+        if header.is_exercise:
             return self._exercise()
         hint = "remove this line; a net says that for itself"
-        options.refuse(("bipolar", "no_bias"), "needs a formula or a table", hint)
-        if has_text:
-            file = formats.read_text(options.net, None, constants)
-        else:
+        header.refuse(("bipolar", "no_bias"), "needs a formula or a table", hint)
+        if named:
             path = self._path("file")
-            file = self._opener.file(path, constants)
+            file = self._opener.file(path, names(reading.constant))
             if path.suffix.lower() != ".onnx":
                 self._text = without_options(files.read_source(path).text)
-        changes = options["set"], options["expect"] or (), options["activation"], options["bias"]
-        if any(changes):
+        else:
+            file = formats.read_text(header.net, None, names(reading.constant))
+        if set(reading.changed()) - {"net", "constant"}:  # the text is not that of this net
             self._text = ""
-        return loading.adjusted(loading.chosen(file, options["net"], self._opener), *changes)
+        return loading.chosen(file, self._opener, reading)
 
     def _exercise(self) -> Net:
         from netlang.api.solving import exercise
 
-        options = self._options
-        why = "does not go with a formula or a table"
-        options.refuse(("bias",), why, "for a neuron with no bias, write: //| no-bias: true")
-        for_nets = ("set", "expect", "net", "constant", "data", "target", "columns")
-        options.refuse(for_nets, why, "write the net in the block, with ? for each unknown")
-        network, rows = exercise(
-            options["formula"],
-            options["table"],
-            options["activation"],
-            bool(options["bipolar"]),
-            bool(options["no_bias"]),
-        )
+        header, why = self._header, "does not go with a formula or a table"
+        header.refuse(["bias"], why, "for a neuron with no bias, write: //| no-bias: true")
+        for_nets = ["set", "expect", "net", "constant", *DataOptions.declared]
+        header.refuse(for_nets, why, "write the net in the block, with ? for each unknown")
+        network, rows = exercise(header.read(ExerciseOptions))
         if not network.expectations:
             self._rows = rows
         return Net(network)
 
     def _path(self, option: str) -> Path:
-        path: Path = Path(self.source.name).parent / self._options[option]
+        path: Path = Path(self.source.name).parent / self._header.given[option]
         try:
-            if (whole := files.inside(path, self._root)).exists() and not whole.is_file():
+            whole = files.inside(path, self._root)
+            if whole.exists() and not whole.is_file():
                 raise error(f"'{path}' is not a file")
         except NetlangError as fault:
-            raise NetlangError(
-                fault.diagnostics[0]._replace(span=self._options.given[option].span)
-            ) from None
+            span = self._header.spans[option]
+            raise NetlangError(fault.diagnostics[0]._replace(span=span)) from None
         self.paths.append(whole)
         return path if str(path) != "-" else whole
 
-    def _check(self) -> None:
-        if self.net.is_sketch:  # it cannot be run, but it can be shown
-            return
-        if not (checked := self.net.check()):
-            raise Failure(*checked.failures())
+    def _source(self) -> Code:
+        is_yaml = formats.format_of(Source("", self._text)) == "yaml"
+        return Code((self._text or self.net.convert()).strip("\n"), "yaml" if is_yaml else "dot")
 
-    def _piece(self, kind: str, hides_values: bool = False) -> Piece:
-        options = self._options
-        if kind == "source":
-            is_yaml = formats.format_of(Source("", self._text)) == "yaml"
-            return Code(
-                (self._text or self.net.convert()).strip("\n"), "yaml" if is_yaml else "dot"
-            )
-        taken = options.taken_by(kind)
+    def _piece(self, view: str, hides_values: bool = False) -> Piece:
+        if view == "source":
+            return self._source()
+        given, declared = self._header.given, VIEWS[view].record.declared
+        taken = {name: value for name, value in given.items() if name in declared}
         if "data" in taken:
             taken["data"] = self._path("data")
-        if kind in ("trace", "run") and "input" not in taken:
-            raise error(
-                f"a {kind} needs a row of inputs", hint="add a line such as: //| input: 0,1"
-            )
-        if kind == "diagram" and hides_values and "input" in taken:
+        if view in ("trace", "run") and "input" not in taken:
+            hint = "add a line such as: //| input: 0,1"
+            raise error(f"a {view} needs a row of inputs", hint=hint)
+        if view == "diagram" and hides_values and "input" in taken:
             taken.setdefault("upto", "input")
-        report = self._report(kind, taken)
-        if kind == "table":
+        report = self._report(view, taken)
+        if view == "table":
             limits.SHOWN_ROWS.check(len(report))
-        elif kind == "train" and not report:
+        elif view == "train" and not report:
             raise Failure(report.notes()[-1])
-        elif kind in ("diagram", "plot", "solve"):
+        elif view in ("diagram", "plot", "solve"):
             self._note(report.notes())
         if learnt := getattr(report, "net", None):  # what follows shows the net that was found
             self.net, self._text = learnt, ""
         if isinstance(report, Picture):
-            return Image(report, f"{self.net.name}-plot" if kind == "plot" else self.net.name)
-        if kind == "train" and not options["trace"]:
-            return self._piece("source")
-        return Result(report, 4 if options["digits"] is None else options["digits"])
+            return Image(report, f"{self.net.name}-plot" if view == "plot" else self.net.name)
+        if view == "train" and not taken.get("trace"):
+            return self._source()
+        return Result(report, self._header.read(RoundingOptions).digits)
 
-    def _report(self, kind: str, taken: dict[str, Any]) -> Any:
-        if self._rows and kind == "solve":
+    def _report(self, view: str, taken: dict[str, Any]) -> Any:
+        if self._rows and view == "solve":
             from netlang.api.solving import solved
 
             return solved(self.net.network, self._rows, **taken)
-        if self._rows and kind in ("train", "plot"):
+        if self._rows and view in ("train", "plot"):
             import numpy as np
 
             (targets,) = self._rows.targets.values()
             is_given = ~np.isnan(targets)
-            taken["data"] = self._rows.held[is_given], targets[is_given]
-        return METHODS[kind](self.net, **taken)
+            taken["data"] = self._rows.scaled[is_given], targets[is_given]
+        return getattr(self.net, VIEWS[view].method)(**taken)
 
-    def _note(self, found: "tuple[Diagnostic, ...] | list[Diagnostic]") -> None:
+    def _note(self, found: Iterable[Diagnostic]) -> None:
         self.notes += map(self._placed, found)
 
     def _placed(self, found: Diagnostic) -> Diagnostic:
@@ -199,7 +194,7 @@ class Block:
         name = found.span.source.name if found.span else ""
         if name == self.source.name:
             return found
-        if name and not name.startswith("--"):
+        lines = {spelt(option): span for option, span in self._header.spans.items()}
+        if name and name not in lines:
             return found._replace(also=(*found.also, ("in this block", self._place)))
-        option = self._options.given.get(name.removeprefix("--"))
-        return found._replace(span=option.span if option else self._place)
+        return found._replace(span=lines.get(name, self._place))

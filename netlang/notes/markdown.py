@@ -7,30 +7,25 @@ from pathlib import Path
 from urllib.parse import quote
 
 from netlang import files
+from netlang.api.keywords import keywords
+from netlang.options.teaching import NotesOptions
 from netlang.document import markup
-from netlang.errors import Diagnostic, Failure, NetlangError, Source, choose, error
+from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
 from netlang.notes import fences
 from netlang.notes.block import Block, Code, Image, Piece, Result
 from netlang.notes.ledger import Ledger, remove
 from netlang.progress import progress
 
-IMAGES = ("svg", "png", "pdf")
 _OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}
 _MARKS = {"caption": "*", "heading": "**", "answer": ""}
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def build(
-    path: files.PathLike,
-    output: files.PathLike,
-    *,
-    solutions: bool = False,
-    images: str = "svg",
-    root: files.PathLike | None = None,
-) -> list[Diagnostic]:
+@keywords(NotesOptions)
+def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -> list[Diagnostic]:
     """Writes `output` and its figures, all or none. Gives the warnings and notes."""
     if files.is_same(output, path):
-        raise error(f"'{output}' is the input itself", hint="give -o another name")
+        raise error(f"'{output}' is the input itself", hint="give the output another name")
     if host := _OTHER_HOSTS.get(Path(path).suffix.lower()):
         raise error(f"'{path}' is not Markdown", hint=f"build its blocks with {host}")
     data = files.read_bytes(path)
@@ -44,15 +39,18 @@ def build(
         raise error(f"'{path}' is cut short", hint="save it again, as UTF-8") from None
     if "\0" in text:  # as in UTF-32, where no fence would be found
         raise error(f"'{path}' holds a null character", hint="save it again, as UTF-8")
-    document = _Document(files.name_of(path), Path(output), choose(images, IMAGES, "image format"))
-    built = document.built(text, Path(path).parent if root is None else root, solutions)
+    document = _Document(files.name_of(path), Path(output), options.images)
+    built = document.built(text, options.root or Path(path).parent, options.solutions)
     contents = {**document.figures, Path(output): built.encode(*coding)}
-    if clash := next((p for p in contents if files.inside(p, None) in document.paths), None):
-        raise error(f"'{clash}' is a file that these notes read", hint="give -o another name")
+    clashes = [target for target in contents if files.inside(target, None) in document.paths]
+    if clashes:
+        hint = "give the output another name"
+        raise error(f"'{clashes[0]}' is a file that these notes read", hint=hint)
     ledger = Ledger(document.folder)
     # A figure that the author links to by hand is still needed.
     stale = {p for p in ledger.listed() - contents.keys() if document.link(p) not in built}
-    if kept := ledger.listed() - stale | document.figures.keys():
+    kept = (ledger.listed() - stale) | document.figures.keys()
+    if kept:
         contents[ledger.path] = ledger.content(kept)
     for folder in {target.parent for target in contents}:
         try:

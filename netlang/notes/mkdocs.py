@@ -10,12 +10,12 @@ from markdown.preprocessors import Preprocessor
 from mkdocs.config import base, config_options
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from pymdownx.superfences import SuperFencesException
+from pymdownx.superfences import SuperFencesCodeExtension, SuperFencesException
 
 from netlang import files
 from netlang.errors import NetlangError, Source
 from netlang.notes import fences
-from netlang.notes.block import Block, Piece
+from netlang.notes.block import Block
 from netlang.notes.html import OPENING, html
 
 _logger = get_plugin_logger("netlang")
@@ -23,19 +23,58 @@ _SUPERFENCES = "pymdownx.superfences"
 _PLACEHOLDER = re.compile(r"(<p>)?netlangblock(?P<index>\d+)x(?(1)</p>)")
 
 
+class _Blocks:
+    """Takes each block out of the Markdown, so that no extension can print it as it stands."""
+
+    def __init__(self, root: Path, solutions: bool, fault: type[Exception]) -> None:
+        """`fault` is what the host reports with no traceback, and does not swallow."""
+        self._root, self._solutions, self._fault = root, solutions, fault
+        self.page = "<page>"
+        self.results: list[str] = []
+        self.withheld: set[Path] = set()
+
+    def with_placeholders(self, page: Source) -> str:
+        placeholders = {}
+        try:
+            for found in fences.find(page):
+                placeholders[found] = f"netlangblock{len(self.results)}x\n"
+                source = files.source(page.name, found.text, page.first_line + found.start + 1)
+                self.results.append(self.built(source, found.is_commented_out))
+        except NetlangError as fault:
+            raise self._fault(str(fault)) from None
+        return fences.replaced(page.text, placeholders)
+
+    def built(self, source: Source, is_commented_out: bool = False) -> str:
+        block = Block(source, self._root)
+        pieces = block.left_out() if is_commented_out else block.pieces(self._solutions)
+        if block.has_solution and not self._solutions:
+            self.withheld.update(block.paths)
+        for note in block.notes:
+            (_logger.warning if note.severity == "warning" else _logger.info)(str(note))
+        return html(pieces)
+
+
 def fence(text: str, *_: Any, **__: Any) -> str:
     """For SuperFences alone, which names no page. Files are found from the working folder."""
-    block = Block(files.source("<block>", text), root=".")
     try:
-        return _rendered(block, block.pieces())
+        return _Blocks(Path(), False, SuperFencesException).built(files.source("<block>", text))
     except Exception as fault:  # SuperFences would swallow any other kind, and print the source
         raise SuperFencesException(str(fault)) from fault
 
 
-def _rendered(block: Block, pieces: list[Piece]) -> str:
-    for note in block.notes:
-        (_logger.warning if note.severity == "warning" else _logger.info)(str(note))
-    return html(pieces)
+def _extend_with_blocks(superfences: Any, md: Markdown) -> None:
+    """SuperFences prints a `NetLang` fence or one with a title as code, answer and all.
+
+    It has no hook that sees those, so wherever it is given `fence`, we find the blocks first.
+    """
+    _extend(superfences, md)
+    uses_fence = any(each.get("format") is fence for each in superfences.getConfig("custom_fences"))
+    if uses_fence and "netlang" not in md.preprocessors:
+        _Extension(_Blocks(Path(), False, SuperFencesException)).extendMarkdown(md)
+
+
+_extend = SuperFencesCodeExtension.extendMarkdown
+SuperFencesCodeExtension.extendMarkdown = _extend_with_blocks
 
 
 class _Settings(base.Config):  # type: ignore[no-untyped-call]
@@ -44,16 +83,12 @@ class _Settings(base.Config):  # type: ignore[no-untyped-call]
 
 
 class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
-    """Takes each block out of the Markdown, so that no extension can print it as it stands."""
-
     def on_config(self, config: Any) -> None:
-        self._root = Path(config.docs_dir, self.config.root)
-        self.results: list[str] = []
-        self.page = "<page>"
-        self._withheld: set[Path] = set()
+        root = Path(config.docs_dir, self.config.root)
+        self._blocks = _Blocks(root, self.config.solutions, PluginError)
         if _SUPERFENCES not in config.markdown_extensions:  # for code beside a block in a list
             config.markdown_extensions.append(_SUPERFENCES)
-        config.markdown_extensions.append(_Extension(self))
+        config.markdown_extensions.append(_Extension(self._blocks))
 
     def on_files(self, files: Any, *, config: Any) -> None:
         """`--dirty` keeps old pages, which may be from a build with solutions."""
@@ -63,27 +98,9 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
 
     @event_priority(-100)  # after the plugins that write Markdown
     def on_page_markdown(self, markdown: str, *, page: Any, **_: Any) -> str:
-        self.page = page.file.abs_src_path or page.file.src_uri
+        name = self._blocks.page = page.file.abs_src_path or page.file.src_uri
         front_matter = page.file.content_string.count("\n") - markdown.count("\n")
-        return self.with_placeholders(Source(self.page, markdown, max(front_matter, 0) + 1))
-
-    def with_placeholders(self, page: Source) -> str:
-        placeholders = {}
-        try:
-            for found in fences.find(page):
-                placeholders[found] = f"netlangblock{len(self.results)}x\n"
-                self.results.append(self._built(found, page))
-        except NetlangError as fault:
-            raise PluginError(str(fault)) from None  # which MkDocs reports with no traceback
-        return fences.replaced(page.text, placeholders)
-
-    def _built(self, found: fences.Fence, page: Source) -> str:
-        source = files.source(page.name, found.text, page.first_line + found.start + 1)
-        block = Block(source, self._root)
-        pieces = block.left_out() if found.is_commented_out else block.pieces(self.config.solutions)
-        if block.has_solution and not self.config.solutions:
-            self._withheld.update(block.paths)
-        return _rendered(block, pieces)
+        return self._blocks.with_placeholders(Source(name, markdown, max(front_matter, 0) + 1))
 
     def on_env(self, env: Any, *, files: Any, **_: Any) -> None:
         """MkDocs publishes every file, and an exercise's net holds what its question leaves out."""
@@ -91,38 +108,39 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
             file.page.content or "" for file in files.documentation_pages() if file.page
         )
         linked = {Path(link).name for link in re.findall(r'href="([^"#?]*)', pages)}
+        withheld = self._blocks.withheld
         for file in files.media_files():
-            is_withheld = file.abs_src_path and Path(file.abs_src_path).resolve() in self._withheld
+            is_withheld = file.abs_src_path and Path(file.abs_src_path).resolve() in withheld
             if is_withheld and Path(file.url).name not in linked:
                 files.remove(file)
                 Path(file.abs_dest_path).unlink(missing_ok=True)
 
 
 class _Extension(Extension):
-    def __init__(self, plugin: Plugin) -> None:
+    def __init__(self, blocks: _Blocks) -> None:
         super().__init__()
-        self._plugin = plugin
+        self._blocks = blocks
 
     def extendMarkdown(self, md: Markdown) -> None:
         # Snippets come in at priority 32, and fences are read from 31 down.
-        md.preprocessors.register(_Included(self._plugin), "netlang", 31.5)
-        md.postprocessors.register(_Results(self._plugin), "netlang", 0)
+        md.preprocessors.register(_Included(self._blocks), "netlang", 31.5)
+        md.postprocessors.register(_Results(self._blocks), "netlang", 0)
 
 
 class _Included(Preprocessor):
-    """For the blocks that a snippet brings in."""
+    """For the blocks that no plugin has seen, such as those that a snippet brings in."""
 
-    def __init__(self, plugin: Plugin) -> None:
-        self._plugin = plugin
+    def __init__(self, blocks: _Blocks) -> None:
+        self._blocks = blocks
 
     def run(self, lines: list[str]) -> list[str]:
-        page = Source(self._plugin.page, "\n".join(lines))
-        return self._plugin.with_placeholders(page).split("\n")
+        page = Source(self._blocks.page, "\n".join(lines))
+        return self._blocks.with_placeholders(page).split("\n")
 
 
 class _Results(Postprocessor):
-    def __init__(self, plugin: Plugin) -> None:
-        self._plugin = plugin
+    def __init__(self, blocks: _Blocks) -> None:
+        self._blocks = blocks
 
     def run(self, text: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: self._plugin.results[int(found["index"])], text)
+        return _PLACEHOLDER.sub(lambda found: self._blocks.results[int(found["index"])], text)

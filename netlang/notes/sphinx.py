@@ -17,7 +17,7 @@ from netlang import __version__, files
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, sphinx_solutions
 from netlang.notes.block import Block, Code, Image, Piece, Result
-from netlang.notes.options import SOLUTION_LINE
+from netlang.notes.header import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from netlang.notes.ledger import Ledger, remove
-from netlang.notes.options import SOLUTION_LINE
+from netlang.notes.header import SOLUTION_LINE
 
 HAS_SOLUTION = "netlang_solution"  # a key in a page's metadata
 

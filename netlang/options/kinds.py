@@ -77,7 +77,7 @@ def _truth(text: str) -> bool:
     return {"true": True, "yes": True, "false": False, "no": False}[text.lower()]
 
 
-FLAG = Kind("true or false", is_flag, bool, _truth)
+FLAG = Kind("True or False", is_flag, bool, _truth)
 WHOLE = Kind("a whole number", is_whole, int, int, "N")
 NUMBER = Kind("a number", is_number, float, float, "NUMBER")
 TEXT = Kind("a text", lambda value: isinstance(value, str))

@@ -52,10 +52,14 @@ class Options:
             vars(self)[name] = (
                 declared.default if value is None else declared.kind.checked(name, value)
             )
-        self.check()
+        self.refuse_conflicts()
 
-    def check(self) -> None:
+    def refuse_conflicts(self) -> None:
         """Refuses options that do not go together."""
+
+    @classmethod
+    def offered_in(cls, host: Host) -> dict[str, Option]:
+        return {name: option for name, option in cls.declared.items() if host in option.hosts}
 
     @classmethod
     def among(cls, given: dict[str, Any]) -> Self:

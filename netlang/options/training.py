@@ -6,8 +6,9 @@ from typing import Any
 from netlang.errors import Diagnostic, error
 from netlang.maths.numbers import to_float
 from netlang.options.data import DataOptions
+from netlang.options.drawing import ThemeOptions
 from netlang.options.hosts import spelt
-from netlang.options.kinds import FLAG, NUMBER, Kind, choice, is_number, read_later, whole
+from netlang.options.kinds import FLAG, NUMBER, PATH, Kind, choice, is_number, read_later, whole
 from netlang.options.record import option
 from netlang.read.options import number
 
@@ -51,7 +52,14 @@ class TrainOptions(DataOptions):
         hosts=("python",),
     )
 
-    def check(self) -> None:
+    def refuse_conflicts(self) -> None:
         if self.steps is not None and self.epochs is not None:
             message = f"{spelt('steps')} and {spelt('epochs')} both say how long to train"
             raise error(message, hint="give one of the two")
+
+
+class ProgressOptions(ThemeOptions):
+    """Pictures of the training. In Python they are methods of its result."""
+
+    curve: str | None = option(PATH, "Plot the loss: .svg, .png or .pdf.")
+    animate: str | None = option(PATH, "Film the boundary moving: .gif.")

@@ -1,103 +1,95 @@
 """What the live page shows of a net, for the inputs and the sliders as the viewer has set them."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from netlang.api.net import Net
 from netlang.batch.grid import row_count
 from netlang.errors import NetlangError
 from netlang.ir.names import Names
+from netlang.ir.network import Input, Network
 from netlang.maths.numbers import negative, places, spell, to_float
+from netlang.options.drawing import StyleOptions
 from netlang.solver.unknowns import parameters
 from netlang.training.recipe import started
 from netlang.write import spelling
 
 MOST_SLIDERS, MOST_INPUTS = 60, 32
 MOST_TABLE_ROWS, MOST_CHECKED_ROWS = 64, 2**16
-MOST_TRACED = 40  # neurons
+MOST_TRACED, MOST_TABULATED, MOST_WRITTEN = 40, 8, 2000  # neurons
 
 
 class Lesson:
-    """`looks` are options for `draw`."""
-
-    def __init__(self, net: Net, looks: dict[str, Any]) -> None:
+    def __init__(self, net: Net, style: StyleOptions) -> None:
         network = net.network
         self.can_run = not network.generic and all(n.activation for n in network.neurons)
         self.net = Net(started(network, 0, is_exact=True)) if self.can_run else net
-        self.looks, self.remarks = looks, [str(warning) for warning in net.warnings]
+        self._style = StyleOptions.among(vars(style))
+        self.remarks = [str(warning) for warning in net.warnings]
         if net.is_sketch and self.can_run:
             self.remarks.append("The numbers that the file leaves open start at random values.")
 
     def controls(self) -> dict[str, Any]:
         network = self.net.network
-        inputs = [
-            {"name": node.name, "values": list(map(spell, node.values)), "group": node.onehot}
-            for node in (
-                network.inputs if self.can_run and len(network.inputs) <= MOST_INPUTS else ()
-            )
-        ]
-        numbers = parameters(network) if self.can_run else {}
-        numbers = numbers if len(numbers) <= MOST_SLIDERS else {}
-        largest = min(1e15, max([1.0, *(abs(to_float(number)) for number in numbers.values())]))
-        step = 10.0 ** -min(2, max([largest <= 10, *map(places, numbers.values())]))
-        sliders, names = [], Names(network)
-        for key, number in numbers.items():
-            name = names.of(key)
-            value = spell(number if name.sign > 0 else negative(number))
-            sliders.append(
-                {
-                    "name": name.place,
-                    "label": name.caption,
-                    "value": value,
-                    "reach": math.ceil(2 * largest),
-                    "step": step,
-                }
-            )
-        title = network.title or network.name
+        has_inputs = self.can_run and len(network.inputs) <= MOST_INPUTS
         return {
-            "theme": self.looks["theme"],
-            "title": title,
-            "inputs": inputs,
-            "sliders": sliders,
+            "theme": self._style.theme,
+            "title": network.title or network.name,
+            "inputs": list(map(_switch, network.inputs)) if has_inputs else [],
+            "sliders": _sliders(network) if self.can_run else [],
             "remarks": self.remarks,
         }
 
     def view(self, row: dict[str, str], moved: dict[str, str]) -> dict[str, Any]:
         net = self.net.set(moved)
-        network, given = net.network, row or None
-        figure = net.draw(input=given, **self.looks)
+        figure = net.draw(input=row or None, **vars(self._style))
         spots = [
             {"name": shape.name, "box": [*shape.centre, shape.width, shape.height]}
             for shape in figure.scene.shapes
             if shape.name in row
         ]
         view = {"diagram": figure.format("svg"), "spots": spots}
-        view["source"] = net.convert() if len(network.index) <= 2000 else ""
-        if not self.can_run:
-            return view
-        rows = row_count(network)
-        fixed = {name: row[name] for name in network.input_names[2:] if name in row}
-        panels: dict[str, Callable[[], Any]] = {
-            "plot": lambda: (
-                given
-                and rows <= MOST_CHECKED_ROWS
-                and net.plot(at=fixed, theme=self.looks["theme"]).format("svg")
-            ),
-            "table": lambda: (
-                rows <= MOST_TABLE_ROWS and net.table(all=len(network.neurons) <= 8).html()
-            ),
-            "trace": lambda: (
-                given and len(network.neurons) <= MOST_TRACED and net.trace(row).html()
-            ),
-            "expectations": lambda: rows <= MOST_CHECKED_ROWS and _verdicts(net),
-        }
-        for name, make in panels.items():
-            try:
-                view[name] = make() or ""
-            except NetlangError as fault:  # one panel's trouble should not blank the others
-                view["trouble"] = str(fault)
+        view["source"] = net.convert() if len(net.network.index) <= MOST_WRITTEN else ""
+        if self.can_run:
+            for name in ("plot", "table", "trace", "expectations"):
+                try:
+                    view[name] = self._panel(name, net, row)
+                except NetlangError as fault:  # one panel's trouble should not blank the others
+                    view["trouble"] = str(fault)
         return view
+
+    def _panel(self, name: str, net: Net, row: dict[str, str]) -> object:
+        """Empty where the net is too large for it."""
+        rows, neurons = row_count(net.network), len(net.network.neurons)
+        if name == "plot" and row and rows <= MOST_CHECKED_ROWS:
+            fixed = {input: row[input] for input in net.inputs[2:] if input in row}
+            return net.plot(at=fixed, theme=self._style.theme).format("svg")
+        if name == "table" and rows <= MOST_TABLE_ROWS:
+            return net.table(all=neurons <= MOST_TABULATED).html()
+        if name == "trace" and row and neurons <= MOST_TRACED:
+            return net.trace(row).html()
+        if name == "expectations" and rows <= MOST_CHECKED_ROWS:
+            return _verdicts(net) or ""
+        return ""
+
+
+def _switch(node: Input) -> dict[str, Any]:
+    return {"name": node.name, "values": list(map(spell, node.values)), "group": node.onehot}
+
+
+def _sliders(network: Network) -> list[dict[str, Any]]:
+    numbers = parameters(network)
+    if len(numbers) > MOST_SLIDERS:
+        return []
+    largest = min(1e15, max([1.0, *(abs(to_float(number)) for number in numbers.values())]))
+    decimals = max([1 if largest <= 10 else 0, *map(places, numbers.values())])
+    scale = {"reach": math.ceil(2 * largest), "step": 10.0 ** -min(2, decimals)}
+    sliders, names = [], Names(network)
+    for key, number in numbers.items():
+        name = names.of(key)
+        value = spell(number if name.sign > 0 else negative(number))
+        sliders.append({"name": name.place, "label": name.caption, "value": value, **scale})
+    return sliders
 
 
 def _verdicts(net: Net) -> list[dict[str, Any]]:

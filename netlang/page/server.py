@@ -3,7 +3,6 @@
 import json
 import sys
 import threading
-from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import resources
@@ -13,7 +12,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import watchfiles
 
-from netlang.api.net import Net
+from netlang.api.loading import opened
+from netlang.options.drawing import StyleOptions
+from netlang.options.hosts import hosted_by
+from netlang.options.reading import ReadOptions
 from netlang.errors import NetlangError, error
 from netlang.page.live import Lesson
 from netlang.read.formats import Opener
@@ -32,18 +34,19 @@ LONGEST_REQUEST, LONGEST_WAIT = 2**16, 25  # bytes; seconds
 class Watcher:
     """Holds the last net that could be read, and what is wrong with the file now."""
 
-    def __init__(self, load: Callable[[Opener], Net], looks: dict[str, Any]) -> None:
-        self._load, self._looks = load, looks
+    def __init__(self, path: str, reading: ReadOptions, style: StyleOptions) -> None:
+        self._path, self._reading, self._style = path, reading, style
         self.changed, self.stopped = threading.Condition(), threading.Event()
         self.lesson: Lesson | None = None
         self.state: dict[str, Any] = {"version": 0, "error": ""}
         self.paths: set[Path] = set()
         self.reload()
 
+    @hosted_by("shell")
     def reload(self) -> None:
         opener = Opener()
         try:
-            lesson = Lesson(self._load(opener), self._looks)
+            lesson = Lesson(opened(opener, self._path, self._reading), self._style)
             lesson.view({}, {})
             news = {**lesson.controls(), "error": ""}
             self.lesson = lesson
@@ -88,7 +91,8 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def run(self) -> None:
-        (follower := threading.Thread(target=self.watcher.follow)).start()
+        follower = threading.Thread(target=self.watcher.follow)
+        follower.start()
         try:
             self.serve_forever()
         finally:
@@ -110,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if address.path in ASSETS:
             name, kind = ASSETS[address.path]
-            self._send((resources.files("netlang.notes") / "static" / name).read_bytes(), kind)
+            self._send((resources.files("netlang.page") / "static" / name).read_bytes(), kind)
         elif address.path == "/state":
             seen = parse_qs(address.query).get("after")
             with watcher.changed:
@@ -121,10 +125,12 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
+    @hosted_by("shell")
     def do_POST(self) -> None:
         if not self._is_own():
             return
-        if self.path != "/view" or not (lesson := self.server.watcher.lesson):
+        lesson = self.server.watcher.lesson
+        if self.path != "/view" or lesson is None:
             self.send_error(HTTPStatus.NOT_FOUND)
             return
         try:

@@ -10,6 +10,7 @@ from netlang.errors import Span, error
 from netlang.ir.network import Value
 from netlang.ir.quoting import QUOTED, unquoted
 from netlang.maths.numbers import Number, exact
+from netlang.options.hosts import spelt
 from netlang.read.net import Written, parse
 
 Row = str | Iterable[Any] | Mapping[str, Any] | float
@@ -21,7 +22,7 @@ def option(text: str, rule: str, name: str) -> Any:
 
 
 def expectation(text: str) -> st.Expect:
-    statement: st.Expect = option(text.strip().removeprefix("expect "), "expectation", "--expect")
+    statement: st.Expect = option(text.strip().removeprefix("expect "), "expectation", spelt("expect"))
     return statement
 
 
@@ -52,12 +53,12 @@ def _number(written: Written) -> Number:
     return written.value
 
 
-def settings(values: str | Mapping[str, Any], name: str = "--set") -> dict[str, Value]:
+def settings(values: str | Mapping[str, Any], name: str | None = None) -> dict[str, Value]:
     """`w0=-0.8,y.bias=?`, or a mapping to the same effect."""
     if not isinstance(values, str):
         return {str(key): _setting(value, str(key)) for key, value in values.items()}
     found: dict[str, Value] = {}
-    for key, written in option(values, "entries", name):
+    for key, written in option(values, "entries", name or spelt("set")):
         if key is None:
             raise error(
                 "this value has no name", written.span, "write name=value, and 0.5 for a half"
@@ -73,9 +74,9 @@ def _setting(value: object, name: str) -> Value:
     return None if is_open else number(value, name)
 
 
-def entries(text: str, name: str = "--input") -> list[Number] | dict[str, Value]:
+def entries(text: str, name: str | None = None) -> list[Number] | dict[str, Value]:
     """A row as `0,1` or `x2=1,x1=0`."""
-    text = text.strip()
+    text, name = text.strip(), name or spelt("input")
     text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
     # A label such as `petal length (cm)` needs no quotes here.
     if '"' not in text:

@@ -85,7 +85,7 @@ def test_a_port_in_use_is_refused(watched, netlang_cli):
 def test_windows_is_not_asked_to_share_a_port():
     script = (
         "import sys, http.server, watchfiles, netlang.page.live; sys.platform = 'win32'\n"
-        "from netlang.notes.server import Server; sys.exit(Server.allow_reuse_address)"
+        "from netlang.page.server import Server; sys.exit(Server.allow_reuse_address)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

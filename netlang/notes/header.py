@@ -1,0 +1,126 @@
+"""A block's header: its `//| name: value` lines, as the records of options that they fill."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeVar
+
+from netlang.errors import NetlangError, Source, Span, error, one_of
+from netlang.options.computing import RoundingOptions, RowOptions, TableOptions
+from netlang.options.drawing import DrawOptions
+from netlang.options.hosts import dashed
+from netlang.options.kinds import TEXTS
+from netlang.options.plotting import PlotOptions
+from netlang.options.reading import ReadOptions
+from netlang.options.record import Options
+from netlang.options.solving import ExerciseOptions, SolveOptions
+from netlang.options.teaching import BlockOptions
+from netlang.options.training import TrainOptions
+
+Record = TypeVar("Record", bound=Options)
+
+
+class View(NamedTuple):
+    method: str  # of a Net
+    record: type[Options]
+
+
+VIEWS = {
+    "source": View("convert", Options),
+    "diagram": View("draw", DrawOptions),
+    "plot": View("plot", PlotOptions),
+    "table": View("table", TableOptions),
+    "trace": View("trace", RowOptions),
+    "run": View("evaluate", RowOptions),
+    "solve": View("solve", SolveOptions),
+    "train": View("train", TrainOptions),
+}
+_OF_EVERY_BLOCK = (BlockOptions, ReadOptions, ExerciseOptions, RoundingOptions)
+_KNOWN = {
+    name: option
+    for record in (*(view.record for view in VIEWS.values()), *_OF_EVERY_BLOCK)
+    for name, option in record.offered_in("block").items()
+}
+_LINE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+(?://|#)[^\S\n]?\|(.*)\n?", re.MULTILINE)
+# Wherever it stands. Quarto's own cells say "solution: true".
+SOLUTION_LINE = re.compile(
+    r"(?://|#)\s*\|[\s-]*(?:answer\s*:|solution\s*:(?!\s*(?:true|false)))", re.IGNORECASE
+)
+
+
+def without_options(text: str) -> str:
+    return _LINE.sub("", text).strip("\n")
+
+
+class Header:
+    def __init__(self, block: Source) -> None:
+        self.given: dict[str, Any] = {}
+        self.spans: dict[str, Span] = {}
+        for line in _LINE.finditer(block.text):
+            start = line.end(1) - len(line[1].lstrip())
+            self._add(line[1], Span(block, start, start + len(line[1].strip())))
+        self.net = block._replace(text=_LINE.sub("\n", block.text))  # its lines stay in place
+        if stray := SOLUTION_LINE.search(self.net.text):
+            span, hint = Span(self.net, *stray.span()), "give it a line of its own, which begins with //|"
+            raise error("this option would be read as a comment", span, hint)
+        self.is_exercise = "formula" in self.given or "table" in self.given
+        self.show = self._views("show", "solve" if self.is_exercise else "diagram")
+        self.solution = self._views("solution", "none")
+        self._refuse_unused()
+
+    def read(self, record: type[Record]) -> Record:
+        return record.among(self.given)
+
+    @property
+    def has_solution(self) -> bool:
+        return bool(self.solution) or "answer" in self.given
+
+    @property
+    def asks_for_values(self) -> bool:
+        """Whether the reader is to work out the row of `input`, so the question must not."""
+        if "trace" in self.solution or "run" in self.solution:
+            return True
+        if self.given.get("show_weights") == "none":  # the values are the clue to the weights
+            return False
+        return "diagram" in self.solution or "table" in self.solution or "answer" in self.given
+
+    def refuse(self, names: Iterable[str], why: str, hint: str) -> None:
+        for name in names:
+            if self.given.get(name, False) is not False:
+                raise error(f"'{dashed(name)}' {why}", self.spans[name], hint)
+
+    def _add(self, line: str, span: Span) -> None:
+        word, colon, text = (part.strip() for part in line.partition(":"))
+        name = word.lower().lstrip("-").replace("-", "_")
+        if not colon or not text:
+            raise error("an option needs a name and a value", span, "write it as in: //| input: 0,1")
+        if name not in _KNOWN:
+            hint = one_of(word, list(map(dashed, _KNOWN)), "options")
+            raise error(f"unknown option '{word}'", span, hint)
+        if re.fullmatch(r"\"[^\"]*\"|'[^']*'", text):
+            text = text[1:-1]
+        kind, self.spans[name] = _KNOWN[name].kind, span
+        if kind is TEXTS:
+            self.given.setdefault(name, []).append(text)
+        elif name in self.given:
+            raise error(f"'{word}' is given twice", span, "keep one of the two")
+        else:
+            try:
+                self.given[name] = kind.read(name, text)
+            except NetlangError as fault:
+                raise NetlangError(fault.diagnostics[0]._replace(span=span)) from None
+
+    def _views(self, name: str, usual: str) -> list[str]:
+        words = re.findall(r"[^\s,\[\]]+", self.given.get(name, usual).lower())
+        for word in words:
+            if word not in ("none", *VIEWS):
+                hint = one_of(word, list(VIEWS), "choices")
+                raise error(f"cannot show '{word}'", self.spans[name], hint)
+        return [word for word in words if word != "none"]
+
+    def _refuse_unused(self) -> None:
+        records = [*_OF_EVERY_BLOCK, *(VIEWS[word].record for word in self.show + self.solution)]
+        for name, span in self.spans.items():
+            if not any(name in record.declared for record in records):
+                taker = next(word for word, view in VIEWS.items() if name in view.record.declared)
+                message = f"nothing that this block shows takes '{dashed(name)}'"
+                raise error(message, span, f"add {taker} to 'show', or remove this line")

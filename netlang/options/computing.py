@@ -1,0 +1,30 @@
+"""The options of `run`, `table` and `check`."""
+
+from typing import Any
+
+from netlang.options.data import ColumnOptions
+from netlang.options.kinds import FLAG, PATH, read_later, whole
+from netlang.options.record import Options, option
+
+
+class RoundingOptions(Options):
+    digits: int = option(whole(0, 1000), "Decimal places of rounded values.", 4)
+
+
+class RowOptions(Options):
+    input: Any = option(read_later("ROW"), "The inputs' values: 0,1 or x2=1,x1=0.", repeats=True)
+
+
+class RunOptions(ColumnOptions, RowOptions):
+    """In Python these choose a method: `evaluate`, `trace` or `run_data`."""
+
+    trace: bool = option(FLAG, "Show the worked solution, a line per neuron.", False)
+    data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
+
+
+class TableOptions(Options):
+    all: bool = option(FLAG, "Add the hidden neurons.", False)
+
+
+class CheckOptions(Options):
+    allow_sketches: bool = option(FLAG, "Pass a sketch whose expectations cannot be tested.", False)

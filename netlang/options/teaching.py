@@ -1,0 +1,29 @@
+"""The options of `notes`, of a block in notes, and of `watch`."""
+
+from os import PathLike
+
+from netlang.options.drawing import StyleOptions
+from netlang.options.kinds import FLAG, PATH, TEXT, choice, whole
+from netlang.options.record import Options, option
+
+
+class NotesOptions(Options):
+    solutions: bool = option(FLAG, "Add what the blocks list under 'solution'.", False)
+    images: str = option(choice("svg", "png", "pdf"), "The figures' format.", "svg")
+    root: str | PathLike[str] | None = option(
+        PATH, "Blocks read no file outside this folder; by default that of the notes."
+    )
+
+
+class BlockOptions(Options):
+    show: str | None = option(TEXT, "What the block shows, in order.")
+    solution: str | None = option(TEXT, "What it shows only with solutions.")
+    answer: str | None = option(TEXT, "A line that it shows only with solutions.")
+    caption: str | None = option(TEXT, "A line under what is shown.")
+    file: str | None = option(PATH, "A net's file, in place of a net.")
+    check: bool = option(FLAG, "Whether a failed expectation fails the build.", True)
+
+
+class WatchOptions(StyleOptions):
+    port: int = option(whole(0, 65535), "By default, any free one.", 0)
+    open: bool = option(FLAG, "Whether to open the page in a browser.", True)
