@@ -87,8 +87,8 @@ def from_layers(
         list(LIST.checked("weights", weights)),
         None if biases is None else list(LIST.checked("biases", biases)),
         LIST.checked("activations", activations),
-        FLAG.checked("transpose", transpose or False),
-        TEXT.checked("name", name or "model"),
+        FLAG.checked("transpose", transpose),
+        TEXT.checked("name", name),
     )
     return Net(*build(definition))
 

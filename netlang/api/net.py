@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api.keywords import keywords
-from netlang.batch.program import Program
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.data.row import read_row
@@ -20,7 +19,6 @@ from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run
 from netlang.maths.arithmetic import Real
-from netlang.progress import waiting
 from netlang.options.computing import CheckOptions, TableOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.drawing import DrawOptions
@@ -31,6 +29,7 @@ from netlang.options.reading import GapOptions
 from netlang.options.solving import SolveOptions
 from netlang.options.training import TrainOptions
 from netlang.options.writing import ConvertOptions
+from netlang.progress import waiting
 from netlang.read import options as read
 from netlang.report.row import Outputs, Trace
 
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
     from netlang.batch.predict import Predictor
+    from netlang.batch.program import Program
     from netlang.diagram.figure import Figure
     from netlang.plot.chart import Chart
     from netlang.report.check import Check
@@ -129,7 +129,9 @@ class Net:
         return complete(self._network)
 
     @cached_property
-    def _program(self) -> Program:
+    def _program(self) -> "Program":
+        from netlang.batch.program import Program
+
         with waiting("preparing"):
             return Program(self._network)
 
@@ -202,9 +204,15 @@ class Net:
         from netlang.data.dataset import dataset
 
         o = options
-        rows = dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete) if o.mentions_data else None
+        rows = (
+            dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete)
+            if o.mentions_data
+            else None
+        )
         network = rows.labelled(self._network) if rows else self._network
-        found = solved(network, rows and rows.examples(), o.hidden, o.max_weight, o.time_limit, o.grid)
+        found = solved(
+            network, rows and rows.examples(), o.hidden, o.max_weight, o.time_limit, o.grid
+        )
         return found.noting(rows.notes if rows else ())
 
     @keywords(TrainOptions)
@@ -219,22 +227,35 @@ class Net:
     @keywords(DrawOptions)
     def draw(self, options: DrawOptions) -> "Figure":
         """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
+        from netlang.diagram.diagram import Options
         from netlang.diagram.figure import draw
+        from netlang.diagram.working import working
 
-        return draw(self._network, options)
+        row = None if options.input is None else read_row(options.input, self._network)
+        style = Options(*(getattr(options, name) for name in Options._fields))
+        return draw(
+            self._network, style, working(self._network, row, options.upto), options.standalone
+        )
 
     @keywords(PlotOptions)
     def plot(self, options: PlotOptions) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
-        from netlang.plot.plot import plot
+        from netlang.api.plotting import plotted
+        from netlang.data.dataset import dataset
 
-        return plot(self._network, options)
+        o = options
+        rows = (
+            dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete)
+            if o.mentions_data
+            else None
+        )
+        return plotted(self._network, rows, o.axes, o.at, o.space, o.neuron, o.theme)
 
     # Writing
 
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file."""
-        if choose(format or "net", ("net", "yaml"), "text format") == "yaml":
+        if choose(format, ("net", "yaml"), "text format") == "yaml":
             from netlang.write.yaml import write
         else:
             from netlang.write.net import write
@@ -244,7 +265,7 @@ class Net:
     def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
         """The content of a `.net`, YAML or ONNX file."""
         options = ConvertOptions(float32=float32)
-        if choose(format or "net", ("net", "yaml", "onnx"), "format") != "onnx":
+        if choose(format, ("net", "yaml", "onnx"), "format") != "onnx":
             if options.float32:
                 hint = "the other formats keep numbers exact"
                 raise error(f"{spelt('float32', True)} is for ONNX", hint=hint)

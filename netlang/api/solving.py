@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from netlang import limits
-from netlang.api.arguments import typed
+from netlang.api.keywords import keywords
 from netlang.api.net import Net
 from netlang.batch.examples import Examples, examples
 from netlang.builder import exercises
@@ -17,6 +16,7 @@ from netlang.builder.builder import build
 from netlang.builder.statements import Definition
 from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
+from netlang.options.solving import ExerciseOptions, SolveExerciseOptions
 from netlang.progress import progress
 from netlang.read import options
 from netlang.report.solution import Count, Solution
@@ -25,28 +25,17 @@ from netlang.solver import solve as methods
 from netlang.solver.highs import Clock
 
 
-@typed
-def solve(
-    *,
-    formula: str | None = None,
-    table: str | Sequence[int | None] | None = None,
-    activation: str | None = None,
-    bipolar: bool = False,
-    no_bias: bool = False,
-    **how: Any,
-) -> Solution | Count:
-    """Weights for a formula or a table. The other options are those of `Net.solve`."""
-    return _solved(*exercise(formula, table, activation, bipolar, no_bias), **how)
+@keywords(SolveExerciseOptions)
+def solve(options: SolveExerciseOptions) -> Solution[Net] | Count:
+    """Weights for a formula or a table."""
+    return _solved(
+        *exercise(options), options.hidden, options.max_weight, options.time_limit, options.grid
+    )
 
 
-def exercise(
-    formula: str | None,
-    table: str | Sequence[int | None] | None,
-    activation: str | None,
-    bipolar: bool,
-    no_bias: bool,
-) -> tuple[Network, Examples | None]:
-    """A sketch, and for a table, which may be too long to write as expectations, its rows."""
+def exercise(given: ExerciseOptions) -> tuple[Network, Examples | None]:
+    formula, table, activation = given.formula, given.table, given.activation
+    bipolar, no_bias = given.bipolar, given.no_bias
     looks = activation or ("sign" if bipolar else "step"), bipolar, no_bias
     if formula is not None and table is None:
         term = options.option(re.sub(r"^\s*y\s*=(?!=)", "", formula), "formula", "--formula")
@@ -81,7 +70,6 @@ def solved(network: Network, data: Examples | None, *how: Any) -> Solution | Cou
     return found.noting([Diagnostic(message, severity="note")])
 
 
-@typed
 def _solved(
     network: Network,
     rows: Examples | None,

@@ -40,10 +40,18 @@ def run(
 
 
 @flags.command(
-    flags.file(), options=TableOptions, reading=ReadOptions, rounding=RoundingOptions, formats=FORMATS
+    flags.file(),
+    options=TableOptions,
+    reading=ReadOptions,
+    rounding=RoundingOptions,
+    formats=FORMATS,
 )
 def table(
-    file: str, options: TableOptions, reading: ReadOptions, rounding: RoundingOptions, output: Output
+    file: str,
+    options: TableOptions,
+    reading: ReadOptions,
+    rounding: RoundingOptions,
+    output: Output,
 ) -> None:
     """Print the truth table."""
     console.emit(read_net(file, reading, output).table(**vars(options)), output, rounding.digits)

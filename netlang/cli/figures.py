@@ -8,7 +8,9 @@ from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
 
 
-@flags.command(flags.file(), options=DrawOptions, reading=ReadOptions, formats="dot svg png pdf tex")
+@flags.command(
+    flags.file(), options=DrawOptions, reading=ReadOptions, formats="dot svg png pdf tex"
+)
 def draw(file: str, options: DrawOptions, reading: ReadOptions, output: Output) -> None:
     """Draw the net's diagram."""
     console.emit(read_net(file, reading, output).draw(**vars(options)), output)

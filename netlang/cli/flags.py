@@ -28,8 +28,12 @@ def command(
             for name, record in records.items():
                 values[name] = _read(record, given)
             if formats:
-                format = given["format"] and choice(*formats.split()).read("format", given["format"])
-                values["output"] = Output(None if given["output"] == "-" else given["output"], format)
+                format = given["format"] and choice(*formats.split()).read(
+                    "format", given["format"]
+                )
+                values["output"] = Output(
+                    None if given["output"] == "-" else given["output"], format
+                )
             function(**values)
 
         flags = {
@@ -37,7 +41,9 @@ def command(
             for record in records.values()
             for name, option in record.offered_in("shell").items()
         }
-        return click.command(params=[*arguments, *flags.values(), *_output_flags(formats)])(checking)
+        return click.command(params=[*arguments, *flags.values(), *_output_flags(formats)])(
+            checking
+        )
 
     return decorate
 

@@ -1,4 +1,4 @@
-"""Reading a command's FILE. Of all that it reads, `-o` may replace only a net that loses nothing."""
+"""Reads a command's FILE. Of all that is read, `-o` may replace only a net that loses nothing."""
 
 import re
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 from netlang import files
 from netlang.api.loading import opened
 from netlang.api.net import SAVED, Net
+from netlang.builder.statements import Call, File
 from netlang.cli import console
 from netlang.cli.flags import Output
-from netlang.options.reading import ReadOptions
-from netlang.builder.statements import Call, File
 from netlang.errors import error
 from netlang.ir.quoting import QUOTED
+from netlang.options.reading import ReadOptions
 from netlang.read.formats import Opener, format_of
 
 COMMENTS = {"net": re.compile(r"#|//|/\*"), "yaml": re.compile(r"(^|\s)#")}

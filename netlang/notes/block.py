@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from netlang import files, limits
 from netlang.api import loading
 from netlang.api.net import Net
+from netlang.document.tree import Code, Paragraph
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, error, note
 from netlang.notes.header import VIEWS, Header, without_options
 from netlang.options.computing import RoundingOptions
 from netlang.options.data import DataOptions
 from netlang.options.hosts import hosted_by, spelt
 from netlang.options.reading import ReadOptions
-from netlang.options.solving import ExerciseOptions, SearchOptions
+from netlang.options.solving import ExerciseOptions
 from netlang.options.teaching import BlockOptions
 from netlang.read import formats
 from netlang.read.options import names
@@ -23,17 +24,7 @@ if TYPE_CHECKING:
     from netlang.batch.examples import Examples
 
 
-class Code(NamedTuple):
-    text: str
-    language: str = "dot"  # the nearest that highlighters know
-
-
-class Words(NamedTuple):
-    text: str
-    role: str  # "caption", "heading" or "answer"
-
-
-class Image(NamedTuple):
+class Figure(NamedTuple):
     picture: Picture
     name: str
 
@@ -43,10 +34,10 @@ class Result(NamedTuple):
     digits: int
 
 
-Piece = Code | Words | Image | Result
+Piece = Code | Paragraph | Figure | Result
 
 
-class Block:
+class NetBlock:
     """`paths` are the files that it read or tried to, and `notes` what its author should know."""
 
     def __init__(self, source: Source, root: files.PathLike | None) -> None:
@@ -79,18 +70,22 @@ class Block:
         header, options = self._header, self._header.read(BlockOptions)
         self.net = self._loaded()
         self._note(self.net.warnings)
-        if options.check and not self.net.is_sketch and "train" not in header.show + header.solution:
+        if (
+            options.check
+            and not self.net.is_sketch
+            and "train" not in header.show + header.solution
+        ):
             checked = self.net.check()
             if not checked:
                 raise Failure(*checked.failures())
         for view in header.show:
             yield self._piece(view, hides_values=header.asks_for_values)
         if options.caption:
-            yield Words(options.caption, "caption")
+            yield Paragraph(options.caption, "emphasis")
         if solutions and header.has_solution:
-            yield Words("Solution", "heading")
+            yield Paragraph("Solution", "strong")
             if options.answer:
-                yield Words(options.answer, "answer")
+                yield Paragraph(options.answer)
             if "diagram" in header.show:  # what the question kept back, the solution shows
                 header.given.pop("show_weights", None)
                 header.given.pop("upto", None)
@@ -143,6 +138,7 @@ class Block:
         return path if str(path) != "-" else whole
 
     def _source(self) -> Code:
+        # Of the languages that highlighters know, DOT is the nearest to a .net file.
         is_yaml = formats.format_of(Source("", self._text)) == "yaml"
         return Code((self._text or self.net.convert()).strip("\n"), "yaml" if is_yaml else "dot")
 
@@ -168,7 +164,7 @@ class Block:
         if learnt := getattr(report, "net", None):  # what follows shows the net that was found
             self.net, self._text = learnt, ""
         if isinstance(report, Picture):
-            return Image(report, f"{self.net.name}-plot" if view == "plot" else self.net.name)
+            return Figure(report, f"{self.net.name}-plot" if view == "plot" else self.net.name)
         if view == "train" and not taken.get("trace"):
             return self._source()
         return Result(report, self._header.read(RoundingOptions).digits)

@@ -60,7 +60,10 @@ class Header:
             self._add(line[1], Span(block, start, start + len(line[1].strip())))
         self.net = block._replace(text=_LINE.sub("\n", block.text))  # its lines stay in place
         if stray := SOLUTION_LINE.search(self.net.text):
-            span, hint = Span(self.net, *stray.span()), "give it a line of its own, which begins with //|"
+            span, hint = (
+                Span(self.net, *stray.span()),
+                "give it a line of its own, which begins with //|",
+            )
             raise error("this option would be read as a comment", span, hint)
         self.is_exercise = "formula" in self.given or "table" in self.given
         self.show = self._views("show", "solve" if self.is_exercise else "diagram")
@@ -92,7 +95,9 @@ class Header:
         word, colon, text = (part.strip() for part in line.partition(":"))
         name = word.lower().lstrip("-").replace("-", "_")
         if not colon or not text:
-            raise error("an option needs a name and a value", span, "write it as in: //| input: 0,1")
+            raise error(
+                "an option needs a name and a value", span, "write it as in: //| input: 0,1"
+            )
         if name not in _KNOWN:
             hint = one_of(word, list(map(dashed, _KNOWN)), "options")
             raise error(f"unknown option '{word}'", span, hint)

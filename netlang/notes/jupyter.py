@@ -5,7 +5,7 @@ from typing import Any
 
 from netlang import files
 from netlang.errors import NetlangError
-from netlang.notes.block import Block
+from netlang.notes.block import NetBlock
 from netlang.notes.html import html
 
 
@@ -21,7 +21,7 @@ def register(shell: Any) -> None:
             raise UsageError(
                 "%%netlang takes a variable's name and --solutions; other options go on //| lines"
             )
-        block = Block(files.source("<cell>", cell, first_line=2), root=".")
+        block = NetBlock(files.source("<cell>", cell, first_line=2), root=".")
         try:
             pieces = block.pieces(solutions="--solutions" in words)
         except NetlangError as fault:

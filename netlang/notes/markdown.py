@@ -8,16 +8,16 @@ from urllib.parse import quote
 
 from netlang import files
 from netlang.api.keywords import keywords
-from netlang.options.teaching import NotesOptions
-from netlang.document import markup
+from netlang.document.markdown import Markdown
+from netlang.document.tree import Image
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
 from netlang.notes import fences
-from netlang.notes.block import Block, Code, Image, Piece, Result
+from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.ledger import Ledger, remove
+from netlang.options.teaching import NotesOptions
 from netlang.progress import progress
 
 _OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}
-_MARKS = {"caption": "*", "heading": "**", "answer": ""}
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -81,7 +81,7 @@ class _Document:
         faults, results = list[NetlangError](), {}
         with progress("building", len(found), "blocks") as advance:
             for fence in found:
-                block = Block(files.source(self.name, fence.text, fence.start + 2), root)
+                block = NetBlock(files.source(self.name, fence.text, fence.start + 2), root)
                 try:
                     pieces = block.left_out() if fence.is_commented_out else block.pieces(solutions)
                     results[fence] = "\n".join(map(self._spelt, pieces))
@@ -99,22 +99,15 @@ class _Document:
         return quote(f"{self.folder.name}/{figure.name}")
 
     def _spelt(self, piece: Piece) -> str:
-        match piece:
-            case Code(text, language):
-                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-                return f"{fence}{language}\n{text}\n{fence}\n"
-            case Image(picture, name):
-                stem = re.sub(r"[^\w-]+", "_", name.lower())[:40]
-                self._names[stem] += 1
-                if self._names[stem] > 1:
-                    stem += f".{self._names[stem]}"
-                path = self.folder / f"{stem}.{self.images}"
-                self.figures[path] = picture.bytes(self.images)
-                # The space keeps pandoc from printing the alt text as a caption.
-                return f"![{markup.markdown(picture.description)}]({self.link(path)})&nbsp;\n"
-            case Result(report, digits):
-                return report.format("markdown", digits)
-            case _:
-                return (
-                    f"{_MARKS[piece.role]}{markup.markdown_line(piece.text)}{_MARKS[piece.role]}\n"
-                )
+        if isinstance(piece, Result):
+            return piece.report.format("markdown", piece.digits)
+        return Markdown().block(self._linked(piece) if isinstance(piece, Figure) else piece)
+
+    def _linked(self, figure: Figure) -> Image:
+        stem = re.sub(r"[^\w-]+", "_", figure.name.lower())[:40]
+        self._names[stem] += 1
+        if self._names[stem] > 1:
+            stem += f".{self._names[stem]}"
+        path = self.folder / f"{stem}.{self.images}"
+        self.figures[path] = figure.picture.bytes(self.images)
+        return Image(figure.picture.description, self.link(path))

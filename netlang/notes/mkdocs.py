@@ -15,7 +15,7 @@ from pymdownx.superfences import SuperFencesCodeExtension, SuperFencesException
 from netlang import files
 from netlang.errors import NetlangError, Source
 from netlang.notes import fences
-from netlang.notes.block import Block
+from netlang.notes.block import NetBlock
 from netlang.notes.html import OPENING, html
 
 _logger = get_plugin_logger("netlang")
@@ -45,7 +45,7 @@ class _Blocks:
         return fences.replaced(page.text, placeholders)
 
     def built(self, source: Source, is_commented_out: bool = False) -> str:
-        block = Block(source, self._root)
+        block = NetBlock(source, self._root)
         pieces = block.left_out() if is_commented_out else block.pieces(self._solutions)
         if block.has_solution and not self._solutions:
             self.withheld.update(block.paths)

@@ -14,16 +14,15 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from netlang import __version__, files
+from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, sphinx_solutions
-from netlang.notes.block import Block, Code, Image, Piece, Result
+from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.header import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)
-_ROLES = {"caption": nodes.emphasis, "heading": nodes.strong, "answer": nodes.inline}
-_TABULAR = re.compile(r"\\begin\{tabular\}(.*?\\hline\n)(.*?)\\end\{tabular\}", re.DOTALL)
-MOST_UNBROKEN_ROWS = 20
+_STYLES = {"emphasis": nodes.emphasis, "strong": nodes.strong, "plain": nodes.inline}
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -114,18 +113,6 @@ def _place_figures(app: Sphinx, doctree: nodes.document) -> None:
             paragraph.append(nodes.image(uri=f"{stem}.*", candidates=candidates, alt=alt))
 
 
-def _breakable(latex: str) -> str:
-    """What runs past the foot of a page is lost, and a `tabular` never breaks."""
-
-    def table(found: re.Match[str]) -> str:
-        head, rows = found.groups()
-        if rows.count("\n") <= MOST_UNBROKEN_ROWS:
-            return found[0]
-        return f"\\begin{{longtable}}[l]{head}\\endhead\n{rows}\\end{{longtable}}"
-
-    return f"\n\\begingroup\\allowdisplaybreaks\n{_TABULAR.sub(table, latex)}\n\\endgroup\n"
-
-
 class _Directive(SphinxDirective):
     has_content = True
     app: Sphinx
@@ -138,7 +125,7 @@ class _Directive(SphinxDirective):
             first -= self.lineno
         source = files.source(str(path), "\n".join(self.content), first)
         _built(self.env).append("".join(source.text.split()))
-        block = Block(source, self.app.srcdir / self.config.netlang_root)
+        block = NetBlock(source, self.app.srcdir / self.config.netlang_root)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
             if block.has_solution:
@@ -157,15 +144,15 @@ class _Directive(SphinxDirective):
         match piece:
             case Code(text, _):
                 yield nodes.literal_block(text, text, language="text")
-            case Image(picture, _):
+            case Figure(picture, _):
                 yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
             case Result(report, digits):
                 table = '<table class="docutils align-default">'
                 yield nodes.raw("", report.html(digits).replace("<table>", table), format="html")
-                yield nodes.raw("", _breakable(report.format("latex", digits)), format="latex")
+                yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
-            case _:
-                yield nodes.paragraph("", "", _ROLES[piece.role]("", piece.text))
+            case Paragraph(text, style):
+                yield nodes.paragraph("", "", _STYLES[style]("", str(text)))
 
     def _saved(self, picture: Picture) -> str:
         """As SVG and as PDF. Each builder takes the one that it prefers."""

@@ -13,10 +13,10 @@ from urllib.parse import parse_qs, urlsplit
 import watchfiles
 
 from netlang.api.loading import opened
+from netlang.errors import NetlangError, error
 from netlang.options.drawing import StyleOptions
 from netlang.options.hosts import hosted_by
 from netlang.options.reading import ReadOptions
-from netlang.errors import NetlangError, error
 from netlang.page.live import Lesson
 from netlang.read.formats import Opener
 

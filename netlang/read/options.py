@@ -22,7 +22,9 @@ def option(text: str, rule: str, name: str) -> Any:
 
 
 def expectation(text: str) -> st.Expect:
-    statement: st.Expect = option(text.strip().removeprefix("expect "), "expectation", spelt("expect"))
+    statement: st.Expect = option(
+        text.strip().removeprefix("expect "), "expectation", spelt("expect")
+    )
     return statement
 
 
