@@ -1,78 +1,253 @@
-"""A scene as DOT. Everything has its `pos`, and `layout=nop2` tells any `dot` to keep them."""
+"""A net as the DOT that a person would write. `read/dot/literal.py` reads it back."""
 
-import graphviz
+from collections.abc import Iterator
 
-from netlang.diagram.scene import Arrow, Label, Point, Scene, Shape, spell
-from netlang.diagram.text import FAMILY
+from netlang import limits
+from netlang.diagram import elision
+from netlang.diagram.diagram import DIRECTIONS, Options
+from netlang.diagram.theme import THEMES
+from netlang.diagram.working import Working
+from netlang.document.numbers import brief
+from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
+from netlang.maths.numbers import Number, to_float
+from netlang.write import spelling
+from netlang.write.dot import Attributes, quoted, statement
+from netlang.write.dot_labels import Labels, look
+from netlang.write.readable import readable
 
-MIDDLE = 0.31  # Graphviz places a text by its middle, which is this many ems above the baseline
+FONT = "Helvetica"
+WIDEST = 10  # letters across a circle
+NO_OUTLINE = {"shape": "plaintext", "style": "solid", "height": "0.2"}
 
 
-def write(scene: Scene) -> str:
-    return _Writer(scene).source()
+def write(network: Network, options: Options, row: Working) -> str:
+    body = "".join(f"  {line}\n" if line else "\n" for line in _Graph(network, options, row).body())
+    return readable(f"digraph {quoted(network.name)} {{\n{body}}}\n")
 
 
-class _Writer:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.count = scene, 0
-        frame = {"layout": "nop2", "outputorder": "edgesfirst", "pad": "0", "notranslate": "true"}
-        self.graph = graphviz.Digraph(
-            graph_attr={**frame, "bgcolor": scene.paper},
-            node_attr={"shape": "box", "fixedsize": "shape", "fontname": FAMILY, "label": ""},
-            edge_attr={"arrowsize": "0.55"},
-        )
+class _Graph:
+    def __init__(self, network: Network, options: Options, row: Working) -> None:
+        self.network, self.options, self.row = network, options, row
+        self.theme, self.labels = THEMES[options.theme], Labels(network, options.show_weights)
+        # Graphviz makes room for each label, so only what no figure could hold is left out.
+        too_big = elision.crowded(network, options._replace(show_weights="value"))
+        self.unlabelled: set[int] = set()
+        self.columns = elision.columns(network, options, too_big)
+        self.is_whole = set(network.index) <= {name for c in self.columns for name in c}
+        if not self.is_whole:
+            self.unlabelled = elision.crowded(network, options)
+            self.columns = elision.columns(network, options, self.unlabelled)
+        self.shown = {name: None for column in self.columns for name in column if name}
+        self.neurons = [neuron for neuron in network.neurons if neuron.name in self.shown]
+        self.captions: list[list[str]] = [[] for _ in self.columns]  # the ids that head each
+        self.is_upright = options.direction in ("down", "up")
+        self.is_classroom = options.style == "perceptron"
+        self.in_focus = set(self.shown)
+        if options.focus:
+            self.in_focus = {options.focus, *network.neuron(options.focus).sources}
+        self.faint = self.theme.tint(self.theme.muted, 0.3)
+        limits.DRAWING.check(sum(s in self.shown for n in self.neurons for s in n.sources))
 
-    def source(self) -> str:
-        scene = self.scene
-        for shape in scene.shapes:
-            self._shape(shape)
-        for arrow in scene.arrows:
-            self._arrow(arrow)
-        for label in scene.labels:
-            self._label(label)
-        middle = scene.width / 2, scene.height / 2
-        self._node(middle, scene.width, scene.height, style="invis")  # keeps the margins
-        return str(self.graph.source)
+    def body(self) -> Iterator[str]:
+        theme, font = self.theme, {"fontname": FONT, "fontcolor": self.theme.ink}
+        font["fontsize"] = "11"
+        yield statement("graph", self._spacing())
+        yield statement("graph", {"bgcolor": theme.paper} | font)
+        circle = {"shape": "circle", "style": "filled", "width": "0.55", "margin": "0.02"}
+        fill = {"color": theme.muted, "fillcolor": theme.tint(theme.hidden, 0.12)}
+        yield statement("node", circle | fill | font)
+        yield statement("edge", {"arrowsize": "0.7", "fontname": FONT, "fontsize": "11"})
+        yield ""
+        yield from self._nodes()
+        yield from self._edges()
+        yield ""
+        if self.network.title is not None:
+            title = look(Look(self.network.title), "")
+            yield statement("graph", title | {"labelloc": "t", "fontsize": "13"})
+        yield from self._for_netlang()
 
-    def _place(self, point: Point) -> str:
-        return f"{spell(point[0])},{spell(self.scene.height - point[1])}"
+    def _spacing(self) -> Attributes:
+        """Straight edges look best, where none has to pass a label or a node."""
+        spacing = {"rankdir": DIRECTIONS[self.options.direction], "ranksep": "0.8"}
+        spacing |= {"nodesep": "0.2", "pad": "0.1"}
+        if self.is_classroom:
+            spacing["ranksep"] = "0.5"
+        columns = self.network.columns
+        skips = any(not {*n.sources} <= {*columns[n.column - 1]} for n in self.neurons)
+        is_bare = self.labels.is_bare and self.options.show_weights != "name"
+        if (is_bare or self.options.show_weights == "none") and not skips:
+            spacing |= {"ranksep": "1.3", "splines": "line"}
+        return spacing
 
-    def _node(self, centre: Point, width: float, height: float, **looks: str) -> None:
-        size = {"width": f"{width / 72:.3f}", "height": f"{height / 72:.3f}"}
-        self.graph.node(f"n{self.count}", pos=self._place(centre), **size, **looks)
-        self.count += 1
+    def _nodes(self) -> Iterator[str]:
+        """Layer by layer, and the neurons that are in none before the outputs: the net's order."""
+        layers = self.network.layers
+        listed = {name for layer in layers for name in layer.members}
+        declared: set[str] = set()
+        for layer in layers:
+            if layer is layers[-1]:
+                yield from (self._node(name) for name in self.shown if name not in listed)
+            yield f"subgraph {quoted(f'layer_{layer.name}')} {{"
+            yield from (f"  {line}" for line in self._layer(layer, declared))
+            yield "}"
+            declared.update(layer.members)
+        for i in range(len(self.columns)):
+            yield from self._rank(i)
 
-    def _shape(self, shape: Shape) -> None:
-        looks = {"style": "filled,rounded" if shape.corner > 3 else "filled"}
-        if shape.is_circle:
-            looks = {"shape": "circle", "style": "filled"}
-        pen = spell(shape.pen if shape.stroke else 0)
-        looks |= {"fillcolor": shape.fill, "color": shape.stroke or shape.fill, "penwidth": pen}
-        self._node(shape.centre, shape.width, shape.height, **looks)
+    def _layer(self, layer: Layer, declared: set[str]) -> Iterator[str]:
+        """Not a cluster, since Graphviz does not keep the order of the nodes in one."""
+        if layer.members in self.network.softmax_groups:
+            yield "softmax=true"
+        colors = {"input": self.theme.input, "output": self.theme.output}
+        if color := layer.look.color or colors.get(layer.name):
+            yield statement("node", {"fillcolor": self.theme.tint(color, 0.12)})
+        if layer.look != Look() or layer.name not in colors:
+            attributes = {"class": "caption"} | look(layer.look, layer.name) | NO_OUTLINE
+            caption, first = self._spare(f"layer {layer.name}"), layer.members[0]
+            column = self.network.neuron(first).column if self.network.is_neuron(first) else 0
+            self.captions[column].append(caption)
+            yield statement(caption, attributes)
+        for name in layer.members:
+            if name in self.shown:
+                yield quoted(name) if name in declared else self._node(name)
 
-    def _arrow(self, arrow: Arrow) -> None:
-        path = " ".join(map(self._place, arrow.points))
-        self.graph.edge(
-            *(f"n{end}" for end in arrow.ends),
-            pos=f"e,{self._place(arrow.tip)} {path}" if arrow.tip else path,
-            color=arrow.color,
-            penwidth=spell(arrow.pen),
-            style="dashed" if arrow.dashed else None,
-            dir=None if arrow.tip else "none",
-        )
+    def _node(self, name: str) -> str:
+        is_neuron = self.network.is_neuron(name)
+        shows_bias = is_neuron and self._bias_mode(self.network.neuron(name)) == "label"
+        value = self.row.values.get(name)
+        result = None if value is None else self._result(value)
+        attributes = self.labels.node(name, result, shows_bias)
+        if any(len(line) > WIDEST for line in attributes.get("label", name).split("\n")):
+            attributes["shape"] = "ellipse"
+        if is_neuron and self.is_classroom:
+            attributes |= {"shape": "box", "margin": "0.1"}
+        if "color" in attributes:
+            attributes["fillcolor"] = self.theme.tint(attributes["color"], 0.12)
+        if value:
+            color = self.theme.positive if value > 0 else self.theme.negative
+            attributes["fillcolor"] = self.theme.tint(color, 0.35 * min(abs(to_float(value)), 1))
+        elif value == 0:
+            attributes["fillcolor"] = self.theme.paper
+        if name not in self.in_focus:
+            attributes |= {"fontcolor": self.faint, "fillcolor": self.theme.paper}
+        return statement(quoted(name), attributes)
 
-    def _label(self, label: Label) -> None:
-        for shape in [label.backing(self.scene.paper)] * (label.arrow is not None) + label.bars():
-            self._shape(shape)
-        for run in label.text.runs:
-            x, y = label.centre
-            self._node(
-                (x + run.x + run.width / 2, y + run.y - MIDDLE * run.size),
-                run.width,
-                run.size,
-                label=graphviz.escape(run.letters.replace("&", "&amp;")),
-                shape="plaintext",
-                fontname=run.family + " Bold" * run.bold + " Italic" * run.italic,
-                fontsize=spell(run.size),
-                fontcolor=label.color,
-            )
+    def _result(self, value: Number | float) -> str:
+        return f"= {brief(value, self.options.digits, as_places=True)}"
+
+    def _rank(self, index: int) -> Iterator[str]:
+        """Unseen edges keep a column in the author's order."""
+        dots = "⋯" if self.is_upright else "⋮"
+        column, ids = self.columns[index], self.captions[index]
+        for i, name in enumerate(column):
+            ids.append(quoted(name) if name else self._spare(f"after {column[i - 1]}"))
+            if name is None:
+                yield statement(ids[-1], {"class": "gap", "label": dots} | NO_OUTLINE)
+        if any(n.column == index + 1 and self._bias_mode(n) == "node" for n in self.neurons):
+            ids.append(self._spare(f"bias {index + 1}"))
+            fill = {"fillcolor": self.theme.paper, "width": "0.35"}
+            yield statement(ids[-1], {"class": "constant", "label": "1"} | fill)
+        if len(ids) > 1:
+            yield f"{{ rank=same; {' -> '.join(ids)} [style=invis] }}"
+
+    def _spare(self, name: str) -> str:
+        """The id of a node that is not one of the net's."""
+        while name in self.network.index:
+            name += "'"
+        return quoted(name)
+
+    def _bias_mode(self, neuron: Neuron) -> str:
+        """A constant node could not tell a threshold, nor a missing bias, from a bias."""
+        mode = self.options.show_bias or ("node" if self.is_classroom else "label")
+        if neuron.column in self.unlabelled:
+            return "none"
+        if mode == "node" and (neuron.shows_threshold or not neuron.has_bias):
+            return "label"
+        return mode
+
+    def _edges(self) -> Iterator[str]:
+        """Edges that look alike stand together, under their defaults."""
+        alike: dict[str, list[str]] = {}
+        for neuron in self.neurons:
+            target = quoted(neuron.name)
+            if self.is_classroom:
+                target = self._spare(f"sum of {neuron.name}")
+                yield self._sum(neuron, target)
+                line = f"{target} -> {quoted(neuron.name)}"
+                alike.setdefault(self._pen(neuron, None), []).append(line)
+            is_labelled = neuron.column not in self.unlabelled
+            looks = neuron.edge_looks or [Look()] * len(neuron.sources)
+            for source, weight, own in zip(neuron.sources, neuron.weights, looks, strict=True):
+                if source in self.shown:
+                    label = self.labels.edge(Slot(neuron.name, source), weight, own, is_labelled)
+                    line = self._edge(quoted(source), target, label)
+                    alike.setdefault(self._pen(neuron, weight), []).append(line)
+            if self._bias_mode(neuron) == "node":
+                one = self._spare(f"bias {neuron.column}")
+                label = self.labels.edge(Slot(neuron.name), neuron.bias, Look(), True)
+                line = self._edge(one, target, label)
+                alike.setdefault(self._pen(neuron, neuron.bias), []).append(line)
+        for defaults, lines in alike.items():
+            yield from ("", defaults, *lines)
+
+    def _edge(self, source: str, target: str, attributes: Attributes) -> str:
+        if self.is_upright and "label" in attributes:  # or the line would hide a minus sign
+            attributes["label"] = "  " + attributes["label"]
+        return statement(f"{source} -> {target}", attributes)
+
+    def _sum(self, neuron: Neuron, id: str) -> str:
+        attributes = {"class": "sum", "label": "Σ", "fontsize": "14"}
+        if neuron.name in self.row.sums:
+            attributes["label"] += "\n" + self._result(self.row.sums[neuron.name])
+        if neuron.name not in self.in_focus:
+            attributes |= {"fontcolor": self.faint, "fillcolor": self.theme.paper}
+        return statement(id, attributes)
+
+    def _pen(self, neuron: Neuron, weight: Value) -> str:
+        """A weight that is hidden does not show its sign. No dashes: one could pass for a minus."""
+        number = None if self.labels.hides_values else self.network.resolve(weight)
+        color = self.theme.muted
+        if number and number > 0:
+            color = self.theme.positive
+        elif number:
+            color = self.theme.negative
+        if self.options.focus not in (None, neuron.name):
+            color = self.faint
+        return statement("edge", {"color": color, "fontcolor": color})
+
+    def _for_netlang(self) -> Iterator[str]:
+        """What a picture does not show. Whatever DOT has no word for is a .net statement."""
+        yield "// Graphviz ignores the rest. With it, netlang reads the graph as a net."
+        marks: Attributes = {"netlang": "1"}
+        if omitted := list(self._omitted()):
+            marks["omits"] = ", ".join(omitted)
+        yield statement("graph", marks)
+        if self.is_whole and (lines := list(self._statements())):
+            yield "statements=" + "\n    + ".join(quoted(f"{line};") for line in lines)
+
+    def _omitted(self) -> Iterator[str]:
+        if not self.is_whole:
+            yield "nodes"
+        if self.labels.hides_values:
+            yield "weights"
+        if self.options.show_bias == "none":
+            yield "biases"
+        if self.options.show_weights == "value" and self.network.params:
+            yield "names"
+
+    def _statements(self) -> Iterator[str]:
+        network = self.network
+        for first, _, last in network.generic:
+            yield f"{spelling.name(first)}..{spelling.name(last)}"
+        for group in network.onehot_groups:
+            yield f"{', '.join(map(spelling.name, group))} [values=onehot]"
+        if any(self._omitted()):  # what the net must compute would give an exercise away
+            return
+        # The labels hold the values. Only an order of their own, and unused names, need a line.
+        used = set(network.symbols)
+        if list(network.named) != sorted(used.intersection(network.named)):
+            for name, number in network.params:
+                value = None if name in used else number
+                yield f"param {spelling.value(Symbol(name))} = {spelling.value(value)}"
+        for expected in network.expectations:
+            yield f"expect {spelling.expectation(expected)}"

@@ -1,10 +1,11 @@
 """Plain DOT drawings: the graph that Graphviz finds, and the net that is meant."""
 
+import json
+import subprocess
 from collections import Counter
 
 import pytest
-from conftest import SPECS
-from pygraphviz import AGraph
+from conftest import SPECS, needs
 
 import netlang
 from netlang import files
@@ -21,23 +22,23 @@ SYNTAX = [
 ]
 
 
-def same_as_graphviz(text):
-    (ours,), theirs = graphs(files.source("", text)), AGraph(string=text)
+@needs("dot")
+@pytest.mark.parametrize("text", SYNTAX)
+def test_the_graph_is_the_one_that_graphviz_finds(text):
+    made = subprocess.run(["dot", "-Tdot_json"], input=text.encode(), capture_output=True)
+    (ours,), theirs = graphs(files.source("", text)), json.loads(made.stdout)
+    nodes = {node["_gvid"]: node for node in theirs["objects"][theirs["_subgraph_cnt"] :]}
 
     def label(settings):
         return settings["label"].text if "label" in settings else ""
 
     assert {name: label(node.settings) for name, node in ours.nodes.items()} == {
-        str(node): (node.attr.get("label") or "").replace("\\N", "") for node in theirs.nodes()
+        node["name"]: node.get("label", "").replace("\\N", "") for node in nodes.values()
     }
     assert Counter((e.source, e.target, label(e.settings)) for e in ours.edges) == Counter(
-        (*map(str, edge), edge.attr.get("label") or "") for edge in theirs.edges()
+        (nodes[e["tail"]]["name"], nodes[e["head"]]["name"], e.get("label", ""))
+        for e in theirs["edges"]
     )
-
-
-@pytest.mark.parametrize("text", SYNTAX)
-def test_the_graph_is_the_one_that_graphviz_finds(text):
-    same_as_graphviz(text)
 
 
 def drawn(body, **options):

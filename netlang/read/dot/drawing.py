@@ -11,6 +11,7 @@ from netlang.read.dot import (
     constants,
     joining,
     layers,
+    literal,
     losses,
     neurons,
     pruning,
@@ -29,6 +30,10 @@ def read(source: Source, named_constants: Sequence[str]) -> st.File:
 
 
 def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
+    if "netlang" in graph.top.inherited("graph"):
+        if named_constants:
+            raise error("this graph names its own constants", hint="leave --constant out")
+        return literal.definition(graph)
     visible = pruning.visible_edges(graph)
     by_id = _units(graph, visible, named_constants)
     units = list(dict.fromkeys(by_id.values()))

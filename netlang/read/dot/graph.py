@@ -60,6 +60,7 @@ class Edge(NamedTuple):
     source: str
     target: str
     settings: Settings
+    own: Settings  # those that are not defaults
     span: Span
 
 
@@ -157,14 +158,17 @@ class Graph:
                 raise error("an edge in a digraph has a direction", span, "write '->'")
             limits.DRAWING.check(len(self.edges) + len(sources) * len(targets), span)
             for source, target in product(sources, targets):
-                self._edge(Edge(source, target, settings, span), given)
+                self._edge(Edge(source, target, settings, given, span))
 
-    def _edge(self, edge: Edge, given: Settings) -> None:
+    def _edge(self, edge: Edge) -> None:
         """A strict graph has one edge between two nodes, and any graph one for each key."""
-        if self.is_strict or "key" in given:
-            key = edge.source, edge.target, "" if self.is_strict else given["key"].text
+        if self.is_strict or "key" in edge.own:
+            key = edge.source, edge.target, "" if self.is_strict else edge.own["key"].text
             if (i := self._keyed.setdefault(key, len(self.edges))) < len(self.edges):
-                self.edges[i] = self.edges[i]._replace(settings=self.edges[i].settings | given)
+                old = self.edges[i]
+                self.edges[i] = old._replace(
+                    settings=old.settings | edge.own, own=old.own | edge.own
+                )
                 return
         self.edges.append(edge)
 

@@ -13,7 +13,7 @@ from netlang.read.dot.weights import edge_labels
 def visible_edges(graph: Graph) -> list[Edge]:
     """Each points as its arrow does."""
     paper = setting(graph.top.inherited("graph"), "bgcolor")
-    return [_as_drawn(edge) for edge in graph.edges if not _is_invisible(edge.settings, paper)]
+    return [as_drawn(edge) for edge in graph.edges if not _is_invisible(edge.settings, paper)]
 
 
 def decorations(graph: Graph, edges: list[Edge]) -> set[str]:
@@ -73,7 +73,7 @@ def _is_heading(node: Node) -> bool:
     return bool(is_title) and not node.has_outline
 
 
-def _as_drawn(edge: Edge) -> Edge:
+def as_drawn(edge: Edge) -> Edge:
     way = setting(edge.settings, "dir")
     if way == "both":
         head, tail = (setting(edge.settings, end) != "none" for end in ("arrowhead", "arrowtail"))

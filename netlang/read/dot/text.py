@@ -2,17 +2,14 @@
 
 import html
 import re
-import unicodedata
 
 from netlang.builder.statements import LOWERED, plain_name
 from netlang.read.dot.graph import Id, Node
+from netlang.write.dot import GREEK, LEVEL, RAISED, unescaped
 
 RECORDS = ("record", "mrecord")
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ⁱⁿˡ"
-_LEVELLED = str.maketrans(_RAISED, "0123456789()inl")
-_GREEK = {unicodedata.name(c).split()[-1].lower(): c for c in "αβγδεηθμνρστφψω"}
-_GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items()}
+_LEVELLED = str.maketrans(RAISED, LEVEL)
 _SCRIPT = r"[_^]\{[^{}]*+\}|\^\(\w++\)|\^\[\w++\]|\^[^\W_]++"
 _INDEX = r"[₀-₉]++|_[^\W_]++"
 # A lone letter is set in italics with its scripts. A longer word stays upright, before them.
@@ -30,12 +27,11 @@ def words(label: Id, name: str = "") -> str:
         text = re.sub(r"(?i)<(?!/?su[bp]>)[^>]*>", "", text)
         text = re.sub(r"(?i)<sub>([^<]*+)</sub>", lambda m: f"_{{{m[1].strip()}}}", text)
         text = re.sub(r"(?i)<sup>([^<]*+)</sup>", lambda m: f"^{{{m[1].strip()}}}", text)
-        text = re.sub(r"<[^>]*>|[_^]\{\}", "", text)
+        text = html.unescape(re.sub(r"<[^>]*>|[_^]\{\}", "", text))
     elif "$" not in text:
-        escapes = {"n": " ", "l": " ", "r": " ", "N": name, "\\": "\\"}
-        text = re.sub(r"\\(.)", lambda m: escapes.get(m[1], m[0]), text)
+        text = unescaped(text, name)
     if "$" not in text:
-        text = re.sub(r"_\{([0-9]+)\}", lambda m: m[1].translate(LOWERED), html.unescape(text))
+        text = re.sub(r"_\{([0-9]+)\}", lambda m: m[1].translate(LOWERED), text)
     return " ".join(text.split()).rstrip("\\")
 
 
@@ -64,7 +60,7 @@ def fields(node: Node) -> list[str]:
 
 def bare(text: str) -> str:
     """`w₁`, `w_1` and `$w_{1}$` are all `w1`. A superscript comes last: `w₁^{(2)}` is `w1_2`."""
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: _GREEK.get(m[1], m[0]), text.strip("$"))
+    text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), text.strip("$"))
     text = plain_name(_with_carets(text))
     text = re.sub(r"_\{([\w, ]+)\}", lambda m: "_" + re.sub(r" *, *", "_", m[1]), text)
     raised = r"(?<=\w)\^\{?[(\[]?([^\W_]+)[)\]]?\}?(\w*)"
@@ -77,7 +73,7 @@ def has_superscript(text: str) -> bool:
 
 
 def _with_carets(text: str) -> str:
-    return re.sub(f"[{_RAISED}]+", lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)
+    return re.sub(f"[{RAISED}]+", lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)
 
 
 def shown(text: str) -> str:

@@ -8,7 +8,7 @@ from netlang.builder.findings import Findings
 from netlang.errors import Span
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Edge, Node, Scope
-from netlang.read.dot.weights import Weight, weight
+from netlang.read.dot.weights import Weight, edge_label, weight
 
 
 class Feed(NamedTuple):
@@ -74,10 +74,9 @@ def connect(units: Units, edges: list[Edge], has_labels: bool) -> None:
         if key not in weights:
             weights[key] = None
             with findings.carrying_on():
-                if has_labels:
-                    weights[key] = weight(edge.settings)
-                elif "weight" in edge.settings:
-                    weights[key] = weight({"label": edge.settings["weight"]})
+                label = edge_label(edge.settings) if has_labels else edge.settings.get("weight")
+                if label and text.words(label):
+                    weights[key] = weight(label)
         source, target = units[edge.source], units[edge.target]
         if source not in target.feeds:
             source.targets.append(target)

@@ -30,14 +30,15 @@ def edge_labels(settings: Settings) -> list[Id]:
     return [settings[key] for key in keys if key in settings and text.words(settings[key])]
 
 
-def weight(settings: Settings) -> Weight | None:
-    """None if the edge has no label."""
+def edge_label(settings: Settings) -> Id | None:
     given = edge_labels(settings)
-    if not given:
-        return None
     if len(given) > 1:
         raise error("this edge has two labels", given[1].span, "keep the one that is its weight")
-    words, span = text.words(given[0]), given[0].span
+    return given[0] if given else None
+
+
+def weight(label: Id) -> Weight:
+    words, span = text.words(label), label.span
     left, equals, right = (part.strip(" $") for part in words.partition("="))
     name = text.bare(left)
     value, known = labels.value(name, span), labels.number(right, span)
