@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang.batch import rounding
-from netlang.batch.arrays import Array, product_type, quotient, total, whole_type
+from netlang.batch.arrays import ZERO, Array, product_type, quotient, total, whole_type
 from netlang.batch.calls import activate
 from netlang.batch.program import Program, ScaledNeuron, is_curve
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.layers import DenseLayer, dense_layer, like_neurons
-from netlang.maths.activations import Activation
 from netlang.maths.numbers import divide, to_float
 
 SAFE = 1e300  # no float sum below this can have overflowed
@@ -35,21 +34,19 @@ class Product(NamedTuple):
 
 class ArrayLayer(NamedTuple):
     names: tuple[str, ...]
-    activation: Activation
-    is_softmax: bool
+    first: CompleteNeuron  # the others have its activation and its softmax
     exact_products: list[Product]
     float_products: list[Product]
     bias: Array  # whole if there is an exact sum, else float
     divisors: Array | None  # turn an exact sum into a float one, where that is needed
     errors: Array  # how far a float sum may be off, per unit of size
-    is_bounded: bool
 
 
 @dataclass
 class NodeValues:
     arrays: list[Array]  # the scaled values of the inputs, and then of each layer
     ties: dict[int, Array] = field(default_factory=dict)  # for a node, the rows where it ties
-    doubts: list[Array] = field(default_factory=list)  # rows that the interpreter must work out
+    doubts: list[Any] = field(default_factory=list)  # rows that the interpreter must work out
 
 
 class Batch:
@@ -76,7 +73,7 @@ class Batch:
         found, index = NodeValues(list(inputs)), self.program.network.index
         with np.errstate(all="ignore"):
             for layer in self.layers:
-                z, activation = _sums(layer, found.arrays), layer.activation
+                z, activation = _sums(layer, found.arrays), layer.first.activation
                 is_float = z.dtype.kind == "f"
                 if is_float and not self._bounds.reach * size < SAFE:
                     _measure(z, found)
@@ -84,13 +81,13 @@ class Batch:
                     found.doubts.append(~(abs(z) > layer.errors * size).all(axis=0))
                 elif activation.is_threshold and not z.all():
                     found.ties.update(zip(map(index.__getitem__, layer.names), z == 0, strict=True))
-                elif self.has_jumps and is_curve(activation) and not layer.is_softmax:
+                elif self.has_jumps and is_curve(activation) and not layer.first.softmax:
                     doubts, size = rounding.probe(activation, z, layer.errors, size)
                     found.doubts.append(doubts)
-                output = activate(activation, z, layer.is_softmax)
+                output = activate(activation, z, bool(layer.first.softmax))
                 if activation.is_threshold and self.unit != 1:
                     output = output.astype(whole_type(self.unit)) * self.unit
-                if is_float and not layer.is_bounded:
+                if is_float and not rounding.is_bounded(activation):
                     size = max(size, _measure(output, found))
                 found.arrays.append(output)
         return found
@@ -112,28 +109,28 @@ class Batch:
             yield from (group[start : start + size] for start in range(0, len(group), size))
 
     def _layer(self, steps: list[ScaledNeuron]) -> ArrayLayer:
-        unit, rounds, first = self.unit, steps[0].rounds, steps[0].exact
+        unit, rounds = self.unit, steps[0].rounds
         bound = self.largest * max(max(s.bound, self.program.bounds[s.exact.name]) for s in steps)
         exact = dense_layer([step.exact for step in steps], self.where)
-        rounded = dense_layer([step.rounded for step in steps], self.where)
-        floats = _floats(rounded)
-        errors = self._bounds.add(steps, rounded.sources, floats)
-        wholes, divisors = [], None
-        if exact.sources and rounds and bound >= 2**63 and all(map(self._rounds_well, steps)):
-            rounded = dense_layer([self._in_floats(step) for step in steps], self.where)
-            floats = _floats(rounded)
-        elif exact.sources:
+        in_floats = rounds and bound >= 2**63 and all(map(self._rounds_well, steps))
+        wholes, floats, divisors, errors = [], [], None, ZERO
+        if exact.sources and not in_floats:
             matrix = np.array(exact.weights, whole_type(bound))
             wholes = self._products(exact.sources, matrix, product_type(bound))
+        if rounds:
+            rounded = dense_layer([step.rounded for step in steps], self.where)
+            matrix = _floats(rounded)
+            errors = self._bounds.add(steps, rounded.sources, matrix)
+            if in_floats and exact.sources:
+                rounded = dense_layer([self._in_floats(step) for step in steps], self.where)
+                matrix = _floats(rounded)
+            floats = self._products(rounded.sources, matrix, float)
         if rounds and not wholes:
             bias = _column([divide(int(step.exact.bias), step.scale) for step in steps], float)
         else:
             bias = _column([bias * unit for bias in exact.biases], whole_type(bound))
             divisors = _column([s.scale * unit for s in steps], object) if rounds else None
-        products = self._products(rounded.sources, floats, floats.dtype)
-        kind = exact.names, first.activation, bool(first.softmax)
-        is_bounded = rounding.is_bounded(first.activation)
-        return ArrayLayer(*kind, wholes, products, bias, divisors, errors, is_bounded)
+        return ArrayLayer(exact.names, steps[0].exact, wholes, floats, bias, divisors, errors)
 
     def _rounds_well(self, step: ScaledNeuron) -> bool:
         """Trained weights have too many digits for 64 bits, but are small, so floats will do."""
@@ -151,7 +148,8 @@ class Batch:
         widths = [len(list(run)) for _, run in groupby(array for array, _ in spots)]
         if matrix.dtype.kind == "f" and len(widths) > 2:  # one product, of rows gathered from all
             widths = [len(spots)]
-        products, stop = [], 0
+        products: list[Product] = []
+        stop = 0
         for width in widths:
             start, stop = stop, stop + width
             if width == 1 or (width == 2 and len(matrix) == 1 and matrix.dtype.kind != "f"):

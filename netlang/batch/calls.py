@@ -76,6 +76,8 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
     match operation.operator, operation.operands:
         case "+", (left, Operation("-", (right,))):
             return np.subtract, (left, right)
+        case "-", (Operation("+", (left, Operation("-", (right,)))),):
+            return np.subtract, (right, left)
         case "^", (base, 2):
             return np.square, (base,)
         case "if", (Operation(">", (z, 0)), then, Operation("*", (slope, same)) as below):

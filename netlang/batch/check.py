@@ -6,13 +6,14 @@ from netlang.interpreter.check import FailingRow, Verdict, blamed_on, misses
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.progress import progress
 
+SHOWN = 3  # failing rows kept for each expectation
 
-def check(program: Program, shown: int = 3) -> list[Verdict]:
-    """Each verdict keeps its first `shown` failing rows."""
+
+def check(program: Program) -> list[Verdict]:
     verdicts = [Verdict(expectation) for expectation in program.network.expectations]
     rules = [verdict for verdict in verdicts if verdict.expectation.inputs is None]
     if rules:
-        _judge_rules(program, rules, shown)
+        _judge_rules(program, rules)
     findings = Findings()
     for verdict in verdicts:
         if verdict.expectation.inputs is not None:
@@ -23,7 +24,7 @@ def check(program: Program, shown: int = 3) -> list[Verdict]:
     return verdicts
 
 
-def _judge_rules(program: Program, verdicts: list[Verdict], shown: int) -> None:
+def _judge_rules(program: Program, verdicts: list[Verdict]) -> None:
     from netlang.batch.chunk import evaluated
     from netlang.batch.grid import every_row
 
@@ -36,7 +37,7 @@ def _judge_rules(program: Program, verdicts: list[Verdict], shown: int) -> None:
                 verdict.rows += chunk.size
                 with findings.carrying_on(), blamed_on(verdict.expectation):
                     failing = chunk.failing(verdict.expectation, program)
-                    keep = shown - len(verdict.failures)
+                    keep = SHOWN - len(verdict.failures)
                     verdict.failed += len(failing[keep:])
                     for position in failing[:keep]:
                         _judge_row(verdict, forward(program.net, chunk.inputs(position)))

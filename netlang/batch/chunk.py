@@ -11,6 +11,7 @@ from netlang.batch import quantities
 from netlang.batch.arrays import Array
 from netlang.batch.batch import Batch, NodeValues, places
 from netlang.batch.grid import Rows
+from netlang.batch.lowering import NEGATED
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
 from netlang.interpreter.check import Match, match_for, misses, tolerance_for
@@ -22,7 +23,6 @@ from netlang.maths.formula import COMPARISONS, Expression, Formula, Operation, V
 from netlang.maths.numbers import Number, divide, simplest
 
 _GATES = {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}
-_NEGATED = {"not": "and", "nand": "and", "nor": "or", "xnor": "xor"}
 
 
 class Chunk:
@@ -97,8 +97,8 @@ class Chunk:
         operator, operands = str(formula.operator), formula.operands
         if operator in COMPARISONS:
             return quantities.compare(self.value(operands[0]), operator, self.value(operands[1]))
-        mask: Array = reduce(_GATES[_NEGATED.get(operator, operator)], map(self.is_true, operands))
-        return ~mask if operator in _NEGATED else mask
+        mask: Array = reduce(_GATES[NEGATED.get(operator, operator)], map(self.is_true, operands))
+        return ~mask if operator in NEGATED else mask
 
     def is_on(self, name: str) -> Array:
         """Above the midpoint of the neuron's on and off outputs, or in a softmax, the largest."""
@@ -136,7 +136,7 @@ class Chunk:
             neuron,
             is_exact=output.is_exact,
             goal_is_exact=goal.is_exact,
-            goal_is_on_or_off=is_two_valued,
+            goal_is_on_or_off=bool(is_two_valued),
         )
         if match is Match.ON_OR_OFF:
             return self.is_on(neuron.name) == goal.equals(1)
@@ -159,7 +159,7 @@ class Chunk:
             if neuron.activation.is_threshold:
                 node = index[neuron.name]
                 ties[node] = np.broadcast_to(ties.get(node, False), self.shape).copy()
-        for position in np.flatnonzero(self.flat(doubts)):
+        for position in np.flatnonzero(self.flat(doubts)).tolist():
             evaluation = forward(program.net, self.inputs(position))
             for name, column in columns.items():
                 column.put(position, evaluation.values[name])

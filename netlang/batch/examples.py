@@ -43,7 +43,7 @@ def is_target(network: Network, formula: Formula) -> bool:
 
 def examples(network: Network) -> Examples:
     rules = [expectation for expectation in network.expectations if expectation.inputs is None]
-    parts = []
+    parts: list[Examples] = []
     if rules:
         limits.SOLVED_ROWS.check(row_count(network))
         rows = every_row(network)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from netlang.maths.formula import LOGIC, Formula, Function, Operation, apply, is_truth, parts
 
-_NEGATED = {"not": "or", "nand": "and", "nor": "or", "xnor": "xor"}
+NEGATED = {"not": "or", "nand": "and", "nor": "or", "xnor": "xor"}
 _ROUNDING = ("exp", "log", "sqrt", "sin", "cos", "tanh")
 
 
@@ -26,8 +26,8 @@ def lowered(formula: Formula) -> Formula:
 
 
 def _by_counting(gate: str, operands: tuple[Formula, ...]) -> Formula:
-    if gate in _NEGATED:
-        return apply("==", _by_counting(_NEGATED[gate], operands), 0)
+    if gate in NEGATED:
+        return apply("==", _by_counting(NEGATED[gate], operands), 0)
     count = apply("+", *(apply(">", operand, 0) for operand in operands))
     if gate == "and":
         return apply("==", count, len(operands))

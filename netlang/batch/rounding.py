@@ -6,6 +6,7 @@ within ±1 and to be no steeper than 1. Where one is found to do more, `size` gr
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from netlang.maths.numbers import divide, to_float
 
 
 class Bounds:
-    """On each node's value, and on its rounding error."""
+    """On each rounded node's value, and on its rounding error."""
 
     def __init__(self, inputs: Sequence[str]) -> None:
         self.sizes, self.errors = dict.fromkeys(inputs, 1.0), dict.fromkeys(inputs, ROUNDING)
@@ -32,12 +33,11 @@ class Bounds:
         sizes = weights @ [self.sizes[source] for source in sources]
         sizes += [divide(step.bound, step.scale) for step in steps]
         counts = [len(step.exact.sources) + len(step.rounded.sources) + 2 for step in steps]
-        errors = weights @ [self.errors[s] for s in sources] + 2 * ROUNDING * sizes * counts
+        errors: Array = weights @ [self.errors[s] for s in sources] + 2 * ROUNDING * sizes * counts
         if first.softmax:
             errors[:] = errors.max()
         errors += 4 * ROUNDING
-        if steps[0].rounds:
-            self.reach = max(self.reach, np.fmin(sizes.max(), np.inf))  # nan counts as ∞
+        self.reach = max(self.reach, np.fmin(sizes.max(), np.inf))  # nan counts as ∞
         slope = first.activation.slope
         gain = max(1.0, abs(to_float(slope or 0)))
         for step, size, error in zip(steps, sizes.tolist(), errors.tolist(), strict=True):
@@ -58,7 +58,7 @@ def is_bounded(activation: Activation) -> bool:
 @cache
 def breaks(curve: Activation) -> list[Formula]:
     """Formulas that pass through 0 wherever a curve may jump, or have no value."""
-    found = []
+    found: list[Formula] = []
     for part in operations(curve.curve):
         first, last = part.operands[0], part.operands[-1]
         if part.operator in COMPARISONS:
@@ -74,7 +74,7 @@ def breaks(curve: Activation) -> list[Formula]:
     return found
 
 
-def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Array, float]:
+def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Any, float]:
     """Try a curve on either side of its sums. Gives the rows in doubt, and the new size."""
     sides = np.stack([z - errors * size, z + errors * size])
     doubts, signs = np.zeros(z.shape, bool), np.empty_like(sides)

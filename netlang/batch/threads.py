@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -23,14 +24,9 @@ def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     try:
         # The matrix library's own threads would only fight these.
         with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(count) as pool:
-            shares = [
-                items[i * len(items) // count : (i + 1) * len(items) // count] for i in range(count)
-            ]
-            return [
-                found
-                for part in pool.map(lambda share: list(map(function, share)), shares)
-                for found in part
-            ]
+            ends = [i * len(items) // count for i in range(count + 1)]
+            shares = (items[start:stop] for start, stop in pairwise(ends))
+            return list(chain(*pool.map(lambda share: list(map(function, share)), shares)))
     finally:
         _busy.release()
 

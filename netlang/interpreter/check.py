@@ -82,7 +82,7 @@ def _meets(
 ) -> bool:
     output = evaluation.values[neuron.name]
     if tolerance is not None:
-        gap = abs(add(output, -goal))
+        gap = max(add(output, -goal), add(goal, -output))
         return gap <= (to_float(tolerance) if isinstance(gap, float) else real(tolerance))
     match = match_for(
         neuron,

@@ -5,35 +5,32 @@ one passes that factor on, and whatever reads the ramp divides it out again.
 """
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.ir.network import Network, Neuron
+from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.maths.activations import Activation
 from netlang.maths.numbers import Number, simplest
 
 
 class Whole(NamedTuple):
-    network: Network
+    neurons: list[CompleteNeuron]
     factors: dict[str, int]  # each of these ramps gives its true value times its factor
-    too_long: list[Neuron]  # the thresholds whose numbers could not be made whole
+    too_long: list[CompleteNeuron]  # the thresholds whose numbers could not be made whole
 
 
-def made_whole(network: Network, largest: float = math.inf) -> Whole:
-    """For a complete net. No neuron is scaled whose numbers would add up to more than `largest`."""
-    deciding = _deciding(network)
+def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
+    """No neuron is scaled whose numbers would add up to more than `largest`."""
+    deciding = _deciding(net)
     factors: dict[str, int] = {}
     neurons, too_long = [], []
-    for neuron in network.neurons:
+    for neuron in net.neurons:
         if neuron.name not in deciding and factors.keys().isdisjoint(neuron.sources):
             neurons.append(neuron)
             continue
-        assert neuron.activation is not None
-        numbers = [
-            Fraction(network.resolve(value) or 0) / factors.get(slot.source or "", 1)
-            for slot, value in neuron.slots()
-        ]
+        numbers = [Fraction(neuron.bias)]
+        for source, weight in zip(neuron.sources, neuron.weights, strict=True):
+            numbers.append(Fraction(weight) / factors.get(source, 1))
         factor = _factor(numbers, neuron.activation, largest) if neuron.name in deciding else 1
         if factor is None:
             factor = 1
@@ -43,7 +40,7 @@ def made_whole(network: Network, largest: float = math.inf) -> Whole:
             factors[neuron.name] = int(factor)
         scaled: list[Number] = [simplest(number * factor) for number in numbers]
         neurons.append(neuron._replace(bias=scaled[0], weights=tuple(scaled[1:])))
-    return Whole(replace(network, neurons=tuple(neurons)), factors, too_long)
+    return Whole(neurons, factors, too_long)
 
 
 def _factor(
@@ -58,12 +55,11 @@ def _factor(
     return factor if factor * size <= largest else None
 
 
-def _deciding(network: Network) -> set[str]:
+def _deciding(net: CompleteNet) -> set[str]:
     """The thresholds, and the ramps that reach one through no curve."""
     deciding: set[str] = set()
     sources: set[str] = set()
-    for neuron in reversed(network.neurons):
-        assert neuron.activation is not None
+    for neuron in reversed(net.neurons):
         is_ramp = neuron.activation.slope is not None
         if neuron.activation.is_threshold or (is_ramp and neuron.name in sources):
             deciding.add(neuron.name)

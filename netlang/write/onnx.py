@@ -14,7 +14,7 @@ from netlang.batch.lowering import lowered
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.layers import DenseLayer, dense_layers
-from netlang.ir.network import Input, Network, Neuron, Symbol
+from netlang.ir.network import Input, Network, Neuron
 from netlang.ir.whole import made_whole
 from netlang.maths.formula import Operation, Variable, apply
 from netlang.maths.numbers import Number, exact, to_float
@@ -39,9 +39,9 @@ SHORT_DENOMINATOR = 10**6
 def write(network: Network, float32: bool) -> bytes:
     dtype = np.float32 if float32 else np.float64
     largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
-    whole = made_whole(network, largest)
-    graph = _Graph(whole.network, dtype)
-    for layer in dense_layers(complete(whole.network).neurons, network.index, MOST_SPARSE):
+    whole = made_whole(complete(network), largest)
+    graph = _Graph(network, dtype)
+    for layer in dense_layers(whole.neurons, network.index, MOST_SPARSE):
         graph.add(layer)
     for neuron in whole.too_long:
         _check_margin(network, neuron, dtype)
@@ -64,12 +64,12 @@ def write(network: Network, float32: bool) -> bytes:
     return data
 
 
-def _check_margin(network: Network, neuron: Neuron, dtype: type[np.floating[Any]]) -> None:
+def _check_margin(network: Network, neuron: CompleteNeuron, dtype: type[np.floating[Any]]) -> None:
     """Refuses a threshold with too many digits to be made whole, if rounding could decide it."""
     choices = [(1,), *(_values(network.node(source)) for source in neuron.sources)]
     if not 0 < math.prod(map(len, choices)) <= MOST_ROWS:
         return
-    numbers = [Fraction(network.resolve(value) or 0) for _, value in neuron.slots()]
+    numbers = [Fraction(number) for number in (neuron.bias, *neuron.weights)]
     rows = list(itertools.product(*choices))
     terms = np.array(rows, dtype) * np.array(list(map(to_float, numbers)), dtype)
     sums = terms.sum(axis=1)
@@ -94,7 +94,11 @@ def _values(node: Input | Neuron) -> tuple[Number, ...]:
 
 def _original(network: Network, graph: "_Graph", float32: bool) -> Original:
     """The net's own text, which carries whatever a `.net` file can say."""
-    matrices = [m for m in graph.large if _is_stored(m, network, graph.network, float32)]
+    matrices = [
+        StoredMatrix(tensor, layer.sources, layer.names)
+        for tensor, layer in graph.large.items()
+        if _is_stored(layer, network, float32)
+    ]
     stored = {name for matrix in matrices for name in matrix.neurons}
     neurons = tuple(
         neuron._replace(sources=(), weights=()) if neuron.name in stored else neuron
@@ -105,19 +109,12 @@ def _original(network: Network, graph: "_Graph", float32: bool) -> Original:
     return Original(source, matrices)
 
 
-def _is_stored(matrix: StoredMatrix, network: Network, whole: Network, float32: bool) -> bool:
+def _is_stored(layer: DenseLayer[CompleteNeuron], network: Network, float32: bool) -> bool:
     """Whether the graph's matrix says all that there is to say about these edges."""
-    for neuron in map(network.neuron, matrix.neurons):
-        if neuron.edge_looks or neuron.sources != matrix.sources:
+    for written, row in zip(map(network.neuron, layer.names), layer.weights, strict=True):
+        if written.edge_looks or written.sources != layer.sources or written.weights != row:
             return False
-        if neuron.weights != whole.neuron(neuron.name).weights:
-            return False
-        for weight in neuron.weights:
-            if weight is None or isinstance(weight, Symbol):
-                return False
-            if not float32 and exact(to_float(weight)) != weight:
-                return False
-    return True
+    return float32 or all(exact(to_float(w)) == w for row in layer.weights for w in row)
 
 
 class _Graph:
@@ -125,7 +122,7 @@ class _Graph:
         self.network, self.dtype = network, dtype
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
-        self.large: list[StoredMatrix] = []
+        self.large: dict[str, DenseLayer[CompleteNeuron]] = {}  # by the name of its matrix
         self.columns = {"input": network.input_names}  # of each tensor that holds nodes' values
         self.home = dict.fromkeys(network.input_names, "input")
 
@@ -134,7 +131,7 @@ class _Graph:
         matrix = self._numbers([list(map(to_float, row)) for row in layer.weights])
         names, activation = layer.names, layer.neurons[0].activation
         if len(names) * len(layer.sources) >= LARGE_MATRIX:
-            self.large.append(StoredMatrix(matrix, layer.sources, names))
+            self.large[matrix] = layer
         sources = self.gathered(layer.sources)
         z = self._apply(
             "Gemm", sources, matrix, self._numbers(list(map(to_float, layer.biases))), transB=1
