@@ -10,6 +10,7 @@ from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
 MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
+MOST_UNBROKEN_EQUATIONS = 12  # one with a fraction is up to three lines high
 
 
 class Latex(Printer):
@@ -37,7 +38,7 @@ class Latex(Printer):
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
         text = _environment("align*", self.row_end.join(map(self.equation, lines)))
-        if len(lines) > MOST_UNBROKEN_LINES:
+        if len(lines) > MOST_UNBROKEN_EQUATIONS:
             return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
         return text
 

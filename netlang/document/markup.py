@@ -100,7 +100,8 @@ def subscripted(name: str) -> tuple[str, str] | None:
 
 def tex_name(name: str) -> str:
     """For TeX's maths mode."""
-    if parts := subscripted(name):
+    parts = subscripted(name)
+    if parts:
         letter, index = parts
         return (maths_command(letter) or letter) + (f"_{{{index}}}" if index else "")
     return f"\\mbox{{{tex(name)}}}"

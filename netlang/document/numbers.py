@@ -29,7 +29,8 @@ def _decimal(value: Number | float, digits: int) -> Decimal:
 
 def fixed(value: Number | float, digits: int) -> str:
     """Exact values exactly, others to `digits` decimal places."""
-    if text := in_full(value, digits):
+    text = in_full(value, digits)
+    if text:
         return text
     number = value if isinstance(value, float) else _decimal(value, digits)
     return f"{number:z.{digits}f}" if abs(float(number)) < 1e15 else _short(f"{number:.{digits}e}")
@@ -37,7 +38,8 @@ def fixed(value: Number | float, digits: int) -> str:
 
 def significant(value: Number | float, digits: int, places: int = 0) -> str:
     """As `fixed`, but with at least `places` places and `digits` significant digits."""
-    if text := in_full(value, digits):
+    text = in_full(value, digits)
+    if text:
         return text
     size = _decimal(value, digits).adjusted() if value else 0
     if size < -7:

@@ -1,12 +1,8 @@
 """Where a format's name meets its printer."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
-from netlang.document.data import Csv, Json
-from netlang.document.html import Html
-from netlang.document.latex import Latex
-from netlang.document.markdown import Markdown
-from netlang.document.printer import Printer
 from netlang.document.tree import Document
 
 
@@ -26,12 +22,14 @@ class Printable:
         return self._document(digits)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        printer, document = {
-            "text": (Printer, self._for_terminal),
-            "markdown": (Markdown, self._document),
-            "latex": (Latex, self._document),
-            "html": (Html, self._document),
-            "csv": (Csv, self._for_spreadsheet),
-            "json": (Json, self._for_program),
+        module, printer, document = {
+            "text": ("printer", "Printer", self._for_terminal),
+            "markdown": ("markdown", "Markdown", self._document),
+            "latex": ("latex", "Latex", self._document),
+            "html": ("html", "Html", self._document),
+            "csv": ("data", "Csv", self._for_spreadsheet),
+            "json": ("data", "Json", self._for_program),
         }[format]
-        yield from printer(digits).pieces(document(digits))
+        # Only the printer in use is imported, since a short command's time is mostly imports.
+        make = getattr(import_module(f"netlang.document.{module}"), printer)
+        yield from make(digits).pieces(document(digits))

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Self
 
 from netlang import files
-from netlang.document.html import Html
 from netlang.document.printable import Printable
 from netlang.document.tree import Image
 from netlang.errors import Diagnostic, choose, error
@@ -82,6 +81,8 @@ class Picture(Report):
         return f"<{type(self).__name__} of {self.title}>"
 
     def html(self, digits: int = 4) -> str:
+        from netlang.document.html import Html
+
         return Html().image(Image(self.description, svg=self.format("svg")))
 
     def _repr_svg_(self) -> str | None:

@@ -49,13 +49,12 @@ class Check(Report):
         """Each failed expectation, with its first failing row as the hint."""
         if self._is_unproven:
             return [self._untested()]
-        return [
-            self._heading(v)._replace(
-                hint=self._failure(v.failures[0], v.expectation, 4).split("\n")[0].strip()
-            )
-            for v in self.verdicts
-            if v.failed
-        ]
+        found = []
+        for verdict in self.verdicts:
+            if verdict.failed:
+                working = self._failure(verdict.failures[0], verdict.expectation, 4)
+                found.append(self._heading(verdict)._replace(hint=working.split("\n")[0].strip()))
+        return found
 
     @property
     def summary(self) -> str:

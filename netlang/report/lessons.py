@@ -16,14 +16,14 @@ from netlang.training.perceptron import Visit
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
-    return b"".join(_PerceptronRule(network, visits)._pieces(format, digits)).decode()
+    return b"".join(PerceptronRule(network, visits)._pieces(format, digits)).decode()
 
 
 def of_descent(network: Network, updates: Sequence[Update], format: str, digits: int) -> str:
-    return b"".join(_Backpropagation(network, updates)._pieces(format, digits)).decode()
+    return b"".join(Backpropagation(network, updates)._pieces(format, digits)).decode()
 
 
-class _PerceptronRule(Report):
+class PerceptronRule(Report):
     """A row for each example, ending in the weights after it."""
 
     def __init__(self, network: Network, visits: Sequence[Visit]) -> None:
@@ -64,7 +64,7 @@ def _short(numbers: Iterable[Number]) -> list[Inline]:
     return [simplest(Fraction(number)) for number in numbers]
 
 
-class _Backpropagation(Report):
+class Backpropagation(Report):
     def __init__(self, network: Network, updates: Sequence[Update]) -> None:
         self._network, self._updates = network, updates
         self._names = names.Names(network)

@@ -72,16 +72,11 @@ class Predictions(Report):
 
 
 def tie_notes(predictor: Predictor, counts: Counter[str]) -> list[Diagnostic]:
-    return ties.first_few(
-        [
-            ties.note(
-                predictor.network.neuron(name),
-                predictor.is_rounded(name),
-                f" on {counted(count, 'row')}",
-            )
-            for name, count in counts.items()
-        ]
-    )
+    notes = []
+    for name, count in counts.items():
+        neuron, where = predictor.network.neuron(name), f" on {counted(count, 'row')}"
+        notes.append(ties.note(neuron, predictor.is_rounded(name), where))
+    return ties.first_few(notes)
 
 
 def _column(values: Array, before: str) -> Column:

@@ -40,10 +40,11 @@ class Table(Report):
 
     def __iter__(self) -> Iterator[tuple[Real, ...]]:
         for chunk in self._chunks():
-            columns = (self._values(chunk, name) for name in self.columns)
-            yield from zip(
-                *(np.array(v, object)[chunk.flat(codes)] for v, codes in columns), strict=True
-            )
+            columns = []
+            for name in self.columns:
+                values, codes = self._values(chunk, name)
+                columns.append(np.array(values, object)[chunk.flat(codes)])
+            yield from zip(*columns, strict=True)
 
     def __repr__(self) -> str:
         return str(self) if len(self) <= PREVIEW_ROWS else f"<Table of {len(self):,} rows>"
@@ -78,14 +79,10 @@ class Table(Report):
         return self._program.step(name).rounds
 
     def notes(self) -> list[Diagnostic]:
-        tied = [
-            ties.note(
-                self._network.neuron(name),
-                self._is_near(name),
-                f" on {count:,} of {len(self):,} rows",
-            )
-            for name, count in self.ties.items()
-        ]
+        tied = []
+        for name, count in self.ties.items():
+            where = f" on {count:,} of {len(self):,} rows"
+            tied.append(ties.note(self._network.neuron(name), self._is_near(name), where))
         return self._program.notes + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
