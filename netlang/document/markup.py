@@ -49,10 +49,6 @@ def markdown_start(escaped: str) -> str:
     return re.sub(r"^\s*(\d*)([-+.)=])", r"\1\\\2", escaped)
 
 
-def markdown_line(text: str) -> str:
-    return markdown_start(markdown(text))
-
-
 def csv(text: str) -> str:
     """One cell. A spreadsheet runs a cell that starts like a formula, unless a ' comes first."""
     text = f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
