@@ -85,15 +85,19 @@ def named_inputs(table: Table, network: Network, columns: Names) -> list[int]:
         absent = [node for node, c in zip(network.inputs, found, strict=True) if c is None]
         if absent and (inputs or not all(map(is_anonymous, absent))):
             raise _no_column(table, network, absent)
-        owners: dict[int, str] = {}
-        for name, column in zip(network.input_names, inputs, strict=False):
-            if owners.setdefault(column, name) != name:
-                message = f"{table.called([column])} could hold '{owners[column]}' or '{name}'"
-                raise error(message, table.place(column), "give each input a column of its own")
+        check_distinct(table, network, inputs)
     else:
         inputs = by_number(table, network, network.inputs)
     table.check_values(inputs)
     return inputs
+
+
+def check_distinct(table: Table, network: Network, inputs: list[int]) -> None:
+    owners: dict[int, str] = {}
+    for name, column in zip(network.input_names, inputs, strict=False):
+        if owners.setdefault(column, name) != name:
+            message = f"{table.called([column])} could hold '{owners[column]}' or '{name}'"
+            raise error(message, table.place(column), "give each input a column of its own")
 
 
 def inputs_in_order(table: Table, network: Network, rest: list[int]) -> list[int]:
@@ -112,12 +116,11 @@ def inputs_in_order(table: Table, network: Network, rest: list[int]) -> list[int
 
 def check_order(table: Table, columns: list[int], names: Sequence[str], option: str) -> None:
     """Headings such as `x2 (cm),x1 (kg)` or `input2,input1` tell against going by place."""
-    if not table.header:
-        return
     headings = [spaced(table.heading(column)) for column in columns]
-    phrases, whole_header = list(map(spaced, names)), "".join(headings)
-    pairs = zip(phrases, headings, strict=False)
-    is_elsewhere = any(name in whole_header and name not in own for name, own in pairs)
+    phrases, header = list(map(spaced, names)), "".join(headings)
+    words = set(header.split())  # so that a wide header is not searched once for every name
+    astray = [name for name, own in zip(phrases, headings, strict=False) if name not in own]
+    is_elsewhere = any(name in header for name in astray if words.issuperset(name.split()))
     theirs, ours = _numbering(headings), _numbering(phrases) or list(range(len(names)))
     if is_elsewhere or (theirs and theirs != ours):
         message = f"{table.called(columns)} could hold {listing(names)} in that order, "
@@ -128,8 +131,7 @@ def check_order(table: Table, columns: list[int], names: Sequence[str], option: 
 
 def _numbering(phrases: list[str]) -> list[int]:
     """[1, 0] for `input 2` and `input 1`. Empty unless their first numbers make a run."""
-    found = [re.search("[0-9]{1,9}", phrase) for phrase in phrases]
-    numbers = [int(digits[0]) for digits in found if digits]
+    numbers = [int(first) for phrase in phrases for first in re.findall("[0-9]{1,9}", phrase)[:1]]
     lowest = min(numbers, default=0)
     places = [number - lowest for number in numbers]
     return places if sorted(places) == list(range(len(phrases))) else []

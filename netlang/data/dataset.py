@@ -73,61 +73,50 @@ def dataset(
         found = examples(network)
         return Dataset(found.floats, found.row, found.targets)
     if isinstance(data, tuple) and len(data) == 2:
-        return _read(network, *_of_pair(network, data, target, columns), Gaps(skip_incomplete))
+        if target is not None:
+            raise error("a pair (X, y) has its target in y", hint="leave target= out")
+        return _read(network, *_of_pair(network, data[0], data[1], columns), Gaps(skip_incomplete))
     with open_data(data, network, columns) as table:
         return _read(network, table, match(table, network, columns, target), Gaps(skip_incomplete))
 
 
-def _of_pair(
-    network: Network, pair: tuple[Any, Any], target: Names, columns: Names
-) -> tuple[Frame, Match]:
+def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Frame, Match]:
     """X and y as one table."""
-    if target is not None:
-        raise error("a pair (X, y) has its target in y", hint="leave target= out")
-    left, right = frame(pair[0], len(network.inputs)), frame(pair[1])
+    left, right = frame(x, len(network.inputs)), frame(y)
     if left.length != right.length:
-        shape = np.shape(pair[1])
-        raise error(f"targets of shape {shape} do not fit {counted(left.length, 'row')}")
-    _check_order(*pair)
+        raise error(f"targets of shape {np.shape(y)} do not fit {counted(left.length, 'row')}")
+    are_indexed = hasattr(x, "loc") and hasattr(y, "loc")  # pandas would pair rows by index
+    if are_indexed and not x.index.equals(y.index) and x.index.isin(y.index).all():
+        message = "X and y have their index in different orders, so rows could pair either way"
+        raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
     inputs = all_inputs(left, network, columns)
     targets = [len(left.columns) + column for column in match_targets(right, network)]
     header = [part.heading(column) for part in (left, right) for column in part.columns]
     return Frame(header, [*left.arrays, *right.arrays]), Match(inputs, targets)
 
 
-def _check_order(inputs: Any, targets: Any) -> None:
-    """Pandas pairs rows by their index, and NumPy by their position."""
-    if not (hasattr(inputs, "loc") and hasattr(targets, "loc")):
-        return
-    if not inputs.index.equals(targets.index) and inputs.index.isin(targets.index).all():
-        message = "X and y have their index in different orders, so rows could pair either way"
-        raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
-
-
 def _read(network: Network, table: Source, found: Match, gaps: Gaps) -> Dataset:
     inputs, targets = found.inputs, found.targets
     words = targets[0] if len(targets) == 1 and table.holds_words(targets[0]) else None
     numbers = inputs + targets if words is None else inputs
-    parts, names, count = [], list[str](), 0
-    batches, starts = list[Rows](), list[int]()
+    batches, starts = list[Rows](), [0]
     with progress("reading", None, "rows") as advance:
         for rows in table.batches(numbers, words, gaps):
-            parts.append(as_floats(rows.numbers))
             batches.append(rows)
-            starts.append(count)
-            names += rows.words
-            count += len(rows.numbers)
-            limits.DATA.check(count * len(numbers))
+            starts.append(starts[-1] + len(rows.numbers))
+            limits.DATA.check(starts[-1] * len(numbers))
             advance(len(rows.numbers))
-    floats, values = np.hsplit(np.concatenate(parts), [len(inputs)])
-    if not np.isfinite(floats).all() or not np.isfinite(values).all():
+    cells = np.concatenate([as_floats(rows.numbers) for rows in batches])
+    if not np.isfinite(cells).all():
         message = f"{table.name} has inf, or numbers too large for floats"
         raise error(message, hint="use larger units")
-    heading = table.heading(targets[0])
+    floats, values = np.hsplit(cells, [len(inputs)])
     if words is None:
-        wanted = of_numbers(network, values, heading)
+        wanted = of_numbers(network, values, table.heading(targets[0]))
     else:
-        wanted = of_classes(network, names, heading)
+        wanted = of_classes(
+            network, [w for rows in batches for w in rows.words], table.heading(words)
+        )
 
     def exact_row(row: int) -> list[Number]:
         batch = bisect_right(starts, row) - 1

@@ -68,7 +68,9 @@ class Frame(Source):
 def frame(given: Any, width: int | None = None) -> Frame:
     """A flat list is one row if that has the `width` asked for, and else one column."""
     if _has_named_rows(given):
-        given = _as_columns(given)
+        rows = [row if isinstance(row, dict) else _as_dict(row) for row in given]
+        keys = {key: None for row in rows for key in row}
+        given = {key: [row.get(key) for row in rows] for key in keys}
     if isinstance(given, Mapping):
         series = [column for column in given.values() if hasattr(column, "loc")]
         if not all(column.index.equals(series[0].index) for column in series):
@@ -98,15 +100,11 @@ def _has_named_rows(given: Any) -> bool:
     return not kinds <= {list, tuple, np.ndarray, float, int} and any(map(keys_of, given))
 
 
-def _as_columns(rows: Sequence[Any]) -> dict[Any, list[Any]]:
-    records = []
-    for i, row in enumerate(rows):
-        record = row if isinstance(row, Mapping) else dict(zip(keys_of(row), row, strict=False))
-        if len(record) != len(row):
-            raise error(f"row {i + 1} lacks a name of its own for each value, as the others have")
-        records.append(record)
-    keys = dict.fromkeys(key for record in records for key in record)
-    return {key: [record.get(key) for record in records] for key in keys}
+def _as_dict(row: Any) -> dict[Any, Any]:
+    keys = keys_of(row)
+    if not keys or len(set(keys)) < len(keys):
+        raise error("a row lacks a name of its own for each value, as the others have")
+    return {**row} if isinstance(row, Mapping) else dict(zip(keys, row, strict=True))
 
 
 def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:

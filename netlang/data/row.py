@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from netlang.builder.statements import plain_name
-from netlang.data.columns import headed, match_inputs, named_inputs
+from netlang.data.columns import check_distinct, headed, match_inputs
 from netlang.data.table import Table
 from netlang.data.words import in_digits
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
@@ -83,4 +83,6 @@ def _by_name(given: Mapping[Any, Any], network: Network) -> list[Any]:
     pairs = zip(network.input_names, found, strict=True)
     if absent := [network.called(name) for name, c in pairs if c is None or values[c] is None]:
         raise error(f"no value is given for {listing(absent)}")
-    return [values[column] for column in named_inputs(table, network, None)]
+    inputs = [column for column in found if column is not None]
+    check_distinct(table, network, inputs)
+    return [values[column] for column in inputs]

@@ -42,8 +42,9 @@ def test_named_rows_go_by_name(rows):
 @pytest.mark.parametrize(
     "rows, message",
     [
-        ([[5, 6], SWAPPED.iloc[0]], "row 1 lacks a name"),
-        ([pd.Series([1, 2, 3], ["x1", "x2", "x1"])], "row 1 lacks a name"),
+        ([[5, 6], SWAPPED.iloc[0]], "a row lacks a name"),
+        ([SWAPPED.iloc[0], 5], "a row lacks a name"),
+        ([pd.Series([1, 2, 3], ["x1", "x2", "x1"])], "a row lacks a name"),
         ({"x1": SWAPPED.x1, "x2": SWAPPED.x2[::-1]}, "by it or by position"),
         (
             SWAPPED.set_axis(pd.MultiIndex.from_product([["a"], ["x2", "x1"]]), axis=1),
