@@ -13,7 +13,8 @@ def with_expectations(network: Network, data: Examples) -> Examples:
     both = joined([data, expected])
     count = len(data.scaled)
     rows = list(map(tuple, both.scaled.tolist()))
-    for name in (name for name in data.targets if name in expected.targets):
+    shared = [name for name in data.targets if name in expected.targets]
+    for name in shared:
         targets = both.targets[name].tolist()
         asked = np.flatnonzero(~np.isnan(both.targets[name])).tolist()
         wanted = {rows[i]: targets[i] for i in asked if i >= count}

@@ -12,6 +12,7 @@ from netlang.errors import error
 from netlang.maths.numbers import Number
 from netlang.progress import progress
 from netlang.solver.inequalities import System
+from netlang.solver.solve import Problem
 
 CHUNK = 2**18
 
@@ -26,6 +27,15 @@ class Grid(NamedTuple):
         if self.step <= 0 or self.last < self.first:
             raise error("this grid has no points", hint="give first:last:step, as in -2:2:0.1")
         return (Fraction(self.last) - Fraction(self.first)) // Fraction(self.step) + 1
+
+
+def count_settings(problem: Problem, grid: Grid, wants_hidden: bool = False) -> int:
+    if not problem.is_linear or wants_hidden or not problem.open:
+        hint = "give the hidden neurons their numbers, and write ? for those to try"
+        raise error("a grid needs unknowns in one layer, and in no other", hint=hint)
+    system = problem.system()
+    limits.DIGITS.check(int(len(system.unknowns) * math.log10(grid.size)))
+    return count(system, grid)
 
 
 def count(system: System, grid: Grid) -> int:

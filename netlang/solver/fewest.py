@@ -8,8 +8,9 @@ from netlang.builder.builder import build
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
 from netlang.solver.highs import Clock
-from netlang.solver.peeling import cuts
+from netlang.solver.peeling import peel
 from netlang.solver.solve import NotFound, Outcome, Problem, Refuted, Solved, solve
+from netlang.solver.unknowns import activation_of
 
 
 def _require_bare(network: Network) -> None:
@@ -25,19 +26,18 @@ def with_hidden(network: Network, count: int) -> Network:
     stem = "h"
     while any(name.startswith(stem) for name in network.index):
         stem += "_"
-    names = tuple(f"{stem}{i + 1}" for i in range(count))
-    ends = {"input": network.input_names, "hidden" + stem[1:]: names, "output": network.outputs}
-    sets = [tuple(map(st.Name, names)) for names in ends.values()]
-    kinds = [neuron.activation.name for neuron in network.neurons if neuron.activation]
-    statements: list[st.Statement] = [
-        st.Declare(st.Name(n), s) for n, s in zip(ends, sets, strict=True)
-    ]
-    for members, kind in (
-        (sets[1], kinds[0]),
-        *(((name,), kind) for name, kind in zip(sets[2], kinds, strict=True)),
-    ):
-        statements.append(st.Nodes(members, (st.Attribute("activation", kind),)))
-    made = build(st.Definition(st.Name(network.name), (*statements, st.Edges(tuple(sets))))).network
+    hidden = tuple(st.Name(f"{stem}{i + 1}") for i in range(count))
+    inputs, outputs = (tuple(map(st.Name, end)) for end in (network.input_names, network.outputs))
+    kinds = [st.Attribute("activation", activation_of(network, n).name) for n in network.neurons]
+    statements = (
+        st.Declare(st.Name("input"), inputs),
+        st.Declare(st.Name("hidden" + stem[1:]), hidden),
+        st.Declare(st.Name("output"), outputs),
+        st.Nodes(hidden, (kinds[0],)),
+        *(st.Nodes((output,), (kind,)) for output, kind in zip(outputs, kinds, strict=True)),
+        st.Edges((inputs, hidden, outputs)),
+    )
+    made = build(st.Definition(st.Name(network.name), statements)).network
     return replace(
         made, inputs=network.inputs, expectations=network.expectations, title=network.title
     )
@@ -47,13 +47,15 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     """Start from a net that always works, and look for ever smaller ones."""
     network, examples = problem.network, problem.examples
     _require_bare(network)
-    if isinstance(best := solve(problem, most, clock), Solved):
+    best = solve(problem, most, clock)
+    if isinstance(best, Solved):
         return Solved(best.network, (*best.notes, _note("no hidden neuron is needed")))
     needs_hidden = isinstance(best, Refuted)
     limits.HIDDEN_ROWS.check(len(examples.scaled))
-    count = sum(len(cuts(examples, neuron)[0]) for neuron in network.neurons)
+    count = sum(len(peel(network, examples, neuron).cuts) for neuron in network.neurons)
     largest = Problem(with_hidden(network, count), examples)
-    if not isinstance(best := solve(largest, most, clock), Solved):
+    best = solve(largest, most, clock)
+    if not isinstance(best, Solved):
         return best
     if largest.search_size > limits.HIDDEN_SEARCH.most:
         message = f"{counted(count, 'hidden neuron')}; that is too many to search for a smaller net"
@@ -71,15 +73,16 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
             ruled_out, is_sure = trial, isinstance(outcome, NotFound) and outcome.is_exhaustive
     found = counted(count, "hidden neuron")
     if count == 2 and needs_hidden:
-        return Solved(best.network, (_note(f"{found} are the fewest, since one line will not do"),))
-    if needs_hidden and is_sure and ruled_out + 1 == count:
-        message = f"{found}; with fewer there is none with whole weights up to {most} and no ties"
-        return Solved(best.network, (_note(message),))
-    if needs_hidden and clock.left > 0.01:
-        return Solved(best.network, (_note(f"{found}; this may not be the smallest net"),))
-    message = f"{found}; the time ran out, so this may not be the smallest net"
-    return Solved(best.network, (_note(message)._replace(hint="give a longer --time-limit"),))
+        note = _note(f"{found} are the fewest, since one line will not do")
+    elif needs_hidden and is_sure and ruled_out + 1 == count:
+        note = _note(f"{found}; with fewer there is none with whole weights up to {most} and no ties")
+    elif needs_hidden and clock.left > 0.01:
+        note = _note(f"{found}; this may not be the smallest net")
+    else:
+        message = f"{found}; the time ran out, so this may not be the smallest net"
+        note = _note(message, hint="give a longer --time-limit")
+    return Solved(best.network, (note,))
 
 
-def _note(message: str) -> Diagnostic:
-    return Diagnostic(message, severity="note")
+def _note(message: str, hint: str | None = None) -> Diagnostic:
+    return Diagnostic(message, hint=hint, severity="note")

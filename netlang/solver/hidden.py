@@ -6,14 +6,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from netlang.batch.arrays import Array, quotient
+from netlang.batch.arrays import quotient
 from netlang.batch.examples import Examples
 from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, to_float
 from netlang.solver import inequalities
 from netlang.solver.highs import INFINITY, LARGEST_FOR_FLOATS, Clock, Model
-from netlang.solver.inequalities import Column
-from netlang.solver.unknowns import unknowns
+from netlang.solver.unknowns import activation_of, unknowns
 
 Terms = dict[int, float]
 LEAST_MARGIN = 1e-3
@@ -27,23 +26,17 @@ def is_free(network: Network) -> bool:
     return len(kinds) == 1 and is_dense and is_open and {*network.columns[2]} == {*network.outputs}
 
 
-class Search:
+class HiddenSearch:
     """Each hidden neuron has a bit for each row, which says whether it fires there."""
 
-    def __init__(
-        self, network: Network, examples: Examples, columns: Mapping[str, Column], most: int
-    ) -> None:
+    def __init__(self, network: Network, examples: Examples, most: int) -> None:
         self.network, self.examples, self.most = network, examples, most
-        self.unknowns = unknowns(network, list(network.neurons))
+        self.unknowns = unknowns(network, network.neurons)
         self.model = Model()
         self.model.whole(self.model.variables(len(self.unknowns), -most, most))
-        forms = [inequalities.sums(network, n, columns, self.unknowns) for n in network.neurons]
-        matrices, scale = inequalities.whole_matrices(
-            forms, len(examples.scaled), len(self.unknowns) + 1
-        )
-        self.sums = {
-            n.name: quotient(m, scale) for n, m in zip(network.neurons, matrices, strict=True)
-        }
+        columns = inequalities.input_columns(network, examples)
+        matrices, scale = inequalities.sums(network, network.neurons, columns, self.unknowns)
+        self.sums = [quotient(matrix, scale) for matrix in matrices]
         known = (network.resolve(w) for neuron in network.neurons for w in neuron.weights)
         finest = max((w.as_integer_ratio()[1] for w in known if w is not None), default=1)
         self.margin = max(1 / (scale * finest), LEAST_MARGIN)
@@ -51,7 +44,7 @@ class Search:
         # Otherwise a net that exists could be missed, and finding none says nothing.
         self.suits_floats = scale * finest <= 1 / LEAST_MARGIN and largest <= LARGEST_FOR_FLOATS
         self.sides = {
-            name: inequalities.sides(network.neuron(name), targets)
+            name: inequalities.sides(network, network.neuron(name), targets)
             for name, targets in examples.targets.items()
         }
         self.lows = [-most] * len(self.unknowns)
@@ -76,25 +69,20 @@ class Search:
 
     def add_row(self, row: int) -> None:
         fires = self.fires[row] = {}
-        for neuron in self.network.neurons:
-            *factors, constant = self.sums[neuron.name][row].tolist()
+        for neuron, sums in zip(self.network.neurons, self.sums, strict=True):
+            *factors, constant = sums[row].tolist()
             terms: Terms = defaultdict(float, {i: f for i, f in enumerate(factors) if f})
-            if neuron.column == 1:
-                fires[neuron.name] = (
-                    self._bit(terms, constant) if terms else self._known(neuron, constant)
-                )
-            else:
+            if neuron.column > 1:
                 constant += self._add_hidden(neuron, fires, terms)
-            above, below = (
-                (side[row] for side in self.sides[neuron.name])
-                if neuron.name in self.sides
-                else (False, False)
-            )
-            if neuron.column == 1 and neuron.name in self.sides and not terms:
-                terms, constant = {fires[neuron.name]: 2}, -1
-            if above:
+            elif terms:
+                fires[neuron.name] = self._bit(terms, constant)
+            else:
+                fires[neuron.name] = self._known(neuron, constant)
+                terms, constant = {fires[neuron.name]: 2}, -1  # ±1, in place of a sum that may tie
+            sides = self.sides.get(neuron.name)
+            if sides and sides.on[row]:
                 self.model.require_sum(terms, self.margin - constant)
-            if below:
+            if sides and sides.off[row]:
                 self.model.require_sum(terms, -INFINITY, -self.margin - constant)
 
     def add_shortcuts(self) -> None:
@@ -108,11 +96,11 @@ class Search:
             r, s = rows[i], rows[j]
             if self.is_rising and distances[i, j] == nearest and (r, s) not in self.seen:
                 self._differ(r, s)
-            middle = tuple(int(a) + int(b) for a, b in self.examples.scaled[[r, s]].T)
-            diagonals.setdefault(middle, []).extend([(r, s)] * (r < s))
-        for (r, s), (p, q) in (
-            pair for each in diagonals.values() for pair in combinations(each, 2)
-        ):
+            if r < s:
+                middle = tuple(int(a) + int(b) for a, b in self.examples.scaled[[r, s]].T)
+                diagonals.setdefault(middle, []).append((r, s))
+        squares = (pair for crossing in diagonals.values() for pair in combinations(crossing, 2))
+        for (r, s), (p, q) in squares:
             if (r, s, p, q) not in self.seen:
                 self.seen.add((r, s, p, q))
                 for name in self.network.columns[1]:  # no one neuron computes XOR on a square
@@ -122,8 +110,8 @@ class Search:
     def _differ(self, on: int, off: int) -> None:
         """With no weight below 0, the output can rise only if some hidden neuron does."""
         self.seen.add((on, off))
-        above, below = self.sides[self.network.outputs[0]]
-        if above[on] and below[off]:
+        sides = self.sides[self.network.outputs[0]]
+        if sides.on[on] and sides.off[off]:
             rises = self.model.variables(len(self.fires[on]), high=1).tolist()
             for rise, name in zip(rises, self.fires[on], strict=True):
                 self.model.require_sum({self.fires[on][name]: 1, rise: -1}, 0)
@@ -132,8 +120,7 @@ class Search:
 
     def _known(self, neuron: Neuron, z: float) -> int:
         """A sum that holds no unknown may tie, since nothing could be done about it."""
-        assert neuron.activation and neuron.activation.levels
-        fires = z > 0 or (z == 0 and neuron.activation.levels[1] == 1)
+        fires = activation_of(self.network, neuron)(z) == 1
         return int(self.model.variables(1, fires, fires)[0])
 
     def _bit(self, terms: Terms, constant: float) -> int:
@@ -151,7 +138,8 @@ class Search:
             if source not in fires:
                 continue
             off, bit = self.network.neuron(source).off, fires[source]
-            if (number := self.network.resolve(value)) is not None:
+            number = self.network.resolve(value)
+            if number is not None:
                 constant += to_float(number) * off
                 terms[bit] += to_float(number) * (1 - off)
             else:
@@ -172,7 +160,7 @@ class Search:
         return int(product)
 
     def values(self, clock: Clock) -> dict[Parameter, Number] | None:
-        found: Array | None = self.model.solve(clock)
+        found = self.model.solve(clock)
         if found is None:
             return None
         return dict(zip(self.unknowns, np.round(found).astype(int).tolist(), strict=False))

@@ -13,6 +13,7 @@ from netlang.batch.arrays import Array
 INFINITY = np.inf
 LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
 _STATUS = highspy.HighsModelStatus
+_FEASIBLE = int(highspy.kSolutionStatusFeasible)
 
 
 class Undecided(Exception):
@@ -69,19 +70,17 @@ class Model:
     def solve(self, clock: Clock) -> Array | None:
         """The best values found, or None if there are none at all."""
         highs = self._highs
-        highs.setOptionValue(
-            "time_limit", clock.left + (0 if self._is_integer else highs.getRunTime())
-        )
         if self._is_integer:
+            highs.setOptionValue("time_limit", clock.left)
             self._run_aside(clock)
-        else:
+        else:  # here the limit counts earlier runs too
+            highs.setOptionValue("time_limit", clock.left + highs.getRunTime())
             highs.run()
         self.is_optimal = highs.getModelStatus() == _STATUS.kOptimal
         if highs.getModelStatus() in (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible):
             return None
-        if not self.is_optimal and not (
-            self._is_integer and highs.getInfo().primal_solution_status == 2
-        ):
+        has_solution = self._is_integer and highs.getInfo().primal_solution_status == _FEASIBLE
+        if not (self.is_optimal or has_solution):
             raise Undecided
         return np.array(highs.getSolution().col_value)
 
@@ -91,7 +90,8 @@ class Model:
         thread = threading.Thread(target=self._highs.run, daemon=True)
         thread.start()
         try:
-            while thread.join(0.1) or thread.is_alive():  # type: ignore[func-returns-value]
+            while thread.is_alive():
+                thread.join(0.1)
                 clock.tick(0.1)
         except KeyboardInterrupt:
             self._highs.cancelSolve()

@@ -1,8 +1,9 @@
 """What the rows ask of threshold neurons whose sources are known: one inequality each."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,100 +13,142 @@ from netlang.batch.examples import Examples
 from netlang.document.numbers import brief
 from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
+from netlang.solver.unknowns import activation_of
 
-Column = tuple[Array, int]  # a node's value on each row, as whole numbers over a denominator
+TRY_TRAINING = "solve takes threshold neurons with at most one hidden layer; try 'netlang train'"
+CONSTANT = -1  # its column in a matrix, after those of the unknowns
+
+
+class Threshold(NamedTuple):
+    """What a neuron gives for a sum below 0, at 0 and above 0."""
+
+    name: str
+    below: int
+    at_zero: int
+    above: int
+
+
+class Column(NamedTuple):
+    """A node's value on each row, as whole numbers over one denominator."""
+
+    numerators: Array
+    denominator: int
+
+
+class Term(NamedTuple):
+    """A part of a neuron's sum: `factor · numerators`, times an unknown or `CONSTANT`."""
+
+    unknown: int
+    factor: Fraction
+    numerators: Array
+
+
+class Sides(NamedTuple):
+    """The rows on which a neuron's sum must not be below 0, and those where not above."""
+
+    on: Array
+    off: Array
 
 
 class System(NamedTuple):
     """Row i says `matrix[i] · (unknowns, 1) > 0`, or where it is not strict, `≥ 0`."""
 
     unknowns: list[Parameter]
-    matrix: Array  # whole numbers: `scale` times the neuron's sum, negated for an off row
     scale: int
+    matrix: Array  # whole numbers: `scale` times the neuron's sum, negated for an off row
     is_strict: Array
     is_on: Array
     example: Array  # which row of the examples it comes from
     neuron: Array  # and which neuron, by its index in the network
 
-    def holds(self, whole: Array, denominator: int) -> Array:
-        """The left sides at `whole / denominator`, times that denominator."""
-        values = np.array([*map(int, whole), denominator], object)
+    def left_sides(self, numerators: Array, denominator: int) -> Array:
+        """At `numerators / denominator`, times that denominator."""
+        values = np.array([*map(int, numerators), denominator], object)
         bound = int(abs(self.matrix).max(initial=0)) * sum(abs(values))
         dtype = float if bound < 2**53 else object  # floats hold such whole numbers exactly
         found: Array = self.matrix.astype(dtype) @ values.astype(dtype)
         return found
 
 
+def threshold_of(network: Network, neuron: Neuron) -> Threshold:
+    """A neuron of any other kind is refused."""
+    activation = activation_of(network, neuron)
+    if activation.levels is None:
+        place = network.places.get(neuron.name)
+        raise error(f"'{neuron.name}' is a {activation.name} neuron", place, TRY_TRAINING)
+    return Threshold(activation.name, *activation.levels)
+
+
 def input_columns(network: Network, examples: Examples) -> dict[str, Column]:
-    return {
-        name: (examples.scaled[:, i], examples.unit) for i, name in enumerate(network.input_names)
-    }
+    named = zip(network.input_names, examples.scaled.T, strict=True)
+    return {name: Column(numerators, examples.unit) for name, numerators in named}
 
 
 def sums(
-    network: Network, neuron: Neuron, columns: Mapping[str, Column], unknowns: list[Parameter]
-) -> dict[int, list[tuple[Fraction, Array]]]:
-    """For each unknown, and last for the constant, the terms that multiply it."""
-    position = {name: i for i, name in enumerate(unknowns)}
-    found: dict[int, list[tuple[Fraction, Array]]] = {}
-    for slot, value in neuron.slots():
-        if slot.source is None or slot.source in columns:
-            tops, bottom = columns[slot.source] if slot.source else (np.ones(1, np.int8), 1)
-            key, sign = parameter_in(slot, value)
-            number = network.resolve(value)
-            factor = Fraction(sign if number is None else number) / bottom
-            found.setdefault(len(unknowns) if number is not None else position[key], []).append(
-                (factor, tops)
-            )
-    return found
-
-
-def whole_matrices(
-    forms: list[dict[int, list[tuple[Fraction, Array]]]], rows: int, width: int
+    network: Network,
+    neurons: Sequence[Neuron],
+    columns: Mapping[str, Column],
+    unknowns: list[Parameter],
 ) -> tuple[list[Array], int]:
-    """Each neuron's sums as a matrix of whole numbers, and their common denominator."""
-    terms = [term for form in forms for column in form.values() for term in column]
-    scale = math.lcm(*(factor.denominator for factor, _ in terms))
-    bound = sum(abs(int(factor * scale)) * max(1, int(abs(tops).max())) for factor, tops in terms)
-    matrices = []
-    for form in forms:
-        matrices.append(matrix := np.zeros((rows, width), whole_type(bound), order="F"))
-        for i, column in form.items():
-            for factor, tops in column:
-                matrix[:, i] += tops.astype(matrix.dtype) * int(factor * scale)
+    """For each neuron a matrix that takes (unknowns, 1) to its sums, and their one denominator.
+
+    Sources that have no column are left out.
+    """
+    position = {unknown: i for i, unknown in enumerate(unknowns)}
+    terms = [list(_terms(network, neuron, columns, position)) for neuron in neurons]
+    scale = math.lcm(*(term.factor.denominator for term in chain(*terms)))
+    bound = sum(
+        abs(int(term.factor * scale)) * max(1, int(abs(term.numerators).max()))
+        for term in chain(*terms)
+    )
+    rows = len(columns[network.input_names[0]].numerators)
+    matrices = [np.zeros((rows, len(unknowns) + 1), whole_type(bound), order="F") for _ in neurons]
+    for matrix, own in zip(matrices, terms, strict=True):
+        for unknown, factor, numerators in own:
+            matrix[:, unknown] += numerators.astype(matrix.dtype) * int(factor * scale)
     return matrices, scale
 
 
-def sides(neuron: Neuron, targets: Array) -> tuple[Array, Array]:
-    """The rows on which the neuron's sum must not be below 0, and those where not above."""
-    assert neuron.activation and neuron.activation.levels
-    low, at_zero, high = levels = neuron.activation.levels
-    if (
-        odd := ~np.isnan(targets) & (targets != low) & (targets != at_zero) & (targets != high)
-    ).any():
-        outputs = " or ".join(map(str, sorted(set(levels))))
-        message = f"'{neuron.name}' is expected to be {brief(float(targets[odd][0]), 4)}"
-        raise error(message, hint=f"{neuron.activation.name} gives only {outputs}")
-    return targets > low, targets < high
+def _terms(
+    network: Network, neuron: Neuron, columns: Mapping[str, Column], position: dict[Parameter, int]
+) -> Iterator[Term]:
+    for slot, value in neuron.slots():
+        column = Column(np.ones(1, np.int8), 1) if slot.source is None else columns.get(slot.source)
+        if column is None:
+            continue
+        number = network.resolve(value)
+        if number is None:
+            parameter, sign = parameter_in(slot, value)
+            yield Term(position[parameter], Fraction(sign, column.denominator), column.numerators)
+        else:
+            yield Term(CONSTANT, Fraction(number) / column.denominator, column.numerators)
+
+
+def sides(network: Network, neuron: Neuron, targets: Array) -> Sides:
+    name, below, at_zero, above = threshold_of(network, neuron)
+    is_possible = np.isnan(targets) | (targets == below) | (targets == at_zero) | (targets == above)
+    if not is_possible.all():
+        outputs = " or ".join(map(str, sorted({below, at_zero, above})))
+        message = f"'{neuron.name}' is expected to be {brief(float(targets[~is_possible][0]), 4)}"
+        raise error(message, hint=f"{name} gives only {outputs}")
+    return Sides(on=targets > below, off=targets < above)
 
 
 def system(
     network: Network,
-    examples: Examples,
-    neurons: list[Neuron],
+    targets: Mapping[str, Array],
     columns: Mapping[str, Column],
     unknowns: list[Parameter],
 ) -> System:
-    forms = [sums(network, neuron, columns, unknowns) for neuron in neurons]
-    matrices, scale = whole_matrices(forms, len(examples.scaled), len(unknowns) + 1)
+    neurons = [neuron for neuron in network.neurons if neuron.name in targets]
+    matrices, scale = sums(network, neurons, columns, unknowns)
     parts = []
     for neuron, matrix in zip(neurons, matrices, strict=True):
-        assert neuron.activation and neuron.activation.levels
-        targets = examples.targets[neuron.name]
-        for is_on, chosen in zip((True, False), sides(neuron, targets), strict=True):
-            rows = np.flatnonzero(chosen)
-            is_strict = targets[rows] != neuron.activation.levels[1]
-            labels = np.full(len(rows), is_on), rows, np.full(len(rows), network.index[neuron.name])
-            parts.append((matrix[rows] if is_on else -matrix[rows], is_strict, *labels))
-    matrix, *rest = map(np.concatenate, zip(*parts, strict=True))
-    return System(unknowns, matrix, scale, *rest)
+        wanted = targets[neuron.name]
+        on, off = map(np.flatnonzero, sides(network, neuron, wanted))
+        rows = np.concatenate([on, off])
+        signed = np.vstack([matrix[on], -matrix[off]])
+        is_strict = wanted[rows] != threshold_of(network, neuron).at_zero
+        is_on = np.arange(len(rows)) < len(on)
+        parts.append((signed, is_strict, is_on, rows, np.full(len(rows), network.index[neuron.name])))
+    return System(unknowns, scale, *map(np.concatenate, zip(*parts, strict=True)))

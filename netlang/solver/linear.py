@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.solver import branching, proof, separation
+from netlang.solver import proof
+from netlang.solver.branching import ExactSearch
 from netlang.solver.highs import LARGEST_FOR_FLOATS, Clock, Undecided
 from netlang.solver.inequalities import System
-from netlang.solver.separation import Smallest
-from netlang.solver.simplex import Blocked
+from netlang.solver.separation import FloatSearch, Smallest
+from netlang.solver.simplex import Infeasible
 
 FEW_UNKNOWNS = 12  # for which the exact search is quick
 BRIEF = 0.05  # the share of the time for a search that cannot be sure of the smallest anyway
@@ -28,7 +29,8 @@ def smallest(system: System, clock: Clock) -> Smallest | Conflict:
     found = _exactly(system, clock)
     if isinstance(found, Smallest) and not found.is_proven:
         with suppress(Undecided):
-            if isinstance(other := _in_floats(system, clock), Smallest):
+            other = _in_floats(system, clock)
+            if isinstance(other, Smallest):
                 return min(found, other, key=_size)
     return found
 
@@ -37,13 +39,13 @@ def is_feasible(system: System) -> bool:
     """True also where half a minute cannot tell."""
     clock = Clock(30)
     with suppress(Undecided):
-        search = separation.Search(system)
+        search = FloatSearch(system)
         if search.feasible(clock) is not None:
             return True
         proof.shortest(system, search.rows, clock)
         return False
     with suppress(Undecided):
-        return not isinstance(branching.Search(system, clock).relaxed(), Blocked)
+        return not isinstance(ExactSearch(system, clock).relaxed(), Infeasible)
     return True
 
 
@@ -52,8 +54,9 @@ def _suits_floats(system: System) -> bool:
 
 
 def _in_floats(system: System, clock: Clock) -> Smallest | Conflict:
-    search = separation.Search(system)
-    if (relaxed := search.feasible(clock)) is None:
+    search = FloatSearch(system)
+    relaxed = search.feasible(clock)
+    if relaxed is None:
         return Conflict(proof.shortest(system, search.rows, clock))
     if _suits_floats(system):
         return search.whole(relaxed, clock)
@@ -61,8 +64,9 @@ def _in_floats(system: System, clock: Clock) -> Smallest | Conflict:
 
 
 def _exactly(system: System, clock: Clock) -> Smallest | Conflict:
-    search = branching.Search(system, clock)
-    if isinstance(relaxed := search.relaxed(), Blocked):
+    search = ExactSearch(system, clock)
+    relaxed = search.relaxed()
+    if isinstance(relaxed, Infeasible):
         return Conflict(proof.shortest(system, np.array(search.rows), clock, relaxed.times))
     return search.whole(relaxed)
 

@@ -19,24 +19,27 @@ MOST_DIRECTIONS = 729
 
 
 class Cut(NamedTuple):
-    weights: list[int]  # on the held inputs
+    weights: list[int]  # on the scaled inputs
     bias: int
     is_on: bool  # what the rows that it cuts off want
 
 
-def cuts(examples: Examples, neuron: Neuron) -> tuple[list[Cut], bool]:
-    above, below = inequalities.sides(neuron, examples.targets[neuron.name])
-    rows = np.flatnonzero(above | below)
-    wishes: dict[tuple[int, ...], bool] = {}
+class Peeling(NamedTuple):
+    cuts: list[Cut]  # in order
+    rest_is_on: bool  # what the rows that are left at the end want
+
+
+def peel(network: Network, examples: Examples, neuron: Neuron) -> Peeling:
+    on, off = inequalities.sides(network, neuron, examples.targets[neuron.name])
+    rows = np.flatnonzero(on | off)
+    wanted: dict[tuple[int, ...], bool] = {}
     for i in rows.tolist():
-        if (
-            wishes.setdefault(tuple(examples.scaled[i].tolist()), above[i]) != above[i]
-            or above[i] == below[i]
-        ):
+        earlier = wanted.setdefault(tuple(examples.scaled[i].tolist()), on[i])
+        if earlier != on[i] or on[i] == off[i]:
             row = ", ".join(map(str, examples.row(i)))
             hint = "no net gives two answers for one input; remove one of the expectations"
             raise error(f"'{neuron.name}' is expected to be both on and off at {row}", hint=hint)
-    return _cuts_of_rows(examples.scaled[rows], above[rows])
+    return _peel_rows(examples.scaled[rows], on[rows])
 
 
 def peeled(network: Network, examples: Examples) -> Network | None:
@@ -46,7 +49,7 @@ def peeled(network: Network, examples: Examples) -> Network | None:
     values: dict[Parameter, Value] = {slot: int(slot.source is None) for slot, _ in network.slots()}
     spare = list(map(network.neuron, network.columns[1]))
     for output in map(network.neuron, network.outputs):
-        found, rest_is_on = cuts(examples, output)
+        found, rest_is_on = peel(network, examples, output)
         if len(found) > len(spare):
             return None
         off = spare[0].off if spare else 0
@@ -61,8 +64,8 @@ def peeled(network: Network, examples: Examples) -> Network | None:
     return network.bind(values)
 
 
-def _cuts_of_rows(scaled: Array, is_on: Array) -> tuple[list[Cut], bool]:
-    """The cuts in order, and what the rows left at the end want. Equal rows must agree."""
+def _peel_rows(scaled: Array, is_on: Array) -> Peeling:
+    """Equal rows must agree."""
     small = np.array(_directions(scaled.shape[1]))
     # Read as the digits of one number, no two rows are alike, so this one always cuts some off.
     base = 2 * int(abs(scaled).max()) + 1
@@ -79,7 +82,7 @@ def _cuts_of_rows(scaled: Array, is_on: Array) -> tuple[list[Cut], bool]:
         middle = along[taken].min() + along[~taken].max()
         found.append(Cut([2 * int(w) for w in weights], -int(middle), bool(is_on[taken][0])))
         scaled, heights, is_on = scaled[~taken], heights[~taken], is_on[~taken]
-    return found, bool(is_on.any())
+    return Peeling(found, bool(is_on.any()))
 
 
 def _directions(width: int) -> list[tuple[int, ...]]:

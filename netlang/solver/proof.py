@@ -1,6 +1,7 @@
 """A proof that no weights exist: some of the inequalities, and how to add them up to nonsense."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ import numpy as np
 from netlang.batch.arrays import Array
 from netlang.solver.highs import Clock, Model, Undecided
 from netlang.solver.inequalities import System
-from netlang.solver.separation import normalised
+from netlang.solver.separation import evenly_spread, normalised
 
 Times = dict[int, int]  # how often each row is taken
 MOST_PAIRED = 1200  # rows
@@ -29,20 +30,15 @@ def is_proof(system: System, times: Times) -> bool:
     if not times or min(times.values()) < 1:
         return False
     rows = list(times)
-    *unknowns, constant = np.array(list(times.values()), object) @ system.matrix[rows].astype(
-        object
-    )
-    return not any(unknowns) and (
-        constant < 0 or (constant == 0 and bool(system.is_strict[rows].any()))
-    )
+    counts = np.array(list(times.values()), object)
+    *unknowns, constant = counts @ system.matrix[rows].astype(object)
+    is_false = constant < 0 or (constant == 0 and bool(system.is_strict[rows].any()))
+    return is_false and not any(unknowns)
 
 
 def _by_pairs(system: System, conflict: Array) -> Iterator[Times]:
     """Two rows against two, as for XOR, or fewer. Nearly every truth table has such a proof."""
-    spread = np.linspace(0, len(system.matrix) - 1, min(MOST_PAIRED, len(system.matrix))).astype(
-        int
-    )
-    rows = np.union1d(conflict[-MOST_PAIRED // 4 :], spread)
+    rows = np.union1d(conflict[-MOST_PAIRED // 4 :], evenly_spread(len(system.matrix), MOST_PAIRED))
     matrix = system.matrix[rows]
     if matrix.dtype == object:
         return
@@ -56,13 +52,8 @@ def _by_pairs(system: System, conflict: Array) -> Iterator[Times]:
     partner = order[np.searchsorted(keys[order], -keys).clip(max=len(keys) - 1)]
     matches = np.flatnonzero((keys[partner] == -keys) & (cost + cost[partner] < 0))
     for pair in matches[np.argsort((sizes + sizes[partner])[matches], kind="stable")[:20]]:
-        taken = [
-            int(rows[i])
-            for p in (pair, partner[pair])
-            for i in (first[p], second[p])
-            if i < len(rows)
-        ]
-        yield _reduced({row: Fraction(taken.count(row)) for row in sorted(taken)})
+        four = first[pair], second[pair], first[partner[pair]], second[partner[pair]]
+        yield _reduced(Counter(sorted(int(rows[i]) for i in four if i < len(rows))))
 
 
 def _salt(count: int) -> Array:
@@ -78,27 +69,31 @@ def _by_program(system: System, conflict: Array, clock: Clock) -> Times:
     model.variables(len(matrix), cost=1)
     model.require(normalised(matrix)[0].T, 0, 0)
     model.require(np.append(system.is_strict[conflict], True)[None].astype(float), 1, 1)
-    if (shares := model.solve(clock)) is None:
+    shares = model.solve(clock)
+    if shares is None:
         return {}
     taken = np.flatnonzero(shares > 1e-12)
-    exact = _null_vector(matrix[taken].T.tolist())
-    return _reduced(
-        {int(conflict[i]): n for i, n in zip(taken, exact, strict=True) if n and i < len(conflict)}
-    )
+    exact = zip(taken, _null_vector(matrix[taken].T.tolist()), strict=True)
+    return _reduced({int(conflict[i]): share for i, share in exact if share and i < len(conflict)})
 
 
 def _null_vector(matrix: list[list[int]]) -> list[Fraction]:
     """By Gauss-Jordan elimination, with 1 for each free column."""
-    rows, pivots = [list(map(Fraction, row)) for row in matrix], dict[int, list[Fraction]]()
-    for column in range(len(rows[0])):
-        if pivot := next((r for r in rows if r[column] and not any(r[:column])), None):
-            pivots[column] = pivot
-            pivot[:] = [entry / pivot[column] for entry in pivot]
-            for row in (row for row in rows if row is not pivot and row[column]):
+    rows = [list(map(Fraction, row)) for row in matrix]
+    vector = [Fraction(1)] * len(rows[0])
+    pivots = {}
+    for column in range(len(vector)):
+        pivot = next((row for row in rows if row[column] and not any(row[:column])), None)
+        if pivot is None:
+            continue
+        pivots[column] = pivot
+        pivot[:] = [entry / pivot[column] for entry in pivot]
+        for row in rows:
+            if row is not pivot and row[column]:
                 row[:] = [a - row[column] * b for a, b in zip(row, pivot, strict=True)]
-    return [
-        1 - sum(pivots[i], Fraction(0)) if i in pivots else Fraction(1) for i in range(len(rows[0]))
-    ]
+    for column, row in pivots.items():
+        vector[column] -= sum(row)
+    return vector
 
 
 def _reduced(shares: Mapping[int, Fraction | int]) -> Times:

@@ -4,6 +4,7 @@ A truth table has many rows and few of them matter, so rows join the program onl
 answer breaks them.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -30,7 +31,11 @@ def normalised(matrix: Array) -> tuple[Array, Array]:
     return quotient(matrix, sizes), sizes[:, 0]
 
 
-class Search:
+def evenly_spread(rows: int, most: int) -> Array:
+    return np.unique(np.linspace(0, rows - 1, min(rows, most)).astype(int))
+
+
+class FloatSearch:
     """The unknowns are whole numbers over one denominator, each a positive less a negative part."""
 
     def __init__(self, system: System) -> None:
@@ -38,9 +43,7 @@ class Search:
         self.floats, sizes = normalised(system.matrix)
         self.margins = np.maximum(quotient(np.ones(len(sizes), int), sizes), LEAST_MARGIN)
         self.margins[~system.is_strict & ~self.floats.any(axis=1)] = 0
-        self.rows = np.unique(
-            np.linspace(0, len(sizes) - 1, min(len(sizes), FIRST_ROWS)).astype(int)
-        )
+        self.rows = evenly_spread(len(sizes), FIRST_ROWS)
         self._start()
 
     def _start(self) -> None:
@@ -51,9 +54,8 @@ class Search:
 
     def _require(self, rows: Array) -> None:
         part = self.floats[rows]
-        self.model.require(
-            np.hstack([part[:, :-1], -part[:, :-1], part[:, -1:]]), self.margins[rows]
-        )
+        signed = np.hstack([part[:, :-1], -part[:, :-1], part[:, -1:]])
+        self.model.require(signed, self.margins[rows])
 
     def _solve(self, clock: Clock) -> Array | None:
         parts, n = self.model.solve(clock), self.count
@@ -62,16 +64,20 @@ class Search:
     def _take_in(self, shortfalls: Array) -> bool:
         """Add the rows that are broken worst. False if there are none."""
         broken = np.flatnonzero(shortfalls > 0)
-        if len(broken) and not len(broken := np.setdiff1d(broken, self.rows)):
+        if not len(broken):
+            return False
+        fresh = np.setdiff1d(broken, self.rows)
+        if not len(fresh):
             raise Undecided  # HiGHS took for met what is not
-        worst = broken[np.argsort(-shortfalls[broken], kind="stable")[:MORE_ROWS]]
+        worst = fresh[np.argsort(-shortfalls[fresh], kind="stable")[:MORE_ROWS]]
         self._require(worst)
         self.rows = np.append(self.rows, worst)
-        return bool(len(worst))
+        return True
 
     def feasible(self, clock: Clock) -> Array | None:
-        while (found := self.relaxed(clock)) is None and self.allow_ties(clock):
-            pass
+        found = self.relaxed(clock)
+        while found is None and self.allow_ties(clock):
+            found = self.relaxed(clock)
         return found
 
     def relaxed(self, clock: Clock) -> Array | None:
@@ -90,7 +96,8 @@ class Search:
         model.variables(1, low=1)
         clear = model.variables(count, high=1, cost=-1)
         model.require(np.hstack([self.floats[self.rows], -np.eye(count)]), 0)
-        if (found := model.solve(clock)) is None:
+        found = model.solve(clock)
+        if found is None:
             return False
         tied = self.rows[found[clear] < 0.5]
         if self.system.is_strict[tied].any() or not self.margins[tied].any():
@@ -100,34 +107,28 @@ class Search:
         return True
 
     def whole(self, relaxed: Array, clock: Clock) -> Smallest:
-        if (
-            np.allclose(relaxed, relaxed.round(), 0, 1e-6)
-            and round(relaxed[-1]) == 1
-            and self._is_met(relaxed)
-        ):
+        is_whole = np.allclose(relaxed, relaxed.round(), 0, 1e-6) and round(relaxed[-1]) == 1
+        if is_whole and self._is_met(relaxed):
             return Smallest(_numbers(relaxed), True)
         denominator = self.model.whole(np.arange(self.model.count, dtype=np.int32))[-1]
-        try:
+        with suppress(Undecided):
             for low, high in [*((d, d) for d in DENOMINATORS), (1, INFINITY)]:
                 self.model.bound(denominator, low, high)
                 while (point := self._solve(clock)) is not None:
                     if not self._take_in(self._shortfalls(point)):
                         return Smallest(_numbers(point), self.model.is_optimal)
-        except Undecided:
-            pass
         is_free = not self.floats[:, -1].any()  # of given numbers, so any multiple will do
         for times in (*range(1, 20), *(10**k for k in range(2, 12))):
-            if self._is_met(
-                point := np.append(relaxed[:-1] * times, 1 if is_free else relaxed[-1] * times)
-            ):
+            point = np.append(relaxed[:-1] * times, 1 if is_free else relaxed[-1] * times)
+            if self._is_met(point):
                 return Smallest(_numbers(point), False)
         raise Undecided
 
     def _shortfalls(self, point: Array) -> Array:
         """Judged exactly."""
-        left = self.system.holds(point[:-1].round(), round(point[-1]))
+        left = self.system.left_sides(point[:-1].round(), round(point[-1]))
         is_broken = (left < 0) | ((left == 0) & (self.margins > 0))
-        found: Array = is_broken * (1 + abs(self.floats @ point))
+        found: Array = np.where(is_broken, 1 + abs(self.floats @ point), 0)
         return found
 
     def _is_met(self, point: Array) -> bool:

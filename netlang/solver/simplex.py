@@ -8,28 +8,28 @@ import numpy as np
 from netlang.batch.arrays import Array
 
 
-class Wall(NamedTuple):
+class Constraint(NamedTuple):
     """It says `factors · (variables, 1) ≥ 0`."""
 
     factors: Array
     row: int | None = None  # of the system that it comes from, if any
 
 
-class Blocked(NamedTuple):
+class Infeasible(NamedTuple):
     """How often to take each row for a sum that no point can meet."""
 
     times: dict[int, int]
 
 
 class Corner(NamedTuple):
-    """The point with the least sum of variables that lies within the walls met so far.
+    """The point with the least sum of variables that meets the constraints taken in so far.
 
     The table's last column is that point, and each other one is the edge that leads away from one
-    wall. Its rows are the sum, the variables, and the denominator that they all share.
+    constraint. Its rows are the sum, the variables, and the denominator that they all share.
     """
 
     table: Array
-    walls: tuple[int | None, ...]  # the row of each wall that it touches
+    constraints: tuple[int | None, ...]  # the row of each constraint that it touches
 
     @staticmethod
     def origin(count: int) -> "Corner":
@@ -46,13 +46,13 @@ class Corner(NamedTuple):
     def cost(self) -> Fraction:
         return Fraction(self.table[0, -1], self.table[-1, -1])
 
-    def moved_to(self, wall: Wall) -> "Corner | Blocked":
-        """One pivot, onto a wall that this corner lies outside of."""
-        slopes, denominator = wall.factors @ self.table[1:], self.table[-1, -1]
+    def moved_to(self, constraint: Constraint) -> "Corner | Infeasible":
+        """One pivot, onto a constraint that this corner breaks."""
+        slopes, denominator = constraint.factors @ self.table[1:], self.table[-1, -1]
         edges = [edge for edge, slope in enumerate(slopes[:-1]) if slope > 0]
         if not edges:
-            shares = zip((*self.walls, wall.row), (*-slopes[:-1], denominator), strict=True)
-            return Blocked({row: times for row, times in shares if row is not None and times})
+            shares = zip((*self.constraints, constraint.row), (*-slopes[:-1], denominator), strict=True)
+            return Infeasible({row: times for row, times in shares if row is not None and times})
         for line in self.table:  # the cheapest edge; later lines settle ties, so it never circles
             prices = {edge: Fraction(line[edge], slopes[edge]) for edge in edges}
             least = min(prices.values())
@@ -63,4 +63,4 @@ class Corner(NamedTuple):
         # The division leaves no remainder, as in Bareiss's elimination.
         table = (self.table * slopes[edge] - np.outer(self.table[:, edge], slopes)) // denominator
         table[:, edge] = self.table[:, edge]
-        return Corner(table, (*self.walls[:edge], wall.row, *self.walls[edge + 1 :]))
+        return Corner(table, (*self.constraints[:edge], constraint.row, *self.constraints[edge + 1 :]))

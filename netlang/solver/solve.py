@@ -1,5 +1,6 @@
 """`solve`: which method a net needs, and the exact check of whatever it finds."""
 
+import math
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -8,19 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array
+from netlang.batch.arrays import Array, quotient
 from netlang.batch.examples import Examples, is_target, values_on
 from netlang.errors import Diagnostic, error, listing
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.sketch import require_activations
 from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
-from netlang.solver.inequalities import System, input_columns
+from netlang.solver.inequalities import TRY_TRAINING, Column, System, input_columns, threshold_of
 from netlang.solver.linear import Conflict, smallest
-from netlang.solver.unknowns import require_useful, unknowns
+from netlang.solver.unknowns import activation_of, require_useful, unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
-_TRAIN = "solve takes threshold neurons with at most one hidden layer; try 'netlang train'"
 
 
 class Solved(NamedTuple):
@@ -55,6 +55,7 @@ class Problem:
             if self._is_fed(neuron) and not unknowns(network, [neuron]):
                 self.settled[neuron.name] = neuron
         self.open = [neuron for neuron in network.neurons if neuron.name not in self.settled]
+        self.unknowns = unknowns(network, self.open)
         self.is_linear = all(self._is_fed(n) and n.name in examples.targets for n in self.open)
 
     def _is_fed(self, neuron: Neuron) -> bool:
@@ -62,21 +63,14 @@ class Problem:
 
     @property
     def search_size(self) -> int:
-        network = self.network
-        return len(self.examples.scaled) * len(network.neurons) * len(unknowns(network, self.open))
+        return len(self.examples.scaled) * len(self.network.neurons) * len(self.unknowns)
 
     def system(self) -> System:
-        network, examples = self.network, self.examples
-        columns = input_columns(network, examples)
-        if self.settled:
-            known = replace(
-                network, neurons=tuple(self.settled.values()), layers=(network.layers[0],) * 2
-            )
-            columns |= {
-                n: (q.top, q.bottom) for n, q in values_on(known, examples, self.settled).items()
-            }
-        asked = [n for n in network.neurons if n.name in examples.targets and _is_threshold(n)]
-        return inequalities.system(network, examples, asked, columns, unknowns(network, self.open))
+        network = self.network
+        inputs_only = (network.layers[0],) * 2
+        known = replace(network, neurons=tuple(self.settled.values()), layers=inputs_only)
+        columns = _columns(known, self.examples)
+        return inequalities.system(network, self.examples.targets, columns, self.unknowns)
 
     def wrong_rows(self, solved: Network) -> Array:
         """By the exact interpreter, which shares nothing with the search."""
@@ -86,8 +80,13 @@ class Problem:
         return np.flatnonzero(wrong)
 
 
-def _is_threshold(neuron: Neuron) -> bool:
-    return bool(neuron.activation and neuron.activation.is_threshold)
+def _columns(network: Network, examples: Examples) -> dict[str, Column]:
+    """The values of every node of a complete net."""
+    columns = input_columns(network, examples)
+    if network.neurons:
+        values = values_on(network, examples, [neuron.name for neuron in network.neurons])
+        columns |= {name: Column(value.top, value.bottom) for name, value in values.items()}
+    return columns
 
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
@@ -98,27 +97,20 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
         raise error("this net has no expectation to aim at", hint=hint)
     for expectation in network.expectations:
         if not all(is_target(network, formula) for formula in expectation.formulas):
-            hint = "write its right side in terms of the inputs"
-            raise error(
-                "solve cannot aim at one neuron in terms of another", expectation.span, hint
-            )
+            message = "solve cannot aim at one neuron in terms of another"
+            raise error(message, expectation.span, "write its right side in terms of the inputs")
     problem = Problem(network, examples)
     for neuron in network.neurons:
-        assert neuron.activation
-        is_asked = neuron.name not in problem.settled or neuron.name in examples.targets
-        if neuron.activation.squashes or (
-            not _is_threshold(neuron) and (is_asked or not problem.is_linear)
-        ):
-            place = network.places.get(neuron.name)
-            raise error(f"'{neuron.name}' is a {neuron.activation.name} neuron", place, _TRAIN)
+        # A ramp's values are exact, so one whose numbers are all given can feed the unknowns.
+        is_given = neuron.name in problem.settled and neuron.name not in examples.targets
+        if not (is_given and problem.is_linear and activation_of(network, neuron).slope is not None):
+            threshold_of(network, neuron)
     if not problem.is_linear and len(network.columns) > 3:
-        raise error(f"this sketch has {len(network.columns) - 2} hidden layers", hint=_TRAIN)
-    if idle := [
-        n.name for n in problem.open if n.name in network.outputs and n.name not in examples.targets
-    ]:
-        raise error(
-            f"nothing is expected of {listing(idle)}", hint="give each output an expectation"
-        )
+        raise error(f"this sketch has {len(network.columns) - 2} hidden layers", hint=TRY_TRAINING)
+    unasked = set(network.outputs) - examples.targets.keys()
+    if idle := [neuron.name for neuron in problem.open if neuron.name in unasked]:
+        hint = "give each output an expectation"
+        raise error(f"nothing is expected of {listing(idle)}", hint=hint)
     return problem
 
 
@@ -131,22 +123,21 @@ def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
         return outcome
     except Undecided:
         if clock.left > 0.01:
-            return NotFound(
-                "The solver's floats could not settle this; try numbers with fewer digits."
-            )
+            reason = "The solver's floats could not settle this; try numbers with fewer digits."
+            return NotFound(reason)
         return NotFound("The time ran out before an answer was found; give a longer --time-limit.")
 
 
 def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
     system, network = problem.system(), problem.network
-    if not isinstance(found := smallest(system, clock), Conflict):
+    found = smallest(system, clock)
+    if not isinstance(found, Conflict):
         why = "" if clock.left > 0.01 else "the time ran out, so "
         doubt = Diagnostic(f"{why}these may not be the smallest numbers", severity="note")
         solved = network.bind(dict(zip(system.unknowns, found.values, strict=True)))
         return Solved(solved, () if found.is_proven else (doubt,))
-    times = found.times
     surplus: Counter[str] = Counter()  # how often each neuron's bias is left in the sum
-    for row, count in times.items():
+    for row, count in found.times.items():
         name = network.neurons[system.neuron[row] - len(network.inputs)].name
         surplus[name] += count if system.is_on[row] else -count
     unbiased = tuple(
@@ -156,7 +147,7 @@ def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
     if unbiased:
         freed = Problem(network.bind({Slot(name): None for name in unbiased}), problem.examples)
         helps = freed.is_linear and isinstance(_linear(freed, clock), Solved)
-    return Refuted(network, problem.examples, system, times, unbiased, helps)
+    return Refuted(network, problem.examples, system, found.times, unbiased, helps)
 
 
 def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
@@ -164,18 +155,21 @@ def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
     limits.HIDDEN_ROWS.check(len(examples.scaled))
     if len(network.columns[1]) > len(examples.scaled) * len(network.outputs):
         limits.HIDDEN_SEARCH.check(problem.search_size)  # no peeling needs so many neurons
-    if (built := peeling.peeled(network, examples)) is not None:
+    built = peeling.peeled(network, examples)
+    if built is not None:
         return Solved(tidied(problem, built, clock))
     limits.HIDDEN_SEARCH.check(problem.search_size)
-    search = hidden.Search(network, examples, input_columns(network, examples), most)
-    rows = np.arange(len(examples.scaled))[:: -(-len(examples.scaled) // FIRST_ROWS)]
-    while len(rows):
-        if not (fresh := [row for row in rows.tolist() if row not in search.fires]):
+    search = hidden.HiddenSearch(network, examples, most)
+    rows = _some(np.arange(len(examples.scaled)), FIRST_ROWS)
+    while rows:
+        fresh = [row for row in rows if row not in search.fires]
+        if not fresh:
             raise Undecided
         for row in fresh:
             search.add_row(row)
         search.add_shortcuts()
-        if (values := search.values(clock)) is None:
+        values = search.values(clock)
+        if values is None:
             if not search.suits_floats:
                 raise Undecided
             return NotFound(
@@ -183,28 +177,31 @@ def _layered(problem: Problem, most: int, clock: Clock) -> Solved | NotFound:
                 " That is a bounded search, not a proof.",
                 is_exhaustive=True,
             )
-        wrong = problem.wrong_rows(solved := network.bind(values))
-        rows = wrong[:: -(-len(wrong) // MORE_ROWS) or 1]
+        solved = network.bind(values)
+        rows = _some(problem.wrong_rows(solved), MORE_ROWS)
     return Solved(tidied(problem, solved, clock))
+
+
+def _some(rows: Array, most: int) -> list[int]:
+    stride = max(1, math.ceil(len(rows) / most))
+    return [int(row) for row in rows[::stride]]
 
 
 def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:
     """Each neuron in turn gets the smallest numbers that leave its outputs as they are."""
     sketch, examples = problem.network, problem.examples
     users = Counter(key for neuron in problem.open for key in unknowns(sketch, [neuron]))
-    behaviour = values_on(solved, examples, [neuron.name for neuron in sketch.neurons])
-    columns = input_columns(sketch, examples) | {
-        name: (q.top, q.bottom) for name, q in behaviour.items()
-    }
+    columns = _columns(solved, examples)
     for neuron in problem.open:
         own = [key for key in unknowns(sketch, [neuron]) if users[key] == 1]
+        if neuron.column == 2:
+            wanted = examples.targets[neuron.name]
+        else:
+            wanted = quotient(*columns[neuron.name])
         loose = solved.bind(dict.fromkeys(own))
-        wanted = (
-            examples.targets[neuron.name] if neuron.column == 2 else behaviour[neuron.name].floats()
-        )
-        aims = examples._replace(targets={neuron.name: wanted})
-        system = inequalities.system(loose, aims, [loose.neuron(neuron.name)], columns, own)
+        system = inequalities.system(loose, {neuron.name: wanted}, columns, own)
         with suppress(Undecided):
-            if not isinstance(found := smallest(system, Clock(1, clock.tick)), Conflict):
+            found = smallest(system, Clock(1, clock.tick))
+            if not isinstance(found, Conflict):
                 solved = solved.bind(dict(zip(own, found.values, strict=True)))
     return solved

@@ -1,24 +1,35 @@
 """A net's numbers as parameters: a name is one wherever it stands, and so is each other slot."""
 
+from collections.abc import Iterable
+
 from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
+from netlang.ir.sketch import cannot_run
+from netlang.maths.activations import Activation
 from netlang.maths.numbers import Number
 
 
-def unknowns(network: Network, neurons: list[Neuron]) -> list[Parameter]:
-    found = (pair for neuron in neurons for pair in neuron.slots())
-    return list(
-        {parameter_in(*pair)[0]: None for pair in found if network.resolve(pair[1]) is None}
-    )
+def unknowns(network: Network, neurons: Iterable[Neuron]) -> list[Parameter]:
+    slots = (pair for neuron in neurons for pair in neuron.slots())
+    found = (parameter_in(slot, value)[0] for slot, value in slots if network.resolve(value) is None)
+    return list(dict.fromkeys(found))
 
 
 def parameters(network: Network) -> dict[Parameter, Number]:
-    """Of a complete net, each with its value."""
-    keys = ((parameter_in(slot, value)[0], value) for slot, value in network.slots())
-    return {
-        key: network.named[key] if isinstance(key, str) else network.resolve(value) or 0
-        for key, value in keys
-    }
+    """Those that are known, each with its value."""
+    found: dict[Parameter, Number] = {}
+    for slot, value in network.slots():
+        if isinstance(value, Number):
+            found[slot] = value
+        elif value is not None and value.name in network.named:
+            found[value.name] = network.named[value.name]
+    return found
+
+
+def activation_of(network: Network, neuron: Neuron) -> Activation:
+    if neuron.activation is None:
+        raise cannot_run(network)
+    return neuron.activation
 
 
 def absent_biases(network: Network) -> set[Slot]:
