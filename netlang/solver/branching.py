@@ -55,7 +55,9 @@ class ExactSearch:
                 least = self._at_least(DENOMINATOR, denominator)
                 found = self._branched(relaxed, [least, self._at_most(DENOMINATOR, denominator)])
                 if found is not None:
-                    return Smallest([simplest(t / denominator) for t in self._numerators(found)], True)
+                    return Smallest(
+                        [simplest(t / denominator) for t in self._numerators(found)], True
+                    )
         tops = self._numerators(relaxed)
         if has_given:
             factor = 1 / Fraction(*relaxed.point[-2:])
@@ -115,7 +117,9 @@ class ExactSearch:
             if len(broken):
                 worst = rows[broken[np.argsort(room[broken], kind="stable")[:MORE_ROWS]]].tolist()
                 self.rows = list(dict.fromkeys(self.rows + worst))
-                return self._constraint(self.matrix[worst[0]], int(self.margins[worst[0]]), worst[0])
+                return self._constraint(
+                    self.matrix[worst[0]], int(self.margins[worst[0]]), worst[0]
+                )
         return None
 
     def _constraint(self, factors: Array, least: int, row: int | None = None) -> Constraint:

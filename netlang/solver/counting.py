@@ -10,11 +10,14 @@ from netlang import limits
 from netlang.batch.arrays import whole_type
 from netlang.errors import error
 from netlang.maths.numbers import Number
+from netlang.options.hosts import spelt
 from netlang.progress import progress
+from netlang.read import options
 from netlang.solver.inequalities import System
 from netlang.solver.solve import Problem
 
 CHUNK = 2**18
+_GRID = "give first:last:step, as in -2:2:0.1"
 
 
 class Grid(NamedTuple):
@@ -25,17 +28,29 @@ class Grid(NamedTuple):
     @property
     def size(self) -> int:
         if self.step <= 0 or self.last < self.first:
-            raise error("this grid has no points", hint="give first:last:step, as in -2:2:0.1")
+            raise error("this grid has no points", hint=_GRID)
         return (Fraction(self.last) - Fraction(self.first)) // Fraction(self.step) + 1
 
 
-def count_settings(problem: Problem, grid: Grid, wants_hidden: bool = False) -> int:
+class Counted(NamedTuple):
+    grid: Grid
+    unknowns: int
+    found: int
+
+
+def read_grid(text: str) -> Grid:
+    if text.count(":") != 2:
+        raise error(f"'{text}' is not a grid", hint=_GRID)
+    return Grid(*(options.number(part, spelt("grid")) for part in text.split(":")))
+
+
+def count_settings(problem: Problem, grid: Grid, wants_hidden: bool) -> Counted:
     if not problem.is_linear or wants_hidden or not problem.open:
         hint = "give the hidden neurons their numbers, and write ? for those to try"
         raise error("a grid needs unknowns in one layer, and in no other", hint=hint)
     system = problem.system()
     limits.DIGITS.check(int(len(system.unknowns) * math.log10(grid.size)))
-    return count(system, grid)
+    return Counted(grid, len(system.unknowns), count(system, grid))
 
 
 def count(system: System, grid: Grid) -> int:

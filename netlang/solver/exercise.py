@@ -1,25 +1,52 @@
 """A formula or a truth table, as a neuron to solve."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from netlang.batch.examples import Examples
+from netlang.builder import exercises
 from netlang.builder.builder import build
 from netlang.builder.statements import Definition
+from netlang.errors import error
 from netlang.ir.network import Network
+from netlang.options.hosts import spelt
+from netlang.options.solving import ExerciseOptions
+from netlang.read.options import option
 
 
-def sketch(definition: Definition, no_bias: bool) -> Network:
+def exercise(options: ExerciseOptions) -> tuple[Network, Examples | None]:
+    """A sketch, and for a table, which may be too long to write as expectations, its rows."""
+    formula, table, bipolar, no_bias = (
+        options.formula,
+        options.table,
+        options.bipolar,
+        options.no_bias,
+    )
+    activation = options.activation or ("sign" if bipolar else "step")
+    if formula is not None and table is None:
+        term = option(re.sub(r"^\s*y\s*=(?!=)", "", formula), "formula", spelt("formula"))
+        return _sketch(exercises.of_formula(term, activation, bipolar, no_bias), no_bias), None
+    if table is None or formula is not None:
+        hint = f"as in {spelt('formula', 'x1 or x2')}, or {spelt('table', '0111')}"
+        raise error("give a FILE, a formula or a table, and only one", hint=hint)
+    if not isinstance(table, str):
+        table = ",".join("?" if bit is None else f"{bit:g}" for bit in table)
+    bits = exercises.bits(table)
+    network = _sketch(exercises.of_table(bits, activation, bipolar, no_bias), no_bias)
+    return network, _rows(network, bits, bipolar)
+
+
+def _sketch(definition: Definition, no_bias: bool) -> Network:
     """No statement can say that a neuron with unknown weights has no bias, so it is said here."""
     network = build(definition).network
     (neuron,) = network.neurons
     return replace(network, neurons=(neuron._replace(has_bias=not no_bias),))
 
 
-def rows_of_table(network: Network, bits: Sequence[int | None], bipolar: bool) -> Examples:
-    """A table may be too long to write as expectations. Its rows count up in binary."""
+def _rows(network: Network, bits: list[int | None], bipolar: bool) -> Examples:
+    """A table's rows count up in binary."""
     digits = np.arange(len(bits))[:, None] >> np.arange(len(network.inputs))[::-1]
     inputs = np.where(digits & 1, 1, -1 if bipolar else 0).astype(np.int8)
     (neuron,) = network.neurons

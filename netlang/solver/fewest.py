@@ -1,12 +1,13 @@
-"""`--hidden`: a hidden layer of a given size, or the smallest that can be found."""
+"""A hidden layer of a given size, or the smallest that can be found."""
 
 from dataclasses import replace
 
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.builder import build
-from netlang.errors import Diagnostic, counted, error
+from netlang.errors import counted, error, note
 from netlang.ir.network import Network
+from netlang.options.hosts import spelt
 from netlang.solver.highs import Clock
 from netlang.solver.peeling import peel
 from netlang.solver.solve import NotFound, Outcome, Problem, Refuted, Solved, solve
@@ -15,8 +16,9 @@ from netlang.solver.unknowns import activation_of
 
 def _require_bare(network: Network) -> None:
     if len(network.columns) > 2 or any(value is not None for _, value in network.slots()):
-        hint = "to keep them, write the hidden layer in the file and leave --hidden out"
-        raise error("--hidden is for a sketch with no hidden neurons and no numbers", hint=hint)
+        option = spelt("hidden")
+        hint = f"to keep them, write the hidden layer in the file and leave {option} out"
+        raise error(f"{option} is for a sketch with no hidden neurons and no numbers", hint=hint)
 
 
 def with_hidden(network: Network, count: int) -> Network:
@@ -49,7 +51,7 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     _require_bare(network)
     best = solve(problem, most, clock)
     if isinstance(best, Solved):
-        return Solved(best.network, (*best.notes, _note("no hidden neuron is needed")))
+        return Solved(best.network, (*best.notes, note("no hidden neuron is needed")))
     needs_hidden = isinstance(best, Refuted)
     limits.HIDDEN_ROWS.check(len(examples.scaled))
     count = sum(len(peel(network, examples, neuron).cuts) for neuron in network.neurons)
@@ -59,7 +61,7 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
         return best
     if largest.search_size > limits.HIDDEN_SEARCH.most:
         message = f"{counted(count, 'hidden neuron')}; that is too many to search for a smaller net"
-        return Solved(best.network, (_note(message),))
+        return Solved(best.network, (note(message),))
     # Below 2 there is nothing to gain, since one hidden neuron draws only one line.
     ruled_out, is_sure = 1, True
     while ruled_out + 1 < count and clock.left:
@@ -73,16 +75,14 @@ def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
             ruled_out, is_sure = trial, isinstance(outcome, NotFound) and outcome.is_exhaustive
     found = counted(count, "hidden neuron")
     if count == 2 and needs_hidden:
-        note = _note(f"{found} are the fewest, since one line will not do")
+        remark = note(f"{found} are the fewest, since one line will not do")
     elif needs_hidden and is_sure and ruled_out + 1 == count:
-        note = _note(f"{found}; with fewer there is none with whole weights up to {most} and no ties")
+        remark = note(
+            f"{found}; with fewer there is none with whole weights up to {most} and no ties"
+        )
     elif needs_hidden and clock.left > 0.01:
-        note = _note(f"{found}; this may not be the smallest net")
+        remark = note(f"{found}; this may not be the smallest net")
     else:
         message = f"{found}; the time ran out, so this may not be the smallest net"
-        note = _note(message, hint="give a longer --time-limit")
-    return Solved(best.network, (note,))
-
-
-def _note(message: str, hint: str | None = None) -> Diagnostic:
-    return Diagnostic(message, hint=hint, severity="note")
+        remark = note(message, hint=f"give a longer {spelt('time_limit')}")
+    return Solved(best.network, (remark,))

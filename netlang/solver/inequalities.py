@@ -13,9 +13,9 @@ from netlang.batch.examples import Examples
 from netlang.document.numbers import brief
 from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
+from netlang.options.hosts import spelt_command
 from netlang.solver.unknowns import activation_of
 
-TRY_TRAINING = "solve takes threshold neurons with at most one hidden layer; try 'netlang train'"
 CONSTANT = -1  # its column in a matrix, after those of the unknowns
 
 
@@ -70,12 +70,18 @@ class System(NamedTuple):
         return found
 
 
+def try_training() -> str:
+    return (
+        f"solve takes threshold neurons with at most one hidden layer; try {spelt_command('train')}"
+    )
+
+
 def threshold_of(network: Network, neuron: Neuron) -> Threshold:
     """A neuron of any other kind is refused."""
     activation = activation_of(network, neuron)
     if activation.levels is None:
         place = network.places.get(neuron.name)
-        raise error(f"'{neuron.name}' is a {activation.name} neuron", place, TRY_TRAINING)
+        raise error(f"'{neuron.name}' is a {activation.name} neuron", place, try_training())
     return Threshold(activation.name, *activation.levels)
 
 
@@ -150,5 +156,7 @@ def system(
         signed = np.vstack([matrix[on], -matrix[off]])
         is_strict = wanted[rows] != threshold_of(network, neuron).at_zero
         is_on = np.arange(len(rows)) < len(on)
-        parts.append((signed, is_strict, is_on, rows, np.full(len(rows), network.index[neuron.name])))
+        parts.append(
+            (signed, is_strict, is_on, rows, np.full(len(rows), network.index[neuron.name]))
+        )
     return System(unknowns, scale, *map(np.concatenate, zip(*parts, strict=True)))

@@ -51,7 +51,9 @@ class Corner(NamedTuple):
         slopes, denominator = constraint.factors @ self.table[1:], self.table[-1, -1]
         edges = [edge for edge, slope in enumerate(slopes[:-1]) if slope > 0]
         if not edges:
-            shares = zip((*self.constraints, constraint.row), (*-slopes[:-1], denominator), strict=True)
+            shares = zip(
+                (*self.constraints, constraint.row), (*-slopes[:-1], denominator), strict=True
+            )
             return Infeasible({row: times for row, times in shares if row is not None and times})
         for line in self.table:  # the cheapest edge; later lines settle ties, so it never circles
             prices = {edge: Fraction(line[edge], slopes[edge]) for edge in edges}
@@ -63,4 +65,6 @@ class Corner(NamedTuple):
         # The division leaves no remainder, as in Bareiss's elimination.
         table = (self.table * slopes[edge] - np.outer(self.table[:, edge], slopes)) // denominator
         table[:, edge] = self.table[:, edge]
-        return Corner(table, (*self.constraints[:edge], constraint.row, *self.constraints[edge + 1 :]))
+        return Corner(
+            table, (*self.constraints[:edge], constraint.row, *self.constraints[edge + 1 :])
+        )

@@ -11,12 +11,13 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, quotient
 from netlang.batch.examples import Examples, is_target, values_on
-from netlang.errors import Diagnostic, error, listing
+from netlang.errors import Diagnostic, error, listing, note
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.sketch import require_activations
+from netlang.options.hosts import spelt
 from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
-from netlang.solver.inequalities import TRY_TRAINING, Column, System, input_columns, threshold_of
+from netlang.solver.inequalities import Column, System, input_columns, threshold_of, try_training
 from netlang.solver.linear import Conflict, smallest
 from netlang.solver.unknowns import activation_of, require_useful, unknowns
 
@@ -93,7 +94,8 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     require_activations(network)
     require_useful(network)
     if not examples.targets:
-        hint = f'say what it should compute, as in --expect "{network.outputs[0]} = x1 and x2"'
+        example = spelt("expect", f"{network.outputs[0]} = x1 and x2")
+        hint = f"say what it should compute, as in {example}"
         raise error("this net has no expectation to aim at", hint=hint)
     for expectation in network.expectations:
         if not all(is_target(network, formula) for formula in expectation.formulas):
@@ -103,10 +105,14 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     for neuron in network.neurons:
         # A ramp's values are exact, so one whose numbers are all given can feed the unknowns.
         is_given = neuron.name in problem.settled and neuron.name not in examples.targets
-        if not (is_given and problem.is_linear and activation_of(network, neuron).slope is not None):
+        if not (
+            is_given and problem.is_linear and activation_of(network, neuron).slope is not None
+        ):
             threshold_of(network, neuron)
     if not problem.is_linear and len(network.columns) > 3:
-        raise error(f"this sketch has {len(network.columns) - 2} hidden layers", hint=TRY_TRAINING)
+        raise error(
+            f"this sketch has {len(network.columns) - 2} hidden layers", hint=try_training()
+        )
     unasked = set(network.outputs) - examples.targets.keys()
     if idle := [neuron.name for neuron in problem.open if neuron.name in unasked]:
         hint = "give each output an expectation"
@@ -125,7 +131,8 @@ def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
         if clock.left > 0.01:
             reason = "The solver's floats could not settle this; try numbers with fewer digits."
             return NotFound(reason)
-        return NotFound("The time ran out before an answer was found; give a longer --time-limit.")
+        option = spelt("time_limit")
+        return NotFound(f"The time ran out before an answer was found; give a longer {option}.")
 
 
 def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
@@ -133,7 +140,7 @@ def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
     found = smallest(system, clock)
     if not isinstance(found, Conflict):
         why = "" if clock.left > 0.01 else "the time ran out, so "
-        doubt = Diagnostic(f"{why}these may not be the smallest numbers", severity="note")
+        doubt = note(f"{why}these may not be the smallest numbers")
         solved = network.bind(dict(zip(system.unknowns, found.values, strict=True)))
         return Solved(solved, () if found.is_proven else (doubt,))
     surplus: Counter[str] = Counter()  # how often each neuron's bias is left in the sum

@@ -11,7 +11,9 @@ from netlang.maths.numbers import Number
 
 def unknowns(network: Network, neurons: Iterable[Neuron]) -> list[Parameter]:
     slots = (pair for neuron in neurons for pair in neuron.slots())
-    found = (parameter_in(slot, value)[0] for slot, value in slots if network.resolve(value) is None)
+    found = (
+        parameter_in(slot, value)[0] for slot, value in slots if network.resolve(value) is None
+    )
     return list(dict.fromkeys(found))
 
 

@@ -1,71 +1,92 @@
-"""The forward and the backward pass, written out once as a list of NumPy calls.
+"""The forward and the backward pass, tuned: interpreter/backward.py is what it must agree with.
 
 On a small net the arithmetic takes less time than Python does to decide on it. So every decision
-is made here, ahead of time, and each update only replays the list on the same arrays.
+is made here, ahead of time, and each update only replays a list of NumPy calls on the same arrays.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from netlang.batch.arrays import ONE, ZERO, Array, Call, in_place
-from netlang.maths.activations import Activation
-from netlang.maths.numbers import to_float
-from netlang.training.matrices import Block, Matrices
+from netlang.batch.arrays import Array
+from netlang.batch.calls import Call, backward_calls, formula_calls, forward_calls
+from netlang.interpreter.loss import CROSS_ENTROPY, Loss
+from netlang.maths.calculus import derivative, is_at_kink
+from netlang.training.matrices import Matrices, Matrix
 
 ROUNDING = np.array(1e-12)  # a sum that is this share of its terms, or less, stands for 0
+ZERO = np.array(0.0)  # NumPy would convert a plain number anew on every call
+
+
+def judged(net: Matrices, asked: Collection[str]) -> list[str]:
+    """The neurons of each layer in which any has a target. The others' targets are NaN."""
+    layers = (matrix.layer.names for matrix in net.matrices)
+    return [name for names in layers if not set(names).isdisjoint(asked) for name in names]
 
 
 class Passes:
-    """Put a batch in `given`: its mask if it has one, its targets, then its inputs. Then `calls`
-    fills `outputs`, and the net's gradient with the sum over the batch."""
+    """Put a batch in `given`: the targets of the `judged` neurons, then the inputs. The `calls`
+    then fill `outputs`, and the net's gradient with the sum over the batch."""
 
-    def __init__(self, net: Matrices, size: int, cross_entropy: bool, is_masked: bool) -> None:
-        self.cross_entropy, self.is_masked = cross_entropy, is_masked
-        aimed = len(net.aimed)
-        whole = np.ones((aimed * (1 + is_masked) + net.ones[-1] + 1, size))
-        self.mask, self.targets, self.values = np.split(
-            whole, [aimed * is_masked, aimed * (1 + is_masked)]
-        )
-        self.given = whole[: aimed * (1 + is_masked) + net.ones[0]]
+    def __init__(
+        self, net: Matrices, judged: list[str], size: int, loss: Loss, has_gaps: bool
+    ) -> None:
+        self.net, self.judged, self.loss, self.has_gaps = net, judged, loss, has_gaps
+        whole = np.ones((len(judged) + net.ones[-1] + 1, size))
+        self.given = whole[: len(judged) + net.ones[0]]
+        self.targets, self.values = np.split(whole, [len(judged)])
+        self.sums = np.zeros_like(self.values)
         self.deltas = np.zeros_like(self.values)  # ∂E/∂a, and then ∂E/∂z
-        self.is_tied = np.zeros(self.values.shape, bool)
-        # A slice of the values is a view. Other rows give a copy, which each pass fills anew.
-        steps = [(block, self.values[block.sources]) for block in net.blocks]
-        fed = [
+        self.has_tied = np.zeros(self.values.shape, bool)
+        fed = [row for m in net.matrices if self._passes_back(m) for row in m.sources[:-1]]
+        self.feeding = set(fed)
+        # In a chain each δ comes from one layer alone, so it need not be added up.
+        self.is_chain = fed == [
             row
-            for b in net.blocks
-            if b.passes_back
-            for row in np.arange(len(self.values))[b.sources][:-1]
+            for m in net.matrices
+            if self._feeds_on(m)
+            for row in range(m.rows.start, m.rows.stop)
         ]
-        feeding = [
-            row for b in net.blocks if b.feeds_on for row in range(b.rows.start, b.rows.stop)
-        ]
-        self.is_chain = fed == feeding  # so each δ has one source, and need not be added up
-        self.calls = [call for step in steps for call in self._forward(*step)]
-        self.calls += [(self.deltas.fill, (0,))] * (not self.is_chain)
-        self.calls += [call for step in reversed(steps) for call in self._backward(*step)]
-        self.calls += [(net.share, ())] * (not net.is_plain)
-        rows = [net.row[name] for name in net.aimed]
-        self.outputs = self.values[rows[0] : rows[-1] + 1]
-        if len(self.outputs) > aimed:
-            self.outputs = np.empty((aimed, size))
-            self.calls.append((self.values.take, (rows, 0, self.outputs)))
+        self.output_rows = [net.row[name] for name in judged]
+        self.outputs = _rows_of(self.values, self.output_rows)
 
-    def _forward(self, block: Block, sources: Array) -> Iterator[Call]:
-        if not isinstance(block.sources, slice):
-            yield self.values.take, (block.sources, 0, sources)
-        yield block.weights.dot, (sources, self.values[block.rows])
-        if block.activation.slope not in (None, 1):
-            yield from self._zero_ties(block, sources)
-        yield from in_place(block.activation, self.values[block.rows])
+    def calls(self, finds_ties: bool) -> Iterator[Call]:
+        layers = [(matrix, _rows_of(self.values, matrix.sources)) for matrix in self.net.matrices]
+        for matrix, sources in layers:
+            yield from self._forward(matrix, sources, finds_ties)
+        if not _is_run(self.output_rows):
+            yield self.values.take, (self.output_rows, 0, self.outputs)
+        if not self.is_chain:
+            yield self.deltas.fill, (0,)
+        for matrix, sources in reversed(layers):
+            yield from self._deltas(matrix)
+            yield from self._backward(matrix, sources)
+        if not self.net.is_all_free:
+            yield self.net.share, ()
 
-    def _zero_ties(self, block: Block, sources: Array) -> Iterator[Call]:
-        """In floats 0.1 + 0.2 − 0.3 is above 0, which is the wrong side of a ramp's bend."""
-        sums, is_tied = self.values[block.rows], self.is_tied[block.rows]
-        weights, inputs, noise, sizes = map(np.empty_like, (block.weights, sources, sums, sums))
+    def _feeds_on(self, matrix: Matrix) -> bool:
+        return not self.feeding.isdisjoint(range(matrix.rows.start, matrix.rows.stop))
+
+    def _passes_back(self, matrix: Matrix) -> bool:
+        return matrix.sources[-1] > self.net.ones[0]
+
+    def _forward(self, matrix: Matrix, sources: Array, finds_ties: bool) -> Iterator[Call]:
+        neuron, sums = matrix.layer.neurons[0], self.sums[matrix.rows]
+        if not _is_run(matrix.sources):
+            yield self.values.take, (np.array(matrix.sources), 0, sources)
+        yield matrix.weights.dot, (sources, sums)
+        if finds_ties and is_at_kink(neuron.activation.function.body, {"z": 0}):
+            yield from self._zero_ties(matrix, sources)
+        outputs = self.values[matrix.rows]
+        yield from forward_calls(neuron.activation, bool(neuron.softmax), sums, outputs)
+
+    def _zero_ties(self, matrix: Matrix, sources: Array) -> Iterator[Call]:
+        """In floats 0.1 + 0.2 − 0.3 is above 0, which is the wrong side of a kink."""
+        sums, has_tied = self.sums[matrix.rows], self.has_tied[matrix.rows]
+        weights, inputs, noise, sizes = map(np.empty_like, (matrix.weights, sources, sums, sums))
+        is_tied = np.empty_like(has_tied)
         largest = np.zeros_like(weights)  # a weight keeps the rounding error of its largest value
-        yield np.absolute, (block.weights, weights)
+        yield np.absolute, (matrix.weights, weights)
         yield np.fmax, (largest, weights, largest)
         yield np.absolute, (sources, inputs)
         yield largest.dot, (inputs, noise)
@@ -73,47 +94,59 @@ class Passes:
         yield np.absolute, (sums, sizes)
         yield np.less, (sizes, noise, is_tied)
         yield np.putmask, (sums, is_tied, ZERO)
+        yield np.logical_or, (has_tied, is_tied, has_tied)
 
-    def _backward(self, block: Block, sources: Array) -> Iterator[Call]:
-        output, delta = self.values[block.rows], self.deltas[block.rows]
-        slope = list(_times_slope(block.activation, delta, output))
-        if block.targets is None:
-            yield from slope
+    def _deltas(self, matrix: Matrix) -> Iterator[Call]:
+        """δ = ∂E/∂a · f′(z), where ∂E/∂a comes from later layers and from the loss itself."""
+        neuron = matrix.layer.neurons[0]
+        z, a, delta = (array[matrix.rows] for array in (self.sums, self.values, self.deltas))
+        times_slope = backward_calls(neuron.activation, bool(neuron.softmax), z, a, delta)
+        if neuron.name not in self.judged:
+            yield from times_slope
+            return
+        first = self.judged.index(neuron.name)
+        targets = self.targets[first : first + len(a)]
+        feeds_on = self._feeds_on(matrix)
+        errors = np.empty_like(delta) if feeds_on else delta
+        if self.loss == CROSS_ENTROPY:  # its logarithm cancels the slope, which leaves o − t
+            if feeds_on:
+                yield from times_slope
+            yield np.subtract, (a, targets, errors)
         else:
-            errors = np.empty_like(delta) if block.feeds_on else delta
-            yield np.subtract, (output, self.targets[block.targets], errors)
-            if self.is_masked:
-                yield np.multiply, (errors, self.mask[block.targets], errors)
-            # Cross-entropy's logarithm cancels the slope, so its errors are added after that.
-            yield from slope * (self.cross_entropy and block.feeds_on)
-            yield from [(np.add, (delta, errors, delta))] * block.feeds_on
-            yield from slope * (not self.cross_entropy)
-        yield delta.dot, (sources.T, block.gradient)
-        if block.passes_back and self.is_chain and isinstance(block.sources, slice):
-            yield block.weights.T.dot, (delta, self.deltas[block.sources])
-        elif block.passes_back:
-            yield self._pass_back, (block, delta)
+            yield from formula_calls(
+                derivative(self.loss.formula, "o"), {"t": targets, "o": a}, errors
+            )
+        if self.has_gaps:
+            is_gap = np.empty(targets.shape, bool)
+            yield np.isnan, (targets, is_gap)
+            yield np.putmask, (errors, is_gap, ZERO)
+        if feeds_on:
+            yield np.add, (delta, errors, delta)
+        if self.loss != CROSS_ENTROPY:
+            yield from times_slope
 
-    def _pass_back(self, block: Block, delta: Array) -> None:
-        earlier = 0 if self.is_chain else self.deltas[block.sources]
-        self.deltas[block.sources] = earlier + block.weights.T @ delta
+    def _backward(self, matrix: Matrix, sources: Array) -> Iterator[Call]:
+        """∂E/∂W = δ·xᵀ, and ∂E/∂x = Wᵀ·δ."""
+        delta = self.deltas[matrix.rows]
+        yield delta.dot, (sources.T, matrix.gradient)
+        if not self._passes_back(matrix):
+            return
+        if self.is_chain and _is_run(matrix.sources):
+            yield matrix.weights.T.dot, (delta, _rows_of(self.deltas, matrix.sources))
+        else:
+            yield self._pass_back, (np.array(matrix.sources), matrix.weights.T, delta)
+
+    def _pass_back(self, rows: Array, transposed: Array, delta: Array) -> None:
+        if self.is_chain:
+            self.deltas[rows] = transposed @ delta
+        else:
+            self.deltas[rows] += transposed @ delta
 
 
-def _times_slope(activation: Activation, delta: Array, a: Array) -> Iterator[Call]:
-    """From ∂E/∂a to ∂E/∂z. Each slope can be had from the output a alone."""
-    slope = np.empty_like(a)
-    if activation.slope == 1:
-        return
-    if activation.slope is not None:
-        yield np.greater, (a, ZERO, slope)
-        if leak := to_float(activation.slope):
-            yield from ((np.multiply, (slope, 1 - leak, slope)), (np.add, (slope, leak, slope)))
-    elif activation.name == "softmax":  # a · (δ − Σ δ·a)
-        yield np.multiply, (delta, a, slope)
-        yield np.add.reduce, (slope, 0, None, total := np.empty(a.shape[1]))
-        yield np.subtract, (delta, total, delta)
-        slope = a
-    else:  # a − a² for the sigmoid, and 1 − a² for tanh
-        yield np.multiply, (a, a, slope)
-        yield np.subtract, (a if activation.name == "sigmoid" else ONE, slope, slope)
-    yield np.multiply, (delta, slope, delta)
+def _is_run(rows: list[int]) -> bool:
+    return rows[-1] - rows[0] == len(rows) - 1
+
+
+def _rows_of(array: Array, rows: list[int]) -> Array:
+    """A run of rows gives a view. Others give a copy, which each pass must fill anew."""
+    return array[rows[0] : rows[-1] + 1] if _is_run(rows) else array[rows]

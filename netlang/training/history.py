@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from netlang.ir.network import Network
 
 FRAMES = 24  # at least this many states are kept, and fewer than twice as many
 MOST_TRACED = 100_000  # numbers
+
+Obstacle = Literal["settled", "slow", "circling", "inseparable", "unbiased", "constrained"]
 
 
 @dataclass
@@ -18,7 +20,7 @@ class History:
     steps: int = 0
     traced: list[Any] = field(default_factory=list)
     frames: list[tuple[int, Any]] = field(default_factory=list)  # each after so many steps
-    obstacle: str | None = None  # why open-ended training gave up
+    obstacle: Obstacle | None = None  # why open-ended training gave up
     _stride: int = 1
     _offered: int = 0
 

@@ -10,8 +10,8 @@ from netlang.ir.network import Network, Parameter
 from netlang.maths.numbers import Number, simplest
 from netlang.progress import progress
 from netlang.solver import inequalities
-from netlang.solver.unknowns import absent_biases, parameters
-from netlang.training.history import MOST_TRACED, History
+from netlang.solver.unknowns import absent_biases, activation_of, parameters
+from netlang.training.history import MOST_TRACED, History, Obstacle
 from netlang.training.recipe import Recipe
 
 PATIENCE = 20  # epochs before asking whether any weights would do
@@ -30,37 +30,41 @@ class Visit(NamedTuple):
     values: dict[Parameter, Number]  # after the update
 
 
+class Task(NamedTuple):
+    """What one example asks of one neuron."""
+
+    neuron: str
+    factors: list[int]  # of the state, in the neuron's sum
+    outputs: dict[int, int]  # by the sign of that sum
+    target: int
+
+
 class Perceptron:
-    """Its state is its free parameters times `unit`, which keeps them whole for ever."""
+    """Its state is its free parameters and a 1, all times `unit`, which keeps them whole."""
 
     def __init__(self, network: Network, examples: Examples, recipe: Recipe) -> None:
         self.network, self.examples, self.recipe = network, examples, recipe
         self.absent = absent_biases(network)
         self.start = {k: v for k, v in parameters(network).items() if k not in self.absent}
         self.free = [key for key in self.start if key not in recipe.frozen]
-        self.loose = network.bind(dict.fromkeys(self.free))
-        self.neurons = [n for n in self.loose.neurons if n.name in examples.targets]
-        columns = inequalities.input_columns(network, examples)
-        forms = [inequalities.sums(self.loose, n, columns, self.free) for n in self.neurons]
-        matrices, self.scale = inequalities.whole_matrices(
-            forms, len(examples.scaled), len(self.free) + 1
-        )
+        self.columns = inequalities.input_columns(network, examples)
+        loose = network.bind(dict.fromkeys(self.free))
+        neurons = [neuron for neuron in loose.neurons if neuron.name in examples.targets]
+        matrices, self.scale = inequalities.sums(loose, neurons, self.columns, self.free)
         step = Fraction(recipe.rate) / self.scale
-        self.unit = math.lcm(
-            step.denominator, *(Fraction(self.start[k]).denominator for k in self.free)
-        )
+        denominators = (Fraction(self.start[key]).denominator for key in self.free)
+        self.unit = math.lcm(step.denominator, *denominators)
         self.step = int(step * self.unit)
-        self.lessons: list[list[tuple[str, tuple[int, ...], list[int], int]]] = [
-            [] for _ in examples.scaled
-        ]
-        for neuron, matrix in zip(self.neurons, matrices, strict=True):
-            assert neuron.activation and neuron.activation.levels
-            inequalities.sides(neuron, targets := examples.targets[neuron.name])
-            for lesson, row, target in zip(
-                self.lessons, matrix.tolist(), targets.tolist(), strict=True
+        self.tasks: list[list[Task]] = [[] for _ in examples.scaled]
+        for neuron, matrix in zip(neurons, matrices, strict=True):
+            targets = examples.targets[neuron.name]
+            inequalities.sides(loose, neuron, targets)  # refuses a target that it cannot give
+            outputs = {sign: int(activation_of(loose, neuron)(sign)) for sign in (-1, 0, 1)}
+            for tasks, row, target in zip(
+                self.tasks, matrix.tolist(), targets.tolist(), strict=True
             ):
                 if not math.isnan(target):
-                    lesson.append((neuron.name, neuron.activation.levels, row, int(target)))
+                    tasks.append(Task(neuron.name, row, outputs, int(target)))
 
     def values(self, state: list[int]) -> dict[Parameter, Number]:
         return {k: simplest(Fraction(w, self.unit)) for k, w in zip(self.free, state, strict=False)}
@@ -71,14 +75,13 @@ class Perceptron:
         history.keep(0, history.state.copy)
         recipe, seen = self.recipe, set()
         with progress("training", recipe.epochs, "epochs") as advance:
-            for epoch, order in enumerate(recipe.orders(len(self.lessons)), 1):
-                history.losses.append(
-                    sum(self._learn(history, row, epoch) for row in order.tolist())
-                )
+            for epoch, order in enumerate(recipe.orders(len(self.tasks)), 1):
+                mistakes = sum(self._learn(history, row, epoch) for row in order.tolist())
+                history.losses.append(mistakes)
                 advance(1)
                 if not recipe.is_open_ended:
                     continue
-                if not history.losses[-1]:
+                if not mistakes:
                     break
                 is_circling = not recipe.shuffle and tuple(history.state) in seen
                 seen.add(tuple(history.state))
@@ -96,31 +99,29 @@ class Perceptron:
         before = state = history.state
         history.steps += 1
         mistakes = 0
-        for name, (low, at_zero, high), row, target in self.lessons[example]:
-            z = sum(map(mul, row, before))
-            output = high if z > 0 else low if z < 0 else at_zero
+        for name, factors, outputs, target in self.tasks[example]:
+            z = sum(map(mul, factors, before))
+            output = outputs[(z > 0) - (z < 0)]
             if output != target:
                 mistakes += 1
-                # An off target of 0 must still pull the sum down, so it counts as −1.
-                pull = (
-                    target - output
-                    if self.recipe.update == "error"
-                    else (1 if target > output else -1)
-                )
-                state = [w + pull * self.step * x for w, x in zip(state, row, strict=True)]
+                pull = target - output
+                if (
+                    self.recipe.update == "target"
+                ):  # a target of 0 must pull down, so it counts as −1
+                    pull = 1 if pull > 0 else -1
+                state = [w + pull * self.step * x for w, x in zip(state, factors, strict=True)]
                 state[-1] = self.unit
-            if self.recipe.trace and len(history.traced) * len(row) < MOST_TRACED:
+            if self.recipe.trace and len(history.traced) * len(factors) < MOST_TRACED:
                 total = simplest(Fraction(z, self.scale * self.unit))
                 values = self.start | self.values(state)
-                history.traced.append(
-                    Visit(epoch, self.examples.row(example), name, total, output, target, values)
-                )
+                inputs = self.examples.row(example)
+                history.traced.append(Visit(epoch, inputs, name, total, output, target, values))
         if mistakes:
             history.state = state
             history.keep(history.steps, state.copy)
         return mistakes
 
-    def _why_inseparable(self) -> str:
+    def _why_inseparable(self) -> Obstacle:
         if self.absent and self._is_separable([*self.free, *sorted(self.absent)]):
             return "unbiased"
         slots: list[Parameter] = [slot for slot, _ in self.network.slots()]
@@ -129,9 +130,7 @@ class Perceptron:
         return "inseparable"
 
     def _is_separable(self, free: list[Parameter]) -> bool:
-        from netlang.solver.linear import is_feasible
+        from netlang.solver.linear import is_feasible  # HiGHS is slow to import
 
         loose = self.network.bind(dict.fromkeys(free))
-        neurons = [loose.neuron(neuron.name) for neuron in self.neurons]
-        columns = inequalities.input_columns(loose, self.examples)
-        return is_feasible(inequalities.system(loose, self.examples, neurons, columns, free))
+        return is_feasible(inequalities.system(loose, self.examples.targets, self.columns, free))

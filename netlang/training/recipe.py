@@ -11,38 +11,53 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.builder import settings
+from netlang.errors import error
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
-from netlang.maths.numbers import Number
-from netlang.solver.unknowns import absent_biases
-
-LOSSES = ("squared", "cross-entropy")
-UPDATES = ("error", "target")
+from netlang.maths.activations import Activation
+from netlang.maths.formula import Formula, Variable
+from netlang.maths.numbers import Number, exact
+from netlang.maths.primitives import evaluate
+from netlang.options.hosts import spelt
+from netlang.options.training import TrainOptions
+from netlang.read.options import names
+from netlang.solver.unknowns import absent_biases, activation_of
+from netlang.training.suitability import is_perceptron
 
 
 class Recipe(NamedTuple):
+    is_perceptron: bool  # or else it learns by backpropagation
+    has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
-    loss: str = "squared"
-    momentum: float = 0.0
-    batch: int = 1
-    update: str = "error"
-    steps: int | None = None
-    epochs: int | None = None
-    seed: int = 0
-    shuffle: bool = False
-    trace: bool = False
+    loss: str
+    momentum: float
+    batch: int
+    update: str
+    steps: int | None
+    epochs: int | None
+    seed: int
+    shuffle: bool
+    trace: bool
 
     @property
     def is_open_ended(self) -> bool:
         return self.steps is None and self.epochs is None
 
+    def update_rule(self) -> dict[str, Formula]:
+        """How gradient descent moves a weight w, given its gradient g: assignments, in order.
+
+        Any other variable starts at 0, and keeps its value from one update to the next.
+        """
+        w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
+        if not self.momentum:
+            return {"Δ": self.rate * g, "w": w - step}
+        return {"Δ": self.rate * g, "v": step + exact(self.momentum) * velocity, "w": w - velocity}
+
     def orders(self, rows: int) -> Iterator[Array]:
         """For each epoch, the rows that it takes. The last may be cut short by `steps`."""
-        order, dice = (
-            np.arange(rows),
-            np.random.RandomState(self.seed),
-        )  # whose stream never changes
-        per_epoch = -(-rows // self.batch)
+        order = np.arange(rows)
+        dice = np.random.RandomState(self.seed)  # whose stream never changes
+        per_epoch = math.ceil(rows / self.batch)
         for epoch in count() if self.epochs is None else range(self.epochs):
             left = per_epoch if self.steps is None else self.steps - epoch * per_epoch
             if left <= 0:
@@ -51,28 +66,74 @@ class Recipe(NamedTuple):
             yield order if left >= per_epoch else order[: left * self.batch]
 
 
-def frozen(network: Network, names: Sequence[str]) -> frozenset[Parameter]:
+def recipe_for(network: Network, options: TrainOptions) -> Recipe:
+    """The options, with what they leave open chosen to suit the net."""
+    by_perceptron, has_data = is_perceptron(network), options.data is not None
+    for name in ("loss", "momentum", "batch") if by_perceptron else ("update",):
+        if getattr(options, name) is not None:
+            rule = "the perceptron rule" if by_perceptron else "backpropagation"
+            raise error(
+                f"this net learns by {rule}, which has no {spelt(name)}", hint="leave it out"
+            )
+    is_softmax = all(network.neuron(name).softmax for name in network.outputs)
+    loss = options.loss or ("cross-entropy" if is_softmax else "squared")
+    return Recipe(
+        is_perceptron=by_perceptron,
+        has_data=has_data,
+        rate=options.rate or usual_rate({activation_of(network, n) for n in network.neurons}, loss),
+        frozen=frozen(network, names(options.freeze)),
+        loss=loss,
+        momentum=options.momentum or 0.0,
+        batch=options.batch or 1,
+        update=options.update or "error",
+        steps=options.steps,
+        epochs=options.epochs,
+        seed=options.seed,
+        shuffle=has_data if options.shuffle is None else options.shuffle,
+        trace=options.trace,
+    )
+
+
+def usual_rate(activations: set[Activation], loss: str) -> Decimal:
+    """An output with no bound needs short steps. A slope of ¼, as a sigmoid's, can take long ones."""
+    if not all(kind.squashes or kind.is_threshold for kind in activations):
+        return Decimal("0.02")
+    is_gentle = all(
+        kind.squashes and evaluate(kind.prime, {"z": 0, "a": kind(0)}) <= 0.25
+        for kind in activations
+    )
+    return Decimal("0.5" if is_gentle and loss == "squared" else "0.1")
+
+
+def frozen(network: Network, words: Sequence[str]) -> frozenset[Parameter]:
     """`biases`, `weights`, a neuron, a layer, or a number as `--set` calls it.
 
     A bias that a neuron does not have is always among them.
     """
+    found: set[Parameter] = {*absent_biases(network)}
+    for word in words:
+        found.update(_meant_by(word, network))
+    return frozenset(found)
+
+
+def _meant_by(word: str, network: Network) -> list[Parameter]:
     layers = {layer.name: layer.members for layer in network.layers[1:]}
-    slots, found = dict(network.slots()) if names else {}, set[Parameter]()
-    for word in names:
-        is_label = word not in ("biases", "weights", *layers, *network.symbols)
-        name = (network.find(word) if is_label else None) or word
-        if name in ("biases", "weights") and name not in network.symbols:
-            chosen = [slot for slot in slots if (slot.source is None) == (name == "biases")]
-        elif (network.is_neuron(name) or name in layers) and name not in network.symbols:
-            members = set(layers.get(name, (name,)))
-            chosen = [slot for slot in slots if slot.neuron in members]
-        elif isinstance(key := settings.parameter(network, name)[0], Slot):
-            chosen = [key]
-        else:
-            chosen = []
-            found.add(key)
-        found.update(parameter_in(slot, slots[slot])[0] for slot in chosen)
-    return frozenset(found | absent_biases(network))
+    slots = dict(network.slots())
+    if word not in ("biases", "weights", *layers, *network.symbols):
+        word = network.find(word) or word
+    if word in network.symbols:
+        return [word]
+    if word in ("biases", "weights"):
+        chosen = [slot for slot in slots if (slot.source is None) == (word == "biases")]
+    elif word in layers or network.is_neuron(word):
+        members = set(layers.get(word, [word]))
+        chosen = [slot for slot in slots if slot.neuron in members]
+    else:
+        key = settings.parameter(network, word)[0]
+        if not isinstance(key, Slot):
+            return [key]
+        chosen = [key]
+    return [parameter_in(slot, slots[slot])[0] for slot in chosen]
 
 
 def started(network: Network, seed: int, is_exact: bool) -> Network:
@@ -81,11 +142,14 @@ def started(network: Network, seed: int, is_exact: bool) -> Network:
     if not network.is_sketch:
         return network
     for neuron in network.neurons:
-        reach = 0.5 if is_exact else math.sqrt(6 / max(2, len(neuron.sources)))
-        places = 1 if is_exact else 2 if reach > 0.3 else 4
+        if is_exact:
+            reach, bias_reach, places = 0.5, 0.5, 1
+        else:
+            reach = math.sqrt(6 / max(2, len(neuron.sources)))
+            bias_reach, places = reach / 3, 2 if reach > 0.3 else 4
         for slot, value in neuron.slots():
             if network.resolve(value) is None:
-                size = reach if slot.source or is_exact else reach / 3
+                size = reach if slot.source else bias_reach
                 drawn = Decimal(f"{dice.uniform(-size, size):z.{places}f}")
                 values.setdefault(parameter_in(slot, value)[0], drawn)
     return network.bind(values)

@@ -1,4 +1,4 @@
-"""`--scale`: learn on standardised inputs, and fold the scaling back into the weights."""
+"""Learning on standardised inputs, and folding the scaling back into the weights."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -11,6 +11,7 @@ from netlang.data.dataset import Dataset
 from netlang.errors import error
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, exact, simplest, to_float
+from netlang.options.hosts import spelt
 
 
 class Scaling:
@@ -25,9 +26,9 @@ class Scaling:
                 moved.insert(0, bias)
             for key, _ in (parameter_in(*pair) for pair in moved):
                 if key in frozen or uses[key] > 1:
-                    why = "frozen" if key in frozen else "shared"
-                    hint = "scale the data yourself, or leave --scale out"
-                    raise error(f"--scale would have to change '{key}', which is {why}", hint=hint)
+                    why, scale = "frozen" if key in frozen else "shared", spelt("scale", True)
+                    hint = f"scale the data yourself, or leave {scale} out"
+                    raise error(f"{scale} would have to change '{key}', which is {why}", hint=hint)
         # Only a bias can make up for a shift, so what feeds a neuron without one is not centred.
         uncentred = {name for n in network.neurons if not n.has_bias for name in n.sources}
         self.means, self.gains = {}, {}
@@ -38,9 +39,8 @@ class Scaling:
                 else:
                     mean, spread = column.mean(), float(column.std()) if np.ptp(column) else 1.0
             if not 1e-150 < spread < 1e150:
-                raise error(
-                    f"the values of '{name}' are too extreme to scale", hint="use other units"
-                )
+                message = f"the values of '{name}' are too extreme to scale"
+                raise error(message, hint="use other units")
             self.gains[name] = Fraction(f"{1 / spread:.3g}")
             self.means[name] = round(Fraction(mean), 3 - Decimal(spread).adjusted())
 
@@ -48,10 +48,8 @@ class Scaling:
         means, gains = list(self.means.values()), list(self.gains.values())
 
         def exact_row(i: int) -> list[Number]:
-            return [
-                (Fraction(x) - m) * g
-                for x, m, g in zip(raw.exact_row(i), means, gains, strict=True)
-            ]
+            row = zip(raw.exact_row(i), means, gains, strict=True)
+            return [(Fraction(x) - mean) * gain for x, mean, gain in row]
 
         floats = (raw.floats - np.array(means, float)) * np.array(gains, float)
         return raw._replace(floats=floats, exact_row=exact_row)
@@ -62,7 +60,8 @@ class Scaling:
         for neuron in network.neurons:
             shift = Fraction(0)
             for slot, value in list(neuron.slots())[::-1]:  # so the bias comes last
-                if (number := network.resolve(value)) is None:
+                number = network.resolve(value)
+                if number is None:
                     continue
                 if slot.source in self.gains:
                     gain, mean = self.gains[slot.source], self.means[slot.source]

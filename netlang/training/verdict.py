@@ -1,27 +1,31 @@
 """Whether training met its aim, and if not, what stood in the way."""
 
-from netlang.errors import Diagnostic
+from netlang.batch.check import check
+from netlang.batch.program import Program
+from netlang.errors import Diagnostic, note
 from netlang.ir.network import Network
+from netlang.options.hosts import spelt, spelt_command
 from netlang.training import causes
 from netlang.training.history import History
 from netlang.training.recipe import Recipe
 from netlang.training.scoring import Score
-from netlang.training.train import is_perceptron, meets_expectations
 
 _NEVER = "so the rule would never stop"
 
 
+def meets_expectations(network: Network) -> bool:
+    return not network.expectations or not any(v.failed for v in check(Program(network)))
+
+
 def failure(
-    written: Network, trained: Network, history: History, recipe: Recipe, has_data: bool
+    written: Network, trained: Network, history: History, recipe: Recipe
 ) -> Diagnostic | None:
     """Only open-ended training has an aim. Running out of updates is in itself no failure."""
     if not recipe.is_open_ended:
         return None
     if history.obstacle == "inseparable":
-        message, hint = (
-            f"no weights separate these rows, {_NEVER}",
-            "'netlang solve' gives the proof",
-        )
+        message = f"no weights separate these rows, {_NEVER}"
+        hint = f"{spelt_command('solve')} gives the proof"
     elif history.obstacle == "unbiased":
         message = f"without a bias no weights separate these rows, {_NEVER}"
         hint = causes.missing_biases(written) or ""
@@ -29,27 +33,28 @@ def failure(
         message = f"with these numbers frozen or shared no weights separate these rows, {_NEVER}"
         hint = causes.shared_name(written) or "freeze less, or give each place its own number"
     elif history.obstacle == "circling":
-        message, hint = "the weights go round in a circle", "try a smaller --rate, or freeze less"
+        message = "the weights go round in a circle"
+        hint = f"try a smaller {spelt('rate')}, or freeze less"
     elif meets_expectations(trained):
         return None
     elif history.obstacle == "slow":
         message = "training has not ended after millions of updates"
-        hint = "give --epochs, or another --rate"
+        hint = f"give {spelt('epochs')}, or another {spelt('rate')}"
     else:
         message = "the loss has settled, but the expectations do not hold"
-        hint = _remedy(written, recipe, has_data)
+        hint = _remedy(written, recipe)
     return Diagnostic(message, hint=hint, severity="failed")
 
 
-def _remedy(written: Network, recipe: Recipe, has_data: bool) -> str:
-    found = [] if is_perceptron(written) else causes.of_descent(written)
-    if has_data:
+def _remedy(written: Network, recipe: Recipe) -> str:
+    found = [] if recipe.is_perceptron else causes.of_descent(written)
+    if recipe.has_data:
         found.append("it learnt from the data alone, so see that the expectations agree with that")
     if found:
         return ". Also, ".join(found)
     if written.is_sketch or recipe.shuffle:
-        return "try another --seed or --rate, or more hidden neurons"
-    return "try another --rate or more hidden neurons, or write ? for numbers to draw at random"
+        return f"try another {spelt('seed')} or {spelt('rate')}, or more hidden neurons"
+    return f"try another {spelt('rate')} or more hidden neurons, or write ? for numbers to draw at random"
 
 
 def doubts(written: Network, trained: Network, fit: Score | None) -> list[Diagnostic]:
@@ -57,4 +62,4 @@ def doubts(written: Network, trained: Network, fit: Score | None) -> list[Diagno
     found = causes.of_descent(written)
     if not found or (fit.accuracy == 1 if fit else meets_expectations(trained)):
         return []
-    return [Diagnostic(cause, severity="note") for cause in found]
+    return [note(cause) for cause in found]

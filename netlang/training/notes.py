@@ -1,0 +1,77 @@
+"""What training says of itself: its plan before it starts, and how it went."""
+
+from netlang.data.dataset import Dataset
+from netlang.errors import Diagnostic, counted, listing, note
+from netlang.maths.numbers import spell
+from netlang.options.hosts import spelt
+from netlang.options.training import TrainOptions
+from netlang.read.options import names
+from netlang.training.recipe import Recipe
+from netlang.training.run import Run
+from netlang.training.scoring import Score
+from netlang.training.verdict import doubts
+
+LARGE_INPUT = 10
+
+
+def before(rows: Dataset, recipe: Recipe, options: TrainOptions) -> list[Diagnostic]:
+    if recipe.is_perceptron:
+        change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
+        plan = [f"the perceptron rule, w += {change} on a mistake"]
+    else:
+        formula = " ½Σ(t − o)²" if recipe.loss == "squared" else ""
+        plan = ["backpropagation", f"{recipe.loss} loss{formula}"]
+    plan.append(f"rate {spell(recipe.rate)}")
+    if recipe.momentum:
+        plan.append(f"momentum {recipe.momentum}")
+    if recipe.batch > 1:
+        plan.append(f"batches of {recipe.batch:,}")
+    plan.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
+    plan.append(f"{listing(names(options.freeze)) or 'nothing'} frozen")
+    found = [note(f"training by {'; '.join(plan)}")]
+    largest = abs(rows.floats).max()
+    if largest > LARGE_INPUT and not (recipe.is_perceptron or options.scale):
+        message = f"the inputs reach {largest:g}, and large inputs are hard to learn from"
+        found.append(note(message, hint=f"add {spelt('scale', True)}"))
+    return found
+
+
+def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
+    """`bends` are the notes on the trace."""
+    history, recipe, fit = run.history, run.recipe, run.score
+    found = [note(_summary(run))]
+    if run.failure is None and history.obstacle == "slow":
+        message = "training stopped at its limit on updates, and might still have improved"
+        found.append(note(message, hint=f"give {spelt('epochs')} to go on"))
+    for result, rows in ((fit, "training"), (run.test_score, "held-out")):
+        if result:
+            found.append(note(f"{_quality(result)} on {counted(result.rows, f'{rows} row')}"))
+    found += bends
+    if recipe.trace and len(history.traced) < history.steps:
+        found.append(note(f"the trace stops after {counted(len(history.traced), 'step')}"))
+    if run.failure is not None:
+        found.append(run.failure)
+    elif recipe.steps is None and not recipe.trace:
+        found += doubts(run.written, run.network, fit)
+    return found
+
+
+def _summary(run: Run) -> str:
+    losses = run.history.losses
+    facts = [f"{counted(len(losses), 'epoch')}, {counted(run.history.steps, 'step')}"]
+    if losses and run.recipe.is_perceptron:
+        facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")
+    elif losses:
+        facts.append(f"mean loss {losses[-1]:.4g} in the last epoch")
+    if run.recipe.is_open_ended and run.failure is None and run.network.expectations:
+        facts.append("the expectations hold")
+    return "; ".join(facts)
+
+
+def _quality(result: Score) -> str:
+    if result.accuracy is None:
+        return f"root mean square error {result.error:.4g}"
+    places = 1
+    while 0 < result.accuracy < 1 and round(100 * result.accuracy, places) in (0, 100):
+        places += 1
+    return f"accuracy {result.accuracy:.{places}%}"

@@ -1,0 +1,68 @@
+"""Which rule a net learns by, and whether its targets and its size suit that rule."""
+
+import numpy as np
+
+from netlang import limits
+from netlang.data.dataset import Dataset
+from netlang.errors import error
+from netlang.ir.network import Network
+from netlang.ir.sketch import require_activations
+from netlang.options.hosts import spelt, spelt_command
+from netlang.solver.unknowns import activation_of, require_useful
+
+LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
+
+
+def is_perceptron(network: Network) -> bool:
+    """Or else it is differentiable. A net that is neither is refused."""
+    require_activations(network)
+    require_useful(network)
+    thresholds = [n for n in network.neurons if activation_of(network, n).is_threshold]
+    if not thresholds:
+        return False
+    if len(network.columns) == 2 and len(thresholds) == len(network.neurons):
+        return True
+    name, kind = thresholds[0].name, activation_of(network, thresholds[0])
+    message = (
+        f"no error can flow back through '{name}': {kind.name} is flat on both sides"
+        " of its jump, so a small change of a weight changes nothing"
+    )
+    smooth = "tanh" if kind.off else "sigmoid"
+    hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
+    raise error(message, network.places.get(name), hint)
+
+
+def check_targets(network: Network, data: Dataset, loss: str) -> None:
+    if not data.targets:
+        example = spelt("expect", f"{network.outputs[0]} = x1 and x2")
+        hint = f"give {spelt('data')}, or an expectation: {example}"
+        raise error("there is nothing to learn from", hint=hint)
+    for name, targets in data.targets.items():
+        neuron, known = network.neuron(name), targets[~np.isnan(targets)]
+        kind = activation_of(network, neuron)
+        if not np.isfinite(known).all():
+            message = f"the targets of '{name}' are too large for floats"
+            raise error(message, hint="use larger units")
+        beyond = known[(known < kind.off) | (known > 1)]
+        if kind.squashes and beyond.size:
+            hint = f"{kind.name} stays between {kind.off} and 1; check {spelt('target')}, or make it linear"
+            raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
+        if loss == "cross-entropy" and kind.name not in ("sigmoid", "softmax"):
+            message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"
+            raise error(message, hint=f"use {spelt('loss', 'squared')}")
+        if loss == "cross-entropy" and neuron.softmax:
+            shares = sum(data.targets.get(other, np.nan) for other in neuron.softmax)
+            if not np.allclose(np.broadcast_to(shares, targets.shape)[~np.isnan(targets)], 1):
+                hint = "on each row, expect one of them to be 1 and the others 0"
+                raise error(f"the targets of the softmax at '{name}' do not add up to 1", hint=hint)
+
+
+def check_fits_text(network: Network) -> None:
+    """Refuse a net whose text, once it is trained, may be too long to be read again."""
+    count = sum(1 + len(neuron.weights) for neuron in network.neurons)
+    if count * LONGEST_NUMBER > limits.TEXT.most and not is_perceptron(network):
+        message = (
+            f"once trained, these {count:,} numbers may pass the limit on a file's size:"
+            f" {limits.TEXT.most:,} {limits.TEXT.unit}"
+        )
+        raise error(message, hint="save it as ONNX, with -o trained.onnx, or use narrower layers")
