@@ -14,7 +14,7 @@ from netlang.solver import proof
 from netlang.solver.highs import Clock, Undecided
 from netlang.solver.inequalities import System
 from netlang.solver.separation import DENOMINATORS, MORE_ROWS, Smallest
-from netlang.solver.simplex import Infeasible, Corner, Constraint
+from netlang.solver.simplex import Constraint, Corner, Infeasible
 
 MOST_BRANCHES = 3_000
 DENOMINATOR = -1  # its place after the unknowns

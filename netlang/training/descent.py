@@ -27,6 +27,7 @@ from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
 from netlang.training.trace import Checkpoint, worked_updates
+from netlang.training.trace import Update as Update
 
 # The loss has settled when so many updates, or ten epochs, improve it by less than this share.
 PATIENCE, PROGRESS = 8_000, 0.002
@@ -56,7 +57,7 @@ class Descent:
         self.has_gaps = bool(np.isnan(targets).any())
         self.given = np.ascontiguousarray(np.vstack([targets, data.floats.T]))
         self.start = net.by_parameter(net.weights)
-        # The update rule's variables. The step Δ may overwrite the gradient, which is then done with.
+        # The update rule's variables. The step Δ overwrites the gradient, which has done its job.
         self.state = defaultdict(lambda: np.zeros_like(net.weights))
         self.state.update({"w": net.weights, "g": net.gradient, "Δ": net.gradient})
         self.passes = cache(lambda size: Passes(net, self.judged, size, self.loss, self.has_gaps))

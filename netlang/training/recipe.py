@@ -23,21 +23,24 @@ from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
 from netlang.training.suitability import is_perceptron
 
+LOSSES = ("squared", "cross-entropy")
+UPDATES = ("error", "target")
+
 
 class Recipe(NamedTuple):
-    is_perceptron: bool  # or else it learns by backpropagation
-    has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
-    loss: str
-    momentum: float
-    batch: int
-    update: str
-    steps: int | None
-    epochs: int | None
-    seed: int
-    shuffle: bool
-    trace: bool
+    is_perceptron: bool = False  # or else it learns by backpropagation
+    has_data: bool = False  # or else it learns from its expectations
+    loss: str = "squared"
+    momentum: float = 0.0
+    batch: int = 1
+    update: str = "error"
+    steps: int | None = None
+    epochs: int | None = None
+    seed: int = 0
+    shuffle: bool = False
+    trace: bool = False
 
     @property
     def is_open_ended(self) -> bool:
@@ -77,25 +80,21 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
             )
     is_softmax = all(network.neuron(name).softmax for name in network.outputs)
     loss = options.loss or ("cross-entropy" if is_softmax else "squared")
+    as_given = ("momentum", "batch", "update", "steps", "epochs", "seed", "trace")
+    given = {name: getattr(options, name) for name in as_given}
     return Recipe(
         is_perceptron=by_perceptron,
         has_data=has_data,
         rate=options.rate or usual_rate({activation_of(network, n) for n in network.neurons}, loss),
         frozen=frozen(network, names(options.freeze)),
         loss=loss,
-        momentum=options.momentum or 0.0,
-        batch=options.batch or 1,
-        update=options.update or "error",
-        steps=options.steps,
-        epochs=options.epochs,
-        seed=options.seed,
         shuffle=has_data if options.shuffle is None else options.shuffle,
-        trace=options.trace,
+        **{name: value for name, value in given.items() if value is not None},
     )
 
 
 def usual_rate(activations: set[Activation], loss: str) -> Decimal:
-    """An output with no bound needs short steps. A slope of ¼, as a sigmoid's, can take long ones."""
+    """An output with no bound needs short steps. A sigmoid's slope of ¼ can take long ones."""
     if not all(kind.squashes or kind.is_threshold for kind in activations):
         return Decimal("0.02")
     is_gentle = all(

@@ -45,7 +45,8 @@ def check_targets(network: Network, data: Dataset, loss: str) -> None:
             raise error(message, hint="use larger units")
         beyond = known[(known < kind.off) | (known > 1)]
         if kind.squashes and beyond.size:
-            hint = f"{kind.name} stays between {kind.off} and 1; check {spelt('target')}, or make it linear"
+            reach = f"{kind.name} stays between {kind.off} and 1"
+            hint = f"{reach}; check {spelt('target')}, or make it linear"
             raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
         if loss == "cross-entropy" and kind.name not in ("sigmoid", "softmax"):
             message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"

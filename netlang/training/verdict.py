@@ -18,7 +18,7 @@ def meets_expectations(network: Network) -> bool:
 
 
 def failure(
-    written: Network, trained: Network, history: History, recipe: Recipe
+    written: Network, trained: Network, history: History, recipe: Recipe, has_data: bool = False
 ) -> Diagnostic | None:
     """Only open-ended training has an aim. Running out of updates is in itself no failure."""
     if not recipe.is_open_ended:
@@ -42,7 +42,7 @@ def failure(
         hint = f"give {spelt('epochs')}, or another {spelt('rate')}"
     else:
         message = "the loss has settled, but the expectations do not hold"
-        hint = _remedy(written, recipe)
+        hint = _remedy(written, recipe._replace(has_data=has_data or recipe.has_data))
     return Diagnostic(message, hint=hint, severity="failed")
 
 
@@ -54,7 +54,8 @@ def _remedy(written: Network, recipe: Recipe) -> str:
         return ". Also, ".join(found)
     if written.is_sketch or recipe.shuffle:
         return f"try another {spelt('seed')} or {spelt('rate')}, or more hidden neurons"
-    return f"try another {spelt('rate')} or more hidden neurons, or write ? for numbers to draw at random"
+    remedy = f"try another {spelt('rate')} or more hidden neurons"
+    return f"{remedy}, or write ? for numbers to draw at random"
 
 
 def doubts(written: Network, trained: Network, fit: Score | None) -> list[Diagnostic]:

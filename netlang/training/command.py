@@ -1,0 +1,69 @@
+"""`train`, from its options to its result."""
+
+import numpy as np
+
+from netlang import limits
+from netlang.data.dataset import Dataset, dataset
+from netlang.errors import error
+from netlang.ir.network import Network
+from netlang.options.hosts import spelt
+from netlang.options.training import TrainOptions
+from netlang.training import notes
+from netlang.training.descent import Descent
+from netlang.training.history import History
+from netlang.training.perceptron import Perceptron
+from netlang.training.recipe import Recipe, recipe_for, started
+from netlang.training.run import Run
+from netlang.training.scaling import Scaling
+from netlang.training.suitability import check_targets
+from netlang.training.verdict import failure, meets_expectations
+
+
+def train(network: Network, options: TrainOptions) -> Run:
+    announce = options.announce or (lambda notes: None)
+    recipe = recipe_for(network, options)
+    rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
+    announce(rows.notes)
+    check_targets(network, rows, recipe.loss)
+    limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
+    held_out = None
+    if options.test is not None:
+        held_out, rows = _hold_out(options.test, rows, recipe)
+    announce(notes.before(rows, recipe, options))
+    history = _learn(network, rows, recipe, options.scale)
+    trained = history.network_at(history.state)
+    missed = failure(network, trained, history, recipe)
+    if not recipe.has_data:
+        return Run(network, trained, recipe, history, missed)
+    return Run(network, rows.labelled(trained), recipe, history, missed, rows, held_out)
+
+
+def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dataset]:
+    """That share of the rows, drawn at random, and the rest in their order."""
+    count = round(share * len(rows.floats)) if 0 < share < 1 else 0
+    if not recipe.has_data or not 0 < count < len(rows.floats):
+        hint = f"give {spelt('data')}, and a share such as 0.2 that leaves rows on both sides"
+        raise error(f"cannot hold out {share} of the rows", hint=hint)
+    order = np.random.RandomState(recipe.seed).permutation(len(rows.floats))
+    return rows.only(order[:count]), rows.only(np.sort(order[count:]))
+
+
+def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> History:
+    scaling = Scaling(network, rows, recipe.frozen) if scale else None
+    if scaling:
+        network, rows = scaling.network(network, back=False), scaling.data(rows)
+
+    def unscaled(found: Network) -> Network:
+        if scaling is None:
+            return found
+        return scaling.network(found, back=True, rounds=not recipe.is_perceptron)
+
+    network = started(network, recipe.seed, recipe.is_perceptron)
+    if recipe.is_perceptron:
+        history = Perceptron(network, rows.examples(), recipe).train()
+    else:
+        is_done = None if recipe.has_data else lambda found: meets_expectations(unscaled(found))
+        history = Descent(network, rows, recipe).train(is_done)
+    network_at = history.network_at
+    history.network_at = lambda state: unscaled(network_at(state))
+    return history
