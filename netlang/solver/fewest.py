@@ -31,15 +31,15 @@ def with_hidden(network: Network, count: int) -> Network:
     hidden = tuple(st.Name(f"{stem}{i + 1}") for i in range(count))
     inputs, outputs = (tuple(map(st.Name, end)) for end in (network.input_names, network.outputs))
     kinds = [st.Attribute("activation", activation_of(network, n).name) for n in network.neurons]
-    statements = (
+    statements: list[st.Statement] = [
         st.Declare(st.Name("input"), inputs),
         st.Declare(st.Name("hidden" + stem[1:]), hidden),
         st.Declare(st.Name("output"), outputs),
         st.Nodes(hidden, (kinds[0],)),
-        *(st.Nodes((output,), (kind,)) for output, kind in zip(outputs, kinds, strict=True)),
-        st.Edges((inputs, hidden, outputs)),
-    )
-    made = build(st.Definition(st.Name(network.name), statements)).network
+    ]
+    statements += (st.Nodes((name,), (kind,)) for name, kind in zip(outputs, kinds, strict=True))
+    statements.append(st.Edges((inputs, hidden, outputs)))
+    made = build(st.Definition(st.Name(network.name), tuple(statements))).network
     return replace(
         made, inputs=network.inputs, expectations=network.expectations, title=network.title
     )

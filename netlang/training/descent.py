@@ -58,7 +58,7 @@ class Descent:
         self.given = np.ascontiguousarray(np.vstack([targets, data.floats.T]))
         self.start = net.by_parameter(net.weights)
         # The update rule's variables. The step Δ overwrites the gradient, which has done its job.
-        self.state = defaultdict(lambda: np.zeros_like(net.weights))
+        self.state = defaultdict[str, Array](lambda: np.zeros_like(net.weights))
         self.state.update({"w": net.weights, "g": net.gradient, "Δ": net.gradient})
         self.passes = cache(lambda size: Passes(net, self.judged, size, self.loss, self.has_gaps))
         self.finds_ties = True
