@@ -12,7 +12,7 @@ from netlang import limits
 from netlang.batch.arrays import Array, whole_type
 from netlang.batch.examples import Examples, examples
 from netlang.batch.predict import as_floats
-from netlang.batch.row import over_one_denominator
+from netlang.batch.program import over_one_denominator
 from netlang.data.classes import Classes, of_classes, of_numbers
 from netlang.data.columns import Match, Names
 from netlang.data.frame import Frame, all_inputs, frame
