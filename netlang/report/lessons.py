@@ -6,13 +6,15 @@ from fractions import Fraction
 from netlang.document.notation import Name
 from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
+from netlang.interpreter.backward import kinks
 from netlang.ir import names
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number, simplest, spell
+from netlang.maths.numbers import Number, simplest, to_float
+from netlang.maths.primitives import evaluate
 from netlang.report import ties
 from netlang.report.base import Report
-from netlang.training.descent import Update
 from netlang.training.perceptron import Visit
+from netlang.training.trace import Update, Worked
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
@@ -66,19 +68,20 @@ def _short(numbers: Iterable[Number]) -> list[Inline]:
 
 class Backpropagation(Report):
     def __init__(self, network: Network, updates: Sequence[Update]) -> None:
-        self._network, self._updates = network, updates
-        self._names = names.Names(network)
+        self._updates, self._names = updates, names.Names(network)
 
     def _document(self, digits: int) -> Document:
         def listed(numbers: Iterable[float]) -> str:
-            return ", ".join(f"{float(number):.{digits + 2}g}" for number in numbers)
+            return ", ".join(f"{number:.{digits + 2}g}" for number in numbers)
 
         document: list[Block] = []
         for step, update in enumerate(self._updates, 1):
             for one in update.passes:
-                given = f"input {listed(one.inputs)}; target {listed(one.targets.values())}"
+                given = (
+                    f"input {listed(_inputs(one).values())}; target {listed(one.targets.values())}"
+                )
                 document.append(Paragraph(f"Step {step}: {given}; loss E = {one.loss:.{digits}f}"))
-                rows: list[list[Inline]] = [[Name(n), *found] for n, found in one.neurons.items()]
+                rows: list[list[Inline]] = [[Name(n), *found] for n, found in _neurons(one).items()]
                 document.append(Table(["neuron", "sum z", "output", "δ = ∂E/∂z"], rows, words=[0]))
             rows = [
                 [_caption(name), gradient, old, "→", new]
@@ -96,12 +99,12 @@ class Backpropagation(Report):
 
     def _facts(self, update: Update) -> Iterator[list[Inline]]:
         for example, one in enumerate(update.passes, 1):
-            for node, value in zip(self._network.input_names, one.inputs, strict=True):
+            for node, value in _inputs(one).items():
                 yield [example, "input", node, value]
             for node, target in one.targets.items():
-                yield [example, "target", node, float(target)]
+                yield [example, "target", node, target]
             yield [example, "loss", "", one.loss]
-            for node, found in one.neurons.items():
+            for node, found in _neurons(one).items():
                 for quantity, value in zip(("sum", "output", "delta"), found, strict=True):
                     yield [example, quantity, node, value]
         for name, change in self._changes(update):
@@ -114,16 +117,27 @@ class Backpropagation(Report):
             yield name, [name.sign * number for number in change]
 
 
+def _inputs(one: Worked) -> dict[str, float]:
+    return {x: to_float(one.evaluation.values[x]) for x in one.evaluation.network.input_names}
+
+
+def _neurons(one: Worked) -> dict[str, list[float]]:
+    """Each one's sum, output and δ."""
+    columns = one.evaluation.sums, one.evaluation.values, one.gradient.sums
+    return {name: [to_float(column[name]) for column in columns] for name in one.gradient.sums}
+
+
 def bends(network: Network, updates: Sequence[Update]) -> list[Diagnostic]:
-    """A note for each ramp whose sum was 0, where it has no one slope."""
+    """A note for each neuron that met a point with no one slope, the first time that it did."""
     notes: dict[str, Diagnostic] = {}
     for step, update in enumerate(updates, 1):
-        for name, (z, _, _) in (pair for one in update.passes for pair in one.neurons.items()):
-            kind = network.neuron(name).activation
-            if z == 0 and kind and kind.slope is not None and kind.slope != 1:
+        for evaluation in (one.evaluation for one in update.passes):
+            for name in kinks(evaluation):
+                activation, z = evaluation.net.neuron(name).activation, evaluation.sums[name]
+                slope = evaluate(activation.prime, {"z": z, "a": evaluation.values[name]})
                 message = (
-                    f"a tie at {name} in step {step}: the sum is 0, where {kind.name} bends;"
-                    f" its slope there is taken as {spell(kind.slope)}"
+                    f"a tie at {name} in step {step}: the sum is {to_float(z) + 0.0:g}, where"
+                    f" {activation.name} bends; its slope there is taken as {to_float(slope):g}"
                 )
                 notes.setdefault(name, Diagnostic(message, severity="note"))
     return ties.first_few(list(notes.values()))
