@@ -9,7 +9,9 @@ from netlang.options.record import Options
 
 Keywords = ParamSpec("Keywords")
 Record = TypeVar("Record", bound=Options)
-A, B, Result = TypeVar("A"), TypeVar("B"), TypeVar("Result")
+A = TypeVar("A")
+B = TypeVar("B")
+Result = TypeVar("Result")
 
 
 class keywords(Generic[Keywords, Record]):

@@ -34,7 +34,7 @@ VIEWS = {
     "solve": View("solve", SolveOptions),
     "train": View("train", TrainOptions),
 }
-_OF_EVERY_BLOCK = (BlockOptions, ReadOptions, ExerciseOptions, RoundingOptions)
+_OF_EVERY_BLOCK: list[type[Options]] = [BlockOptions, ReadOptions, ExerciseOptions, RoundingOptions]
 _KNOWN = {
     name: option
     for record in (*(view.record for view in VIEWS.values()), *_OF_EVERY_BLOCK)

@@ -234,6 +234,20 @@ def test_superfences_alone_does_not_swallow_an_error():
         convert(markdown(BROKEN), extensions=[*settings], extension_configs=settings)
 
 
+@pytest.mark.parametrize("info", ["NetLang", 'netlang title="Q1"', "{.netlang #q1}"])
+def test_superfences_alone_keeps_the_answer_of_every_form_of_fence(info):
+    from markdown import markdown as convert
+
+    from netlang.notes.mkdocs import fence
+
+    custom = {"name": "netlang", "class": "", "format": fence}
+    settings = {"pymdownx.superfences": {"custom_fences": [custom]}}
+    text = f"```{info}\n//| table: 0110\n//| answer: a secret\n```\n\n```python\nx = 1\n```\n"
+    page = convert(text, extensions=[*settings], extension_configs=settings)
+    assert "No weights exist" in page and "<code>" in page
+    assert "secret" not in page
+
+
 def test_a_notebook(site):
     cells = {
         "%load_ext netlang\nimport netlang": None,
