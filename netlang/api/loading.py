@@ -1,7 +1,7 @@
 """The ways to get a net. Each makes statements, and hands them to the one builder."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api.keywords import keywords
@@ -13,9 +13,13 @@ from netlang.builder.statements import File
 from netlang.errors import error, one_of
 from netlang.options.kinds import FLAG, LIST, PATH, TEXT
 from netlang.options.reading import FileOptions, NewOptions, ReadOptions, TextOptions
+from netlang.options.solving import SolveExerciseOptions
 from netlang.progress import waiting
 from netlang.read.formats import Opener, read_text
 from netlang.read.options import names
+
+if TYPE_CHECKING:
+    from netlang.report.solution import Count, Solution
 
 
 @keywords(ReadOptions)
@@ -91,6 +95,16 @@ def from_layers(
         TEXT.checked("name", name),
     )
     return Net(*build(definition))
+
+
+@keywords(SolveExerciseOptions)
+def solve(options: SolveExerciseOptions) -> "Solution[Net] | Count":
+    """Weights for a formula or a table, or a proof that there are none."""
+    from netlang.api.solving import reported
+    from netlang.solver.command import solve_rows
+    from netlang.solver.exercise import exercise
+
+    return reported(solve_rows(*exercise(options), options), Net)
 
 
 def chosen(file: File, opener: Opener, options: ReadOptions) -> Net:

@@ -198,29 +198,20 @@ class Net:
     # Learning
 
     @keywords(SolveOptions)
-    def solve(self, options: SolveOptions) -> "Solution | Count":
+    def solve(self, options: SolveOptions) -> "Solution[Net] | Count":
         """Values for the unknowns that meet the expectations, or a proof that there are none."""
-        from netlang.api.solving import solved
-        from netlang.data.dataset import dataset
+        from netlang.api.solving import reported
+        from netlang.solver.command import solve_net
 
-        o = options
-        rows = (
-            dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete)
-            if o.mentions_data
-            else None
-        )
-        network = rows.labelled(self._network) if rows else self._network
-        found = solved(
-            network, rows and rows.examples(), o.hidden, o.max_weight, o.time_limit, o.grid
-        )
-        return found.noting(rows.notes if rows else ())
+        return reported(solve_net(self._network, options), Net)
 
     @keywords(TrainOptions)
-    def train(self, options: TrainOptions) -> "Training":
+    def train(self, options: TrainOptions) -> "Training[Net]":
         """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
-        from netlang.api.training import train
+        from netlang.api.training import Training
+        from netlang.training.command import train
 
-        return train(self._network, **vars(options))
+        return Training(train(self._network, options), Net)
 
     # Figures
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from netlang.api import solving
+from netlang.api import loading
 from netlang.api.net import SAVED
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
@@ -33,7 +33,7 @@ def solve(
     """Find the unknown weights, or prove that there are none."""
     if file is None:
         _refuse(reading.changed() + DataOptions.among(vars(options)).changed(), "needs a FILE")
-        result = solving.solve(**vars(exercise), **vars(SearchOptions.among(vars(options))))
+        result = loading.solve(**vars(exercise), **vars(SearchOptions.among(vars(options))))
     else:
         _refuse(exercise.changed(), "does not go with a FILE, which says that for itself")
         net = read_net(file, reading, output, options.data, is_net=not options.grid)

@@ -7,7 +7,7 @@ import click
 
 from netlang import files
 from netlang.api.net import SAVED, Net
-from netlang.api.training import Training, check_fits_text
+from netlang.api.training import Training
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
@@ -16,6 +16,7 @@ from netlang.options.computing import RoundingOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.training import ProgressOptions, TrainOptions
 from netlang.report.base import Picture
+from netlang.training.suitability import check_fits_text
 
 
 @flags.command(

@@ -14,7 +14,7 @@ from netlang.options.computing import RoundingOptions
 from netlang.options.data import DataOptions
 from netlang.options.hosts import hosted_by, spelt
 from netlang.options.reading import ReadOptions
-from netlang.options.solving import ExerciseOptions
+from netlang.options.solving import ExerciseOptions, SearchOptions
 from netlang.options.teaching import BlockOptions
 from netlang.read import formats
 from netlang.read.options import names
@@ -114,7 +114,7 @@ class NetBlock:
         return loading.chosen(file, self._opener, reading)
 
     def _exercise(self) -> Net:
-        from netlang.api.solving import exercise
+        from netlang.solver.exercise import exercise
 
         header, why = self._header, "does not go with a formula or a table"
         header.refuse(["bias"], why, "for a neuron with no bias, write: //| no-bias: true")
@@ -171,9 +171,12 @@ class NetBlock:
 
     def _report(self, view: str, taken: dict[str, Any]) -> Any:
         if self._rows and view == "solve":
-            from netlang.api.solving import solved
+            from netlang.api.solving import reported
+            from netlang.solver.command import solve_rows
 
-            return solved(self.net.network, self._rows, **taken)
+            return reported(
+                solve_rows(self.net.network, self._rows, SearchOptions.among(taken)), Net
+            )
         if self._rows and view in ("train", "plot"):
             import numpy as np
 
