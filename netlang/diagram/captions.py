@@ -3,20 +3,22 @@
 import textwrap
 
 from netlang.diagram import text
-from netlang.diagram.diagram import CAPTION, NOTE, TITLE
+from netlang.diagram.diagram import CAPTION, NOTE, TITLE, Diagram, Link, Node, Phrase
+from netlang.diagram.keys import Key
 from netlang.diagram.text import Text
 from netlang.diagram.wording import Wording, activation
-from netlang.errors import counted
+from netlang.errors import counted, listing
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 
 TITLE_WIDTH = 60  # letters
+MOST_DESCRIBED = 12  # neurons
 
 
-def title(wording: Wording) -> list[Text]:
+def title(wording: Wording) -> list[Phrase]:
     words = wording.network.title or ""
     lines = [words] if text.looks_like_maths(words) else textwrap.wrap(words, TITLE_WIDTH)
-    return [wording.label(line, TITLE) for line in lines]
+    return [Phrase(Key("title"), wording.label(line, TITLE)) for line in lines]
 
 
 def is_layered(network: Network) -> bool:
@@ -47,14 +49,43 @@ def headings(wording: Wording, layered: bool) -> list[list[Text]]:
     for i, members in enumerate(network.columns):
         usual = "hidden" if len(network.columns) == 3 else f"hidden {i}"
         name = names.get(frozenset(members), usual)
-        words = labels[i] or [usual if name == f"hidden{i}" else name] * layered
-        found.append([wording.label(line, CAPTION) for line in words if line])
+        if layered and not labels[i]:
+            labels[i].append(usual if name == f"hidden{i}" else name)
+        found.append([wording.label(line, CAPTION) for line in labels[i] if line])
     return found
 
 
 def details(network: Network, column: int, is_elided: bool, has_activation: bool) -> list[Text]:
     names = network.columns[column]
-    lines = [counted(len(names), "neuron" if column else "input")] * is_elided
+    lines = []
+    if is_elided:
+        lines.append(counted(len(names), "neuron" if column else "input"))
     if has_activation and (kind := shared_activation(network, names)):
         lines.append(activation(kind))
     return [text.plain(line, NOTE) for line in lines]
+
+
+def description(network: Network, diagram: Diagram) -> str:
+    """For screen readers. It tells what the figure shows, and so gives no hidden answer away."""
+    parts = [counted(len(network.inputs), "input"), counted(len(network.outputs), "output")]
+    if hidden := len(network.neurons) - len(network.outputs):
+        parts.insert(1, counted(hidden, "hidden neuron"))
+    size = "any number of nodes" if network.generic else listing(parts)
+    sentences = [f"A neural network with {size}."]
+    nodes = [node for column in diagram.columns[1:] for node in column]
+    if len(nodes) <= MOST_DESCRIBED:
+        for node in nodes:
+            if links := [link for link in diagram.links if link.target is node]:
+                sentences.append(_sentence(node, links))
+    return " ".join(sentences)
+
+
+def _sentence(node: Node, links: list[Link]) -> str:
+    feeds = []
+    for link in links:
+        source = link.key.source or "1"
+        feeds.append(f"{source} (weight {link.label.source})" if link.label else source)
+    facts = [f"{node.key.node} is fed by {listing(feeds)}"]
+    facts += [note.text.source for note in node.notes]
+    facts += [f"its value is {line.text.source}" for line in node.lines if line.key.kind == "value"]
+    return "; ".join(facts) + "."

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from netlang import limits
 from netlang.diagram import captions, elision, text
-from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Options
+from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
+from netlang.diagram.keys import Key
 from netlang.diagram.text import Text
 from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
@@ -13,6 +14,8 @@ from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, listing
 from netlang.ir.network import Look, Network, Neuron, Slot, Value
 from netlang.maths.numbers import Number, to_float
+from netlang.options.drawing import DrawOptions
+from netlang.options.hosts import spelt
 
 MANY_GATES = 7  # from this many neurons on, numbers that all of them share are stated once
 
@@ -20,7 +23,9 @@ MANY_GATES = 7  # from this many neurons on, numbers that all of them share are 
 class Content:
     """`crowded` are the columns whose weights and biases are left unwritten."""
 
-    def __init__(self, network: Network, options: Options, row: Working, crowded: set[int]) -> None:
+    def __init__(
+        self, network: Network, options: DrawOptions, row: Working, crowded: set[int]
+    ) -> None:
         self.network, self.options, self.row, self.crowded = network, options, row, crowded
         self.wording = Wording(network, options)
         self.is_classroom = options.style == "perceptron"
@@ -38,15 +43,27 @@ class Content:
         limits.DRAWN_NODES.check(sum(map(len, self.shown)))
 
     def diagram(self) -> Diagram:
-        columns = [[self._node(name) for name in column] for column in self.shown]
-        nodes = {node.name: node for column in columns for node in column if node.role != "dots"}
+        columns = [
+            [
+                self._node(name) if name is not None else Node(Key("dots", column=i), "dots")
+                for name in column
+            ]
+            for i, column in enumerate(self.shown)
+        ]
+        nodes = {
+            node.key.node: node
+            for column in columns
+            for node in column
+            if node.key.node is not None
+        }
         neurons = [self.network.neuron(name) for name in nodes if self.network.is_neuron(name)]
         links = [link for neuron in neurons for link in self._links(neuron, nodes)]
         for neuron in neurons:
             links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
-        largest = max((abs(link.weight or 0) for link in links), default=0) or 1
+        largest = max((abs(link.weight) for link in links if link.weight), default=1)
         for link in links:
-            link.weight = link.weight and link.weight / largest
+            if link.weight:
+                link.weight /= largest
         self._shade(nodes)
         if self.options.focus:
             _fade(columns, links, nodes[self.options.focus])
@@ -59,46 +76,50 @@ class Content:
         if self.crowded and has_numbers and self.options.show_weights != "none":
             columns = [self.network.columns[i] for i in sorted(self.crowded)]
             targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
-            hint = "to write them all the same, in a larger figure, give --show-weights value"
-            if (
-                self.options.show_weights
-                or max(elision.edge_counts(self.network)) > elision.MOST_FORCED
-            ):
-                hint = "to write those of a few neurons: --max-neurons 4 --show-weights value"
+            force = spelt("show_weights", "value")
+            hint = f"to write them all the same, in a larger figure, give {force}"
+            most = max(elision.edge_counts(self.network))
+            if self.options.show_weights or most > elision.MOST_FORCED:
+                hint = f"to write those of a few neurons: {spelt('max_neurons', 4)} {force}"
             message = f"the weights and biases of {targets} are too many to write on the figure"
             found.append(Diagnostic(message, hint=hint, severity="note"))
         return found
 
-    def _node(self, name: str | None) -> Node:
-        if name is None:
-            return Node("", "dots")
-        network, wording = self.network, self.wording
+    def _node(self, name: str) -> Node:
+        network = self.network
         role = "output" if name in network.outputs else "hidden"
-        node = Node(name, role if network.is_neuron(name) else "input")
+        node = Node(Key("node", name), role if network.is_neuron(name) else "input")
         node.color = network.node(name).look.color or self.colors.get(name)
-        value = self._value(self.row.values[name]) if name in self.row.values else None
+        value = self._value(Key("value", name), self.row.values.get(name))
         if node.role != "input" and self.is_classroom:
-            return self._in_classroom_style(node, value)
-        node.lines = [wording.node(name, NAME)] * (not self._is_inner(name))
-        node.lines += [value] if value else []
+            return self._in_classroom_style(node, network.neuron(name), value)
+        if not self._is_inner(name):
+            node.lines.append(Phrase(node.key, self.wording.node(name, NAME)))
+        if value:
+            node.lines.append(value)
         if node.role != "input" and (kind := network.neuron(name).activation):
             column = network.columns[network.neuron(name).column]
             if not (self.kind or (self.layered and captions.shared_activation(network, column))):
-                node.notes.append(text.plain(activation(kind), NOTE))
+                word = text.plain(activation(kind), NOTE)
+                node.notes.append(Phrase(Key("activation", name), word))
         return node
 
-    def _in_classroom_style(self, node: Node, value: Text | None) -> Node:
-        kind = self.network.neuron(node.name).activation
-        node.lines = [text.plain("Σ", NAME + 2)]
-        if node.name in self.row.sums:
-            node.lines.append(self._value(self.row.sums[node.name]))
-        node.box = text.plain(activation(kind, in_a_box=True) if kind else "?", NAME - 1)
-        name = self.wording.node(node.name, NAME if self._is_last(node.name) else CAPTION)
-        name = text.joined(name, " = ", value) if value else name
-        if self._is_last(node.name):
-            node.result = name
-        elif value or not self._is_inner(node.name):
-            node.notes.append(value if value and self._is_inner(node.name) else name)
+    def _in_classroom_style(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
+        name, is_last = neuron.name, self._is_last(neuron.name)
+        node.lines = [Phrase(node.key, text.plain("Σ", NAME + 2))]
+        if total := self._value(Key("sum", name), self.row.sums.get(name)):
+            node.lines.append(total)
+        word = activation(neuron.activation, in_a_box=True) if neuron.activation else "?"
+        node.box = Phrase(Key("activation", name), text.plain(word, NAME - 1))
+        called = Phrase(node.key, self.wording.node(name, NAME if is_last else CAPTION))
+        if value:
+            called = Phrase(value.key, text.joined(called.text, " = ", value.text))
+        if is_last:
+            node.result = called
+        elif not self._is_inner(name):
+            node.notes.append(called)
+        elif value:
+            node.notes.append(value)
         return node
 
     def _is_last(self, name: str) -> bool:
@@ -108,27 +129,28 @@ class Content:
 
     def _is_inner(self, name: str) -> bool:
         """A neuron inside a part, such as `sum.n`. Like a gate in a circuit, it goes unnamed."""
-        network, owner = self.network, name.partition(".")[0]
-        is_hidden = network.is_neuron(name) and name not in network.outputs
-        is_labelled = network.node(name).look.label is not None
-        return is_hidden and owner != name and network.is_neuron(owner) and not is_labelled
+        node = self.network.node(name)
+        is_in_part = isinstance(node, Neuron) and node.part is not None
+        return is_in_part and node.look.label is None and name not in self.network.outputs
 
-    def _value(self, value: Number | float) -> Text:
-        return text.number(brief(value, self.options.digits, as_places=True), NUMBER)
+    def _value(self, key: Key, value: Number | float | None) -> Phrase | None:
+        if value is None:
+            return None
+        return Phrase(key, text.number(brief(value, self.options.digits, as_places=True), NUMBER))
 
     def _links(self, neuron: Neuron, nodes: Mapping[str, Node]) -> Iterator[Link]:
-        looks = neuron.edge_looks or [Look()] * len(neuron.sources)
-        for source, weight, look in zip(neuron.sources, neuron.weights, looks, strict=True):
+        for i, (source, weight) in enumerate(zip(neuron.sources, neuron.weights, strict=True)):
             if source in nodes:
-                yield self._link(nodes[source], nodes[neuron.name], weight, look)
+                look = neuron.edge_looks[i] if neuron.edge_looks else Look()
+                key = Key("weight", neuron.name, source)
+                link = Link(key, nodes[source], nodes[neuron.name], color=look.color)
+                yield self._weighted(link, neuron, weight, look.label)
 
-    def _link(self, source: Node, target: Node, weight: Value, look: Look) -> Link:
-        link = Link(source, target, color=look.color)
-        if self.shared and weight == self.usual and look.label is None:
+    def _weighted(self, link: Link, neuron: Neuron, weight: Value, words: str | None) -> Link:
+        if self.shared and weight == self.usual and words is None:
             return link
-        if self.network.neuron(target.name).column not in self.crowded:
-            slot = Slot(target.name, None if source.role == "constant" else source.name)
-            link.label = self.wording.weight(slot, weight, look.label)
+        if neuron.column not in self.crowded:
+            link.label = self.wording.weight(Slot(neuron.name, link.key.source), weight, words)
         # Colour and width would give away the answer to an exercise.
         if self.options.show_weights != "name":
             number = self.network.resolve(weight)
@@ -139,12 +161,15 @@ class Content:
         """Write the bias beside the node, or lead it in from a constant in the column before."""
         as_node = self.is_classroom and not neuron.shows_threshold and not self.shared
         mode = self.options.show_bias or ("node" if as_node else "label")
+        key = Key("bias", neuron.name)
         if mode == "node":
             if before[-1].role != "constant":
-                before.append(Node("1", "constant", [text.number("1", NAME)]))
-            yield self._link(before[-1], node, neuron.bias, Look())
+                one = Key("constant", column=neuron.column - 1)
+                before.append(Node(one, "constant", [Phrase(one, text.number("1", NAME))]))
+            yield self._weighted(Link(key, before[-1], node), neuron, neuron.bias, None)
         elif mode == "label" and not self.shared and neuron.column not in self.crowded:
-            node.notes[:0] = filter(None, [self.wording.bias(neuron)])
+            if bias := self.wording.bias(neuron):
+                node.notes.insert(0, Phrase(key, bias))
 
     def _shade(self, nodes: Mapping[str, Node]) -> None:
         for column in self.shown:  # each on its own scale, or one large value would bleach the rest
@@ -167,29 +192,31 @@ class Content:
         usual = [w for w, count in counts.items() if count >= share * counts.total()]
         return usual[0] if usual and isinstance(usual[0], Number) else None
 
-    def _captions(self) -> list[list[Text]]:
+    def _captions(self) -> list[list[Phrase]]:
         is_bare_unit = self.is_classroom and len(self.network.neurons) == 1
-        headings = captions.headings(self.wording, self.layered and not is_bare_unit)
         has_activation = self.layered and not self.is_classroom
-        for i, lines in enumerate(headings):
+        found = []
+        for i, lines in enumerate(
+            captions.headings(self.wording, self.layered and not is_bare_unit)
+        ):
             is_elided = not {*self.network.columns[i]} <= {*self.shown[i]}
             lines += captions.details(self.network, i, is_elided, has_activation)
-        return headings
+            found.append([Phrase(Key("caption", column=i), line) for line in lines])
+        return found
 
-    def _footer(self) -> list[Text]:
+    def _footer(self) -> list[Phrase]:
         parts: list[Text] = []
-        if self.usual is not None:
-            words = text.plain("unmarked weights", NUMBER)
-            parts += filter(None, [self.wording.bias(self.network.neurons[0])])
-            parts.append(text.joined(words, " ", self.wording.number(self.usual)))
         if self.kind and not self.layered and not self.is_classroom:
-            parts.insert(0, text.plain(activation(self.kind), NUMBER))
-        if not parts:
-            return []
+            parts.append(text.plain(activation(self.kind), NUMBER))
+        if self.usual is not None:
+            if bias := self.wording.bias(self.network.neurons[0]):
+                parts.append(bias)
+            words = text.plain("unmarked weights", NUMBER)
+            parts.append(text.joined(words, " ", self.wording.number(self.usual)))
         line = text.plain("Each neuron", NUMBER)
         for i, part in enumerate(parts):
             line = text.joined(line, ", " if i else ": ", part)
-        return [line]
+        return [Phrase(Key("footer"), line)] if parts else []
 
 
 def _finite(number: Number | float) -> float:

@@ -3,38 +3,26 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from netlang.diagram.keys import Key
 from netlang.diagram.text import Text
 
-STYLES = ("layers", "perceptron")
-BIASES = ("label", "node", "none")
-WEIGHTS = ("value", "name", "none")
 DIRECTIONS = {"right": "LR", "down": "TB", "left": "RL", "up": "BT"}  # and DOT's words for them
-
-# Font sizes
-NAME, NUMBER, NOTE, CAPTION, TITLE = 13, 10, 9.5, 11, 13
+NAME, NUMBER, NOTE, CAPTION, TITLE = 13, 10, 9.5, 11, 13  # font sizes
 
 
-class Options(NamedTuple):
-    """Where one is None, the figure decides."""
-
-    style: str = "layers"
-    show_bias: str | None = None
-    show_weights: str | None = None
-    direction: str = "right"
-    theme: str = "light"
-    focus: str | None = None
-    max_neurons: int | None = None
-    digits: int = 3
+class Phrase(NamedTuple):
+    key: Key
+    text: Text
 
 
 @dataclass(eq=False)
 class Node:
-    name: str
+    key: Key
     role: str  # input, hidden, output, constant, or dots for the nodes left out
-    lines: list[Text] = field(default_factory=list)  # inside it
-    notes: list[Text] = field(default_factory=list)  # beside it
-    box: Text | None = None  # the activation, where that is drawn apart from the sum
-    result: Text | None = None  # at the end of an arrow out of the box
+    lines: list[Phrase] = field(default_factory=list)  # inside it
+    notes: list[Phrase] = field(default_factory=list)  # beside it
+    box: Phrase | None = None  # the activation, where that is drawn apart from the sum
+    result: Phrase | None = None  # at the end of an arrow out of the box
     color: str | None = None
     shade: float | None = None  # its value, from −1 to 1
     faded: bool = False
@@ -42,6 +30,7 @@ class Node:
 
 @dataclass(eq=False)
 class Link:
+    key: Key
     source: Node
     target: Node
     label: Text | None = None
@@ -50,11 +39,10 @@ class Link:
     faded: bool = False
 
 
-@dataclass
-class Diagram:
+class Diagram(NamedTuple):
     columns: list[list[Node]]
     links: list[Link]
-    captions: list[list[Text]]  # some lines for each column
-    title: list[Text]
-    footer: list[Text]
+    captions: list[list[Phrase]]  # some lines for each column
+    title: list[Phrase]
+    footer: list[Phrase]
     is_crowded: bool

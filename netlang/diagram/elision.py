@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
-from netlang.diagram.diagram import Options
 from netlang.ir.network import Network
+from netlang.options.drawing import DrawOptions
 
 MOST_NEURONS = 10
 MOST_WEIGHTS = 25  # between two columns
@@ -23,7 +23,7 @@ def edge_counts(network: Network) -> list[int]:
     return [counts[column] for column in range(len(network.columns))]
 
 
-def crowded(network: Network, options: Options) -> set[int]:
+def crowded(network: Network, options: DrawOptions) -> set[int]:
     """The columns whose incoming weights are too many to write."""
     most = MOST_FORCED if options.show_weights else MOST_WEIGHTS
     sizes = list(map(len, network.columns))
@@ -35,7 +35,7 @@ def crowded(network: Network, options: Options) -> set[int]:
     return found
 
 
-def columns(network: Network, options: Options, crowded: set[int]) -> list[Column]:
+def columns(network: Network, options: DrawOptions, crowded: set[int]) -> list[Column]:
     ends = {last for _, _, last in network.generic}
     shown = []
     for i, names in enumerate(network.columns):
@@ -52,7 +52,7 @@ def columns(network: Network, options: Options, crowded: set[int]) -> list[Colum
     return shown
 
 
-def _kept(names: tuple[str, ...], options: Options) -> set[str]:
+def _kept(names: tuple[str, ...], options: DrawOptions) -> set[str]:
     """A bigger layer keeps a few more, so that the figure has the net's outline."""
     count = options.max_neurons or min(MOST_NEURONS, round(2 + 2.4 * math.log10(len(names))))
     last = max(1, count // 3)

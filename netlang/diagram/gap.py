@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from netlang.diagram.diagram import Link
 from netlang.diagram.geometry import Box, Curve, curve
-from netlang.diagram.seats import Seat
+from netlang.diagram.vertices import Vertex
 
 GROWTH = 1.12
 CLEAR = 2.0  # the least room between a label and any other line or label
@@ -19,8 +19,8 @@ class Hop(NamedTuple):
     """A link's way across one gap."""
 
     link: Link
-    start: Seat
-    end: Seat
+    start: Vertex
+    end: Vertex
     label: Box | None
 
 
@@ -35,14 +35,14 @@ class Fit(NamedTuple):
 class Side(NamedTuple):
     """A column as a gap sees it."""
 
-    boxes: list[tuple[Box, Seat]]  # in the order of v
+    boxes: list[tuple[Box, Vertex]]  # in the order of v
     reach: float  # of anything in it
     lane: float  # how far a lane runs level
 
 
-def side(column: list[Seat]) -> Side:
-    boxes = [(box.moved(0, seat.v), seat) for seat in column for box in seat.boxes]
-    solid = [box for seat in column for box in (seat.parts[:2] or seat.boxes)]
+def side(column: list[Vertex]) -> Side:
+    boxes = [(box.moved(0, vertex.v), vertex) for vertex in column for box in vertex.boxes]
+    solid = [box for vertex in column for box in (vertex.parts[:2] or vertex.boxes)]
     reach = max(abs(box.u) + box.along for box, _ in boxes)
     return Side(sorted(boxes, key=lambda b: b[0].v), reach, max(abs(b.u) + b.along for b in solid))
 
@@ -62,7 +62,8 @@ class Gap:
         while widest is None or width <= widest:
             curves = [self._curve(hop, width) for hop in self.hops]
             if self._misses(self.left, 0, curves) and self._misses(self.right, width, curves):
-                if (labels := self._labels(curves, width) if longest else {}) is not None:
+                labels = self._labels(curves, width)
+                if labels is not None:
                     return Fit(width, curves, labels)
                 widest = widest or max(1.3 * width, taken + room + slack * rise)
             width = taken + (width - taken) * GROWTH
@@ -81,20 +82,22 @@ class Gap:
 
     def _misses(self, column: Side, u: float, curves: list[Curve]) -> bool:
         """Whether every curve keeps clear of the nodes and notes of a column."""
-        boxes = [(box.moved(u, 0), seat) for box, seat in column.boxes]
+        boxes = [(box.moved(u, 0), vertex) for box, vertex in column.boxes]
         tallest = max(box.across for box, _ in boxes) + CLEAR
         for hop, line in zip(self.hops, curves, strict=True):
             low, high = line.sweep(u, column.reach)
             first = bisect_left(boxes, low - tallest, key=lambda entry: entry[0].v)
             last = bisect_left(boxes, high + tallest, key=lambda entry: entry[0].v)
-            for box, seat in boxes[first:last]:
-                is_own = (seat is hop.start or seat is hop.end) and box.v == seat.v
+            for box, vertex in boxes[first:last]:
+                is_own = (vertex is hop.start or vertex is hop.end) and box.v == vertex.v
                 if not is_own and line.crosses(box, CLEAR):
                     return False
         return True
 
     def _labels(self, curves: list[Curve], width: float) -> dict[Link, Box] | None:
         """Each label slides along its own edge. Those with the least choice choose first."""
+        if not any(hop.label for hop in self.hops):
+            return {}
         start, end = self.left.lane + 4, width - self.right.lane - HEAD
         fixed = [box for box, _ in self.left.boxes]
         fixed += [box.moved(width, 0) for box, _ in self.right.boxes]
@@ -102,7 +105,8 @@ class Gap:
         middle, clear = (start + end) / 2 - 0.01, CLEAR * (2 if len(curves) <= FEW else 1)
         sweeps: dict[tuple[float, float], list[tuple[float, float]]] = {}
         choices = []
-        for i, (link, _, _, size) in enumerate(self.hops):
+        for i, hop in enumerate(self.hops):
+            link, size = hop.link, hop.label
             if size is None:
                 continue
             along, spots = size.along // 3 * 3 + 2, []
@@ -111,7 +115,8 @@ class Gap:
                     sweeps[u, along] = [line.sweep(u, along) for line in curves]
                 v, others = curves[i].at(u), sweeps[u, along][:i] + sweeps[u, along][i + 1 :]
                 nearest = min((lo - v if lo > v else v - hi for lo, hi in others), default=1e9)
-                if (room := nearest - size.across) >= clear:
+                room = nearest - size.across
+                if room >= clear:
                     cost = 12 * abs(u - middle) / (end - start) - min(room, ROOMY)
                     spots.append((round(cost, 6), size.moved(u, v)))
             if not spots:
@@ -121,7 +126,8 @@ class Gap:
         for link, spots in sorted(choices, key=lambda choice: len(choice[1])):
             taken = [*placed.values(), *fixed]
             free = (box for _, box in spots if not any(box.touches(b, CLEAR) for b in taken))
-            if (box := next(free, None)) is None:
+            box = next(free, None)
+            if box is None:
                 return None
             placed[link] = box
         return placed

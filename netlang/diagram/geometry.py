@@ -6,6 +6,11 @@ from typing import NamedTuple
 from netlang.diagram.scene import Point
 
 
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
 class Box(NamedTuple):
     """A middle, and half of each side."""
 
@@ -67,8 +72,10 @@ class Curve(NamedTuple):
         """The u, between these two, where the curve is `margin` away from the box."""
         for _ in range(18):
             u = (inside + outside) / 2
-            is_inside = box.distance((u, self.at(u))) < margin
-            inside, outside = (u, outside) if is_inside else (inside, u)
+            if box.distance((u, self.at(u))) < margin:
+                inside = u
+            else:
+                outside = u
         return outside
 
     def points(self) -> list[Point]:

@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from netlang.diagram.fonts import FAMILY
-from netlang.diagram.text import BASELINE, HEIGHT, Run, Text
+from netlang.diagram.text import BASELINE, HEIGHT, Bar, Run, Text
 from netlang.document import markup
 
 # Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.
@@ -49,12 +49,14 @@ def typeset(formula: str, size: float) -> Text | None:
     for face, points, code, *_, x, y in parsed.glyphs:
         face.set_size(points, _DPI)
         advance = face.load_char(code).linearHoriAdvance / 2**16 * unit
-        style = face.style_name
-        looks = "Oblique" in style or "Italic" in style, "Bold" in style, face.family_name
-        run = Run(chr(code), left + x * unit, baseline - y * unit, points, advance, *looks)
+        run = Run(chr(code), left + x * unit, baseline - y * unit, points, advance)._replace(
+            italic="Oblique" in face.style_name or "Italic" in face.style_name,
+            bold="Bold" in face.style_name,
+            family=face.family_name,
+        )
         runs.append(_free_standing(run) if run.letters in _ACCENTS else run)
     bars = tuple(
-        (left + x * unit, baseline - (y + h) * unit, w * unit, h * unit)
+        Bar(left + (x + w / 2) * unit, baseline - (y + h / 2) * unit, w * unit, h * unit)
         for x, y, w, h in parsed.rects
     )
     reach = max(baseline + depth, parsed.height * unit - depth - baseline)

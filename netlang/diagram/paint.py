@@ -1,45 +1,54 @@
 """From a diagram and its layout to a scene: colours, pens, and the turn onto the page."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
-from netlang.diagram.diagram import Diagram, Link, Node
+from netlang.diagram.diagram import Diagram, Link, Node, Phrase
 from netlang.diagram.geometry import Box, Curve, curve
-from netlang.diagram.layout import Layout
+from netlang.diagram.keys import Key
+from netlang.diagram.placement import Placement
 from netlang.diagram.scene import Arrow, Label, Point, Scene, Shape
-from netlang.diagram.seats import Seat, Sizes
-from netlang.diagram.text import Text
 from netlang.diagram.theme import THEMES, Theme
+from netlang.diagram.vertices import Sizes, Vertex
 
 MARGIN = 8
 HEAD = 7  # the length of an arrowhead
 FADED = 0.22
 
 
+class Bounds(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Painter:
-    def __init__(self, diagram: Diagram, layout: Layout, theme: Theme, direction: str) -> None:
-        self.diagram, self.layout, self.theme = diagram, layout, theme
+    def __init__(
+        self, diagram: Diagram, placement: Placement, theme: Theme, direction: str
+    ) -> None:
+        self.diagram, self.placement, self.theme = diagram, placement, theme
         self.sizes = Sizes(direction in ("down", "up"))
         self.flow = 1 if direction in ("right", "down") else -1
         self.arrows: list[Arrow] = []
         self.shapes: list[Shape] = []
         self.labels: list[Label] = []
-        self.inlets: dict[Node, tuple[int, Box]] = {}
-        self.outlets: dict[Node, tuple[int, Box]] = {}
+        self.inlets: dict[Node, Box] = {}
+        self.outlets: dict[Node, Box] = {}
 
     def scene(self, title: str, description: str) -> Scene:
-        for u, column in zip(self.layout.offsets, self.layout.columns, strict=True):
-            for seat in column:
-                if seat.node:
-                    self._node(seat.node, seat, u)
+        for u, column in zip(self.placement.offsets, self.placement.columns, strict=True):
+            for vertex in column:
+                if vertex.node:
+                    self._node(vertex.node, vertex, u)
         for link in sorted(self.diagram.links, key=lambda link: not link.faded):
             self._link(link)
         self._captions()
         left, top, right, bottom = self._bounds()
-        for lines, edge, way in ((self.diagram.title, top, -1), (self.diagram.footer, bottom, 1)):
-            middle = edge + way * (12 + Sizes(False).words(lines).across)
-            color = self.theme.ink if way < 0 else self.theme.muted
-            self._lines(lines, ((left + right) / 2, middle), color)
+        title_y = top - (12 + Sizes(is_upright=False).words(self.diagram.title).across)
+        self._lines(self.diagram.title, ((left + right) / 2, title_y), self.theme.ink)
+        footer_y = bottom + (12 + Sizes(is_upright=False).words(self.diagram.footer).across)
+        self._lines(self.diagram.footer, ((left + right) / 2, footer_y), self.theme.muted)
         return self._framed(title, description)
 
     def _point(self, u: float, v: float) -> Point:
@@ -48,27 +57,23 @@ class Painter:
     def _color(self, color: str, faded: bool) -> str:
         return self.theme.tint(color, FADED if faded else 1)
 
-    def _shape(self, box: Box, fill: str, stroke: str | None, pen: float = 1.2) -> int:
+    def _shape(self, key: Key, box: Box, fill: str, stroke: str | None, pen: float = 1.2) -> None:
         width, height = (2 * abs(half) for half in self._point(box.along, box.across))
         centre = self._point(box.u, box.v)
-        self.shapes.append(Shape(centre, width, height, box.corner, fill, stroke, pen))
-        return len(self.shapes) - 1
+        self.shapes.append(Shape(key, centre, width, height, box.corner, fill, stroke, pen))
 
-    def _lines(
-        self, lines: Sequence[Text], centre: Point, color: str, inside: int | None = None
-    ) -> None:
-        y = centre[1] - sum(line.height + 1 for line in lines) / 2
-        for line in lines:
-            middle = centre[0], y + (line.height + 1) / 2
-            self.labels.append(Label(line, middle, color, inside=inside))
-            y += line.height + 1
+    def _lines(self, lines: Sequence[Phrase], centre: Point, color: str) -> None:
+        y = centre[1] - sum(line.text.height + 1 for line in lines) / 2
+        for key, text in lines:
+            self.labels.append(Label(key, text, (centre[0], y + (text.height + 1) / 2), color))
+            y += text.height + 1
 
-    def _node(self, node: Node, seat: Seat, u: float) -> None:
-        theme, (body, *rest) = self.theme, [part.moved(u, seat.v) for part in seat.parts]
+    def _node(self, node: Node, vertex: Vertex, u: float) -> None:
+        theme, (body, *rest) = self.theme, [part.moved(u, vertex.v) for part in vertex.parts]
+        muted, ink = self._color(theme.muted, node.faded), self._color(theme.ink, node.faded)
         if node.role == "dots":
             for v in (-7, 0, 7):
-                dot = Box(body.u, body.v + v, 1.5, 1.5, 1.5)
-                self._shape(dot, self._color(theme.muted, node.faded), None)
+                self._shape(node.key, Box(body.u, body.v + v, 1.5, 1.5, 1.5), muted, None)
             return
         own = node.color or getattr(theme, node.role, theme.muted)
         is_plain = node.role == "constant" or (theme is THEMES["print"] and not node.color)
@@ -76,44 +81,37 @@ class Painter:
         if node.shade is not None:
             sign = theme.negative if node.shade < 0 else theme.positive
             fill = theme.tint(sign, 0.38 * abs(node.shade) * (0.6 if is_plain else 1))
-        stroke, ink = (self._color(color, node.faded) for color in (own, theme.ink))
-        plain, fill = (self._color(color, node.faded) for color in (plain, fill))
+        stroke, plain, fill = (self._color(color, node.faded) for color in (own, plain, fill))
         pen = 2 if is_plain and node.role == "output" and not node.box else 1.2
-        shape = self._shape(body, plain if node.box else fill, stroke, pen)
-        self.shapes[shape] = self.shapes[shape]._replace(name=node.name)
-        self.inlets[node] = self.outlets[node] = shape, body
-        self._lines(node.lines, self._point(body.u, body.v), ink, shape)
-        if node.box:
-            self._activation(node, [body, *rest], (plain, fill, stroke, ink))
-        if seat.words:
-            centre = self._point(seat.words.u + u, seat.words.v + seat.v)
-            self._lines(node.notes, centre, self._color(theme.muted, node.faded))
+        self._shape(node.key, body, plain if node.box else fill, stroke, pen)
+        self.inlets[node] = self.outlets[node] = body
+        self._lines(node.lines, self._point(body.u, body.v), ink)
+        if node.box:  # the perceptron style: a ring round Σ, then the activation and the result
+            box = self.outlets[node] = rest[0]
+            ring = Box(body.u, body.v, body.along - 2.5, body.across - 2.5, body.corner - 2.5)
+            self._shape(node.key, ring, plain, stroke, 0.8)
+            self._shape(node.box.key, box, fill, stroke)
+            self._lines([node.box], self._point(box.u, box.v), ink)
+            self._stub(node.key, body, box, 1, muted)
+            if node.result:
+                self._lines([node.result], self._point(rest[1].u, rest[1].v), ink)
+                self._stub(node.box.key, box, rest[1], 3, muted)
+        if vertex.words:
+            notes = vertex.words.moved(u, vertex.v)
+            self._lines(node.notes, self._point(notes.u, notes.v), muted)
 
-    def _activation(self, node: Node, parts: list[Box], colors: tuple[str, str, str, str]) -> None:
-        """The perceptron style's ring round Σ, its box, its result, and the arrows between them."""
-        assert node.box
-        (total, box, *result), (plain, fill, stroke, ink) = parts, colors
-        inner = total.along - 2.5, total.across - 2.5, total.corner - 2.5
-        self._shape(Box(total.u, total.v, *inner), plain, stroke, 0.8)
-        shape = self._shape(box, fill, stroke)
-        self.outlets[node] = shape, box
-        self._lines([node.box], self._point(box.u, box.v), ink, shape)
-        if node.result:
-            self._lines([node.result], self._point(result[0].u, result[0].v), ink)
-        color = self._color(self.theme.muted, node.faded)
-        for source, (start, end) in zip(
-            (self.inlets[node][0], shape), pairwise(parts), strict=False
-        ):
-            tip = end.u - end.along - (1 if end is box else 3)
-            path = self._path([curve((start.u + start.along, end.v), (tip - HEAD, end.v))])
-            self.arrows.append(
-                Arrow(path, self._point(tip, end.v), color, 1.2, False, (source, shape))
-            )
+    def _stub(self, key: Key, start: Box, end: Box, space: float, color: str) -> None:
+        """A short arrow between two parts of one neuron."""
+        tip = end.u - end.along - space
+        path = self._path([curve((start.u + start.along, end.v), (tip - HEAD, end.v))])
+        self.arrows.append(Arrow(key, path, self._point(tip, end.v), color, 1.2, dashed=False))
 
     def _link(self, link: Link) -> None:
-        theme, weight, route = self.theme, link.weight, list(self.layout.routes[link])
-        (source, outlet), (target, inlet) = self.outlets[link.source], self.inlets[link.target]
-        signed = theme.muted if not weight else theme.positive if weight > 0 else theme.negative
+        theme, weight, route = self.theme, link.weight, list(self.placement.routes[link])
+        outlet, inlet = self.outlets[link.source], self.inlets[link.target]
+        signed = theme.muted
+        if weight:
+            signed = theme.positive if weight > 0 else theme.negative
         color = self._color(link.color or signed, link.faded)
         pen = 1.1 if weight is None else 0.6 + 1.5 * abs(weight)
         if self.diagram.is_crowded:
@@ -127,12 +125,12 @@ class Painter:
             end = last.leaves(Box(end, last.at(end), 0, 0), HEAD, end, last.u0)
         route[-1] = last.part(last.u0, end)
         is_dashed = weight is not None and weight < 0
-        self.arrows.append(Arrow(self._path(route), tip, color, pen, is_dashed, (source, target)))
+        self.arrows.append(Arrow(link.key, self._path(route), tip, color, pen, is_dashed))
         if link.label:
-            box = self.layout.labels[link]
+            box = self.placement.labels[link]
             ink = color if weight or link.color else self._color(theme.ink, link.faded)
             centre = self._point(box.u, box.v)
-            self.labels.append(Label(link.label, centre, ink, arrow=len(self.arrows) - 1))
+            self.labels.append(Label(link.key, link.label, centre, ink, on_edge=True))
 
     def _path(self, route: list[Curve]) -> tuple[Point, ...]:
         points = [route[0].points()[0], *(p for line in route for p in line.points()[1:])]
@@ -140,23 +138,23 @@ class Painter:
 
     def _captions(self) -> None:
         """In a row below the columns, or in the left margin of an upright figure."""
-        left, _, _, bottom = self._bounds()
+        bounds = self._bounds()
         widest = max(self.sizes.words(lines).across for lines in self.diagram.captions)
-        for u, lines in zip(self.layout.offsets, self.diagram.captions, strict=True):
-            below = bottom + 10 + self.sizes.words(lines).across
+        for u, lines in zip(self.placement.offsets, self.diagram.captions, strict=True):
+            below = bounds.bottom + 10 + self.sizes.words(lines).across
             first = len(self.labels)
-            v = left - 16 - widest if self.sizes.is_upright else below
+            v = bounds.left - 16 - widest if self.sizes.is_upright else below
             self._lines(lines, self._point(u, v), self.theme.muted)
             if lines:
                 self.labels[first] = self.labels[first]._replace(color=self.theme.ink)
 
-    def _bounds(self) -> tuple[float, float, float, float]:
+    def _bounds(self) -> Bounds:
         points = [point for arrow in self.arrows for point in arrow.points]
         for shape in (*self.shapes, *(label.backing("") for label in self.labels)):
             (x, y), dx, dy = shape.centre, shape.width / 2, shape.height / 2
             points += (x - dx, y - dy), (x + dx, y + dy)
         xs, ys = zip(*points, strict=True)
-        return min(xs), min(ys), max(xs), max(ys)
+        return Bounds(min(xs), min(ys), max(xs), max(ys))
 
     def _framed(self, title: str, description: str) -> Scene:
         left, top, right, bottom = self._bounds()

@@ -20,7 +20,7 @@ def write(scene: Scene) -> bytes:
     files += fonts.stand_ins(scene.letters)
     files += sorted(fonts.folder().glob("STIX*.ttf"))
     return resvg_py.svg_to_bytes(
-        svg.write(scene),
+        svg.write(scene).decode(),
         dpi=72,
         zoom=scale,
         background=scene.paper,

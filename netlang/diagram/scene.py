@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from netlang.diagram.keys import Key
 from netlang.diagram.text import Run, Text
 
 Point = tuple[float, float]
@@ -14,6 +15,7 @@ BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for
 class Shape(NamedTuple):
     """A box with round corners. With the corners as round as can be, it is a circle."""
 
+    key: Key
     centre: Point
     width: float
     height: float
@@ -21,7 +23,6 @@ class Shape(NamedTuple):
     fill: str
     stroke: str | None = None
     pen: float = 1.2
-    name: str | None = None  # of the node that it is
 
     @property
     def is_circle(self) -> bool:
@@ -36,12 +37,12 @@ class Shape(NamedTuple):
 class Arrow(NamedTuple):
     """A start and then three points for each Bézier curve. A head goes on from there to `tip`."""
 
+    key: Key
     points: tuple[Point, ...]
     tip: Point | None
     color: str
     pen: float
     dashed: bool
-    ends: tuple[int, int]  # the shapes that it joins
 
     @property
     def head(self) -> tuple[Point, ...]:
@@ -54,11 +55,11 @@ class Arrow(NamedTuple):
 
 
 class Label(NamedTuple):
+    key: Key
     text: Text
     centre: Point
     color: str
-    arrow: int | None = None  # the arrow that it interrupts
-    inside: int | None = None  # the shape that it is written in
+    on_edge: bool = False  # it interrupts the arrow that has its key
 
     def anchor(self, run: Run) -> Point:
         """The middle of a run's baseline."""
@@ -66,13 +67,14 @@ class Label(NamedTuple):
         return x + run.x + run.width / 2, y + run.y
 
     def backing(self, paper: str) -> Shape:
-        return Shape(self.centre, self.text.width + 2 * BREAK, self.text.height + 1, 3, paper)
+        width, height = self.text.width + 2 * BREAK, self.text.height + 1
+        return Shape(self.key, self.centre, width, height, 3, paper)
 
     def bars(self) -> list[Shape]:
         x, y = self.centre
         return [
-            Shape((x + left + width / 2, y + top + height / 2), width, height, 0, self.color)
-            for left, top, width, height in self.text.bars
+            Shape(self.key, (x + bar.x, y + bar.y), bar.width, bar.height, 0, self.color)
+            for bar in self.text.bars
         ]
 
 
@@ -90,14 +92,15 @@ class Scene(NamedTuple):
     def letters(self) -> str:
         return "".join(run.letters for label in self.labels for run in label.text.runs)
 
-    def items(self) -> Iterator[Arrow | Shape | Label]:
+    def items(self, with_bars: bool = True) -> Iterator[Arrow | Shape | Label]:
         """In the order of painting, with the shapes that belong to each label."""
         yield from self.arrows
         yield from self.shapes
         for label in self.labels:
-            if label.arrow is not None:
+            if label.on_edge:
                 yield label.backing(self.paper)
-            yield from label.bars()
+            if with_bars:
+                yield from label.bars()
             yield label
 
 

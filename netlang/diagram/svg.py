@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from netlang.diagram.fonts import FAMILY
-from netlang.diagram.scene import Arrow, Label, Point, Scene, Shape, spell
+from netlang.diagram.scene import DASH, SPACE, Arrow, Label, Point, Scene, Shape, spell
 from netlang.diagram.text import Run
 
 FONTS = f"{FAMILY}, Verdana, sans-serif"  # Verdana has nearly the same widths
 
 
-def write(scene: Scene) -> str:
+def write(scene: Scene) -> bytes:
     width, height = spell(scene.width), spell(scene.height)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}pt" height="{height}pt"'
@@ -18,12 +18,15 @@ def write(scene: Scene) -> str:
         f"<title>{escape(scene.title)}</title>",
         f"<desc>{escape(scene.description)}</desc>",
         f'<rect width="{width}" height="{height}" fill="{scene.paper}"/>',
-        *(line for arrow in scene.arrows for line in _arrow(arrow)),
-        *map(_shape, scene.shapes),
-        *(line for label in scene.labels for line in _label(label, scene.paper)),
-        "</svg>\n",
     ]
-    return "\n".join(lines)
+    for item in scene.items():
+        if isinstance(item, Arrow):
+            lines += _arrow(item)
+        elif isinstance(item, Shape):
+            lines.append(_shape(item))
+        else:
+            lines += (_run(run, item) for run in item.text.runs)
+    return "\n".join([*lines, "</svg>\n"]).encode()
 
 
 def _points(points: Iterable[Point]) -> str:
@@ -31,7 +34,7 @@ def _points(points: Iterable[Point]) -> str:
 
 
 def _arrow(arrow: Arrow) -> Iterator[str]:
-    dashes = ' stroke-dasharray="5 3"' * arrow.dashed
+    dashes = f' stroke-dasharray="{DASH} {SPACE}"' if arrow.dashed else ""
     yield (
         f'<path d="M{_points(arrow.points[:1])} C{_points(arrow.points[1:])}" fill="none"'
         f' stroke="{arrow.color}" stroke-width="{spell(arrow.pen)}"{dashes}/>'
@@ -46,25 +49,24 @@ def _shape(shape: Shape) -> str:
         paint += f' stroke="{shape.stroke}" stroke-width="{spell(shape.pen)}"'
     if shape.is_circle:
         return f'<circle cx="{spell(x)}" cy="{spell(y)}" r="{spell(shape.corner)}" {paint}/>'
+    left, top = shape.top_left
     return (
-        f'<rect x="{spell(x - shape.width / 2)}" y="{spell(y - shape.height / 2)}"'
+        f'<rect x="{spell(left)}" y="{spell(top)}"'
         f' width="{spell(shape.width)}" height="{spell(shape.height)}"'
         f' rx="{spell(shape.corner)}" {paint}/>'
     )
 
 
-def _label(label: Label, paper: str) -> Iterator[str]:
-    if label.arrow is not None:
-        yield _shape(label.backing(paper))
-    yield from map(_shape, label.bars())
-    yield from (_run(run, label) for run in label.text.runs)
-
-
 def _run(run: Run, label: Label) -> str:
-    x, y = label.centre[0] + run.x + run.width / 2, label.centre[1] + run.y
-    style = ' font-style="italic"' * run.italic + ' font-weight="bold"' * run.bold
-    style += f' font-family="{run.family}, {FONTS}"' * (run.family != FAMILY)
-    style += ' xml:space="preserve"' * (run.letters != " ".join(run.letters.split()))
+    (x, y), style = label.anchor(run), ""
+    if run.italic:
+        style += ' font-style="italic"'
+    if run.bold:
+        style += ' font-weight="bold"'
+    if run.family != FAMILY:
+        style += f' font-family="{run.family}, {FONTS}"'
+    if run.letters != " ".join(run.letters.split()):
+        style += ' xml:space="preserve"'
     return (
         f'<text x="{spell(x)}" y="{spell(y)}" font-size="{spell(run.size)}"'
         f' fill="{label.color}"{style}>{escape(run.letters)}</text>'

@@ -34,6 +34,15 @@ class Run(NamedTuple):
     family: str = FAMILY
 
 
+class Bar(NamedTuple):
+    """Of a fraction or a root. Its middle is at (x, y) from the middle of the whole text."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
 class Text(NamedTuple):
     source: str  # as Matplotlib would take it if `is_maths`, else as it is shown
     tex: str
@@ -41,7 +50,7 @@ class Text(NamedTuple):
     width: float
     height: float
     runs: tuple[Run, ...]
-    bars: tuple[tuple[float, float, float, float], ...] = ()  # of fractions: x, y, width, height
+    bars: tuple[Bar, ...] = ()
     is_maths: bool = False
 
     @property
@@ -110,11 +119,11 @@ def joined(left: Text, between: str, right: Text) -> Text:
     parts = left, middle, right
     source = "".join(part.for_matplotlib for part in parts)
     width = sum(part.width for part in parts)
-    runs, bars, start = list[Run](), list[tuple[float, float, float, float]](), -width / 2
+    runs, bars, start = list[Run](), list[Bar](), -width / 2
     for part in parts:
         shift = start + part.width / 2
         runs += (run._replace(x=run.x + shift) for run in part.runs if run.letters)
-        bars += ((x + shift, y, w, h) for x, y, w, h in part.bars)
+        bars += (bar._replace(x=bar.x + shift) for bar in part.bars)
         start += part.width
     height = max(left.height, right.height)
     return Text(source, tex, left.size, width, height, tuple(runs), tuple(bars), True)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from netlang.colors import rgb
-from netlang.errors import choose
 
 
 class Theme(NamedTuple):
@@ -35,7 +34,3 @@ THEMES = {
         "#ffffff", "#000000", "#404040", "#000000", "#000000", "#404040", "#000000", "#000000"
     ),
 }
-
-
-def theme_named(name: str) -> Theme:
-    return THEMES[choose(name, list(THEMES), "theme")]

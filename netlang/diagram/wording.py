@@ -1,7 +1,7 @@
 """How a figure words a net's names and numbers."""
 
 from netlang.diagram import text
-from netlang.diagram.diagram import NOTE, NUMBER, Options
+from netlang.diagram.diagram import NOTE, NUMBER
 from netlang.diagram.text import Text
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
@@ -9,20 +9,23 @@ from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Slot, Symbol, Value, negate
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
+from netlang.options.drawing import DrawOptions
 
-_ACTIVATIONS = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
-_ACTIVATIONS["sign_ge"] = "sign (≥)"
-_IN_A_BOX = {"sign": "±1", "sign_ge": "±1 (≥)", "sigmoid": "σ"}
+# Only where print differs from the name: any other activation is shown as it is typed.
+_IN_PRINT = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
+_IN_PRINT["sign_ge"] = "sign (≥)"
+_IN_A_BOX = _IN_PRINT | {"sign": "±1", "sign_ge": "±1 (≥)", "sigmoid": "σ"}
 
 
 def activation(kind: Activation, in_a_box: bool = False) -> str:
-    word = (_IN_A_BOX if in_a_box else {}).get(kind.name) or _ACTIVATIONS.get(kind.name, kind.name)
-    is_usual = kind == ACTIVATIONS[kind.name]
-    return word if is_usual else f"{word} ({spell(kind.slope or 0)})"
+    word = (_IN_A_BOX if in_a_box else _IN_PRINT).get(kind.name, kind.name)
+    if kind.slope is None or kind == ACTIVATIONS.get(kind.name):
+        return word
+    return f"{word} ({spell(kind.slope)})"
 
 
 class Wording:
-    def __init__(self, network: Network, options: Options) -> None:
+    def __init__(self, network: Network, options: DrawOptions) -> None:
         self.network, self.options = network, options
         self.notes: list[Diagnostic] = []
         self._generic = {last for _, _, last in network.generic}

@@ -1,14 +1,16 @@
 """How much of a row a diagram shows. What is left out here, no part of the figure can give away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from netlang.diagram import arguments
+from netlang.data.row import read_row
+from netlang.diagram import lookup
 from netlang.errors import error
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
+from netlang.options.drawing import DrawOptions
 
 
 class Working(NamedTuple):
@@ -18,13 +20,14 @@ class Working(NamedTuple):
     sums: Mapping[str, Number | float] = {}
 
 
-def working(network: Network, row: Sequence[Number] | None, upto: str | None) -> Working:
+def working(network: Network, options: DrawOptions) -> Working:
     """As far as the neuron or layer `upto`, in the order of a trace. None goes all the way."""
-    if row is None:
-        if upto is not None:
+    if options.input is None:
+        if options.upto is not None:
             raise error("there is no row to show a part of", hint="give the inputs too")
         return Working()
-    shown = list(network.index)[: _count_upto(network, upto)]
+    row = read_row(options.input, network)
+    shown = list(network.index)[: _count_upto(network, options.upto)]
     if len(shown) <= len(network.inputs):  # nothing is run, so a sketch will do
         return Working(dict(zip(shown, row, strict=False)))
     found = forward(complete(network), row)
@@ -36,6 +39,6 @@ def _count_upto(network: Network, upto: str | None) -> int:
     if upto is None:
         return len(network.index)
     layers = {layer.name: layer.members for layer in network.layers}
-    if isinstance(upto, str) and upto in layers:
+    if upto in layers:
         return 1 + max(network.index[name] for name in layers[upto])
-    return 1 + network.index[arguments.neuron(network, upto, "stop at")]
+    return 1 + network.index[lookup.neuron(network, upto, "stop at")]

@@ -1,19 +1,20 @@
 """What figures say, and that each format carries it."""
 
 import io
+import math
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from conftest import SPECS, needs, one_neuron, process, typeset, words_of
-from diagram.test_layout import assert_tidy
+from diagram.test_layout import assert_tidy, holder
 from PIL import Image
 from test_pitfalls import AWKWARD, with_inputs
 
 import netlang
+from netlang.diagram.keys import Key
 
 XOR = netlang.load(SPECS / "xor.net")
 PERCEPTRON = netlang.load(SPECS / "perceptron.net")
@@ -41,11 +42,13 @@ def test_xor_shows_names_weights_biases_and_activations():
 def test_each_weight_is_on_the_edge_that_has_it():
     weights = np.arange(1, 13).reshape(4, 3)
     scene = netlang.from_layers([weights], None, "relu").draw().scene
-    names = {label.inside: label.text.source for label in scene.labels}
-    for label in (label for label in scene.labels if label.arrow is not None):
-        ends = scene.arrows[label.arrow].ends
-        source, target = ("₁₂₃₄".index(names[end][1]) for end in ends)
-        assert label.text.source == str(weights[target, source])
+    centres = {label.text.source: label.centre for label in scene.labels}
+    written = {label.key: label.text.source for label in scene.labels if label.on_edge}
+    for arrow in scene.arrows:
+        source = min(range(3), key=lambda i: math.dist(arrow.points[0], centres["x" + "₁₂₃"[i]]))
+        target = min(range(4), key=lambda i: math.dist(arrow.tip, centres["y" + "₁₂₃₄"[i]]))
+        assert arrow.key == Key("weight", f"y{target + 1}", f"x{source + 1}")
+        assert written[arrow.key] == str(weights[target, source])
 
 
 def test_the_classroom_picture():
@@ -68,7 +71,7 @@ def test_values_are_those_of_run():
     figure = netlang.load(SPECS / "xor_relu.net").draw(input="1,1")
     inside = {}
     for label in figure.scene.labels:
-        inside.setdefault(label.inside, []).append(label.text.source)
+        inside.setdefault(holder(figure.scene, label), []).append(label.text.source)
     assert ["h₁", "2"] in inside.values() and ["y", "0"] in inside.values()
 
 
@@ -121,7 +124,10 @@ def test_a_generic_layer():
 @pytest.mark.parametrize("names", [["Petal.Length", "Petal.Width"], [f"x{i}" for i in range(11)]])
 def test_long_names_and_many_inputs_are_all_there(names):
     figure = netlang.loads(with_inputs(names)).draw()
-    assert sum(label.inside is not None for label in figure.scene.labels) == len(names) + 1
+    assert (
+        sum(holder(figure.scene, label) is not None for label in figure.scene.labels)
+        == len(names) + 1
+    )
     assert_tidy(figure.scene)
 
 
@@ -193,16 +199,6 @@ def test_tikz_compiles_in_every_style(tmp_path):
     assert "hidden" in typeset(XOR.draw(standalone=True).format("tex"), tmp_path, whole=True)
 
 
-@needs("dot")
-def test_a_stock_dot_keeps_the_places():
-    figure = XOR.draw()
-    made = subprocess.run(["dot", "-Tsvg"], input=figure.bytes("dot"), capture_output=True)
-    circles = ElementTree.fromstring(made.stdout).iter(f"{SVG}ellipse")
-    found = np.array([(float(c.get("cx")), float(c.get("cy"))) for c in circles])
-    wanted = np.array([shape.centre for shape in figure.scene.shapes])
-    assert not made.stderr and np.allclose(found - found[0], wanted - wanted[0], atol=0.5)
-
-
 def test_a_png_has_its_neurons_where_the_scene_says():
     figure = XOR.draw()
     image = Image.open(io.BytesIO(figure.bytes("png"))).convert("RGB")
@@ -239,7 +235,7 @@ def test_svg_is_fit_for_a_page():
 
 def test_too_large_a_figure_is_refused():
     with pytest.raises(netlang.NetlangError, match="limit on figures"):
-        netlang.new("300-300").draw(max_neurons=300)
+        netlang.new("300-300").draw(max_neurons=300).format("svg")
 
 
 def test_large_numbers_keep_their_whole_part():

@@ -54,10 +54,19 @@ def distance(points, centre, width, height, corner=0.0):
     return np.hypot(*np.maximum(beyond, 0).T) + np.minimum(beyond.max(axis=-1), 0) - corner
 
 
+def holder(scene, label):
+    """The shape of its own node that a label is written in, if there is one."""
+    for shape in scene.shapes:
+        is_own = (shape.key.node, shape.key.column) == (label.key.node, label.key.column)
+        if is_own and distance(label.centre, *shape[1:5]) < 0:
+            return shape
+    return None
+
+
 def assert_tidy(scene):
     lines = [along(arrow) for arrow in scene.arrows]
     boxes = [(label.centre, label.text.width, label.text.height) for label in scene.labels]
-    for (x, y), width, height in boxes + [shape[:3] for shape in scene.shapes]:
+    for (x, y), width, height in boxes + [shape[1:4] for shape in scene.shapes]:
         assert width / 2 <= x <= scene.width - width / 2, "clipped"
         assert height / 2 <= y <= scene.height - height / 2, "clipped"
     for a, b in itertools.combinations(boxes, 2):
@@ -65,27 +74,28 @@ def assert_tidy(scene):
     for line in lines:
         assert (line >= 0).all() and (line <= (scene.width, scene.height)).all(), "clipped"
         for shape in scene.shapes:
-            assert distance(line, *shape[:4]).min() > -0.1, "an edge runs through a neuron"
+            assert distance(line, *shape[1:5]).min() > -0.1, "an edge runs through a neuron"
     for a, b in itertools.combinations(scene.shapes, 2):
         apart = distance(a.centre, b.centre, a.width + b.width, a.height + b.height)
         assert apart > 0 or a.centre == b.centre, "two neurons touch"
     for label, (centre, width, height) in zip(scene.labels, boxes, strict=True):
-        if label.inside is not None:
+        if shape := holder(scene, label):
             corners = centre + np.array([[1, 1], [1, -1]]) * (width / 2, 0.35 * height)
-            assert distance(corners, *scene.shapes[label.inside][:4]).max() < 0, "it sticks out"
+            assert distance(corners, *shape[1:5]).max() < 0, "it sticks out"
             continue
         for shape in scene.shapes:
             size = shape.width + width, shape.height + height
             assert distance(centre, shape.centre, *size, shape.corner) > 0, "a label on a neuron"
         gaps = [distance(line, centre, width, height).min() for line in lines]
         crossing = [i for i, gap in enumerate(gaps) if gap < -0.5]
-        assert crossing == [label.arrow] * (label.arrow is not None), "a line through a label"
-        if label.arrow is not None:
-            assert np.argmin([distance(line, centre, 0, 0).min() for line in lines]) == label.arrow
+        own = [i for i, a in enumerate(scene.arrows) if label.on_edge and a.key == label.key]
+        assert crossing == own, "a line through a label"
+        if label.on_edge:
+            assert [np.argmin([distance(line, centre, 0, 0).min() for line in lines])] == own
 
 
 def weights_written(scene):
-    return sum(label.arrow is not None for label in scene.labels)
+    return sum(label.on_edge for label in scene.labels)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -119,7 +129,7 @@ def test_every_spec(spec, style):
 def test_dropped_weights_are_announced_and_can_be_forced():
     net = netlang.from_layers([np.arange(36).reshape(6, 6) / 8], None, "relu")
     (note,) = net.draw().notes()
-    assert weights_written(net.draw().scene) == 0 and "--show-weights value" in note.hint
+    assert weights_written(net.draw().scene) == 0 and 'show_weights="value"' in note.hint
     forced = net.draw(show_weights="value")
     assert weights_written(forced.scene) == 36 and not forced.notes()
     assert_tidy(forced.scene)

@@ -8,15 +8,15 @@ from netlang.diagram import lanes
 from netlang.diagram.diagram import Diagram, Link
 from netlang.diagram.gap import Fit, Gap, Hop, side
 from netlang.diagram.geometry import Box, Curve, curve
-from netlang.diagram.seats import Seat, Sizes
+from netlang.diagram.vertices import Sizes, Vertex
 
 SPREAD = 1.13  # each try is this much taller than the one before
 TRIES = 22
 BUSY = 16  # edges in a gap
 
 
-class Layout(NamedTuple):
-    columns: list[list[Seat]]
+class Placement(NamedTuple):
+    columns: list[list[Vertex]]
     offsets: list[float]  # each column's u
     routes: dict[Link, list[Curve]]
     labels: dict[Link, Box]
@@ -29,8 +29,8 @@ class Crowded(Exception):
         self.column = column
 
 
-def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool) -> Layout:
-    columns = sizes.seats(diagram.columns)
+def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool) -> Placement:
+    columns = sizes.vertices(diagram.columns)
     routes, hops = _routes(diagram, columns, sizes)
     lanes.order(columns, routes)
     for i, column in enumerate(columns):
@@ -54,10 +54,10 @@ def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool) -> Layout:
 
 
 def _routes(
-    diagram: Diagram, columns: list[list[Seat]], sizes: Sizes
-) -> tuple[list[list[Seat]], list[list[Hop]]]:
+    diagram: Diagram, columns: list[list[Vertex]], sizes: Sizes
+) -> tuple[list[list[Vertex]], list[list[Hop]]]:
     """A link gets a lane in each column that it skips, and its weight goes in the last lane."""
-    where = {seat.node: (i, seat) for i, column in enumerate(columns) for seat in column}
+    where = {vertex.node: (i, vertex) for i, column in enumerate(columns) for vertex in column}
     limits.DRAWN_EDGES.check(sum(where[k.target][0] - where[k.source][0] for k in diagram.links))
     routes, hops = [], [list[Hop]() for _ in columns[1:]]
     for link in diagram.links:
@@ -76,23 +76,24 @@ def _routes(
     return routes, hops
 
 
-def _lift_notes(column: list[Seat]) -> None:
+def _lift_notes(column: list[Vertex]) -> None:
     """The upper nodes' steepest edges come from below, so their notes go above."""
-    nodes = [seat for seat in column if seat.node]
-    for seat in nodes[: len(nodes) // 2]:
-        seat.words = seat.words and seat.words._replace(v=-seat.words.v)
+    nodes = [vertex for vertex in column if vertex.node]
+    for vertex in nodes[: len(nodes) // 2]:
+        if vertex.words:
+            vertex.words = vertex.words._replace(v=-vertex.words.v)
 
 
-def _joined(columns: list[list[Seat]], hops: list[list[Hop]], fits: list[Fit]) -> Layout:
+def _joined(columns: list[list[Vertex]], hops: list[list[Hop]], fits: list[Fit]) -> Placement:
     offsets = list(accumulate((fit.width for fit in fits), initial=0.0))
-    layout = Layout(columns, offsets, {}, {})
+    placement = Placement(columns, offsets, {}, {})
     for u, crossing, fit in zip(offsets, hops, fits, strict=False):
-        layout.labels.update({link: box.moved(u, 0) for link, box in fit.labels.items()})
+        placement.labels.update({link: box.moved(u, 0) for link, box in fit.labels.items()})
         for (link, start, _, _), line in zip(crossing, fit.curves, strict=True):
-            route = layout.routes.setdefault(link, [])
+            route = placement.routes.setdefault(link, [])
             if not start.node:
                 route.append(curve((route[-1].u1, start.v), (u + line.u0, start.v)))
                 if start.words:
-                    layout.labels[link] = start.words.moved(u, start.v)
+                    placement.labels[link] = start.words.moved(u, start.v)
             route.append(line._replace(u0=u + line.u0, u1=u + line.u1))
-    return layout
+    return placement

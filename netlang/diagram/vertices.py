@@ -4,27 +4,27 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from netlang.diagram.diagram import Link, Node
+from netlang.diagram.diagram import Link, Node, Phrase
 from netlang.diagram.geometry import Box
 from netlang.diagram.scene import BREAK
 from netlang.diagram.text import Text
 
 RADIUS = 17
 WIDEST_CIRCLE = 27  # a longer name gets a box with round corners
-CORNER = 10  # as round as Graphviz makes them
+CORNER = 10
 SMALL_RADIUS = 10  # of a neuron with nothing in it
 STUB = 24  # the arrows from a sum to its activation, and on to the result
 
 
 @dataclass(eq=False)
-class Seat:
-    """Boxes are relative to the seat. A seat with no node is a lane, which a long link runs in."""
+class Vertex:
+    """Boxes are relative to the vertex. A vertex with no node is a lane, which a long link runs in."""
 
     node: Node | None
     parts: list[Box] = field(default_factory=list)  # the node, then its activation and result
     words: Box | None = None  # a node's notes, or the weight in a lane
-    before: "list[Seat]" = field(default_factory=list)
-    after: "list[Seat]" = field(default_factory=list)
+    before: "list[Vertex]" = field(default_factory=list)
+    after: "list[Vertex]" = field(default_factory=list)
     v: float = 0
 
     @property
@@ -45,7 +45,7 @@ class Seat:
 
     @property
     def outlet(self) -> Box:
-        return self.parts[:2][-1]
+        return self.parts[1] if self.node and self.node.box else self.inlet
 
 
 class Sizes:
@@ -61,54 +61,59 @@ class Sizes:
     def circle(self, radius: float) -> Box:
         return self.box(2 * radius, 2 * radius, radius)
 
-    def words(self, lines: Sequence[Text]) -> Box:
-        width = max((line.width for line in lines), default=0)
-        return self.box(width, sum(line.height + 1 for line in lines))
+    def words(self, lines: Sequence[Phrase]) -> Box:
+        width = max((line.text.width for line in lines), default=0)
+        return self.box(width, sum(line.text.height + 1 for line in lines))
 
     def weight(self, label: Text) -> Box:
         return self.box(label.width + BREAK, label.height + 1)
 
-    def lane(self, link: Link, is_labelled: bool) -> Seat:
-        return Seat(None, words=self.weight(link.label) if link.label and is_labelled else None)
+    def lane(self, link: Link, is_labelled: bool) -> Vertex:
+        return Vertex(None, words=self.weight(link.label) if link.label and is_labelled else None)
 
-    def seats(self, columns: list[list[Node]]) -> list[list[Seat]]:
+    def vertices(self, columns: list[list[Node]]) -> list[list[Vertex]]:
         """Circles are of one size in a figure, and boxes of one width in a column."""
         radii = [_radius(node.lines) for column in columns for node in column]
         radius = max([RADIUS, *(r for r in radii if r <= WIDEST_CIRCLE)])
-        seats = []
+        vertices = []
         for column in columns:
             long = [n.lines for n in column if _radius(n.lines) > WIDEST_CIRCLE]
-            width = max((line.width + 24 for lines in long for line in lines), default=0)
-            height = max((sum(line.height for line in lines) + 16 for lines in long), default=0)
+            width = max((line.text.width + 24 for lines in long for line in lines), default=0)
+            height = max(
+                (sum(line.text.height for line in lines) + 16 for lines in long), default=0
+            )
             body = self.box(width, height, CORNER) if long else self.circle(radius)
-            seats.append([self._seat(node, body, column) for node in column])
-        return seats
+            vertices.append([self._vertex(node, body, column) for node in column])
+        return vertices
 
-    def _seat(self, node: Node, body: Box, column: list[Node]) -> Seat:
+    def _vertex(self, node: Node, body: Box, column: list[Node]) -> Vertex:
         if node.role == "dots":
-            return Seat(node, [Box(0, 0, 2, 9)])
+            return Vertex(node, [Box(0, 0, 2, 9)])
         if node.role == "constant" or not node.lines:
             body = self.circle(RADIUS - 3 if node.lines else SMALL_RADIUS)
         parts = [body]
         if node.box:
-            width = max(other.box.width for other in column if other.box)
+            width = max(other.box.text.width for other in column if other.box)
             rest = [self.box(max(width + 14, 32), 28, 3)]
-            rest += [self.words([node.result])] if node.result else []
+            if node.result:
+                rest.append(self.words([node.result]))
             parts = [body.moved(-rest[0].along - STUB / 2, 0)]
             for part in rest:
                 parts.append(part.moved(parts[-1].u + parts[-1].along + STUB + part.along, 0))
         if not node.notes:
-            return Seat(node, parts)
+            return Vertex(node, parts)
         notes = self.words(node.notes)
         u = parts[1].u if node.box and len(node.notes) == 1 and not node.result else parts[0].u
+        space = 4 if self.is_upright else 2
         reach = max(part.across for part in parts[:2])
-        return Seat(node, parts, notes.moved(u, reach + 2 + 2 * self.is_upright + notes.across))
+        return Vertex(node, parts, notes.moved(u, reach + space + notes.across))
 
 
-def _radius(lines: Sequence[Text]) -> float:
+def _radius(lines: Sequence[Phrase]) -> float:
     """Of the circle that holds these lines."""
-    top, radius = sum(line.height for line in lines) / 2, 0.0
-    for line in lines:
-        reach = max(abs(top), abs(top - line.height)) - 0.15 * line.size
-        radius, top = max(radius, math.hypot(line.width / 2, reach)), top - line.height
+    top, radius = sum(line.text.height for line in lines) / 2, 0.0
+    for _, text in lines:
+        reach = max(abs(top), abs(top - text.height)) - 0.15 * text.size
+        radius = max(radius, math.hypot(text.width / 2, reach))
+        top -= text.height
     return math.ceil(radius + 3.5)

@@ -1,17 +1,10 @@
-"""Checks of what a caller hands to `draw` and `plot`, which from Python may be anything."""
+"""Finding the node that an option names."""
 
 from collections.abc import Sequence
-from numbers import Integral
 
 from netlang.builder.statements import plain_name
 from netlang.errors import did_you_mean, error, listing
 from netlang.ir.network import Network
-
-
-def whole(given: object, what: str) -> int:
-    if isinstance(given, bool) or not isinstance(given, Integral):
-        raise error(f"{what} cannot be {given!r}", hint="give a whole number")
-    return int(given)
 
 
 def neuron(network: Network, word: object, purpose: str) -> str:

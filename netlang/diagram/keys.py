@@ -1,0 +1,18 @@
+"""What each item of a figure stands for, so that it can be named, hidden or clicked."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "node", "sum", "activation", "value", "weight", "bias",  # each has a `node`
+    "constant", "dots", "caption",  # each has a `column`
+    "title", "footer",
+]  # fmt: skip
+
+
+class Key(NamedTuple):
+    """Items that show one thing, such as an edge and its weight, have equal keys."""
+
+    kind: Kind
+    node: str | None = None
+    source: str | None = None  # where a weight's edge into the node starts
+    column: int | None = None
