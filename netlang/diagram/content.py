@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from netlang import limits
 from netlang.diagram import captions, elision, text
@@ -43,19 +44,11 @@ class Content:
         limits.DRAWN_NODES.check(sum(map(len, self.shown)))
 
     def diagram(self) -> Diagram:
+        nodes = {name: self._node(name) for name in chain(*self.shown) if name is not None}
         columns = [
-            [
-                self._node(name) if name is not None else Node(Key("dots", column=i), "dots")
-                for name in column
-            ]
-            for i, column in enumerate(self.shown)
+            [Node(Key("dots", column=i), "dots") if name is None else nodes[name] for name in names]
+            for i, names in enumerate(self.shown)
         ]
-        nodes = {
-            node.key.node: node
-            for column in columns
-            for node in column
-            if node.key.node is not None
-        }
         neurons = [self.network.neuron(name) for name in nodes if self.network.is_neuron(name)]
         links = [link for neuron in neurons for link in self._links(neuron, nodes)]
         for neuron in neurons:
@@ -168,7 +161,8 @@ class Content:
                 before.append(Node(one, "constant", [Phrase(one, text.number("1", NAME))]))
             yield self._weighted(Link(key, before[-1], node), neuron, neuron.bias, None)
         elif mode == "label" and not self.shared and neuron.column not in self.crowded:
-            if bias := self.wording.bias(neuron):
+            bias = self.wording.bias(neuron)
+            if bias:
                 node.notes.insert(0, Phrase(key, bias))
 
     def _shade(self, nodes: Mapping[str, Node]) -> None:
@@ -195,10 +189,9 @@ class Content:
     def _captions(self) -> list[list[Phrase]]:
         is_bare_unit = self.is_classroom and len(self.network.neurons) == 1
         has_activation = self.layered and not self.is_classroom
+        headings = captions.headings(self.wording, self.layered and not is_bare_unit)
         found = []
-        for i, lines in enumerate(
-            captions.headings(self.wording, self.layered and not is_bare_unit)
-        ):
+        for i, lines in enumerate(headings):
             is_elided = not {*self.network.columns[i]} <= {*self.shown[i]}
             lines += captions.details(self.network, i, is_elided, has_activation)
             found.append([Phrase(Key("caption", column=i), line) for line in lines])

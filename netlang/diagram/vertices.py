@@ -18,7 +18,7 @@ STUB = 24  # the arrows from a sum to its activation, and on to the result
 
 @dataclass(eq=False)
 class Vertex:
-    """Boxes are relative to the vertex. A vertex with no node is a lane, which a long link runs in."""
+    """Boxes are relative to it. With no node it is a lane, which a long link runs in."""
 
     node: Node | None
     parts: list[Box] = field(default_factory=list)  # the node, then its activation and result

@@ -65,8 +65,8 @@ class Chart(Picture):
                 element.attrib.pop(key, None)
         root.attrib |= {"xmlns": _SVG[1:-1], "role": "img", "stroke-linejoin": "round"}
         for tag, words in (("desc", self.description), ("title", self.title)):
-            root.insert(0, element := ElementTree.Element(tag))
-            element.text = words
+            root.insert(0, ElementTree.Element(tag))
+            root[0].text = words
         return ElementTree.tostring(root, "unicode").encode() + b"\n"
 
 

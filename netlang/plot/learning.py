@@ -12,12 +12,12 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from netlang.data.dataset import Dataset
-from netlang.diagram.theme import theme_named
+from netlang.diagram.theme import THEMES
 from netlang.errors import counted, error
 from netlang.ir.network import Network
-from netlang.plot import points
+from netlang.options.plotting import PlotOptions
 from netlang.plot.chart import Chart
-from netlang.plot.plot import plot
+from netlang.plot.plot import of_rows
 from netlang.progress import progress
 from netlang.report.base import Picture
 
@@ -27,7 +27,7 @@ FRAME_MS, LAST_FRAME_MS = 300, 2500
 
 
 def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
-    colors = theme_named(theme)
+    colors = THEMES[PlotOptions(theme=theme).theme]
 
     def paint(figure: Figure) -> str:
         figure.set_size_inches(4.6, 2.8)
@@ -41,8 +41,9 @@ def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
         )
         axes.set_ylim(bottom=0)
         axes.spines[["top", "right"]].set_visible(False)
-        for axis in [axes.xaxis, axes.yaxis][: 1 + (what == "mistakes")]:
-            axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        if what == "mistakes":
+            axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         ends = f", from {losses[0]:.2g} to {losses[-1]:.2g}" if losses else ""
         return f"A plot of the {what} over {counted(len(losses), 'epoch')}{ends}."
 
@@ -54,7 +55,7 @@ class Animation(Picture):
 
     def __init__(self, frames: list[tuple[int, Network]], data: Dataset | None, theme: str) -> None:
         check_animates(frames[0][1])
-        self._frames, self._data, self._theme = frames, data, theme
+        self._frames, self._data, self._options = frames, data, PlotOptions(theme=theme)
         self.title = f"Training of {frames[0][1].name}"
         self.description = f"The net's plot changing over {counted(frames[-1][0], 'step')}."
 
@@ -62,30 +63,19 @@ class Animation(Picture):
         images = []
         with progress("animating", len(self._frames), "frames") as advance:
             for steps, network in self._frames:
-                network = replace(
-                    self._data.labelled(network) if self._data else network, title=f"step {steps:,}"
-                )
-                found = (
-                    points.of_data(network, self._data) if self._data else points.expected(network)
-                )
-                chart = plot(network, found, None, {}, "input", None, self._theme)
+                shown = self._data.labelled(network) if self._data else network
+                chart = of_rows(replace(shown, title=f"step {steps:,}"), self._data, self._options)
                 chart.dpi = FRAME_DPI
                 images.append(Image.open(io.BytesIO(chart.bytes("png"))))
                 advance(1)
         # The legend's width changes with the equations, so the frames need a common canvas.
         size = max(image.width for image in images), max(image.height for image in images)
-        canvases = [Image.new("RGB", size, theme_named(self._theme).paper) for _ in images]
+        canvases = [Image.new("RGB", size, THEMES[self._options.theme].paper) for _ in images]
         for canvas, image in zip(canvases, images, strict=True):
             canvas.paste(image)
         durations = [FRAME_MS] * (len(images) - 1) + [LAST_FRAME_MS]
-        canvases[0].save(
-            file := io.BytesIO(),
-            "GIF",
-            save_all=True,
-            append_images=canvases[1:],
-            duration=durations,
-            loop=0,
-        )
+        file, (first, *rest) = io.BytesIO(), canvases
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
         yield file.getvalue()
 
     def html(self, digits: int = 4) -> str:
@@ -102,4 +92,4 @@ class Animation(Picture):
 def check_animates(network: Network) -> None:
     if len(network.inputs) > 2:
         message = f"a net with {len(network.inputs):,} inputs has no plane to animate"
-        raise error(message, hint="--animate takes nets with one or two; --curve takes any")
+        raise error(message, hint="an animation takes one or two; a learning curve takes any")

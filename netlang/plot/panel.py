@@ -9,13 +9,16 @@ from matplotlib.axes import Axes
 
 from netlang.batch.arrays import Array
 from netlang.diagram import text
-from netlang.diagram.diagram import NUMBER, Options
+from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES, Theme
 from netlang.diagram.wording import Wording
-from netlang.document.numbers import brief, typeset
+from netlang.document.notation import Unicode, linear_sum
+from netlang.document.numbers import as_number, brief, typeset
 from netlang.errors import error
+from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import simplest, to_float
-from netlang.plot.plane import MOST_REMARKS, Line, Plane
+from netlang.options.drawing import DrawOptions
+from netlang.plot.plane import MOST_REMARKS, Boundary, Plane
 from netlang.plot.points import Points
 from netlang.plot.regions import Regions
 
@@ -27,6 +30,22 @@ MARKERS = "os^DvP<X>*"
 MORE_COLORS = ("#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b6fd0")  # Okabe and Ito
 
 
+class Lettering(Unicode):
+    """Formulas for Matplotlib, with each node as a figure words it."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording = wording
+
+    def name(self, name: str) -> str:
+        return self.wording.node(name, NUMBER).for_matplotlib
+
+    def is_letter(self, formula: Formula) -> bool:
+        if not isinstance(formula, Variable):
+            return False
+        name = self.wording.node(formula.name, NUMBER)
+        return name.width < 30 and (name.is_maths or name.runs[0].italic)
+
+
 class Panel:
     """`neurons` is one neuron, or a softmax group."""
 
@@ -34,7 +53,10 @@ class Panel:
         self, axes: Axes, plane: Plane, points: Points, neurons: tuple[str, ...], theme: Theme
     ) -> None:
         self.axes, self.plane, self.neurons, self.theme = axes, plane, neurons, theme
-        self.network, self.wording = plane.network, Wording(plane.network, Options())
+        self.network, self.wording = plane.network, Wording(plane.network, DrawOptions())
+        self.lettering = Lettering(self.wording)
+        self.name = self.lettering.name
+        self.equations: list[str] = []
         blank = np.full(len(plane.spots), np.nan)
         targets = np.array([points.targets.get(name, blank) for name in neurons]).T
         shown = plane.shown & ~np.isnan(targets).all(axis=1)
@@ -64,22 +86,13 @@ class Panel:
         axes.set_xlabel(self.name(plane.axes[0]))
         axes.set_xlim(self.limits[0])
         for axis, values in zip((axes.xaxis, axes.yaxis), self.spots.T, strict=False):
-            if (
-                2 <= len(ticks := np.unique(values.round(2))) <= 3
-                and (ticks == ticks.round()).all()
-            ):
+            ticks = np.unique(values.round(2))
+            if 2 <= len(ticks) <= 3 and (ticks == ticks.round()).all():
                 axis.set_ticks(ticks)
 
-    def name(self, node: str) -> str:
-        return self.wording.node(node, NUMBER).for_matplotlib
-
     def _name_y_axis(self, node: str) -> None:
-        turn = 0 if self._is_short(node) else 90
+        turn = 0 if self.lettering.is_letter(Variable(node)) else 90
         self.axes.set_ylabel(self.name(node), rotation=turn, va="center", labelpad=12)
-
-    def _is_short(self, node: str) -> bool:
-        name = self.wording.node(node, NUMBER)
-        return name.width < 30 and (name.is_maths or name.runs[0].italic)
 
     def _limits(self, axis: int, points: Points) -> tuple[float, float]:
         values = self.plane.spots[:, axis].tolist()
@@ -93,12 +106,9 @@ class Panel:
         return low - margin, high + margin
 
     def _colors(self) -> Iterator[str]:
-        theme = self.theme
-        return cycle(
-            [theme.ink]
-            if theme is THEMES["print"]
-            else [theme.positive, theme.negative, *MORE_COLORS]
-        )
+        if self.theme is THEMES["print"]:
+            return cycle([self.theme.ink])
+        return cycle([self.theme.positive, self.theme.negative, *MORE_COLORS])
 
     def _regions(self) -> None:
         theme, count = self.theme, len(self.neurons)
@@ -134,10 +144,8 @@ class Panel:
 
     def _on_and_off(self) -> tuple[str, str]:
         """The words for a single output's two levels."""
-        name, classes = (
-            self.name(self.neurons[0]),
-            self.network.neuron(self.neurons[0]).look.classes,
-        )
+        name = self.name(self.neurons[0])
+        classes = self.network.neuron(self.neurons[0]).look.classes
         if classes and len(classes) == 2:
             off, on = (text.plain(word, NUMBER).for_matplotlib for word in classes)
             return on, off
@@ -147,43 +155,36 @@ class Panel:
         return f"{name} = 1", f"{name} = {typeset(str(self.off))}"
 
     def _lines(self) -> None:
-        first = [neuron for neuron in self.network.behind(self.neurons) if neuron.column == 1]
-        lines = [self.plane.line(neuron) for neuron in first if not neuron.softmax]
-        lines = [line for line in lines if any(line.weights)]
+        lines = self.plane.boundaries(self.neurons)
         if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
             self.lines_left_out = len(lines)
             return
         for i, line in enumerate(lines):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
-            looks: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
+            style: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
             ends = self._ends(line)
-            words = self._equation(line) + " (out of view)" * (not ends.size)
-            self.axes.plot(*ends, **looks, label=words, zorder=2)
+            words = self._equation(line)
+            self.equations.append(words if ends.size else f"{words} (out of view)")
+            self.axes.plot(*ends, **style, label=self.equations[-1], zorder=2)
 
-    def _ends(self, line: Line) -> Array:
+    def _ends(self, line: Boundary) -> Array:
         """Where a line meets the frame. It is cut here, since SVG can clip only by an id."""
         scale = max(map(abs, line.weights))
         bias, *weights = (to_float(number / scale) for number in (line.bias, *line.weights))
         ends = []
         for axis, other in ((0, 1), (1, 0)):
-            for side in self.limits[axis] if weights[other] else ():
+            if weights[other] == 0:
+                continue
+            for side in self.limits[axis]:
                 place = -(bias + weights[axis] * side) / weights[other]
                 if self.limits[other][0] - 1e-9 <= place <= self.limits[other][1] + 1e-9:
                     ends.append((side, place) if other else (place, side))
         return np.array([min(ends), max(ends)] if ends else []).reshape(-1, 2).T
 
-    def _equation(self, line: Line) -> str:
-        terms = []
-        for number, axis in zip([*line.weights, line.bias], [*self.plane.axes, ""], strict=True):
-            digits = brief(simplest(abs(number)), 3)
-            if axis and (any(c in digits for c in "/e") or not self._is_short(axis)):
-                digits += "·"
-            factor = "" if axis and abs(number) == 1 else typeset(digits)
-            terms += [f"{'−' if number < 0 else '+'} {factor}{axis and self.name(axis)}"] * bool(
-                number
-            )
-        left = " ".join(terms)
-        return f"{self.name(line.neuron)}:  {left[2:] if left[0] == '+' else '−' + left[2:]} = 0"
+    def _equation(self, line: Boundary) -> str:
+        terms = [*zip(line.weights, map(Variable, self.plane.axes), strict=True), (line.bias, None)]
+        total = linear_sum(terms, shown=lambda number: as_number(brief(simplest(number), 3)))
+        return f"{self.name(line.neuron)}:  {self.lettering.write(apply('==', total, 0))}"
 
     def _points(self) -> None:
         theme, size = self.theme, 10 if len(self.spots) <= MOST_REMARKS else 5
@@ -211,8 +212,8 @@ class Panel:
     def _mark(
         self, spots: Array, label: str, marker: str, size: float, edge: str, fill: str
     ) -> None:
-        looks: dict[str, Any] = {"ms": size, "mec": edge, "mfc": fill, "mew": min(1.5, size / 5)}
-        self.axes.plot(*spots.T, marker=marker, linestyle="none", label=label, zorder=3, **looks)
+        style: dict[str, Any] = {"ms": size, "mec": edge, "mfc": fill, "mew": min(1.5, size / 5)}
+        self.axes.plot(*spots.T, marker=marker, linestyle="none", label=label, zorder=3, **style)
 
     def _remark(self, remarks: list[str]) -> None:
         """Points that fall together share one remark."""
@@ -220,14 +221,16 @@ class Panel:
         groups: list[tuple[Array, list[str]]] = []
         for spot, remark in zip(self.spots, remarks, strict=False):
             near = (words for place, words in groups if (abs(place - spot) < spans / 12).all())
-            if (words := next(near, None)) is None:
-                groups.append((spot, words := []))
-            words += [remark] * (remark not in words)
+            words = next(near, None)
+            if words is None:
+                groups.append((spot, [remark]))
+            elif remark not in words:
+                words.append(remark)
         box = {"facecolor": self.theme.paper, "edgecolor": "none", "alpha": 0.75, "pad": 1}
         for spot, words in groups:
-            looks: dict[str, Any] = {"ha": "center", "va": "bottom", "fontsize": 9, "bbox": box}
+            style: dict[str, Any] = {"ha": "center", "va": "bottom", "fontsize": 9, "bbox": box}
             self.axes.annotate(
-                "\n".join(words), tuple(spot), (0, 12), textcoords="offset points", **looks
+                "\n".join(words), tuple(spot), (0, 12), textcoords="offset points", **style
             )
 
     def _curves(self) -> None:
@@ -235,13 +238,8 @@ class Panel:
             xs = np.linspace(*self.limits[0], CURVE_POINTS)
             curves = self.plane.predictor(self.neurons).predict(xs[:, None])[0].T
             for name, ys, color, dashes in zip(self.neurons, curves, self._colors(), cycle(DASHES)):
-                self.axes.plot(
-                    xs,
-                    ys,
-                    color=color,
-                    linestyle=dashes,
-                    label=self._class_name(name) if len(self.neurons) > 1 else self.name(name),
-                )
+                label = self._class_name(name) if len(self.neurons) > 1 else self.name(name)
+                self.axes.plot(xs, ys, color=color, linestyle=dashes, label=label)
         spots = np.column_stack([self.spots[:, 0], self.targets[:, 0]])
         size = 8 if len(spots) <= MOST_REMARKS else 4
         if len(spots):

@@ -13,15 +13,17 @@ from netlang.batch.predict import Predictor, outputs_of
 from netlang.batch.program import Program
 from netlang.document.numbers import brief, typeset
 from netlang.errors import counted, error, listing
-from netlang.ir.network import Input, Layer, Network, Neuron
+from netlang.ir.complete import CompleteNeuron, complete
+from netlang.ir.network import Input, Layer, Network
 from netlang.ir.sketch import cannot_run
 from netlang.maths.numbers import Number, exact, to_float
+from netlang.options.hosts import spelt
 from netlang.plot.points import Points
 
 MOST_REMARKS = 16
 
 
-class Line(NamedTuple):
+class Boundary(NamedTuple):
     """Where a neuron's sum is 0: bias + weights · axes = 0."""
 
     neuron: str
@@ -39,32 +41,35 @@ class Plane(NamedTuple):
 
     def predictor(self, neurons: Sequence[str]) -> Predictor:
         """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
-        network = self.network
+        network, net, kept = self.network, complete(self.network), []
+        for neuron in network.behind(neurons):
+            bias, weights = self._terms(net.neuron(neuron.name))
+            weights = weights or {self.axes[0]: 0}
+            sources, numbers = tuple(weights), tuple(weights.values())
+            kept.append(neuron._replace(sources=sources, weights=numbers, bias=bias, edge_looks=()))
         sliced = replace(
             network,
             inputs=tuple(network.inputs[network.index[axis]] for axis in self.axes),
-            neurons=tuple(map(self._sliced, network.behind(neurons))),
+            neurons=tuple(kept),
             layers=(Layer("input", tuple(self.axes)), Layer("output", tuple(neurons))),
             expectations=(),
         )
         return Predictor(sliced, cache(lambda: Program(sliced)))
 
-    def line(self, neuron: Neuron) -> Line:
-        bias, weights = self._terms(neuron)
-        return Line(neuron.name, bias, [Fraction(weights.get(axis, 0)) for axis in self.axes])
+    def boundaries(self, neurons: Sequence[str]) -> list[Boundary]:
+        """Of the first column's neurons that these depend on."""
+        net, found = complete(self.network), []
+        for neuron in self.network.behind(neurons):
+            if neuron.column == 1 and not neuron.softmax:
+                bias, weights = self._terms(net.neuron(neuron.name))
+                slopes = [Fraction(weights.get(axis, 0)) for axis in self.axes]
+                found.append(Boundary(neuron.name, bias, slopes))
+        return [boundary for boundary in found if any(boundary.weights)]
 
-    def _sliced(self, neuron: Neuron) -> Neuron:
-        bias, weights = self._terms(neuron)
-        weights = weights or {self.axes[0]: 0}
-        return neuron._replace(
-            sources=tuple(weights), weights=tuple(weights.values()), bias=bias, edge_looks=()
-        )
-
-    def _terms(self, neuron: Neuron) -> tuple[Fraction, dict[str, Number]]:
+    def _terms(self, neuron: CompleteNeuron) -> tuple[Fraction, dict[str, Number]]:
         """The bias with all that the fixed inputs add to it, and the other sources' weights."""
-        bias, weights = Fraction(self.network.resolve(neuron.bias) or 0), {}
-        for source, value in zip(neuron.sources, neuron.weights, strict=True):
-            weight = self.network.resolve(value) or 0
+        bias, weights = Fraction(neuron.bias), {}
+        for source, weight in zip(neuron.sources, neuron.weights, strict=True):
             if source not in self.fixed:
                 weights[source] = weight
             elif self.fixed[source]:
@@ -78,7 +83,8 @@ def of_inputs(
     names = network.input_names
     axes = list(axes or [name for name in names if name not in at][:2])
     if len({*axes} - {*at}) != len(axes) or len(axes) not in (1, 2):
-        hint = f"name one or two inputs that --at leaves free, as in --axes {','.join(names[:2])}"
+        example = spelt("axes", ",".join(names[:2]))
+        hint = f"name one or two inputs that {spelt('at')} leaves free, as in {example}"
         raise error("these are not the axes of a plot", hint=hint)
     fixed, shown = {}, np.ones(len(points.inputs), bool)
     for node, values in zip(network.inputs, points.inputs.T, strict=True):
@@ -87,9 +93,8 @@ def of_inputs(
         if points.is_data:
             fixed[node.name] = at.get(node.name, exact(float(f"{values.mean():.3g}")))
         else:
-            fixed[node.name] = at.get(
-                node.name, exact(values[0]) if len(values) else node.values[0]
-            )
+            first = exact(values[0]) if len(values) else node.values[0]
+            fixed[node.name] = at.get(node.name, first)
             shown &= values == to_float(fixed[node.name])
     spots = points.inputs[:, [names.index(axis) for axis in axes]]
     return Plane(network, axes, fixed, spots, shown, [])
@@ -115,9 +120,12 @@ def of_hidden(network: Network, points: Points) -> Plane:
     inputs = tuple(Input(name, look=network.neuron(name).look) for name in axes)
     layers = Layer("input", axes), network.layers[-1]
     tail = replace(network, inputs=inputs, neurons=rest, layers=layers, expectations=())
-    remarks = [
-        typeset(f"({', '.join(brief(exact(x), 3).removesuffix('.0') for x in row)})")
-        for row in (points.inputs if points.inputs.size <= 2 * MOST_REMARKS else ())
-    ]
+    remarks = []
+    if points.inputs.size <= 2 * MOST_REMARKS:
+        remarks = [f"({', '.join(short(exact(x)) for x in row)})" for row in points.inputs]
     spots = outputs_of(network, axes, points.inputs)
     return Plane(tail, list(axes), {}, spots, np.ones(len(spots), bool), remarks)
+
+
+def short(value: Number) -> str:
+    return typeset(brief(value, 3).removesuffix(".0"))

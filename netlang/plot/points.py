@@ -26,8 +26,10 @@ def expected(network: Network) -> Points:
     if any(expectation.inputs is None for expectation in network.expectations):
         limits.POINTS.check(row_count(network))
     found = examples(network)
+    if network.is_sketch:
+        return Points(found.floats, found.targets, {})
     missed: dict[str, set[tuple[float, ...]]] = {name: set() for name in found.targets}
-    for chunk, positions in () if network.is_sketch else cases(network, Program(network)):
+    for chunk, positions in cases(network, Program(network)):
         rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
         for expectation in (network.expectations[i] for i in positions):
             for name, formula in zip(expectation.neurons, expectation.formulas, strict=True):
