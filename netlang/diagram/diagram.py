@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from netlang.diagram.keys import Key
 from netlang.diagram.text import Text
+from netlang.options.drawing import DrawOptions
+
+Options = DrawOptions
 
 DIRECTIONS = {"right": "LR", "down": "TB", "left": "RL", "up": "BT"}  # and DOT's words for them
 NAME, NUMBER, NOTE, CAPTION, TITLE = 13, 10, 9.5, 11, 13  # font sizes

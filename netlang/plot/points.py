@@ -1,17 +1,22 @@
 """The points of a plot: rows of inputs, what is wanted of them, and where the net is wrong."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from netlang import limits
 from netlang.batch.arrays import Array, quotient
-from netlang.batch.check import holds
-from netlang.batch.examples import blamed_on, cases, examples
-from netlang.batch.grid import row_count
+from netlang.batch.chunk import evaluated
+from netlang.batch.examples import examples
+from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
 from netlang.data.dataset import Dataset
+from netlang.interpreter.check import blamed_on, misses
+from netlang.interpreter.forward import forward
 from netlang.ir.network import Network
+from netlang.maths.numbers import to_float
 from netlang.training.scoring import mistakes
 
 
@@ -29,18 +34,32 @@ def expected(network: Network) -> Points:
     if network.is_sketch:
         return Points(found.floats, found.targets, {})
     missed: dict[str, set[tuple[float, ...]]] = {name: set() for name in found.targets}
-    for chunk, positions in cases(network, Program(network)):
-        rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
-        for expectation in (network.expectations[i] for i in positions):
-            for name, formula in zip(expectation.neurons, expectation.formulas, strict=True):
-                with blamed_on(expectation):
-                    fails = ~chunk.flat(holds(chunk, name, formula, expectation.within))
-                missed.setdefault(name, set()).update(map(tuple, rows[fails]))
+    for name, rows in _missed(Program(network)):
+        missed.setdefault(name, set()).update(map(tuple, rows))
     inputs = found.floats
     wrong = {
         name: np.array([tuple(r) in rows for r in inputs], bool) for name, rows in missed.items()
     }
     return Points(inputs, found.targets, wrong)
+
+
+def _missed(program: Program) -> Iterator[tuple[str, Iterable[Iterable[float]]]]:
+    """Neurons, each with rows on which it is wrong."""
+    rules = []
+    for expectation in program.network.expectations:
+        if expectation.inputs is None:
+            pairs = zip(expectation.neurons, expectation.formulas, strict=True)
+            rules += [replace(expectation, neurons=(n,), formulas=(f,)) for n, f in pairs]
+            continue
+        with blamed_on(expectation):
+            for miss in misses(forward(program.net, expectation.inputs), expectation):
+                yield miss.neuron, [map(to_float, expectation.inputs)]
+    if rules:
+        for chunk in evaluated(program, every_row(program.network)):
+            rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
+            for rule in rules:
+                with blamed_on(rule):
+                    yield rule.neurons[0], rows[chunk.failing(rule, program)]
 
 
 def of_data(network: Network, data: Dataset) -> Points:
