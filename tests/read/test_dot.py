@@ -121,7 +121,7 @@ REFUSALS = {
     "x -> y -> z -> y": "cycle",
     'x -> y; y [label="relu or tanh"]': "names relu and tanh",
     "x -> y; y [label=relu, activation=tanh]": "the label says relu",
-    "{a b} -> y; a [label=1]; b [label=0]": "--constant a",
+    "{a b} -> y; a [label=1]; b [label=0]": 'constant="a"',
     '{x b} -> y; b [label="bias = -3"]': "unclear what the number",
     "x -> {h bias} -> y": "looks like a bias, but is fed",
     "x -> y; i -> y; i [style=invis]": "invisible node feeds",
@@ -152,7 +152,7 @@ def test_an_undirected_graph_gets_a_hint():
 
 def test_x0_is_an_input_until_it_is_called_a_constant():
     body = "x0 -> y [label=3]; x -> y [label=2]"
-    assert "--constant x0" in drawn(body).warnings[0].message
+    assert 'constant="x0"' in drawn(body).warnings[0].message
     assert neurons(body, constant="x0") == {"y": (None, 3, X)}
 
 

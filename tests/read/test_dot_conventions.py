@@ -86,8 +86,8 @@ def test_roles(body):
 REFUSALS = {
     "age [shape=none]; age -> n -> {y z}": "only the caption",
     "subgraph cluster_in { p q } x -> {p q} -> y": "only the caption",
-    "subgraph cluster_h { c m n } {p q} -> {m n}; {c m n} -> y": "--constant c",
-    "{p q} -> {h1 h2}; {h1 h2 h3} -> y": "--constant h3",
+    "subgraph cluster_h { c m n } {p q} -> {m n}; {c m n} -> y": 'constant="c"',
+    "{p q} -> {h1 h2}; {h1 h2 h3} -> y": 'constant="h3"',
     "{p q} -> {h1 h2 h3}; {h1 h2} -> y": "unused hidden neuron",
     "{p q} -> {o1 o2}; o3": "looks like an output",
     "node [shape=box]; p; q; node [shape=circle]; p -> y": "unused input or only a remark",

@@ -13,28 +13,25 @@ def absorb(graph: Graph, units: Units, has_labels: bool) -> None:
     inputs = _in_clusters(graph, units, r"^(cluster_?)?in$|input")
     hidden = _in_clusters(graph, units, "hidden|output")
     hidden.update(unit for unit in units.values() if labels.is_like_hidden(unit.words))
-    sources = [unit for unit in units.values() if not unit.feeds and unit.targets]
+    sources = [unit for unit in units.values() if not unit.is_hidden]
     pointers = [unit for unit in sources if all(_may_be_input(t, hidden) for t in unit.targets)]
     # Nobody draws a first layer in which each neuron has one source of its own.
     is_row = sum(len(unit.targets) == 1 for unit in pointers) > 1
-    captions = set()
     for unit in pointers:
         if _is_caption(unit, inputs, is_row or has_labels):
-            captions.add(unit)
+            del units[unit.node.id.text]
             for target in unit.targets:
                 target.feeds.clear()
             if len(unit.targets) == 1 and unit.node.shape != "point":
-                _caption(unit.targets[0], text.caption(unit.node))
+                _caption(unit.targets[0], unit.caption)
                 unit.targets[0].caption_id = unit.node.id.text
-    for name in [name for name, unit in units.items() if unit in captions]:
-        del units[name]
 
 
 def _in_clusters(graph: Graph, units: Units, pattern: str) -> set[Unit]:
     """The members of the clusters that are so called."""
     found: set[Unit] = set()
     for cluster in graph.clusters:
-        title = text.words(cluster.label) if cluster.label else cluster.name
+        title = text.title(cluster) or cluster.name
         if re.search(pattern, title, re.IGNORECASE):
             found.update(members(cluster, units))
     return found
@@ -46,9 +43,9 @@ def _may_be_input(unit: Unit, hidden: set[Unit]) -> bool:
         return False
     if any(feed.weight for feed in unit.feeds.values()):
         return False
-    words = text.caption(unit.node)
+    words = unit.caption
     computes = unit.is_sum or labels.activations(words) or labels.stated_bias(words)
-    return not computes and not {"bias", "threshold", "activation"} & unit.node.own.keys()
+    return not computes and not unit.node.is_given_numbers
 
 
 def _is_caption(unit: Unit, inputs: set[Unit], is_likely: bool) -> bool:

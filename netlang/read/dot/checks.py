@@ -21,12 +21,12 @@ def check_is_one_unit(node: Node) -> None:
     else:
         return
     hint = "draw a node for each input and neuron, and a layer as: subgraph cluster_h { h1 h2 }"
-    raise error(message, node.settings.get("label", node.id).span, hint)
+    raise error(message, node.label.span, hint)
 
 
 def check_is_a_neuron(unit: Unit) -> None:
     """A drawing of a computation has nodes that no neuron can stand for."""
-    words = text.bare(text.caption(unit.node))
+    words = text.bare(unit.caption)
     if re.fullmatch(r"(?i)[*×⊗∏]|mul|matmul|(arg ?)?max|dropout|batch ?norm\w*", words):
         message = f"'{unit.name}' seems to be an operation, and not a neuron"
         raise error(message, unit.span, "remove it: a neuron adds up its weighted sources")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from netlang.builder.findings import Findings
 from netlang.errors import error, one_of
 from netlang.ir.network import Symbol
+from netlang.options.hosts import spelt
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Graph
 from netlang.read.dot.spares import series
@@ -59,7 +60,7 @@ def _shows_an_input_value(unit: Unit) -> bool:
 
 
 def _check_is_no_bias(unit: Unit) -> None:
-    if unit.label == "+1" or re.fullmatch(r"(?i)bias[ _0-9]*", text.caption(unit.node)):
+    if unit.label == "+1" or re.fullmatch(r"(?i)bias[ _0-9]*", unit.caption):
         hint = "a bias node is a constant, so remove the edges into it"
         raise error(f"'{unit.name}' looks like a bias, but is fed", unit.span, hint)
 
@@ -89,7 +90,9 @@ def _value_in_label(unit: Unit, numbered: Unit | None) -> int | None:
     value = labels.constant(unit.words)
     if value is not None and numbered and unit.words != "+1":
         message = f"'{unit.name}' may be the constant 1, or an input as '{numbered.name}' is"
-        raise error(message, unit.span, f"give --constant {unit.name}, or label the inputs by name")
+        raise error(
+            message, unit.span, f"give {spelt('constant', unit.name)}, or label the inputs by name"
+        )
     return value
 
 
@@ -102,7 +105,7 @@ def _find_bias_units(graph: Graph, units: Units, follows_convention: bool) -> No
         return
     early = [unit for unit in sources if unit not in late and unit.constant is None]
     in_hidden_layer = _in_hidden_layers(graph, units)
-    hidden = [unit for unit in units.values() if unit.feeds and unit.targets]
+    hidden = [unit for unit in units.values() if unit.is_hidden]
     hidden_series = series(hidden) - series(early)
     hidden_names = {text.bare(unit.words) for unit in hidden}
     is_lettered = any(re.fullmatch(r"[aA][0-9]*", text.bare(unit.words)) for unit in early)
@@ -118,7 +121,7 @@ def _find_bias_units(graph: Graph, units: Units, follows_convention: bool) -> No
             unit.constant = unit.constant or 1
         elif not unit.constant and (unit in in_hidden_layer or series([unit]) & hidden_series):
             message = f"nothing feeds '{unit.name}', so it may be a bias unit or an input"
-            hint = f"give --constant {unit.name}, or name and group it as the inputs are"
+            hint = f"give {spelt('constant', unit.name)}, or name and group it as the inputs are"
             raise error(message, unit.span, hint)
     if follows_convention and len(early) > 1:
         for unit in early:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.errors import Diagnostic, Source, counted, error, listing
+from netlang.options.hosts import spelt
 from netlang.read.dot import (
     captions,
     checks,
@@ -32,7 +33,7 @@ def read(source: Source, named_constants: Sequence[str]) -> st.File:
 def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
     if "netlang" in graph.top.inherited("graph"):
         if named_constants:
-            raise error("this graph names its own constants", hint="leave --constant out")
+            raise error("this graph names its own constants", hint=f"leave out {spelt('constant')}")
         return literal.definition(graph)
     visible = pruning.visible_edges(graph)
     by_id = _units(graph, visible, named_constants)
@@ -54,9 +55,8 @@ def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
         if unit.constant is None:
             body += statements.edges_into(unit)
             body.append(statements.node(unit))
-    title = graph.top.label
-    if title and text.words(title):
-        body.append(st.Title(text.shown(text.words(title)), title.span))
+    if title := text.title(graph.top):
+        body.append(st.Title(text.shown(title), graph.name.span))
 
     name = st.Name(text.words(graph.name) or "drawing", graph.name.span)
     note = _account(units, inputs, outputs, _left_out(graph, visible, by_id))
@@ -116,7 +116,8 @@ def _account(
         parts.append(f"left out: {listing(left_out)}")
     doubtful = _names(constants.doubtful(inputs))
     if doubtful:
-        parts.append(f"if {listing(doubtful)} is always 1, give --constant {','.join(doubtful)}")
+        option = spelt("constant", ",".join(doubtful))
+        parts.append(f"if {listing(doubtful)} is always 1, give {option}")
     return Diagnostic(f"the drawing is read with {'; '.join(parts)}", severity="note")
 
 

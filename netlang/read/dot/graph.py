@@ -42,6 +42,15 @@ class Node(NamedTuple):
         return self.inherited | self.own
 
     @property
+    def label(self) -> Id:
+        return self.settings.get("label", self.id)
+
+    @property
+    def is_given_numbers(self) -> bool:
+        """Whether it has an attribute that only a neuron can have."""
+        return not self.own.keys().isdisjoint(("bias", "threshold", "activation"))
+
+    @property
     def shape(self) -> str:
         return setting(self.settings, "shape") or "ellipse"
 
@@ -164,7 +173,8 @@ class Graph:
         """A strict graph has one edge between two nodes, and any graph one for each key."""
         if self.is_strict or "key" in edge.own:
             key = edge.source, edge.target, "" if self.is_strict else edge.own["key"].text
-            if (i := self._keyed.setdefault(key, len(self.edges))) < len(self.edges):
+            i = self._keyed.setdefault(key, len(self.edges))
+            if i < len(self.edges):
                 old = self.edges[i]
                 self.edges[i] = old._replace(
                     settings=old.settings | edge.own, own=old.own | edge.own
@@ -195,7 +205,8 @@ class Graph:
                 self.nodes[name.text].ports.update({self._id(tree.children[1]).text} - COMPASS)
             around: Scope | None = scope
             while around and name.text not in around.members:
-                around.members[name.text], around = None, around.outer
+                around.members[name.text] = None
+                around = around.outer
             yield name.text
 
 

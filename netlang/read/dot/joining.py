@@ -26,7 +26,7 @@ def _sequel(unit: Unit, has_labels: bool) -> Unit | None:
     if len(plain) != 1 or unit in plain[0].targets:
         return None
     after = plain[0]
-    applies = after.activation or labels.is_unnamed_function(text.caption(after.node))
+    applies = after.activation or labels.is_unnamed_function(after.caption)
     if applies and len(unit.targets) == 1 and not unit.activation:
         return after if unit.is_sum or has_labels else None
     return None if after.targets or after.activation else after

@@ -39,7 +39,9 @@ def is_variant(text: str) -> bool:
 def stated_bias(text: str) -> tuple[str, str] | None:
     """`θ = 1.5` or `b: −2` in a neuron's label, as an attribute's name and its value."""
     found = _STATED_BIAS.search(bare(text))
-    return found and ("bias" if found[1][0] in "bB" else "threshold", found[2])
+    if not found:
+        return None
+    return "bias" if found[1][0] in "bB" else "threshold", found[2]
 
 
 def without_bias(text: str) -> str:
@@ -74,7 +76,9 @@ def constant(text: str) -> int | None:
     """1, +1 or −1, alone or as in `x0 = 1` and `bias (−1)`."""
     named = r"(?:(?i:[a-z]0(?:_\w+)?|b[0-9_]*) ?= ?|(?i:bias)[ 0-9_]*[ =:(]+)?"
     found = re.fullmatch(named + r"([-−–+]?)1(?:\.0)?\)?", bare(text))
-    return None if not found else 1 if found[1] in ("", "+") else -1
+    if not found:
+        return None
+    return 1 if found[1] in ("", "+") else -1
 
 
 def states_a_number(text: str) -> bool:

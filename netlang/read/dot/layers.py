@@ -23,7 +23,7 @@ def spread_activations(graph: Graph, units: Units) -> None:
     for cluster in reversed(graph.clusters):
         for unit in members(cluster, units):
             if cluster.label and unit.feeds and not unit.activation:
-                unit.activation = activation_in(cluster.label, text.words(cluster.label))
+                unit.activation = activation_in(cluster.label, text.title(cluster))
 
 
 def declarations(
@@ -58,8 +58,8 @@ def _layers(graph: Graph, units: Units, inputs: list[Unit], outputs: list[Unit])
         if not inside:
             continue
         layer = layers.setdefault(frozenset(inside), Layer(_name(cluster), inside))
-        if cluster.label and text.words(cluster.label):
-            layer.captions.append(text.words(cluster.label))
+        if text.title(cluster):
+            layer.captions.append(text.title(cluster))
     return list(layers.values())
 
 
@@ -70,7 +70,7 @@ def _name(cluster: Scope) -> str:
     if name[:1].isalpha():
         return name
     # A figure shows a layer's name where there is no caption, and that must be the author's word.
-    return f"layer{name}" if cluster.label and text.words(cluster.label) else ""
+    return f"layer{name}" if text.title(cluster) else ""
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -10,6 +10,7 @@ from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 from netlang.read.dot import labels, pruning, text
 from netlang.read.dot.graph import Edge, Graph, Id, Node, Settings, setting
+from netlang.read.dot.units import attribute
 from netlang.read.dot.weights import edge_label
 from netlang.read.net import parse
 from netlang.write.dot import shown_color, shown_label, unescaped
@@ -77,8 +78,8 @@ class _Reader:
         for ids in layers:
             softmax = [a for id in ids for a in given[id] if a[:2] == ("activation", "softmax")]
             if len(softmax) == len(ids):
-                for id, attribute in zip(ids, softmax, strict=True):
-                    given[id].remove(attribute)
+                for id, activation in zip(ids, softmax, strict=True):
+                    given[id].remove(activation)
                 yield st.Nodes(tuple(self.nodes[id] for id in ids), (softmax[0],))
 
     def _attributes(self, node: Node) -> Iterator[st.Attribute]:
@@ -97,20 +98,20 @@ class _Reader:
         yield from _color(own)
         for key, id in own.items():
             if key in ("activation", "heading", "part"):
-                yield _attribute(key, unescaped(id.text), id.span)
+                yield attribute(key, unescaped(id.text), id.span)
             elif key in _NUMBERS:
-                yield _attribute(key, parse(unescaped(id.text), "value", id.span).value, id.span)
+                yield attribute(key, parse(unescaped(id.text), "value", id.span).value, id.span)
 
     def _line(self, line: str, span: Span) -> Iterator[st.Attribute]:
         if line == "no bias":
-            yield _attribute("bias", [], span)
+            yield attribute("bias", [], span)
         elif found := _BIAS.fullmatch(line):
             key = "bias" if found[1].startswith("b") else "threshold"
-            yield _attribute(key, self._number(found[2], span), span)
+            yield attribute(key, self._number(found[2], span), span)
         elif found := _ACTIVATION.fullmatch(line):
-            yield _attribute("activation", found[1], span)
+            yield attribute("activation", found[1], span)
             if found[2]:
-                yield _attribute("slope", self._number(found[2], span), span)
+                yield attribute("slope", self._number(found[2], span), span)
         else:
             hint = 'the lines of a label are a name, an activation and a bias: "y\\nstep\\nb = -1"'
             raise error(f"'{line[:40]}' is neither an activation nor a bias", span, hint)
@@ -128,9 +129,9 @@ class _Reader:
             weight, look = self._weight(edge)
             if self.roles[edge.source] == "constant":
                 bias = weight if _constant(self.graph.nodes[edge.source]) == 1 else negate(weight)
-                given[target].append(_attribute("bias", bias, edge.span))
+                given[target].append(attribute("bias", bias, edge.span))
             else:
-                attributes = (_attribute("weight", weight, edge.span), *look, *_color(edge.own))
+                attributes = (attribute("weight", weight, edge.span), *look, *_color(edge.own))
                 chain = (self.nodes[edge.source],), (self.nodes[target],)
                 yield st.Edges(chain, attributes, edge.span)
         if "biases" in setting(self.settings, "omits"):
@@ -156,7 +157,7 @@ class _Reader:
         if "text" in edge.own:
             typed = unescaped(edge.own["text"].text)
             if found := re.fullmatch(rf" *{re.escape(shown_label(typed))}(?: *=(.*))?", words):
-                words, look = found[1] or "", [_attribute("label", typed, edge.span)]
+                words, look = found[1] or "", [attribute("label", typed, edge.span)]
         if label is None or not words.strip():
             return None, look
         return self._number(words, label.span), look
@@ -183,10 +184,6 @@ def _name(id: Id) -> st.Name:
     return st.Name(st.plain_name(unescaped(id.text)), id.span)
 
 
-def _attribute(name: str, value: st.Setting, span: Span) -> st.Attribute:
-    return st.Attribute(name, value, span, span)
-
-
 def _lines(label: Id, node: str = "") -> list[str]:
     if label.is_html:
         parts = re.split(r"(?i)<br\b[^>]*>", label.text)
@@ -200,9 +197,9 @@ def _label(own: Settings, name: str, shown: str | None = None) -> Iterator[st.At
         return
     shown = " ".join(_lines(own["label"])) if shown is None else shown
     if "text" in own and shown_label(unescaped(own["text"].text)) == shown:
-        yield _attribute("label", unescaped(own["text"].text), own["text"].span)
+        yield attribute("label", unescaped(own["text"].text), own["text"].span)
     elif st.plain_name(shown) != name:
-        yield _attribute("label", shown, own["label"].span)
+        yield attribute("label", shown, own["label"].span)
 
 
 def _color(own: Settings) -> Iterator[st.Attribute]:
@@ -210,7 +207,7 @@ def _color(own: Settings) -> Iterator[st.Attribute]:
     if color := own.get("color"):
         if "css" in own and shown_color(own["css"].text) == color.text:
             color = own["css"]
-        yield _attribute("color", color.text, color.span)
+        yield attribute("color", color.text, color.span)
 
 
 def _constant(node: Node) -> int:

@@ -44,7 +44,7 @@ def _is_loss(name: str, graph: Graph, into: dict[str, list[Edge]]) -> bool:
     text = caption(node)
     if not (_LOSS.search(text) or _MAY_BE_A_LOSS.fullmatch(text)):
         return False
-    if {"bias", "threshold", "activation"} & node.own.keys() or any(map(_has_weight, into[name])):
+    if node.is_given_numbers or any(map(_has_weight, into[name])):
         return False
     neurons = [caption(graph.nodes[edge.source]) for edge in into[name] if into[edge.source]]
     others = [caption(graph.nodes[edge.source]) for edge in into[name] if not into[edge.source]]

@@ -7,7 +7,7 @@ from netlang.errors import error, listing
 from netlang.maths.activations import activation_named
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Id
-from netlang.read.dot.units import Unit
+from netlang.read.dot.units import Unit, attribute
 from netlang.read.net import parse
 
 
@@ -19,7 +19,7 @@ def read_settings(unit: Unit) -> None:
         settings = node.settings if key in applicable else node.own
         if given := settings.get(key):
             value = parse(given.text, "value", given.span).value
-            unit.attributes.append(st.Attribute(key, value, given.span, given.span))
+            unit.attributes.append(attribute(key, value, given.span))
     if unit.feeds:
         _read_labels(unit)
     if given := node.own.get("activation"):
@@ -27,12 +27,12 @@ def read_settings(unit: Unit) -> None:
         if unit.activation and not name.startswith(str(unit.activation.value)):
             message = f"the label says {unit.activation.value}, but this says {name}"
             raise error(message, given.span, "keep one of the two")
-        unit.activation = st.Attribute("activation", name, given.span, given.span)
+        unit.activation = attribute("activation", name, given.span)
 
 
 def _read_labels(unit: Unit) -> None:
     node = unit.node
-    label, words = node.settings.get("label", node.id), text.caption(node)
+    label, words = node.label, text.caption(node)
     _read_bias(unit, label, words)
     if beside := node.settings.get("xlabel"):
         _read_bias(unit, beside, text.words(beside))
@@ -48,7 +48,7 @@ def _read_bias(unit: Unit, label: Id, words: str) -> None:
         if number is None:
             raise error(f"'{digits}' is not a number", label.span, "write it as in -0.5")
         if not any(given.name == key and given.value == number for given in unit.attributes):
-            unit.attributes.append(st.Attribute(key, number, label.span, label.span))
+            unit.attributes.append(attribute(key, number, label.span))
         if unit.label == words:  # the figure will show the bias itself
             unit.label = labels.without_bias(words) or None
     elif re.search(r"[<>≤≥]=? ?[-+−]?[0-9.]*[1-9]", words) and not unit.has_bias:
@@ -67,4 +67,4 @@ def activation_in(label: Id, words: str) -> st.Attribute | None:
         raise error(f"'{words[:40]}' may not be netlang's {found[0]}", label.span, hint)
     if len(found) > 1:
         raise error(f"this label names {listing(found)}", label.span, "a neuron has one activation")
-    return st.Attribute("activation", found[0], label.span, label.span)
+    return attribute("activation", found[0], label.span)

@@ -6,7 +6,7 @@ from collections import Counter
 from netlang.errors import error
 from netlang.read.dot import labels
 from netlang.read.dot.graph import Edge, Graph, Node, Settings, setting
-from netlang.read.dot.text import caption, words
+from netlang.read.dot.text import caption, title
 from netlang.read.dot.weights import edge_labels
 
 
@@ -23,8 +23,7 @@ def decorations(graph: Graph, edges: list[Edge]) -> set[str]:
     _check_unseen(edges, unseen, ellipses)
     remarks = {name for name, node in graph.nodes.items() if _is_heading(node)}
     for scope in graph.subgraphs:
-        title = words(scope.label) if scope.label else scope.name
-        if re.fullmatch(r"(?i)(cluster_?)?(legend|key):?", title):
+        if re.fullmatch(r"(?i)(cluster_?)?(legend|key):?", title(scope) or scope.name):
             remarks.update(scope.members)
     # A remark may point at another. One that is wired into the net is a part of it.
     wired = [edge for edge in edges if (edge.source in remarks) != (edge.target in remarks)]

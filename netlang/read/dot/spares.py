@@ -17,7 +17,7 @@ def remarks(graph: Graph, units: Units) -> set[Unit]:
     spare = [unit for unit in units.values() if not unit.feeds and not unit.targets]
     if not spare:
         return set()
-    sources = [unit for unit in units.values() if unit.targets and not unit.feeds]
+    sources = [unit for unit in units.values() if unit.is_source]
     neurons = [unit for unit in units.values() if unit.feeds]
     input_series = series(sources) - series(neurons)
     output_series = series(neurons) - series([unit for unit in units.values() if unit.targets])
@@ -74,7 +74,7 @@ def _between_sources(units: Units) -> set[Unit]:
 def check_dead_ends(units: list[Unit]) -> None:
     """A last node is an output, unless it is h3 beside a hidden h1 and h2 and an output y."""
     last = [unit for unit in units if unit.feeds and not unit.targets]
-    hidden = [unit for unit in units if unit.feeds and unit.targets]
+    hidden = [unit for unit in units if unit.is_hidden]
     hidden_series = series([unit for unit in hidden if labels.is_like_hidden(unit.words)])
     doubtful = [unit for unit in last if series([unit]) & hidden_series]
     for_certain = set(last) - set(doubtful)

@@ -10,7 +10,7 @@ from netlang.errors import error
 from netlang.ir.network import Symbol, Value, negate
 from netlang.maths.numbers import Number, simplest
 from netlang.read.dot import labels, text
-from netlang.read.dot.units import Unit
+from netlang.read.dot.units import Unit, attribute
 from netlang.read.dot.weights import Weight, may_be_a_matrix
 
 
@@ -18,7 +18,7 @@ def name_apart(units: list[Unit]) -> None:
     findings = Findings()
     taken: dict[str, Unit] = {}
     for unit in units:
-        if unit.name.lower() in ENDS and unit.feeds and unit.targets:
+        if unit.name.lower() in ENDS and unit.is_hidden:
             unit.name += "_"  # only an input or an output can take the name of those layers
         first = taken.setdefault(unit.name, unit)
         if first is not unit:
@@ -42,7 +42,8 @@ def params(units: list[Unit]) -> Iterator[st.Param]:
             message = f"'{name}' may be one weight that these edges share, or a matrix of weights"
             hint = "for a matrix, remove the label; for one weight, use a name such as w"
             raise error(message, weight.span, hint)
-        if bool(first_use.setdefault(name, weight).label) != bool(weight.label):
+        first = first_use.setdefault(name, weight)
+        if bool(first.label) != bool(weight.label):
             message = f"this weight and another that is written differently are both '{name}'"
             raise error(message, weight.span, "write them alike if they are one, or rename one")
         if weight.known is not None and (name, weight.known) not in stated:
@@ -71,7 +72,7 @@ def node(unit: Unit) -> st.Nodes:
     if unit.activation:
         attributes.append(unit.activation)
     elif unit.feeds and default:
-        attributes.append(st.Attribute("activation", default.text, default.span, default.span))
+        attributes.append(attribute("activation", default.text, default.span))
     if unit.label is not None and _says_more(unit, unit.label):
         attributes.append(st.Attribute("label", text.shown(unit.label)))
     return st.Nodes((unit.member,), tuple(attributes))

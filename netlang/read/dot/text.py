@@ -4,7 +4,7 @@ import html
 import re
 
 from netlang.builder.statements import LOWERED, plain_name
-from netlang.read.dot.graph import Id, Node
+from netlang.read.dot.graph import Id, Node, Scope
 from netlang.write.dot import GREEK, LEVEL, RAISED, unescaped
 
 RECORDS = ("record", "mrecord")
@@ -39,12 +39,17 @@ def caption(node: Node) -> str:
     """The words that Graphviz writes in a node."""
     if node.shape in RECORDS:
         return " ".join(filter(None, fields(node)))
-    return words(node.settings.get("label", node.id), node.id.text)
+    return words(node.label, node.id.text)
+
+
+def title(scope: Scope) -> str:
+    """The words of a graph's or a subgraph's label."""
+    return words(scope.label) if scope.label else ""
 
 
 def fields(node: Node) -> list[str]:
     """The words in each box of a record or a table. An empty box counts if it has a port."""
-    label = node.settings.get("label", node.id)
+    label = node.label
     if label.is_html:
         boxes = re.findall(r"(?is)<td\b(?:(?!<td\b).)*+", label.text) or [label.text]
         found = [(words(label._replace(text=box)), "port=" in box.lower()) for box in boxes]

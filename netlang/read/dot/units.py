@@ -44,6 +44,18 @@ class Unit:
         return self.label or self.name
 
     @property
+    def caption(self) -> str:
+        return text.caption(self.node)
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.feeds and self.targets)
+
+    @property
+    def is_source(self) -> bool:
+        return bool(self.targets) and not self.feeds
+
+    @property
     def has_bias(self) -> bool:
         return any(attribute.name in ("bias", "threshold") for attribute in self.attributes)
 
@@ -60,6 +72,10 @@ def unit_of(node: Node) -> Unit:
     is_labelled = "label" in node.settings and node.settings["label"].text != r"\N"
     label = caption if is_labelled or node.id.is_html else None
     return Unit(node, name, label, labels.is_sum(caption))
+
+
+def attribute(name: str, value: st.Setting, span: Span) -> st.Attribute:
+    return st.Attribute(name, value, span, span)
 
 
 def members(scope: Scope, units: Units) -> list[Unit]:
