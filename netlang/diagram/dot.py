@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from netlang import limits
 from netlang.diagram import elision
-from netlang.diagram.diagram import DIRECTIONS, Options
+from netlang.diagram.diagram import DIRECTIONS
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
 from netlang.maths.numbers import Number, to_float
+from netlang.options.drawing import DrawOptions
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, statement
 from netlang.write.dot_labels import Labels, look
@@ -20,17 +21,17 @@ WIDEST = 10  # letters across a circle
 NO_OUTLINE = {"shape": "plaintext", "style": "solid", "height": "0.2"}
 
 
-def write(network: Network, options: Options, row: Working) -> str:
+def write(network: Network, options: DrawOptions, row: Working) -> str:
     body = "".join(f"  {line}\n" if line else "\n" for line in _Graph(network, options, row).body())
     return readable(f"digraph {quoted(network.name)} {{\n{body}}}\n")
 
 
 class _Graph:
-    def __init__(self, network: Network, options: Options, row: Working) -> None:
+    def __init__(self, network: Network, options: DrawOptions, row: Working) -> None:
         self.network, self.options, self.row = network, options, row
         self.theme, self.labels = THEMES[options.theme], Labels(network, options.show_weights)
         # Graphviz makes room for each label, so only what no figure could hold is left out.
-        too_big = elision.crowded(network, options._replace(show_weights="value"))
+        too_big = elision.crowded(network, DrawOptions(show_weights="value"))
         self.unlabelled: set[int] = set()
         self.columns = elision.columns(network, options, too_big)
         self.is_whole = set(network.index) <= {name for c in self.columns for name in c}
