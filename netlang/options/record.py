@@ -35,8 +35,8 @@ class Options:
 
     def __init_subclass__(cls) -> None:
         cls.declared = {
-            name: found
-            for ancestor in reversed(cls.__mro__)
+            name: getattr(cls, name)
+            for ancestor in cls.__mro__
             for name, found in vars(ancestor).items()
             if isinstance(found, Option)
         }
