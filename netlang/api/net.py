@@ -218,29 +218,16 @@ class Net:
     @keywords(DrawOptions)
     def draw(self, options: DrawOptions) -> "Figure":
         """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
-        from netlang.diagram.diagram import Options
         from netlang.diagram.figure import draw
-        from netlang.diagram.working import working
 
-        row = None if options.input is None else read_row(options.input, self._network)
-        style = Options(*(getattr(options, name) for name in Options._fields))
-        return draw(
-            self._network, style, working(self._network, row, options.upto), options.standalone
-        )
+        return draw(self._network, options)
 
     @keywords(PlotOptions)
     def plot(self, options: PlotOptions) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
-        from netlang.api.plotting import plotted
-        from netlang.data.dataset import dataset
+        from netlang.plot.plot import plot
 
-        o = options
-        rows = (
-            dataset(self._network, o.data, o.target, o.columns, o.skip_incomplete)
-            if o.mentions_data
-            else None
-        )
-        return plotted(self._network, rows, o.axes, o.at, o.space, o.neuron, o.theme)
+        return plot(self._network, options)
 
     # Writing
 

@@ -44,11 +44,11 @@ class Lesson:
         net = self.net.set(moved)
         figure = net.draw(input=row or None, **vars(self._style))
         spots = [
-            {"name": shape.name, "box": [*shape.centre, shape.width, shape.height]}
+            {"name": shape.key.node, "box": [*shape.centre, shape.width, shape.height]}
             for shape in figure.scene.shapes
-            if shape.name in row
+            if shape.key.node in row
         ]
-        view = {"diagram": figure.format("svg"), "spots": spots}
+        view: dict[str, Any] = {"diagram": figure.format("svg"), "spots": spots}
         view["source"] = net.convert() if len(net.network.index) <= MOST_WRITTEN else ""
         if self.can_run:
             for name in ("plot", "table", "trace", "expectations"):
