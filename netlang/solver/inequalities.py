@@ -19,15 +19,6 @@ from netlang.solver.unknowns import activation_of
 CONSTANT = -1  # its column in a matrix, after those of the unknowns
 
 
-class Threshold(NamedTuple):
-    """What a neuron gives for a sum below 0, at 0 and above 0."""
-
-    name: str
-    below: int
-    at_zero: int
-    above: int
-
-
 class Column(NamedTuple):
     """A node's value on each row, as whole numbers over one denominator."""
 
@@ -76,13 +67,13 @@ def try_training() -> str:
     )
 
 
-def threshold_of(network: Network, neuron: Neuron) -> Threshold:
-    """A neuron of any other kind is refused."""
+def levels_of(network: Network, neuron: Neuron) -> tuple[int, int, int]:
+    """What a threshold gives below 0, at 0 and above 0. A neuron of any other kind is refused."""
     activation = activation_of(network, neuron)
     if activation.levels is None:
         place = network.places.get(neuron.name)
         raise error(f"'{neuron.name}' is a {activation.name} neuron", place, try_training())
-    return Threshold(activation.name, *activation.levels)
+    return activation.levels
 
 
 def input_columns(network: Network, examples: Examples) -> dict[str, Column]:
@@ -131,12 +122,12 @@ def _terms(
 
 
 def sides(network: Network, neuron: Neuron, targets: Array) -> Sides:
-    name, below, at_zero, above = threshold_of(network, neuron)
+    below, at_zero, above = levels_of(network, neuron)
     is_possible = np.isnan(targets) | (targets == below) | (targets == at_zero) | (targets == above)
     if not is_possible.all():
         outputs = " or ".join(map(str, sorted({below, at_zero, above})))
         message = f"'{neuron.name}' is expected to be {brief(float(targets[~is_possible][0]), 4)}"
-        raise error(message, hint=f"{name} gives only {outputs}")
+        raise error(message, hint=f"{activation_of(network, neuron).name} gives only {outputs}")
     return Sides(on=targets > below, off=targets < above)
 
 
@@ -154,9 +145,8 @@ def system(
         on, off = map(np.flatnonzero, sides(network, neuron, wanted))
         rows = np.concatenate([on, off])
         signed = np.vstack([matrix[on], -matrix[off]])
-        is_strict = wanted[rows] != threshold_of(network, neuron).at_zero
+        is_strict = wanted[rows] != activation_of(network, neuron)(0)
         is_on = np.arange(len(rows)) < len(on)
-        parts.append(
-            (signed, is_strict, is_on, rows, np.full(len(rows), network.index[neuron.name]))
-        )
+        index = np.full(len(rows), network.index[neuron.name])
+        parts.append((signed, is_strict, is_on, rows, index))
     return System(unknowns, scale, *map(np.concatenate, zip(*parts, strict=True)))

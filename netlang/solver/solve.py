@@ -17,7 +17,7 @@ from netlang.ir.sketch import require_activations
 from netlang.options.hosts import spelt
 from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
-from netlang.solver.inequalities import Column, System, input_columns, threshold_of, try_training
+from netlang.solver.inequalities import Column, System, input_columns, levels_of, try_training
 from netlang.solver.linear import Conflict, smallest
 from netlang.solver.unknowns import activation_of, require_useful, unknowns
 
@@ -105,10 +105,9 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     for neuron in network.neurons:
         # A ramp's values are exact, so one whose numbers are all given can feed the unknowns.
         is_given = neuron.name in problem.settled and neuron.name not in examples.targets
-        if not (
-            is_given and problem.is_linear and activation_of(network, neuron).slope is not None
-        ):
-            threshold_of(network, neuron)
+        is_ramp = activation_of(network, neuron).slope is not None
+        if not (is_ramp and is_given and problem.is_linear):
+            levels_of(network, neuron)  # refuses all but a threshold
     if not problem.is_linear and len(network.columns) > 3:
         raise error(
             f"this sketch has {len(network.columns) - 2} hidden layers", hint=try_training()

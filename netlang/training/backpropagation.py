@@ -41,12 +41,7 @@ class Passes:
         fed = [row for m in net.matrices if self._passes_back(m) for row in m.sources[:-1]]
         self.feeding = set(fed)
         # In a chain each δ comes from one layer alone, so it need not be added up.
-        self.is_chain = fed == [
-            row
-            for m in net.matrices
-            if self._feeds_on(m)
-            for row in range(m.rows.start, m.rows.stop)
-        ]
+        self.is_chain = fed == [row for m in filter(self._feeds_on, net.matrices) for row in m.own]
         self.output_rows = [net.row[name] for name in judged]
         self.outputs = _rows_of(self.values, self.output_rows)
 
@@ -65,7 +60,7 @@ class Passes:
             yield self.net.share, ()
 
     def _feeds_on(self, matrix: Matrix) -> bool:
-        return not self.feeding.isdisjoint(range(matrix.rows.start, matrix.rows.stop))
+        return not self.feeding.isdisjoint(matrix.own)
 
     def _passes_back(self, matrix: Matrix) -> bool:
         return matrix.sources[-1] > self.net.ones[0]
@@ -113,9 +108,8 @@ class Passes:
                 yield from times_slope
             yield np.subtract, (a, targets, errors)
         else:
-            yield from formula_calls(
-                derivative(self.loss.formula, "o"), {"t": targets, "o": a}, errors
-            )
+            slope = derivative(self.loss.formula, "o")
+            yield from formula_calls(slope, {"t": targets, "o": a}, errors)
         if self.has_gaps:
             is_gap = np.empty(targets.shape, bool)
             yield np.isnan, (targets, is_gap)

@@ -27,7 +27,6 @@ from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
 from netlang.training.trace import Checkpoint, worked_updates
-from netlang.training.trace import Update as Update
 
 # The loss has settled when so many updates, or ten epochs, improve it by less than this share.
 PATIENCE, PROGRESS = 8_000, 0.002
@@ -159,9 +158,8 @@ class Descent:
         calls = list(self.passes(size).calls(self.finds_ties))
         mean = {"g": Fraction(1, size) * Variable("g")}
         for name, formula in self.recipe.update_rule().items():
-            calls += formula_calls(
-                simplified(substituted(formula, mean)), self.state, self.state[name]
-            )
+            folded = simplified(substituted(formula, mean))  # rate/size is one number
+            calls += formula_calls(folded, self.state, self.state[name])
         return calls
 
     def _calls_for_losses(self, targets: Array, outputs: Array) -> list[Call]:

@@ -27,6 +27,10 @@ class Matrix(NamedTuple):
     weights: Array
     gradient: Array
 
+    @property
+    def own(self) -> range:
+        return range(self.rows.start, self.rows.stop)
+
 
 class Matrices:
     """`weights` holds every layer's matrix, and `gradient` is laid out in the same way."""

@@ -105,9 +105,7 @@ class Perceptron:
             if output != target:
                 mistakes += 1
                 pull = target - output
-                if (
-                    self.recipe.update == "target"
-                ):  # a target of 0 must pull down, so it counts as −1
+                if self.recipe.update == "target":  # an off target counts as −1, even if it is 0
                     pull = 1 if pull > 0 else -1
                 state = [w + pull * self.step * x for w, x in zip(state, factors, strict=True)]
                 state[-1] = self.unit

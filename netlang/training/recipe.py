@@ -23,23 +23,20 @@ from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
 from netlang.training.suitability import is_perceptron
 
-LOSSES = ("squared", "cross-entropy")
-UPDATES = ("error", "target")
-
 
 class Recipe(NamedTuple):
+    is_perceptron: bool  # or else it learns by backpropagation
+    has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
-    is_perceptron: bool = False  # or else it learns by backpropagation
-    has_data: bool = False  # or else it learns from its expectations
-    loss: str = "squared"
+    loss: str
+    shuffle: bool
     momentum: float = 0.0
     batch: int = 1
     update: str = "error"
     steps: int | None = None
     epochs: int | None = None
     seed: int = 0
-    shuffle: bool = False
     trace: bool = False
 
     @property
@@ -75,9 +72,8 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     for name in ("loss", "momentum", "batch") if by_perceptron else ("update",):
         if getattr(options, name) is not None:
             rule = "the perceptron rule" if by_perceptron else "backpropagation"
-            raise error(
-                f"this net learns by {rule}, which has no {spelt(name)}", hint="leave it out"
-            )
+            message = f"this net learns by {rule}, which has no {spelt(name)}"
+            raise error(message, hint="leave it out")
     is_softmax = all(network.neuron(name).softmax for name in network.outputs)
     loss = options.loss or ("cross-entropy" if is_softmax else "squared")
     as_given = ("momentum", "batch", "update", "steps", "epochs", "seed", "trace")

@@ -28,16 +28,6 @@ class Worked(NamedTuple):
     loss: float
     gradient: Gradient
 
-    @property
-    def inputs(self) -> list[float]:
-        return [to_float(self.evaluation.values[x]) for x in self.evaluation.network.input_names]
-
-    @property
-    def neurons(self) -> dict[str, list[float]]:
-        """Each one's sum, output and δ."""
-        columns = self.evaluation.sums, self.evaluation.values, self.gradient.sums
-        return {name: [to_float(column[name]) for column in columns] for name in self.gradient.sums}
-
 
 class Change(NamedTuple):
     gradient: float  # the mean over the batch

@@ -18,7 +18,7 @@ def meets_expectations(network: Network) -> bool:
 
 
 def failure(
-    written: Network, trained: Network, history: History, recipe: Recipe, has_data: bool = False
+    written: Network, trained: Network, history: History, recipe: Recipe
 ) -> Diagnostic | None:
     """Only open-ended training has an aim. Running out of updates is in itself no failure."""
     if not recipe.is_open_ended:
@@ -42,7 +42,7 @@ def failure(
         hint = f"give {spelt('epochs')}, or another {spelt('rate')}"
     else:
         message = "the loss has settled, but the expectations do not hold"
-        hint = _remedy(written, recipe._replace(has_data=has_data or recipe.has_data))
+        hint = _remedy(written, recipe)
     return Diagnostic(message, hint=hint, severity="failed")
 
 
