@@ -269,10 +269,10 @@ def test_pictures_and_the_net_are_written_together_or_not_at_all(netlang_cli, sa
         (netlang.new("4-2"), {"data": (IRIS.data, IRIS.target)}, "3 classes for 2 outputs"),
         (XOR, {"freeze": "bias"}, "no number called 'bias'"),
         (XOR, {"freeze": "biases", "scale": True}, "frozen"),
-        (XOR, {"update": "target"}, "has no --update"),
+        (XOR, {"update": "target"}, "has no update="),
         (XOR, {"rate": 0}, "above 0"),
-        (XOR, {"test": 0.2}, "give --data"),
-        (AND, {"momentum": 0.9}, "has no --momentum"),
+        (XOR, {"test": 0.2}, "give data="),
+        (AND, {"momentum": 0.9}, "has no momentum="),
     ],
 )
 def test_refusals(net, how, message):

@@ -106,7 +106,7 @@ def test_why_the_start_was_bad_is_named(weight, biases, cause):
     for result in (net.train(), net.train(epochs=5)):
         assert cause in told(result)
         assert "?" in told(result)
-        assert "--seed" not in told(result)
+        assert "seed=" not in told(result)
 
 
 def test_one_name_for_all_weights_is_named_under_the_perceptron_rule():
