@@ -2,6 +2,7 @@
 
 import re
 
+from netlang import colors
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.sets import check_text
@@ -172,8 +173,9 @@ def _check_value(attribute: st.Attribute) -> None:
         check_text(value, span)
     if name == "activation":
         activation_named(str(value), span)
-    elif name == "color":
-        _check_color(attribute)
+    elif name == "color" and colors.rgb(str(value)) is None:
+        hint = 'use a CSS colour name such as teal, or a code in quotes such as "#0072b2"'
+        raise error(f"unknown colour '{value}'", span, hint)
     elif name == "classes":
         _classes(attribute)
     elif name == "slope" and not isinstance(value, Number):
@@ -186,13 +188,3 @@ def _check_value(attribute: st.Attribute) -> None:
             raise error("'values' takes a list of numbers", span, hint)
         if len(set(value)) < len(value):
             raise error("a value is listed twice", span, "keep one of the two")
-
-
-def _check_color(attribute: st.Attribute) -> None:
-    from PIL import ImageColor
-
-    try:
-        ImageColor.getrgb(str(attribute.value))
-    except ValueError:
-        hint = 'use a CSS colour name such as teal, or a code in quotes such as "#0072b2"'
-        raise error(f"unknown colour '{attribute.value}'", attribute.value_span, hint) from None

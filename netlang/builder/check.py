@@ -1,48 +1,18 @@
-"""The last pass: loose ends and forgotten numbers. Also what must hold before any pass can run."""
+"""The last pass: loose ends and forgotten numbers. Also the message for a cycle."""
 
 import string
+from collections.abc import Mapping
 
-from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.nodes import NodeAttributes
-from netlang.builder.sets import ENDS, Names, Sets, check_text, span_of
-from netlang.errors import Span, closest, did_you_mean, error, listing
-from netlang.ir.network import Network, Symbol
+from netlang.builder.sets import Names
+from netlang.builder.wire import Bundles
+from netlang.errors import NetlangError, Span, closest, did_you_mean, error, listing
+from netlang.ir.network import Network
 from netlang.ir.quoting import in_source
 
 MOST_WARNINGS = 10  # of one kind
-
-
-def declarations(definition: st.Definition, sets: Sets, findings: Findings) -> None:
-    params, titles = definition.every(st.Param), definition.every(st.Title)
-    for text, span in (definition.name, *titles, *(param.name for param in params)):
-        check_text(text, span)
-    for title in titles[1:]:
-        findings.twice("the title", title.span, titles[0].span)
-    findings.each_once("'{}'", [param.name for param in params])
-    for name, value in params:
-        if isinstance(value, Symbol):
-            hint = "to share a number, use the same name in both places"
-            findings.error(f"the value of '{name.text}' must be a number", name.span, hint)
-    inputs, outputs = (sets.layers.get(end, ()) for end in ENDS)
-    if not inputs:
-        findings.error("this net has no inputs", definition.name.span, "list them: input x1, x2")
-    if not outputs:
-        findings.error("this net has no outputs", definition.name.span, "list them: output y")
-    if not (inputs and outputs):
-        findings.raise_errors()
-    limits.INPUTS.check(len(inputs), sets.places[inputs[-1]])
-    if both := sets.first_input(outputs):
-        hint = f"an output is a neuron, so feed one from it: {in_source(both)} -> y"
-        span = sets.declared["output"][0].layer.span
-        raise error(f"'{both}' is both an input and an output", span, hint)
-
-
-def targets(names: Names, written: st.Set, sets: Sets, findings: Findings) -> None:
-    if fed := sets.first_input(names):
-        hint = "inputs only send values, so arrows lead from them: x1 -> y"
-        findings.error(f"an edge leads into the input '{fed}'", span_of(written), hint)
 
 
 def check(
@@ -125,3 +95,18 @@ def _unused_params(network: Network, params: list[st.Param], findings: Findings)
         hint = did_you_mean(name, used - network.named.keys())
         hint = hint or f"use it: [weight={in_source(name)}]"
         findings.warn(f"the param '{name}' is never used", span, hint)
+
+
+def cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]) -> NetlangError:
+    spans = []
+    for source, target in zip(names, names[1:] + names[:1], strict=True):
+        fed = (target, *softmax.get(target, ()))
+        into, edge = next((n, b) for n in fed for b in bundles.get(n, ()) if source in b.sources)
+        if into != target:
+            hint = "a softmax needs all its sums at once, so none may depend on another's output"
+            return error(f"'{target}' feeds its own softmax, through '{into}'", edge.span, hint)
+        spans.append(edge.span)
+    span = max(filter(None, spans), key=lambda span: span.start, default=None)
+    shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
+    hint = "values flow one way, from the inputs to the outputs; remove one of these edges"
+    return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)

@@ -4,9 +4,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.builder import check, parts
+from netlang.builder import parts
 from netlang.builder import statements as st
 from netlang.builder.attributes import Given, defaults, of_edges
+from netlang.builder.declarations import check_declarations, check_targets
 from netlang.builder.findings import Findings
 from netlang.builder.nodes import NodeAttributes
 from netlang.builder.sets import Names, Sets
@@ -37,7 +38,7 @@ def expand(
     definition: st.Definition, find_part: parts.FindPart | None, findings: Findings
 ) -> Draft:
     sets = Sets(definition, findings)
-    check.declarations(definition, sets, findings)
+    check_declarations(definition, sets, findings)
     if find_part and definition.every(st.Call):
         definition = parts.Parts(find_part, sets, findings).spelt_out(definition)
         sets = Sets(definition, findings, sets.places)
@@ -58,6 +59,6 @@ def _arrows(definition: st.Definition, sets: Sets, findings: Findings) -> list[A
         for (sources, targets), written in zip(pairwise(chain), edges.chain[1:], strict=True):
             count += len(sources) * len(targets)
             limits.WEIGHTS.check(count, edges.span)
-            check.targets(targets, written, sets, findings)
+            check_targets(targets, written, sets, findings)
             arrows.append(Arrow(sources, targets, given, edges.span))
     return arrows

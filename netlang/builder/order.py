@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from netlang import limits
+from netlang.builder.check import cycle_error
 from netlang.builder.expand import Draft
 from netlang.builder.findings import Findings
 from netlang.builder.sets import Names
 from netlang.builder.wire import Bundles
-from netlang.errors import NetlangError, error
 
 # A neuron, or by its id a set of them. So a dense layer costs its neurons, and not its edges.
 Vertex = str | int
@@ -54,20 +54,5 @@ def _columns(neurons: Names, bundles: Bundles, softmax: Mapping[str, Names]) -> 
             column[vertex] = last + 1 if isinstance(vertex, str) else last
     except CycleError as fault:
         cycle = [vertex for vertex in fault.args[1][:-1] if isinstance(vertex, str)]
-        raise _cycle_error(cycle, bundles, softmax) from None
+        raise cycle_error(cycle, bundles, softmax) from None
     return {name: column[name] for name in neurons}
-
-
-def _cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]) -> NetlangError:
-    spans = []
-    for source, target in zip(names, names[1:] + names[:1], strict=True):
-        fed = (target, *softmax.get(target, ()))
-        into, edge = next((n, b) for n in fed for b in bundles.get(n, ()) if source in b.sources)
-        if into != target:
-            hint = "a softmax needs all its sums at once, so none may depend on another's output"
-            return error(f"'{target}' feeds its own softmax, through '{into}'", edge.span, hint)
-        spans.append(edge.span)
-    span = max(filter(None, spans), key=lambda span: span.start, default=None)
-    shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
-    hint = "values flow one way, from the inputs to the outputs; remove one of these edges"
-    return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)

@@ -68,9 +68,8 @@ def _long_name(slot: Slot) -> str:
 
 
 def _no_such_number(network: Network, key: str) -> NetlangError:
-    for neuron, rest in _splits(network, key):
-        if "." in rest:
-            continue
+    if edges := [(neuron, rest) for neuron, rest in _splits(network, key) if "." not in rest]:
+        neuron, rest = edges[0]
         hint = f"it has {listing([str(slot) for slot, _ in neuron.slots()])}"
         if network.is_neuron(rest) and neuron.name in network.neuron(rest).sources:
             hint = f"the neuron that the edge leads into comes first: {Slot(rest, neuron.name)}"

@@ -86,8 +86,8 @@ def explain(
     token = fault.token if isinstance(fault, UnexpectedToken) else None
     at_end = token is not None and token.type == "$END"
     start = len(text.rstrip()) if at_end else fault.pos_in_stream or 0
-    word = re.match(r"[\w.]{1,40}|.?", text[start : start + 40], re.DOTALL)
-    found = str(token) if token is not None else word[0] if word else ""
+    word = re.findall(r"(?s)[\w.]+|.?", text[start : start + 40])[0]
+    found = word if token is None else str(token)
     span = locate(start, start + len(found))
     before = text[max(text.rfind("\n", 0, start) + 1, start - repairs.LONGEST_LINE) : start]
     if isinstance(fault, UnexpectedToken):

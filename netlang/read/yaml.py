@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
-from netlang.errors import NetlangError, Source, Span, error, one_of
+from netlang.errors import NetlangError, Source, error, one_of
 from netlang.ir.network import Symbol, Value
 from netlang.ir.quoting import QUOTED, unquoted
 from netlang.read.net import Written, layer_name, listed, parse, single, transposed
@@ -212,14 +212,9 @@ def _written(node: Node) -> Written:
         if re.fullmatch(r"[-+.0-9e]+(?:\s+[-+.0-9e]+)+", word):
             hint = f"put commas between the items: [{', '.join(word.split()[:20])}]"
             raise error("these numbers have only spaces between them", node.span, hint)
-        return _value(_text(node), node.span)
+        return cast(Written, _parsed(node, "value"))
     row = f"[{','.join(item.text or '!' for item in node.items)}]"
     if row.count(",") == len(node.items) - 1 and re.fullmatch(r"\[[-+0-9.eE,]+\]", row):
         with suppress(NetlangError):  # the slow way below finds the fault's place
-            return _value(row, node.span)
+            return cast(Written, parse(row, "value", node.span))
     return listed([_written(item) for item in node.items], node.span)
-
-
-def _value(text: str, span: Span) -> Written:
-    written: Written = parse(text, "value", span)
-    return written

@@ -6,7 +6,6 @@ from itertools import groupby
 from netlang.builder import statements as st
 from netlang.ir.network import Network, Symbol, Value
 from netlang.write import spelling
-from netlang.write.readable import readable
 from netlang.write.statements import statements
 
 
@@ -15,7 +14,7 @@ def write(network: Network) -> str:
     paragraphs = [list(map(_statement, section)) for _, section in sections]
     paragraphs.append([f"expect {spelling.expectation(e)}" for e in network.expectations])
     body = "\n".join("".join(f"  {line}\n" for line in lines) for lines in paragraphs if lines)
-    return readable(f"net {spelling.name(network.name)} {{\n{body}}}\n")
+    return spelling.readable(f"net {spelling.name(network.name)} {{\n{body}}}\n")
 
 
 def _paragraph(statement: st.Statement) -> type | None:

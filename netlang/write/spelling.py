@@ -1,13 +1,15 @@
-"""Names, values and expectations as the `.net` grammar spells them."""
+"""Names, values and expectations as the `.net` grammar spells them, within its limits."""
 
+from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.sets import check_text
+from netlang.errors import error
 from netlang.ir import quoting
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Symbol, Value
 from netlang.maths.formula import Formula, Variable
 from netlang.maths.notation import Notation, Written
-from netlang.write.readable import numeral
+from netlang.maths.numbers import Number, spell
 from netlang.write.statements import ranges
 
 
@@ -58,3 +60,28 @@ class SourceNotation(Notation):
         if function == "count":
             return Written(f"count({_list(operands)})")
         return super().call(function, operands)
+
+
+def readable(text: str) -> str:
+    """The text of a net, unless it is too long to read."""
+    _require(limits.TEXT, len(text.encode()))
+    return text
+
+
+def numeral(number: Number) -> str:
+    spelt = spell(number)
+    if len(spelt) > limits.DIGITS.most:
+        sides = spelt.lstrip("-").replace(".", "").split("/")
+        _require(limits.DIGITS, max(map(len, sides)))
+    if "e" in spelt:
+        _require(limits.EXPONENT, abs(int(spelt.partition("e")[2])))
+    return spelt
+
+
+def _require(limit: limits.Limit, count: int) -> None:
+    if count > limit.most:
+        message = (
+            "this net is not written, since it could not be read back:"
+            f" it is past the limit on {limit.name}, {limit.most:,} {limit.unit}"
+        )
+        raise error(message, hint=limit.hint)

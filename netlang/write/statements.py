@@ -7,7 +7,8 @@ from netlang.builder import statements as st
 from netlang.builder.attributes import activation_settings, look_settings
 from netlang.builder.sets import Names, numbered
 from netlang.builder.statements import Settings
-from netlang.ir.network import Look, Network, Neuron, Symbol, Value, negate
+from netlang.ir.layers import DenseLayer
+from netlang.ir.network import Look, Network, Neuron, Symbol, negate
 
 FEW = 3  # about this many names, neurons or edges still read best one by one
 
@@ -22,10 +23,7 @@ def ranges(names: Sequence[str], generic: Sequence[Names] = ()) -> st.Set:
     members: list[st.Name | st.Range] = []
     i = 0
     while i < len(names):
-        if tuple(names[i : i + 3]) in generic:
-            length = 3
-        elif (length := _run(names, i)) <= FEW:
-            length = 1
+        length = 3 if tuple(names[i : i + 3]) in generic else _run(names, i)
         last = names[i + length - 1]
         members.append(st.Range(names[i], last) if length > 1 else st.Name(last))
         i += length
@@ -33,19 +31,21 @@ def ranges(names: Sequence[str], generic: Sequence[Names] = ()) -> st.Set:
 
 
 def _run(names: Sequence[str], start: int) -> int:
-    first = numbered(names[start])
-    if not first or not names[start].isidentifier() or first[1] != str(int(first[1])):
+    """How many names from here on make one range, or 1 if they are too few for that."""
+    stem, digits = numbered(names[start]) or ("", "")
+    if not (digits and names[start].isidentifier()) or digits != str(int(digits)):
         return 1
     length = 1
-    while (
-        start + length < len(names)
-        and names[start + length] == f"{first[0]}{int(first[1]) + length}"
-    ):
+    while start + length < len(names) and names[start + length] == f"{stem}{int(digits) + length}":
         length += 1
-    return length
+    return length if length > FEW else 1
 
 
-def _all_same(values: Sequence[Value]) -> bool:
+def _kind(neuron: Neuron) -> object:
+    return neuron.sources, neuron.activation, neuron.shows_threshold, neuron.has_bias
+
+
+def _all_same(values: Sequence[object]) -> bool:
     return values.count(values[0]) == len(values)
 
 
@@ -60,10 +60,8 @@ class _Writer:
         kinds = {neuron.activation for neuron in network.neurons if not neuron.softmax}
         self.usual = kinds.pop() if len(kinds) == 1 else None
         # Neighbours that have the same sources and activation are written as one, with matrices.
-        runs = groupby(
-            network.neurons, lambda n: (n.sources, n.activation, n.shows_threshold, n.has_bias)
-        )
-        self.runs = [list(run) for _, run in runs]
+        runs = (list(run) for _, run in groupby(network.neurons, _kind))
+        self.runs = [DenseLayer(run, run[0].sources) for run in runs]
         self.listed = {name for layer in network.layers for name in layer.members}
 
     def statements(self) -> Iterator[st.Statement]:
@@ -101,7 +99,7 @@ class _Writer:
             yield self._set(group), {"values": Symbol("onehot")}
 
     def _neurons(self) -> Iterator[tuple[st.Set, Settings]]:
-        for run in self.runs:
+        for run in (layer.neurons for layer in self.runs):
             first = run[0]
             kind = {} if first.softmax or self.usual else activation_settings(first.activation)
             groups = [run] if len(run) >= FEW else [[neuron] for neuron in run]
@@ -112,7 +110,7 @@ class _Writer:
         for names in self.network.softmax_groups:
             yield self._set(names), {"activation": "softmax"}
 
-    def _biases(self, alike: list[Neuron]) -> Settings:
+    def _biases(self, alike: Sequence[Neuron]) -> Settings:
         if not alike[0].has_bias:
             weights = (self.network.resolve(w) for neuron in alike for w in neuron.weights)
             # Beside an unknown weight, a bias that is left out would be read as unknown too.
@@ -130,21 +128,20 @@ class _Writer:
             if neuron.part is not None:
                 yield (st.Name(neuron.name),), {"part": neuron.part}
 
-    def _edges(self, run: list[Neuron]) -> Iterator[st.Edges]:
-        sources, targets = run[0].sources, tuple(neuron.name for neuron in run)
+    def _edges(self, run: DenseLayer[Neuron]) -> Iterator[st.Edges]:
+        sources, rows = run.sources, run.weights
         if not sources:
             return
-        rows = tuple(neuron.weights for neuron in run)
-        styles = {look for neuron in run for look in neuron.edge_looks or [Look()]}
-        uniform = all(row == rows[0] for row in rows) and _all_same(rows[0])
-        if len(styles) > 1 or (not uniform and len(targets) == 1 and len(sources) <= FEW):
-            for neuron in run:
+        styles = {look for neuron in run.neurons for look in neuron.edge_looks or [Look()]}
+        is_uniform = _all_same(rows) and _all_same(rows[0])
+        if len(styles) > 1 or (not is_uniform and len(rows) == 1 and len(sources) <= FEW):
+            for neuron in run.neurons:
                 each = neuron.edge_looks or [Look()] * len(sources)
                 for source, weight, look in zip(sources, neuron.weights, each, strict=True):
                     yield self._edge((source,), (neuron.name,), weight, look)
         else:
             matrix = st.Matrix(rows) if len(rows) > 1 else list(rows[0])
-            yield self._edge(sources, targets, rows[0][0] if uniform else matrix, styles.pop())
+            yield self._edge(sources, run.names, rows[0][0] if is_uniform else matrix, styles.pop())
 
     def _edge(self, sources: Names, targets: Names, weight: st.Setting, look: Look) -> st.Edges:
         settings = ({} if weight is None else {"weight": weight}) | look_settings(look)

@@ -8,7 +8,6 @@ from netlang.builder import statements as st
 from netlang.builder.sets import check_text
 from netlang.ir.network import Network, Symbol, Value
 from netlang.write import spelling
-from netlang.write.readable import readable
 from netlang.write.statements import statements
 
 
@@ -19,7 +18,9 @@ def write(network: Network) -> str:
         sections.setdefault(key, []).append(piece)
     for expected in network.expectations:
         sections.setdefault("expect", []).append(f"\n  - {_line(spelling.expectation(expected))}")
-    return readable("".join(f"{key}:{''.join(pieces)}\n" for key, pieces in sections.items()))
+    return spelling.readable(
+        "".join(f"{key}:{''.join(pieces)}\n" for key, pieces in sections.items())
+    )
 
 
 def _entry(statement: st.Statement) -> tuple[str, str]:
