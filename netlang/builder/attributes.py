@@ -74,6 +74,8 @@ def text_of(given: Given, name: str) -> str | None:
 
 
 def look_of(given: Given) -> Look:
+    if given.keys().isdisjoint(Look._fields):  # as for most nodes and edges
+        return Look()
     classes = _classes(given["classes"]) if "classes" in given else None
     return Look(
         text_of(given, "label"), text_of(given, "color"), text_of(given, "heading"), classes
@@ -95,7 +97,7 @@ def look_settings(look: Look) -> st.Settings:
 def activation_settings(activation: Activation | None) -> st.Settings:
     if activation is None:
         return {}
-    if activation == ACTIVATIONS[activation.name]:
+    if activation.slope == ACTIVATIONS[activation.name].slope:
         return {"activation": activation.name}
     return {"activation": activation.name, "slope": activation.slope}
 

@@ -1,7 +1,6 @@
 """From an `expect` statement to an expectation about a built net."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from netlang import limits
 from netlang.builder.findings import Findings
@@ -78,9 +77,10 @@ class Expectations:
 
     def _one(self, formula: Formula) -> Formula:
         if isinstance(formula, Operation) and formula.operator == "count":
-            return replace(formula, operands=self._each(formula.operands))
+            return Operation("count", self._each(formula.operands), formula.span)
         if isinstance(formula, Operation):
-            return replace(formula, operands=tuple(map(self._one, formula.operands)))
+            operands = tuple(map(self._one, formula.operands))
+            return Operation(formula.operator, operands, formula.span)
         if not isinstance(formula, Mention):
             return formula
         names = self._nodes(formula.member)

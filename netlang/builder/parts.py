@@ -68,10 +68,13 @@ class Parts:
         feeds: dict[str, Signal] = {**dict(zip(part.input_names, signals, strict=True)), **names}
         limits.NEURONS.check(len(self.made) + len(names), call.span)
         for name in names:
-            neuron = part.neuron(name)._replace(part=owner)
-            if name in kept:  # the caller names it; it is inside only as an argument of a call
-                neuron = neuron._replace(look=Look(), part=None if call.results else owner)
-            self._neuron(neuron, net.neuron(name), feeds, call.span)
+            neuron = part.neuron(name)
+            settings: st.Settings = {}
+            if name not in kept:
+                settings = look_settings(Look(neuron.look.label, neuron.look.color))
+            if name not in kept or not call.results:  # an argument's result is inside, too
+                settings["part"] = owner
+            self._neuron(neuron, net.neuron(name), settings, feeds, call.span)
         softmax = st.attributes({"activation": "softmax"}, call.span)
         for i, group in enumerate(part.softmax_groups, 1):
             if group[0] in names:
@@ -92,7 +95,12 @@ class Parts:
         return [name]
 
     def _neuron(
-        self, neuron: Neuron, numbers: CompleteNeuron, feeds: dict[str, Signal], span: Span | None
+        self,
+        neuron: Neuron,
+        numbers: CompleteNeuron,
+        settings: st.Settings,
+        feeds: dict[str, Signal],
+        span: Span | None,
     ) -> None:
         name = str(feeds[neuron.name])
         if name in self.made:
@@ -110,9 +118,6 @@ class Parts:
                 weights[signal] = weight
         self._weights += len(weights)
         limits.WEIGHTS.check(self._weights, span)
-        settings = look_settings(Look(neuron.look.label, neuron.look.color))
-        if neuron.part is not None:
-            settings["part"] = neuron.part
         if neuron.shows_threshold:
             settings["threshold"] = negative(bias)
         elif neuron.has_bias or bias or not weights:

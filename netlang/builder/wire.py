@@ -53,7 +53,9 @@ def feeds(inputs: Names, neurons: Names, bundles: Bundles, findings: Findings) -
             if len(set(written)) < len(written):
                 _report_repeats(neuron, own, findings)
             order = sorted(range(len(written)), key=lambda i: position[written[i]])
-            sortings[key] = tuple(written[i] for i in order), order
+            sources = tuple(written[i] for i in order)
+            is_as_written = len(own) == 1 and sources == own[0].sources
+            sortings[key] = own[0].sources if is_as_written else sources, order
         found[neuron] = _feed(own, *sortings[key])
     return found
 
@@ -63,7 +65,7 @@ def _feed(bundles: list[Bundle], sources: Names, order: list[int]) -> Feed:
     if any(bundle.look != Look() for bundle in bundles):
         written = [bundle.look for bundle in bundles for _ in bundle.sources]
         edge_looks = tuple(written[i] for i in order)
-    if len(bundles) == 1 and bundles[0].sources == sources:  # a matrix's row needs no copying
+    if len(bundles) == 1 and bundles[0].sources is sources:  # as written, so nothing is copied
         return Feed(sources, bundles[0].weights, edge_looks)
     weights = [weight for bundle in bundles for weight in bundle.weights]
     return Feed(sources, tuple(weights[i] for i in order), edge_looks)

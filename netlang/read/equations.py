@@ -8,7 +8,8 @@ from lark import Token, Transformer, v_args
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.errors import NetlangError, Span, error
-from netlang.maths.formula import Expression, Operation, minus
+from netlang.maths.formula import Operation, minus
+from netlang.maths.numbers import Number
 from netlang.read.grammar import flattened, span_of
 
 
@@ -74,9 +75,9 @@ class Equations(Transformer[Token, Any]):
         if sign == "+":
             return operand
         span = span_of(sign, operand)
-        if isinstance(operand.formula, Expression):
-            return _operation("-", (operand,), span)._replace(formula=minus(operand.formula))
-        return st.Term(minus(operand.formula), span)
+        depth = operand.depth if isinstance(operand.formula, Number) else operand.depth + 1
+        limits.NESTING.check(depth, span)
+        return st.Term(minus(operand.formula), span, depth)
 
     def bracketed(self, opening: Token, inner: st.Term, closing: Token) -> st.Term:
         return inner._replace(span=span_of(opening, closing), bracketed=True)

@@ -73,9 +73,11 @@ def _is_statement(parser: Lark, line: str) -> bool:
 
 def span_of(*pieces: Any) -> Span:
     """From the start of the first token, or piece of a statement, to the end of the last."""
-    if len(pieces) > 1:
-        return span_of(pieces[0]).to(span_of(pieces[-1]))
-    (piece,) = pieces
+    first = _span(pieces[0])
+    return first if len(pieces) == 1 else first.to(_span(pieces[-1]))
+
+
+def _span(piece: Any) -> Span:
     if isinstance(piece, Token):
         return _locate.get()(piece.start_pos or 0, piece.end_pos or 0)
     span: Span = piece.span

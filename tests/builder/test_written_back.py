@@ -23,7 +23,7 @@ def test_a_neuron_knows_the_part_that_it_is_inside(again):
     parts = {neuron.name: neuron.part for neuron in net.network.neurons}
     assert parts == {"t": None, "s.nand1": "s", "s.n": "s", "s": None}
     assert again(net) == net
-    assert again(net).draw().text("svg") == net.draw().text("svg")
+    assert again(net).draw()._repr_svg_() == net.draw()._repr_svg_()
 
 
 def test_a_dot_in_a_name_makes_no_part():
