@@ -65,9 +65,10 @@ class Panel:
         self.remarks = [r for r, is_shown in zip(plane.remarks, shown, strict=False) if is_shown]
         self.activation = self.network.neuron(neurons[0]).activation
         self.off = self.network.neuron(neurons[0]).off
-        is_ramp = self.activation is not None and self.activation.slope is not None
+        kind = self.activation
+        has_levels = kind is None or kind.is_threshold or kind.squashes
         is_binary = bool(np.isin(self.targets, (self.off, 1)).all())
-        self.classifies = len(neurons) > 1 or (is_binary if shown.any() else not is_ramp)
+        self.classifies = len(neurons) > 1 or (is_binary if shown.any() else has_levels)
         self.is_data, self.lines_left_out = points.is_data, 0
         self.limits = [self._limits(i, points) for i in range(len(plane.axes))]
 
