@@ -5,7 +5,7 @@ import textwrap
 from netlang.diagram import text
 from netlang.diagram.diagram import CAPTION, NOTE, TITLE, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
-from netlang.diagram.text import Text
+from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording, activation
 from netlang.errors import counted, listing
 from netlang.ir.network import Network

@@ -8,7 +8,7 @@ from netlang import limits
 from netlang.diagram import captions, elision, text
 from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
-from netlang.diagram.text import Text
+from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief

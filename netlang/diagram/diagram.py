@@ -4,10 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from netlang.diagram.keys import Key
-from netlang.diagram.text import Text
-from netlang.options.drawing import DrawOptions
-
-Options = DrawOptions
+from netlang.diagram.measured import Text
 
 DIRECTIONS = {"right": "LR", "down": "TB", "left": "RL", "up": "BT"}  # and DOT's words for them
 NAME, NUMBER, NOTE, CAPTION, TITLE = 13, 10, 9.5, 11, 13  # font sizes

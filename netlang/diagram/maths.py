@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from netlang.diagram.fonts import FAMILY
-from netlang.diagram.text import BASELINE, HEIGHT, Bar, Run, Text
+from netlang.diagram.measured import BASELINE, HEIGHT, Bar, Run, Text
 from netlang.document import markup
 
 # Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from netlang.diagram.keys import Key
-from netlang.diagram.text import Run, Text
+from netlang.diagram.measured import Run, Text
 
 Point = tuple[float, float]
 DASH, SPACE = 5, 3  # of a dashed line

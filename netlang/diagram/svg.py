@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from netlang.diagram.fonts import FAMILY
+from netlang.diagram.measured import Run
 from netlang.diagram.scene import DASH, SPACE, Arrow, Label, Point, Scene, Shape, spell
-from netlang.diagram.text import Run
 
 FONTS = f"{FAMILY}, Verdana, sans-serif"  # Verdana has nearly the same widths
 

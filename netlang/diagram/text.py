@@ -1,15 +1,13 @@
-"""Text that has been measured. Sizes are in points, and the font is DejaVu Sans."""
+"""Setting words, names and numbers in DejaVu Sans."""
 
 import re
-from typing import NamedTuple
 
 from netlang.builder.statements import LOWERED, SUBSCRIPTS
-from netlang.diagram.fonts import FAMILY, advance
+from netlang.diagram.fonts import advance
+from netlang.diagram.measured import BASELINE, HEIGHT, Bar, Run, Text
 from netlang.document import markup
 from netlang.document.numbers import tex_number, typeset
 
-BASELINE = 0.36  # ems below the middle, which centres digits and capitals
-HEIGHT = 1.1  # ems
 LONGEST_MATHS = 200  # letters in a label
 # A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
 _SCRIPTED = re.compile(
@@ -19,43 +17,6 @@ _SCRIPTED = re.compile(
     (?![\w^])""",
     re.VERBOSE,
 )
-
-
-class Run(NamedTuple):
-    """Letters in one font. Their baseline starts at (x, y) from the middle of the whole text."""
-
-    letters: str
-    x: float
-    y: float
-    size: float
-    width: float
-    italic: bool = False
-    bold: bool = False
-    family: str = FAMILY
-
-
-class Bar(NamedTuple):
-    """Of a fraction or a root. Its middle is at (x, y) from the middle of the whole text."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Text(NamedTuple):
-    source: str  # as Matplotlib would take it if `is_maths`, else as it is shown
-    tex: str
-    size: float
-    width: float
-    height: float
-    runs: tuple[Run, ...]
-    bars: tuple[Bar, ...] = ()
-    is_maths: bool = False
-
-    @property
-    def for_matplotlib(self) -> str:
-        return self.source if self.is_maths else self.source.replace("$", r"\$")
 
 
 def plain(words: str, size: float, tex: str | None = None, italic: bool = False) -> Text:

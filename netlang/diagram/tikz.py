@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from netlang.diagram.measured import BASELINE
 from netlang.diagram.scene import DASH, SPACE, Arrow, Label, Point, Scene, Shape, spell
-from netlang.diagram.text import BASELINE
 
 LONGEST = 8000  # points; TeX cannot measure much more than twice this
 

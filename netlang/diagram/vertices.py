@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from netlang.diagram.diagram import Link, Node, Phrase
 from netlang.diagram.geometry import Box
+from netlang.diagram.measured import Text
 from netlang.diagram.scene import BREAK
-from netlang.diagram.text import Text
 
 RADIUS = 17
 WIDEST_CIRCLE = 27  # a longer name gets a box with round corners

@@ -2,7 +2,7 @@
 
 from netlang.diagram import text
 from netlang.diagram.diagram import NOTE, NUMBER
-from netlang.diagram.text import Text
+from netlang.diagram.measured import Text
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
 from netlang.ir.names import Names

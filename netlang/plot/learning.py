@@ -27,7 +27,7 @@ FRAME_MS, LAST_FRAME_MS = 300, 2500
 
 
 def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
-    colors = THEMES[PlotOptions(theme=theme).theme]
+    colors = THEMES[theme]
 
     def paint(figure: Figure) -> str:
         figure.set_size_inches(4.6, 2.8)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from conftest import SPECS
-from matplotlib.ft2font import FT2Font, LoadFlags
+from fontTools.ttLib import TTFont
 from PIL import ImageColor
 
 from netlang.colors import rgb
@@ -27,10 +27,10 @@ def test_no_compiled_library_is_imported():
 
 
 def test_the_widths_are_those_of_the_font():
-    font = FT2Font(str(fonts.folder() / "DejaVuSans.ttf"))
+    font = TTFont(fonts.folder() / "DejaVuSans.ttf")
     assert fonts.widths() == {
-        chr(code): font.load_glyph(glyph, LoadFlags.NO_SCALE).linearHoriAdvance / fonts.UNITS
-        for code, glyph in font.get_charmap().items()
+        chr(code): font["hmtx"][glyph][0] / font["head"].unitsPerEm
+        for code, glyph in font.getBestCmap().items()
     }
 
 
