@@ -1,18 +1,15 @@
 """NumPy's side of the number rules: whole numbers that never overflow."""
 
-from collections.abc import Callable, Iterable
-from functools import partial, reduce
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from netlang.maths.activations import Activation
-from netlang.maths.numbers import divide, to_float
+from netlang.maths.numbers import divide
 
 Array = NDArray[Any]
-Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments, output last
-ZERO, ONE = np.array(0.0), np.array(1.0)  # NumPy converts a plain number anew on every call
 COMPARE: dict[str, Any] = {"<": np.less, "<=": np.less_equal, "==": np.equal}
 COMPARE |= {">": np.greater, ">=": np.greater_equal, "!=": np.not_equal}
 
@@ -43,35 +40,3 @@ def total(terms: Iterable[Array]) -> Array:
     for term in terms:
         sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
     return reduce(np.add, sorted(sums.values(), key=np.size))
-
-
-def run(calls: list[Call]) -> None:
-    for function, arguments in calls:
-        function(*arguments)
-
-
-def in_place(activation: Activation, z: Array) -> list[Call]:
-    """The calls that turn float sums into outputs. Training makes the same ones a million times."""
-    if activation.slope is not None:
-        if activation.slope in (0, 1):
-            return [(partial(np.maximum, out=z), (z, ZERO))] * (activation.slope == 0)
-        slope, below = to_float(activation.slope), np.empty_like(z)
-        choose = partial(np.maximum if slope < 1 else np.minimum, out=z)
-        return [(np.multiply, (z, slope, below)), (choose, (z, below))]
-    if activation.name == "tanh":
-        return [(np.tanh, (z, z))]
-    if activation.name == "sigmoid":  # an overflow here rightly ends as 1/∞ = 0
-        return [
-            (np.negative, (z, z)),
-            (np.exp, (z, z)),
-            (np.add, (z, ONE, z)),
-            (np.divide, (ONE, z, z)),
-        ]
-    each = np.empty(z.shape[1:])
-    return [
-        (np.maximum.reduce, (z, 0, None, each)),
-        (np.subtract, (z, each, z)),
-        (np.exp, (z, z)),
-        (np.add.reduce, (z, 0, None, each)),
-        (np.divide, (z, each, z)),
-    ]

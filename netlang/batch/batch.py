@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang.batch import rounding
-from netlang.batch.arrays import ZERO, Array, product_type, quotient, total, whole_type
+from netlang.batch.arrays import Array, product_type, quotient, total, whole_type
 from netlang.batch.calls import activate
 from netlang.batch.program import Program, ScaledNeuron, is_curve
 from netlang.ir.complete import CompleteNeuron
@@ -113,7 +113,7 @@ class Batch:
         bound = self.largest * max(max(s.bound, self.program.bounds[s.exact.name]) for s in steps)
         exact = dense_layer([step.exact for step in steps], self.where)
         in_floats = rounds and bound >= 2**63 and all(map(self._rounds_well, steps))
-        wholes, floats, divisors, errors = [], [], None, ZERO
+        wholes, floats, divisors, errors = [], [], None, np.empty(0)
         if exact.sources and not in_floats:
             matrix = np.array(exact.weights, whole_type(bound))
             wholes = self._products(exact.sources, matrix, product_type(bound))

@@ -58,17 +58,20 @@ def _calls(plan: _Plan | str | Array, arrays: Mapping[str, Array], out: Array) -
         return [] if value is out else [(np.copyto, (out, value))]
     calls: list[Call] = []
     values: list[Array] = []
-    for position, operand in enumerate(plan.operands, 1):
-        if isinstance(operand, _Plan):
-            # The last operand is worked out in `out` itself, unless another one is still there.
-            is_free = position == len(plan.operands) and all(v is not out for v in values)
-            values.append(out if is_free else np.empty_like(out))
-            calls += _calls(operand, arrays, values[-1])
+    is_out_free = True
+    for operand in plan.operands:
+        if type(operand) is _Plan:  # the last one is worked out in `out`, if no other is there
+            value = out if is_out_free and operand is plan.operands[-1] else np.empty_like(out)
+            calls += _calls(operand, arrays, value)
         else:
-            values.append(arrays[operand] if isinstance(operand, str) else operand)
-    if plan.function in (np.minimum, np.maximum):  # these take their output by name alone
-        return [*calls, (partial(plan.function, out=out), tuple(values))]
-    return [*calls, (plan.function, (*values, out))]
+            value = arrays[operand] if type(operand) is str else operand  # type: ignore[assignment]
+            is_out_free = is_out_free and value is not out
+        values.append(value)
+    if plan.function is np.minimum or plan.function is np.maximum:  # these want `out` by name
+        calls.append((partial(plan.function, out=out), tuple(values)))
+    else:
+        calls.append((plan.function, (*values, out)))
+    return calls
 
 
 def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:

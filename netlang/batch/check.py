@@ -50,7 +50,3 @@ def _judge_row(verdict: Verdict, evaluation: Evaluation) -> None:
     if missed:
         verdict.failed += 1
         verdict.failures.append(FailingRow(evaluation, missed))
-
-
-def holds(chunk, name, formula, within):
-    return chunk._meets(chunk.batch.program.net.neuron(name), formula, within)

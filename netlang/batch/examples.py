@@ -94,12 +94,3 @@ def _targets(chunk: Chunk, expectations: list[Expectation]) -> list[dict[str, Ar
                     target = chunk.flat(chunk.wanted(name, formula).floats())
                 next(targets for targets in rounds if name not in targets)[name] = target
     return rounds
-
-
-def cases(network, program):
-    for i, expectation in enumerate(network.expectations):
-        if expectation.inputs is None:
-            rows = every_row(network)
-        else:
-            rows = scaled_rows(network, *_example(expectation)[:2])
-        yield from ((chunk, [i]) for chunk in evaluated(program, rows))

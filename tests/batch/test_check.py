@@ -56,7 +56,7 @@ def test_when_an_expectation_holds(activation, bias, expectation, wanted):
 
 @pytest.mark.parametrize("expectation", ["y = x1 + x2", "0, 0 -> 1/2", "y = y"])
 def test_a_rounded_value_asks_for_within(expectation):
-    with pytest.raises(netlang.NetlangError, match=r"(?s)--expect:1:1.*within"):
+    with pytest.raises(netlang.NetlangError, match=r"(?s)expect=:1:1.*within"):
         holds("sigmoid", 0, (1, 1), expectation)
 
 

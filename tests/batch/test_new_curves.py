@@ -65,7 +65,7 @@ def test_table_predict_and_check_agree_with_run(name):
         np.testing.assert_allclose(found, np.array(wanted, float)[some], atol=1e-6)
     assert net.expect("y = 0").check()
     assert net.expect("y = x1 > 0").check().verdicts[0].failed == 4 * len(VALUES)
-    assert "<svg" in net.plot().format("svg")
+    assert "<svg" in netlang.loads(one_neuron(name, -0.37, 1, 2)).plot().format("svg")
 
 
 def test_an_exact_curve_is_checked_exactly():
