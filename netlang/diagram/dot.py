@@ -69,7 +69,8 @@ class _Graph:
 
     def _spacing(self) -> Attributes:
         """Straight edges look best, where none has to pass a label or a node."""
-        spacing = {"rankdir": DIRECTIONS[self.options.direction], "ranksep": "0.8"}
+        inches = min(0.6 + 0.1 * max(elision.edge_counts(self.network)), 3)  # room to fan out
+        spacing = {"rankdir": DIRECTIONS[self.options.direction], "ranksep": f"{inches:.1f}"}
         spacing |= {"nodesep": "0.2", "pad": "0.1"}
         if self.is_classroom:
             spacing["ranksep"] = "0.5"
@@ -77,7 +78,7 @@ class _Graph:
         skips = any(not {*n.sources} <= {*columns[n.column - 1]} for n in self.neurons)
         is_bare = self.labels.is_bare and self.options.show_weights != "name"
         if (is_bare or self.options.show_weights == "none") and not skips:
-            spacing |= {"ranksep": "1.3", "splines": "line"}
+            spacing |= {"ranksep": "1.5", "splines": "line"}
         return spacing
 
     def _nodes(self) -> Iterator[str]:

@@ -13,7 +13,7 @@ def absorb(graph: Graph, units: Units, has_labels: bool) -> None:
     inputs = _in_clusters(graph, units, r"^(cluster_?)?in$|input")
     hidden = _in_clusters(graph, units, "hidden|output")
     hidden.update(unit for unit in units.values() if labels.is_like_hidden(unit.words))
-    sources = [unit for unit in units.values() if not unit.is_hidden]
+    sources = [unit for unit in units.values() if unit.is_source]
     pointers = [unit for unit in sources if all(_may_be_input(t, hidden) for t in unit.targets)]
     # Nobody draws a first layer in which each neuron has one source of its own.
     is_row = sum(len(unit.targets) == 1 for unit in pointers) > 1
