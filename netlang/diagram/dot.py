@@ -14,7 +14,6 @@ from netlang.options.drawing import DrawOptions
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, statement
 from netlang.write.dot_labels import Labels, look
-from netlang.write.readable import readable
 
 FONT = "Helvetica"
 WIDEST = 10  # letters across a circle
@@ -23,7 +22,7 @@ NO_OUTLINE = {"shape": "plaintext", "style": "solid", "height": "0.2"}
 
 def write(network: Network, options: DrawOptions, row: Working) -> str:
     body = "".join(f"  {line}\n" if line else "\n" for line in _Graph(network, options, row).body())
-    return readable(f"digraph {quoted(network.name)} {{\n{body}}}\n")
+    return spelling.readable(f"digraph {quoted(network.name)} {{\n{body}}}\n")
 
 
 class _Graph:
@@ -69,17 +68,15 @@ class _Graph:
 
     def _spacing(self) -> Attributes:
         """Straight edges look best, where none has to pass a label or a node."""
-        inches = min(0.6 + 0.1 * max(elision.edge_counts(self.network)), 3)  # room to fan out
-        spacing = {"rankdir": DIRECTIONS[self.options.direction], "ranksep": f"{inches:.1f}"}
-        spacing |= {"nodesep": "0.2", "pad": "0.1"}
-        if self.is_classroom:
-            spacing["ranksep"] = "0.5"
-        columns = self.network.columns
-        skips = any(not {*n.sources} <= {*columns[n.column - 1]} for n in self.neurons)
-        is_bare = self.labels.is_bare and self.options.show_weights != "name"
-        if (is_bare or self.options.show_weights == "none") and not skips:
-            spacing |= {"ranksep": "1.5", "splines": "line"}
-        return spacing
+        network, mode = self.network, self.options.show_weights
+        skips = any(not {*n.sources} <= {*network.columns[n.column - 1]} for n in self.neurons)
+        spacing = {"rankdir": DIRECTIONS[self.options.direction], "nodesep": "0.2", "pad": "0.1"}
+        if skips or self.is_classroom:
+            return spacing | {"ranksep": "0.6"}
+        if mode == "none" or (self.labels.is_bare and mode != "name"):
+            return spacing | {"ranksep": "1.5", "splines": "line"}
+        inches = min(0.6 + 0.1 * max(elision.edge_counts(network)), 3)  # room to fan out
+        return spacing | {"ranksep": f"{inches:.1f}"}
 
     def _nodes(self) -> Iterator[str]:
         """Layer by layer, and the neurons that are in none before the outputs: the net's order."""
