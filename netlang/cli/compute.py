@@ -4,19 +4,15 @@ from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
 from netlang.errors import error, listing
-from netlang.options.computing import RoundingOptions, RunOptions, TableOptions
+from netlang.options.computing import RunOptions, TableOptions
 from netlang.options.reading import ReadOptions
 from netlang.report.base import Report
 
 FORMATS = "text json csv markdown latex"
 
 
-@flags.command(
-    flags.file(), options=RunOptions, reading=ReadOptions, rounding=RoundingOptions, formats=FORMATS
-)
-def run(
-    file: str, options: RunOptions, reading: ReadOptions, rounding: RoundingOptions, output: Output
-) -> None:
+@flags.command(flags.file(), options=RunOptions, reading=ReadOptions, rounds=True, formats=FORMATS)
+def run(file: str, options: RunOptions, reading: ReadOptions, output: Output) -> None:
     """Compute the outputs for one row of inputs, or for a data file."""
     net = read_net(file, reading, output, options.data)
     result: Report
@@ -36,22 +32,12 @@ def run(
         raise error("no input is given", hint=hint)
     else:
         result = net.trace(options.input) if options.trace else net.evaluate(options.input)
-    console.emit(result, output, rounding.digits)
+    console.emit(result, output)
 
 
 @flags.command(
-    flags.file(),
-    options=TableOptions,
-    reading=ReadOptions,
-    rounding=RoundingOptions,
-    formats=FORMATS,
+    flags.file(), options=TableOptions, reading=ReadOptions, rounds=True, formats=FORMATS
 )
-def table(
-    file: str,
-    options: TableOptions,
-    reading: ReadOptions,
-    rounding: RoundingOptions,
-    output: Output,
-) -> None:
+def table(file: str, options: TableOptions, reading: ReadOptions, output: Output) -> None:
     """Print the truth table."""
-    console.emit(read_net(file, reading, output).table(**vars(options)), output, rounding.digits)
+    console.emit(read_net(file, reading, output).table(**vars(options)), output)

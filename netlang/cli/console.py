@@ -71,11 +71,11 @@ def refuse_binary(format: str | None) -> None:
         raise error(f"a terminal cannot show {format.upper()}", hint=f"add -o result.{format}")
 
 
-def emit(report: Report, output: Output, digits: int = 4) -> None:
+def emit(report: Report, output: Output) -> None:
     if output.path:
-        report.save(output.path, output.format, digits)
+        report.save(output.path, output.format, output.digits)
     else:
         refuse_binary(output.format)
-        if not write(report.pieces(output.format, digits)):
+        if not write(report.pieces(output.format, output.digits)):
             return  # the notes would count only the rows that were reached
     tell(report.notes())

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from netlang.options.computing import RoundingOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import FLAG, TEXTS, choice
 from netlang.options.record import Option, Options
@@ -14,36 +15,31 @@ from netlang.options.record import Option, Options
 class Output(NamedTuple):
     path: str | None  # None is standard output
     format: str | None
+    digits: int
 
 
 def command(
-    *arguments: click.Parameter, formats: str = "", **records: type[Options]
+    *arguments: click.Parameter, formats: str = "", rounds: bool = False, **records: type[Options]
 ) -> Callable[[Callable[..., None]], click.Command]:
     """The function receives each record under its keyword, and with `formats` an `output`."""
+    rounding = RoundingOptions if rounds else Options
+    flags = {
+        name: _flag(name, option)
+        for record in (*records.values(), rounding)
+        for name, option in record.offered_in("shell").items()
+    }
+    parameters = [*arguments, *flags.values(), *_output_flags(formats)]
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def checking(**given: Any) -> None:
-            values = {argument.name: given[argument.name or ""] for argument in arguments}
-            for name, record in records.items():
-                values[name] = _read(record, given)
+            values = {str(each.name): given[str(each.name)] for each in arguments}
+            values |= {name: _read(record, given) for name, record in records.items()}
             if formats:
-                format = given["format"] and choice(*formats.split()).read(
-                    "format", given["format"]
-                )
-                values["output"] = Output(
-                    None if given["output"] == "-" else given["output"], format
-                )
+                values["output"] = _output(given, formats, _read(rounding, given))
             function(**values)
 
-        flags = {
-            name: _flag(name, option)
-            for record in records.values()
-            for name, option in record.offered_in("shell").items()
-        }
-        return click.command(params=[*arguments, *flags.values(), *_output_flags(formats)])(
-            checking
-        )
+        return click.command(params=parameters)(checking)
 
     return decorate
 
@@ -71,6 +67,12 @@ def _output_flags(formats: str) -> list[click.Option]:
         click.Option(["--format"], metavar=choice(*formats.split()).placeholder, help=help),
         click.Option(["-o", "--output"], metavar="PATH", help="Write to this file."),
     ]
+
+
+def _output(given: dict[str, Any], formats: str, rounding: Options) -> Output:
+    path = None if given["output"] == "-" else given["output"]
+    format = given["format"] and choice(*formats.split()).read("format", given["format"])
+    return Output(path, format, RoundingOptions.among(vars(rounding)).digits)
 
 
 def _read(record: type[Options], given: dict[str, Any]) -> Options:

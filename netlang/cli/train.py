@@ -12,7 +12,6 @@ from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
 from netlang.errors import error
-from netlang.options.computing import RoundingOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.training import ProgressOptions, TrainOptions
 from netlang.report.base import Picture
@@ -24,7 +23,7 @@ from netlang.training.suitability import check_fits_text
     options=TrainOptions,
     pictures=ProgressOptions,
     reading=ReadOptions,
-    rounding=RoundingOptions,
+    rounds=True,
     formats="text markdown latex csv",
 )
 def train(
@@ -32,7 +31,6 @@ def train(
     options: TrainOptions,
     pictures: ProgressOptions,
     reading: ReadOptions,
-    rounding: RoundingOptions,
     output: Output,
 ) -> None:
     """Learn the weights, by the perceptron rule or by backpropagation."""
@@ -44,7 +42,7 @@ def train(
     made: dict[str, Iterable[bytes]] = {}
     saves_trace = saved_as in Training.endings.values()
     if output.path and saves_trace:
-        made[output.path] = result.pieces(saved_as, rounding.digits)
+        made[output.path] = result.pieces(saved_as, output.digits)
     elif output.path and saved_as and result:  # a net that misses its aim replaces no file
         made[output.path] = [result.net.bytes(saved_as)]
     if pictures.curve:
@@ -54,7 +52,7 @@ def train(
         made[pictures.animate] = result.animation(pictures.theme).pieces()
     files.write_all(made)
     if output.path not in made or (options.trace and not saves_trace):
-        console.write(result.pieces(output.format, rounding.digits))
+        console.write(result.pieces(output.format, output.digits))
     console.tell(result.notes())
     raise click.exceptions.Exit(0 if result else 1)
 

@@ -2,11 +2,10 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from markdown import Extension, Markdown
-from markdown.postprocessors import Postprocessor
-from markdown.preprocessors import Preprocessor
 from mkdocs.config import base, config_options
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
@@ -23,23 +22,36 @@ _SUPERFENCES = "pymdownx.superfences"
 _PLACEHOLDER = re.compile(r"(<p>)?netlangblock(?P<index>\d+)x(?(1)</p>)")
 
 
-class _Blocks:
+class _Blocks(Extension):
     """Takes each block out of the Markdown, so that no extension can print it as it stands."""
 
     def __init__(self, root: Path, solutions: bool, fault: type[Exception]) -> None:
         """`fault` is what the host reports with no traceback, and does not swallow."""
+        super().__init__()
         self._root, self._solutions, self._fault = root, solutions, fault
         self.page = "<page>"
-        self.results: list[str] = []
+        self._results: list[str] = []
         self.withheld: set[Path] = set()
+
+    def extendMarkdown(self, md: Any) -> None:
+        # Snippets come in at priority 32, and fences are read from 31 down.
+        md.preprocessors.register(SimpleNamespace(run=self._taken_out), "netlang", 31.5)
+        md.postprocessors.register(SimpleNamespace(run=self._put_back), "netlang", 0)
+
+    def _taken_out(self, lines: list[str]) -> list[str]:
+        """For the blocks that no plugin has seen, such as those that a snippet brings in."""
+        return self.with_placeholders(Source(self.page, "\n".join(lines))).split("\n")
+
+    def _put_back(self, text: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: self._results[int(found["index"])], text)
 
     def with_placeholders(self, page: Source) -> str:
         placeholders = {}
         try:
             for found in fences.find(page):
-                placeholders[found] = f"netlangblock{len(self.results)}x\n"
+                placeholders[found] = f"netlangblock{len(self._results)}x\n"
                 source = files.source(page.name, found.text, page.first_line + found.start + 1)
-                self.results.append(self.built(source, found.is_commented_out))
+                self._results.append(self.built(source, found.is_commented_out))
         except NetlangError as fault:
             raise self._fault(str(fault)) from None
         return fences.replaced(page.text, placeholders)
@@ -70,7 +82,7 @@ def _extend_with_blocks(superfences: Any, md: Markdown) -> None:
     _extend(superfences, md)
     uses_fence = any(each.get("format") is fence for each in superfences.getConfig("custom_fences"))
     if uses_fence and "netlang" not in md.preprocessors:
-        _Extension(_Blocks(Path(), False, SuperFencesException)).extendMarkdown(md)
+        _Blocks(Path(), False, SuperFencesException).extendMarkdown(md)
 
 
 _extend = SuperFencesCodeExtension.extendMarkdown
@@ -88,7 +100,7 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
         self._blocks = _Blocks(root, self.config.solutions, PluginError)
         if _SUPERFENCES not in config.markdown_extensions:  # for code beside a block in a list
             config.markdown_extensions.append(_SUPERFENCES)
-        config.markdown_extensions.append(_Extension(self._blocks))
+        config.markdown_extensions.append(self._blocks)
 
     def on_files(self, files: Any, *, config: Any) -> None:
         """`--dirty` keeps old pages, which may be from a build with solutions."""
@@ -114,33 +126,3 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
             if is_withheld and Path(file.url).name not in linked:
                 files.remove(file)
                 Path(file.abs_dest_path).unlink(missing_ok=True)
-
-
-class _Extension(Extension):
-    def __init__(self, blocks: _Blocks) -> None:
-        super().__init__()
-        self._blocks = blocks
-
-    def extendMarkdown(self, md: Markdown) -> None:
-        # Snippets come in at priority 32, and fences are read from 31 down.
-        md.preprocessors.register(_Included(self._blocks), "netlang", 31.5)
-        md.postprocessors.register(_Results(self._blocks), "netlang", 0)
-
-
-class _Included(Preprocessor):
-    """For the blocks that no plugin has seen, such as those that a snippet brings in."""
-
-    def __init__(self, blocks: _Blocks) -> None:
-        self._blocks = blocks
-
-    def run(self, lines: list[str]) -> list[str]:
-        page = Source(self._blocks.page, "\n".join(lines))
-        return self._blocks.with_placeholders(page).split("\n")
-
-
-class _Results(Postprocessor):
-    def __init__(self, blocks: _Blocks) -> None:
-        self._blocks = blocks
-
-    def run(self, text: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: self._blocks.results[int(found["index"])], text)

@@ -106,7 +106,7 @@ def test_yaml_dot_and_files(built, tmp_path):
         (block("show: table", "style: perceptron"), 2, "in.md:6:5: error: nothing that"),
         (block("input: 0,x"), 2, "in.md:5:5: error: 'x' is not a number"),
         (block("show: trace"), 2, "needs a row"),
-        (block("show: table", "all: maybe"), 2, "neither true nor false"),
+        (block("show: table", "all: maybe"), 2, "all cannot be .maybe."),
         (block("file: none.net", net=""), 2, "in.md:5:1: error: cannot read"),
         (block("file: a.net"), 2, "one net, and no more"),
         (block(f"file: {SPECS / 'and.net'}", net=""), 2, "in.md:5:5: error: .* outside the root"),

@@ -44,7 +44,7 @@ def test_flip_drag_save_break_and_mend(watched, tmp_path):
         page.locator("#diagram .spot").first.click()
         expect(page.locator("#trace")).to_contain_text("0.5·1 + 0.5·0")
         page.get_by_role("button", name="x2 = 0").click()
-        expect(page.locator("tr.current")).to_have_text(re.compile(r"1\s+1\s+1"))
+        expect(page.locator("tr.current")).to_have_text(re.compile(r"1\s*1\s*1"))
 
         box = page.locator("input[name='y.bias']").bounding_box()
         page.mouse.move(box["x"] + 0.3 * box["width"], middle := box["y"] + box["height"] / 2)
