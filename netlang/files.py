@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 from netlang import limits
 from netlang.errors import Source, Span, did_you_mean, error, listing
+from netlang.options.hosts import spelt
 
 PathLike = str | os.PathLike[str]
 
@@ -91,10 +92,12 @@ def source(name: str, text: str, first_line: int = 1) -> Source:
 
 
 def format_by_ending(
-    path: PathLike, endings: Mapping[str, str], other_way: str = ", or give --format"
+    path: PathLike, endings: Mapping[str, str], other_way: str | None = None
 ) -> str:
     if found := endings.get(Path(path).suffix.lower()):
         return found
+    if other_way is None:
+        other_way = f", or give {spelt('format')}"
     hint = f"end it with {listing(list(endings), most=9, last='or')}" + other_way
     raise error(f"the name '{path}' does not say which format to write", hint=hint)
 

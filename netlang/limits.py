@@ -34,17 +34,17 @@ ROWS = Limit(
     "tables",
     2**24,
     "rows (24 binary inputs)",
-    "try single rows, with 'run --input' or as 'expect 0, 1 -> 1'",
+    "run single rows, or expect them as in 'expect 0, 1 -> 1'",
 )
 
-_DRAW_LESS = "draw fewer of each column, as with --max-neurons 6, or draw a smaller part"
+_DRAW_LESS = "show at most 6 or so neurons of each column, or draw a smaller part"
 DRAWN_NODES = Limit("figures", 2_000, "nodes in view", _DRAW_LESS)
 DRAWN_EDGES = Limit("figures", 20_000, "edges in view, counted in each gap they cross", _DRAW_LESS)
 POINTS = Limit("plots", 2**18, "points", "plot fewer rows, or a net with fewer inputs")
 PARTS = Limit("parts", 1_000_000, "neurons in all the calls of a file", _SMALL)
 DRAWING = Limit("DOT drawings", 1_000_000, "edges", "write it as a .net file, with matrices")
 MODEL = Limit("ONNX files", 128 * 2**20, "bytes (128 MB)", _SMALL)
-_FEWER = "use fewer inputs, or try 'netlang train'"
+_FEWER = "use fewer inputs, or train the net instead"
 SOLVED_ROWS = Limit(
     "solving and training", 2**20, "rows of a table (20 binary inputs)", "use fewer inputs"
 )

@@ -1,6 +1,5 @@
 """Changes to a built net: `--set`, `--activation` and `--bias`."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
@@ -12,8 +11,10 @@ from netlang.builder.statements import plain_name
 from netlang.errors import NetlangError, did_you_mean, error, listing
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate
 from netlang.ir.quoting import OWN_NUMBERS, in_option, unquoted
+from netlang.ir.sketch import setting_of
 from netlang.maths.activations import activation_named
 from netlang.maths.numbers import Number
+from netlang.options.hosts import spelt
 
 
 def with_values(network: Network, values: Mapping[str, Value]) -> Network:
@@ -90,11 +91,13 @@ def with_gaps_filled(network: Network, activation: str | None, bias: Number | No
         neurons = tuple(n if n.activation else n._replace(activation=chosen) for n in neurons)
         if all(neuron.activation != chosen for neuron in neurons):
             hint = "it only fills gaps; to change an activation, edit the file"
-            findings.warn("--activation changes nothing: every neuron has one", None, hint)
+            findings.warn(
+                f"{spelt('activation')} changes nothing: every neuron has one", None, hint
+            )
     if bias is not None:
         neurons = tuple(n._replace(bias=bias) if n.bias is None else n for n in neurons)
         if all(neuron.bias != bias for neuron in neurons):
-            setting = shlex.quote(f"{Slot(neurons[-1].name)}=0.5")
-            hint = f"it only fills gaps; to change a bias, use --set {setting}"
-            findings.warn("--bias changes nothing: no bias is left out", None, hint)
+            setting = setting_of(str(Slot(neurons[-1].name)))
+            hint = f"it only fills gaps; to change a bias, use {setting}"
+            findings.warn(f"{spelt('bias')} changes nothing: no bias is left out", None, hint)
     return Built(replace(network, neurons=neurons), tuple(findings.warnings))

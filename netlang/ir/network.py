@@ -187,18 +187,6 @@ class Network:
         needed = self.needed_for(names)
         return [neuron for neuron in self.neurons if neuron.name in needed]
 
-    def blocks(self, most_sparse: int) -> Iterator[list[Neuron]]:
-        """Neurons that one matrix can serve. A wide block of sparse ones would be mostly zeros."""
-        alike: dict[object, list[Neuron]] = {}
-        for neuron in self.neurons:
-            alike.setdefault((neuron.column, neuron.activation, neuron.softmax[:1]), []).append(
-                neuron
-            )
-        for group in alike.values():
-            is_dense = group[0].softmax or all(n.sources == group[0].sources for n in group)
-            size = len(group) if is_dense else most_sparse
-            yield from (group[start : start + size] for start in range(0, len(group), size))
-
     @cached_property
     def named(self) -> dict[str, Number]:
         return dict(self.params)

@@ -5,6 +5,7 @@ import shlex
 from netlang.errors import Diagnostic, NetlangError, error, listing
 from netlang.ir.network import Network, Symbol
 from netlang.ir.quoting import in_option
+from netlang.options.hosts import spelt, spelt_command
 
 
 def missing(network: Network) -> list[str]:
@@ -14,6 +15,14 @@ def missing(network: Network) -> list[str]:
         if network.resolve(value) is None:
             unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
     return list(unknown)
+
+
+def setting_of(number: str) -> str:
+    """For a hint: how to give this number a value, in quotes where a shell would need them."""
+    setting = f"{number}=0.5"
+    if shlex.quote(setting) == setting:
+        return spelt("set", setting)
+    return f"{spelt('set')} {shlex.quote(setting)}"
 
 
 def require_activations(network: Network) -> None:
@@ -35,15 +44,14 @@ def cannot_run(network: Network) -> NetlangError:
     if unknown := missing(network):
         neuron = next(s.neuron for s, value in network.slots() if network.resolve(value) is None)
         message = f"this net is a sketch: it has no value for {listing(unknown)}"
-        setting = shlex.quote(f"{unknown[0]}=0.5")
-        hint = f"write the numbers in the file, or give them as in --set {setting}"
+        hint = f"write the numbers in the file, or give them as in {setting_of(unknown[0])}"
         if all(name.endswith(".bias") and ".from." not in name for name in unknown):
-            hint += "; if there is no bias, say so with --bias 0"
+            hint += f"; if there is no bias, say so with {spelt('bias', 0)}"
         elif network.expectations:
-            hint += "; 'netlang solve' or 'netlang train' may find them"
+            hint += f"; {spelt_command('solve')} or {spelt_command('train')} may find them"
         faults.append(Diagnostic(message, network.places.get(neuron), hint))
     if bare := [neuron.name for neuron in network.neurons if neuron.activation is None]:
-        hint = "add the line 'node [activation=step]', or give --activation step"
+        hint = f"add the line 'node [activation=step]', or give {spelt('activation', 'step')}"
         message = f"no activation is given for {listing(bare)}"
         faults.append(Diagnostic(message, network.places.get(bare[0]), hint))
     return NetlangError(*faults)

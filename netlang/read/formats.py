@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from netlang import files
 from netlang.builder.statements import File, Use
 from netlang.errors import NetlangError, Source, Span, choose, error, listing
+from netlang.options.hosts import spelt
 
 FORMATS = ("net", "yaml", "dot")
 ENDINGS = {
@@ -36,7 +37,8 @@ def read_text(source: Source, format: str | None = None, constants: Sequence[str
 
         found = dot.read(source, constants)
     elif constants:
-        raise error("--constant is for DOT drawings", hint="in a net, write a bias: y [bias=…]")
+        hint = "in a net, write a bias: y [bias=…]"
+        raise error(f"{spelt('constant')} is for DOT drawings", hint=hint)
     elif format == "yaml":
         from netlang.read import yaml
 
