@@ -42,6 +42,7 @@ class _Graph:
         self.captions: list[list[str]] = [[] for _ in self.columns]  # the ids that head each
         self.is_upright = options.direction in ("down", "up")
         self.is_classroom = options.style == "perceptron"
+        self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
         self.in_focus = set(self.shown)
         if options.focus:
             self.in_focus = {options.focus, *network.neuron(options.focus).sources}
@@ -69,7 +70,7 @@ class _Graph:
     def _spacing(self) -> Attributes:
         """Straight edges look best, where none has to pass a label or a node."""
         network, mode = self.network, self.options.show_weights
-        skips = any(not {*n.sources} <= {*network.columns[n.column - 1]} for n in self.neurons)
+        skips = sum(elision.edge_counts(network)) < sum(len(n.sources) for n in network.neurons)
         spacing = {"rankdir": DIRECTIONS[self.options.direction], "nodesep": "0.2", "pad": "0.1"}
         if skips or self.is_classroom:
             return spacing | {"ranksep": "0.6"}
@@ -142,7 +143,7 @@ class _Graph:
             ids.append(quoted(name) if name else self._spare(f"after {column[i - 1]}"))
             if name is None:
                 yield statement(ids[-1], {"class": "gap", "label": dots} | NO_OUTLINE)
-        if any(n.column == index + 1 and self._bias_mode(n) == "node" for n in self.neurons):
+        if index + 1 in self.fed_by_one:
             ids.append(self._spare(f"bias {index + 1}"))
             fill = {"fillcolor": self.theme.paper, "width": "0.35"}
             yield statement(ids[-1], {"class": "constant", "label": "1"} | fill)
