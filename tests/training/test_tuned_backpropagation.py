@@ -90,7 +90,7 @@ def test_a_trace_changes_nothing_and_adds_up(activation, how):
 
 
 def test_a_tie_that_an_update_makes_is_seen():
-    net = netlang.loads(one_neuron("relu", -0.3, 0.1, more="expect 4 -> 0.6; expect 1 -> 1"))
+    net = netlang.loads(one_neuron("relu", -0.3, 0.1, more="expect 8 -> 0.75; expect 1 -> 1"))
     run = train(net.network, TrainOptions(rate=0.1, steps=2, trace=True, freeze="biases"))
     assert run.history.traced[1].passes[0].evaluation.sums["y"] == 0  # 0.1 + 0.2 − 0.3
     assert float(run.network.neurons[0].weights[0]) == pytest.approx(0.3)
