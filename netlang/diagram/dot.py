@@ -163,7 +163,7 @@ class _Graph:
             return "none"
         if mode == "node" and (neuron.shows_threshold or not neuron.has_bias):
             return "label"
-        return mode
+        return str(mode)
 
     def _edges(self) -> Iterator[str]:
         """Edges that look alike stand together, under their defaults."""

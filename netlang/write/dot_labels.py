@@ -24,7 +24,7 @@ def look(look: Look, name: str | None = None) -> Attributes:
 
 
 class Labels:
-    def __init__(self, network: Network, show_weights: str | None) -> None:
+    def __init__(self, network: Network, show_weights: str | bool | None) -> None:
         self.network, self.show_weights = network, show_weights
         self.names = Names(network)
         self.hides_values = show_weights in ("name", "none")
