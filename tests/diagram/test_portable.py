@@ -13,7 +13,8 @@ from netlang.diagram import fonts
 
 SCRIPT = """
 import sys, netlang
-net = netlang.loads(open(sys.argv[1]).read().replace("}", 'y [color=teal, label="收入"] }'))
+source = open(sys.argv[1], encoding="utf-8").read().rstrip().removesuffix("}")
+net = netlang.loads(source + 'y [color=teal, label="收入"] }')
 net.draw(input=[0, 1]).format("svg"), str(net.table()), str(net.trace([0, 1]))
 files = {name: getattr(module, "__file__", None) or "" for name, module in sys.modules.items()}
 compiled = {name.split(".")[0] for name, file in files.items() if file.endswith((".so", ".pyd"))}
