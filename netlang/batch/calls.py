@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang.batch.arrays import COMPARE, Array
-from netlang.batch.lowering import lowered
 from netlang.errors import error
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Operation, Variable
+from netlang.maths.lowering import lowered
 from netlang.maths.numbers import Number, to_float
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments

@@ -11,7 +11,6 @@ from netlang.batch import quantities
 from netlang.batch.arrays import Array
 from netlang.batch.batch import Batch, NodeValues, places
 from netlang.batch.grid import Rows
-from netlang.batch.lowering import NEGATED
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
 from netlang.interpreter.check import Match, match_for, misses, tolerance_for
@@ -20,6 +19,7 @@ from netlang.ir.complete import CompleteNeuron
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.maths.formula import COMPARISONS, Expression, Formula, Operation, Variable, is_truth
+from netlang.maths.lowering import NEGATED
 from netlang.maths.numbers import Number, divide, simplest
 
 _GATES = {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}

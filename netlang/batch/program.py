@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.batch.lowering import always_rounds, never_rounds
 from netlang.errors import Diagnostic
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 from netlang.maths.arithmetic import common_denominator
+from netlang.maths.lowering import always_rounds, never_rounds
 from netlang.maths.numbers import Number
 
 LONGEST = 10**limits.DIGITS.most

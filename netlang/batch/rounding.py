@@ -12,11 +12,11 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.calls import activate, formula_calls, run
-from netlang.batch.lowering import operations
 from netlang.batch.program import ScaledNeuron
 from netlang.interpreter.forward import ROUNDING
 from netlang.maths.activations import Activation
 from netlang.maths.formula import COMPARISONS, Formula, apply, is_truth, minus
+from netlang.maths.lowering import operations
 from netlang.maths.numbers import divide, to_float
 
 

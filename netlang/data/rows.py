@@ -16,7 +16,11 @@ class Rows(NamedTuple):
     words: Sequence[str] = ()  # the class of each row
 
     def exactly(self, row: int) -> list[Number]:
-        return self.exact_row(row) if self.exact_row else list(map(exact, self.numbers[row]))
+        if self.exact_row:
+            return self.exact_row(row)
+        values = self.numbers[row]
+        # Python's own floats are quicker to read, but a float32 would gain digits as one.
+        return list(map(exact, values.tolist() if values.dtype == float else values))
 
 
 class Gaps:

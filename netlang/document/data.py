@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from netlang.document import markup, tree
 from netlang.document.numbers import precise
-from netlang.document.printer import Printer, Shape
+from netlang.document.printer import Printer
+from netlang.document.tree import Shape
 from netlang.maths.numbers import Number
 
 

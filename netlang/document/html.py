@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from html import escape
 
 from netlang.document import tree
-from netlang.document.printer import Printer, Shape
+from netlang.document.printer import Printer
+from netlang.document.tree import Shape
 
 
 class Html(Printer):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from netlang.document import markup, tree
 from netlang.document.notation import Name, Tex
 from netlang.document.numbers import tex_number
-from netlang.document.printer import Printer, Shape
+from netlang.document.printer import Printer
+from netlang.document.tree import Shape
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 

@@ -2,32 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from netlang.document.printer import Printer, Shape
-from netlang.document.tree import Inline, LongTable
+from netlang.document.tree import Batch, Column, Inline, LongTable, Shape
 from netlang.errors import screen_width
 
 Array = NDArray[Any]
 
 
-class Column(NamedTuple):
-    cells: Sequence[Any]  # numbers in a batch, and text once they are spelt
-    codes: Array  # for each row, the index of its cell
+class TablePrinter(Protocol):
+    """What a printer lends, so that a long table comes out as a short one would."""
+
+    is_padded: bool
+    narrowest: int
+    remark_heading: str
+    row_end: str
+    row_separator: str
+
+    def inline(self, content: Inline) -> str: ...
+    def number(self, value: Any) -> str: ...
+    def head(self, shape: Shape, headings: Sequence[str]) -> str: ...
+    def cell(self, shape: Shape, column: int, text: str) -> str: ...
+    def before(self, shape: Shape, column: int) -> str: ...
+    def foot(self, shape: Shape) -> str: ...
 
 
-class Batch(NamedTuple):
-    """Some rows of a `LongTable`. All its arrays broadcast to `shape`."""
-
-    columns: Sequence[Column]
-    shape: tuple[int, ...]
-    remarks: Sequence[tuple[Inline, Array]] = ()  # each with the rows that it is true of
-
-
-def stream(table: LongTable, printer: Printer) -> Iterator[bytes]:
+def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
     """Laid out as `Printer.table` would, a batch at a time."""
     headings = [printer.inline(heading) for heading in table.headings]
     if table.has_remarks and printer.remark_heading:
@@ -54,7 +57,7 @@ def stream(table: LongTable, printer: Printer) -> Iterator[bytes]:
     yield printer.foot(shape).encode()
 
 
-def _remarks(batch: Batch, printer: Printer, shape: Shape) -> Iterator[Column]:
+def _remarks(batch: Batch, printer: TablePrinter, shape: Shape) -> Iterator[Column]:
     """They join up into one note, such as 'tie at h1, tie at y'."""
     earlier = np.zeros((1,) * len(batch.shape), bool)
     gap = "   "

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from netlang.document import markup, tree
-from netlang.document.printer import Printer, Shape
+from netlang.document.printer import Printer
+from netlang.document.tree import Shape
 
 
 class Markdown(Printer):

@@ -1,23 +1,14 @@
 """The walk over a document, which prints plain text. Each other format changes what it must."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from netlang.document import tree
 from netlang.document.notation import Unicode
 from netlang.document.numbers import fixed
+from netlang.document.tree import Shape
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
-
-
-class Shape(NamedTuple):
-    """What must be known of a table before its first line. See `tree.Table`."""
-
-    widths: Sequence[int]
-    length: int = 0
-    rule: int = 0
-    words: Sequence[int] = ()
 
 
 class Printer:

@@ -1,13 +1,13 @@
 """What a result says, with no word of how it looks. Every `str` here is plain text."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
 
 if TYPE_CHECKING:
-    from netlang.document.lines import Batch
+    from numpy.typing import NDArray
 
 
 class Maths(NamedTuple):
@@ -49,12 +49,34 @@ class Table(NamedTuple):
     words: Sequence[int] = ()  # the columns that hold no numbers
 
 
+class Shape(NamedTuple):
+    """What must be known of a table before its first line."""
+
+    widths: Sequence[int]
+    length: int = 0
+    rule: int = 0
+    words: Sequence[int] = ()
+
+
+class Column(NamedTuple):
+    cells: Sequence[Any]  # numbers in a batch, and text once they are spelt
+    codes: "NDArray[Any]"  # for each row, the index of its cell
+
+
+class Batch(NamedTuple):
+    """Some rows of a `LongTable`. All its arrays broadcast to `shape`."""
+
+    columns: Sequence[Column]
+    shape: tuple[int, ...]
+    remarks: "Sequence[tuple[Inline, NDArray[Any]]]" = ()  # each with the rows that it is true of
+
+
 class LongTable(NamedTuple):
     """Numbers, too many to hold. `batches` makes them anew, and is told what it is for."""
 
     headings: Sequence[Inline]
     length: int
-    batches: "Callable[[str], Iterator[Batch]]"
+    batches: Callable[[str], Iterator[Batch]]
     rule: int = 0
     has_remarks: bool = False
 

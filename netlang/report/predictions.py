@@ -13,8 +13,8 @@ from netlang.data.columns import Names, match_inputs
 from netlang.data.rows import Gaps
 from netlang.data.sources import open_data
 from netlang.document.data import Csv
-from netlang.document.lines import Column, distinct, lines
-from netlang.document.printer import Shape
+from netlang.document.lines import distinct, lines
+from netlang.document.tree import Column, Shape
 from netlang.errors import Diagnostic, counted
 from netlang.ir.network import Network
 from netlang.progress import progress

@@ -11,9 +11,9 @@ from netlang.batch.arrays import Array
 from netlang.batch.chunk import Chunk, evaluated
 from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
-from netlang.document.lines import Batch, Column, distinct
+from netlang.document.lines import distinct
 from netlang.document.notation import Name
-from netlang.document.tree import Document, Inline, LongTable
+from netlang.document.tree import Batch, Column, Document, Inline, LongTable
 from netlang.errors import Diagnostic
 from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Variable

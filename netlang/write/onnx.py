@@ -10,13 +10,13 @@ import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from netlang import limits, onnx_metadata
-from netlang.batch.lowering import lowered
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.layers import DenseLayer, dense_layers
 from netlang.ir.network import Input, Network, Neuron
 from netlang.ir.whole import made_whole
 from netlang.maths.formula import Operation, Variable, apply
+from netlang.maths.lowering import lowered
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import if_
 from netlang.onnx_metadata import Original, StoredMatrix
