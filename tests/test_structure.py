@@ -1,0 +1,107 @@
+"""Rules about the source itself, which no linter checks."""
+
+import ast
+import re
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+import pytest
+
+import netlang
+
+ROOT = Path(netlang.__file__).parent
+TREES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): (
+        ast.parse(path.read_bytes())
+    )
+    for path in sorted(ROOT.rglob("*.py"))
+}
+TRUTH = re.compile(r"_?(is|has|can|wants|needs)_\w+|bool|any|all|isinstance|startswith|endswith")
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]+|'netlang (run|table|check|solve|train|draw)\b")
+
+
+def imported(tree, modules):
+    """Wherever the import stands: at the top, in a function or under TYPE_CHECKING."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in modules else node.module
+
+
+def circle(trees):
+    graph = {name: set(imported(tree, trees)) for name, tree in trees.items()}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as fault:
+        return fault.args[1][::-1]
+    return []
+
+
+def is_truth(node):
+    match node:
+        case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.BoolOp(values=values):
+            return any(map(is_truth, values))
+        case ast.Call(func=function):
+            return is_truth(function)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return bool(TRUTH.fullmatch(name))
+    return False
+
+
+def is_sequence(node):
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str | bytes)
+    return isinstance(node, ast.List | ast.Tuple | ast.ListComp | ast.JoinedStr)
+
+
+def products_with_truths(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            sides = (node.left, node.right)
+            if any(map(is_sequence, sides)) and any(map(is_truth, sides)):
+                yield node
+
+
+def flags_in_messages(tree):
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if is_text and node not in docstrings and FLAG.search(node.value):
+            yield node
+
+
+def places(find, trees):
+    return [f"{name}:{node.lineno}" for name, tree in trees.items() for node in find(tree)]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle(TREES) == []
+
+
+def test_a_circle_is_found_inside_a_function():
+    texts = {"p.a": "from p import b", "p.b": "def f():\n    from p.a import g"}
+    assert set(circle({name: ast.parse(text) for name, text in texts.items()})) == {"p.a", "p.b"}
+
+
+def test_no_list_or_string_is_multiplied_by_a_boolean():
+    assert places(products_with_truths, TREES) == []
+
+
+@pytest.mark.parametrize(
+    "text, count",
+    [("[a] * (n > 1)", 1), ("bool(n) * 's'", 1), ("f'{a}' * net.is_sketch", 1), ("'-' * width", 0)],
+)
+def test_such_a_product_is_found(text, count):
+    assert len(list(products_with_truths(ast.parse(text)))) == count
+
+
+def test_only_the_command_line_writes_flags_out():
+    """Elsewhere `spelt` words them for the host. The others here are run from a shell too."""
+    in_shell = ("netlang.cli", "netlang.page", "netlang.notes.jupyter")
+    trees = {name: tree for name, tree in TREES.items() if not name.startswith(in_shell)}
+    assert places(flags_in_messages, trees) == []
