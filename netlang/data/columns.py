@@ -8,6 +8,7 @@ from netlang.data.table import Table
 from netlang.data.words import spaced
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
 from netlang.ir.network import Input, Network, Neuron
+from netlang.options.hosts import spelt
 from netlang.read import options
 
 Names = str | int | Sequence[str | int] | None
@@ -44,7 +45,7 @@ def spellings(network: Network, columns: Names) -> list[list[str]]:
     if len(names) != len(network.inputs):
         has, needs = counted(len(names), "column"), counted(len(network.inputs), "input")
         hint = f"name one for {listing(network.input_names)}, in that order"
-        raise error(f"--columns names {has} for {needs}", hint=hint)
+        raise error(f"{spelt('columns')} names {has} for {needs}", hint=hint)
     return [[name] for name in names]
 
 
@@ -57,7 +58,11 @@ def headed(table: Table, node: Node) -> int | None:
     if by_name is None or by_label is None or by_name == by_label:
         return by_label if by_name is None else by_name
     message = f"both {table.called([by_name, by_label])} could hold '{node.name}'"
-    raise error(message, table.place(by_label), "keep one, or choose with --columns or --target")
+    raise error(
+        message,
+        table.place(by_label),
+        f"keep one, or choose with {spelt('columns')} or {spelt('target')}",
+    )
 
 
 def is_anonymous(node: Node) -> bool:
@@ -104,14 +109,14 @@ def inputs_in_order(table: Table, network: Network, rest: list[int]) -> list[int
     """The inputs by place, where just enough columns are left."""
     values, count = table.with_values(rest), len(network.inputs)
     if len(values) == count:
-        check_order(table, values, network.input_names, "--columns")
+        check_order(table, values, network.input_names, spelt("columns"))
         return values
     if len(values) < count:
         table.check_values(rest)
     if table.header:
         raise _no_column(table, network, network.inputs)
     message = f"{table.name} has {counted(len(values), 'numeric column')} for "
-    raise error(message + counted(count, "input"), hint="say which to use with --columns")
+    raise error(message + counted(count, "input"), hint=f"say which to use with {spelt('columns')}")
 
 
 def check_order(table: Table, columns: list[int], names: Sequence[str], option: str) -> None:
@@ -150,9 +155,9 @@ def _first_columns(table: Table, network: Network, values: list[int]) -> Match:
     taking = f"{table.name} has no header, so the inputs"
     if other != first:
         message = f"{taking} could be in {table.called(first)}, or in {table.called(other)}"
-        raise error(message, hint="add a header, or say which to use with --columns")
+        raise error(message, hint=f"add a header, or say which to use with {spelt('columns')}")
     message = f"{taking} are taken from the first {count} of its {len(values)} columns of numbers"
-    note = Diagnostic(message, hint="choose others with --columns", severity="note")
+    note = Diagnostic(message, hint=f"choose others with {spelt('columns')}", severity="note")
     return Match(first, [], (note,))
 
 
@@ -161,5 +166,5 @@ def _no_column(table: Table, network: Network, absent: Sequence[Input]) -> Netla
     values = table.with_values(table.unnumbered)
     example = ",".join(str(column + 1) for column in values[: min(len(network.inputs), 4)])
     inputs = listing([network.called(name) for name in network.input_names])
-    hint = f"say which columns hold {inputs}, by heading or number: --columns {example}"
+    hint = f"say which columns hold {inputs}, by heading or number: {spelt('columns', example)}"
     return error(f"the header has no column for {listing(names)}", table.place(0), hint)

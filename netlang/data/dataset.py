@@ -20,9 +20,10 @@ from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.sources import open_data
 from netlang.data.targets import match, match_targets
 from netlang.data.words import heading_key
-from netlang.errors import Diagnostic, counted, error
+from netlang.errors import Diagnostic, counted, error, listing
 from netlang.ir.network import Input, Look, Network, Neuron
 from netlang.maths.numbers import Number, exact
+from netlang.options.hosts import spelt
 from netlang.progress import progress
 
 Data = Any  # a path, a frame, a dict of columns, an array, or a pair (X, y)
@@ -68,8 +69,9 @@ def dataset(
 ) -> Dataset:
     if data is None:
         if target is not None or columns is not None or skip_incomplete:
-            message = "--target, --columns and --skip-incomplete need --data"
-            raise error(message, hint="name a file: --data rows.csv")
+            names = [spelt("target"), spelt("columns"), spelt("skip_incomplete", True)]
+            message = f"{listing(names)} need {spelt('data')}"
+            raise error(message, hint=f"name a file: {spelt('data', 'rows.csv')}")
         found = examples(network)
         return Dataset(found.floats, found.row, found.targets)
     if isinstance(data, tuple) and len(data) == 2:

@@ -10,6 +10,7 @@ from netlang.data.words import in_digits
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
+from netlang.options.hosts import spelt
 from netlang.read import options
 
 
@@ -26,7 +27,7 @@ def read_row(given: options.Row, network: Network) -> list[Number]:
             raise
         inputs = [network.called(name) for name in network.input_names]
         example = ",".join(["0", "1", "0", "…"][: len(inputs)])
-        hint = f"give one number for {listing(inputs)}, as in --input {example}"
+        hint = f"give one number for {listing(inputs)}, as in {spelt('input', example)}"
         raise NetlangError(found._replace(hint=hint)) from None
     return values
 

@@ -8,6 +8,7 @@ from netlang.batch.predict import ExactRow
 from netlang.data.table import Table
 from netlang.errors import Diagnostic, NetlangError, counted, error
 from netlang.maths.numbers import Number, exact
+from netlang.options.hosts import spelt
 
 
 class Rows(NamedTuple):
@@ -34,7 +35,9 @@ class Gaps:
         if self.first and not self.skip:
             verb = "is" if self.count == 1 else "are"
             share = f"{counted(self.count, 'row')} of {self.total:,} {verb} incomplete"
-            hint = "fill in the gaps, or leave those rows out with --skip-incomplete"
+            hint = (
+                f"fill in the gaps, or leave those rows out with {spelt('skip_incomplete', True)}"
+            )
             message = f"{self.first.message}; {share}"
             raise NetlangError(self.first._replace(message=message, hint=hint))
         if self.count and self.count == self.total:

@@ -6,6 +6,7 @@ from netlang.data.table import Table
 from netlang.data.words import last_word
 from netlang.errors import Diagnostic, error, listing
 from netlang.ir.network import Network, Neuron
+from netlang.options.hosts import spelt
 from netlang.read import options
 
 
@@ -24,7 +25,7 @@ def match(table: Table, network: Network, chosen: Names, target: Names) -> Match
         assumed.insert(0, f"the inputs from {table.called(inputs)}")
     if both := sorted(set(inputs) & set(targets)):
         message = f"{table.called(both[:1])} is both an input and the target"
-        raise error(message, hint="pick another --target")
+        raise error(message, hint=f"pick another {spelt('target')}")
     note = Diagnostic(f"taking {', and '.join(assumed)}", severity="note")
     return Match(inputs, targets, (note,) if assumed else ())
 
@@ -46,7 +47,7 @@ def _named_targets(table: Table, network: Network, inputs: list[int]) -> list[in
     lost = [n.look.heading for n in outputs if n.look.heading and headed(table, n) is None]
     if lost and not targets:
         message = f"{table.name} has no column '{lost[0]}', which is this net's target"
-        raise error(message, table.place(0), "name another with --target")
+        raise error(message, table.place(0), f"name another with {spelt('target')}")
     return targets
 
 
@@ -137,7 +138,7 @@ def _only(table: Table, candidates: list[int]) -> list[int]:
     if len(found) == 1:
         return found
     either = listing([table.heading(column) or str(column + 1) for column in found], last="or")
-    hint = f"name it by heading or number, as in --target {found[-1] + 1}"
+    hint = f"name it by heading or number, as in {spelt('target', found[-1] + 1)}"
     if words := [column for column in found if not table.holds_values(column)]:
         hint += f"; {table.called(words[:1])} holds words, which no input can take"
     raise error(f"it is unclear which column of {table.name} holds the target: {either}", hint=hint)
@@ -149,7 +150,9 @@ def _in_order(table: Table, network: Network, found: list[int]) -> list[int]:
     if table.header and not all(is_anonymous(n) and headed(table, n) is None for n in outputs):
         names = listing([network.called(name) for name in network.outputs])
         message = f"it is unclear which of {table.called(found)} is for which of {names}"
-        raise error(message, hint="head them as the outputs, or list them in order with --target")
+        raise error(
+            message, hint=f"head them as the outputs, or list them in order with {spelt('target')}"
+        )
     if len(found) == len(network.outputs):
-        columns.check_order(table, found, network.outputs, "--target")
+        columns.check_order(table, found, network.outputs, spelt("target"))
     return found
