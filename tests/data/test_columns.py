@@ -221,7 +221,7 @@ GAPS = "x1,x2,t\n0,0,no\n,1,no\n1,NaN,no\n?,1,yes\n1,0,NA\n1,1,yes\n"
 
 
 def test_gaps_are_counted_in_one_message(csv):
-    with pytest.raises(NetlangError, match=r"(?s):3:1:.*4 rows of 6 .*--skip-incomplete"):
+    with pytest.raises(NetlangError, match=r"(?s):3:1:.*4 rows of 6 .*skip_incomplete=True"):
         UNIT.train(data=csv(GAPS))
     with pytest.raises(NetlangError, match="3 rows of 6"):
         SUM.predict(pd.read_csv(csv(GAPS)))

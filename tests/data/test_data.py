@@ -47,7 +47,7 @@ def test_columns_by_heading_or_number(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("x1,b\n1,2\n", r"(?s):1:1: error: the header has no column for x2.*--columns"),
+        ("x1,b\n1,2\n", r"(?s):1:1: error: the header has no column for x2.*columns="),
         ("x1,x2\n1,2\n3\n", r":3:1: error: this row has 1 cell"),
         ("x1,x2\n1,2\n0,5,1\n", r"(?s):3:5: error: this row has 3 cells.*need a point"),
         ("x1,x2\n1,2\n3,n/a\n", r":3:3: error: column 2 \(x2\): 'n/a' is not a number"),
