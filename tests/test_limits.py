@@ -53,7 +53,11 @@ def fan(count):
 
 COMMANDS_PAST = [
     ("DOT drawings", "check", f"digraph {{ {fan(1001)} -> {fan(1000).replace('n', 'm')} }}"),
-    ("figures", "draw --format svg --max-neurons 3000", "net n { input x1..x2000; output y; input -> y }"),
+    (
+        "figures",
+        "draw --format svg --max-neurons 3000",
+        "net n { input x1..x2000; output y; input -> y }",
+    ),
     (
         "figures",
         "draw --format svg --max-neurons 200",

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from netlang.errors import error
+from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
 from netlang.maths.activations import softmax
 from netlang.maths.arithmetic import LONGEST, Real, dot, is_finite, length, real
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import Number, exact, spell, to_float
+from netlang.maths.primitives import evaluate
 
 ROUNDING = 2.0**-51  # the relative error that one term may bring into a sum of floats
 
@@ -45,24 +46,46 @@ def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
     values = dict(zip(net.network.input_names, map(real, row), strict=True))
     sums: dict[str, Real] = {}
     too_long = []
-    for column in net.columns:
-        for neuron in column:
-            sums[neuron.name] = _finite(_weighted_sum(neuron, values), neuron)
-        for neuron in column:
-            if not neuron.softmax:
-                value = neuron.activation(sums[neuron.name])
-                if length(value) > LONGEST:
-                    value = to_float(value)
-                    too_long.append(neuron.name)
-                values[neuron.name] = _finite(value, neuron)
-            elif neuron.name not in values:  # the first of a softmax works out all of it
-                shares = softmax([sums[name] for name in neuron.softmax])
-                values.update(zip(neuron.softmax, shares, strict=True))
+    try:
+        for column in net.columns:
+            for neuron in column:
+                sums[neuron.name] = _finite(_sum(neuron, net, values), neuron)
+            for neuron in column:
+                if not neuron.softmax:
+                    value = neuron.activation(sums[neuron.name])
+                    if length(value) > LONGEST:
+                        value = to_float(value)
+                        too_long.append(neuron.name)
+                    values[neuron.name] = _finite(value, neuron)
+                elif neuron.name not in values:  # the first of a softmax works out all of it
+                    shares = softmax([sums[name] for name in neuron.softmax])
+                    values.update(zip(neuron.softmax, shares, strict=True))
+    except NetlangError as fault:
+        raise on_row(fault, net.network, neuron.name, values) from None
     return Evaluation(net, values, sums, too_long)
 
 
-def _weighted_sum(neuron: CompleteNeuron, values: Mapping[str, Real]) -> Real:
-    """z = b + Σ w·x"""
+def on_row(
+    fault: NetlangError, network: Network, neuron: str, values: Mapping[str, Real]
+) -> NetlangError:
+    """The fault with its row, and at its neuron if it has no nearer place."""
+    (found,) = fault.diagnostics
+    row = [f"{name} = {spell(exact(values[name]))}" for name in network.input_names]
+    message = f"{found.message}, where {listing(row)}"
+    return error(message, found.span or network.places.get(neuron), found.hint)
+
+
+def scope(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> dict[str, Real]:
+    """What each name in a formula node's formula stands for."""
+    numbers = net.network.neuron(neuron.name).named_in_formula()
+    named = {name: real(net.network.named[name]) for name in numbers}
+    return named | {source: values[source] for source in neuron.sources}
+
+
+def _sum(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> Real:
+    """z = b + Σ w·x, or for a formula node, whatever its formula says."""
+    if neuron.formula is not None:
+        return evaluate(neuron.formula, scope(neuron, net, values))
     inputs = [values[source] for source in neuron.sources]
     total = dot((neuron.bias, *neuron.weights), (1, *inputs))
     if neuron.activation.is_threshold and _is_rounding_error(total, neuron.weights, inputs):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from netlang.ir.network import Network, Neuron
 from netlang.ir.sketch import cannot_run
 from netlang.maths.activations import Activation
+from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
 
 class CompleteNeuron(NamedTuple):
-    """Its output is `activation(bias + Σ weight · source)`."""
+    """Its output is `activation(bias + Σ weight · source)`, or `activation(formula)`."""
 
     name: str
     sources: tuple[str, ...]
@@ -21,6 +22,7 @@ class CompleteNeuron(NamedTuple):
     activation: Activation
     column: int
     softmax: tuple[str, ...]  # the neurons, this one among them, whose outputs add up to 1
+    formula: Formula | None  # its named numbers are those of the network
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,17 @@ def complete(network: Network) -> CompleteNet:
 def _complete(neuron: Neuron, network: Network) -> CompleteNeuron:
     bias = network.resolve(neuron.bias)
     weights = tuple(w for w in map(network.resolve, neuron.weights) if w is not None)
-    if neuron.activation is None or bias is None or len(weights) < len(neuron.sources):
+    if neuron.activation is None or bias is None or len(weights) < len(neuron.weights):
+        raise cannot_run(network)
+    if any(name not in network.named for name in neuron.named_in_formula()):
         raise cannot_run(network)
     return CompleteNeuron(
-        neuron.name, neuron.sources, weights, bias, neuron.activation, neuron.column, neuron.softmax
+        neuron.name,
+        neuron.sources,
+        weights,
+        bias,
+        neuron.activation,
+        neuron.column,
+        neuron.softmax,
+        neuron.formula,
     )

@@ -9,6 +9,7 @@ from netlang.errors import Span, error, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.quoting import of_number
 from netlang.maths.activations import Activation
+from netlang.maths.formula import Formula, Function, names_in
 from netlang.maths.numbers import Number, negative
 
 
@@ -46,7 +47,10 @@ class Input(NamedTuple):
 
 
 class Neuron(NamedTuple):
-    """Its output is `activation(bias + Σ weight · source)`."""
+    """Its output is `activation(bias + Σ weight · source)`.
+
+    A formula node has a `formula` in place of that sum, and so has neither weights nor a bias.
+    """
 
     name: str
     sources: tuple[str, ...]
@@ -60,6 +64,7 @@ class Neuron(NamedTuple):
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
     has_bias: bool = True  # without one, `bias` is 0, and training leaves it so
     part: str | None = None  # inside the part that `s = nand(a, b)` calls, this is "s"
+    formula: Formula | None = None  # in its sources, and in named numbers
 
     @property
     def off(self) -> int:
@@ -67,9 +72,18 @@ class Neuron(NamedTuple):
         return self.activation.off if self.activation else 0
 
     def slots(self) -> Iterator[tuple["Slot", Value]]:
+        if self.formula is not None:
+            return
         yield Slot(self.name), self.bias
         for source, weight in zip(self.sources, self.weights, strict=True):
             yield Slot(self.name, source), weight
+
+    def named_in_formula(self) -> list[str]:
+        """Its formula's named numbers, none of which has the name of any node."""
+        if self.formula is None:
+            return []
+        sources = set(self.sources)
+        return [name for name in names_in(self.formula) if name not in sources]
 
 
 class Layer(NamedTuple):
@@ -107,6 +121,7 @@ class Network:
     expectations: tuple[Expectation, ...] = ()
     title: str | None = None
     generic: tuple[tuple[str, str, str], ...] = ()  # each range like x1..xn, as (x1, x2, xn)
+    functions: tuple[Function, ...] = ()  # its own, each after those that it calls
     places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -195,7 +210,9 @@ class Network:
     def symbols(self) -> tuple[str, ...]:
         """Every name that is used for a number, with a value or without."""
         values = (value for neuron in self.neurons for value in (neuron.bias, *neuron.weights))
-        return tuple({value.name: None for value in values if isinstance(value, Symbol)})
+        in_slots = [value.name for value in values if isinstance(value, Symbol)]
+        in_formulas = [name for neuron in self.neurons for name in neuron.named_in_formula()]
+        return tuple(dict.fromkeys(in_slots + in_formulas))
 
     def resolve(self, value: Value) -> Number | None:
         """The number behind a value, or None if it is not known."""
@@ -212,10 +229,9 @@ class Network:
         """Whether anything is left open, so that the net cannot be run."""
         if self.generic or any(neuron.activation is None for neuron in self.neurons):
             return True
-        kinds = {type(neuron.bias) for neuron in self.neurons}
-        for neuron in self.neurons:
-            kinds.update(map(type, neuron.weights))
-        return type(None) in kinds or (Symbol in kinds and not self.named.keys() >= {*self.symbols})
+        if any(value is None for n in self.neurons for value in (n.bias, *n.weights)):
+            return True
+        return any(name not in self.named for name in self.symbols)
 
     def bind(self, values: Mapping[Parameter, Value]) -> "Network":
         """This net with other values for some names and slots."""

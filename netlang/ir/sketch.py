@@ -3,7 +3,7 @@
 import shlex
 
 from netlang.errors import Diagnostic, NetlangError, error, listing
-from netlang.ir.network import Network, Symbol
+from netlang.ir.network import Network, Neuron, Symbol
 from netlang.ir.quoting import in_option
 from netlang.options.hosts import spelt, spelt_command
 
@@ -14,6 +14,7 @@ def missing(network: Network) -> list[str]:
     for slot, value in network.slots():
         if network.resolve(value) is None:
             unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
+    unknown.update((in_option(n), None) for n in network.symbols if n not in network.named)
     return list(unknown)
 
 
@@ -23,6 +24,11 @@ def setting_of(number: str) -> str:
     if shlex.quote(setting) == setting:
         return spelt("set", setting)
     return f"{spelt('set')} {shlex.quote(setting)}"
+
+
+def _lacks_a_number(neuron: Neuron, network: Network) -> bool:
+    values = (neuron.bias, *neuron.weights, *map(Symbol, neuron.named_in_formula()))
+    return any(network.resolve(value) is None for value in values)
 
 
 def require_activations(network: Network) -> None:
@@ -42,7 +48,7 @@ def cannot_run(network: Network) -> NetlangError:
         )
     faults = []
     if unknown := missing(network):
-        neuron = next(s.neuron for s, value in network.slots() if network.resolve(value) is None)
+        neuron = next(n.name for n in network.neurons if _lacks_a_number(n, network))
         message = f"this net is a sketch: it has no value for {listing(unknown)}"
         hint = f"write the numbers in the file, or give them as in {setting_of(unknown[0])}"
         if all(name.endswith(".bias") and ".from." not in name for name in unknown):
