@@ -30,6 +30,9 @@ _MATHS = {
     "∧": r"\wedge",
     "∨": r"\vee",
     "⊕": r"\oplus",
+    "⊙": r"\odot",
+    "←": r"\leftarrow",
+    "′": r"{}'",
     "⋮": r"\vdots",
     "⋯": r"\cdots",
     "…": r"\ldots",
@@ -37,6 +40,7 @@ _MATHS = {
 }
 LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 
 
@@ -89,7 +93,7 @@ def _tex_piece(found: re.Match[str]) -> str:
 def subscripted(name: str) -> tuple[str, str] | None:
     """`x1` as (x, 1), `h2_3` as (h, 2,3) and `y` as (y, nothing). Longer names are words."""
     match = re.fullmatch(r"([^\W\d_])_?([0-9]+(?:_[0-9]+)*)?", name)
-    if match and not name.endswith("_") and (match[1].isascii() or match[1] in _GREEK):
+    if match and not name.endswith("_") and (match[1].isascii() or match[1] in _GREEK + "ŷ"):
         return match[1], (match[2] or "").replace("_", ",")
     return None
 
@@ -100,4 +104,19 @@ def tex_name(name: str) -> str:
     if parts:
         letter, index = parts
         return (maths_command(letter) or letter) + (f"_{{{index}}}" if index else "")
+    letter, *marks = unicodedata.normalize("NFD", name) or " "
+    if subscripted(letter) and len(marks) == 1 and marks[0] in ACCENTS:
+        return f"\\{ACCENTS[marks[0]]}{{{tex_name(letter)}}}"
     return f"\\mbox{{{tex(name)}}}"
+
+
+def tex_index(index: str) -> str:
+    """A script such as `21`, `(1)` or `out`, for TeX's maths mode."""
+    if re.fullmatch(r"[A-Za-z0-9,()+-]*", index):
+        return f"\\mathrm{{{index}}}" if re.search("[A-Za-z]{3}", index) else index
+    return tex_name(index)
+
+
+def greek(command: str) -> str | None:
+    """The letter that a TeX command such as `\\alpha` stands for."""
+    return next((letter for letter in _GREEK if maths_command(letter) == command), None)

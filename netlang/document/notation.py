@@ -10,7 +10,8 @@ from netlang.maths.formula import Expression, Formula, Function, Variable, apply
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, simplest, spell
 
-_LOWERED = str.maketrans("0123456789", markup.LOW[:10])
+_LOWERED = str.maketrans("0123456789aehijklmnoprstuvx", markup.LOW[:10] + markup.LOW[15:])
+_RAISED = str.maketrans("0123456789+-=()abcdefghijklmnoprstuvwxyzLT", markup.HIGH)
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,46 @@ class Matrix(Expression):
     rows: tuple[tuple[Formula, ...], ...]
 
 
+@dataclass(frozen=True)
+class Scripted(Expression):
+    """Such as w₂₁⁽¹⁾. A script is an index such as "21" or "(1)", or a symbol, as in δ_h₁."""
+
+    base: Formula
+    low: str | Expression = ""
+    high: str = ""
+
+
+@dataclass(frozen=True)
+class Partial(Expression):
+    """∂of/∂by."""
+
+    of: Formula
+    by: Formula
+
+
+@dataclass(frozen=True)
+class Summation(Expression):
+    """Σ over an index such as "k", or with none, over all that there is."""
+
+    term: Formula
+    index: str = ""
+
+
 DOTS = Name("…")
+
+
+def transposed(matrix: Formula) -> Expression:
+    return Scripted(matrix, high="T")
+
+
+def primed(function: str, operand: Formula) -> Expression:
+    """f′(z)."""
+    return apply(f"{function}′", operand)
+
+
+def elementwise(*factors: Formula) -> Expression:
+    """a ⊙ b."""
+    return apply("⊙", *factors)
 
 
 def linear_sum(
@@ -58,6 +98,9 @@ class Unicode(Notation):
     def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
         if operator == ",":  # a point, such as (0, 1)
             return Written(self.brackets(", ".join(map(self.write, operands))))
+        if operator == "⊙":
+            factors = (self.operand(factor, Binding.POWER) for factor in operands)
+            return Written(f" {self.sign('⊙')} ".join(factors), Binding.PRODUCT)
         return super().operation(operator, operands)
 
     def times(self, left: Formula, right: Formula) -> str:
@@ -69,6 +112,9 @@ class Unicode(Notation):
         return "" if is_simple and self.is_letter(right) else self.sign("*")
 
     def is_letter(self, formula: Formula) -> bool:
+        if isinstance(formula, Scripted):
+            is_index = isinstance(formula.low, str) and "_" not in _lowered(formula.low)
+            return is_index and self.is_letter(formula.base)
         return isinstance(formula, Variable) and markup.subscripted(formula.name) is not None
 
     def number(self, number: Number) -> Written:
@@ -88,7 +134,28 @@ class Unicode(Notation):
                 return Written(text)
             case Matrix(rows):
                 return Written(f"[{'; '.join(', '.join(map(self.write, row)) for row in rows)}]")
+            case Scripted(base, low, high):
+                return Written(self.scripted(base, low, high))
+            case Partial(of, by):
+                above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
+                return Written(f"∂{above}/∂{below}", Binding.POWER)
+            case Summation(term, index):
+                text = f"Σ{_lowered(index)} {self.operand(term, Binding.PRODUCT)}"
+                return Written(text, Binding.PRODUCT)
         return super().symbol(symbol)
+
+    def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
+        below = _lowered(low) if isinstance(low, str) else f"_{self.write(low)}"
+        above = high.translate(_RAISED)
+        if any(letter not in markup.HIGH + "," for letter in above):
+            above = f"^{high}"
+        return self.operand(base, Binding.ATOM) + below + above
+
+
+def _lowered(index: str) -> str:
+    """Unicode has only some letters as subscripts."""
+    lowered = index.translate(_LOWERED)
+    return lowered if all(letter in markup.LOW + "," for letter in lowered) else f"_{index}"
 
 
 class Tex(Unicode):
@@ -101,11 +168,18 @@ class Tex(Unicode):
         command = markup.maths_command(sign) or sign
         return f"{command} " if operator == "*" else command  # a letter may follow
 
+    def times(self, left: Formula, right: Formula) -> str:
+        sign = super().times(left, right)
+        is_command = isinstance(left, Expression) and self.write(left)[-1].isalpha()
+        return " " if not sign and is_command and "\\" in self.write(left) else sign  # \eta x
+
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         return Written(f"\\frac{{{self.write(top)}}}{{{self.write(bottom)}}}", Binding.POWER)
 
     def power(self, base: Formula, exponent: Formula) -> Written:
         below = self.operand(base, Binding.ATOM)
+        if isinstance(base, Scripted) and base.high:
+            below = self.brackets(below)
         return Written(f"{below}^{{{self.write(exponent)}}}", Binding.POWER)
 
     def number(self, number: Number) -> Written:
@@ -116,7 +190,21 @@ class Tex(Unicode):
         return markup.tex_name(name)
 
     def function(self, name: str) -> str:
+        if name.endswith("′"):
+            return self.function(name[:-1]) + "'"
+        if markup.subscripted(name):
+            return self.name(name)
         return f"\\mathrm{{{markup.tex(name)}}}"
+
+    def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
+        text = self.operand(base, Binding.ATOM)
+        if "^" in text or (low and "_" in text):  # TeX refuses two scripts of one kind
+            text = f"{{{text}}}"
+        if low:
+            text += f"_{{{markup.tex_index(low) if isinstance(low, str) else self.write(low)}}}"
+        if high == "T":
+            return text + r"^{\top}"
+        return f"{text}^{{{markup.tex_index(high)}}}" if high else text
 
     def symbol(self, symbol: Expression) -> Written:
         match symbol:
@@ -125,4 +213,10 @@ class Tex(Unicode):
             case Matrix(rows):
                 inside = r" \\ ".join(" & ".join(map(self.write, row)) for row in rows)
                 return Written(f"\\begin{{bmatrix}} {inside} \\end{{bmatrix}}")
+            case Partial(of, by):
+                above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
+                return Written(f"\\frac{{\\partial {above}}}{{\\partial {below}}}", Binding.POWER)
+            case Summation(term, index):
+                sign = f"\\sum_{{{markup.tex_index(index)}}}" if index else r"\sum"
+                return Written(f"{sign} {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
         return super().symbol(symbol)

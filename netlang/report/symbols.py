@@ -1,0 +1,107 @@
+"""The symbol of each node and number in a worked solution: the one that its figure shows."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cached_property
+
+from netlang.document import markup
+from netlang.document.notation import Name, Scripted, Unicode
+from netlang.ir.names import Names
+from netlang.ir.network import Network, Parameter
+from netlang.maths.formula import Expression, Variable
+
+_SCRIPT = r"(?:\{[\w,()+-]+\}|\([\w+-]+\)|[^\W_]+)"
+_SCRIPTED = re.compile(
+    rf"(?P<stem>[^\W\d_]+[{''.join(markup.ACCENTS)}]?)"
+    rf"(?:_(?P<low>{_SCRIPT}))?(?:\^(?P<high>{_SCRIPT}))?(?:_(?P<late>{_SCRIPT}))?"
+)
+
+
+class Symbols:
+    """The working's own letters, such as z and E, give way to any that the net uses."""
+
+    def __init__(self, network: Network) -> None:
+        self._network, self._names = network, Names(network)
+
+    def node(self, name: str) -> Expression:
+        """Its label, if that can stand in a formula and means no other node; else its name."""
+        return self._labelled.get(name) or self._plain(name)
+
+    def number(self, key: Parameter) -> Expression:
+        """A weight, a bias or a named number. See `sign` for a threshold."""
+        name = self._names.of(key)
+        if name.subscript or name.superscript:
+            return Scripted(Variable(name.stem), name.subscript, name.superscript)
+        return self._plain(name.stem)
+
+    def sign(self, key: Parameter) -> int:
+        """−1 where the symbol is θ, which is the bias negated."""
+        return self._names.of(key).sign
+
+    def sum(self, neuron: str) -> Expression:
+        return Scripted(self.letter("z", "s", "net"), self.node(neuron))
+
+    def delta(self, neuron: str) -> Expression:
+        return Scripted(self.letter("δ", "Δ", "delta"), self.node(neuron))
+
+    def target(self, neuron: str) -> Expression:
+        """t for the only output, t₂ for y₂, and else t with the node below it."""
+        letter, outputs = self.letter("t", "d", "target"), self._network.outputs
+        if outputs == (neuron,):
+            return letter
+        index = (markup.subscripted(neuron) or ("", ""))[1]
+        if index and all(name[0] == neuron[0] for name in outputs) and neuron in outputs:
+            return Scripted(letter, index)
+        return Scripted(letter, self.node(neuron))
+
+    @property
+    def loss(self) -> Expression:
+        return self.letter("E", "L", "loss")
+
+    @property
+    def rate(self) -> Expression:
+        return self.letter("η", "α", "rate")
+
+    def letter(self, *choices: str) -> Expression:
+        """The first that the net does not use, with an index or without."""
+        return Variable(next((c for c in choices if c not in self._stems), choices[-1]))
+
+    def _plain(self, name: str) -> Expression:
+        if len(name) == 2 and any(name[1] == last[1:] for _, _, last in self._network.generic):
+            return Scripted(Variable(name[0]), name[1])
+        return Variable(name)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        shown = map(Unicode().write, map(self.node, self._network.index))
+        words = [*shown, *self._network.symbols]
+        return {re.sub(rf"[\d_^{markup.LOW}{markup.HIGH}].*", "", word) for word in words}
+
+    @cached_property
+    def _labelled(self) -> dict[str, Expression]:
+        network, write = self._network, Unicode().write
+        labels = {node.name: node.look.label for node in network.inputs + network.neurons}
+        found = {name: _read(label) for name, label in labels.items() if label}
+        uses = Counter(write(found.get(name) or Variable(name)) for name in labels)
+        uses.update(write(Variable(name)) for name in network.symbols)
+        return {
+            name: symbol for name, symbol in found.items() if symbol and uses[write(symbol)] == 1
+        }
+
+
+def _read(label: str) -> Expression | None:
+    """Words, or a letter with an accent and scripts. No TeX of the user's is passed on as it is."""
+    if re.fullmatch(r"[^\W\d_]\w*( \w+)*", label) and not re.search(r"[²³¹ʰ-˿ᴬ-ᶿ⁰-ₜⱼ]", label):
+        return Variable(label) if markup.subscripted(label) else Name(label)
+    text = markup.tex_scripts(label.strip("$"))
+    text = re.sub(r"\\[A-Za-z]+", lambda found: markup.greek(found[0]) or found[0], text)
+    text = re.sub(r"\\(?:mathrm|mathit|mathbf|text)\{(\w+)\}", r"\1", text)
+    for mark, command in markup.ACCENTS.items():
+        text = re.sub(rf"\\{command} *(?:\{{(\w)\}}|(\w))", rf"\1\2{mark}", text)
+    found = _SCRIPTED.fullmatch(text.replace(" ", ""))
+    if found is None:
+        return None
+    stem = Variable(unicodedata.normalize("NFC", found["stem"]))
+    low, high = (found["low"] or found["late"] or "").strip("{}"), (found["high"] or "").strip("{}")
+    return Scripted(stem, low, high) if low or high else stem
