@@ -22,7 +22,7 @@ class CompleteNeuron(NamedTuple):
     activation: Activation
     column: int
     softmax: tuple[str, ...]  # the neurons, this one among them, whose outputs add up to 1
-    formula: Formula | None  # its named numbers are those of the network
+    formula: Formula | None = None  # its named numbers are those of the network
 
 
 @dataclass(frozen=True)
