@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from netlang.document import markup, tree
+from netlang.document.fitting import fitted
 from netlang.document.notation import Name, Tex
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
+from netlang.document.stacking import has_matrix
 from netlang.document.tree import Shape
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
@@ -38,14 +40,17 @@ class Latex(Printer):
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        text = _environment("align*", self.row_end.join(map(self.equation, lines)))
-        if len(lines) > MOST_UNBROKEN_EQUATIONS:
+        row_end = " \\\\[1ex]\n" if any(map(has_matrix, lines)) else self.row_end
+        text = _environment("align*", row_end.join(f"  {line}" for line in fitted(lines)))
+        if text.count("\\\\") >= MOST_UNBROKEN_EQUATIONS:  # which counts the rows of matrices too
             return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
         return text
 
-    def equation(self, line: tree.Equation) -> str:
-        text = f"  {self.notation.write(line.left)} &{self.chain(line)}"
-        return f"{text} \\quad \\mbox{{({self.words(line.remark)})}}" if line.remark else text
+    def between(self, above: tree.Block, below: tree.Block) -> str:
+        """Equations belong to the paragraph that leads to them, and stay on its page."""
+        return (
+            "" if isinstance(above, tree.Paragraph) and isinstance(below, tree.Equations) else "\n"
+        )
 
     def code(self, text: str, language: str) -> str:
         """Not `verbatim`, which the text itself could end."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from netlang.document import markup, tree
 from netlang.document.printer import Printer
+from netlang.document.stacking import has_matrix
 from netlang.document.tree import Shape
 
 
@@ -24,6 +25,8 @@ class Markdown(Printer):
         return super().bullets(list(map(markup.markdown_start, items)))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
+        if any(map(has_matrix, lines)):  # Markdown has no matrices, but keeps a listing's columns
+            return self.code(self.matrices(lines).removesuffix("\n"), "text")
         return self.bullets(list(map(self.equation, lines)))
 
     def code(self, text: str, language: str) -> str:

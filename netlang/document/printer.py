@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from netlang.document import tree
 from netlang.document.notation import Unicode
 from netlang.document.numbers import fixed
+from netlang.document.stacking import has_matrix, stacked
 from netlang.document.tree import Shape
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
@@ -28,13 +29,16 @@ class Printer:
     def pieces(self, document: tree.Document) -> Iterator[bytes]:
         for position, block in enumerate(document):
             if position > 0:
-                yield b"\n"
+                yield self.between(document[position - 1], block).encode()
             if isinstance(block, tree.LongTable):
                 from netlang.document.lines import stream  # which needs NumPy
 
                 yield from stream(block, self)
             else:
                 yield self.block(block).encode()
+
+    def between(self, above: tree.Block, below: tree.Block) -> str:
+        return "\n"
 
     def block(self, block: tree.Block) -> str:
         match block:
@@ -80,16 +84,22 @@ class Printer:
         return "".join(f"- {item}\n" for item in items)
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
+        if any(map(has_matrix, lines)):
+            return self.matrices(lines)
         return "".join(f"{self.equation(line)}\n" for line in lines)
 
-    def equation(self, line: tree.Equation) -> str:
-        text = f"{self.notation.write(line.left)} {self.chain(line)}"
-        remark = ": ".join(filter(None, (line.remark, line.reason)))
-        return self.words(f"{text}   ({remark})" if remark else text)
+    def matrices(self, lines: Sequence[tree.Equation]) -> str:
+        """Equations of which some hold a matrix."""
+        return "\n".join(f"{stacked(line, self.remark(line))}\n" for line in lines)
 
-    def chain(self, line: tree.Equation) -> str:
+    def equation(self, line: tree.Equation) -> str:
         sign, write = self.notation.sign, self.notation.write
-        return " ".join(f"{sign(relation)} {write(side)}" for relation, side in line.steps)
+        chain = " ".join(f"{sign(relation)} {write(side)}" for relation, side in line.steps)
+        return self.words(f"{write(line.left)} {chain}{self.remark(line)}")
+
+    def remark(self, line: tree.Equation) -> str:
+        remark = ": ".join(filter(None, (line.remark, line.reason)))
+        return f"   ({remark})" if remark else ""
 
     def code(self, text: str, language: str) -> str:
         return f"{text}\n"

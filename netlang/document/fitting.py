@@ -1,0 +1,136 @@
+"""Equations as the lines of an `align*`, broken so that they fit the page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from netlang.document import markup
+from netlang.document.measure import tokens, width
+from netlang.document.notation import Matrix, Tex, Unicode
+from netlang.document.tree import Equation
+from netlang.maths.formula import Expression, Formula
+from netlang.maths.notation import Written
+
+PAGE = 32.5  # ems across an article at 11 pt, which has the fewest
+WIDEST_LEFT = 9.0  # a longer left side would crowd every other line, so it gets a line of its own
+INDENT = r"\qquad "
+WIDEST_PIECE = PAGE - WIDEST_LEFT - 3  # of what cannot be broken; a sign and an indent come first
+
+# Where a line may break, from the best place to the worst.
+_BEFORE = {" + ": 0, " - ": 0, r"\odot": 1, r"\cdot": 2, "/": 2, r"\left": 3}
+
+
+class PageTex(Tex):
+    """Makes nothing unbreakable that is wider than a line."""
+
+    def quotient(self, top: Formula, bottom: Formula) -> Written:
+        fraction = super().quotient(top, bottom)
+        if width(fraction.text) <= WIDEST_PIECE:
+            return fraction
+        return Unicode.quotient(self, top, bottom)
+
+    def brackets(self, text: str) -> str:
+        if r"\begin{array}" not in text and r"\frac" not in text:
+            return super().brackets(text)
+        if width(text) <= WIDEST_PIECE - 2:
+            return rf"\left({text}\right)"
+        return rf"\Bigl({text}\Bigr)"
+
+    def symbol(self, symbol: Expression) -> Written:
+        if not isinstance(symbol, Matrix):
+            return super().symbol(symbol)
+        # One that is too wide goes on in the next line, with its brackets left open between.
+        parts: list[list[list[str]]] = [[]]
+        for column in zip(*symbol.rows, strict=True):
+            cells = list(map(self.write, column))
+            if parts[-1] and width(_array([*parts[-1], cells])) > WIDEST_PIECE:
+                parts.append([])
+            parts[-1].append(cells)
+        return Written(r"\left[" + r"\right.\left.".join(map(_array, parts)) + r"\right]")
+
+
+def _array(columns: list[list[str]]) -> str:
+    """Not `bmatrix`, which centres its numbers and stops at ten columns."""
+    body = r" \\ ".join(" & ".join(row) for row in zip(*columns, strict=True))
+    return rf"\begin{{array}}{{@{{}}{'r' * len(columns)}@{{}}}} {body} \end{{array}}"
+
+
+def fitted(equations: Sequence[Equation]) -> Iterator[str]:
+    """Each line has one `&`. A chain breaks at its = signs, and a long side between its terms."""
+    tex = PageTex()
+    lefts = [tex.write(equation.left) for equation in equations]
+    room = PAGE - max((size for size in map(width, lefts) if size <= WIDEST_LEFT), default=0)
+    for left, equation in zip(lefts, equations, strict=True):
+        if width(left) > WIDEST_LEFT:
+            yield from (f"&{line}" for line in _broken(left, room))
+            left = ""
+        lines: list[str] = []
+        for relation, side in equation.steps:
+            first, *others = _broken(f"{tex.sign(relation)} {tex.write(side)}", room)
+            if lines and not others and width(f"{lines[-1]} {first}") <= room:
+                lines[-1] += f" {first}"
+            else:
+                lines += [first, *others]
+        if equation.remark:
+            _add_remark(lines, f"({equation.remark})", room)
+        yield f"{left} &{lines[0]}".lstrip()
+        yield from (f"&{line}" for line in lines[1:])
+
+
+def _add_remark(lines: list[str], remark: str, room: float) -> None:
+    whole = rf" \quad \mbox{{{markup.tex(remark)}}}"
+    if width(lines[-1] + whole) <= room:
+        lines[-1] += whole
+        return
+    words = [f"{markup.tex(word)} " for word in remark.split()]
+    for line in _packed(words, room - 2 - len(words) / 3):  # the spaces have a width too
+        lines.append(rf"{INDENT}\mbox{{{line.strip()}}}")
+
+
+def _broken(tex: str, room: float) -> list[str]:
+    if width(tex) <= room:
+        return [tex]
+    first, *others = _packed(list(_pieces(tex, room - 2.5)), room - 2.5)
+    # The {} keeps a leading + or − spaced as one between two terms.
+    return [first, *(f"{INDENT}{{}}{line}" for line in others)]
+
+
+def _pieces(tex: str, room: float) -> Iterator[str]:
+    """Cut at its best places, and again wherever a piece is still too wide."""
+    places = _places(tex) if width(tex) > room else {}
+    if not places:
+        yield tex
+        return
+    for start, end in pairwise([0, *places[min(places)], len(tex)]):
+        yield from _pieces(tex[start:end], room)
+
+
+def _places(tex: str) -> dict[tuple[int, int], list[int]]:
+    """Where it may break, by how deep in brackets each place is, and then by its kind."""
+    places: dict[tuple[int, int], list[int]] = {}
+    position = groups = brackets = 0
+    has_begun = False  # a sign alone makes no line
+    previous = ""
+    for token in tokens(tex):
+        if groups == 0 and has_begun and token in _BEFORE:
+            places.setdefault((brackets, _BEFORE[token]), []).append(position)
+        elif groups == 0 and previous == ",":
+            places.setdefault((brackets, 0), []).append(position)
+        groups += (token in ("{", r"\left")) - (token in ("}", r"\right"))
+        brackets += (token == "(") - (token == ")")
+        if not re.fullmatch(r"\\approx|\\Bigl|[=( ]", token) and token not in _BEFORE:
+            has_begun = True
+        position, previous = position + len(token), token
+    return places
+
+
+def _packed(pieces: list[str], room: float) -> list[str]:
+    lines, used = [""], 0.0
+    for piece in pieces:
+        size = width(piece)
+        if lines[-1] and used + size > room:
+            lines.append("")
+            used = 0
+        lines[-1] += piece
+        used += size
+    return lines

@@ -1,0 +1,75 @@
+"""Equations with matrices as plain text, in which a matrix takes a line for each of its rows."""
+
+import re
+from collections.abc import Iterator
+
+from netlang.document.notation import Matrix, Unicode
+from netlang.document.tree import Equation
+from netlang.errors import screen_width
+from netlang.maths.formula import Expression, parts
+from netlang.maths.notation import Written
+
+SCREEN = 100  # columns
+_EDGE, _ROW, _CELL = "\x1d\x1e\x1f"  # control characters, which no name can hold
+
+Grid = list[list[str]]
+
+
+class Marked(Unicode):
+    """Marks out each matrix, for `split` to find."""
+
+    def symbol(self, symbol: Expression) -> Written:
+        if not isinstance(symbol, Matrix):
+            return super().symbol(symbol)
+        rows = (_CELL.join(map(self.write, row)) for row in symbol.rows)
+        return Written(_EDGE + _ROW.join(rows) + _EDGE)
+
+
+def split(marked: str) -> Iterator[str | Grid]:
+    """The text between the matrices, and the cells of each."""
+    for position, piece in enumerate(marked.split(_EDGE)):
+        yield [row.split(_CELL) for row in piece.split(_ROW)] if position % 2 else piece
+
+
+def has_matrix(equation: Equation) -> bool:
+    return any(isinstance(part, Matrix) for _, side in equation.steps for part in parts(side))
+
+
+def stacked(equation: Equation, remark: str) -> str:
+    """A chain that is wider than the screen breaks at an = sign."""
+    write = Marked().write
+    left = write(equation.left)
+    lines = [left]
+    for position, (relation, side) in enumerate(equation.steps):
+        step = f" {relation} {write(side)}"
+        if position > 0 and max(map(screen_width, _laid_out(lines[-1] + step))) > SCREEN:
+            lines.append(" " * screen_width(left))
+        lines[-1] += step
+    lines[-1] += remark
+    return "\n\n".join("\n".join(_laid_out(line)) for line in lines)
+
+
+def _laid_out(marked: str) -> list[str]:
+    """Its pieces side by side, with the middle of each on one line."""
+    boxes = [[piece] if isinstance(piece, str) else _box(piece) for piece in split(marked)]
+    lines = [""] * max(map(len, boxes))
+    for box in boxes:
+        top, blank = (len(lines) - 1) // 2 - (len(box) - 1) // 2, " " * screen_width(box[0])
+        for i in range(len(lines)):
+            lines[i] += box[i - top] if top <= i < top + len(box) else blank
+    return [line.rstrip() for line in lines]
+
+
+def _box(grid: Grid) -> list[str]:
+    rows = ["  ".join(row) for row in zip(*map(_aligned, zip(*grid, strict=True)), strict=True)]
+    if len(rows) == 1:
+        return [f"[{rows[0]}]"]
+    return [f"⎡{rows[0]}⎤", *(f"⎢{row}⎥" for row in rows[1:-1]), f"⎣{rows[-1]}⎦"]
+
+
+def _aligned(column: tuple[str, ...]) -> list[str]:
+    """Numbers at their decimal points, and all else at the right."""
+    tails = [len(re.sub(r"^−?\d+(\.\d+)$|.*", r"\1", cell)) for cell in column]
+    cells = [cell + " " * (max(tails) - tail) for cell, tail in zip(column, tails, strict=True)]
+    widest = max(map(screen_width, cells))
+    return [" " * (widest - screen_width(cell)) + cell for cell in cells]
