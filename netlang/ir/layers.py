@@ -3,10 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from netlang.ir.complete import CompleteNeuron
-from netlang.ir.network import Neuron
+from netlang.errors import error
+from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.ir.network import Network, Neuron
+from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.arithmetic import Real, is_finite, real
+from netlang.maths.numbers import Number, exact, to_float
 
 AnyNeuron = TypeVar("AnyNeuron", Neuron, CompleteNeuron)
 
@@ -69,3 +73,93 @@ def dense_layers(
         size = len(group) if is_dense else most_sparse
         for start in range(0, len(group), size):
             yield dense_layer(group[start : start + size], order)
+
+
+@dataclass(frozen=True)
+class StackedLayer:
+    """A column of the net as textbooks have it. The inputs are layer 0."""
+
+    number: int
+    neurons: tuple[Neuron, ...]
+    # A matrix for each layer that feeds it, nearest first. Only skipping edges make a second.
+    links: Mapping[int, DenseLayer[Neuron]]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(neuron.name for neuron in self.neurons)
+
+    @property
+    def activation(self) -> Activation | None:
+        return self.neurons[0].activation
+
+    @property
+    def has_biases(self) -> bool:
+        return any(neuron.has_bias for neuron in self.neurons)
+
+
+def stack(network: Network, hint: str) -> list[StackedLayer]:
+    """The net's columns as layers. A net that has no such form is refused, with the `hint`."""
+    columns = list(network.columns)
+    if set(columns[-1]) == set(network.outputs):
+        columns[-1] = network.outputs
+    column_of = {name: number for number, column in enumerate(columns) for name in column}
+    layers = []
+    for number, column in enumerate(columns[1:], 1):
+        neurons = tuple(map(network.neuron, column))
+        for neuron in neurons:
+            reason = _misfit(neuron, neurons[0], len(neurons))
+            if reason:
+                raise error(reason, network.places.get(neuron.name), hint)
+        starts = {column_of[source] for neuron in neurons for source in neuron.sources}
+        links = {i: DenseLayer(neurons, columns[i]) for i in sorted(starts, reverse=True)}
+        layers.append(StackedLayer(number, neurons, links))
+    return layers
+
+
+def _misfit(neuron: Neuron, first: Neuron, size: int) -> str | None:
+    if neuron.formula is not None:
+        return f"'{neuron.name}' is a formula and no weighted sum, so it has no row in a matrix"
+    if neuron.activation != first.activation:
+        return f"'{neuron.name}' and '{first.name}' are in one layer, but differ in activation"
+    if neuron.softmax and len(neuron.softmax) != size:
+        return f"the softmax at '{neuron.name}' covers only a part of its layer"
+    return None
+
+
+class Arrays(NamedTuple):
+    """What `from_layers` takes."""
+
+    weights: list[list[list[Real]]]
+    biases: list[list[Real]] | None
+    activations: list[str]
+
+
+def arrays(net: CompleteNet) -> Arrays:
+    network, hint = net.network, "arrays hold plain layers in a row; save the net to keep all of it"
+    layers = stack(network, hint)
+    weights, biases, activations = [], [], []
+    for layer in layers:
+        neurons = list(map(net.neuron, layer.names))
+        activation, before = neurons[0].activation, network.columns[layer.number - 1]
+        allowed = set(before)
+        for neuron in neurons:
+            place = network.places.get(neuron.name)
+            if not allowed.issuperset(neuron.sources):
+                raise error(f"an edge into '{neuron.name}' skips a layer", place, hint)
+            if (neuron.name in network.outputs) != (layer is layers[-1]):
+                message = f"the outputs and the last layer differ in '{neuron.name}'"
+                raise error(message, place, hint)
+            if ACTIVATIONS.get(activation.name) != activation:
+                raise error(f"'{neuron.name}' has an activation of this net's own", place, hint)
+        weights.append([list(map(_plain, row)) for row in DenseLayer(neurons, before).weights])
+        biases.append([_plain(neuron.bias) for neuron in neurons])
+        activations.append(activation.name)
+    return Arrays(weights, biases if any(x.has_biases for x in layers) else None, activations)
+
+
+def _plain(number: Number) -> Real:
+    """A float, which NumPy and PyTorch take, wherever that reads back as the same number."""
+    nearest = to_float(number)
+    if isinstance(number, int) or not is_finite(nearest) or exact(nearest) != number:
+        return real(number)
+    return nearest

@@ -1,0 +1,212 @@
+"""A net by layers, as textbooks write it: z = Wx + b and a = f(z), with a row for each neuron."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from netlang.document.notation import DOTS, Scripted, Unicode, total
+from netlang.document.tree import Block, Document, Equation, Equations, Inline, Maths, Paragraph
+from netlang.errors import listing
+from netlang.interpreter.forward import Evaluation
+from netlang.ir.layers import StackedLayer, stack
+from netlang.ir.network import Network, Slot, Value, parameter_in
+from netlang.maths.arithmetic import Real, real
+from netlang.maths.formula import Expression, Formula, Variable, apply, minus
+from netlang.options.hosts import spelt
+from netlang.report import ties
+from netlang.report.quantities import MOST_SHOWN, Quantity, kept, matrix, rounded, worked
+from netlang.report.symbols import Symbols
+
+UNKNOWN = "f"  # the activation that a sketch leaves open
+
+# For each entry of a W or a b, its slot and what is written there; None where there is no number.
+Entries = list[list[tuple[Slot, Value] | None]]
+
+
+def by_neuron() -> str:
+    return f"leave out {spelt('matrix', True)}, to go neuron by neuron"
+
+
+def layers_of(network: Network) -> list[StackedLayer]:
+    return stack(network, by_neuron())
+
+
+def numbered(letter: str, number: int | str) -> Scripted:
+    return Scripted(Variable(letter), high=f"({number})")
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters(Quantity):
+    """A layer's W or b."""
+
+    symbol: Scripted
+    entries: Entries = field(default_factory=list)
+
+
+class Layers:
+    """The forward pass of some rows, which are the columns of X. With no rows, its formulas."""
+
+    def __init__(self, network: Network, rows: Sequence[Evaluation], digits: int) -> None:
+        self.network, self.rows, self.digits = network, rows, digits
+        self.layers, self.symbols = layers_of(network), Symbols(network)
+
+    def names(self, number: int) -> tuple[str, ...]:
+        return self.layers[number - 1].names if number else self.network.input_names
+
+    def values(self, number: int) -> Quantity:
+        symbol: Expression = numbered(self._letter("a"), number)
+        if number == 0:
+            symbol = Variable(self._letter("x"))
+        elif self.names(number) == self.network.outputs:
+            symbol = self._output_symbol()
+        return self.vector(symbol, number, [row.values for row in self.rows])
+
+    def sums(self, number: int) -> Quantity:
+        symbol = numbered(self._letter("z"), number)
+        return self.vector(symbol, number, [row.sums for row in self.rows])
+
+    def vector(
+        self, symbol: Formula, number: int, columns: Sequence[Mapping[str, Real]]
+    ) -> Quantity:
+        if not columns:
+            return Quantity(symbol)
+        return Quantity(symbol, [[each[name] for each in columns] for name in self.names(number)])
+
+    def weights(self, layer: StackedLayer, start: int) -> Parameters:
+        """W⁽²⁾ comes from layer 1, and W⁽²,⁰⁾ holds the edges that skip it."""
+        entries = [
+            list(layer.links[start].row(neuron.sources, list(neuron.slots())[1:], gap=None))
+            for neuron in layer.neurons
+        ]
+        number = layer.number if start == layer.number - 1 else f"{layer.number},{start}"
+        return self._parameters(numbered("W", number), entries)
+
+    def biases(self, layer: StackedLayer) -> Parameters:
+        entries: Entries = [[(Slot(n.name), n.bias) if n.has_bias else None] for n in layer.neurons]
+        return self._parameters(numbered("b", layer.number), entries)
+
+    def _parameters(self, symbol: Scripted, entries: Entries) -> Parameters:
+        if not self.rows:
+            return Parameters(symbol, (), entries)
+        resolve = self.network.resolve
+        rows = [[real(resolve(x[1]) or 0) if x else 0 for x in row] for row in entries]
+        return Parameters(symbol, rows, entries)
+
+    def _letter(self, letter: str) -> str:
+        return letter.upper() if len(self.rows) > 1 else letter
+
+    def _output_symbol(self) -> Expression:
+        """A lone output keeps its own symbol, unless the working needs that for another thing."""
+        own = self.symbols.node(self.network.outputs[0])
+        is_free = Unicode().write(own) not in ("x", "t", UNKNOWN)
+        if len(self.network.outputs) == 1 and len(self.rows) < 2 and is_free:
+            return own
+        return Variable(self._letter("y"))
+
+    def weighted_sum(self, layer: StackedLayer) -> Formula:
+        terms: list[Formula] = [self.weights(layer, i) * self.values(i) for i in layer.links]
+        if layer.has_biases or not terms:
+            terms.append(self.biases(layer))
+        return total(terms)
+
+    def activated(self, layer: StackedLayer, z: Formula) -> Formula:
+        if layer.activation is None:
+            return apply(UNKNOWN, z)
+        if layer.activation.name == "softmax":
+            return apply("softmax", z)
+        return z if layer.activation.slope == 1 else layer.activation.function(z)
+
+    def forward(self, layers: Sequence[StackedLayer]) -> Equations:
+        lines = []
+        for layer in layers:
+            z, a = self.sums(layer.number), self.values(layer.number)
+            weighted, activated = self.weighted_sum(layer), self.activated(layer, z)
+            lines.append(worked(z, [weighted], [weighted], self.digits))
+            line = worked(a, [activated], [activated], self.digits)
+            lines.append(line._replace(remark=self._ties(layer)))
+        return Equations(lines)
+
+    def _ties(self, layer: StackedLayer) -> str:
+        tied = {tie.neuron: tie.near for row in self.rows for tie in row.ties}
+        names = [name for name in layer.names if name in tied]
+        if not names:
+            return ""
+        word = ties.word(all(tied[name] for name in names))
+        return f"a {word} at {listing([self.network.called(name) for name in names])}"
+
+    def legend(self, layers: Sequence[StackedLayer]) -> Paragraph:
+        """What the vectors hold, and how to read the matrices."""
+        words: list[Inline] = []
+        for number in range(len(layers) + 1):
+            symbol, names = self.values(number).symbol, self.names(number)
+            nodes = [DOTS if i is None else self.symbols.node(names[i]) for i in self.kept(names)]
+            if nodes != [symbol] and isinstance(symbol, Expression):
+                listed: list[Inline] = [piece for node in nodes for piece in (", ", node)]
+                words += ["; ", symbol, " holds ", *listed[1:]]
+        words = ["A matrix has a row for each neuron", *words, "."]
+        if len(self.rows) > 1:
+            words.append(f" Each of the {len(self.rows):,} rows of data is a column")
+            has_biases = any(layer.has_biases for layer in layers)
+            words.append(", and the biases are added to every column." if has_biases else ".")
+        for layer in layers:
+            for start in sorted(layer.links.keys() - {layer.number - 1}):
+                skipping, source = self.weights(layer, start).symbol, self.values(start)
+                words += [
+                    " The weights ",
+                    skipping,
+                    " come straight from ",
+                    Maths(source.symbol),
+                    ".",
+                ]
+        if any(layer.activation is None for layer in layers):
+            words += [" Each layer's activation is written ", Variable(UNKNOWN), "."]
+        sizes = [len(self.rows), *(len(self.names(i)) for i in range(len(layers) + 1))]
+        if max(sizes) > MOST_SHOWN:
+            words.append(" Dots stand for the rows and columns that are left out.")
+        return Paragraph(words)
+
+    def kept(self, names: Sequence[str]) -> list[int | None]:
+        """A range such as x1..xn has dots before its last node."""
+        ends = {last for _, _, last in self.network.generic}
+        positions: list[int | None] = []
+        for i in kept(len(names)):
+            if i is not None and names[i] in ends and None not in positions[-1:]:
+                positions.append(None)
+            positions.append(i)
+        return positions
+
+    def written_out(
+        self, parameters: Parameters, rows: Sequence[str], columns: Sequence[str]
+    ) -> Equation:
+        """Its numbers, and the symbol of each that has no value."""
+
+        def entry(i: int, j: int) -> Formula:
+            found = parameters.entries[i][j]
+            if found is None:
+                return 0
+            number = self.network.resolve(found[1])
+            if number is not None:
+                shown = rounded(number, self.digits)
+                are_exact.append(shown == number)
+                return shown
+            key, sign = parameter_in(*found)
+            symbol = self.symbols.number(key)
+            return symbol if sign * self.symbols.sign(key) > 0 else minus(symbol)
+
+        are_exact: list[bool] = []
+        side = matrix(self.kept(rows), self.kept(columns), entry)
+        return Equation(parameters.symbol, [("=" if all(are_exact) else "≈", side)])
+
+
+def layer_matrices(network: Network, digits: int) -> Document:
+    """Each layer's equation, with its W and b. The net may be a sketch."""
+    net = Layers(network, [], digits)
+    document: list[Block] = [net.legend(net.layers)]
+    for layer in net.layers:
+        formula = net.activated(layer, net.weighted_sum(layer))
+        lines = [worked(net.values(layer.number), [formula], [], digits)]
+        for start in layer.links:
+            lines.append(net.written_out(net.weights(layer, start), layer.names, net.names(start)))
+        if layer.has_biases:
+            lines.append(net.written_out(net.biases(layer), layer.names, [""]))
+        document.append(Equations(lines))
+    return document
