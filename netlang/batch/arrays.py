@@ -1,6 +1,6 @@
 """NumPy's side of the number rules: whole numbers that never overflow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -40,3 +40,12 @@ def total(terms: Iterable[Array]) -> Array:
     for term in terms:
         sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
     return reduce(np.add, sorted(sums.values(), key=np.size))
+
+
+def python_sum(terms: Sequence[Array]) -> Array:
+    """Floats added as Python's `sum` adds them, which rounds less than NumPy past two terms."""
+    if len(terms) <= 2:
+        return reduce(np.add, terms)
+    columns = np.broadcast_arrays(*terms)
+    rows = zip(*(column.ravel().tolist() for column in columns), strict=True)
+    return np.fromiter(map(sum, rows), float).reshape(columns[0].shape)

@@ -64,7 +64,7 @@ class Batch:
                 self.where.update({n.name: (position, i) for i, n in enumerate(neurons)})
         # Whether a rounding error could change a result by a jump.
         self.has_jumps = any(
-            (step.rounds and step.is_threshold) or rounding.breaks(step.exact.activation)
+            (step.rounds and step.is_threshold) or rounding.jumps(step.exact.activation)
             for step in program.steps
         )
 
@@ -81,10 +81,11 @@ class Batch:
                     found.doubts.append(~(abs(z) > layer.errors * size).all(axis=0))
                 elif activation.is_threshold and not z.all():
                     found.ties.update(zip(map(index.__getitem__, layer.names), z == 0, strict=True))
-                elif self.has_jumps and is_curve(activation) and not layer.first.softmax:
-                    doubts, size = rounding.probe(activation, z, layer.errors, size)
+                if self.has_jumps and _is_probed(layer.first):
+                    output, doubts, size = rounding.probe(activation, z, layer.errors, size)
                     found.doubts.append(doubts)
-                output = activate(activation, z, bool(layer.first.softmax))
+                else:
+                    output = activate(activation, z, bool(layer.first.softmax))
                 if activation.is_threshold and self.unit != 1:
                     output = output.astype(whole_type(self.unit)) * self.unit
                 if is_float and not rounding.is_bounded(activation):
@@ -164,6 +165,10 @@ class Batch:
 def places(arrays: Sequence[Sequence[str]]) -> dict[str, tuple[int, int]]:
     """For each node, its array and its index there."""
     return {name: (a, i) for a, names in enumerate(arrays) for i, name in enumerate(names)}
+
+
+def _is_probed(neuron: CompleteNeuron) -> bool:
+    return is_curve(neuron.activation) and not neuron.softmax
 
 
 def _runs(spots: list[tuple[int, int]]) -> list[tuple[int, slice]]:

@@ -1,5 +1,6 @@
 """Any formula as a list of NumPy calls on fixed arrays, which training replays a million times."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -20,8 +21,25 @@ def _choose(test: Array, then: Array, otherwise: Array, out: Array) -> None:
     np.copyto(out, np.where(test > 0, then, otherwise))
 
 
+def _erf(values: Array, out: Array | None = None) -> Array:
+    """NumPy has none."""
+    found = np.fromiter(map(math.erf, values.ravel().tolist()), float, values.size)
+    return np.positive(found.reshape(values.shape), out)
+
+
+def _power(exponent: int, values: Array, out: Array) -> None:
+    """By squaring, since NumPy's own is fifty times slower."""
+    result = values
+    for bit in f"{exponent:b}"[1:]:
+        result = result * result
+        if bit == "1":
+            result *= values
+    np.copyto(out, result)
+
+
 FUNCTIONS: dict[str, Any] = {"+": np.add, "-": np.negative, "*": np.multiply, "/": np.divide}
 FUNCTIONS |= {"^": np.power, "min": np.minimum, "max": np.maximum, "if": _choose, **COMPARE}
+FUNCTIONS |= {"erf": _erf}
 FUNCTIONS |= {f: getattr(np, f) for f in ("mod", "abs", "exp", "log", "sqrt", "sin", "cos", "tanh")}
 
 
@@ -83,6 +101,8 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
             return np.subtract, (right, left)
         case "^", (base, 2):
             return np.square, (base,)
+        case "^", (base, int(exponent)) if 2 < exponent <= 64:
+            return partial(_power, exponent), (base,)
         case "if", (Operation(">", (z, 0)), then, Operation("*", (slope, same)) as below):
             if z == then == same and isinstance(slope, Number):  # a ramp
                 return np.maximum if slope < 1 else np.minimum, (z, below)

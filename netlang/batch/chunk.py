@@ -1,6 +1,6 @@
 """A net's values on a chunk of rows, and what formulas come to on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -10,17 +10,22 @@ import numpy as np
 from netlang.batch import quantities
 from netlang.batch.arrays import Array
 from netlang.batch.batch import Batch, NodeValues, places
+from netlang.batch.formulas import calculate, finite
 from netlang.batch.grid import Rows
+from netlang.batch.nodes import forward_by_node
 from netlang.batch.program import Program
 from netlang.batch.quantities import Quantity
+from netlang.errors import NetlangError, error
 from netlang.interpreter.check import Match, match_for, misses, tolerance_for
-from netlang.interpreter.forward import forward
+from netlang.interpreter.forward import forward, on_row
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.maths.arithmetic import real
 from netlang.maths.formula import COMPARISONS, Expression, Formula, Operation, Variable, is_truth
 from netlang.maths.lowering import NEGATED
 from netlang.maths.numbers import Number, divide, simplest
+from netlang.maths.primitives import evaluate
 
 _GATES = {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}
 
@@ -65,6 +70,8 @@ class Chunk:
             return self._known[formula]
         if isinstance(formula, Variable):
             name, scale, bound = formula.name, 1, 1
+            if name not in self.network.index:
+                return quantities.constant(self._named(name))
             if self.batch and name not in self.batch.program.scales:
                 return Quantity(self._node(name))
             if self.batch:
@@ -76,29 +83,31 @@ class Chunk:
         self._known[formula] = self._calculate(formula)
         return self._known[formula]
 
+    def _named(self, name: str) -> Number:
+        if name not in self.network.named:
+            raise error(f"'{name}' has no value", hint="an expectation takes known numbers only")
+        return self.network.named[name]
+
     def _calculate(self, formula: Operation) -> Quantity:
-        operator, operands = str(formula.operator), formula.operands
-        if is_truth(formula):
-            return quantities.truth(self.is_true(formula))
-        if operator == "count":
-            return quantities.total([quantities.truth(self.is_true(name)) for name in operands])
+        operator, operands = formula.operator, formula.operands
+        if not is_truth(formula) and operator != "count":
+            return calculate(operator, *map(self.value, operands))
         values = [self.value(operand) for operand in operands]
-        if operator == "mod":
-            return quantities.remainder(*values)
-        if operator == "-":
-            return -values[0]
-        return quantities.total(values) if operator == "+" else quantities.product(values)
+        if operator in COMPARISONS:
+            result = quantities.truth(quantities.compare(values[0], str(operator), values[1]))
+        elif operator == "count":
+            result = quantities.total([quantities.truth(self.is_true(each)) for each in operands])
+        else:
+            gate = _GATES[NEGATED.get(str(operator), str(operator))]
+            mask = reduce(gate, map(self.is_true, operands))
+            result = quantities.truth(~mask if operator in NEGATED else mask)
+        return result.with_faults_of(values)
 
     def is_true(self, formula: Formula) -> Array:
         if isinstance(formula, Variable) and self.network.is_neuron(formula.name):
             return self.is_on(formula.name)
-        if not (isinstance(formula, Operation) and is_truth(formula)):
-            return self.value(formula).top > 0
-        operator, operands = str(formula.operator), formula.operands
-        if operator in COMPARISONS:
-            return quantities.compare(self.value(operands[0]), operator, self.value(operands[1]))
-        mask: Array = reduce(_GATES[NEGATED.get(operator, operator)], map(self.is_true, operands))
-        return ~mask if operator in NEGATED else mask
+        top = self.value(formula).top
+        return top.view(bool) if is_truth(formula) else top > 0
 
     def is_on(self, name: str) -> Array:
         """Above the midpoint of the neuron's on and off outputs, or in a softmax, the largest."""
@@ -110,15 +119,38 @@ class Chunk:
 
     def wanted(self, name: str, formula: Formula) -> Quantity:
         """The output that a formula asks of a neuron. False is the neuron's own off output."""
+        value = self.value(formula)
         if is_truth(formula):
-            return quantities.truth(self.is_true(formula), self.network.neuron(name).off)
-        return self.value(formula)
+            off = self.network.neuron(name).off
+            return quantities.truth(self.is_true(formula), off).with_faults_of([value])
+        return value
+
+    def target(self, name: str, formula: Formula) -> Array:
+        """What a formula in the inputs asks of a neuron, a float for each row."""
+        goal = finite(self.wanted(name, formula))
+        row = self._first_at_fault([goal])
+        if row is not None:
+            given = [*self.network.params, *zip(self.network.input_names, row, strict=True)]
+            values = {name: real(number) for name, number in given}
+            try:
+                evaluate(formula, values)
+                raise error("this is too large to work out")
+            except NetlangError as fault:
+                raise on_row(fault, self.network, name, values) from None
+        return self.flat(goal.floats())
+
+    def _first_at_fault(self, values: Sequence[Quantity]) -> list[Number] | None:
+        """The first row on which one of them has no value. The interpreter will say why."""
+        faults = [value.faults for value in values if value.faults is not None]
+        if not any(each.any() for each in faults):
+            return None
+        return self.inputs(int(self.flat(reduce(np.logical_or, faults)).argmax()))
 
     def failing(self, expectation: Expectation, program: Program) -> Array:
         """The positions of the rows on which it does not hold."""
-        if program.goes_row_by_row:
-            rows = (forward(program.net, self.inputs(position)) for position in range(self.size))
-            return np.flatnonzero([bool(misses(row, expectation)) for row in rows])
+        row = self._first_at_fault([self.value(formula) for formula in expectation.formulas])
+        if row is not None:
+            misses(forward(program.net, row), expectation)
         pairs = zip(map(program.net.neuron, expectation.neurons), expectation.formulas, strict=True)
         masks = [self._meets(neuron, formula, expectation.within) for neuron, formula in pairs]
         if all(mask.all() for mask in masks):
@@ -129,29 +161,39 @@ class Chunk:
         output, goal = self.value(Variable(neuron.name)), self.wanted(neuron.name, formula)
         tolerance = tolerance_for(formula, within)
         if tolerance is not None:
-            return quantities.within(output, goal, tolerance)
+            gap = calculate("abs", calculate("+", output, -goal))
+            return quantities.compare(gap, "<=", quantities.constant(tolerance))
         activation = neuron.activation
         is_two_valued = activation.squashes and (goal.equals(1) | goal.equals(activation.off)).all()
         match = match_for(
             neuron,
-            is_exact=output.is_exact,
-            goal_is_exact=goal.is_exact,
+            is_exact=not output.rounds,
+            goal_is_exact=not goal.rounds,
             goal_is_on_or_off=bool(is_two_valued),
         )
         if match is Match.ON_OR_OFF:
             return self.is_on(neuron.name) == goal.equals(1)
         return quantities.compare(output, "==", goal)
 
+    def go_by_node(self, program: Program) -> None:
+        inputs = {name: self.value(Variable(name)) for name in self.network.input_names}
+        values, ties = forward_by_node(program.net, inputs)
+        row = self._first_at_fault(list(values.values()))
+        if row is not None:
+            forward(program.net, row)
+        self._known.update({Variable(name): value for name, value in values.items()})
+        self.scaled.ties = {self.network.index[name]: rows for name, rows in ties.items()}
+
     def interpret(self, program: Program) -> None:
-        """The interpreter works out the rows in doubt, or every row if there was no batch."""
-        doubts = reduce(np.logical_or, self.scaled.doubts, np.array(self.batch is None))
+        """The interpreter works out the rows in doubt."""
+        doubts = reduce(np.logical_or, self.scaled.doubts, np.array(False))
         if not doubts.any():
             return
         index, ties = self.network.index, self.scaled.ties
         columns = {}
         for neuron in program.net.neurons:
             variable = Variable(neuron.name)
-            found = self.value(variable) if self.batch else Quantity(np.empty((), object))
+            found = self.value(variable)
             self._known[variable] = found._replace(
                 top=np.broadcast_to(found.top, self.shape).copy()
             )
@@ -168,8 +210,11 @@ class Chunk:
 
 
 def evaluated(program: Program, rows: Rows) -> Iterator[Chunk]:
-    batch = None if program.goes_row_by_row else Batch(program, rows.names, rows.unit, rows.largest)
+    batch = None if program.goes_by_node else Batch(program, rows.names, rows.unit, rows.largest)
     for inputs in rows.chunks:
         chunk = Chunk(program.network, rows, inputs, batch)
-        chunk.interpret(program)
+        if batch:
+            chunk.interpret(program)
+        else:
+            chunk.go_by_node(program)
         yield chunk

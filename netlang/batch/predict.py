@@ -10,8 +10,10 @@ import numpy as np
 
 from netlang.batch import threads
 from netlang.batch.arrays import Array, quotient, whole_type
-from netlang.batch.batch import Batch
+from netlang.batch.batch import Batch, NodeValues
+from netlang.batch.floats import FloatNet
 from netlang.batch.program import Program
+from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
 from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
@@ -23,24 +25,24 @@ ExactRow = Callable[[int], list[Number]]
 class Predictor:
     def __init__(self, network: Network, exact_program: Callable[[], Program]) -> None:
         self.network, self._exact_program = network, exact_program
-        self._inputs = [network.input_names]
-        self._floats = Batch(Program(network, exact_inputs=False), self._inputs)
-        self._wholes: dict[int, Batch] = {}
-        self._decides = any(step.is_threshold for step in self._floats.program.steps)
-        # With many inputs and few neurons, an overflow or a nan is quicker to spot in the sums.
-        steps, width = self._floats.program.steps, len(network.inputs)
-        used = {source for step in steps[:width] for source in step.rounded.sources}
-        spots_in_sums = len(steps) <= width and used.issuperset(network.input_names)
-        self._measures = self._decides or self._floats.has_jumps or not spots_in_sums
+        program = Program(network, exact_inputs=False)
+        self._net = program.net
+        self._work: _Layers | FloatNet
+        self._work = (
+            FloatNet(self._net) if program.has_formulas else _Layers(program, exact_program)
+        )
         widest = max(map(len, network.columns))
         self._chunk = max(
             1, min(max(512, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
         )
 
-    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[str]]:
+    def predict(
+        self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
+    ) -> tuple[Array, Counter[str]]:
         """The outputs, and on how many rows each neuron tied.
 
         `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
+        With `blanks`, a row on which the net has no value gives NaN, and is no error.
         """
         found = np.empty((len(rows), len(self.network.outputs)))
         ties: Counter[str] = Counter()
@@ -56,11 +58,14 @@ class Predictor:
 
         for doubtful, counts in threads.mapped(fill, range(0, len(rows), self._chunk)):
             ties.update(counts)
+            if blanks:
+                is_blank = np.isnan(found[doubtful]).any(axis=1)
+                found[doubtful[is_blank]], doubtful = np.nan, doubtful[~is_blank]
             known: dict[tuple[Number, ...], tuple[list[float], list[str]]] = {}
             for i in doubtful:
                 numbers = tuple(exact_row(i))
                 if numbers not in known:
-                    known[numbers] = self._exactly(numbers)
+                    known[numbers] = self._exactly(numbers, blanks)
                 found[i], tied = known[numbers]
                 ties.update(tied)
         return found, +ties
@@ -69,20 +74,7 @@ class Predictor:
         self, found: Array, rows: Array, coarseness: float, is_faithful: bool
     ) -> tuple[Array, Counter[str]]:
         """Fill in the outputs of one chunk. Gives the rows that cannot be trusted, and the ties."""
-        floats, size = as_floats(rows), math.inf
-        if self._measures:
-            with np.errstate(all="ignore"):
-                size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
-            if not math.isfinite(size) and is_faithful and not np.isfinite(floats).all():
-                exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
-        batch, inputs = self._floats, floats.T
-        may_be_whole = self._decides and is_faithful and size * coarseness < 2**52
-        is_whole = may_be_whole and (floats == floats.round()).all()
-        if is_whole and not self._exact_program().goes_row_by_row:
-            bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
-            batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
-        scaled = batch.evaluate([inputs[:, None, :]], size * coarseness)
-        _copy_outputs(batch, scaled.arrays, found)
+        scaled = self._work.fill(found, as_floats(rows), coarseness, is_faithful)
         if not (scaled.doubts or scaled.ties):
             return np.empty(0, int), Counter()
         doubtful = np.zeros(len(rows), bool)
@@ -98,15 +90,52 @@ class Predictor:
         """Whether a neuron's sum is inexact however it is worked out."""
         return self._exact_program().step(name).rounds
 
+    def _exactly(self, numbers: tuple[Number, ...], blanks: bool) -> tuple[list[float], list[str]]:
+        try:
+            evaluation = forward(self._net, numbers)
+        except NetlangError:
+            if not blanks:
+                raise
+            return [math.nan] * len(self.network.outputs), []
+        outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
+        return outputs, [tie.neuron for tie in evaluation.ties]
+
+
+class _Layers:
+    """A net of weighted sums, as matrix products."""
+
+    def __init__(self, program: Program, exact_program: Callable[[], Program]) -> None:
+        names, steps = program.network.input_names, program.steps
+        self._inputs, self._exact_program = [names], exact_program
+        self._floats = Batch(program, self._inputs)
+        self._wholes: dict[int, Batch] = {}
+        self._decides = any(step.is_threshold for step in steps)
+        # With many inputs and few neurons, an overflow or a nan is quicker to spot in the sums.
+        used = {source for step in steps[: len(names)] for source in step.rounded.sources}
+        spots_in_sums = len(steps) <= len(names) and used.issuperset(names)
+        self._measures = self._decides or self._floats.has_jumps or not spots_in_sums
+
+    def fill(self, found: Array, floats: Array, coarseness: float, is_faithful: bool) -> NodeValues:
+        size = math.inf
+        if self._measures:
+            with np.errstate(all="ignore"):
+                size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
+            if not math.isfinite(size) and is_faithful and not np.isfinite(floats).all():
+                exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
+        batch, inputs = self._floats, floats.T
+        may_be_whole = self._decides and is_faithful and size * coarseness < 2**52
+        is_whole = may_be_whole and (floats == floats.round()).all()
+        if is_whole and not self._exact_program().goes_by_node:
+            bits = next(bits for bits in (1, 4, 8, 16, 32, 52) if abs(floats).max() < 2**bits)
+            batch, inputs = self._whole_batch(bits), floats.T.astype(whole_type(2**bits), order="C")
+        scaled = batch.evaluate([inputs[:, None, :]], size * coarseness)
+        _copy_outputs(batch, scaled.arrays, found)
+        return scaled
+
     def _whole_batch(self, bits: int) -> Batch:
         if bits not in self._wholes:
             self._wholes[bits] = Batch(self._exact_program(), self._inputs, largest=2**bits - 1)
         return self._wholes[bits]
-
-    def _exactly(self, numbers: tuple[Number, ...]) -> tuple[list[float], list[str]]:
-        evaluation = forward(self._floats.program.net, numbers)
-        outputs = [to_float(evaluation.values[name]) for name in self.network.outputs]
-        return outputs, [tie.neuron for tie in evaluation.ties]
 
 
 def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:

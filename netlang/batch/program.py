@@ -14,6 +14,7 @@ from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 from netlang.maths.arithmetic import common_denominator
+from netlang.maths.formula import Formula
 from netlang.maths.lowering import always_rounds, never_rounds
 from netlang.maths.numbers import Number
 
@@ -40,8 +41,9 @@ class Program:
         self.notes: list[Diagnostic] = []
         activations = {neuron.activation for neuron in self.net.neurons if not neuron.softmax}
         curves = set(filter(is_curve, activations)) if exact_inputs else set()
-        # No one scale suits a curve that can be exact, such as z³, so the interpreter takes over.
-        self.goes_row_by_row = not all(always_rounds(curve.curve) for curve in curves)
+        self.has_formulas = any(neuron.formula is not None for neuron in self.net.neurons)
+        # No one scale suits a formula, or a curve that can be exact, such as z³.
+        self.goes_by_node = self.has_formulas or not all(always_rounds(c.curve) for c in curves)
         self._exact_curves = {curve for curve in curves if never_rounds(curve.curve)}
         self.steps = [self._scaled(neuron) for neuron in self.net.neurons]
 
@@ -50,6 +52,8 @@ class Program:
 
     def _scaled(self, neuron: CompleteNeuron) -> ScaledNeuron:
         name, activation, scales = neuron.name, neuron.activation, self.scales
+        if neuron.formula is not None:
+            return self._of_formula(neuron, neuron.formula)
         weights = {s: w for s, w in zip(neuron.sources, neuron.weights, strict=True) if w}
         ratios = {s: weights.pop(s).as_integer_ratio() for s in list(weights) if s in scales}
         terms = [(top, bottom * scales[source]) for source, (top, bottom) in ratios.items()]
@@ -71,6 +75,13 @@ class Program:
         exact = CompleteNeuron(name, tuple(ratios), tuple(wholes), bias, *rest)
         rounded = CompleteNeuron(name, tuple(weights), tuple(weights.values()), 0, *rest)
         return ScaledNeuron(exact, rounded, scale, bound, rounds)
+
+    def _of_formula(self, neuron: CompleteNeuron, formula: Formula) -> ScaledNeuron:
+        """It has no scaled form. All that counts is whether it may round."""
+        rounds = not (never_rounds(formula) and all(s in self.scales for s in neuron.sources))
+        if neuron.activation.is_threshold or (not rounds and never_rounds(neuron.activation.curve)):
+            self.scales[neuron.name] = 1
+        return ScaledNeuron(neuron, neuron, 1, 1, rounds)
 
     def _note_rounding(self, name: str) -> None:
         if not self.notes:

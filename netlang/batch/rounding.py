@@ -6,17 +6,17 @@ within ±1 and to be no steeper than 1. Where one is found to do more, `size` gr
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from netlang.batch.arrays import Array
-from netlang.batch.calls import activate, formula_calls, run
-from netlang.batch.program import ScaledNeuron
+from netlang.batch.calls import activate
+from netlang.batch.estimates import Estimate, estimate
+from netlang.batch.program import ScaledNeuron, is_curve
 from netlang.interpreter.forward import ROUNDING
 from netlang.maths.activations import Activation
-from netlang.maths.formula import COMPARISONS, Formula, apply, is_truth, minus
-from netlang.maths.lowering import operations
+from netlang.maths.formula import Formula
+from netlang.maths.lowering import lowered, may_jump
 from netlang.maths.numbers import divide, to_float
 
 
@@ -56,32 +56,20 @@ def is_bounded(activation: Activation) -> bool:
 
 
 @cache
-def breaks(curve: Activation) -> list[Formula]:
-    """Formulas that pass through 0 wherever a curve may jump, or have no value."""
-    found: list[Formula] = []
-    for part in operations(curve.curve):
-        first, last = part.operands[0], part.operands[-1]
-        if part.operator in COMPARISONS:
-            found.append(apply("+", first, minus(last)))
-        elif part.operator == "mod":
-            found.append(part - apply("/", last, 2))
-        elif part.operator in ("log", "sqrt", "if") and not is_truth(first):
-            found.append(first)
-        elif part.operator == "/" and not curve.squashes:
-            found.append(last)
-        elif part.operator == "^" and not (isinstance(last, int) and last >= 0):
-            found.append(first)
-    return found
+def jumps(activation: Activation) -> bool:
+    return is_curve(activation) and may_jump(activation.curve)
 
 
-def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Any, float]:
-    """Try a curve on either side of its sums. Gives the rows in doubt, and the new size."""
-    sides = np.stack([z - errors * size, z + errors * size])
-    doubts, signs = np.zeros(z.shape, bool), np.empty_like(sides)
-    for formula in breaks(curve):
-        run(formula_calls(formula, {"z": sides}, signs))
-        doubts |= ~(np.sign(signs[0]) * np.sign(signs[1]) > 0)
-    outputs = activate(curve, z.copy())
-    needed = abs(activate(curve, sides) - outputs).max(axis=0) / errors + abs(outputs)
-    doubts |= ~np.isfinite(needed)
-    return doubts.any(axis=0), needed.max(where=~doubts, initial=size)
+@cache
+def _lowered(curve: Activation) -> Formula:
+    return lowered(curve.curve)
+
+
+def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Array, Array, float]:
+    """A curve on sums that may be off. Gives its outputs, the rows in doubt, and the new size."""
+    found = estimate(_lowered(curve), {"z": Estimate(z, errors * size)})
+    outputs, doubts = np.broadcast_to(found.value, z.shape), np.broadcast_to(found.doubts, z.shape)
+    needed = found.slack / errors
+    if found.doubts.any():
+        needed = np.where(doubts, 0, needed)
+    return outputs, doubts.any(axis=0), max(size, needed.max())

@@ -1,11 +1,28 @@
-"""A formula in the few forms that every back end has, be it NumPy or ONNX; and when it rounds."""
+"""A formula in the few forms that every back end has; and when it rounds or jumps."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
 
-from netlang.maths.formula import LOGIC, Formula, Function, Operation, apply, is_truth, parts
+from netlang.errors import NetlangError
+from netlang.maths.arithmetic import real
+from netlang.maths.formula import (
+    COMPARISONS,
+    LOGIC,
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    is_truth,
+    names_in,
+    parts,
+)
+from netlang.maths.numbers import Number, to_float
+from netlang.maths.primitives import evaluate
 
 NEGATED = {"not": "or", "nand": "and", "nor": "or", "xnor": "xor"}
-_ROUNDING = ("exp", "log", "sqrt", "sin", "cos", "tanh")
+_ROUNDING = ("exp", "log", "sqrt", "sin", "cos", "tanh", "erf")
 
 
 def lowered(formula: Formula) -> Formula:
@@ -50,8 +67,64 @@ def always_rounds(formula: Formula) -> bool:
 
 
 def never_rounds(formula: Formula) -> bool:
-    return not any(part.operator in _ROUNDING for part in operations(formula))
+    return not any(map(_may_round, parts(lowered(formula))))
 
 
-def operations(formula: Formula) -> list[Operation]:
-    return [part for part in parts(lowered(formula)) if isinstance(part, Operation)]
+def _may_round(part: Formula) -> bool:
+    match part:
+        case Operation("^", (_, exponent)):
+            return not (isinstance(exponent, Number) and exponent == int(exponent))
+    return isinstance(part, Operation) and part.operator in _ROUNDING
+
+
+def may_jump(formula: Formula) -> bool:
+    """Whether a rounding error could change it by a jump, or decide that it has no value."""
+    return _may_jump(lowered(formula))
+
+
+def _may_jump(formula: Formula) -> bool:
+    if not isinstance(formula, Operation):
+        return False
+    operator, operands = formula.operator, formula.operands
+    if operator == "if":
+        return not _is_seamless(*operands) or any(map(_may_jump, operands[1:]))
+    if is_truth(formula) or operator == "mod" or any(map(_may_jump, operands)):
+        return True
+    first, last = operands[0], operands[-1]
+    if operator == "/" and isinstance(last, Number):
+        return last == 0
+    if operator in ("/", "log"):
+        return not _least(last) > 0
+    if operator == "^":
+        return not ((isinstance(last, int) and last >= 0) or _least(first) > 0)
+    return operator == "sqrt" and not _least(first) >= 0
+
+
+def _is_seamless(test: Formula, then: Formula, otherwise: Formula) -> bool:
+    """Whether the branches meet where a test such as z > 0 turns."""
+    match test:
+        case Operation(operands=(Variable(name), edge)) if isinstance(edge, Number):
+            if test.operator in COMPARISONS and {*names_in(then), *names_in(otherwise)} <= {name}:
+                at = {name: real(edge)}
+                with suppress(NetlangError):
+                    return evaluate(then, at) == evaluate(otherwise, at)
+    return False
+
+
+def _least(formula: Formula) -> float:
+    """A number that it is never below."""
+    match formula:
+        case Operation("exp" | "abs" | "sqrt"):
+            return 0
+        case Operation("^", (_, int(exponent))) if exponent % 2 == 0:
+            return 0
+        case Operation("+", (left, right)):
+            return _least(left) + _least(right)
+        case Operation("*", (left, right)):
+            least = _least(left), _least(right)
+            if min(least) >= 0:
+                return math.prod(least)
+            return 0 if left == right else -math.inf
+        case Operation("max", (left, right)):
+            return max(_least(left), _least(right))
+    return to_float(formula) if isinstance(formula, Number) and formula >= 0 else -math.inf

@@ -20,7 +20,7 @@ from netlang.maths.numbers import simplest, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.plot.plane import MOST_REMARKS, Boundary, Plane
 from netlang.plot.points import Points
-from netlang.plot.regions import Regions
+from netlang.plot.regions import Regions, usual_range
 
 CURVE_POINTS = 1200
 MOST_LINES, MOST_LINES_IN_DATA = 8, 4
@@ -234,10 +234,28 @@ class Panel:
                 "\n".join(words), tuple(spot), (0, 12), textcoords="offset points", **style
             )
 
+    def _curves_at(self, xs: Array) -> Array:
+        """NaN leaves a gap: where there is no value, across a pole, and far out of view."""
+        predictor = self.plane.predictor(self.neurons)
+        curves, halfway = (
+            predictor.predict(places[:, None], blanks=True)[0].T
+            for places in (xs, (xs[1:] + xs[:-1]) / 2)
+        )
+        ends = usual_range(curves)
+        if ends is not None:
+            shown = [*ends, *self.targets[:, 0]]
+            low, high = np.nanmin(shown), np.nanmax(shown)
+            before, after = curves[:, :-1], curves[:, 1:]
+            is_between = np.sign(halfway - before) * np.sign(after - halfway) >= 0
+            after[~is_between & (abs(after - before) > high - low)] = np.nan
+            margin = (high - low) / 2
+            curves[(curves < low - margin) | (curves > high + margin)] = np.nan
+        return curves
+
     def _curves(self) -> None:
         if not self.network.is_sketch:
             xs = np.linspace(*self.limits[0], CURVE_POINTS)
-            curves = self.plane.predictor(self.neurons).predict(xs[:, None])[0].T
+            curves = self._curves_at(xs)
             for name, ys, color, dashes in zip(self.neurons, curves, self._colors(), cycle(DASHES)):
                 label = self._class_name(name) if len(self.neurons) > 1 else self.name(name)
                 self.axes.plot(xs, ys, color=color, linestyle=dashes, label=label)

@@ -10,12 +10,13 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.predict import Predictor, outputs_of
-from netlang.batch.program import Program
+from netlang.batch.program import Program, is_curve
 from netlang.document.numbers import brief, typeset
 from netlang.errors import counted, error, listing
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Input, Layer, Network
 from netlang.ir.sketch import cannot_run
+from netlang.maths.formula import substituted
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.options.hosts import spelt
 from netlang.plot.points import Points
@@ -43,6 +44,11 @@ class Plane(NamedTuple):
         """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
         network, net, kept = self.network, complete(self.network), []
         for neuron in network.behind(neurons):
+            if neuron.formula is not None:
+                sources = tuple(source for source in neuron.sources if source not in self.fixed)
+                formula = substituted(neuron.formula, self.fixed)
+                kept.append(neuron._replace(sources=sources, formula=formula, edge_looks=()))
+                continue
             bias, weights = self._terms(net.neuron(neuron.name))
             weights = weights or {self.axes[0]: 0}
             sources, numbers = tuple(weights), tuple(weights.values())
@@ -60,7 +66,7 @@ class Plane(NamedTuple):
         """Of the first column's neurons that these depend on."""
         net, found = complete(self.network), []
         for neuron in self.network.behind(neurons):
-            if neuron.column == 1 and not neuron.softmax:
+            if neuron.column == 1 and _has_boundary(net.neuron(neuron.name)):
                 bias, weights = self._terms(net.neuron(neuron.name))
                 slopes = [Fraction(weights.get(axis, 0)) for axis in self.axes]
                 found.append(Boundary(neuron.name, bias, slopes))
@@ -75,6 +81,12 @@ class Plane(NamedTuple):
             elif self.fixed[source]:
                 bias += Fraction(weight) * Fraction(self.fixed[source])
         return bias, weights
+
+
+def _has_boundary(neuron: CompleteNeuron) -> bool:
+    """A formula has no straight one, and a curve such as a bell does not turn on where z = 0."""
+    is_weighted_sum = neuron.formula is None and not neuron.softmax
+    return is_weighted_sum and (neuron.activation.squashes or not is_curve(neuron.activation))
 
 
 def of_inputs(

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 
 from netlang.batch.arrays import Array
 from netlang.diagram.theme import THEMES, Theme
@@ -19,9 +20,19 @@ GRID = (64, 300)  # the fewest and the most places along an axis
 MOST_VALUES = 2**25  # places × neurons; a larger net gets a coarser grid
 VALUES_AT_ONCE = 2**21
 NUDGE = 2**0.5 / 1000  # of a cell; a grid point exactly on a line is slow to work out
+FAR_OFF = 8  # times the range of the usual values
 # The share of the way from off to on where each shade begins, and its strength.
 SOFT_STEPS = ((-1, -1.0), (0.1, -0.65), (0.3, -0.3), (0.5, 0.3), (0.7, 0.65), (0.9, 1.0))
 SHARP_STEPS = ((-1, -1.0), (0.5, 1.0))
+
+
+def usual_range(values: Array) -> tuple[float, float] | None:
+    """That of nearly all values, if a few run so far off, as at a pole, that they hide the rest."""
+    known = values[~np.isnan(values)]
+    if not known.size:
+        return None
+    low, high = np.percentile(known, [2, 98])
+    return (low, high) if 0 < FAR_OFF * (high - low) < np.ptp(known) else None
 
 
 class Regions:
@@ -35,15 +46,17 @@ class Regions:
         self._places = np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
 
     def _values(self) -> Array:
-        """Of a single neuron."""
-        return self._predictor.predict(self._places)[0].reshape(len(self.ys), len(self.xs))
+        """Of a single neuron. Where it has none, NaN leaves the plot blank."""
+        return self._predictor.predict(self._places, blanks=True)[0].reshape(
+            len(self.ys), len(self.xs)
+        )
 
     def _winners(self) -> tuple[Array, Array]:
         """At each place, which neuron gives the most, and by how much it beats the next."""
         pieces = 1 + len(self._places) * len(self._predictor.network.outputs) // VALUES_AT_ONCE
         winners, leads = [], []
         for places in np.array_split(self._places, pieces):
-            values = self._predictor.predict(places)[0]
+            values = self._predictor.predict(places, blanks=True)[0]
             winner = values.argmax(axis=1)
             best = values.max(axis=1)
             values[np.arange(len(values)), winner] = -np.inf
@@ -82,8 +95,19 @@ class Regions:
         xs, ys = (
             np.linspace(0, len(axis) - 1, 64).round().astype(int) for axis in (self.xs, self.ys)
         )
+        values = self._values()
+        if np.isnan(values).all():
+            return
+        if np.isnan(values).any():  # the edge of the blank would show the coarser grid
+            xs, ys = np.arange(len(self.xs)), np.arange(len(self.ys))
+        ends = usual_range(values)
         filled = self.axes.contourf(
-            self.xs[xs], self.ys[ys], self._values()[ys][:, xs], cmap=shades
+            self.xs[xs],
+            self.ys[ys],
+            values[ys][:, xs],
+            levels=None if ends is None else MaxNLocator(8).tick_values(*ends),
+            extend="neither" if ends is None else "both",
+            cmap=shades,
         )
         bar = self.axes.figure.colorbar(filled, cax=self.axes.inset_axes((1.04, 0, 0.04, 1)))
         bar.ax.set_title(name)

@@ -11,7 +11,6 @@ from netlang.batch.arrays import Array
 from netlang.batch.chunk import Chunk, evaluated
 from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
-from netlang.document.lines import distinct
 from netlang.document.notation import Name
 from netlang.document.tree import Batch, Column, Document, Inline, LongTable
 from netlang.errors import Diagnostic
@@ -60,9 +59,7 @@ class Table(Report):
                 advance(chunk.size)
 
     def _values(self, chunk: Chunk, name: str) -> tuple[list[Real], Array]:
-        quantity = chunk.value(Variable(name))
-        tops, codes = distinct(quantity.top)
-        return [quantity.number(top) for top in tops], codes
+        return chunk.value(Variable(name)).distinct()
 
     @cached_property
     def ties(self) -> dict[str, int]:

@@ -48,6 +48,10 @@ def count_settings(problem: Problem, grid: Grid, wants_hidden: bool) -> Counted:
     if not problem.is_linear or wants_hidden or not problem.open:
         hint = "give the hidden neurons their numbers, and write ? for those to try"
         raise error("a grid needs unknowns in one layer, and in no other", hint=hint)
+    if problem.rounded:
+        name = problem.rounded[0]
+        message = f"'{name}' is rounded, so the settings cannot be counted exactly"
+        raise error(message, problem.network.places.get(name), f"leave out {spelt('grid')}")
     system = problem.system()
     limits.DIGITS.check(int(len(system.unknowns) * math.log10(grid.size)))
     return Counted(grid, len(system.unknowns), count(system, grid))

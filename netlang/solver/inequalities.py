@@ -24,6 +24,7 @@ class Column(NamedTuple):
 
     numerators: Array
     denominator: int
+    is_rounded: bool = False
 
 
 class Term(NamedTuple):

@@ -4,17 +4,21 @@ import math
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array, quotient
+from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.examples import Examples, is_target, values_on
-from netlang.errors import Diagnostic, error, listing, note
+from netlang.batch.program import over_one_denominator
+from netlang.batch.quantities import Quantity
+from netlang.errors import Diagnostic, NetlangError, error, listing, note
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.sketch import require_activations
-from netlang.options.hosts import spelt
+from netlang.options.hosts import spelt, spelt_command
 from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
 from netlang.solver.inequalities import Column, System, input_columns, levels_of, try_training
@@ -22,6 +26,7 @@ from netlang.solver.linear import Conflict, smallest
 from netlang.solver.unknowns import activation_of, require_useful, unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
+DIGITS = 6  # that are kept of a rounded value
 
 
 class Solved(NamedTuple):
@@ -66,12 +71,21 @@ class Problem:
     def search_size(self) -> int:
         return len(self.examples.scaled) * len(self.network.neurons) * len(self.unknowns)
 
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """Of the inputs and the settled neurons."""
+        inputs_only = (self.network.layers[0],) * 2
+        known = replace(self.network, neurons=tuple(self.settled.values()), layers=inputs_only)
+        return _columns(known, self.examples)
+
+    @property
+    def rounded(self) -> list[str]:
+        """The sources of the open neurons whose values are not exact."""
+        sources = {source: None for neuron in self.open for source in neuron.sources}
+        return [name for name in sources if self.columns[name].is_rounded]
+
     def system(self) -> System:
-        network = self.network
-        inputs_only = (network.layers[0],) * 2
-        known = replace(network, neurons=tuple(self.settled.values()), layers=inputs_only)
-        columns = _columns(known, self.examples)
-        return inequalities.system(network, self.examples.targets, columns, self.unknowns)
+        return inequalities.system(self.network, self.examples.targets, self.columns, self.unknowns)
 
     def wrong_rows(self, solved: Network) -> Array:
         """By the exact interpreter, which shares nothing with the search."""
@@ -86,8 +100,18 @@ def _columns(network: Network, examples: Examples) -> dict[str, Column]:
     columns = input_columns(network, examples)
     if network.neurons:
         values = values_on(network, examples, [neuron.name for neuron in network.neurons])
-        columns |= {name: Column(value.top, value.bottom) for name, value in values.items()}
+        columns |= {name: _column(value) for name, value in values.items()}
     return columns
+
+
+def _column(value: Quantity) -> Column:
+    """Rounded values are cut to a few digits. What is found with them is checked without."""
+    if value.is_exact:
+        return Column(value.top, value.bottom)
+    numbers, codes = value.distinct()
+    cut = [Fraction(f"{x:.{DIGITS}g}") if isinstance(x, float) else x for x in numbers]
+    tops, bottom = over_one_denominator(cut)
+    return Column(np.array(tops, whole_type(max(map(abs, tops))))[codes], bottom, value.rounds)
 
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
@@ -101,13 +125,19 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
         if not all(is_target(network, formula) for formula in expectation.formulas):
             message = "solve cannot aim at one neuron in terms of another"
             raise error(message, expectation.span, "write its right side in terms of the inputs")
+    for neuron in network.neurons:
+        if lacking := [name for name in neuron.named_in_formula() if name not in network.named]:
+            message = f"solve cannot find {listing(lacking)} inside the formula of '{neuron.name}'"
+            raise error(message, network.places.get(neuron.name), try_training())
     problem = Problem(network, examples)
     for neuron in network.neurons:
-        # A ramp's values are exact, so one whose numbers are all given can feed the unknowns.
+        # Whatever has all its numbers given can feed the unknowns of one layer.
         is_given = neuron.name in problem.settled and neuron.name not in examples.targets
-        is_ramp = activation_of(network, neuron).slope is not None
-        if not (is_ramp and is_given and problem.is_linear):
-            levels_of(network, neuron)  # refuses all but a threshold
+        if is_given and problem.is_linear and not activation_of(network, neuron).squashes:
+            continue
+        if neuron.formula is not None:
+            raise _formula_error(problem, neuron)
+        levels_of(network, neuron)  # refuses all but a threshold
     if not problem.is_linear and len(network.columns) > 3:
         raise error(
             f"this sketch has {len(network.columns) - 2} hidden layers", hint=try_training()
@@ -117,6 +147,21 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
         hint = "give each output an expectation"
         raise error(f"nothing is expected of {listing(idle)}", hint=hint)
     return problem
+
+
+def _formula_error(problem: Problem, neuron: Neuron) -> NetlangError:
+    if neuron.name not in problem.settled:
+        reason = "comes after unknown numbers"
+    elif neuron.name in problem.examples.targets:
+        reason = "has no numbers to find, but an expectation"
+    else:
+        reason = "stands beside unknowns that are not all in the last layer"
+    hint = "solve takes a formula that feeds one layer of unknown threshold neurons"
+    return error(
+        f"the formula of '{neuron.name}' {reason}",
+        problem.network.places.get(neuron.name),
+        f"{hint}; try {spelt_command('train')}",
+    )
 
 
 def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
@@ -134,14 +179,21 @@ def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
         return NotFound(f"The time ran out before an answer was found; give a longer {option}.")
 
 
-def _linear(problem: Problem, clock: Clock) -> Solved | Refuted:
+def _linear(problem: Problem, clock: Clock) -> Outcome:
     system, network = problem.system(), problem.network
+    if problem.rounded:  # a tie would not outlast the digits that were cut
+        system = system._replace(is_strict=np.ones_like(system.is_strict))
     found = smallest(system, clock)
     if not isinstance(found, Conflict):
         why = "" if clock.left > 0.01 else "the time ran out, so "
         doubt = note(f"{why}these may not be the smallest numbers")
         solved = network.bind(dict(zip(system.unknowns, found.values, strict=True)))
         return Solved(solved, () if found.is_proven else (doubt,))
+    if problem.rounded:
+        return NotFound(
+            f"No numbers do it without a tie, with {listing(problem.rounded)} rounded to"
+            f" {DIGITS} digits. That is not a proof."
+        )
     surplus: Counter[str] = Counter()  # how often each neuron's bias is left in the sum
     for row, count in found.times.items():
         name = network.neurons[system.neuron[row] - len(network.inputs)].name
@@ -203,7 +255,7 @@ def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:
         if neuron.column == 2:
             wanted = examples.targets[neuron.name]
         else:
-            wanted = quotient(*columns[neuron.name])
+            wanted = quotient(columns[neuron.name].numerators, columns[neuron.name].denominator)
         loose = solved.bind(dict.fromkeys(own))
         system = inequalities.system(loose, {neuron.name: wanted}, columns, own)
         with suppress(Undecided):

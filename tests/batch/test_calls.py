@@ -38,5 +38,5 @@ def test_each_primitive_in_place(operator):
 
 
 def test_a_primitive_that_is_lacking_is_named():
-    with pytest.raises(NetlangError, match="'erf' cannot be worked out"):
-        formula_calls(apply("erf", z), {"z": np.zeros(1)}, np.zeros(1))
+    with pytest.raises(NetlangError, match="'gamma' cannot be worked out"):
+        formula_calls(apply("gamma", z), {"z": np.zeros(1)}, np.zeros(1))
