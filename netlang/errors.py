@@ -99,11 +99,11 @@ def note(message: str, span: Span | None = None, hint: str | None = None) -> Dia
     return Diagnostic(message, span, hint, severity="note")
 
 
-def closest(word: str, known: Iterable[str]) -> str | None:
+def closest(word: str, known: Iterable[str], nearness: float = 0.5) -> str | None:
     import difflib
 
     spellings = {name.casefold(): name for name in sorted(known) if name != word}
-    close = difflib.get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=nearness)
     return spellings[close[0]] if close else None
 
 

@@ -28,6 +28,15 @@ INPUTS = Limit("inputs", 100_000, "in a net", _SMALL)
 WEIGHTS = Limit("weights", 10_000_000, "in a net", _SMALL)
 MENTIONS = Limit("names", 10_000_000, "once every range and layer is spelt out", _SMALL)
 NESTING = Limit("nesting", 100, "levels", "write it flatter, with fewer brackets")
+_SIMPLER = "give the repeated piece a node of its own"
+CALL = Limit("calls of functions", 10_000, "numbers, names and signs, once written out", _SIMPLER)
+FORMULAS = Limit("formulas", 1_000_000, "numbers, names and signs in a net", _SIMPLER)
+PIECES = Limit(
+    "pieces",
+    200_000,
+    "in all the neurons of a net",
+    "describe fewer or narrower layers, or plot the net",
+)
 EXPONENT = Limit("exponents", 400, "either way, as in 1e400 and 1e-400", "use a plainer number")
 DIGITS = Limit("digits", 4_000, "in a number", "round the number")
 ROWS = Limit(

@@ -5,10 +5,11 @@ import re
 from netlang import colors
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
+from netlang.builder.functions import Functions
 from netlang.builder.sets import check_text
 from netlang.errors import counted, error, one_of
 from netlang.ir.network import Look, Symbol, Value
-from netlang.maths.activations import ACTIVATIONS, Activation, activation_named
+from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
 
 CAPTION = ("label", "color")
@@ -21,24 +22,30 @@ SOFTMAX_HINT = "write: output y1, y2 [activation=softmax]; for a single neuron, 
 Given = dict[str, st.Attribute]
 
 
-def checked(attributes: st.Attributes, on_edge: bool, findings: Findings) -> Given:
+def checked(
+    attributes: st.Attributes, on_edge: bool, functions: Functions, findings: Findings
+) -> Given:
     """The sound attributes of one statement, by name."""
     given: Given = {}
     for attribute in attributes:
         with findings.carrying_on():
             _check_name(attribute, ON_EDGES if on_edge else ON_NODES)
-            _check_value(attribute)
+            _check_value(attribute, functions)
             give(given, attribute, f"'{attribute.name}'", findings)
     return given
 
 
-def defaults(definition: st.Definition, kind: str, findings: Findings) -> Given:
+def defaults(
+    definition: st.Definition, kind: str, functions: Functions, findings: Findings
+) -> Given:
     """What the statements `node […]` or `edge […]` give."""
     given: Given = {}
     for statement in definition.every(st.Defaults):
         if statement.kind != kind:
             continue
-        for attribute in checked(statement.attributes, kind == "edge", findings).values():
+        for attribute in checked(
+            statement.attributes, kind == "edge", functions, findings
+        ).values():
             with findings.carrying_on():
                 if attribute.name in ("bias", "threshold", "weight") and not is_no_bias(attribute):
                     one_value(attribute, "as a default")
@@ -48,8 +55,8 @@ def defaults(definition: st.Definition, kind: str, findings: Findings) -> Given:
     return given
 
 
-def of_edges(edges: st.Edges, usual: Given, findings: Findings) -> Given:
-    given = checked(edges.attributes, True, findings)
+def of_edges(edges: st.Edges, usual: Given, functions: Functions, findings: Findings) -> Given:
+    given = checked(edges.attributes, True, functions, findings)
     if "weight" in given and len(edges.chain) > 2:
         weight = given.pop("weight")
         with findings.carrying_on():
@@ -97,7 +104,7 @@ def look_settings(look: Look) -> st.Settings:
 def activation_settings(activation: Activation | None) -> st.Settings:
     if activation is None:
         return {}
-    if activation.slope == ACTIVATIONS[activation.name].slope:
+    if activation.slope is None or activation.slope == ACTIVATIONS[activation.name].slope:
         return {"activation": activation.name}
     return {"activation": activation.name, "slope": activation.slope}
 
@@ -167,14 +174,14 @@ def _check_name(attribute: st.Attribute, allowed: tuple[str, ...]) -> None:
     raise error(f"unknown attribute '{name}'", span, one_of(name, allowed, "attributes here"))
 
 
-def _check_value(attribute: st.Attribute) -> None:
+def _check_value(attribute: st.Attribute, functions: Functions) -> None:
     name, value, _, span = attribute
     if name in st.TEXT_ATTRIBUTES:
         if not isinstance(value, str):
             raise error(f"'{name}' takes a word or a quoted text, not a list", span)
         check_text(value, span)
     if name == "activation":
-        activation_named(str(value), span)
+        functions.activation(str(value), span)
     elif name == "color" and colors.rgb(str(value)) is None:
         hint = 'use a CSS colour name such as teal, or a code in quotes such as "#0072b2"'
         raise error(f"unknown colour '{value}'", span, hint)

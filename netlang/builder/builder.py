@@ -1,5 +1,6 @@
 """The builder: statements in, a checked `Network` out. No net is made any other way."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,11 +22,13 @@ class Built(NamedTuple):
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def build(definition: st.Definition, find_part: FindPart | None = None) -> Built:
+def build(
+    definition: st.Definition, find_part: FindPart | None = None, nets: Collection[str] = ()
+) -> Built:
     """Raises a NetlangError that holds every error found."""
     findings = Findings()
     with findings.carrying_on():
-        draft = expand(definition, find_part, findings)
+        draft = expand(definition, find_part, nets, findings)
         bundles = wire(draft.arrows, findings)
         columns = order(draft, bundles, findings)
         network = assemble(draft, bundles, columns, findings)
@@ -47,13 +50,16 @@ def assemble(
         params=tuple(draft.params.items()),
         title=titles[0].text if titles else None,
         generic=tuple(sorted(draft.sets.generic)),
+        functions=tuple(draft.nodes.functions.own.values()),
         places=draft.sets.places,
+        equations=frozenset(draft.equations.places),
     )
     return replace(network, expectations=expectations(draft.definition, network, findings))
 
 
 def _neuron(name: str, feed: Feed, column: int, draft: Draft) -> Neuron:
     given = draft.nodes.given(name)
+    formula = draft.equations.formulas.get(name)
     bias: Value = 0
     has_bias = shows_threshold = False
     if "bias" not in given:
@@ -66,7 +72,7 @@ def _neuron(name: str, feed: Feed, column: int, draft: Draft) -> Neuron:
     return Neuron(
         name,
         feed.sources,
-        feed.weights,
+        feed.weights if formula is None else (),
         bias=negate(bias) if shows_threshold else bias,
         activation=draft.nodes.activation(name),
         column=column,
@@ -76,6 +82,7 @@ def _neuron(name: str, feed: Feed, column: int, draft: Draft) -> Neuron:
         edge_looks=feed.edge_looks,
         has_bias=has_bias,
         part=text_of(given, "part"),
+        formula=formula,
     )
 
 

@@ -21,7 +21,9 @@ def check(
     unfed = [
         neuron.name
         for neuron in network.neurons
-        if not neuron.sources and not (neuron.has_bias and "bias" in nodes.own.get(neuron.name, {}))
+        if not neuron.sources
+        and neuron.formula is None
+        and not (neuron.has_bias and "bias" in nodes.own.get(neuron.name, {}))
     ]
     for name in _one_for_each_place(unfed, network):
         _unfed(name, network, findings)

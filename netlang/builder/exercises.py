@@ -9,14 +9,13 @@ from netlang.builder import statements as st
 from netlang.builder.sets import numbered, spell_out
 from netlang.errors import counted, error
 from netlang.maths.activations import activation_named
-from netlang.maths.formula import parts
 
 MOST_WRITTEN = 256  # rows of a table that are kept as expectations
 
 
 def of_formula(term: st.Term, activation: str, bipolar: bool, no_bias: bool) -> st.Definition:
     names: set[str] = set()
-    for piece in parts(term.formula):
+    for piece in st.pieces(term.formula):
         if isinstance(piece, st.Mention):
             member = piece.member
             names.update([member.text] if isinstance(member, st.Name) else spell_out(member))

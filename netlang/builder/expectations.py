@@ -1,16 +1,15 @@
 """From an `expect` statement to an expectation about a built net."""
 
-from collections.abc import Iterable
-
-from netlang import limits
 from netlang.builder.findings import Findings
-from netlang.builder.sets import Names, span_of, spell_out
-from netlang.builder.statements import Definition, Expect, Mention, Name, Range, Term
-from netlang.errors import counted, did_you_mean, error, listing
+from netlang.builder.formulas import Scope
+from netlang.builder.functions import Functions
+from netlang.builder.sets import Names, span_of
+from netlang.builder.statements import Definition, Expect, Term
+from netlang.errors import counted, error, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_source
-from netlang.maths.formula import Formula, Operation, Variable, names_in
+from netlang.maths.formula import Formula, Function, Operation, Variable, names_in, parts
 from netlang.maths.numbers import Number
 
 
@@ -27,8 +26,9 @@ def expectations(
 class Expectations:
     def __init__(self, network: Network) -> None:
         self.network = network
-        self.layers = {layer.name: layer.members for layer in network.layers}
-        self._mentions = 0
+        layers = {layer.name: layer.members for layer in network.layers}
+        self.functions = Functions(network.functions)
+        self.scope = Scope(self.functions, network.index, self._missing, layers, network.find)
 
     def build(self, statement: Expect) -> Expectation:
         within, span = statement.within, statement.span
@@ -36,8 +36,8 @@ class Expectations:
             inputs = self._numbers(statement.left, self.network.input_names, "input")
             outputs = self._numbers(statement.right, self.network.outputs, "output")
             return Expectation(self.network.outputs, outputs, inputs, within, span)
-        left = self._each(term.formula for term in statement.left)
-        right = self._each(term.formula for term in statement.right)
+        left = self.scope.each(term.formula for term in statement.left)
+        right = self.scope.each(term.formula for term in statement.right)
         if not self._are_neurons(left):
             left, right = right, left
         if not self._are_neurons(left):
@@ -47,6 +47,12 @@ class Expectations:
         if len(left) != len(right):
             message = f"{counted(len(left), 'neuron')} cannot equal {counted(len(right), 'value')}"
             raise error(message, span, "give each side the same number")
+        for formula in right:
+            if any(
+                isinstance(x, Operation) and isinstance(x.operator, Function)
+                for x in parts(formula)
+            ):
+                self.functions.check_extent(formula, span)
         neurons = tuple(name for side in left for name in names_in(side))
         return Expectation(neurons, right, None, within, span)
 
@@ -65,46 +71,8 @@ class Expectations:
             raise error(message, span_of(terms), f"give a value for {listing(names)}")
         return tuple(numbers)
 
-    def _each(self, formulas: Iterable[Formula]) -> tuple[Formula, ...]:
-        """With a variable for each node that they mention, so a range or a layer gives several."""
-        found: list[Formula] = []
-        for formula in formulas:
-            if isinstance(formula, Mention):
-                found += map(Variable, self._nodes(formula.member))
-            else:
-                found.append(self._one(formula))
-        return tuple(found)
-
-    def _one(self, formula: Formula) -> Formula:
-        if isinstance(formula, Operation) and formula.operator == "count":
-            return Operation("count", self._each(formula.operands), formula.span)
-        if isinstance(formula, Operation):
-            operands = tuple(map(self._one, formula.operands))
-            return Operation(formula.operator, operands, formula.span)
-        if not isinstance(formula, Mention):
-            return formula
-        names = self._nodes(formula.member)
-        if len(names) > 1:
-            message = f"this stands for {len(names)} nodes, not for one value"
-            hint = "name a single node, or count those that are true with count(…)"
-            raise error(message, formula.member.span, hint)
-        return Variable(names[0])
-
-    def _nodes(self, member: Name | Range) -> Names:
-        if isinstance(member, Range):
-            names = spell_out(member)
-        elif member.text in self.network.index:
-            names = (member.text,)
-        else:
-            names = self.layers.get(member.text) or self.layers.get(member.text.lower(), ())
-            names = names or (self.network.find(member.text) or member.text,)
-        self._mentions += len(names)
-        limits.MENTIONS.check(self._mentions, member.span)
-        for name in names:
-            if name not in self.network.index:
-                hint = did_you_mean(name, self.network.index)
-                if name.lower() in ("true", "false"):
-                    hint = "write 1 for true and 0 for false"
-                hint = hint or f"the inputs are {listing(self.network.input_names)}"
-                raise error(f"there is no input or neuron '{name}'", member.span, hint)
-        return names
+    def _missing(self, name: str) -> tuple[str, str]:
+        hint = f"the inputs are {listing(self.network.input_names)}"
+        if name in self.network.symbols:
+            hint = "a claim must hold whatever the params are set to, so write the number itself"
+        return f"there is no input or neuron '{name}'", hint

@@ -1,6 +1,6 @@
 """The nets that a file can call: its own, and those of the files that it uses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -8,7 +8,8 @@ from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.builder import Built, build
 from netlang.builder.findings import Findings
-from netlang.builder.parts import is_discarded
+from netlang.builder.functions import built_in
+from netlang.builder.parts import is_discarded, with_calls
 from netlang.builder.sets import Sets
 from netlang.errors import Diagnostic, NetlangError, did_you_mean, error, listing
 from netlang.ir.complete import CompleteNet, complete
@@ -35,7 +36,9 @@ class Library:
         if id(definition) not in self._built:
             self._building.append(definition)
             try:
-                self._built[id(definition)] = build(definition, partial(self._part, file))
+                nets = self._nets(definition, file)
+                find_part = partial(self._part, file)
+                self._built[id(definition)] = build(with_calls(definition, nets), find_part, nets)
             except NetlangError as fault:
                 self._built[id(definition)] = fault
             self._building.pop()
@@ -48,7 +51,7 @@ class Library:
         waiting = [(definition, file) for definition in definitions]
         seen, neurons = set(map(id, definitions)), 0
         for definition, home in waiting:
-            for call in _calls(definition):
+            for call in self._calls(definition, home):
                 try:
                     part, its_home = self._definition(home, call.part)
                     size = self._least_size(part, its_home, 0)
@@ -73,6 +76,16 @@ class Library:
                 scope[name] = [(definition, file)]
             self._scopes[id(file)] = scope
         return self._scopes[id(file)]
+
+    def _nets(self, definition: st.Definition, file: st.File) -> Collection[str]:
+        """Those that it can call. Inside `net relu { … }`, relu is still the function."""
+        name, scope = definition.name.text, self._scope(file)
+        defines_it = any(own.name.text == name for own in definition.every(st.Define))
+        return scope.keys() - {name} if built_in(name) or defines_it else scope.keys()
+
+    def _calls(self, definition: st.Definition, file: st.File) -> list[st.Call]:
+        calls = with_calls(definition, self._nets(definition, file)).every(st.Call)
+        return [call for outer in calls for call in outer.with_nested()]
 
     def _part(self, file: st.File, call: st.Call) -> CompleteNet:
         definition, home = self._definition(file, call.part)
@@ -99,7 +112,7 @@ class Library:
         if id(definition) not in self._sizes:
             self._sizes[id(definition)] = 0  # so a part of itself ends here, and is reported later
             total = 0
-            for call in _calls(definition):
+            for call in self._calls(definition, file):
                 found = self._scope(file).get(call.part.text, [])
                 is_whole = not any(map(is_discarded, call.results))
                 if len(found) == 1 and is_whole and depth < limits.NESTING.most:
@@ -124,10 +137,6 @@ class Library:
                 hint = "a part is spelt out in full, so it cannot contain itself"
                 raise error(f"'{name.text}' is a part of itself: {circle}", name.span, hint)
         return definition, home
-
-
-def _calls(definition: st.Definition) -> list[st.Call]:
-    return [call for outer in definition.every(st.Call) for call in outer.with_nested()]
 
 
 def _wired_neurons(definition: st.Definition) -> int:

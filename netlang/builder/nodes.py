@@ -5,18 +5,21 @@ from dataclasses import replace
 from netlang.builder import attributes
 from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE, Given, give, is_onehot, look_of
 from netlang.builder.findings import Findings
+from netlang.builder.functions import Functions
 from netlang.builder.sets import ENDS, Names, Sets
 from netlang.builder.statements import Attribute, Declare, Definition, Nodes
 from netlang.errors import error
 from netlang.ir.network import Input, Layer
-from netlang.maths.activations import Activation, activation_named
+from netlang.maths.activations import Activation
 from netlang.maths.numbers import Number
 
 
 class NodeAttributes:
-    def __init__(self, definition: Definition, sets: Sets, findings: Findings) -> None:
-        self.sets, self.findings = sets, findings
-        self.defaults = attributes.defaults(definition, "node", findings)
+    def __init__(
+        self, definition: Definition, sets: Sets, functions: Functions, findings: Findings
+    ) -> None:
+        self.sets, self.functions, self.findings = sets, functions, findings
+        self.defaults = attributes.defaults(definition, "node", functions, findings)
         self.own: dict[str, Given] = {}  # in the order in which the nodes were declared
         self.of_layers: dict[str, Given] = {}
         self.softmax: dict[str, Names] = {}
@@ -36,7 +39,8 @@ class NodeAttributes:
             self.own.setdefault(name, {})
         if isinstance(statement, Nodes) and not statement.inherits:
             self.of_parts.update(names)
-        for attribute in attributes.checked(statement.attributes, False, self.findings).values():
+        given = attributes.checked(statement.attributes, False, self.functions, self.findings)
+        for attribute in given.values():
             with self.findings.carrying_on():
                 if layer and attribute.name in attributes.CAPTION:
                     what = f"the {attribute.name} of '{layer}'"
@@ -97,7 +101,9 @@ class NodeAttributes:
 
     def activation(self, name: str) -> Activation | None:
         given = self.given(name)
-        found = activation_named(str(given["activation"].value)) if "activation" in given else None
+        found = None
+        if "activation" in given:
+            found = self.functions.activation(str(given["activation"].value))
         if (slope := given.get("slope")) and isinstance(slope.value, Number):
             if found and found.name == "leaky_relu":
                 return replace(found, slope=slope.value)

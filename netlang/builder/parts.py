@@ -1,6 +1,6 @@
 """Nets as parts: each call becomes the statements that would spell the part out in place."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import count
 from typing import cast
@@ -9,10 +9,12 @@ from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.attributes import activation_settings, look_settings
 from netlang.builder.findings import Findings
+from netlang.builder.functions import Functions
 from netlang.builder.sets import Sets
 from netlang.errors import Span, counted, error, listing
-from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.ir.complete import CompleteNet
 from netlang.ir.network import Look, Neuron
+from netlang.maths.formula import Expression, Formula, Operation, Variable, substituted
 from netlang.maths.numbers import Number, negative, simplest
 
 Signal = str | Number  # what feeds an input of a part: a node, or a constant
@@ -20,8 +22,41 @@ FindPart = Callable[[st.Call], CompleteNet]
 DISCARD = "_"
 
 
+def with_calls(definition: st.Definition, nets: Collection[str]) -> st.Definition:
+    """With a `Call` for each equation that is nothing but a call of one of these nets."""
+    statements: list[st.Statement] = []
+    for statement in definition.statements:
+        if isinstance(statement, st.Equation) and (call := _as_call(statement.right, nets)):
+            statements.append(call._replace(results=statement.members, span=statement.span))
+            if statement.attributes:
+                statements.append(st.Nodes(statement.members, statement.attributes))
+        else:
+            statements.append(statement)
+    return definition._replace(statements=tuple(statements))
+
+
+def _as_call(term: st.Term, nets: Collection[str]) -> st.Call | None:
+    applied = term.formula
+    if not isinstance(applied, st.Applied) or applied.name.text not in nets:
+        return None
+    arguments: list[st.Argument] = []
+    for argument in applied.arguments:
+        if isinstance(argument.formula, st.Mention):
+            arguments.append(argument.formula.member)
+        elif isinstance(argument.formula, Number):
+            arguments.append(argument)
+        elif inner := _as_call(argument, nets):
+            arguments.append(inner)
+        else:
+            return None
+    return st.Call((), applied.name, tuple(arguments), applied.span)
+
+
 class Parts:
-    def __init__(self, find: FindPart, sets: Sets, findings: Findings) -> None:
+    def __init__(
+        self, find: FindPart, sets: Sets, functions: Functions, findings: Findings
+    ) -> None:
+        self.functions = functions
         self.find, self.sets, self.findings = find, sets, findings
         self.statements: list[st.Statement] = []
         self.made: dict[str, Span | None] = {}
@@ -74,7 +109,7 @@ class Parts:
                 settings = look_settings(Look(neuron.look.label, neuron.look.color))
             if name not in kept or not call.results:  # an argument's result is inside, too
                 settings["part"] = owner
-            self._neuron(neuron, net.neuron(name), settings, feeds, call.span)
+            self._neuron(neuron, net, settings, feeds, call.span)
         softmax = st.attributes({"activation": "softmax"}, call.span)
         for i, group in enumerate(part.softmax_groups, 1):
             if group[0] in names:
@@ -87,7 +122,7 @@ class Parts:
         self, argument: st.Argument, owner: str, serial: Iterator[int]
     ) -> Sequence[Signal]:
         if isinstance(argument, st.Term):
-            return [cast(Number, argument.formula)]  # the grammar lets only a number through
+            return [cast(Number, argument.formula)]  # `_as_call` lets only a number through
         if not isinstance(argument, st.Call):
             return self.sets.expand((argument,))
         name = f"{owner}.{argument.part.text}{next(serial)}"
@@ -97,7 +132,7 @@ class Parts:
     def _neuron(
         self,
         neuron: Neuron,
-        numbers: CompleteNeuron,
+        net: CompleteNet,
         settings: st.Settings,
         feeds: dict[str, Signal],
         span: Span | None,
@@ -107,6 +142,15 @@ class Parts:
             self.findings.twice(f"'{name}'", span, self.made[name])
             return
         self.made[name] = span
+        numbers = net.neuron(neuron.name)
+        if not neuron.softmax:
+            settings |= activation_settings(numbers.activation)
+        for function in net.network.functions:
+            if function.name == numbers.activation.name:
+                settings["activation"] = self.functions.adopt(function).name
+        if neuron.formula is not None:
+            self._formula_node(neuron, net, settings, feeds, span)
+            return
         bias, weights = numbers.bias, dict[str, Number]()
         for source, weight in zip(neuron.sources, numbers.weights, strict=True):
             signal = feeds[source]
@@ -122,14 +166,33 @@ class Parts:
             settings["threshold"] = negative(bias)
         elif neuron.has_bias or bias or not weights:
             settings["bias"] = bias
-        if not neuron.softmax:
-            settings |= activation_settings(neuron.activation)
         target = st.names([name], span)
         self.statements.append(st.Nodes(target, st.attributes(settings, span), inherits=False))
         if weights:
             chain = st.names(weights, span), target
             row = st.attributes({"weight": list(weights.values())}, span)
             self.statements.append(st.Edges(chain, row, span, inherits=False))
+
+    def _formula_node(
+        self,
+        neuron: Neuron,
+        net: CompleteNet,
+        settings: st.Settings,
+        feeds: dict[str, Signal],
+        span: Span | None,
+    ) -> None:
+        values: dict[str, Formula] = {x: net.network.named[x] for x in neuron.named_in_formula()}
+        for source in neuron.sources:
+            signal = feeds[source]
+            values[source] = Variable(signal) if isinstance(signal, str) else signal
+        formula = self.functions.adopt_all(substituted(cast(Formula, neuron.formula), values))
+        activation = str(settings.pop("activation", "linear"))
+        is_plain = isinstance(formula, Expression) and not self.functions.activation_called(formula)
+        if activation != "linear" or not is_plain:
+            formula = Operation(self.functions.operator(st.Name(activation)), (formula,), span)
+        target = st.names([str(feeds[neuron.name])], span)
+        attributes = st.attributes(settings, span)
+        self.statements.append(st.Equation(target, st.Term(formula), attributes, span, False))
 
 
 def is_discarded(member: st.Name | st.Range) -> bool:

@@ -7,12 +7,12 @@ from itertools import islice
 from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE
 from netlang.builder.builder import Built
 from netlang.builder.findings import Findings
+from netlang.builder.functions import Functions
 from netlang.builder.statements import plain_name
 from netlang.errors import NetlangError, did_you_mean, error, listing
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate
 from netlang.ir.quoting import OWN_NUMBERS, in_option, unquoted
 from netlang.ir.sketch import setting_of
-from netlang.maths.activations import activation_named
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 
@@ -52,6 +52,8 @@ def _splits(network: Network, key: str) -> list[tuple[Neuron, str]]:
 def _readings(network: Network, key: str) -> list[tuple[Slot, bool]]:
     readings = []
     for neuron, rest in _splits(network, key):
+        if neuron.formula is not None:
+            continue
         if rest in OWN_NUMBERS:
             readings.append((Slot(neuron.name), rest == "threshold"))
             continue
@@ -71,13 +73,18 @@ def _long_name(slot: Slot) -> str:
 def _no_such_number(network: Network, key: str) -> NetlangError:
     if edges := [(neuron, rest) for neuron, rest in _splits(network, key) if "." not in rest]:
         neuron, rest = edges[0]
+        if neuron.formula is not None:
+            hint = "to set a number in it, give that a name: param w = 2"
+            return error(f"'{neuron.name}' is a formula, so it has no weights or bias", hint=hint)
         hint = f"it has {listing([str(slot) for slot, _ in neuron.slots()])}"
         if network.is_neuron(rest) and neuron.name in network.neuron(rest).sources:
             hint = f"the neuron that the edge leads into comes first: {Slot(rest, neuron.name)}"
         return error(f"no edge leads from '{rest}' into '{neuron.name}'", hint=hint)
     slots = [str(slot) for slot, _ in islice(network.neurons[-1].slots(), 2)]
     examples = [*map(in_option, network.symbols[:1]), *slots]
-    hint = did_you_mean(key, network.symbols) or f"try a name like {listing(examples, last='or')}"
+    hint = did_you_mean(key, network.symbols)
+    if examples and not hint:
+        hint = f"try a name like {listing(examples, last='or')}"
     return error(f"this net has no number called '{key}'", hint=hint)
 
 
@@ -85,7 +92,7 @@ def with_gaps_filled(network: Network, activation: str | None, bias: Number | No
     """Give an activation and a bias to the neurons that have none yet."""
     neurons, findings = network.neurons, Findings()
     if activation is not None:
-        chosen = activation_named(activation)
+        chosen = Functions(network.functions).activation(activation)
         if chosen.name == "softmax":
             raise error(SOFTMAX_RULE, hint=SOFTMAX_HINT)
         neurons = tuple(n if n.activation else n._replace(activation=chosen) for n in neurons)

@@ -1,12 +1,12 @@
 """What a file says, before anything is checked. Every reader makes these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from netlang.errors import Diagnostic, Span
 from netlang.ir.network import Value
-from netlang.maths.formula import Expression, Formula
+from netlang.maths.formula import Expression, Formula, parts
 from netlang.maths.numbers import Number
 
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
@@ -115,6 +115,42 @@ class Term(NamedTuple):
     span: Span | None = None
     depth: int = 0
     bracketed: bool = False
+    adjacent: bool = False  # a product with no sign, such as 2x
+    open_power: bool = False  # such as x^2, whose exponent a next factor might belong to
+
+
+@dataclass(frozen=True)
+class Applied(Expression):
+    """In a formula, `name(…)`, of which the builder has yet to find the function or the net."""
+
+    name: Name
+    arguments: tuple[Term, ...]
+    span: Span | None = None
+
+
+def pieces(formula: Formula) -> Iterator[Formula]:
+    """The formula itself and all that is inside it, the arguments of its calls included."""
+    for part in parts(formula):
+        yield part
+        if isinstance(part, Applied):
+            for argument in part.arguments:
+                yield from pieces(argument.formula)
+
+
+class Equation(NamedTuple):
+    members: Set
+    right: Term
+    attributes: Attributes = ()
+    span: Span | None = None
+    inherits: bool = True
+
+
+class Define(NamedTuple):
+    """`function cube(n) = n^3`."""
+
+    name: Name
+    parameters: tuple[Name, ...]
+    body: Term
 
 
 class Expect(NamedTuple):
@@ -128,7 +164,7 @@ class Expect(NamedTuple):
 
 
 class Call(NamedTuple):
-    """`s, c = half_adder(a, b)`. As an argument of another call, it has no `results`."""
+    """An equation that calls a net: `s, c = half_adder(a, b)`. An argument has no `results`."""
 
     results: Set
     part: Name
@@ -143,7 +179,7 @@ class Call(NamedTuple):
 
 
 Argument = Name | Range | Term | Call
-Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Call
+Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Equation | Define | Call
 Kind = TypeVar("Kind", bound=Statement)
 
 

@@ -123,6 +123,8 @@ class Network:
     generic: tuple[tuple[str, str, str], ...] = ()  # each range like x1..xn, as (x1, x2, xn)
     functions: tuple[Function, ...] = ()  # its own, each after those that it calls
     places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
+    # The neurons that were written as equations, and so are best written back that way.
+    equations: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def input_names(self) -> tuple[str, ...]:

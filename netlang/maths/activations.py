@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from netlang.errors import Span, error, one_of
+from netlang.errors import Span, closest, error, listing
 from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real
 from netlang.maths.calculus import RESULT, derivative
 from netlang.maths.formula import Formula, Function, Variable, apply
 from netlang.maths.numbers import Number
-from netlang.maths.primitives import evaluate, exp, if_
+from netlang.maths.primitives import evaluate, exp, if_, log
 
 z, a = Variable("z"), Variable(RESULT)  # a neuron's sum, and its output
 
@@ -61,6 +61,13 @@ class Activation:
         return evaluate(self.function.body, {"z": total})
 
 
+def _clipped(lowest: int) -> Formula:
+    return apply("min", apply("max", z, lowest), 1)
+
+
+_LOGISTIC = 1 / (1 + exp(-z))
+_PRIMITIVE_CURVES = ("abs", "exp", "log", "sqrt", "sin", "cos", "erf")
+
 ACTIVATIONS = {
     activation.name: activation
     for activation in (
@@ -69,11 +76,24 @@ ACTIVATIONS = {
         Activation("sign", levels=(-1, -1, 1), off=-1),
         Activation("sign_ge", levels=(-1, 1, 1), off=-1),
         Activation("signum", levels=(-1, 0, 1), off=-1),
-        Activation("sigmoid", curve=1 / (1 + exp(-z)), derivative=a * (1 - a), squashes=True),
+        Activation("sigmoid", curve=_LOGISTIC, derivative=a * (1 - a), squashes=True),
         Activation("tanh", curve=apply("tanh", z), derivative=1 - a**2, off=-1, squashes=True),
         Activation("relu", slope=0),
         Activation("leaky_relu", slope=Decimal("0.01")),
         Activation("linear", slope=1),
+        Activation("satlin", curve=_clipped(0), derivative=apply("and", z > 0, z < 1)),
+        Activation("satlins", curve=_clipped(-1), derivative=apply("abs", z) < 1, off=-1),
+        # log(1 + exp(z)), in a form that cannot overflow
+        Activation(
+            "softplus",
+            curve=apply("max", z, 0) + log(1 + exp(-apply("abs", z))),
+            derivative=_LOGISTIC,
+        ),
+        Activation("elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, a + 1)),
+        Activation("gelu", curve=z * (1 + apply("erf", z / apply("sqrt", 2))) / 2),
+        Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a)),
+        Activation("gaussian", curve=exp(-(z**2)), derivative=-2 * z * a),
+        *(Activation(name, curve=apply(name, z)) for name in _PRIMITIVE_CURVES),
         Activation("softmax", squashes=True),  # of a whole layer, so `softmax` below stands for it
     )
 }
@@ -83,14 +103,24 @@ ALIASES = {
     "hardlim": "step_ge",
     "hardlims": "sign_ge",
     "logistic": "sigmoid",
+    "logsig": "sigmoid",
+    "σ": "sigmoid",
+    "tansig": "tanh",
     "identity": "linear",
+    "purelin": "linear",
+    "poslin": "relu",
+    "swish": "silu",
+    "ln": "log",
 }
 
 
-def activation_named(name: str, span: Span | None = None) -> Activation:
+def activation_named(name: str, span: Span | None = None, own: Sequence[str] = ()) -> Activation:
+    """A net's `own` functions serve only the hint."""
     key = ALIASES.get(name.lower(), name.lower())
     if key not in ACTIVATIONS:
-        hint = one_of(name, list(ACTIVATIONS), "activations")
+        hint = f"the activations are {listing([*own, *ACTIVATIONS], most=30)}"
+        if meant := closest(name, [*own, *ACTIVATIONS, *ALIASES], nearness=0.75):
+            hint = f"did you mean '{meant}'?"
         raise error(f"unknown activation '{name}'", span, hint)
     return ACTIVATIONS[key]
 

@@ -10,9 +10,10 @@ from netlang.errors import error
 from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real, Undefined, real
 from netlang.maths.formula import Expression, Formula, Function, Operation, Variable, apply
-from netlang.maths.numbers import to_float
+from netlang.maths.numbers import exact, to_float
 
 HALF = Fraction(1, 2)
+TWO_OVER_ROOT_PI = exact(2 / math.sqrt(math.pi))
 x, y = Variable("x"), Variable("y")
 
 
@@ -65,6 +66,7 @@ PRIMITIVES = {
     "sin": _curve(math.sin, apply("cos", x)),
     "cos": _curve(math.cos, -apply("sin", x)),
     "tanh": _curve(math.tanh, 1 - apply("tanh", x) ** 2),
+    "erf": _curve(math.erf, TWO_OVER_ROOT_PI * exp(-(x**2))),
     "<": _comparison(operator.lt),
     "<=": _comparison(operator.le),
     "==": _comparison(operator.eq),

@@ -1,5 +1,7 @@
-"""The rules of net.lark with two sides: expectations, calls of parts, and entries such as w=2."""
+"""The rules of net.lark with two sides: equations, expectations, and their formulas."""
 
+import unicodedata
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
@@ -11,16 +13,30 @@ from netlang.errors import NetlangError, Span, error
 from netlang.maths.formula import Operation, minus
 from netlang.maths.numbers import Number
 from netlang.read.grammar import flattened, span_of
+from netlang.read.numbers import numbers, quotient
+
+SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
 
 @v_args(inline=True)
 class Equations(Transformer[Token, Any]):
-    def parts(self, results: tuple[Any, ...], _: Token, call: st.Call) -> st.Call:
-        members = flattened(results)
-        return call._replace(results=members, span=span_of(members[0], call))
+    def equation(
+        self, left: tuple[Any, ...], _: Token, right: st.Term, attributes: st.Attributes
+    ) -> st.Equation:
+        members = flattened(left)
+        return st.Equation(members, right, attributes, span_of(members[0], right))
 
-    def call(self, part: st.Name, _: Token, *rest: Any) -> st.Call:
-        return st.Call((), part, rest[:-1], span_of(part, rest[-1]))
+    def function(self, _: Token, define: st.Define) -> st.Define:
+        return define
+
+    def define(self, signature: list[st.Name], _: Token, body: st.Term) -> st.Define:
+        return st.Define(signature[0], tuple(signature[1:]), body)
+
+    def signature(self, *pieces: Any) -> list[st.Name]:
+        return [piece for piece in pieces if isinstance(piece, st.Name)]
+
+    def call(self, word: st.Name | Token, _: Token, *rest: Any) -> st.Term:
+        return _call(word, self.side(*rest[:-1]), span_of(word, rest[-1]))
 
     def entries(self, *entries: Any) -> list[Any]:
         return list(entries)
@@ -50,10 +66,12 @@ class Equations(Transformer[Token, Any]):
         return _operation(words[0].lower(), operands, span_of(*pieces))
 
     def negation(self, word: Token, operand: st.Term) -> st.Term:
+        if operand.bracketed:  # it may be a net called `not`
+            return _call(word, (operand,), span_of(word, operand))
         return _operation("not", (operand,), span_of(word, operand))
 
     def comparison(self, left: st.Term, sign: Token, right: st.Term) -> st.Term:
-        operator = {"≤": "<=", "≥": ">=", "≠": "!="}.get(sign, str(sign))
+        operator = SIGNS.get(sign, str(sign))
         return _operation(operator, (left, right), span_of(left, right))
 
     def sum(self, *pieces: Any) -> st.Term:
@@ -65,11 +83,37 @@ class Equations(Transformer[Token, Any]):
         return _operation("+", (terms[0], *map(self.signed, signs, terms[1:])), span_of(*pieces))
 
     def product(self, *pieces: Any) -> st.Term:
-        factors, signs = pieces[::2], pieces[1::2]
-        is_mod = any(sign.type == "MOD" for sign in signs)
-        if is_mod and len(factors) > 2:
-            raise _unclear_mod(span_of(*pieces))
-        return _operation("mod" if is_mod else "*", factors, span_of(*pieces))
+        span = span_of(*pieces)
+        (first, *rest), signs = _with_fractions(pieces)
+        if "MOD" in signs:
+            if len(rest) > 1 or first.adjacent or rest[0].adjacent:
+                raise _unclear_mod(span)
+            return _operation("mod", (first, *rest), span)
+        factors = _factors(first)
+        for sign, term in zip(signs, rest, strict=True):
+            if sign == "TIMES":
+                factors += _factors(term)
+            elif term.adjacent:
+                hint = "add brackets, as in (1/2)x or 1/(2x)"
+                raise error("it is unclear how much of this is below the '/'", term.span, hint)
+            else:
+                factors = [_operation("/", (_product(factors, span), term), span)]
+        return _product(factors, span)
+
+    def adjacent(self, *factors: st.Term) -> st.Term:
+        span = span_of(*factors)
+        for factor in factors[:-1]:
+            if factor.open_power:
+                hint = "add brackets or a '*', as in x^(2y) or x^2 * y"
+                raise error("it is unclear where this exponent ends", span, hint)
+        return _operation("*", factors, span)._replace(adjacent=True)
+
+    def power(self, base: st.Term, _: Token, exponent: st.Term) -> st.Term:
+        return _operation("^", (base, exponent), span_of(base, exponent))._replace(open_power=True)
+
+    def raised(self, base: st.Term, digits: Token) -> st.Term:
+        (exponent,) = numbers(unicodedata.normalize("NFKC", digits), span_of(digits))
+        return _operation("^", (base, st.Term(exponent)), span_of(base, digits))
 
     def signed(self, sign: Token, operand: st.Term) -> st.Term:
         if sign == "+":
@@ -77,13 +121,43 @@ class Equations(Transformer[Token, Any]):
         span = span_of(sign, operand)
         depth = operand.depth if isinstance(operand.formula, Number) else operand.depth + 1
         limits.NESTING.check(depth, span)
-        return st.Term(minus(operand.formula), span, depth)
+        return st.Term(minus(operand.formula), span, depth, adjacent=operand.adjacent)
 
     def bracketed(self, opening: Token, inner: st.Term, closing: Token) -> st.Term:
-        return inner._replace(span=span_of(opening, closing), bracketed=True)
+        return st.Term(inner.formula, span_of(opening, closing), inner.depth, bracketed=True)
 
-    def count(self, word: Token, _: Token, *rest: Any) -> st.Term:
-        return _operation("count", self.side(*rest[:-1]), span_of(word, rest[-1]))
+
+def _with_fractions(pieces: tuple[Any, ...]) -> tuple[list[st.Term], list[str]]:
+    """The terms of a product and the signs between them. 1/3 is one number, but not in x/1/3."""
+    terms, signs = [pieces[0]], list[str]()
+    for sign, term in zip(pieces[1::2], pieces[2::2], strict=True):
+        top, bottom = terms[-1].formula, term.formula
+        is_fraction = sign.type == "OVER" and signs[-1:] != ["OVER"]
+        if is_fraction and isinstance(top, int | Decimal) and isinstance(bottom, Number):
+            span = span_of(terms[-1], term)
+            terms[-1] = st.Term(quotient(top, bottom, span), span)
+        else:
+            terms.append(term)
+            signs.append(sign.type)
+    return terms, signs
+
+
+def _factors(term: st.Term) -> list[st.Term]:
+    """2x·y is one product of three."""
+    if term.adjacent and isinstance(term.formula, Operation):
+        return [st.Term(factor, term.span, term.depth - 1) for factor in term.formula.operands]
+    return [term]
+
+
+def _product(factors: list[st.Term], span: Span) -> st.Term:
+    return _operation("*", tuple(factors), span) if len(factors) > 1 else factors[0]
+
+
+def _call(word: st.Name | Token, arguments: tuple[st.Term, ...], span: Span) -> st.Term:
+    name = word if isinstance(word, st.Name) else st.Name(str(word), span_of(word))
+    depth = 1 + max(term.depth for term in arguments)
+    limits.NESTING.check(depth, span)
+    return st.Term(st.Applied(name, arguments, span), span, depth)
 
 
 def _operation(operator: str, operands: tuple[st.Term, ...], span: Span) -> st.Term:

@@ -96,12 +96,14 @@ class Brackets(PostLex):
     """Lets a statement run on over several lines while a bracket is open."""
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        depth = 0
+        opened: list[str] = []
         for token in stream:
             if token.type in ("LPAREN", "LSQUARE"):
-                depth += 1
-                limits.NESTING.check(depth, span_of(token))
+                opened.append(token.type)
+                limits.NESTING.check(len(opened), span_of(token))
             elif token.type in ("RPAREN", "RSQUARE"):
-                depth -= 1
-            if not (depth and token.type == "_NL"):
+                del opened[-1:]
+            elif token.type == "EQUALS" and opened[-1:] == ["LPAREN"]:
+                token.type = "COMPARE"  # as in if(x = 0, …), where it can mean nothing else
+            if not (opened and token.type == "_NL"):
                 yield token

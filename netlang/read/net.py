@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, v_args
 
 from netlang.builder import statements as st
+from netlang.builder.sets import spell_out
 from netlang.errors import Source, Span, error
 from netlang.ir.network import Symbol, Value, negate
 from netlang.read import grammar
@@ -15,7 +16,17 @@ from netlang.read.equations import Equations
 from netlang.read.grammar import flattened, span_of
 from netlang.read.numbers import numbers, quotient
 
-STARTS = ["file", "value", "entries", "expectation", "formula", "member", "parts", "call"]
+STARTS = [
+    "file",
+    "value",
+    "entries",
+    "expectation",
+    "formula",
+    "member",
+    "equation",
+    "define",
+    "signature",
+]
 
 
 class Written(NamedTuple):
@@ -80,11 +91,15 @@ class _Statements(Equations):
     def defaults(self, keyword: Token, attributes: st.Attributes) -> st.Defaults:
         return st.Defaults(keyword.lower(), attributes)
 
-    def params(self, _: Token, *params: st.Param) -> list[st.Param]:
-        return list(params)
+    def params(self, _: Token, *params: list[st.Param]) -> list[st.Param]:
+        return list(flattened(params))
 
-    def param(self, name: st.Name, written: Any) -> st.Param:
-        return st.Param(name, written.value)
+    def param(self, name: st.Name, written: Written | None = None) -> st.Param:
+        return st.Param(name, single(written) if written else None)
+
+    def param_range(self, first: st.Name, dots: Token, last: st.Name) -> list[st.Param]:
+        members = self.range(first, dots, last)
+        return [st.Param(st.Name(name, members.span), None) for name in spell_out(members)]
 
     def title(self, keyword: Token, text: Token) -> st.Title:
         return st.Title(_unquoted(text), span_of(keyword, text))
@@ -131,7 +146,7 @@ class _Statements(Equations):
 
     def number(self, *tokens: Token) -> st.Term:
         span = span_of(*tokens)
-        top, *bottom = numbers(",".join(tokens), span)
+        top, *bottom = numbers(",".join(tokens[::2]), span)
         return st.Term(quotient(top, bottom[0], span) if bottom else top, span)
 
     def row(self, token: Token) -> Written:

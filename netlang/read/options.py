@@ -6,9 +6,12 @@ from typing import Any
 
 from netlang import files
 from netlang.builder import statements as st
+from netlang.builder.formulas import Scope
+from netlang.builder.functions import Functions
 from netlang.errors import Span, error
 from netlang.ir.network import Value
 from netlang.ir.quoting import QUOTED, unquoted
+from netlang.maths.formula import Formula, Function, names_in
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
 from netlang.read.net import Written, parse
@@ -26,6 +29,22 @@ def expectation(text: str) -> st.Expect:
         text.strip().removeprefix("expect "), "expectation", spelt("expect")
     )
     return statement
+
+
+def loss_formula(text: str, own: Iterable[Function] = ()) -> Formula:
+    """A loss such as `(t - o)^2`, in the variables t and o. It may call a net's `own` functions."""
+
+    def missing(name: str) -> tuple[str, str]:
+        hint = 'write squared, cross-entropy, or a formula in t (target) and o (output): "(t - o)^2"'
+        return f"a loss knows nothing called '{name}'", hint
+
+    term: st.Term = option(text, "formula", spelt("loss"))
+    functions = Functions(own)
+    formula = Scope(functions, ("t", "o"), missing).one(term.formula)
+    functions.check_extent(formula, term.span)
+    if "o" not in names_in(formula):
+        raise error("this loss does not depend on the output o", term.span, missing("")[1])
+    return formula
 
 
 def names(given: object) -> list[str]:

@@ -27,8 +27,16 @@ KEYS = (
     "nodes",
     "edges",
     "parts",
+    "functions",
+    "equations",
     "expect",
 )
+RULES = {
+    "parts": "equation",
+    "equations": "equation",
+    "functions": "define",
+    "expect": "expectation",
+}
 _ARROW = re.compile(r"\{?(\w+) *-> *(\w+)(?:\W+?(?:weight\W+?)?(-?[0-9.]+))?")
 _KINDS = {"scalar": "a single value", "list": "a list", "mapping": "'key: value' lines"}
 
@@ -77,15 +85,16 @@ class _Reader:
             attributes = self._attributes(self._entries(value))
             yield st.Defaults("edge", tuple(a for a in attributes if a.name == "weight"))
             yield st.Defaults("node", tuple(a for a in attributes if a.name != "weight"))
-        elif word == "parts" and value.kind == "mapping":
-            for name, entry in self._entries(value, keep_case=True).values():
-                call: st.Call = _parsed(entry, "call")
-                yield call._replace(results=_set(name), span=name.span.to(entry.span))
-        elif word in ("edges", "parts", "expect"):
-            rule = "parts" if word == "parts" else "expectation"
+        elif word in ("parts", "equations", "functions") and value.kind == "mapping":
+            for left, right in self._entries(value, keep_case=True).values():
+                with self.findings.carrying_on():
+                    yield _equation(word, left, right)
+        elif word == "params" and value.kind == "list":
+            yield from (st.Param(_name(item), None) for item in value.items)
+        elif word in RULES or word == "edges":
             for item in _items(value):
                 with self.findings.carrying_on():
-                    yield self._edges(item) if word == "edges" else _parsed(item, rule)
+                    yield self._edges(item) if word == "edges" else _parsed(item, RULES[word])
         else:
             for name, entry in self._entries(value, keep_case=True).values():
                 with self.findings.carrying_on():
@@ -139,6 +148,14 @@ class _Reader:
             else:
                 entries[word] = key, value
         return entries
+
+
+def _equation(section: str, left: Node, right: Node) -> st.Equation | st.Define:
+    formula = _parsed(right, "formula")
+    if section == "functions":
+        name, *parameters = _parsed(left, "signature")
+        return st.Define(name, tuple(parameters), formula)
+    return st.Equation(_set(left), formula, span=left.span.to(right.span))
 
 
 def _items(node: Node) -> list[Node]:

@@ -1,0 +1,222 @@
+"""Equations: each becomes the statements of an ordinary neuron, or else a formula node."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from netlang.builder import statements as st
+from netlang.builder.attributes import SOFTMAX_RULE, is_softmax
+from netlang.builder.findings import Findings
+from netlang.builder.formulas import Scope, check_exponents
+from netlang.builder.functions import Functions
+from netlang.builder.sets import Names, Sets
+from netlang.errors import Span, counted, error
+from netlang.ir.network import Symbol, Value, negate
+from netlang.ir.quoting import in_source
+from netlang.maths.formula import Formula, Operation, Variable, names_in, without_minus
+from netlang.maths.numbers import Number, simplest
+
+
+class WeightedSum(NamedTuple):
+    weights: dict[str, Value]
+    bias: Value  # None if there is none
+
+
+class Equations:
+    def __init__(
+        self, definition: st.Definition, sets: Sets, functions: Functions, findings: Findings
+    ) -> None:
+        self.definition, self.sets = definition, sets
+        self.functions, self.findings = functions, findings
+        self.places: dict[str, Span | None] = {}  # of each node's equation
+        self.formulas: dict[str, Formula] = {}
+        self.statements: list[st.Statement] = []
+        self.nodes: set[str] = set()
+        self.params = {param.name.text for param in definition.every(st.Param)}
+        self._activations: dict[str, st.Attribute] = {}  # those that attributes give
+        self._lone_softmax: dict[str, Span | None] = {}
+        self._fed: dict[str, Span | None] = {}
+        self._layers = {frozenset(members) for members in sets.layers.values()}
+
+    def spelt_out(self) -> st.Definition:
+        self._survey()
+        scope = Scope(self.functions, self.nodes | self.params, _missing, self.sets.layers)
+        for statement in self.definition.statements:
+            if isinstance(statement, st.Equation):
+                with self.findings.carrying_on():
+                    self._equation(statement, scope)
+            else:
+                self.statements.append(statement)
+        self._join_softmax()
+        self.findings.raise_errors()  # without its equations, the net's other errors would mislead
+        return self.definition._replace(statements=tuple(self.statements))
+
+    def _survey(self) -> None:
+        """An equation may name a node that only a later statement makes."""
+        sets = Sets(self.definition, Findings())
+        for statement in self.definition.statements:
+            if isinstance(statement, st.Edges):
+                sets.expand(statement.chain[0])
+                for targets in statement.chain[1:]:
+                    self._fed.update(dict.fromkeys(sets.expand(targets), statement.span))
+            elif isinstance(statement, st.Declare | st.Nodes | st.Equation):
+                names = sets.expand(statement.members)
+                for attribute in statement.attributes:
+                    if attribute.name == "activation":
+                        self._activations.update(dict.fromkeys(names, attribute))
+        self.nodes = set(sets.places)
+
+    def _equation(self, equation: st.Equation, scope: Scope) -> None:
+        names, right = self.sets.expand(equation.members), equation.right.formula
+        if name := self.sets.first_input(names):
+            message = f"'{name}' is an input, so it cannot have an equation"
+            raise error(message, equation.span, "pick a new name")
+        if isinstance(right, Number):
+            hint = f"to name a number, write: param {in_source(names[0])} = …"
+            raise error("this equation names no node", equation.span, hint)
+        if equation.inherits:
+            check_exponents(equation.right.span, scope.variables)
+        if isinstance(right, st.Applied) and self._is_softmax(right.name.text):
+            self._softmax(names, scope.each(term.formula for term in right.arguments), equation)
+        elif len(names) > 1:
+            scope.one(right)  # a mistyped part is the likelier fault
+            message = f"this formula has one value, but {len(names)} nodes are on its left"
+            raise error(message, equation.span, "give each node an equation of its own")
+        else:
+            self._single(names[0], scope.one(right), equation)
+        if equation.attributes:
+            self.statements.append(st.Nodes(equation.members, equation.attributes))
+
+    def _is_softmax(self, name: str) -> bool:
+        return name.lower() == "softmax" and name not in self.functions.nets
+
+    def _single(self, name: str, formula: Formula, equation: st.Equation) -> None:
+        activation = self.functions.activation_called(formula)
+        if activation and isinstance(formula, Operation):
+            formula = formula.operands[0]
+        given = self._activations.get(name)
+        if given is None:
+            self._node(name, formula, equation, activation or "linear", activation is not None)
+        elif is_softmax(given) and activation in (None, "linear"):
+            self._node(name, formula, equation, None, True)
+        elif self._activation_name(given) == (activation or "linear"):
+            self._node(name, formula, equation, None, activation is not None)
+        else:
+            hint = f"say it in the equation alone: {in_source(name)} = {given.value}(…)"
+            message = f"the equation of '{name}' gives its value, so no other activation applies"
+            raise error(message, given.span, hint)
+
+    def _activation_name(self, given: st.Attribute) -> str:
+        return self.functions.activation(str(given.value), given.value_span).name
+
+    def _softmax(self, names: Names, sums: tuple[Formula, ...], equation: st.Equation) -> None:
+        if len(sums) != len(names):
+            message = (
+                f"softmax of {counted(len(sums), 'sum')} cannot give {counted(len(names), 'node')}"
+            )
+            raise error(message, equation.span, "write it as in: y1, y2 = softmax(z1, z2)")
+        for name, total in zip(names, sums, strict=True):
+            self._node(name, total, equation, None, True)
+        if all(name in self._activations and is_softmax(self._activations[name]) for name in names):
+            return
+        if len(names) == 1:
+            self._lone_softmax[names[0]] = equation.span
+            return
+        members, softmax = equation.members, st.attributes({"activation": "softmax"}, equation.span)
+        if frozenset(names) in self._layers:
+            self.statements.append(st.Nodes(members, softmax))
+        else:
+            self.statements.append(st.Declare(st.Name(f"{names[0]}.softmax"), members, softmax))
+
+    def _join_softmax(self) -> None:
+        """`y1 = softmax(…)` and `y2 = softmax(…)` are one softmax if they make up a layer."""
+        lone = self._lone_softmax
+        layers = [layer for layer in self._layers if len(layer) > 1 and layer <= lone.keys()]
+        for name, span in lone.items():
+            own = [layer for layer in layers if name in layer]
+            if len(own) != 1:
+                hint = "name them together: y1, y2 = softmax(z1, z2); for one neuron, use sigmoid"
+                self.findings.error(SOFTMAX_RULE, span, hint)
+            elif name == min(own[0]):
+                softmax = st.attributes({"activation": "softmax"}, span)
+                self.statements.append(st.Nodes(st.names(sorted(own[0]), span), softmax))
+
+    def _node(
+        self,
+        name: str,
+        total: Formula,
+        equation: st.Equation,
+        activation: str | None,
+        may_be_neuron: bool,
+    ) -> None:
+        span = equation.span
+        if name in self.places:
+            self.findings.twice(f"the equation of '{name}'", span, self.places[name])
+            return
+        if name in self._fed:
+            message = f"'{name}' has an equation, so nothing else can lead into it"
+            raise error(message, self._fed[name], "add the term to the equation, or remove that")
+        self.places[name] = span
+        named = names_in(total)
+        if both := next((x for x in named if x in self.nodes and x in self.params), None):
+            raise error(f"'{both}' is both a node and a param", span, "rename one of them")
+        settings: st.Settings = {"activation": activation} if activation else {}
+        sources = [x for x in named if x in self.nodes]
+        weights: st.Settings = {"weight": None}
+        weighted = weighted_sum(total, set(sources)) if may_be_neuron else None
+        if weighted is None:
+            self.functions.check_extent(total, span)
+            self.formulas[name] = total
+            settings["bias"] = []
+        else:
+            weights["weight"] = [weighted.weights[source] for source in sources]
+            settings["bias"] = [] if weighted.bias is None else weighted.bias
+        target = st.names([name], span)
+        self.statements.append(st.Nodes(target, st.attributes(settings, span), equation.inherits))
+        if sources:
+            chain = st.names(sources, span), target
+            row = st.attributes(weights, span)
+            self.statements.append(st.Edges(chain, row, span, equation.inherits))
+
+
+def _missing(name: str) -> tuple[str, str]:
+    hint = f"if it is a number, declare it: param {in_source(name)}"
+    return f"there is no node or param '{name}'", hint
+
+
+def weighted_sum(total: Formula, nodes: set[str]) -> WeightedSum | None:
+    """The numbers of a formula such as 2·x1 − w·x2 + b, where each node comes once."""
+    is_sum = isinstance(total, Operation) and total.operator == "+"
+    found: dict[str | None, Value] = {}
+    for term in total.operands if is_sum and isinstance(total, Operation) else (total,):
+        sources = [name for name in names_in(term) if name in nodes]
+        source = sources[0] if sources else None
+        value = _weight(term, Variable(source)) if source else _value(term)
+        if value is None or len(sources) > 1 or source in found:
+            return None
+        found[source] = value
+    weights = {source: value for source, value in found.items() if source is not None}
+    return WeightedSum(weights, found.get(None))
+
+
+def _weight(term: Formula, source: Variable) -> Value:
+    if (unsigned := without_minus(term)) is not None:
+        return negate(_weight(unsigned, source))
+    match term:
+        case Variable():
+            return 1
+        case Operation("*", (first, second)) if source in (first, second):
+            other = second if first == source else first
+            return None if source.name in names_in(other) else _value(other)
+        case Operation("/", (top, bottom)) if isinstance(bottom, Number) and bottom != 0:
+            weight = _weight(top, source)
+            if isinstance(weight, Number):
+                return simplest(Fraction(weight) / Fraction(bottom))
+    return None
+
+
+def _value(formula: Formula) -> Value:
+    if isinstance(formula, Number):
+        return formula
+    if (unsigned := without_minus(formula)) is not None:
+        return negate(_value(unsigned))
+    return Symbol(formula.name) if isinstance(formula, Variable) else None
