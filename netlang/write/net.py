@@ -11,21 +11,27 @@ from netlang.write.statements import statements
 
 def write(network: Network) -> str:
     sections = groupby(statements(network), _paragraph)
-    paragraphs = [list(map(_statement, section)) for _, section in sections]
+    paragraphs = [list(map(statement, section)) for _, section in sections]
     paragraphs.append([f"expect {spelling.expectation(e)}" for e in network.expectations])
     body = "\n".join("".join(f"  {line}\n" for line in lines) for lines in paragraphs if lines)
     return spelling.readable(f"net {spelling.name(network.name)} {{\n{body}}}\n")
 
 
-def _paragraph(statement: st.Statement) -> type | None:
-    """The declarations come first, then the nodes, and then the edges."""
-    return type(statement) if isinstance(statement, st.Nodes | st.Edges) else None
+def _paragraph(said: st.Statement) -> type | None:
+    """The declarations come first, and then each kind of statement about neurons."""
+    return type(said) if isinstance(said, st.Nodes | st.Edges | st.Equation) else None
 
 
-def _statement(statement: st.Statement) -> str:
-    match statement:
+def statement(said: st.Statement) -> str:
+    match said:
         case st.Title(text):
             return f"title = {spelling.text(text)}"
+        case st.Param(name, None):
+            return f"param {spelling.value(Symbol(name.text))}"
+        case st.Define():
+            return f"function {spelling.definition(said)}"
+        case st.Equation():
+            return spelling.equation(said)
         case st.Param(name, value):
             return f"param {spelling.value(Symbol(name.text))} = {spelling.value(value)}"
         case st.Declare(st.Name("input" | "output" as end), members):
@@ -38,7 +44,7 @@ def _statement(statement: st.Statement) -> str:
             return _commas(members) + _attributes(attributes)
         case st.Edges(chain, attributes):
             return " -> ".join(map(_braces, chain)) + _attributes(attributes)
-    raise AssertionError(statement)
+    raise AssertionError(said)
 
 
 def _commas(members: st.Set) -> str:
@@ -61,7 +67,7 @@ def _settings(attributes: st.Attributes) -> Iterator[str]:
         elif isinstance(value, list):
             yield f"{name}={_row(value)}"
         elif isinstance(value, str):
-            yield f"{name}={value if name == 'activation' else spelling.text(value)}"
+            yield f"{name}={spelling.name(value) if name == 'activation' else spelling.text(value)}"
         else:
             yield f"{name}={spelling.value(value)}"
 

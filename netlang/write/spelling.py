@@ -36,6 +36,16 @@ def member(item: st.Name | st.Range) -> str:
     return name(item.text)
 
 
+def equation(statement: st.Equation) -> str:
+    left = ", ".join(map(member, statement.members))
+    return f"{left} = {SourceNotation().write(statement.right.formula)}"
+
+
+def definition(statement: st.Define) -> str:
+    left = f"{name(statement.name.text)}({', '.join(map(member, statement.parameters))})"
+    return f"{left} = {SourceNotation().write(statement.body.formula)}"
+
+
 def expectation(expected: Expectation) -> str:
     if expected.inputs is None:
         left = _list(tuple(map(Variable, expected.neurons))) + " ="
@@ -55,6 +65,9 @@ def _list(formulas: tuple[Formula, ...]) -> str:
 class SourceNotation(Notation):
     def name(self, name: str) -> str:
         return quoting.in_source(name)
+
+    def number(self, number: Number) -> Written:
+        return super().number(number)._replace(text=numeral(number))
 
     def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
         if function == "count":

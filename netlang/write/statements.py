@@ -5,10 +5,13 @@ from itertools import groupby
 
 from netlang.builder import statements as st
 from netlang.builder.attributes import activation_settings, look_settings
+from netlang.builder.functions import Functions
 from netlang.builder.sets import Names, numbered
 from netlang.builder.statements import Settings
 from netlang.ir.layers import DenseLayer
 from netlang.ir.network import Look, Network, Neuron, Symbol, negate
+from netlang.maths.activations import ACTIVATIONS
+from netlang.write.equations import define, equation, is_equation
 
 FEW = 3  # about this many names, neurons or edges still read best one by one
 
@@ -57,10 +60,13 @@ class _Writer:
             for layer in network.layers
             if layer.name not in network.index and len(layer.members) > 1
         }
-        kinds = {neuron.activation for neuron in network.neurons if not neuron.softmax}
+        self.equations = [neuron for neuron in network.neurons if is_equation(neuron, network)]
+        named = {neuron.name for neuron in self.equations}
+        self.wired = [neuron for neuron in network.neurons if neuron.name not in named]
+        kinds = {neuron.activation for neuron in self.wired if not neuron.softmax}
         self.usual = kinds.pop() if len(kinds) == 1 else None
         # Neighbours that have the same sources and activation are written as one, with matrices.
-        runs = (list(run) for _, run in groupby(network.neurons, _kind))
+        runs = (list(run) for _, run in groupby(self.wired, _kind))
         self.runs = [DenseLayer(run, run[0].sources) for run in runs]
         self.listed = {name for layer in network.layers for name in layer.members}
 
@@ -69,11 +75,23 @@ class _Writer:
         if network.title is not None:
             yield st.Title(network.title)
         yield from (st.Param(st.Name(name), value) for name, value in network.params)
+        for name in self._open_params():
+            yield st.Param(st.Name(name), None)
         for layer in network.layers:
             yield st.Declare(st.Name(layer.name), ranges(layer.members, network.generic))
         if self.usual:
             yield st.Defaults("node", st.attributes(activation_settings(self.usual)))
+        yield from map(define, network.functions)
+        functions = Functions(network.functions)
+        equations = [equation(neuron, functions) for neuron in self.equations]
         nodes: dict[st.Set, Settings] = {}
+        if equations and any(neuron.name not in self.listed for neuron in self.wired):
+            # Neurons that no layer lists are in the order of their first statements.
+            loose = tuple(n.name for n in network.neurons if n.name not in self.listed)
+            nodes[ranges(loose)] = {}
+        else:
+            yield from equations
+            equations = []
         for members, settings in (*self._inputs(), *self._neurons(), *self._captions()):
             nodes.setdefault(members, {}).update(settings)
         for first, _, last in network.generic:
@@ -84,6 +102,15 @@ class _Writer:
         )
         for run in self.runs:
             yield from self._edges(run)
+        yield from equations
+
+    def _open_params(self) -> list[str]:
+        """The names without a value that an equation uses, and so must be declared."""
+        names: list[str] = []
+        for neuron in self.equations:
+            names += (x.name for x in (*neuron.weights, neuron.bias) if isinstance(x, Symbol))
+            names += neuron.named_in_formula()
+        return [name for name in dict.fromkeys(names) if name not in self.network.named]
 
     def _set(self, names: Names) -> st.Set:
         if len(names) >= FEW and names in self.layers:
@@ -107,6 +134,13 @@ class _Writer:
                 names, settings = tuple(n.name for n in group), kind | self._biases(group)
                 if settings or not self.listed.issuperset(names):  # a mention keeps their order
                     yield self._set(names), settings
+        for neuron in self.equations:
+            if neuron.activation and neuron.activation.name == "leaky_relu":
+                usual = activation_settings(self.usual).get(
+                    "slope", ACTIVATIONS["leaky_relu"].slope
+                )
+                if neuron.activation.slope != usual:
+                    yield (st.Name(neuron.name),), {"slope": neuron.activation.slope}
         for names in self.network.softmax_groups:
             yield self._set(names), {"activation": "softmax"}
 

@@ -30,6 +30,10 @@ def _entry(statement: st.Statement) -> tuple[str, str]:
             return "title", f" {_scalar(text)}"
         case st.Param(name, value):
             return "params", f"\n  {_scalar(name.text)}: {_value(value)}"
+        case st.Define():
+            return "functions", f"\n  - {_line(spelling.definition(statement))}"
+        case st.Equation():
+            return "equations", f"\n  - {_line(spelling.equation(statement))}"
         case st.Declare(st.Name("input" | "output" as end), members):
             return f"{end}s", f" {_list(members)}"
         case st.Declare(layer, members):
@@ -57,7 +61,7 @@ def _scalar(text: str) -> str:
 
 
 def _line(text: str) -> str:
-    return text if re.fullmatch(r"-?[\w.][-\w.,=<>!+*/() ]*", text) else _scalar(text)
+    return text if re.fullmatch(r"-?[\w.][-\w.,=<>!+*/^() ]*", text) else _scalar(text)
 
 
 def _member(member: st.Name | st.Range) -> str:

@@ -1,0 +1,49 @@
+"""Neurons and functions as the equations that the builder would make them from."""
+
+from netlang.builder import statements as st
+from netlang.builder.functions import Functions
+from netlang.ir.network import Network, Neuron, Symbol, Value
+from netlang.maths.formula import Expression, Formula, Function, Variable, apply, minus
+
+
+def is_equation(neuron: Neuron, network: Network) -> bool:
+    """Whether it needs an equation, or was written as one that can still say all about it."""
+    if neuron.formula is not None:
+        return True
+    values = (neuron.bias, *neuron.weights)
+    has_terms = neuron.has_bias or bool(neuron.sources)
+    return neuron.name in network.equations and has_terms and None not in values
+
+
+def equation(neuron: Neuron, functions: Functions) -> st.Equation:
+    activation = "linear" if neuron.softmax or not neuron.activation else neuron.activation.name
+    formula = _weighted_sum(neuron) if neuron.formula is None else neuron.formula
+    is_plain = isinstance(formula, Expression) and not functions.activation_called(formula)
+    if activation != "linear" or neuron.formula is None or not is_plain:
+        formula = apply(activation, formula)
+    return st.Equation(st.names([neuron.name]), st.Term(formula))
+
+
+def define(function: Function) -> st.Define:
+    parameters = tuple(map(st.Name, function.parameters))
+    return st.Define(st.Name(function.name), parameters, st.Term(function.body))
+
+
+def _weighted_sum(neuron: Neuron) -> Formula:
+    terms = list(map(_term, neuron.weights, map(Variable, neuron.sources)))
+    if neuron.has_bias:
+        terms.append(_number(neuron.bias))
+    return apply("+", *terms) if len(terms) > 1 else terms[0]
+
+
+def _term(weight: Value, source: Variable) -> Formula:
+    if isinstance(weight, int) and weight in (1, -1):
+        return source if weight == 1 else -source
+    return apply("*", _number(weight), source)
+
+
+def _number(value: Value) -> Formula:
+    if isinstance(value, Symbol):
+        return minus(Variable(value.name)) if value.negated else Variable(value.name)
+    assert value is not None  # `is_equation` has seen to that
+    return value
