@@ -15,11 +15,18 @@ class RowOptions(Options):
     input: Any = option(read_later("ROW"), "The inputs' values: 0,1 or x2=1,x1=0.", repeats=True)
 
 
-class RunOptions(ColumnOptions, RowOptions):
-    """In Python these choose a method: `evaluate`, `trace` or `run_data`."""
+class MatrixOptions(Options):
+    matrix: bool = option(FLAG, "Show the worked solution by layers, as matrices.", False)
+
+
+class TraceOptions(ColumnOptions, MatrixOptions, RowOptions):
+    data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
+
+
+class RunOptions(TraceOptions):
+    """In Python these choose a method: `evaluate`, `trace`, `run_data` or `trace_data`."""
 
     trace: bool = option(FLAG, "Show the worked solution, a line per neuron.", False)
-    data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
 
 
 class TableOptions(Options):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from netlang.document.notation import DOTS, Scripted, Unicode, total
-from netlang.document.tree import Block, Document, Equation, Equations, Inline, Maths, Paragraph
+from netlang.document.tree import Block, Document, Equation, Equations, Inline, Paragraph
 from netlang.errors import listing
 from netlang.interpreter.forward import Evaluation
 from netlang.ir.layers import StackedLayer, stack
@@ -147,16 +147,10 @@ class Layers:
             words.append(f" Each of the {len(self.rows):,} rows of data is a column")
             has_biases = any(layer.has_biases for layer in layers)
             words.append(", and the biases are added to every column." if has_biases else ".")
-        for layer in layers:
-            for start in sorted(layer.links.keys() - {layer.number - 1}):
-                skipping, source = self.weights(layer, start).symbol, self.values(start)
-                words += [
-                    " The weights ",
-                    skipping,
-                    " come straight from ",
-                    Maths(source.symbol),
-                    ".",
-                ]
+        if any(start != layer.number - 1 for layer in layers for start in layer.links):
+            skipping, to, start = numbered("W", "l,k"), Variable("l"), Variable("k")
+            words += [" The edges that skip to layer ", to, " from layer ", start, " are in "]
+            words += [skipping, "; the inputs are layer 0."]
         if any(layer.activation is None for layer in layers):
             words += [" Each layer's activation is written ", Variable(UNKNOWN), "."]
         sizes = [len(self.rows), *(len(self.names(i)) for i in range(len(layers) + 1))]
