@@ -1,0 +1,1 @@
+"""What a net is: its size, and the function that it computes. Nothing here knows a format."""

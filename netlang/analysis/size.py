@@ -1,0 +1,63 @@
+"""How many nodes and numbers a net has."""
+
+from typing import NamedTuple
+
+from netlang.ir.network import Network, Neuron, parameter_in
+from netlang.maths.formula import Formula, Variable, apply
+
+
+class Size(NamedTuple):
+    """A generic net has formulas such as n·m where any other has whole numbers."""
+
+    shape: list[Formula]  # the nodes in each column
+    weight_terms: list[Formula]  # for each column that has weights, such as 3·4
+    bias_terms: list[Formula]
+    weights: int | None
+    biases: int | None
+    in_formulas: int  # the named numbers of formula nodes
+    distinct: int  # of all three kinds, where a name counts once however often it is used
+
+
+def size(network: Network) -> Size:
+    weight_terms, bias_terms = [], []
+    for column in network.columns[1:]:
+        neurons = [n for n in map(network.neuron, column) if n.formula is None]
+        weight_terms += _weight_terms([n for n in neurons if n.sources], network)
+        if biased := tuple(n.name for n in neurons if n.has_bias):
+            bias_terms.append(_count(biased, network))
+    shape = [_count(column, network) for column in network.columns]
+    named = {name for neuron in network.neurons for name in neuron.named_in_formula()}
+    if network.generic:
+        return Size(shape, weight_terms, bias_terms, None, None, len(named), 0)
+    weights = sum(len(neuron.weights) for neuron in network.neurons)
+    biases = sum(n.has_bias and n.formula is None for n in network.neurons)
+    distinct = weights + biases
+    if network.symbols:
+        in_use = (
+            parameter_in(slot, value)[0]
+            for slot, value in network.slots()
+            if slot.source is not None or network.neuron(slot.neuron).has_bias
+        )
+        distinct = len(named.union(in_use))
+    return Size(shape, weight_terms, bias_terms, weights, biases, len(named), distinct)
+
+
+def _weight_terms(neurons: list[Neuron], network: Network) -> list[Formula]:
+    """Sources × neurons, for each set of neurons that have equally many sources."""
+    alike: dict[Formula, list[str]] = {}
+    for neuron in neurons:
+        alike.setdefault(_count(neuron.sources, network), []).append(neuron.name)
+    return [apply("*", each, _count(tuple(names), network)) for each, names in alike.items()]
+
+
+def _count(names: tuple[str, ...], network: Network) -> Formula:
+    """x1..xn are n nodes, and x0..xn are n + 1."""
+    letters: list[Formula] = []
+    rest = len(names)
+    for first, _, last in network.generic:
+        if last in names:
+            stem = first.rstrip("0123456789")
+            letters.append(Variable(last.removeprefix(stem)))
+            rest -= 2 + int(first.removeprefix(stem))
+    terms = [*letters, rest] if rest or not letters else letters
+    return terms[0] if len(terms) == 1 else apply("+", *terms)
