@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from netlang import limits
-from netlang.diagram import captions, elision, text
+from netlang.diagram import captions, elision, formulas, text
 from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
@@ -14,6 +14,7 @@ from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, listing
 from netlang.ir.network import Look, Network, Neuron, Slot, Value
+from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
@@ -35,6 +36,7 @@ class Content:
         self.usual = self._usual_weight()
         self.shared = self.usual is not None
         self.kind = captions.shared_activation(network, tuple(network.index))
+        self.in_formulas = {s for n in network.neurons if n.formula is not None for s in n.sources}
         self.colors = {
             name: layer.look.color
             for layer in network.layers
@@ -52,7 +54,8 @@ class Content:
         neurons = [self.network.neuron(name) for name in nodes if self.network.is_neuron(name)]
         links = [link for neuron in neurons for link in self._links(neuron, nodes)]
         for neuron in neurons:
-            links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
+            if neuron.formula is None:
+                links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
         largest = max((abs(link.weight) for link in links if link.weight), default=1)
         for link in links:
             if link.weight:
@@ -84,6 +87,8 @@ class Content:
         node = Node(Key("node", name), role if network.is_neuron(name) else "input")
         node.color = network.node(name).look.color or self.colors.get(name)
         value = self._value(Key("value", name), self.row.values.get(name))
+        if node.role != "input" and (formula := formulas.of(network.neuron(name))) is not None:
+            return self._with_formula(node, network.neuron(name), formula, value)
         if node.role != "input" and self.is_classroom:
             return self._in_classroom_style(node, network.neuron(name), value)
         if not self._is_inner(name):
@@ -95,6 +100,28 @@ class Content:
             if not (self.kind or (self.layered and captions.shared_activation(network, column))):
                 word = text.plain(activation(kind), NOTE)
                 node.notes.append(Phrase(Key("activation", name), word))
+        return node
+
+    def _with_formula(
+        self, node: Node, neuron: Neuron, formula: Formula, value: Phrase | None
+    ) -> Node:
+        """Its sign or its formula is inside. Beside it are its name, and what a sign leaves out."""
+        key, sign = Key("sum", neuron.name), formulas.sign(formula)
+        notes = [self.wording.node(neuron.name, CAPTION)]
+        if sign is None:
+            inside = formulas.lines(formula, self.network, CAPTION)
+        else:
+            inside = [text.plain(sign, CAPTION if sign[0].isalpha() else NAME + 2)]
+            if not formulas.sign_says_all(formula, neuron):
+                first, *rest = formulas.lines(formula, self.network, CAPTION)
+                notes = [text.joined(notes[0], " = ", first), *rest]
+        node.lines = [Phrase(key, line) for line in inside]
+        if value:
+            node.lines.append(value)
+        node.notes = [Phrase(node.key, line) for line in notes]
+        for name in neuron.named_in_formula():
+            if setting := self.wording.named(name):
+                node.notes.append(Phrase(Key("weight", neuron.name, name), setting))
         return node
 
     def _in_classroom_style(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
@@ -124,7 +151,8 @@ class Content:
         """A neuron inside a part, such as `sum.n`. Like a gate in a circuit, it goes unnamed."""
         node = self.network.node(name)
         is_in_part = isinstance(node, Neuron) and node.part is not None
-        return is_in_part and node.look.label is None and name not in self.network.outputs
+        is_mentioned = name in self.network.outputs or name in self.in_formulas
+        return is_in_part and node.look.label is None and not is_mentioned
 
     def _value(self, key: Key, value: Number | float | None) -> Phrase | None:
         if value is None:
@@ -132,12 +160,16 @@ class Content:
         return Phrase(key, text.number(brief(value, self.options.digits, as_places=True), NUMBER))
 
     def _links(self, neuron: Neuron, nodes: Mapping[str, Node]) -> Iterator[Link]:
-        for i, (source, weight) in enumerate(zip(neuron.sources, neuron.weights, strict=True)):
+        for i, source in enumerate(neuron.sources):
             if source in nodes:
                 look = neuron.edge_looks[i] if neuron.edge_looks else Look()
                 key = Key("weight", neuron.name, source)
                 link = Link(key, nodes[source], nodes[neuron.name], color=look.color)
-                yield self._weighted(link, neuron, weight, look.label)
+                if neuron.formula is None:
+                    link = self._weighted(link, neuron, neuron.weights[i], look.label)
+                elif look.label:
+                    link.label = self.wording.label(look.label, NUMBER)
+                yield link
 
     def _weighted(self, link: Link, neuron: Neuron, weight: Value, words: str | None) -> Link:
         if self.shared and weight == self.usual and words is None:
@@ -178,6 +210,8 @@ class Content:
         neurons, options = self.network.neurons, self.options
         if len(neurons) < MANY_GATES or options.show_weights or options.show_bias:
             return None
+        if any(neuron.formula is not None for neuron in neurons):
+            return None
         biases = {(neuron.bias, neuron.shows_threshold) for neuron in neurons}
         if len(biases) > 1 or not isinstance(neurons[0].bias, Number):
             return None
@@ -209,7 +243,9 @@ class Content:
         line = text.plain("Each neuron", NUMBER)
         for i, part in enumerate(parts):
             line = text.joined(line, ", " if i else ": ", part)
-        return [Phrase(Key("footer"), line)] if parts else []
+        lines = [line] if parts else []
+        lines += formulas.definitions(self.network, NUMBER)
+        return [Phrase(Key("footer"), line) for line in lines]
 
 
 def _finite(number: Number | float) -> float:

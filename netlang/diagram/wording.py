@@ -79,6 +79,13 @@ class Wording:
             return None if self.is_bare else text.joined(sign, " = ", text.plain("?", NOTE))
         return text.joined(sign, " = ", self.number(number, NOTE))
 
+    def named(self, name: str) -> Text | None:
+        """`w = 2`, for a number in a formula, unless it has no value to show."""
+        number = self.network.named.get(name)
+        if number is None or self.options.show_weights in ("name", "none"):
+            return None
+        return text.joined(text.name(name, NOTE), " = ", self.number(number, NOTE))
+
     def _symbol(self, value: Value, size: float) -> Text | None:
         if not isinstance(value, Symbol):
             return None

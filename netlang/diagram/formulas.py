@@ -1,0 +1,107 @@
+"""How a figure words a formula node, as in a computation graph."""
+
+import textwrap
+from collections.abc import Iterator
+
+from netlang.diagram import text
+from netlang.diagram.measured import Text
+from netlang.document import markup
+from netlang.document.notation import Name, Tex, Unicode
+from netlang.ir.network import Network, Neuron
+from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    names_in,
+    substituted,
+    without_minus,
+)
+from netlang.maths.notation import Binding, Notation, Written
+from netlang.write.dot import shown_label
+
+WIDTH, MOST_LINES = 32, 6  # letters in a line of a formula, and its lines
+SIGNS = {"+": "+", "*": "×", "-": "−", "/": "÷", "^": "^"}
+IN_ANY_ORDER = ("+", "*", "min", "max")
+_RAISED = str.maketrans("0123456789", markup.HIGH[:10])
+
+
+def of(neuron: Neuron) -> Formula | None:
+    """All that a formula node computes, with any activation around it."""
+    if neuron.formula is None or neuron.activation in (None, ACTIVATIONS["linear"]):
+        return neuron.formula
+    assert neuron.activation is not None
+    return neuron.activation.function(neuron.formula)
+
+
+def sign(formula: Formula) -> str | None:
+    """The operator, if the formula is a single operation on names and numbers."""
+    if not isinstance(formula, Operation):
+        return None
+    operator, operands = formula.operator, formula.operands
+    if operator == "+" and len(operands) == 2 and without_minus(operands[0]) is None:
+        subtracted = without_minus(operands[1])
+        if subtracted is not None:
+            operator, operands = "-", (operands[0], subtracted)
+    if any(isinstance(operand, Operation) for operand in operands):
+        return None
+    if isinstance(operator, Function):
+        return operator.name
+    return SIGNS.get(operator, Unicode().sign(operator))
+
+
+def sign_says_all(formula: Formula, neuron: Neuron) -> bool:
+    """Whether the operands are just the edges, and their order makes no difference."""
+    if not isinstance(formula, Operation) or len(formula.operands) != len(neuron.sources):
+        return False
+    if set(formula.operands) != set(map(Variable, neuron.sources)):
+        return False
+    return len(formula.operands) == 1 or formula.operator in IN_ANY_ORDER
+
+
+def lines(formula: Formula, network: Network, size: float) -> list[Text]:
+    """With each node called what the figure calls it."""
+    nodes = (network.node(name) for name in names_in(formula) if name in network.index)
+    labels = {n.name: _symbol(shown_label(n.look.label)) for n in nodes if n.look.label}
+    return _lines(substituted(formula, labels), size)
+
+
+def definitions(network: Network, size: float) -> Iterator[Text]:
+    """Of the net's own functions."""
+    for function in network.functions:
+        first, *rest = _lines(function.body, size)
+        call = function(*map(Variable, function.parameters))
+        yield text.joined(_line(call, size), " = ", first)
+        yield from rest
+
+
+def _symbol(label: str) -> Formula:
+    return Variable(label) if markup.subscripted(label) else Name(label)
+
+
+def _line(formula: Formula, size: float) -> Text:
+    return text.plain(_InFigure().write(formula), size, f"${_InTikz().write(formula)}$")
+
+
+def _lines(formula: Formula, size: float) -> list[Text]:
+    words = _InFigure().write(formula)
+    if len(words) <= WIDTH:
+        return [_line(formula, size)]
+    wrapped = textwrap.wrap(words, WIDTH, max_lines=MOST_LINES, placeholder=" …")
+    return [text.plain(line, size) for line in wrapped]
+
+
+class _InFigure(Unicode):
+    def power(self, base: Formula, exponent: Formula) -> Written:
+        if isinstance(exponent, int) and exponent >= 0:
+            raised = str(exponent).translate(_RAISED)
+            return Written(self.operand(base, Binding.ATOM) + raised, Binding.POWER)
+        return super().power(base, exponent)
+
+
+class _InTikz(Tex):
+    """On one line, to fit the room that was measured for it."""
+
+    def quotient(self, top: Formula, bottom: Formula) -> Written:
+        return Notation.quotient(self, top, bottom)
