@@ -20,13 +20,14 @@ BY_SIGN = (*LOGIC, "count")
 
 
 class Piece(NamedTuple):
-    """An end that is None lies at infinity. Where two pieces meet, the right one has the joint."""
+    """An end that is None lies at infinity. Without a jump, the right piece has the joint."""
 
     start: Exact | None
     end: Exact | None
     line: Line
     has_start: bool
     has_end: bool
+    starts_with_jump: bool
 
 
 class _NotLinear(Exception):
@@ -147,12 +148,13 @@ def _line(operator: str, lines: Sequence[Line], x: Exact) -> Line:
 
 
 def _listed(function: Piecewise) -> list[Piece]:
-    found = [Piece(None, None, function.lines[0], has_start=False, has_end=False)]
+    found = [Piece(None, None, function.lines[0], has_start=False, has_end=False, starts_with_jump=False)]
     for joint, value, line in zip(function.joints, function.values, function.lines[1:], strict=True):
-        is_right = line.at(joint) == value
-        is_left = not is_right and found[-1].line.at(joint) == value
-        found[-1] = found[-1]._replace(end=joint, has_end=is_left)
-        if not (is_left or is_right):
-            found.append(Piece(joint, joint, Line(0, value), has_start=True, has_end=True))
-        found.append(Piece(joint, None, line, has_start=is_right, has_end=False))
+        meets_left, meets_right = found[-1].line.at(joint) == value, line.at(joint) == value
+        found[-1] = found[-1]._replace(end=joint, has_end=meets_left and not meets_right)
+        if not (meets_left or meets_right):
+            point = Line(0, value)
+            found.append(Piece(joint, joint, point, has_start=True, has_end=True, starts_with_jump=True))
+        jumps = not (meets_left and meets_right)
+        found.append(Piece(joint, None, line, has_start=meets_right, has_end=False, starts_with_jump=jumps))
     return found
