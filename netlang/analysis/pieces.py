@@ -7,8 +7,15 @@ from functools import partial
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.analysis.piecewise import Exact, Line, Piecewise, combined, roots, straight
-from netlang.analysis.piecewise import weighted_sum
+from netlang.analysis.piecewise import (
+    Exact,
+    Line,
+    Piecewise,
+    combined,
+    roots,
+    straight,
+    weighted_sum,
+)
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.maths.arithmetic import LONGEST, Undefined, length, real
 from netlang.maths.formula import COMPARISONS, LOGIC, Formula, Function, Operation, Variable
@@ -148,13 +155,21 @@ def _line(operator: str, lines: Sequence[Line], x: Exact) -> Line:
 
 
 def _listed(function: Piecewise) -> list[Piece]:
-    found = [Piece(None, None, function.lines[0], has_start=False, has_end=False, starts_with_jump=False)]
-    for joint, value, line in zip(function.joints, function.values, function.lines[1:], strict=True):
+    found = [
+        Piece(None, None, function.lines[0], has_start=False, has_end=False, starts_with_jump=False)
+    ]
+    for joint, value, line in zip(
+        function.joints, function.values, function.lines[1:], strict=True
+    ):
         meets_left, meets_right = found[-1].line.at(joint) == value, line.at(joint) == value
         found[-1] = found[-1]._replace(end=joint, has_end=meets_left and not meets_right)
         if not (meets_left or meets_right):
             point = Line(0, value)
-            found.append(Piece(joint, joint, point, has_start=True, has_end=True, starts_with_jump=True))
+            found.append(
+                Piece(joint, joint, point, has_start=True, has_end=True, starts_with_jump=True)
+            )
         jumps = not (meets_left and meets_right)
-        found.append(Piece(joint, None, line, has_start=meets_right, has_end=False, starts_with_jump=jumps))
+        found.append(
+            Piece(joint, None, line, has_start=meets_right, has_end=False, starts_with_jump=jumps)
+        )
     return found

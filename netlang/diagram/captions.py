@@ -22,9 +22,7 @@ def title(wording: Wording) -> list[Phrase]:
 
 
 def is_layered(network: Network) -> bool:
-    """Whether columns mean something. In a circuit or a computation graph they are depths."""
-    if all(neuron.formula is not None for neuron in network.neurons):
-        return False
+    """Whether columns mean something. In a circuit of gates they are only depths."""
     deep = [n for n in network.neurons if n.column > 3]
     is_plain = all({*n.sources} <= {*network.columns[n.column - 1]} for n in deep[:20])
     return is_plain and set(network.columns[-1]) == set(network.outputs)
@@ -90,7 +88,9 @@ def _sentence(node: Node, links: list[Link]) -> str:
         feeds.append(f"{source} (weight {link.label.source})" if link.label else source)
     facts = [f"{node.key.node} is fed by {listing(feeds)}"]
     if not node.box:
-        facts += [f"it works out {line.text.source}" for line in node.lines if line.key.kind == "sum"]
+        facts += [
+            f"it works out {line.text.source}" for line in node.lines if line.key.kind == "sum"
+        ]
     facts += [note.text.source for note in node.notes]
     facts += [f"its value is {line.text.source}" for line in node.lines if line.key.kind == "value"]
     return "; ".join(facts) + "."

@@ -14,7 +14,6 @@ from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, listing
 from netlang.ir.network import Look, Network, Neuron, Slot, Value
-from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
@@ -31,12 +30,14 @@ class Content:
         self.network, self.options, self.row, self.crowded = network, options, row, crowded
         self.wording = Wording(network, options)
         self.is_classroom = options.style == "perceptron"
-        self.layered = captions.is_layered(network)
+        self.formulas = formulas.of(network)
+        # In a computation graph, as in a circuit, the columns are only depths.
+        self.layered = captions.is_layered(network) and len(self.formulas) < len(network.neurons)
         self.shown = elision.columns(network, options, crowded)
         self.usual = self._usual_weight()
         self.shared = self.usual is not None
         self.kind = captions.shared_activation(network, tuple(network.index))
-        self.in_formulas = {s for n in network.neurons if n.formula is not None for s in n.sources}
+        self.in_formulas = {s for name in self.formulas for s in network.neuron(name).sources}
         self.colors = {
             name: layer.look.color
             for layer in network.layers
@@ -54,7 +55,7 @@ class Content:
         neurons = [self.network.neuron(name) for name in nodes if self.network.is_neuron(name)]
         links = [link for neuron in neurons for link in self._links(neuron, nodes)]
         for neuron in neurons:
-            if neuron.formula is None:
+            if neuron.name not in self.formulas:
                 links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
         largest = max((abs(link.weight) for link in links if link.weight), default=1)
         for link in links:
@@ -87,8 +88,8 @@ class Content:
         node = Node(Key("node", name), role if network.is_neuron(name) else "input")
         node.color = network.node(name).look.color or self.colors.get(name)
         value = self._value(Key("value", name), self.row.values.get(name))
-        if node.role != "input" and (formula := formulas.of(network.neuron(name))) is not None:
-            return self._with_formula(node, network.neuron(name), formula, value)
+        if name in self.formulas:
+            return self._with_formula(node, network.neuron(name), value)
         if node.role != "input" and self.is_classroom:
             return self._in_classroom_style(node, network.neuron(name), value)
         if not self._is_inner(name):
@@ -102,10 +103,9 @@ class Content:
                 node.notes.append(Phrase(Key("activation", name), word))
         return node
 
-    def _with_formula(
-        self, node: Node, neuron: Neuron, formula: Formula, value: Phrase | None
-    ) -> Node:
+    def _with_formula(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
         """Its sign or its formula is inside. Beside it are its name, and what a sign leaves out."""
+        formula = self.formulas[neuron.name]
         key, sign = Key("sum", neuron.name), formulas.sign(formula)
         notes = [self.wording.node(neuron.name, CAPTION)]
         if sign is None:
@@ -119,6 +119,9 @@ class Content:
         if value:
             node.lines.append(value)
         node.notes = [Phrase(node.key, line) for line in notes]
+        if neuron.activation and neuron.activation.slope not in (None, 0, 1):
+            word = text.plain(activation(neuron.activation), NOTE)  # which tells its slope
+            node.notes.append(Phrase(Key("activation", neuron.name), word))
         for name in neuron.named_in_formula():
             if setting := self.wording.named(name):
                 node.notes.append(Phrase(Key("weight", neuron.name, name), setting))
@@ -165,7 +168,7 @@ class Content:
                 look = neuron.edge_looks[i] if neuron.edge_looks else Look()
                 key = Key("weight", neuron.name, source)
                 link = Link(key, nodes[source], nodes[neuron.name], color=look.color)
-                if neuron.formula is None:
+                if neuron.name not in self.formulas:
                     link = self._weighted(link, neuron, neuron.weights[i], look.label)
                 elif look.label:
                     link.label = self.wording.label(look.label, NUMBER)
@@ -210,7 +213,7 @@ class Content:
         neurons, options = self.network.neurons, self.options
         if len(neurons) < MANY_GATES or options.show_weights or options.show_bias:
             return None
-        if any(neuron.formula is not None for neuron in neurons):
+        if self.formulas:
             return None
         biases = {(neuron.bias, neuron.shows_threshold) for neuron in neurons}
         if len(biases) > 1 or not isinstance(neurons[0].bias, Number):

@@ -1,16 +1,19 @@
 """A net as the DOT that a person would write. `read/dot/literal.py` reads it back."""
 
+import textwrap
 from collections.abc import Iterator
 
 from netlang import limits
-from netlang.diagram import elision
+from netlang.diagram import elision, formulas
 from netlang.diagram.diagram import DIRECTIONS
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
+from netlang.maths.formula import Variable, names_in
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
+from netlang.report.equations import Legible, Written
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, statement
 from netlang.write.dot_labels import Labels, look
@@ -42,6 +45,7 @@ class _Graph:
         self.captions: list[list[str]] = [[] for _ in self.columns]  # the ids that head each
         self.is_upright = options.direction in ("down", "up")
         self.is_classroom = options.style == "perceptron"
+        self.formulas = formulas.of(network)
         self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
         self.in_focus = set(self.shown)
         if options.focus:
@@ -73,6 +77,8 @@ class _Graph:
         skips = sum(elision.edge_counts(network)) < sum(len(n.sources) for n in network.neurons)
         spacing = {"rankdir": DIRECTIONS[self.options.direction], "nodesep": "0.2", "pad": "0.1"}
         if skips or self.is_classroom:
+            return spacing | {"ranksep": "0.6"}
+        if len(self.formulas) == len(network.neurons):
             return spacing | {"ranksep": "0.6"}
         if mode == "none" or (self.labels.is_bare and mode != "name"):
             return spacing | {"ranksep": "1.5", "splines": "line"}
@@ -116,10 +122,10 @@ class _Graph:
         shows_bias = is_neuron and self._bias_mode(self.network.neuron(name)) == "label"
         value = self.row.values.get(name)
         result = None if value is None else self._result(value)
-        attributes = self.labels.node(name, result, shows_bias)
+        attributes = self.labels.node(name, result, shows_bias, self._formula(name))
         if any(len(line) > WIDEST for line in attributes.get("label", name).split("\n")):
             attributes["shape"] = "ellipse"
-        if is_neuron and self.is_classroom:
+        if is_neuron and self.is_classroom and name not in self.formulas:
             attributes |= {"shape": "box", "margin": "0.1"}
         if "color" in attributes:
             attributes["fillcolor"] = self.theme.tint(attributes["color"], 0.12)
@@ -131,6 +137,20 @@ class _Graph:
         if name not in self.in_focus:
             attributes |= {"fontcolor": self.faint, "fillcolor": self.theme.paper}
         return statement(quoted(name), attributes)
+
+    def _formula(self, name: str) -> list[str]:
+        """The operator where that and the edges say all, and else the whole formula."""
+        if name not in self.formulas:
+            return []
+        formula, neuron = self.formulas[name], self.network.neuron(name)
+        sign = formulas.sign(formula)
+        if sign and formulas.sign_says_all(formula, neuron):
+            if sign == spelling.name(sign) or sign in formulas.SIGNS.values():
+                return [sign]
+        words = Legible().write(formula)
+        if '"' in words or "=" in words:  # a line break could fall inside a name, or before ==
+            return [words]
+        return textwrap.wrap(words, formulas.WIDTH, break_long_words=False, break_on_hyphens=False)
 
     def _result(self, value: Number | float) -> str:
         return f"= {brief(value, self.options.digits, as_places=True)}"
@@ -159,7 +179,7 @@ class _Graph:
     def _bias_mode(self, neuron: Neuron) -> str:
         """A constant node could not tell a threshold, nor a missing bias, from a bias."""
         mode = self.options.show_bias or ("node" if self.is_classroom else "label")
-        if neuron.column in self.unlabelled:
+        if neuron.column in self.unlabelled or neuron.name in self.formulas:
             return "none"
         if mode == "node" and (neuron.shows_threshold or not neuron.has_bias):
             return "label"
@@ -170,6 +190,13 @@ class _Graph:
         alike: dict[str, list[str]] = {}
         for neuron in self.neurons:
             target = quoted(neuron.name)
+            if neuron.name in self.formulas:  # its edges are in the order of its operands
+                named = names_in(self.formulas[neuron.name])
+                lines = [
+                    f"{quoted(source)} -> {target}" for source in named if source in self.shown
+                ]
+                alike.setdefault(self._pen(neuron, None), []).extend(lines)
+                continue
             if self.is_classroom:
                 target = self._spare(f"sum of {neuron.name}")
                 yield self._sum(neuron, target)
@@ -235,12 +262,29 @@ class _Graph:
         if self.options.show_weights == "value" and self.network.params:
             yield "names"
 
+    def _for_formulas(self) -> Iterator[str]:
+        network, write = self.network, spelling.SourceNotation().write
+        for call, body in Written(network).functions():
+            yield f"function {write(call)} = {write(body)}"
+        named = {name: None for neuron in network.neurons for name in neuron.named_in_formula()}
+        for name in named:
+            if name not in network.named or self.labels.hides_values:
+                yield f"param {write(Variable(name))}"
+        # Only a default can give a look to the edges of an equation.
+        looks = {own for name in self.formulas for own in network.neuron(name).edge_looks}
+        if len(looks) == 1:
+            (own,) = looks
+            for key, words in (("label", own.label), ("color", own.color)):
+                if words is not None:
+                    yield f"edge [{key}={spelling.text(words)}]"
+
     def _statements(self) -> Iterator[str]:
         network = self.network
         for first, _, last in network.generic:
             yield f"{spelling.name(first)}..{spelling.name(last)}"
         for group in network.onehot_groups:
             yield f"{', '.join(map(spelling.name, group))} [values=onehot]"
+        yield from self._for_formulas()
         if any(self._omitted()):  # what the net must compute would give an exercise away
             return
         # The labels hold the values. Only an order of their own, and unused names, need a line.

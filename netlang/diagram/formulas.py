@@ -27,12 +27,25 @@ IN_ANY_ORDER = ("+", "*", "min", "max")
 _RAISED = str.maketrans("0123456789", markup.HIGH[:10])
 
 
-def of(neuron: Neuron) -> Formula | None:
-    """All that a formula node computes, with any activation around it."""
-    if neuron.formula is None or neuron.activation in (None, ACTIVATIONS["linear"]):
-        return neuron.formula
-    assert neuron.activation is not None
-    return neuron.activation.function(neuron.formula)
+def of(network: Network) -> dict[str, Formula]:
+    """All that each formula node computes. Among such nodes, `e = exp(q)` is drawn as one too."""
+    found: dict[str, Formula] = {}
+    if all(neuron.formula is None for neuron in network.neurons):
+        return found
+    for neuron in network.neurons:
+        kind, formula = neuron.activation, neuron.formula
+        if formula is not None:
+            if kind is not None and kind != ACTIVATIONS["linear"]:
+                formula = kind.function(formula)
+            found[neuron.name] = formula
+        elif kind is not None and kind.slope in (None, 0) and _only_applies(neuron):
+            found[neuron.name] = kind.function(Variable(neuron.sources[0]))
+    return found
+
+
+def _only_applies(neuron: Neuron) -> bool:
+    """Whether it passes one source through its activation, and does no more."""
+    return neuron.weights == (1,) and not (neuron.has_bias or neuron.softmax or neuron.edge_looks)
 
 
 def sign(formula: Formula) -> str | None:

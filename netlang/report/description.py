@@ -7,8 +7,18 @@ from netlang.analysis.pieces import Piece, pieces
 from netlang.analysis.size import size
 from netlang.document.notation import Unicode, linear_sum, total
 from netlang.document.numbers import as_number, in_full, significant
-from netlang.document.tree import Block, Bullets, Data, Document, Equation, Equations, Inline
-from netlang.document.tree import Maths, Paragraph, Table
+from netlang.document.tree import (
+    Block,
+    Bullets,
+    Data,
+    Document,
+    Equation,
+    Equations,
+    Inline,
+    Maths,
+    Paragraph,
+    Table,
+)
 from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
@@ -19,6 +29,7 @@ from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt_command
 from netlang.report.base import Report
 from netlang.report.equations import Typeset, Written
+from netlang.report.matrices import layer_matrices, layers_of
 from netlang.report.symbols import Symbols
 from netlang.write import spelling
 
@@ -31,6 +42,8 @@ class Description(Report):
 
     def __init__(self, network: Network, matrix: bool) -> None:
         self._network, self._as_matrices = network, matrix
+        if matrix:
+            layers_of(network)  # to refuse now, and not when it is printed
         self._size, self._symbols = size(network), Symbols(network)
         self.shape = [count if isinstance(count, int) else None for count in self._size.shape]
         self.weights, self.biases = self._size.weights, self._size.biases
@@ -74,7 +87,7 @@ class Description(Report):
         yield Paragraph(self._count())
         if self._numbers <= MOST_WRITTEN:
             if self._as_matrices:
-                yield from MATRICES
+                yield from layer_matrices(self._network, digits)
             elif as_source:
                 yield Written(self._network).code()
             else:
@@ -90,9 +103,7 @@ class Description(Report):
 
     def _count(self) -> Inline:
         found = self._size
-        shape = "-".join(
-            Unicode().operand(count, Binding.ATOM) for count in found.shape
-        )
+        shape = "-".join(Unicode().operand(count, Binding.ATOM) for count in found.shape)
         kind = "sketch" if self._network.is_sketch else "net"
         counts = []
         if found.weight_terms or not found.in_formulas:

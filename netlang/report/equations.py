@@ -49,7 +49,7 @@ class Written:
         for neuron in network.neurons:
             lines.append(f"{write(self.node(neuron.name))} = {write(self.right_side(neuron))}")
             if slope := _own_slope(neuron):
-                lines[-1] += f"; {write(self.node(neuron.name))} [slope={slope}]"
+                lines[-1] += f" [slope={slope}]"
         return Code("\n".join(lines))
 
     def functions(self) -> list[tuple[Formula, Formula]]:

@@ -31,8 +31,10 @@ class Labels:
         # In a bare sketch a '?' on every edge would say nothing.
         self.is_bare = all(weight is None for n in network.neurons for weight in n.weights)
 
-    def node(self, name: str, value: str | None, shows_bias: bool) -> Attributes:
-        """The label has a line each for the name, the value, the activation and the bias."""
+    def node(
+        self, name: str, value: str | None, shows_bias: bool, formula: list[str]
+    ) -> Attributes:
+        """The label has lines for the name, the value, and the activation and bias or a formula."""
         node = self.network.node(name)
         attributes = look(node.look, name)
         lines = [attributes["label"]]
@@ -41,7 +43,11 @@ class Labels:
         if value:
             lines.append(value)
         if isinstance(node, Neuron):
-            lines += filter(None, [_activation(node), self._bias(node) if shows_bias else None])
+            if formula:
+                lines += [*formula, *self._named_numbers(node)]
+                attributes |= _of_formula_node(node)
+            else:
+                lines += filter(None, [_activation(node), self._bias(node) if shows_bias else None])
             if node.part is not None:
                 attributes["part"] = node.part
         elif node.values != (0, 1):
@@ -67,6 +73,15 @@ class Labels:
         elif mode != "name" and (weight is not None or not (parts or self.is_bare)):
             parts.append(self._number(slot, weight))
         return attributes | {"label": " = ".join(parts)} if parts else attributes
+
+    def _named_numbers(self, neuron: Neuron) -> list[str]:
+        known = [name for name in neuron.named_in_formula() if name in self.network.named]
+        if self.hides_values:
+            return []
+        return [
+            f"{shown_name(spelling.name(name))} = {spelling.value(self.network.named[name])}"
+            for name in known
+        ]
 
     def _bias(self, neuron: Neuron) -> str | None:
         has_unknowns = any(self.network.resolve(weight) is None for weight in neuron.weights)
@@ -96,10 +111,20 @@ class Labels:
         return f"{word} = {spelling.value(number)}"
 
 
+def _of_formula_node(neuron: Neuron) -> Attributes:
+    """With what its formula cannot say."""
+    attributes, kind = {"class": "formula"}, neuron.activation
+    if neuron.softmax:
+        attributes["activation"] = "softmax"
+    if kind and kind.slope is not None and kind != ACTIVATIONS[kind.name]:
+        attributes["slope"] = spelling.value(kind.slope)
+    return attributes
+
+
 def _activation(neuron: Neuron) -> str | None:
     kind = neuron.activation
     if kind is None:
         return None
-    if kind == ACTIVATIONS[kind.name]:
+    if kind == ACTIVATIONS.get(kind.name) or kind.slope is None:
         return kind.name
     return f"{kind.name}({spelling.value(kind.slope)})"

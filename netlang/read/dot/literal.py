@@ -8,7 +8,7 @@ from netlang.errors import Diagnostic, Span, error
 from netlang.ir.network import Symbol, Value, negate
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
-from netlang.read.dot import labels, pruning, text
+from netlang.read.dot import formulas, labels, pruning, text
 from netlang.read.dot.graph import Edge, Graph, Id, Node, Settings, setting
 from netlang.read.dot.units import attribute
 from netlang.read.dot.weights import edge_label
@@ -39,6 +39,7 @@ class _Reader:
         self.params: dict[str, st.Param] = {}
         # The nodes that have a class of netlang's are only there for the eye.
         self.roles = {id: setting(node.own, "class") for id, node in graph.nodes.items()}
+        self.into_formulas = {id: list[str]() for id in self.roles if self.roles[id] == "formula"}
         self.nodes = {
             id: _name(node.id)
             for id, node in graph.nodes.items()
@@ -47,7 +48,7 @@ class _Reader:
 
     def statements(self) -> Iterator[st.Statement]:
         given = {id: list(self._attributes(self.graph.nodes[id])) for id in self.nodes}
-        edges = list(self._edges(given))
+        edges = [*self._edges(given), *self._equations()]
         yield from self._layers(given)
         yield from (st.Nodes((self.nodes[id],), tuple(given[id])) for id in self.nodes)
         yield from edges
@@ -93,7 +94,7 @@ class _Reader:
             first, *lines = _lines(label, node.id.text)
             yield from _label(own, self.nodes[node.id.text].text, first)
             for line in map(str.strip, lines):
-                if line and not line.startswith("="):  # which is the value on one row
+                if _says_something(line) and node.id.text not in self.into_formulas:
                     yield from self._line(line, label.span)
         yield from _color(own)
         for key, id in own.items():
@@ -101,6 +102,22 @@ class _Reader:
                 yield attribute(key, unescaped(id.text), id.span)
             elif key in _NUMBERS:
                 yield attribute(key, parse(unescaped(id.text), "value", id.span).value, id.span)
+
+    def _equations(self) -> Iterator[st.Equation]:
+        names = {name.text for name in self.nodes.values()}
+        for id, sources in self.into_formulas.items():
+            label, words = self.graph.nodes[id].own.get("label"), []
+            span = label.span if label else self.graph.nodes[id].id.span
+            for line in map(str.strip, _lines(label, id)[1:] if label else []):
+                if formulas.NAMED_NUMBER.fullmatch(line):
+                    self._number(line, span)
+                elif _says_something(line):
+                    words.append(line)
+            if not words:
+                raise error("this node has no formula", span, 'put it under the name: "q\\nx + y"')
+            equation = formulas.equation(self.nodes[id], " ".join(words), sources, span)
+            formulas.check_edges(equation, sources, names, span)
+            yield equation
 
     def _line(self, line: str, span: Span) -> Iterator[st.Attribute]:
         if line == "no bias":
@@ -127,7 +144,12 @@ class _Reader:
             if target not in self.nodes or self.roles[edge.source] in ("caption", "gap"):
                 raise error("this edge does not join two of the net's nodes", edge.span)
             weight, look = self._weight(edge)
-            if self.roles[edge.source] == "constant":
+            if target in self.into_formulas:
+                if weight is not None or edge.source not in self.nodes:
+                    hint = "write the number in the formula"
+                    raise error("an edge into a formula has no weight", edge.span, hint)
+                self.into_formulas[target].append(self.nodes[edge.source].text)
+            elif self.roles[edge.source] == "constant":
                 bias = weight if _constant(self.graph.nodes[edge.source]) == 1 else negate(weight)
                 given[target].append(attribute("bias", bias, edge.span))
             else:
@@ -135,7 +157,7 @@ class _Reader:
                 chain = (self.nodes[edge.source],), (self.nodes[target],)
                 yield st.Edges(chain, attributes, edge.span)
         if "biases" in setting(self.settings, "omits"):
-            for id in {edge.target for edge in edges} & given.keys():
+            for id in {edge.target for edge in edges} & (given.keys() - self.into_formulas.keys()):
                 if not any(a.name in ("bias", "threshold") for a in given[id]):
                     given[id].append(st.Attribute("bias", None))
 
@@ -178,6 +200,11 @@ class _Reader:
             raise error(f"'{words[:40]}' is not a number", span, hint)
         found: Value = value
         return found
+
+
+def _says_something(line: str) -> bool:
+    """A line such as `= 1` is only the value on one row."""
+    return bool(line) and not line.startswith("=")
 
 
 def _name(id: Id) -> st.Name:
