@@ -20,8 +20,8 @@ class Search:
     def __init__(self, inputs: Sequence[str]) -> None:
         self.inputs = [Variable(name) for name in inputs]
         self.rows = range(2 ** len(inputs))
-        self.all = 2 ** len(self.rows) - 1
-        self.strides = [2**power for power in reversed(range(len(inputs)))]
+        self.all = (1 << len(self.rows)) - 1
+        self.strides = [1 << power for power in reversed(range(len(inputs)))]
         self.columns = [sum(1 << r for r in self.rows if r & stride) for stride in self.strides]
         self.terms = [_Term(self.all, frozenset())]
         for i, column in enumerate(self.columns):

@@ -76,8 +76,9 @@ class _Walk:
     def neuron(self, neuron: CompleteNeuron, scope: Mapping[str, Piecewise]) -> Piecewise:
         if neuron.formula is None:
             sources = [scope[source] for source in neuron.sources]
+            weights = [Fraction(weight) for weight in neuron.weights]
             self._spend(sources)
-            total = weighted_sum([*map(Fraction, neuron.weights)], sources, Fraction(neuron.bias))
+            total = weighted_sum(weights, sources, Fraction(neuron.bias))
         else:
             total = self._formula(neuron.formula, scope)
         return self._call(neuron.activation.function, [total])

@@ -144,9 +144,9 @@ class _Graph:
             return []
         formula, neuron = self.formulas[name], self.network.neuron(name)
         sign = formulas.sign(formula)
-        if sign and formulas.sign_says_all(formula, neuron):
-            if sign == spelling.name(sign) or sign in formulas.SIGNS.values():
-                return [sign]
+        is_readable = sign in formulas.SIGNS.values() or (sign and sign == spelling.name(sign))
+        if sign and is_readable and formulas.sign_says_all(formula, neuron):
+            return [sign]
         words = Legible().write(formula)
         if '"' in words or "=" in words:  # a line break could fall inside a name, or before ==
             return [words]

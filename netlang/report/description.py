@@ -38,7 +38,7 @@ MOST_PRODUCTS = 2_000_000  # of a weight and a value, in one analysis: about a s
 
 
 class Description(Report):
-    """`logic`, `affine` and `pieces` each have an entry for the outputs that they apply to."""
+    """`logic`, `affine` and `linear_pieces` have an entry for each output that they apply to."""
 
     def __init__(self, network: Network, matrix: bool) -> None:
         self._network, self._as_matrices = network, matrix
@@ -50,7 +50,7 @@ class Description(Report):
         self._numbers = sum(len(neuron.sources) + 1 for neuron in network.neurons)
         self._logic: dict[str, logic.Logic] = {}
         self.affine: dict[str, affine.Affine] = {}
-        self.pieces: dict[str, list[Piece]] = {}
+        self.linear_pieces: dict[str, list[Piece]] = {}
         if self._numbers > MOST_WRITTEN:
             self._leave_out("the equations", f"{spelt_command('convert')} writes every number")
         if not network.is_sketch:
@@ -61,7 +61,7 @@ class Description(Report):
     def _analyse(self) -> None:
         network, net = self._network, complete(self._network)
         if len(network.inputs) == 1:
-            self.pieces = pieces(net)
+            self.linear_pieces = pieces(net)
         if affine.is_linear(net):
             if self._numbers * len(network.outputs) <= MOST_PRODUCTS:
                 self.affine = affine.collapsed(net)
@@ -98,7 +98,7 @@ class Description(Report):
             yield Paragraph("It is linear, and collapses to:")
             yield Equations([self._collapsed(name, digits) for name in self.affine])
         else:
-            for name in self.pieces:
+            for name in self.linear_pieces:
                 yield from self._in_pieces(name, digits)
 
     def _count(self) -> Inline:
@@ -147,7 +147,7 @@ class Description(Report):
         return Equation(self._symbols.node(name), [("=" if is_exact else "≈", side)])
 
     def _in_pieces(self, name: str, digits: int) -> Iterator[Block]:
-        found = self.pieces[name]
+        found = self.linear_pieces[name]
         x, y = self._symbols.node(self._network.input_names[0]), self._symbols.node(name)
         words: list[Inline] = [y, f" has {counted(len(found), 'linear piece')}"]
         numbers = (n for piece in found for n in (piece.start or 0, *piece.line))
@@ -176,8 +176,8 @@ class Description(Report):
             data["logic"] = self.logic
         if self.affine:
             data["affine"] = {name: found._asdict() for name, found in self.affine.items()}
-        if self.pieces:
-            data["pieces"] = {name: list(map(_entry, found)) for name, found in self.pieces.items()}
+        if self.linear_pieces:
+            data["pieces"] = {name: list(map(_entry, found)) for name, found in self.linear_pieces.items()}
         return data
 
 

@@ -48,10 +48,12 @@ class _Reader:
 
     def statements(self) -> Iterator[st.Statement]:
         given = {id: list(self._attributes(self.graph.nodes[id])) for id in self.nodes}
-        edges = [*self._edges(given), *self._equations()]
+        edges = list(self._edges(given))
+        equations = list(self._equations())
         yield from self._layers(given)
         yield from (st.Nodes((self.nodes[id],), tuple(given[id])) for id in self.nodes)
         yield from edges
+        yield from equations
         for title in _label(self.settings, ""):
             yield st.Title(str(title.value), title.span)
         if extra := self.settings.get("statements"):
