@@ -19,8 +19,9 @@ from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run
 from netlang.maths.arithmetic import Real
-from netlang.options.computing import CheckOptions, TableOptions
+from netlang.options.computing import CheckOptions, MatrixOptions, TableOptions
 from netlang.options.data import ColumnOptions
+from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
 from netlang.options.kinds import PATH, SETTINGS, TEXTS
@@ -40,8 +41,11 @@ if TYPE_CHECKING:
     from netlang.batch.predict import Predictor
     from netlang.batch.program import Program
     from netlang.diagram.figure import Figure
+    from netlang.ir.layers import Arrays
     from netlang.plot.chart import Chart
     from netlang.report.check import Check
+    from netlang.report.description import Description
+    from netlang.report.matrix_trace import DataTrace
     from netlang.report.predictions import Predictions
     from netlang.report.solution import Count, Solution
     from netlang.report.table import Table
@@ -149,9 +153,21 @@ class Net:
         """One row with every neuron's sum and value. Prints as the outputs."""
         return Outputs(self._evaluation(input))
 
-    def trace(self, input: read.Row) -> Trace:
+    @keywords(MatrixOptions)
+    def trace(self, input: read.Row, options: MatrixOptions) -> Trace:
         """As `evaluate`, but prints as the worked solution."""
+        if options.matrix:
+            from netlang.report.matrix_trace import MatrixTrace
+
+            return MatrixTrace(self._evaluation(input))
         return Trace(self._evaluation(input))
+
+    @keywords(ColumnOptions)
+    def trace_data(self, data: Any, options: ColumnOptions) -> "DataTrace":
+        """The worked solution in matrices, with a column for each row of a file or a frame."""
+        from netlang.report.matrix_trace import DataTrace
+
+        return DataTrace(self._complete, data, options)
 
     def _evaluation(self, input: read.Row) -> Evaluation:
         return forward(self._complete, read_row(input, self._network))
@@ -195,6 +211,13 @@ class Net:
 
         return Check(self._network, check(self._program), self._program.notes)
 
+    @keywords(DescribeOptions)
+    def describe(self, options: DescribeOptions) -> "Description":
+        """What the net is: its size, its equations, and the function that it computes."""
+        from netlang.report.description import Description
+
+        return Description(self._network, options.matrix)
+
     # Learning
 
     @keywords(SolveOptions)
@@ -230,6 +253,12 @@ class Net:
         return plot(self._network, options)
 
     # Writing
+
+    def to_layers(self) -> "Arrays":
+        """The weights, biases and activations that `from_layers` takes, a row for each neuron."""
+        from netlang.ir.layers import arrays
+
+        return arrays(self._complete)
 
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file."""

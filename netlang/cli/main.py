@@ -17,6 +17,7 @@ COMMANDS = {
     "run": "compute",
     "table": "compute",
     "check": "check",
+    "describe": "describe",
     "draw": "figures",
     "plot": "figures",
     "solve": "solve",

@@ -149,6 +149,14 @@ class NetBlock:
         taken = {name: value for name, value in given.items() if name in declared}
         if "data" in taken:
             taken["data"] = self._path("data")
+        if view == "trace" and "data" in taken and taken.get("matrix") and "input" not in taken:
+            del taken["matrix"]
+            traced = self.net.trace_data(**taken)
+            self._note(traced.notes())
+            return Result(traced, self._header.read(RoundingOptions).digits)
+        if view == "trace":  # of one row, so any data is another view's
+            self._header.refuse_unless_taken_elsewhere(view, DataOptions.declared)
+            taken = {name: taken[name] for name in taken if name not in DataOptions.declared}
         if view in ("trace", "run") and "input" not in taken:
             hint = "add a line such as: //| input: 0,1"
             raise error(f"a {view} needs a row of inputs", hint=hint)
@@ -159,7 +167,7 @@ class NetBlock:
             limits.SHOWN_ROWS.check(len(report))
         elif view == "train" and not report:
             raise Failure(report.notes()[-1])
-        elif view in ("diagram", "plot", "solve"):
+        elif view in ("diagram", "plot", "solve", "describe"):
             self._note(report.notes())
         if learnt := getattr(report, "net", None):  # what follows shows the net that was found
             self.net, self._text = learnt, ""

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from netlang.errors import NetlangError, Source, Span, error, one_of
-from netlang.options.computing import RoundingOptions, RowOptions, TableOptions
+from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
+from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import TEXTS
@@ -29,8 +30,9 @@ VIEWS = {
     "diagram": View("draw", DrawOptions),
     "plot": View("plot", PlotOptions),
     "table": View("table", TableOptions),
-    "trace": View("trace", RowOptions),
+    "trace": View("trace", TraceOptions),
     "run": View("evaluate", RowOptions),
+    "describe": View("describe", DescribeOptions),
     "solve": View("solve", SolveOptions),
     "train": View("train", TrainOptions),
 }
@@ -90,6 +92,12 @@ class Header:
         for name in names:
             if self.given.get(name, False) is not False:
                 raise error(f"'{dashed(name)}' {why}", self.spans[name], hint)
+
+    def refuse_unless_taken_elsewhere(self, view: str, names: Iterable[str]) -> None:
+        others = [VIEWS[word].record for word in self.show + self.solution if word != view]
+        unused = [name for name in names if not any(name in other.declared for other in others)]
+        hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
+        self.refuse(unused, f"does not go with this {view}", hint)
 
     def _add(self, line: str, span: Span) -> None:
         word, colon, text = (part.strip() for part in line.partition(":"))
