@@ -16,6 +16,7 @@ from netlang.errors import Source, Span, did_you_mean, error, listing
 from netlang.options.hosts import spelt
 
 PathLike = str | os.PathLike[str]
+CODE = ("python", "numpy", "torch")  # the formats that share the ending .py
 
 
 @contextmanager
@@ -107,8 +108,9 @@ def net_format(path: PathLike, format: str | None, endings: Mapping[str, str]) -
     if format is None:
         return format_by_ending(path, endings)
     named = endings.get(Path(path).suffix.lower())
-    if named and format.lower() in endings.values() and format.lower() != named:
-        hint = f"call it {Path(path).with_suffix('.' + format.lower())}, or leave the format out"
+    ending = ".py" if format.lower() in CODE else f".{format.lower()}"
+    if named and endings.get(ending, named) != named:
+        hint = f"call it {Path(path).with_suffix(ending)}, or leave the format out"
         raise error(f"'{path}' would be read as {named}, so it cannot hold {format}", hint=hint)
     return format
 

@@ -14,9 +14,14 @@ from netlang.options.writing import ConvertOptions
 from netlang.read.formats import Opener
 
 
-@flags.command(flags.file(), options=ConvertOptions, reading=ReadOptions, formats="net yaml onnx")
+@flags.command(
+    flags.file(),
+    options=ConvertOptions,
+    reading=ReadOptions,
+    formats="net yaml onnx python numpy torch",
+)
 def convert(file: str, options: ConvertOptions, reading: ReadOptions, output: Output) -> None:
-    """Write the file's nets in another format."""
+    """Write the file's nets in another format, or as code."""
     opener = Opener()
     if reading.net is None:
         *others, last = loading.all_opened(opener, file, reading)
@@ -38,8 +43,9 @@ def _emit(nets: list[Net], options: ConvertOptions, output: Output) -> None:
     format = output.format or "net"
     if output.path:
         format = files.net_format(output.path, output.format, SAVED)
-    if format == "onnx" and len(nets) > 1:
-        message = f"an ONNX file holds one net, so this is the last, '{nets[-1].name}'"
+    if format not in ("net", "yaml") and len(nets) > 1:
+        kind = "an ONNX file" if format == "onnx" else "the code"
+        message = f"{kind} holds one net, so this is the last, '{nets[-1].name}'"
         console.tell([note(message, hint="pick another with --net")])
         nets = nets[-1:]
     between = b"---\n" if format == "yaml" else b"\n"
