@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api.keywords import keywords
+from netlang.api.numbers import value_of
+from netlang.api.quick import Runner
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.data.row import read_row
@@ -18,7 +20,7 @@ from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run
-from netlang.maths.arithmetic import Real
+from netlang.maths.arithmetic import Real, real
 from netlang.options.computing import CheckOptions, MatrixOptions, TableOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.describing import DescribeOptions
@@ -50,7 +52,7 @@ if TYPE_CHECKING:
     from netlang.report.solution import Count, Solution
     from netlang.report.table import Table
 
-SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx"}
+SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx", ".py": "python"}
 
 
 class Net:
@@ -103,6 +105,11 @@ class Net:
             return self.draw().format("svg")
         return None
 
+    def get(self, name: str) -> Real | None:
+        """A number, by a name that `set` takes: `get("h1.x1")`. An unknown one is None."""
+        number = value_of(self._network, name)
+        return None if number is None else real(number)
+
     # Changed copies
 
     def set(self, values: str | Mapping[str, Any] | None = None, /, **named: Any) -> "Net":
@@ -133,6 +140,10 @@ class Net:
         return complete(self._network)
 
     @cached_property
+    def _runner(self) -> Runner:
+        return Runner(self._complete)
+
+    @cached_property
     def _program(self) -> "Program":
         from netlang.batch.program import Program
 
@@ -147,7 +158,7 @@ class Net:
 
     def run(self, input: read.Row) -> dict[str, Real]:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
-        return self._evaluation(input).outputs
+        return self._runner.run(input)
 
     def evaluate(self, input: read.Row) -> Outputs:
         """One row with every neuron's sum and value. Prints as the outputs."""
@@ -261,8 +272,13 @@ class Net:
         return arrays(self._complete)
 
     def convert(self, format: str = "net") -> str:
-        """The net as the text of a `.net` or YAML file."""
-        if choose(format, ("net", "yaml"), "text format") == "yaml":
+        """The net as the text of a `.net` or YAML file, or as python, numpy or torch code."""
+        format = choose(format, ("net", "yaml", *files.CODE), "text format")
+        if format in files.CODE:
+            from netlang.write import code
+
+            return code.write(self._complete, format)
+        if format == "yaml":
             from netlang.write.yaml import write
         else:
             from netlang.write.net import write
@@ -270,11 +286,11 @@ class Net:
 
     @waiting("writing")
     def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
-        """The content of a `.net`, YAML or ONNX file."""
+        """The content of a `.net`, YAML, ONNX or Python file."""
         options = ConvertOptions(float32=float32)
-        if choose(format, ("net", "yaml", "onnx"), "format") != "onnx":
+        if choose(format, ("net", "yaml", "onnx", *files.CODE), "format") != "onnx":
             if options.float32:
-                hint = "the other formats keep numbers exact"
+                hint = "the other formats keep every digit"
                 raise error(f"{spelt('float32', True)} is for ONNX", hint=hint)
             return self.convert(format).encode()
         files.require("onnx", "writing ONNX")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import timing
 
-RACES = ["figures", "evaluation", "tables", "solve", "train", "notes"]
+RACES = ["figures", "evaluation", "tables", "solve", "train", "notes", "one_row"]
 
 
 def lines(name, folder):
