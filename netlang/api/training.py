@@ -66,7 +66,7 @@ class Training(Report, Generic[AnyNet]):
         from netlang.plot.learning import curve
 
         recipe = self._run.recipe
-        measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss} loss"
+        measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss_name}"
         return curve(self.losses, measure, ThemeOptions(theme=theme).theme)
 
     def animation(self, theme: str = "light") -> Picture:

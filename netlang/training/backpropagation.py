@@ -10,8 +10,12 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.calls import Call, backward_calls, formula_calls, forward_calls
-from netlang.interpreter.loss import CROSS_ENTROPY, Loss
+from netlang.errors import NetlangError
+from netlang.interpreter.loss import CROSS_ENTROPY, Loss, t
 from netlang.maths.calculus import derivative, is_at_kink
+from netlang.maths.formula import Formula, apply
+from netlang.maths.primitives import if_
+from netlang.training.domains import guard_calls, has_no_value
 from netlang.training.matrices import Matrices, Matrix
 
 ROUNDING = np.array(1e-12)  # a sum that is this share of its terms, or less, stands for 0
@@ -25,8 +29,8 @@ def judged(net: Matrices, asked: Collection[str]) -> list[str]:
 
 
 class Passes:
-    """Put a batch in `given`: the targets of the `judged` neurons, then the inputs. The `calls`
-    then fill `outputs`, and the net's gradient with the sum over the batch."""
+    """Put a batch in `given`: the targets of the `judged` neurons, the inputs and the features.
+    The `calls` then fill `outputs`, and the net's gradient with the sum over the batch."""
 
     def __init__(
         self, net: Matrices, judged: list[str], size: int, loss: Loss, has_gaps: bool
@@ -42,6 +46,7 @@ class Passes:
         self.feeding = set(fed)
         # In a chain each δ comes from one layer alone, so it need not be added up.
         self.is_chain = fed == [row for m in filter(self._feeds_on, net.matrices) for row in m.own]
+        self.is_chain &= all(m.layer.neurons[0].formula is None for m in net.matrices)
         self.output_rows = [net.row[name] for name in judged]
         self.outputs = _rows_of(self.values, self.output_rows)
 
@@ -55,7 +60,11 @@ class Passes:
             yield self.deltas.fill, (0,)
         for matrix, sources in reversed(layers):
             yield from self._deltas(matrix)
-            yield from self._backward(matrix, sources)
+            formula = matrix.layer.neurons[0].formula
+            if formula is None:
+                yield from self._backward(matrix, sources)
+            else:
+                yield from self._backward_through(formula, matrix)
         if not self.net.is_all_free:
             yield self.net.share, ()
 
@@ -67,13 +76,31 @@ class Passes:
 
     def _forward(self, matrix: Matrix, sources: Array, finds_ties: bool) -> Iterator[Call]:
         neuron, sums = matrix.layer.neurons[0], self.sums[matrix.rows]
-        if not _is_run(matrix.sources):
-            yield self.values.take, (np.array(matrix.sources), 0, sources)
-        yield matrix.weights.dot, (sources, sums)
-        if finds_ties and is_at_kink(neuron.activation.function.body, {"z": 0}):
-            yield from self._zero_ties(matrix, sources)
+        curve = neuron.activation.function.body
+        if neuron.formula is not None:
+            scope = self._scope(matrix)
+            yield from self._guard(has_no_value(neuron.formula), scope, matrix, "value")
+            yield from formula_calls(neuron.formula, scope, sums)
+        else:
+            if not _is_run(matrix.sources):
+                yield self.values.take, (np.array(matrix.sources), 0, sources)
+            yield matrix.weights.dot, (sources, sums)
+            if finds_ties and _bends_at_zero(curve):
+                yield from self._zero_ties(matrix, sources)
+        yield from self._guard(has_no_value(curve), {"z": sums}, matrix, "value")
         outputs = self.values[matrix.rows]
         yield from forward_calls(neuron.activation, bool(neuron.softmax), sums, outputs)
+
+    def _scope(self, matrix: Matrix) -> dict[str, Array]:
+        """A view for each name in a formula node's formula."""
+        named = enumerate(self.net.named_in(matrix.layer))
+        scope = {name: matrix.weights[:, i : i + 1] for i, name in named}
+        return scope | {name: self.values[self.net.row[name], None] for name in matrix.layer.sources}
+
+    def _guard(
+        self, test: Formula, arrays: dict[str, Array], matrix: Matrix, what: str
+    ) -> list[Call]:
+        return guard_calls(test, arrays, self.sums[matrix.rows], what, matrix.layer.names)
 
     def _zero_ties(self, matrix: Matrix, sources: Array) -> Iterator[Call]:
         """In floats 0.1 + 0.2 − 0.3 is above 0, which is the wrong side of a kink."""
@@ -96,6 +123,9 @@ class Passes:
         neuron = matrix.layer.neurons[0]
         z, a, delta = (array[matrix.rows] for array in (self.sums, self.values, self.deltas))
         times_slope = backward_calls(neuron.activation, bool(neuron.softmax), z, a, delta)
+        if not self.net.learning.isdisjoint(matrix.layer.names):
+            test = has_no_value(neuron.activation.prime)
+            yield from self._guard(test, {"z": z, "a": a}, matrix, "slope")
         if neuron.name not in self.judged:
             yield from times_slope
             return
@@ -109,6 +139,10 @@ class Passes:
             yield np.subtract, (a, targets, errors)
         else:
             slope = derivative(self.loss.formula, "o")
+            is_asked = apply("==", t, t)  # a gap is NaN
+            for what, formula in (("loss", self.loss.formula), ("slope of the loss", slope)):
+                test = if_(is_asked, has_no_value(formula), 0)
+                yield from self._guard(test, {"t": targets, "o": a}, matrix, what)
             yield from formula_calls(slope, {"t": targets, "o": a}, errors)
         if self.has_gaps:
             is_gap = np.empty(targets.shape, bool)
@@ -130,11 +164,35 @@ class Passes:
         else:
             yield self._pass_back, (np.array(matrix.sources), matrix.weights.T, delta)
 
+    def _backward_through(self, formula: Formula, matrix: Matrix) -> Iterator[Call]:
+        """∂E/∂x = δ·∂z/∂x, for each name x in the formula that has something to learn."""
+        scope, delta = self._scope(matrix), self.deltas[matrix.rows]
+        named, share = self.net.named_in(matrix.layer), np.empty_like(delta)
+        for name in scope:
+            if name not in self.net.free and name not in self.net.learning:
+                continue
+            slope = derivative(formula, name)
+            yield from self._guard(has_no_value(slope), scope, matrix, "slope")
+            yield from formula_calls(slope, scope, share)
+            yield np.multiply, (share, delta, share)
+            if name in named:
+                yield np.add.reduce, (share, 1, None, matrix.gradient[:, named.index(name)])
+            else:
+                row = self.deltas[self.net.row[name], None]
+                yield np.add, (row, share, row)
+
     def _pass_back(self, rows: Array, transposed: Array, delta: Array) -> None:
         if self.is_chain:
             self.deltas[rows] = transposed @ delta
         else:
             self.deltas[rows] += transposed @ delta
+
+
+def _bends_at_zero(curve: Formula) -> bool:
+    try:
+        return is_at_kink(curve, {"z": 0})
+    except NetlangError:  # it has no value there, which is as important to notice
+        return True
 
 
 def _is_run(rows: list[int]) -> bool:

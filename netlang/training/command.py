@@ -10,6 +10,7 @@ from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.training import notes
 from netlang.training.descent import Descent
+from netlang.training.domains import NoValue, explained
 from netlang.training.history import History
 from netlang.training.perceptron import Perceptron
 from netlang.training.recipe import Recipe, recipe_for, started
@@ -50,6 +51,7 @@ def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dat
 
 def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> History:
     scaling = Scaling(network, rows, recipe.frozen) if scale else None
+    raw = rows
     if scaling:
         network, rows = scaling.network(network, back=False), scaling.data(rows)
 
@@ -58,12 +60,15 @@ def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> Hist
             return found
         return scaling.network(found, back=True, rounds=not recipe.is_perceptron)
 
+    def explain(fault: NoValue, found: Network, row: int, steps: int) -> Exception:
+        return explained(fault, unscaled(found), raw.exact_row(row), steps)
+
     network = started(network, recipe.seed, recipe.is_perceptron)
     if recipe.is_perceptron:
         history = Perceptron(network, rows.examples(), recipe).train()
     else:
         is_done = None if recipe.has_data else lambda found: meets_expectations(unscaled(found))
-        history = Descent(network, rows, recipe).train(is_done)
+        history = Descent(network, rows, recipe, explain).train(is_done)
     network_at = history.network_at
     history.network_at = lambda state: unscaled(network_at(state))
     return history

@@ -12,9 +12,10 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.calls import Call, formula_calls, run
+from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
 from netlang.errors import error
-from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES, o, t
+from netlang.interpreter.loss import CROSS_ENTROPY, o, t
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.formula import Variable, substituted
@@ -23,6 +24,7 @@ from netlang.maths.simplify import simplified
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
+from netlang.training.domains import NoValue
 from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
@@ -36,6 +38,9 @@ TINY = Decimal("1e-300")  # keeps a logarithm finite
 # ties ends with the first epoch after this many updates that meets none.
 EXACT_STEPS = 200
 
+# Words a fault, given the net at that time, the row, and the number of updates so far.
+Explain = Callable[[NoValue, Network, int, int], Exception]
+
 
 class Batch(NamedTuple):
     """Views of an epoch's arrays, and the update that reads one and fills the other."""
@@ -47,14 +52,17 @@ class Batch(NamedTuple):
 
 
 class Descent:
-    def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
-        self.network, self.data, self.recipe = network, data, recipe
-        self.net = net = Matrices(complete(network), recipe.frozen)
-        self.judged, self.loss = judged(net, data.targets), LOSSES[recipe.loss]
+    def __init__(self, network: Network, data: Dataset, recipe: Recipe, explain: Explain) -> None:
+        self.network, self.data, self.recipe, self.explain = network, data, recipe, explain
+        self.net = net = Matrices(complete(network), recipe.frozen, data.targets)
+        self.judged, self.loss = judged(net, data.targets), recipe.loss
         gaps = np.full(len(data.floats), np.nan)
         targets = np.array([data.targets.get(name, gaps) for name in self.judged])
         self.has_gaps = bool(np.isnan(targets).any())
-        self.given = np.ascontiguousarray(np.vstack([targets, data.floats.T]))
+        given = [targets, data.floats.T]
+        if net.features:
+            given.append(outputs_of(network, net.features, data.floats).T)
+        self.given = np.ascontiguousarray(np.vstack(given))
         self.start = net.by_parameter(net.weights)
         # The update rule's variables. The step Δ overwrites the gradient, which has done its job.
         self.state = defaultdict[str, Array](lambda: np.zeros_like(net.weights))
@@ -84,12 +92,13 @@ class Descent:
                         break
                 loss = self._epoch(order, history)
                 history.losses.append(loss)
-                if not loss < 1e12 * (1 + history.losses[0]):
+                if not abs(loss) < 1e12 * (1 + abs(history.losses[0])):
                     raise self._divergence(epoch + 1)
                 advance(1)
                 if not recipe.is_open_ended:
                     continue
-                if epoch == 0 or loss < best - PROGRESS * (best if is_done else history.losses[0]):
+                least_gain = PROGRESS * abs(best if is_done else history.losses[0])
+                if epoch == 0 or loss < best - least_gain:
                     best, best_epoch, best_step = loss, epoch, history.steps
                 if epoch > best_epoch + 10 and history.steps > best_step + PATIENCE:
                     history.obstacle = "settled"
@@ -108,6 +117,11 @@ class Descent:
         hint = f"try {lower}, or {spelt('scale', True)} if the inputs are large"
         return error(f"the weights grew without bound in epoch {epoch:,}", hint=hint)
 
+    def _no_value(self, fault: NoValue, row: int, steps: int) -> Exception:
+        if not np.isfinite(self.net.weights).all():
+            return self._divergence(steps // len(self._batches) + 1)
+        return self.explain(fault, self.network_at(self.net.weights), row, steps)
+
     def _epoch(self, order: Array, history: History) -> float:
         """The mean loss, with each example's taken as it was met."""
         if len(order) != len(self._order):
@@ -118,7 +132,11 @@ class Descent:
         to_trace = self.most_traced - len(self.checkpoints)
         for step, (given, outputs, passes, calls) in enumerate(self._batches):
             passes.given[:] = given
-            run(calls)
+            try:
+                run(calls)
+            except NoValue as fault:
+                row = order[step * self.recipe.batch + fault.example]
+                raise self._no_value(fault, row, history.steps + step) from None
             outputs[:] = passes.outputs
             if step < to_trace:
                 rows = order[step * self.recipe.batch :][: self.recipe.batch].tolist()

@@ -2,6 +2,7 @@
 
 from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic, counted, listing, note
+from netlang.interpreter.loss import SQUARED
 from netlang.maths.numbers import spell
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
@@ -19,8 +20,8 @@ def before(rows: Dataset, recipe: Recipe, options: TrainOptions) -> list[Diagnos
         change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
         plan = [f"the perceptron rule, w += {change} on a mistake"]
     else:
-        formula = " ½Σ(t − o)²" if recipe.loss == "squared" else ""
-        plan = ["backpropagation", f"{recipe.loss} loss{formula}"]
+        formula = " ½Σ(t − o)²" if recipe.loss == SQUARED else ""
+        plan = ["backpropagation", f"{recipe.loss_name}{formula}"]
     plan.append(f"rate {spell(recipe.rate)}")
     if recipe.momentum:
         plan.append(f"momentum {recipe.momentum}")

@@ -11,7 +11,8 @@ import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.builder import settings
-from netlang.errors import error
+from netlang.errors import error, listing
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Variable
@@ -21,6 +22,7 @@ from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
+from netlang.training.flow import numbers_of, require_gradient
 from netlang.training.suitability import is_perceptron
 
 
@@ -29,7 +31,7 @@ class Recipe(NamedTuple):
     has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
-    loss: str
+    loss: Loss
     shuffle: bool
     momentum: float = 0.0
     batch: int = 1
@@ -42,6 +44,11 @@ class Recipe(NamedTuple):
     @property
     def is_open_ended(self) -> bool:
         return self.steps is None and self.epochs is None
+
+    @property
+    def loss_name(self) -> str:
+        name = self.loss.name
+        return f"{name} loss" if self.loss in (SQUARED, CROSS_ENTROPY) else f"loss {name}"
 
     def update_rule(self) -> dict[str, Formula]:
         """How gradient descent moves a weight w, given its gradient g: assignments, in order.
@@ -75,21 +82,24 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
             message = f"this net learns by {rule}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
     is_softmax = all(network.neuron(name).softmax for name in network.outputs)
-    loss = options.loss or ("cross-entropy" if is_softmax else "squared")
+    loss = options.loss or (CROSS_ENTROPY if is_softmax else SQUARED)
+    held = frozen(network, names(options.freeze))
+    if not by_perceptron:
+        require_gradient(network, held)
     as_given = ("momentum", "batch", "update", "steps", "epochs", "seed", "trace")
     given = {name: getattr(options, name) for name in as_given}
     return Recipe(
         is_perceptron=by_perceptron,
         has_data=has_data,
         rate=options.rate or usual_rate({activation_of(network, n) for n in network.neurons}, loss),
-        frozen=frozen(network, names(options.freeze)),
+        frozen=held,
         loss=loss,
         shuffle=has_data if options.shuffle is None else options.shuffle,
         **{name: value for name, value in given.items() if value is not None},
     )
 
 
-def usual_rate(activations: set[Activation], loss: str) -> Decimal:
+def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:
     """An output with no bound needs short steps. A sigmoid's slope of ¼ can take long ones."""
     if not all(kind.squashes or kind.is_threshold for kind in activations):
         return Decimal("0.02")
@@ -97,7 +107,7 @@ def usual_rate(activations: set[Activation], loss: str) -> Decimal:
         kind.squashes and evaluate(kind.prime, {"z": 0, "a": kind(0)}) <= 0.25
         for kind in activations
     )
-    return Decimal("0.5" if is_gentle and loss == "squared" else "0.1")
+    return Decimal("0.5" if is_gentle and loss == SQUARED else "0.1")
 
 
 def frozen(network: Network, words: Sequence[str]) -> frozenset[Parameter]:
@@ -119,16 +129,24 @@ def _meant_by(word: str, network: Network) -> list[Parameter]:
     if word in network.symbols:
         return [word]
     if word in ("biases", "weights"):
+        _require_roles(word, network)
         chosen = [slot for slot in slots if (slot.source is None) == (word == "biases")]
     elif word in layers or network.is_neuron(word):
-        members = set(layers.get(word, [word]))
-        chosen = [slot for slot in slots if slot.neuron in members]
+        members = map(network.neuron, layers.get(word, [word]))
+        return [number for neuron in members for number in numbers_of(neuron)]
     else:
         key = settings.parameter(network, word)[0]
         if not isinstance(key, Slot):
             return [key]
         chosen = [key]
     return [parameter_in(slot, slots[slot])[0] for slot in chosen]
+
+
+def _require_roles(word: str, network: Network) -> None:
+    in_slots = {parameter_in(slot, value)[0] for slot, value in network.slots()}
+    if unclear := [name for name in network.symbols if name not in in_slots]:
+        message = f"a formula does not say which of its numbers are {word}"
+        raise error(message, hint=f"freeze them by name; the formulas have {listing(unclear)}")
 
 
 def started(network: Network, seed: int, is_exact: bool) -> Network:
@@ -147,4 +165,7 @@ def started(network: Network, seed: int, is_exact: bool) -> Network:
                 size = reach if slot.source else bias_reach
                 drawn = Decimal(f"{dice.uniform(-size, size):z.{places}f}")
                 values.setdefault(parameter_in(slot, value)[0], drawn)
+    for name in network.symbols:  # positive, since a formula's number may be a width or a root
+        if name not in network.named and name not in values:
+            values[name] = Decimal(f"{dice.uniform(0.1, 1):.2f}")
     return network.bind(values)

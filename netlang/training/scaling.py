@@ -9,17 +9,21 @@ import numpy as np
 
 from netlang.data.dataset import Dataset
 from netlang.errors import error
-from netlang.ir.network import Network, Parameter, Slot, parameter_in
+from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, exact, simplest, to_float
 from netlang.options.hosts import spelt
+from netlang.training.flow import numbers_of
 
 
 class Scaling:
     """An input x becomes (x − mean) · gain. Both are short decimals, so the fold is exact."""
 
     def __init__(self, network: Network, data: Dataset, frozen: Collection[Parameter]) -> None:
-        uses = Counter(parameter_in(*pair)[0] for pair in network.slots())
+        uses = Counter(key for neuron in network.neurons for key in numbers_of(neuron))
         for neuron in network.neurons:
+            if neuron.formula is not None:
+                _require_no_inputs(network, neuron)
+                continue
             bias, *weights = neuron.slots()
             moved = [(s, v) for s, v in weights if not network.is_neuron(s.source or "")]
             if moved and neuron.has_bias:
@@ -74,3 +78,11 @@ class Scaling:
                 key, sign = parameter_in(slot, value)
                 values[key] = exact(to_float(sign * new)) if rounds else simplest(sign * new)
         return network.bind(values)
+
+
+def _require_no_inputs(network: Network, node: Neuron) -> None:
+    if inputs := [name for name in node.sources if not network.is_neuron(name)]:
+        scale = spelt("scale", True)
+        message = f"{scale} folds into weights, but '{node.name}' has '{inputs[0]}' in a formula"
+        hint = f"scale the data yourself, or leave {scale} out"
+        raise error(message, network.places.get(node.name), hint)

@@ -5,34 +5,26 @@ import numpy as np
 from netlang import limits
 from netlang.data.dataset import Dataset
 from netlang.errors import error
+from netlang.interpreter.loss import CROSS_ENTROPY, Loss
 from netlang.ir.network import Network
 from netlang.ir.sketch import require_activations
-from netlang.options.hosts import spelt, spelt_command
+from netlang.options.hosts import spelt
 from netlang.solver.unknowns import activation_of, require_useful
 
 LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
 
 
 def is_perceptron(network: Network) -> bool:
-    """Or else it is differentiable. A net that is neither is refused."""
+    """Threshold neurons with weights, and no hidden layer."""
     require_activations(network)
     require_useful(network)
-    thresholds = [n for n in network.neurons if activation_of(network, n).is_threshold]
-    if not thresholds:
-        return False
-    if len(network.columns) == 2 and len(thresholds) == len(network.neurons):
-        return True
-    name, kind = thresholds[0].name, activation_of(network, thresholds[0])
-    message = (
-        f"no error can flow back through '{name}': {kind.name} is flat on both sides"
-        " of its jump, so a small change of a weight changes nothing"
+    return len(network.columns) == 2 and all(
+        neuron.formula is None and activation_of(network, neuron).is_threshold
+        for neuron in network.neurons
     )
-    smooth = "tanh" if kind.off else "sigmoid"
-    hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
-    raise error(message, network.places.get(name), hint)
 
 
-def check_targets(network: Network, data: Dataset, loss: str) -> None:
+def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
     if not data.targets:
         example = spelt("expect", f"{network.outputs[0]} = x1 and x2")
         hint = f"give {spelt('data')}, or an expectation: {example}"
@@ -48,10 +40,10 @@ def check_targets(network: Network, data: Dataset, loss: str) -> None:
             reach = f"{kind.name} stays between {kind.off} and 1"
             hint = f"{reach}; check {spelt('target')}, or make it linear"
             raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
-        if loss == "cross-entropy" and kind.name not in ("sigmoid", "softmax"):
+        if loss == CROSS_ENTROPY and kind.name not in ("sigmoid", "softmax"):
             message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"
             raise error(message, hint=f"use {spelt('loss', 'squared')}")
-        if loss == "cross-entropy" and neuron.softmax:
+        if loss == CROSS_ENTROPY and neuron.softmax:
             shares = sum(data.targets.get(other, np.nan) for other in neuron.softmax)
             if not np.allclose(np.broadcast_to(shares, targets.shape)[~np.isnan(targets)], 1):
                 hint = "on each row, expect one of them to be 1 and the others 0"

@@ -57,11 +57,13 @@ def test_the_tuned_gradient_is_the_plain_one(loss, plain, data):
         _, gradient = loss_and_gradient(forward(net, list(map(exact, inputs))), asked, loss)
         wanted = {key: total + float(gradient.numbers[key]) for key, total in wanted.items()}
 
-    matrices = Matrices(net, frozen)
+    matrices = Matrices(net, frozen, set().union(*targets))
     names = judged(matrices, set().union(*targets))
     columns = np.array([[asked.get(name, np.nan) for asked in targets] for name in names])
     passes = Passes(matrices, names, len(rows), loss, has_gaps=np.isnan(columns).any())
-    passes.given[:] = np.vstack([columns, np.transpose(rows)])
+    values = [forward(net, list(map(exact, inputs))).values for inputs in rows]
+    given = [[row[name] for row in values] for name in (*network.input_names, *matrices.features)]
+    passes.given[:] = np.vstack([columns, given])
     calls = list(passes.calls(finds_ties=True))
     run(calls + calls)  # twice, since nothing may be left over from the update before
     assert matrices.by_parameter(matrices.gradient) == pytest.approx(wanted, abs=1e-9)

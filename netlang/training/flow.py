@@ -1,0 +1,75 @@
+"""Where a gradient flows: which nodes have something to learn, and whether it reaches them."""
+
+from collections.abc import Collection
+
+from netlang.errors import NetlangError, error
+from netlang.ir.network import Network, Neuron, Parameter, parameter_in
+from netlang.maths.calculus import derivative
+from netlang.maths.formula import Formula
+from netlang.maths.lowering import lowered
+from netlang.options.hosts import spelt, spelt_command
+from netlang.solver.unknowns import activation_of
+
+
+def numbers_of(neuron: Neuron) -> list[Parameter]:
+    in_slots = [parameter_in(slot, value)[0] for slot, value in neuron.slots()]
+    return [*in_slots, *neuron.named_in_formula()]
+
+
+def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
+    """The neurons whose values change as the net learns. Any other is a fixed feature."""
+    found: set[str] = set()
+    for neuron in network.neurons:
+        has_free = any(number not in frozen for number in numbers_of(neuron))
+        if has_free or not found.isdisjoint(neuron.sources):
+            found.update(neuron.softmax or [neuron.name])
+    return found
+
+
+def require_gradient(network: Network, frozen: Collection[Parameter]) -> None:
+    """Refuses a net in which every way from some free number to the outputs is flat."""
+    reached: set[Parameter] = set(network.outputs)  # both nodes and numbers
+    blocks: list[tuple[Neuron, list[Parameter]]] = []
+    for neuron in reversed(network.neurons):
+        if neuron.name in reached:
+            before = [*neuron.sources, *numbers_of(neuron)]
+            blocked = _blocked(network, neuron, before)
+            reached.update(set(before).difference(blocked))
+            if blocked:
+                blocks.append((neuron, blocked))
+    for neuron, blocked in reversed(blocks):
+        behind = network.behind(name for name in neuron.sources if name in blocked)
+        numbers = [key for key in numbers_of(neuron) if key in blocked]
+        numbers += [key for other in behind for key in numbers_of(other)]
+        for key in numbers:
+            if key not in reached and key not in frozen:
+                raise _no_gradient(network, neuron, key)
+
+
+def is_flat(formula: Formula, by: str) -> bool:
+    return derivative(lowered(formula), by) == 0
+
+
+def _blocked(network: Network, neuron: Neuron, before: list[Parameter]) -> list[Parameter]:
+    if is_flat(activation_of(network, neuron).function.body, "z"):
+        return before
+    if neuron.formula is None:
+        return []
+    return [name for name in before if is_flat(neuron.formula, str(name))]
+
+
+def _no_gradient(network: Network, neuron: Neuron, number: Parameter) -> NetlangError:
+    kind = activation_of(network, neuron)
+    smooth = "tanh" if kind.off else "sigmoid"
+    if is_flat(kind.function.body, "z"):
+        what = kind.name
+        hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
+    else:
+        what = "a threshold or comparison"
+        hint = f"put {smooth} in its place"
+    message = (
+        f"no error can flow back through '{neuron.name}': {what} is flat on both sides"
+        f" of its jump, so a small change of '{number}' changes nothing"
+    )
+    hint += f"; or with {spelt('freeze')}, hold all that comes before it"
+    return error(message, network.places.get(neuron.name), hint)
