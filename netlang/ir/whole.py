@@ -9,7 +9,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.ir.complete import CompleteNet, CompleteNeuron
-from netlang.maths.activations import Activation
+from netlang.ir.whole_formulas import scaled
+from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.formula import COMPARISONS, Formula, Variable, apply, substituted
+from netlang.maths.lowering import lowered, operations
 from netlang.maths.numbers import Number, simplest
 
 
@@ -21,12 +24,28 @@ class Whole(NamedTuple):
 
 def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
     """No neuron is scaled whose numbers would add up to more than `largest`."""
-    deciding = _deciding(net)
+    most = math.sqrt(largest)  # of a formula's factor, which leaves room for its values
+    written = [_with_tests_in_formula(neuron, net, most) for neuron in net.neurons]
+    deciding = _deciding(written)
     factors: dict[str, int] = {}
     neurons, too_long = [], []
-    for neuron in net.neurons:
+    for neuron in written:
         if neuron.name not in deciding and factors.keys().isdisjoint(neuron.sources):
             neurons.append(neuron)
+            continue
+        if neuron.formula is not None:
+            formula = lowered(substituted(neuron.formula, _named(neuron, net)))
+            found = scaled(formula, factors, most)
+            if neuron.activation.is_threshold:
+                formula = found.formula
+            elif neuron.name in deciding and neuron.activation.slope is not None and found.is_whole:
+                times = found.factor * Fraction(neuron.activation.slope).denominator
+                formula = found.times(times)
+                if times > 1:
+                    factors[neuron.name] = times
+            else:
+                formula = found.times(1)
+            neurons.append(neuron._replace(formula=formula))
             continue
         numbers = [Fraction(neuron.bias)]
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
@@ -38,8 +57,8 @@ def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
                 too_long.append(neuron)
         if factor > 1 and not neuron.activation.is_threshold:
             factors[neuron.name] = int(factor)
-        scaled: list[Number] = [simplest(number * factor) for number in numbers]
-        neurons.append(neuron._replace(bias=scaled[0], weights=tuple(scaled[1:])))
+        bias, *weights = (simplest(number * factor) for number in numbers)
+        neurons.append(neuron._replace(bias=bias, weights=tuple(weights)))
     return Whole(neurons, factors, too_long)
 
 
@@ -55,13 +74,41 @@ def _factor(
     return factor if factor * size <= largest else None
 
 
-def _deciding(net: CompleteNet) -> set[str]:
-    """The thresholds, and the ramps that reach one through no curve."""
+def _named(neuron: CompleteNeuron, net: CompleteNet) -> dict[str, Number]:
+    names = net.network.neuron(neuron.name).named_in_formula()
+    return {name: net.network.named[name] for name in names}
+
+
+def _compares(formula: Formula | None) -> bool:
+    if formula is None:
+        return False
+    return any(part.operator in (*COMPARISONS, "if", "mod") for part in operations(formula))
+
+
+def _with_tests_in_formula(neuron: CompleteNeuron, net: CompleteNet, most: float) -> CompleteNeuron:
+    """An activation of the net's own may jump anywhere, so it is scaled along with its sum."""
+    function = neuron.activation.function
+    if ACTIVATIONS.get(function.name) == neuron.activation or neuron.activation.slope is not None:
+        return neuron
+    numbers = neuron.bias, *neuron.weights
+    if not _compares(function.body) or any(Fraction(n).denominator > most for n in numbers):
+        return neuron
+    total = neuron.formula
+    if total is None:
+        terms = (w * Variable(x) for w, x in zip(neuron.weights, neuron.sources, strict=True))
+        total = apply("+", *terms, neuron.bias)
+    linear = ACTIVATIONS["linear"]
+    return neuron._replace(formula=function(total), weights=(), bias=0, activation=linear)
+
+
+def _deciding(neurons: list[CompleteNeuron]) -> set[str]:
+    """The thresholds and comparisons, and the ramps that reach one through no curve."""
     deciding: set[str] = set()
     sources: set[str] = set()
-    for neuron in reversed(net.neurons):
+    for neuron in reversed(neurons):
         is_ramp = neuron.activation.slope is not None
-        if neuron.activation.is_threshold or (is_ramp and neuron.name in sources):
+        jumps = neuron.activation.is_threshold or _compares(neuron.formula)
+        if jumps or (is_ramp and neuron.name in sources):
             deciding.add(neuron.name)
             sources.update(neuron.sources)
     return deciding

@@ -95,7 +95,9 @@ class Passes:
         """A view for each name in a formula node's formula."""
         named = enumerate(self.net.named_in(matrix.layer))
         scope = {name: matrix.weights[:, i : i + 1] for i, name in named}
-        return scope | {name: self.values[self.net.row[name], None] for name in matrix.layer.sources}
+        return scope | {
+            name: self.values[self.net.row[name], None] for name in matrix.layer.sources
+        }
 
     def _guard(
         self, test: Formula, arrays: dict[str, Array], matrix: Matrix, what: str

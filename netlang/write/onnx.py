@@ -1,9 +1,13 @@
-"""A complete net as an ONNX model: a Gemm and an activation for each layer of like neurons."""
+"""A complete net as an ONNX model: a Gemm and an activation for each layer of like neurons.
+
+A formula is written operator by operator.
+"""
 
 import itertools
 import math
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,7 +19,9 @@ from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.layers import DenseLayer, dense_layers
 from netlang.ir.network import Input, Network, Neuron
 from netlang.ir.whole import made_whole
-from netlang.maths.formula import Operation, Variable, apply
+from netlang.maths.activations import ACTIVATIONS as BUILT_IN
+from netlang.maths.activations import Activation
+from netlang.maths.formula import Formula, Operation, Variable, apply, names_in, substituted
 from netlang.maths.lowering import lowered
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import if_
@@ -25,6 +31,7 @@ from netlang.write import net
 OPSET, IR_VERSION = 17, 8
 ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
 ACTIVATIONS |= {"signum": "Sign", "linear": "Identity"}
+SINGLE_ONLY = {"softplus": "Softplus", "elu": "Elu"}  # ONNX Runtime lacks them in float64
 TESTS = {"<": "Less", "<=": "LessOrEqual", "==": "Equal", ">=": "GreaterOrEqual", ">": "Greater"}
 OPERATORS = {"+": "Add", "-": "Neg", "*": "Mul", "/": "Div", "^": "Pow"}
 OPERATORS |= {
@@ -41,8 +48,14 @@ def write(network: Network, float32: bool) -> bytes:
     largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
     whole = made_whole(complete(network), largest)
     graph = _Graph(network, dtype)
-    for layer in dense_layers(whole.neurons, network.index, MOST_SPARSE):
-        graph.add(layer)
+    for _, group in groupby(whole.neurons, lambda neuron: neuron.column):
+        column = list(group)
+        weighted = (neuron for neuron in column if neuron.formula is None)
+        for layer in dense_layers(weighted, network.index, MOST_SPARSE):
+            graph.add(layer)
+        for neuron in column:
+            if neuron.formula is not None:
+                graph.add_formula(neuron, neuron.formula)
     for neuron in whole.too_long:
         _check_margin(network, neuron, dtype)
     graph.finish([whole.factors.get(name, 1) for name in network.outputs])
@@ -129,17 +142,27 @@ class _Graph:
     def add(self, layer: DenseLayer[CompleteNeuron]) -> None:
         layer = replace(layer, sources=layer.sources or self.network.input_names[:1])
         matrix = self._numbers([list(map(to_float, row)) for row in layer.weights])
-        names, activation = layer.names, layer.neurons[0].activation
+        names = layer.names
         if len(names) * len(layer.sources) >= LARGE_MATRIX:
             self.large[matrix] = layer
         sources = self.gathered(layer.sources)
         z = self._apply(
             "Gemm", sources, matrix, self._numbers(list(map(to_float, layer.biases))), transB=1
         )
-        if activation.name in ACTIVATIONS:
-            tensor = self._apply(ACTIVATIONS[activation.name], z)
+        self._activate(layer.neurons[0].activation, z, names)
+
+    def add_formula(self, node: CompleteNeuron, formula: Formula) -> None:
+        sources = node.sources or self.network.input_names[:1]
+        tensors = {source: self.gathered((source,)) for source in sources}
+        z = self._rows(substituted(formula, self.network.named), tensors)
+        self._activate(node.activation, z, (node.name,))
+
+    def _activate(self, activation: Activation, z: str, names: tuple[str, ...]) -> None:
+        own = ACTIVATIONS | (SINGLE_ONLY if self.dtype == np.float32 else {})
+        if activation.name in own and activation == BUILT_IN[activation.name]:
+            tensor = self._apply(own[activation.name], z)
         else:  # LeakyRelu among them, which would round its slope to single precision
-            tensor = self._formula(lowered(activation.function.body), z)
+            tensor = self._rows(activation.function.body, {"z": z})
         self.columns[tensor] = names
         self.home.update(dict.fromkeys(names, tensor))
 
@@ -161,30 +184,60 @@ class _Graph:
         picks = np.array([position[name] for name in names], np.int64)
         return self._apply("Gather", joined, self._constant(picks), axis=1)
 
-    def _formula(self, formula: Any, z: str) -> str:
-        if not isinstance(formula, Operation):
-            return z if isinstance(formula, Variable) else self._numbers(to_float(formula))
+    def _rows(self, formula: Formula, tensors: dict[str, str]) -> str:
+        """A new tensor with a value for each row, even if the formula is a constant."""
+        formula = lowered(formula)
+        if not names_in(formula):
+            formula = apply("+", formula, 0 * Variable(next(iter(tensors))))
+        known: dict[Formula, str] = {Variable(name): tensor for name, tensor in tensors.items()}
+        tensor = self._formula(formula, known)
+        return self._apply("Identity", tensor) if tensor in self.columns else tensor
+
+    def _formula(self, formula: Any, known: dict[Formula, str]) -> str:
+        """What stands twice in a formula is worked out once."""
+        if formula not in known:
+            is_number = isinstance(formula, Number)
+            known[formula] = (
+                self._numbers(to_float(formula)) if is_number else self._operation(formula, known)
+            )
+        return known[formula]
+
+    def _operation(self, formula: Operation, known: dict[Formula, str]) -> str:
         match formula.operator, formula.operands:
             case "if", (Operation("<", pair), then, otherwise):  # as netlang's reader knows it
-                return self._formula(if_(apply(">=", *pair), otherwise, then), z)
+                return self._formula(if_(apply(">=", *pair), otherwise, then), known)
             case "if", (Operation(test, pair), *branches) if test in TESTS:
-                holds = self._apply(TESTS[str(test)], *(self._formula(x, z) for x in pair))
-                return self._apply("Where", holds, *(self._formula(x, z) for x in branches))
+                holds = self._apply(TESTS[str(test)], *(self._formula(x, known) for x in pair))
+                return self._apply("Where", holds, *(self._formula(x, known) for x in branches))
             case "if", (test, *branches):
-                return self._formula(if_(apply(">", test, 0), *branches), z)
+                return self._formula(if_(apply(">", test, 0), *branches), known)
             case "!=", pair:
-                return self._formula(if_(apply("==", *pair), 0, 1), z)
+                return self._formula(if_(apply("==", *pair), 0, 1), known)
             case test, _ if test in TESTS:
-                return self._formula(if_(formula, 1, 0), z)
+                return self._formula(if_(formula, 1, 0), known)
             case "*", (factor, other) if isinstance(factor, Number):
-                return self._times(self._formula(other, z), Fraction(factor))
+                return self._times(self._formula(other, known), Fraction(factor))
+            case "mod", (value, modulus):  # ONNX's Mod gives floats the sign of the value
+                floor = self._apply("Floor", self._formula(apply("/", value, modulus), known))
+                multiple = self._apply("Mul", floor, self._formula(modulus, known))
+                return self._apply("Sub", self._formula(value, known), multiple)
+            case "erf", (operand,):
+                return self._erf(self._formula(operand, known))
             case str(operator), operands if operator in OPERATORS:
-                return self._apply(OPERATORS[operator], *(self._formula(x, z) for x in operands))
-        message = f"an activation uses '{formula.operator}', which cannot be written as ONNX"
+                return self._apply(
+                    OPERATORS[operator], *(self._formula(x, known) for x in operands)
+                )
+        message = f"a formula uses '{formula.operator}', which cannot be written as ONNX"
         raise error(message, formula.span, "save the net as .net or .yaml")
 
+    def _erf(self, z: str) -> str:
+        if self.dtype == np.float32:
+            return self._apply("Erf", z)
+        single = self._apply("Cast", z, to=TensorProto.FLOAT)  # ONNX Runtime has no other Erf
+        return self._apply("Cast", self._apply("Erf", single), to=TensorProto.DOUBLE)
+
     def _times(self, z: str, slope: Fraction) -> str:
-        if slope.denominator > SHORT_DENOMINATOR:
+        if not 1 < slope.denominator <= SHORT_DENOMINATOR:
             return self._apply("Mul", z, self._numbers(to_float(slope)))
         # 700 / 100 is 7 in floats, but 700 · 0.01 is not.
         product = self._apply("Mul", z, self._numbers(to_float(slope.numerator)))

@@ -12,6 +12,10 @@ from netlang.read.onnx import affine
 from netlang.read.onnx.affine import ACROSS_ROWS, Affine, Array, Unsupported
 
 ACTIVATIONS = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Sign": "signum"}
+ACTIVATIONS |= {
+    f: f.lower() for f in ("Softplus", "Abs", "Exp", "Log", "Sqrt", "Sin", "Cos", "Erf")
+}
+SELU_ALPHA, SELU_GAMMA = 1.6732632423543772, 1.0507009873554805
 # In the narrower types, a sum rounds or overflows where a net's does not.
 FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
 INTEGERS = (TensorProto.INT32, TensorProto.INT64)
@@ -110,6 +114,28 @@ class Machine:
         limits.NEURONS.check(self.count - self.layers[0].nodes.start)
         return affine.of_nodes(np.array(nodes), sums.shape, sums.batch)
 
+    def giving(self, x: Affine, activation: str) -> Layer | None:
+        """The layer of such neurons whose outputs these are, but for a factor and a shift."""
+        for layer in self.layers:
+            is_it = layer.activation == activation and np.array_equal(x.nodes, layer.nodes)
+            if is_it and not x.is_mixed and x.shape == layer.sums.shape:
+                return layer
+        return None
+
+    def gated(self, x: Affine, gate: Affine) -> Affine | None:
+        """x·sigmoid(x) is a SiLU, and x·(1 + erf(x/√2)) is twice a GELU."""
+        layer = self.giving(gate, "sigmoid")
+        if layer and not gate.bias.any() and (ratio := _ratio(x, layer.sums)) is not None:
+            return self.layer(layer.sums, "silu").scaled(ratio * gate.weights.reshape(gate.shape))
+        layer = self.giving(gate, "erf")
+        if layer and (gate.bias == gate.weights).all() and (ratio := _ratio(layer.sums, x)):
+            factor = ratio * np.sqrt(2)
+            if np.isclose(factor, round(factor), 1e-7, 0):  # the model has √2 in single precision
+                factor = round(factor)
+            twice = 2 * gate.weights.reshape(gate.shape)
+            return self.layer(x.scaled(factor), "gelu").scaled(twice / factor)
+        return None
+
     def Constant(self, **value: Any) -> Array:
         (only,) = value.values()
         return np.asarray(only)
@@ -155,10 +181,17 @@ class Machine:
     def Add(self, a: Any, b: Any, broadcast: int = 0) -> Any:
         if isinstance(a, Affine) and isinstance(b, Affine):
             return affine.added(a, b)
-        self.adds_biases |= isinstance(a, Affine) or isinstance(b, Affine)
+        for x in (a, b):
+            if isinstance(x, Affine) and not self.giving(x, "erf"):  # 1 + erf is part of a GELU
+                self.adds_biases = True
         return _commuting(a, b, np.add, lambda x, c: x.scaled(shift=c))
 
     def Mul(self, a: Any, b: Any) -> Any:
+        if isinstance(a, Affine) and isinstance(b, Affine):
+            product = self.gated(a, b) or self.gated(b, a)
+            if product is None:
+                raise Unsupported("on two computed values, as anything but a SiLU or a GELU")
+            return product
         return _commuting(a, b, np.multiply, Affine.scaled)
 
     def Neg(self, x: Any) -> Any:
@@ -211,6 +244,40 @@ class Machine:
 
     def LeakyRelu(self, x: Any, alpha: float = 0.01) -> Affine:
         return self.layer(x, "leaky_relu", np.float32(alpha))
+
+    def Elu(self, x: Any, alpha: float = 1.0) -> Affine:
+        elu = self.layer(x, "elu")
+        if alpha == 1:
+            return elu
+        return affine.added(elu.scaled(alpha), self.layer(x, "relu").scaled(1 - alpha))
+
+    def Selu(self, x: Any, alpha: float = SELU_ALPHA, gamma: float = SELU_GAMMA) -> Affine:
+        return self.Elu(x, alpha).scaled(gamma)
+
+    def Gelu(self, x: Any, approximate: bytes = b"none") -> Affine:
+        if approximate != b"none":
+            raise Unsupported("in its approximation by tanh")
+        return self.layer(x, "gelu")
+
+    def HardSigmoid(self, x: Any, alpha: float = 0.2, beta: float = 0.5) -> Affine:
+        return self.layer(_varying(x).scaled(alpha, beta), "satlin")
+
+    def Clip(self, x: Any, min: Any = None, max: Any = None) -> Affine:
+        x, low, high = _varying(x), _bound(min, -np.inf), _bound(max, np.inf)
+        if low >= high:
+            raise Unsupported("with no room between its bounds")
+        if (low, high) == (-np.inf, np.inf):
+            return x
+        if (low, high) == (-1, 1):
+            return self.layer(x, "satlins")
+        if high == np.inf:
+            return self.layer(x.scaled(1, -low), "relu").scaled(1, low)
+        if low == -np.inf:
+            return self.layer(x.scaled(-1, high), "relu").scaled(-1, high)
+        width = high - low
+        if width > 1e6:
+            raise Unsupported("with bounds so far apart that the values between them are lost")
+        return self.layer(x.scaled(1 / width, -low / width), "satlin").scaled(width, low)
 
     def Softmax(self, x: Any, axis: int | None = None) -> Affine:
         axes = range(-len(_varying(x).shape), 0)
@@ -270,6 +337,14 @@ def _ratio(low: Affine, high: Affine) -> float | None:
     above, below = (np.append(x.weights, x.bias) for x in (high, low))
     ratio = float(f"{below @ above / (above @ above or 1):.15g}")
     return ratio if np.allclose(below, ratio * above, 1e-12, 0) else None
+
+
+def _bound(given: Any, default: float) -> float:
+    """Exporters write the largest float for a bound that is not there."""
+    if given is None:
+        return default
+    bound = given if isinstance(given, float) else _constant(given).item()
+    return default if abs(bound) >= np.finfo(np.float32).max else float(bound)
 
 
 def _widened(x: Any) -> Any:
