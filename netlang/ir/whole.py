@@ -11,8 +11,16 @@ from typing import NamedTuple
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.whole_formulas import scaled
 from netlang.maths.activations import ACTIVATIONS, Activation
-from netlang.maths.formula import COMPARISONS, Formula, Variable, apply, substituted
-from netlang.maths.lowering import lowered, operations
+from netlang.maths.formula import (
+    COMPARISONS,
+    Formula,
+    Operation,
+    Variable,
+    apply,
+    parts,
+    substituted,
+)
+from netlang.maths.lowering import lowered
 from netlang.maths.numbers import Number, simplest
 
 
@@ -82,7 +90,8 @@ def _named(neuron: CompleteNeuron, net: CompleteNet) -> dict[str, Number]:
 def _compares(formula: Formula | None) -> bool:
     if formula is None:
         return False
-    return any(part.operator in (*COMPARISONS, "if", "mod") for part in operations(formula))
+    operators = (part.operator for part in parts(lowered(formula)) if isinstance(part, Operation))
+    return any(operator in (*COMPARISONS, "if", "mod") for operator in operators)
 
 
 def _with_tests_in_formula(neuron: CompleteNeuron, net: CompleteNet, most: float) -> CompleteNeuron:

@@ -63,9 +63,9 @@ def _of_wholes(operation: Operation, operands: list[Scaled]) -> Scaled | None:
         return _in_common(operation, operands)._replace(factor=1)
     if operator == "*":
         return Scaled(apply("*", first.formula, last.formula), first.factor * last.factor)
-    if operator == "^" and last.factor == 1 and isinstance(last.formula, int):
-        if 0 <= last.formula <= MOST_POWER:
-            return Scaled(apply("^", first.formula, last.formula), first.factor**last.formula)
+    power = operation.operands[-1]
+    if operator == "^" and isinstance(power, int) and 0 <= power <= MOST_POWER:
+        return Scaled(apply("^", first.formula, power), first.factor**power)
     if operator == "/":  # one division rounds as the number that it is compared with does
         common = math.lcm(first.factor, last.factor)
         quotient = replace(operation, operands=(first.times(common), last.times(common)))

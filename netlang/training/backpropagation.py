@@ -13,7 +13,7 @@ from netlang.batch.calls import Call, backward_calls, formula_calls, forward_cal
 from netlang.errors import NetlangError
 from netlang.interpreter.loss import CROSS_ENTROPY, Loss, t
 from netlang.maths.calculus import derivative, is_at_kink
-from netlang.maths.formula import Formula, apply
+from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.primitives import if_
 from netlang.training.domains import guard_calls, has_no_value
 from netlang.training.matrices import Matrices, Matrix
@@ -60,7 +60,9 @@ class Passes:
             yield self.deltas.fill, (0,)
         for matrix, sources in reversed(layers):
             yield from self._deltas(matrix)
-            formula = matrix.layer.neurons[0].formula
+            kind, formula = matrix.layer.neurons[0].activation, matrix.layer.neurons[0].formula
+            if kind.slope is None and not kind.squashes:
+                yield from self._require_finite(self.deltas[matrix.rows], matrix)
             if formula is None:
                 yield from self._backward(matrix, sources)
             else:
@@ -103,6 +105,11 @@ class Passes:
         self, test: Formula, arrays: dict[str, Array], matrix: Matrix, what: str
     ) -> list[Call]:
         return guard_calls(test, arrays, self.sums[matrix.rows], what, matrix.layer.names)
+
+    def _require_finite(self, slopes: Array, matrix: Matrix) -> list[Call]:
+        """A slope such as eᶻ/(1 + eᶻ) can overflow on the way, while the value does not."""
+        test = apply("!=", Variable("δ") - Variable("δ"), 0)
+        return self._guard(test, {"δ": slopes}, matrix, "slope that floats can hold")
 
     def _zero_ties(self, matrix: Matrix, sources: Array) -> Iterator[Call]:
         """In floats 0.1 + 0.2 − 0.3 is above 0, which is the wrong side of a kink."""
@@ -176,6 +183,7 @@ class Passes:
             slope = derivative(formula, name)
             yield from self._guard(has_no_value(slope), scope, matrix, "slope")
             yield from formula_calls(slope, scope, share)
+            yield from self._require_finite(share, matrix)
             yield np.multiply, (share, delta, share)
             if name in named:
                 yield np.add.reduce, (share, 1, None, matrix.gradient[:, named.index(name)])

@@ -64,6 +64,8 @@ def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> Hist
         return explained(fault, unscaled(found), raw.exact_row(row), steps)
 
     network = started(network, recipe.seed, recipe.is_perceptron)
+    if recipe.is_open_ended and recipe.has_data:
+        meets_expectations(unscaled(network))  # one that cannot be judged is refused before the wait
     if recipe.is_perceptron:
         history = Perceptron(network, rows.examples(), recipe).train()
     else:

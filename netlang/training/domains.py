@@ -10,12 +10,12 @@ from netlang.errors import NetlangError, counted, error
 from netlang.interpreter.forward import forward, on_row
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number
-from netlang.options.hosts import spelt
 from netlang.maths.formula import Expression, Formula, Operation, apply
 from netlang.maths.lowering import lowered
+from netlang.maths.numbers import Number
 from netlang.maths.primitives import if_
 from netlang.maths.simplify import simplified, total
+from netlang.options.hosts import spelt
 
 
 class NoValue(Exception):

@@ -28,6 +28,9 @@ def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
 
 def require_gradient(network: Network, frozen: Collection[Parameter]) -> None:
     """Refuses a net in which every way from some free number to the outputs is flat."""
+    if not any(map(numbers_of, network.neurons)):
+        hint = "a formula's literals are constants; name those to learn, as in 'param w = 2'"
+        raise error("this net has no number to learn", hint=hint)
     reached: set[Parameter] = set(network.outputs)  # both nodes and numbers
     blocks: list[tuple[Neuron, list[Parameter]]] = []
     for neuron in reversed(network.neurons):

@@ -1,8 +1,10 @@
 """Whether training met its aim, and if not, what stood in the way."""
 
+from contextlib import suppress
+
 from netlang.batch.check import check
 from netlang.batch.program import Program
-from netlang.errors import Diagnostic, note
+from netlang.errors import Diagnostic, NetlangError, note
 from netlang.ir.network import Network
 from netlang.options.hosts import spelt, spelt_command
 from netlang.training import causes
@@ -61,6 +63,7 @@ def _remedy(written: Network, recipe: Recipe) -> str:
 def doubts(written: Network, trained: Network, fit: Score | None) -> list[Diagnostic]:
     """What may have held back a run that did not fail, and yet left rows wrong."""
     found = causes.of_descent(written)
-    if not found or (fit.accuracy == 1 if fit else meets_expectations(trained)):
-        return []
+    with suppress(NetlangError):  # a run of so many epochs needs no verdict
+        if not found or (fit.accuracy == 1 if fit else meets_expectations(trained)):
+            return []
     return [note(cause) for cause in found]

@@ -3,8 +3,6 @@
 A formula is written operator by operator.
 """
 
-import itertools
-import math
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
@@ -17,7 +15,7 @@ from netlang import limits, onnx_metadata
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.layers import DenseLayer, dense_layers
-from netlang.ir.network import Input, Network, Neuron
+from netlang.ir.network import Network
 from netlang.ir.whole import made_whole
 from netlang.maths.activations import ACTIVATIONS as BUILT_IN
 from netlang.maths.activations import Activation
@@ -27,6 +25,7 @@ from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import if_
 from netlang.onnx_metadata import Original, StoredMatrix
 from netlang.write import net
+from netlang.write.margin import check_margin
 
 OPSET, IR_VERSION = 17, 8
 ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
@@ -39,7 +38,6 @@ OPERATORS |= {
 }
 MOST_SPARSE = 64  # neurons
 LARGE_MATRIX = 1000  # weights; the metadata does not repeat such a one
-MOST_ROWS = 2**14  # of one neuron's sources, that are searched for a near tie
 SHORT_DENOMINATOR = 10**6
 
 
@@ -57,7 +55,7 @@ def write(network: Network, float32: bool) -> bytes:
             if neuron.formula is not None:
                 graph.add_formula(neuron, neuron.formula)
     for neuron in whole.too_long:
-        _check_margin(network, neuron, dtype)
+        check_margin(network, neuron, dtype)
     graph.finish([whole.factors.get(name, 1) for name in network.outputs])
     kind = TensorProto.FLOAT if float32 else TensorProto.DOUBLE
     ends = {"input": network.input_names, "output": network.outputs}
@@ -75,34 +73,6 @@ def write(network: Network, float32: bool) -> bytes:
     data = bytes(model.SerializeToString())
     limits.MODEL.check(len(data))
     return data
-
-
-def _check_margin(network: Network, neuron: CompleteNeuron, dtype: type[np.floating[Any]]) -> None:
-    """Refuses a threshold with too many digits to be made whole, if rounding could decide it."""
-    choices = [(1,), *(_values(network.node(source)) for source in neuron.sources)]
-    if not 0 < math.prod(map(len, choices)) <= MOST_ROWS:
-        return
-    numbers = [Fraction(number) for number in (neuron.bias, *neuron.weights)]
-    rows = list(itertools.product(*choices))
-    terms = np.array(rows, dtype) * np.array(list(map(to_float, numbers)), dtype)
-    sums = terms.sum(axis=1)
-    rounding = np.abs(terms).sum(axis=1) * len(numbers) * np.finfo(dtype).eps
-    for i in np.flatnonzero(np.abs(sums) <= rounding):
-        total = sum(number * Fraction(x) for number, x in zip(numbers, rows[i], strict=True))
-        # Two terms have one sum, but that of three depends on the order that a runtime picks.
-        if np.count_nonzero(terms[i]) > 2 or np.sign(sums[i]) != (total > 0) - (total < 0):
-            message = f"in {np.dtype(dtype)}, rounding could decide whether '{neuron.name}' fires"
-            hint = "give its numbers fewer digits, or write them as fractions such as 1/3"
-            raise error(message, network.places.get(neuron.name), hint)
-
-
-def _values(node: Input | Neuron) -> tuple[Number, ...]:
-    """All that a node can give, or none if there is no end to them."""
-    if isinstance(node, Input):
-        return node.values
-    if node.activation is None or node.activation.levels is None:
-        return ()
-    return tuple(set(node.activation.levels))
 
 
 def _original(network: Network, graph: "_Graph", float32: bool) -> Original:

@@ -190,7 +190,7 @@ class Machine:
         if isinstance(a, Affine) and isinstance(b, Affine):
             product = self.gated(a, b) or self.gated(b, a)
             if product is None:
-                raise Unsupported("on two computed values, as anything but a SiLU or a GELU")
+                raise Unsupported("on a computed value, as anything but a SiLU or a GELU")
             return product
         return _commuting(a, b, np.multiply, Affine.scaled)
 
