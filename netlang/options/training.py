@@ -8,7 +8,7 @@ from netlang.maths.numbers import to_float
 from netlang.options.data import DataOptions
 from netlang.options.drawing import ThemeOptions
 from netlang.options.hosts import spelt
-from netlang.options.kinds import FLAG, NUMBER, PATH, Kind, choice, is_number, read_later, whole
+from netlang.options.kinds import FLAG, NUMBER, PATH, TEXT, Kind, choice, is_number, read_later, whole
 from netlang.options.record import option
 from netlang.read.options import number
 
@@ -35,7 +35,8 @@ class TrainOptions(DataOptions):
         choice("error", "target"), "Perceptron rule: w += η(t − o)x, or w += ηtx."
     )
     loss: str | None = option(
-        choice("squared", "cross-entropy"), "By default cross-entropy only for softmax."
+        TEXT._replace(placeholder="LOSS"),
+        "squared, cross-entropy (the default for softmax), or a formula in t and o.",
     )
     momentum: float | None = option(
         NUMBER.where(lambda share: 0 <= share < 1, "from 0 up to, but not including, 1"),

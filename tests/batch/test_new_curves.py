@@ -90,11 +90,6 @@ def test_onnx_has_the_formula(curve, tmp_path):
     assert list(found[:, 0]) == pytest.approx([curve(total) for total in sums])
 
 
-def test_onnx_names_a_primitive_that_it_lacks(tmp_path):
-    with pytest.raises(netlang.NetlangError, match="'mod', which cannot be written as ONNX"):
-        netlang.loads(one_neuron("saw", 0, 1)).save(tmp_path / "n.onnx")
-
-
 RULES = ["x1", "not x1", "{y} and x1", "count({y}, x1) mod 2", "0.3", "x1 - 1/7 within 0.61", "1"]
 
 

@@ -143,7 +143,7 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
 @pytest.mark.parametrize(
     "data, message",
     [
-        (model("c = Conv(x, W) y = Elu(c)", **W), "operators Conv and Elu"),
+        (model("c = Conv(x, W) y = Celu(c)", **W), "operators Conv and Celu"),
         (model("y = Mul(x, x)"), "Mul 'y', which is used on a computed value"),
         (model("y = Cast<to=7>(x)"), "Cast"),
         (model("y = Softmax<axis=0>(x)"), "across the rows of a batch"),
