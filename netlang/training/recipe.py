@@ -12,7 +12,7 @@ import numpy as np
 from netlang.batch.arrays import Array
 from netlang.builder import settings
 from netlang.errors import error, listing
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Variable
@@ -20,9 +20,9 @@ from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
-from netlang.read.options import names
+from netlang.read.options import loss_formula, names
 from netlang.solver.unknowns import absent_biases, activation_of
-from netlang.training.flow import numbers_of, require_gradient
+from netlang.training.flow import is_flat, numbers_of, require_gradient
 from netlang.training.suitability import is_perceptron
 
 
@@ -82,7 +82,9 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
             message = f"this net learns by {rule}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
     is_softmax = all(network.neuron(name).softmax for name in network.outputs)
-    loss = options.loss or (CROSS_ENTROPY if is_softmax else SQUARED)
+    loss = CROSS_ENTROPY if is_softmax else SQUARED
+    if options.loss is not None:
+        loss = _loss(options.loss, network)
     held = frozen(network, names(options.freeze))
     if not by_perceptron:
         require_gradient(network, held)
@@ -97,6 +99,14 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
         shuffle=has_data if options.shuffle is None else options.shuffle,
         **{name: value for name, value in given.items() if value is not None},
     )
+
+
+def _loss(text: str, network: Network) -> Loss:
+    loss = LOSSES.get(text.lower()) or Loss(text, loss_formula(text, network.functions))
+    if is_flat(loss.formula, "o"):
+        hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
+        raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
+    return loss
 
 
 def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:

@@ -194,4 +194,4 @@ def test_a_ramp_that_rises_to_the_left():
 
 def test_a_film_of_a_formula():
     net = net_of(WAVE + "\n expect 1 -> 0.5 within 0.1")
-    assert net.train(epochs=2).animation().bytes().startswith(b"GIF")
+    assert net.train(epochs=2).animation().bytes("gif").startswith(b"GIF")
