@@ -8,7 +8,17 @@ from netlang.maths.numbers import to_float
 from netlang.options.data import DataOptions
 from netlang.options.drawing import ThemeOptions
 from netlang.options.hosts import spelt
-from netlang.options.kinds import FLAG, NUMBER, PATH, TEXT, Kind, choice, is_number, read_later, whole
+from netlang.options.kinds import (
+    FLAG,
+    NUMBER,
+    PATH,
+    TEXT,
+    Kind,
+    choice,
+    is_number,
+    read_later,
+    whole,
+)
 from netlang.options.record import option
 from netlang.read.options import number
 

@@ -18,6 +18,7 @@ from netlang.errors import error
 from netlang.interpreter.loss import CROSS_ENTROPY, o, t
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
+from netlang.ir.softmax import with_formulas_apart
 from netlang.maths.formula import Variable, substituted
 from netlang.maths.numbers import exact, to_float
 from netlang.maths.simplify import simplified
@@ -54,14 +55,15 @@ class Batch(NamedTuple):
 class Descent:
     def __init__(self, network: Network, data: Dataset, recipe: Recipe, explain: Explain) -> None:
         self.network, self.data, self.recipe, self.explain = network, data, recipe, explain
-        self.net = net = Matrices(complete(network), recipe.frozen, data.targets)
+        apart, constants = with_formulas_apart(network)
+        self.net = net = Matrices(complete(apart), recipe.frozen | constants, data.targets)
         self.judged, self.loss = judged(net, data.targets), recipe.loss
         gaps = np.full(len(data.floats), np.nan)
         targets = np.array([data.targets.get(name, gaps) for name in self.judged])
         self.has_gaps = bool(np.isnan(targets).any())
         given = [targets, data.floats.T]
         if net.features:
-            given.append(outputs_of(network, net.features, data.floats).T)
+            given.append(outputs_of(apart, net.features, data.floats).T)
         self.given = np.ascontiguousarray(np.vstack(given))
         self.start = net.by_parameter(net.weights)
         # The update rule's variables. The step Δ overwrites the gradient, which has done its job.

@@ -16,6 +16,7 @@ from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.layers import DenseLayer, dense_layers
 from netlang.ir.network import Network
+from netlang.ir.softmax import with_formulas_apart
 from netlang.ir.whole import made_whole
 from netlang.maths.activations import ACTIVATIONS as BUILT_IN
 from netlang.maths.activations import Activation
@@ -44,12 +45,13 @@ SHORT_DENOMINATOR = 10**6
 def write(network: Network, float32: bool) -> bytes:
     dtype = np.float32 if float32 else np.float64
     largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
-    whole = made_whole(complete(network), largest)
+    apart, _ = with_formulas_apart(network)
+    whole = made_whole(complete(apart), largest)
     graph = _Graph(network, dtype)
     for _, group in groupby(whole.neurons, lambda neuron: neuron.column):
         column = list(group)
         weighted = (neuron for neuron in column if neuron.formula is None)
-        for layer in dense_layers(weighted, network.index, MOST_SPARSE):
+        for layer in dense_layers(weighted, apart.index, MOST_SPARSE):
             graph.add(layer)
         for neuron in column:
             if neuron.formula is not None:

@@ -1,11 +1,7 @@
 """Training with formula nodes, a net's own functions, and a loss that is a formula."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from conftest import one_neuron
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from random_formula_nets import formula_nets
@@ -195,3 +191,10 @@ def test_a_ramp_that_rises_to_the_left():
 def test_a_film_of_a_formula():
     net = net_of(WAVE + "\n expect 1 -> 0.5 within 0.1")
     assert net.train(epochs=2).animation().bytes("gif").startswith(b"GIF")
+
+
+def test_a_softmax_of_formulas():
+    net = netlang.loads("""net n { input x; output a, b; param w = 0.5
+      a, b = softmax(w*x^2, 0.5x + 1); expect 2 -> 1, 0 }""")
+    found = numbers(net.train(steps=1, rate=1).net)  # both sums are 2, so δ = (−½, ½)
+    assert found == pytest.approx({"w": 2.5, "b.x": -0.5, "b.bias": 0.5})

@@ -1,7 +1,5 @@
 """Formulas and the newer activations, to ONNX and from it, against onnxruntime."""
 
-import warnings
-
 import numpy as np
 import onnx
 import onnxruntime
@@ -65,6 +63,7 @@ def test_random_smooth_formulas(network):
         "function f(z) = z > 0.3\n y [activation=f, bias=0]; input -> y [weight=[0.1, 0.2]]",
         "param w = 0.1\n function f(u, v) = u + 2*v == 0.3\n y = f(w*a, w*b)",
         "y = if(a > 0, log(a), 0) + if(b == 0, 0, 1/b)",
+        "y, n = softmax(a*b, 2a + 1)\n output n",
         "y = (0.1*a + 0.2*b) mod 0.3",
         "param w = 2\n c = w^2\n y = c*a*b",
     ],

@@ -262,7 +262,7 @@ class Machine:
     def HardSigmoid(self, x: Any, alpha: float = 0.2, beta: float = 0.5) -> Affine:
         return self.layer(_varying(x).scaled(alpha, beta), "satlin")
 
-    def Clip(self, x: Any, min: Any = None, max: Any = None) -> Affine:
+    def Clip(self, x: Any, min: Any = None, max: Any = None) -> Any:
         x, low, high = _varying(x), _bound(min, -np.inf), _bound(max, np.inf)
         if low >= high:
             raise Unsupported("with no room between its bounds")
