@@ -1,5 +1,6 @@
 """Formulas for a reader, in Unicode or in TeX, and the leaves that only a document holds."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -104,12 +105,28 @@ class Unicode(Notation):
         return super().operation(operator, operands)
 
     def times(self, left: Formula, right: Formula) -> str:
-        """2x and wx need no sign, but 1/2·x, 1e3·x and 2·speed do."""
+        """2x and w₁x need no sign, but a·u, 1/2·x, 1e3·x and 2·speed do."""
         if isinstance(left, Expression):
-            is_simple = self.is_letter(left)
+            is_simple = self.is_letter(left) and self.runs_on(left)
         else:
             is_simple = not any(mark in spell(left) for mark in "/e")
         return "" if is_simple and self.is_letter(right) else self.sign("*")
+
+    def runs_on(self, letter: Formula) -> bool:
+        """Whether another may follow it directly, and the two not read as one name."""
+        return self.write(letter)[-1] in markup.LOW[:10] + "⁾"
+
+    def power(self, base: Formula, exponent: Formula) -> Written:
+        if not isinstance(exponent, int) or exponent < 0:
+            return super().power(base, exponent)
+        return Written(self.base(base) + str(exponent).translate(_RAISED), Binding.POWER)
+
+    def base(self, formula: Formula) -> str:
+        """What is raised to a power, which must not run into a superscript or an exponent."""
+        text = self.operand(formula, Binding.ATOM)
+        is_raised = isinstance(formula, Scripted) and formula.high
+        is_scientific = re.fullmatch(r"[0-9.]+e−?[0-9]+", text)
+        return self.brackets(text) if is_raised or is_scientific else text
 
     def is_letter(self, formula: Formula) -> bool:
         if isinstance(formula, Scripted):
@@ -173,14 +190,14 @@ class Tex(Unicode):
         is_command = isinstance(left, Expression) and self.write(left)[-1].isalpha()
         return " " if not sign and is_command and "\\" in self.write(left) else sign  # \eta x
 
+    def runs_on(self, letter: Formula) -> bool:
+        return True
+
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         return Written(f"\\frac{{{self.write(top)}}}{{{self.write(bottom)}}}", Binding.POWER)
 
     def power(self, base: Formula, exponent: Formula) -> Written:
-        below = self.operand(base, Binding.ATOM)
-        if isinstance(base, Scripted) and base.high:
-            below = self.brackets(below)
-        return Written(f"{below}^{{{self.write(exponent)}}}", Binding.POWER)
+        return Written(f"{self.base(base)}^{{{self.write(exponent)}}}", Binding.POWER)
 
     def number(self, number: Number) -> Written:
         text, binding = super().number(number)

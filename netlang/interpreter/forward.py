@@ -1,4 +1,4 @@
-"""The forward pass, as on paper. Whatever shows one row uses it, and the batches answer to it."""
+"""The forward pass, as on paper. The NumPy code in batch/ is tested against this."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

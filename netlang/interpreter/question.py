@@ -6,8 +6,8 @@ from typing import NamedTuple
 from netlang.interpreter.backward import Gradient, backward
 from netlang.interpreter.forward import Evaluation
 from netlang.interpreter.loss import Loss, loss_and_gradient
-from netlang.ir.network import Network
-from netlang.maths.arithmetic import Real
+from netlang.ir.network import Network, Parameter, Value, parameter_in
+from netlang.maths.arithmetic import Real, add, multiply, real
 from netlang.maths.numbers import Number
 
 
@@ -34,3 +34,24 @@ def answer(question: Question, evaluation: Evaluation, targets: Mapping[str, Rea
         return Answer(evaluation, targets, *loss_and_gradient(evaluation, targets, question.loss))
     (node,) = question.nodes
     return Answer(evaluation, {}, evaluation.values[node], backward(evaluation, {node: 1}))
+
+
+def numbers_of(network: Network) -> dict[Parameter, Value]:
+    """Each weight, bias and named number as it is written, in the order that the sums have them."""
+    found: dict[Parameter, Value] = {}
+    for neuron in network.neurons:
+        for slot, written in sorted(neuron.slots(), key=lambda pair: pair[0].source is None):
+            key, _ = parameter_in(slot, written)
+            if slot.source is not None or neuron.has_bias:
+                found[key] = network.named.get(key) if isinstance(key, str) else written
+        found.update((name, network.named.get(name)) for name in neuron.named_in_formula())
+    return found
+
+
+def updated(question: Question, answer: Answer) -> dict[Parameter, Real]:
+    """Each number after one step of gradient descent: w − η·∂E/∂w."""
+    network, slopes = question.network, answer.gradient.numbers
+    return {
+        key: add(real(network.resolve(old) or 0), -multiply(real(question.rate or 0), slopes[key]))
+        for key, old in numbers_of(network).items()
+    }

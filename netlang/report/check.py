@@ -93,7 +93,8 @@ class Check(Report):
         neurons = [
             self._network.neuron(name) for failure in verdict.failures for name, _ in failure.misses
         ]
-        unbiased = next((n for n in neurons if self._network.resolve(n.bias) == 0), None)
+        weighted = [neuron for neuron in neurons if neuron.formula is None]
+        unbiased = next((n for n in weighted if self._network.resolve(n.bias) == 0), None)
         if unbiased is not None:
             parts.append(
                 f"  hint: {unbiased.name} has no bias, so its line must pass through the origin;"
@@ -118,7 +119,7 @@ class Check(Report):
             )
         behind = self._network.behind(name for name, _ in failure.misses)
         nearest = [neuron.name for neuron in behind[-MOST_LINES:]]
-        steps = Printer().block(Working(failure.evaluation, digits).of(nearest))
+        steps = Printer().block(Working(self._network, failure.evaluation, digits).of(nearest))
         if len(behind) > MOST_LINES:
             steps = f"…\n{steps}"
         if len(inputs) > MOST_INPUTS:

@@ -5,6 +5,7 @@ from netlang.document.notation import Name
 from netlang.document.tree import Data, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
 from netlang.interpreter.forward import Evaluation
+from netlang.interpreter.thresholds import formula_ties
 from netlang.maths.arithmetic import Real
 from netlang.report import ties
 from netlang.report.base import Report
@@ -32,6 +33,7 @@ class Outputs(Report):
 
     def notes(self) -> list[Diagnostic]:
         tied = [ties.note(self._network.neuron(name), near) for name, near in self.ties]
+        tied += [ties.in_formula(*tie) for tie in formula_ties(self._evaluation).items()]
         return list(map(too_long, self._evaluation.too_long[:1])) + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
@@ -53,6 +55,8 @@ class Outputs(Report):
         }
         for name, near in self.ties:
             neurons[name]["tie"] = "near" if near else "exact"
+        for name in formula_ties(self._evaluation):
+            neurons[name]["tie"] = "exact"
         return [Data({"inputs": inputs, "outputs": self.outputs, "neurons": neurons})]
 
 
@@ -60,7 +64,7 @@ class Trace(Outputs):
     """The same numbers, printed as a line of working for each neuron."""
 
     def _document(self, digits: int) -> Document:
-        return [Working(self._evaluation, digits).of(self.sums)]
+        return [Working(self._network, self._evaluation, digits).of(self.sums)]
 
     def _for_terminal(self, digits: int) -> Document:
         return self._document(digits)

@@ -1,8 +1,14 @@
-"""Telling the reader that a threshold neuron's sum was 0."""
+"""Telling the reader that a threshold's sum was 0, or that a curve had no one slope."""
+
+from collections.abc import Iterable
 
 from netlang.errors import Diagnostic
+from netlang.interpreter.backward import kinks
+from netlang.interpreter.forward import Evaluation
 from netlang.ir.network import Neuron
 from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.numbers import to_float
+from netlang.maths.primitives import evaluate
 
 _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 MOST_NOTES = 5
@@ -30,6 +36,32 @@ def note(neuron: Neuron, near: bool, where: str = "") -> Diagnostic:
     assert neuron.activation is not None
     message = f"a {word(near)} at {neuron.name}{where}: {remark(neuron.activation.name, near)}"
     return Diagnostic(message, severity="note")
+
+
+def in_formula(node: str, threshold: str) -> Diagnostic:
+    return Diagnostic(f"a tie in {node}: {remark(threshold, near=False)}", severity="note")
+
+
+def kink_notes(
+    evaluation: Evaluation, nodes: Iterable[str], when: str = ""
+) -> dict[str, Diagnostic]:
+    """For each neuron behind `nodes` that has no one slope on this row."""
+    needed, notes = evaluation.network.needed_for(nodes), {}
+    for name in filter(needed.__contains__, kinks(evaluation)):
+        neuron, z = evaluation.net.neuron(name), evaluation.sums[name]
+        if neuron.formula is None:
+            slope = evaluate(neuron.activation.prime, {"z": z, "a": evaluation.values[name]})
+            what = (
+                f"the sum is {to_float(z) + 0.0:g}, where {neuron.activation.name} bends;"
+                f" its slope there is taken as {to_float(slope):g}, as in PyTorch"
+            )
+        else:
+            what = (
+                "its formula bends here; as in PyTorch, relu and abs get the slope 0,"
+                " equals under min or max share it, and 'if' has that of the branch taken"
+            )
+        notes[name] = Diagnostic(f"a tie at {name}{when}: {what}", severity="note")
+    return notes
 
 
 def first_few(notes: list[Diagnostic]) -> list[Diagnostic]:

@@ -1,77 +1,147 @@
-"""The worked solution: a line for each neuron, as a student would write it."""
+"""The forward pass as a student would write it, and the quantities that it is made of."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
-from netlang.document.notation import DOTS, Name, total
-from netlang.document.numbers import as_number, in_full, significant
+from netlang.document.notation import DOTS, total
 from netlang.document.tree import Equation, Equations
 from netlang.interpreter.forward import Evaluation
-from netlang.ir.complete import CompleteNeuron
-from netlang.maths.formula import Formula, apply
-from netlang.maths.numbers import Number, to_float
+from netlang.interpreter.thresholds import formula_ties
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate, parameter_in
+from netlang.maths.formula import Formula, Operation, apply, minus, names_in, substituted
+from netlang.maths.numbers import Number
 from netlang.report import ties
+from netlang.report.scalars import Quantity, in_numbers, relation, rounded, worked
+from netlang.report.symbols import Symbols
 
 MOST_TERMS = 32
 MOST_POWERS = 10  # under a softmax
-LARGEST_GAIN = 1e12
+
+
+def has_sum(neuron: Neuron) -> bool:
+    """Or else it is a formula and nothing more."""
+    return neuron.formula is None or neuron.activation is None or neuron.activation.slope != 1
 
 
 class Working:
-    def __init__(self, evaluation: Evaluation, digits: int) -> None:
-        self._evaluation, self._digits = evaluation, digits
-        self._is_near = dict(evaluation.ties)
-        # A value that meets a large weight needs more places, or the next line would not add up.
-        self._gains = dict.fromkeys(evaluation.values, 1.0)
-        for neuron in evaluation.net.neurons:
-            shown = neuron.sources[:MOST_TERMS]
-            for source, weight in zip(shown, neuron.weights, strict=False):
-                gain = min(abs(to_float(weight)) * len(shown), LARGEST_GAIN)
-                self._gains[source] = max(self._gains[source], gain)
+    """With no evaluation it has symbols alone, and the net may be a sketch."""
+
+    def __init__(self, network: Network, evaluation: Evaluation | None, digits: int) -> None:
+        self.network, self.symbols, self.digits = network, Symbols(network), digits
+        self.evaluation = evaluation
+        self._values = evaluation.values if evaluation else {}
+        self._sums = evaluation.sums if evaluation else {}
+        self._is_near = dict(evaluation.ties) if evaluation else {}
+        self._formula_ties = formula_ties(evaluation) if evaluation else {}
+        self._generic_ends = {last for _, _, last in network.generic}
+
+    def node(self, name: str) -> Quantity:
+        return Quantity(self.symbols.node(name), self._values.get(name))
+
+    def sum(self, name: str) -> Quantity:
+        return Quantity(self.symbols.sum(name), self._sums.get(name))
+
+    def number(self, key: Parameter, written: Value = None) -> Quantity:
+        """A named number, or what is `written` in a slot."""
+        if isinstance(key, str):
+            written = self.network.named.get(key)
+        elif self.symbols.sign(key) < 0:
+            written = negate(written)
+        return Quantity(self.symbols.number(key), self.network.resolve(written))
+
+    def in_slot(self, slot: Slot, written: Value) -> Formula:
+        """A weight or a bias as a sum has it, such as w₁ or −θ."""
+        key, sign = parameter_in(slot, written)
+        number = self.number(key, written)
+        return number if sign == self.symbols.sign(key) else minus(number)
+
+    def over_quantities(self, formula: Formula) -> Formula:
+        """A formula in the names of nodes and numbers."""
+        nodes = self.network.index
+        known = {n: self.node(n) if n in nodes else self.number(n) for n in names_in(formula)}
+        return substituted(formula, known)
+
+    def terms(
+        self, names: Sequence[str], term: Callable[[str], Formula], most: int = MOST_TERMS
+    ) -> list[Formula]:
+        """One for each node, with dots for those that are too many or that a range leaves open."""
+        found: list[Formula] = []
+        for name in names[:most]:
+            if name in self._generic_ends and len(names) > 1:
+                found.append(DOTS)
+            found.append(term(name))
+        return [*found, DOTS] if len(names) > most else found
+
+    def sum_line(self, neuron: Neuron) -> Equation:
+        return worked(self.sum(neuron.name), self._sum(neuron), digits=self.digits)
+
+    def value_line(self, neuron: Neuron) -> Equation:
+        if not has_sum(neuron):
+            value = self._sum(neuron)
+        elif neuron.activation and neuron.activation.slope == 1:
+            value = self.sum(neuron.name)
+        else:
+            value = self._activated(neuron)
+        return worked(self.node(neuron.name), value, digits=self.digits)
 
     def of(self, names: Iterable[str]) -> Equations:
-        return Equations([self._line(self._evaluation.net.neuron(name)) for name in names])
+        """One line for each neuron, in which a weighted sum has numbers alone."""
+        return Equations([self._line(self.network.neuron(name)) for name in names])
 
-    def _line(self, neuron: CompleteNeuron) -> Equation:
-        name, function = neuron.name, neuron.activation.name
-        z, output = self._evaluation.sums[name], self._evaluation.values[name]
-        on_sum = self._softmax(neuron) if neuron.softmax else apply(function, self._rounded(z))
-        steps = [
-            ("=", apply(function, self._sum(neuron))),
-            (self._equals(z), on_sum),
-            (self._equals(output), self._value(name)),
-        ]
-        if name not in self._is_near:
-            return Equation(Name(name), steps)
-        near = self._is_near[name]
-        return Equation(Name(name), steps, f"a {ties.word(near)}", ties.remark(function, near))
+    def _line(self, neuron: Neuron) -> Equation:
+        name = neuron.name
+        line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
+        if name in self._formula_ties:
+            return line._replace(
+                remark="a tie", reason=ties.remark(self._formula_ties[name], False)
+            )
+        if name in self._is_near and neuron.activation:
+            near = self._is_near[name]
+            reason = ties.remark(neuron.activation.name, near)
+            return line._replace(remark=f"a {ties.word(near)}", reason=reason)
+        return line
 
-    def _sum(self, neuron: CompleteNeuron) -> Formula:
-        terms: list[Formula] = [
-            apply("*", self._rounded(weight or 0), self._value(source))
-            for weight, source in zip(neuron.weights, neuron.sources[:MOST_TERMS], strict=False)
-        ]
-        if len(neuron.sources) > MOST_TERMS:
-            terms.append(DOTS)
-        if neuron.bias != 0:
-            terms.append(self._rounded(neuron.bias))
+    def _in_brief(self, neuron: Neuron) -> Equation:
+        """Worked from its end, since the digits that each step needs depend on the next."""
+        assert neuron.activation is not None
+        function, digits = neuron.activation.function, self.digits
+        z, value = self._sums[neuron.name], self._values[neuron.name]
+        result = rounded(value, digits)
+        on_sum = in_numbers(self._activated(neuron), result, digits)
+        shown = rounded(z, digits)
+        if isinstance(on_sum, Operation) and not neuron.softmax:
+            shown = cast(Number, on_sum.operands[0])
+        weighted = in_numbers(self._sum(self._plain(neuron)), shown, digits)
+        steps: list[tuple[str, Formula]] = []
+        if weighted is not None:
+            steps.append(("=", function(weighted)))
+        steps.append((relation(z, digits), function(shown) if on_sum is None else on_sum))
+        return Equation(self.symbols.node(neuron.name), [*steps, (relation(value, digits), result)])
+
+    def _plain(self, neuron: Neuron) -> Neuron:
+        """With numbers for its names, and without a bias of 0."""
+        bias, *weights = map(self.network.resolve, (neuron.bias, *neuron.weights))
+        return neuron._replace(weights=tuple(weights), bias=bias, has_bias=bias != 0)
+
+    def _sum(self, neuron: Neuron) -> Formula:
+        if neuron.formula is not None:
+            return self.over_quantities(neuron.formula)
+        weights = dict(zip(neuron.sources, neuron.weights, strict=True))
+
+        def term(source: str) -> Formula:
+            weight = self.in_slot(Slot(neuron.name, source), weights[source])
+            return apply("*", weight, self.node(source))
+
+        terms = self.terms(neuron.sources, term)
+        if neuron.has_bias:
+            terms.append(self.in_slot(Slot(neuron.name), neuron.bias))
         return total(terms)
 
-    def _softmax(self, neuron: CompleteNeuron) -> Formula:
-        def power(name: str) -> Formula:
-            return apply("exp", self._rounded(self._evaluation.sums[name]))
-
-        powers = [power(other) for other in neuron.softmax[:MOST_POWERS]]
-        if len(neuron.softmax) > MOST_POWERS:
-            powers.append(DOTS)
-        return apply("/", power(neuron.name), total(powers))
-
-    def _value(self, name: str) -> Number:
-        places = self._digits + math.ceil(math.log10(self._gains[name]))
-        return as_number(significant(self._evaluation.values[name], self._digits, places))
-
-    def _rounded(self, value: Number | float) -> Number:
-        return as_number(significant(value or 0, self._digits))
-
-    def _equals(self, value: Number | float) -> str:
-        return "=" if in_full(value, self._digits) else "≈"
+    def _activated(self, neuron: Neuron) -> Formula:
+        z = self.sum(neuron.name)
+        if neuron.softmax:
+            powers = self.terms(neuron.softmax, lambda n: apply("exp", self.sum(n)), MOST_POWERS)
+            return apply("exp", z) / total(powers)
+        if neuron.activation is None:
+            return apply("f", z)
+        return neuron.activation.function(z)

@@ -1,0 +1,86 @@
+"""A line of working: symbols, then numbers put in, then the result. It adds up as it is shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from math import inf
+
+from netlang.document.notation import DOTS
+from netlang.document.numbers import as_number, in_full, significant
+from netlang.document.tree import Equation
+from netlang.errors import NetlangError
+from netlang.maths.arithmetic import is_finite
+from netlang.maths.formula import Expression, Formula, Operation, parts
+from netlang.maths.numbers import Number, exact
+from netlang.maths.primitives import evaluate
+
+MOST_GUARD_DIGITS = 16  # a float has no more
+
+
+@dataclass(frozen=True)
+class Quantity(Expression):
+    """A leaf that is written first as its symbol and then as its value, if it has one."""
+
+    symbol: Formula
+    value: Number | float | None = None
+
+
+def replaced(formula: Formula, by: Callable[[Quantity], Formula]) -> Formula:
+    if isinstance(formula, Quantity):
+        return by(formula)
+    if isinstance(formula, Operation):
+        return replace(formula, operands=tuple(replaced(x, by) for x in formula.operands))
+    return formula
+
+
+def in_symbols(formula: Formula) -> Formula:
+    return replaced(formula, lambda quantity: quantity.symbol)
+
+
+def rounded(value: Number | float | None, digits: int) -> Number:
+    return as_number(significant(value or 0, digits))
+
+
+def relation(value: Number | float, digits: int) -> str:
+    return "=" if value == 0 or in_full(value, digits) else "≈"
+
+
+def in_numbers(formula: Formula, result: Number, digits: int) -> Formula | None:
+    """With the fewest digits from which a reader gets `result`, if any are enough."""
+
+    def put_in(digits: int) -> Formula:
+        return replaced(formula, lambda quantity: rounded(quantity.value, digits))
+
+    leaves = list(parts(formula))
+    if any(isinstance(leaf, Quantity) and leaf.value in (inf, -inf) for leaf in leaves):
+        return None
+    if DOTS in leaves:
+        return put_in(digits)
+    attempts = map(put_in, range(digits, digits + MOST_GUARD_DIGITS + 1))
+    return next((numbers for numbers in attempts if _comes_to(numbers, result)), None)
+
+
+def _comes_to(numbers: Formula, result: Number) -> bool:
+    try:
+        value = evaluate(numbers, {})
+    except NetlangError:  # such as the logarithm of what has rounded to 0
+        return False
+    if not is_finite(value):
+        return False
+    last_place = int(result.as_tuple().exponent) if isinstance(result, Decimal) else -12
+    return 2 * abs(Fraction(exact(value)) - Fraction(result)) <= Fraction(10) ** last_place
+
+
+def worked(left: Quantity, *forms: Formula, digits: int) -> Equation:
+    """Each form in symbols, and then the last with its numbers. No step repeats the one before."""
+    steps = [("=", in_symbols(form)) for form in forms]
+    if left.value is not None:
+        result = rounded(left.value, digits)
+        numbers = in_numbers(forms[-1], result, digits) if forms else None
+        if isinstance(numbers, Expression):
+            steps.append(("=", numbers))
+        steps.append((relation(left.value, digits), result))
+    sides = [left.symbol, *(side for _, side in steps)]
+    pairs = zip(sides, steps, strict=False)
+    return Equation(left.symbol, [step for before, step in pairs if step[1] != before])
