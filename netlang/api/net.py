@@ -25,6 +25,7 @@ from netlang.options.computing import CheckOptions, MatrixOptions, TableOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions
+from netlang.options.gradient import GradOptions
 from netlang.options.hosts import spelt
 from netlang.options.kinds import PATH, SETTINGS, TEXTS
 from netlang.options.plotting import PlotOptions
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from netlang.plot.chart import Chart
     from netlang.report.check import Check
     from netlang.report.description import Description
+    from netlang.report.gradient import Grad
     from netlang.report.matrix_trace import DataTrace
     from netlang.report.predictions import Predictions
     from netlang.report.solution import Count, Solution
@@ -230,6 +232,13 @@ class Net:
         return Description(self._network, options.matrix)
 
     # Learning
+
+    @keywords(GradOptions)
+    def grad(self, options: GradOptions) -> "Grad":
+        """The gradient of the output, or with a target that of the loss. It changes nothing."""
+        from netlang.api.gradient import gradient
+
+        return gradient(self._network, lambda: self._complete, options)
 
     @keywords(SolveOptions)
     def solve(self, options: SolveOptions) -> "Solution[Net] | Count":

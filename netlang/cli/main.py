@@ -21,6 +21,7 @@ COMMANDS = {
     "draw": "figures",
     "plot": "figures",
     "solve": "solve",
+    "grad": "grad",
     "train": "train",
     "convert": "convert",
     "new": "convert",

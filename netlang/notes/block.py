@@ -167,7 +167,7 @@ class NetBlock:
             limits.SHOWN_ROWS.check(len(report))
         elif view == "train" and not report:
             raise Failure(report.notes()[-1])
-        elif view in ("diagram", "plot", "solve", "describe"):
+        elif view in ("diagram", "plot", "solve", "describe", "grad"):
             self._note(report.notes())
         if learnt := getattr(report, "net", None):  # what follows shows the net that was found
             self.net, self._text = learnt, ""

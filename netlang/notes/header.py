@@ -8,6 +8,7 @@ from netlang.errors import NetlangError, Source, Span, error, one_of
 from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions
+from netlang.options.gradient import GradOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import TEXTS
 from netlang.options.plotting import PlotOptions
@@ -33,6 +34,7 @@ VIEWS = {
     "trace": View("trace", TraceOptions),
     "run": View("evaluate", RowOptions),
     "describe": View("describe", DescribeOptions),
+    "grad": View("grad", GradOptions),
     "solve": View("solve", SolveOptions),
     "train": View("train", TrainOptions),
 }
@@ -82,7 +84,7 @@ class Header:
     @property
     def asks_for_values(self) -> bool:
         """Whether the reader is to work out the row of `input`, so the question must not."""
-        if "trace" in self.solution or "run" in self.solution:
+        if any(view in self.solution for view in ("trace", "run", "grad")):
             return True
         if self.given.get("show_weights") == "none":  # the values are the clue to the weights
             return False
