@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 EXCERPT_WIDTH = 100
+NEAR = 0.75  # how like a word must be to one of many, for a hint to take it for a slip
 
 
 class Source(NamedTuple):

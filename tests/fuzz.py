@@ -42,6 +42,7 @@ def source(data, format):
         if len(net.network.index) < 12:
             net.draw().format("svg")
             str(net.trace([1] * len(net.inputs))), str(net.check())
+            net.run([0] * len(net.inputs)), net.run([-2] * len(net.inputs))
 
 
 def table(data, _):

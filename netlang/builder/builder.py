@@ -32,7 +32,7 @@ def build(
         bundles = wire(draft.arrows, findings)
         columns = order(draft, bundles, findings)
         network = assemble(draft, bundles, columns, findings)
-        check(network, definition, draft.nodes, findings)
+        check(network, draft.definition, draft.nodes, findings)
     findings.raise_errors()
     return Built(network, (*definition.notes, *findings.warnings))
 

@@ -37,6 +37,7 @@ def check(
         message = f"no output depends on the {noun} {listing(unused)}"
         findings.warn(message, network.places[unused[0]], hint)
     _forgotten_biases(network, nodes, findings)
+    _unused_default(network, nodes, findings)
     _unused_params(network, definition.every(st.Param), findings)
 
 
@@ -88,6 +89,19 @@ def _forgotten_biases(network: Network, nodes: NodeAttributes, findings: Finding
         hint = f"if that is meant, say so: {in_source(without[0])} [bias=0]"
         message = f"{listing(without)} {verb} no bias, unlike the rest"
         findings.warn(message, network.places[without[0]], hint)
+
+
+def _unused_default(network: Network, nodes: NodeAttributes, findings: Findings) -> None:
+    """Whoever writes `node [activation=step]` above `y = x - 1` may think that it applies."""
+    default = nodes.defaults.get("activation")
+    if default is None or any(
+        "activation" not in nodes.own.get(n.name, {}) for n in network.neurons
+    ):
+        return
+    used = {neuron.activation for neuron in network.neurons}
+    if network.equations and nodes.functions.activation(str(default.value)) not in used:
+        hint = f"an equation says it all, so write it there: y = {default.value}(…)"
+        findings.warn("this default applies to no neuron", default.span, hint)
 
 
 def _unused_params(network: Network, params: list[st.Param], findings: Findings) -> None:

@@ -3,10 +3,18 @@
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
-from netlang.builder.sets import ENDS, Names, Sets, check_text, span_of
+from netlang.builder.sets import ENDS, Names, Sets, check_text, span_of, spell_out
 from netlang.errors import error
 from netlang.ir.network import Symbol
 from netlang.ir.quoting import in_source
+
+
+def with_params_listed(definition: st.Definition) -> st.Definition:
+    params: list[st.Param] = []
+    for (members,) in definition.every(st.Params):
+        params += (st.Param(st.Name(name, members.span), None) for name in spell_out(members))
+        limits.PARAMS.check(len(params), members.span)
+    return definition._replace(statements=(*definition.statements, *params))
 
 
 def check_declarations(definition: st.Definition, sets: Sets, findings: Findings) -> None:

@@ -9,11 +9,11 @@ from netlang.builder.findings import Findings
 from netlang.builder.formulas import Scope, check_exponents
 from netlang.builder.functions import Functions
 from netlang.builder.sets import Names, Sets
-from netlang.errors import Span, counted, error
+from netlang.errors import Diagnostic, NetlangError, Span, counted, error
 from netlang.ir.network import Symbol, Value, negate
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Operation, Variable, names_in, without_minus
-from netlang.maths.numbers import Number, simplest
+from netlang.maths.numbers import Number, simplest, spell
 
 
 class WeightedSum(NamedTuple):
@@ -71,7 +71,9 @@ class Equations:
             message = f"'{name}' is an input, so it cannot have an equation"
             raise error(message, equation.span, "pick a new name")
         if isinstance(right, Number):
-            hint = f"to name a number, write: param {in_source(names[0])} = …"
+            hint = f"to name a number, write: param {in_source(names[0])} = {spell(right)}"
+            if names[0].lower() in ("weight", "bias", "threshold"):
+                hint = f"put it in [ ] after a node or edge; {hint}"
             raise error("this equation names no node", equation.span, hint)
         if equation.inherits:
             check_exponents(equation.right.span, scope.variables)
@@ -154,7 +156,11 @@ class Equations:
             return
         if name in self._fed:
             message = f"'{name}' has an equation, so nothing else can lead into it"
-            raise error(message, self._fed[name], "add the term to the equation, or remove that")
+            hint = (
+                "add the term to the equation; or if the equation is a claim, begin with 'expect'"
+            )
+            also = (("its equation is here", span),)
+            raise NetlangError(Diagnostic(message, self._fed[name], hint, also))
         self.places[name] = span
         named = names_in(total)
         if both := next((x for x in named if x in self.nodes and x in self.params), None):

@@ -8,7 +8,7 @@ from netlang import limits
 from netlang.builder import parts
 from netlang.builder import statements as st
 from netlang.builder.attributes import Given, defaults, of_edges
-from netlang.builder.declarations import check_declarations, check_targets
+from netlang.builder.declarations import check_declarations, check_targets, with_params_listed
 from netlang.builder.equations import Equations
 from netlang.builder.findings import Findings
 from netlang.builder.formulas import functions_of
@@ -45,6 +45,7 @@ def expand(
     nets: Collection[str],
     findings: Findings,
 ) -> Draft:
+    definition = with_params_listed(definition)
     sets = Sets(definition, findings)
     check_declarations(definition, sets, findings)
     functions = functions_of(definition, nets, findings)

@@ -1,13 +1,13 @@
 """From an `expect` statement to an expectation about a built net."""
 
 from netlang.builder.findings import Findings
-from netlang.builder.formulas import Scope
+from netlang.builder.formulas import Scope, check_exponents
 from netlang.builder.functions import Functions
 from netlang.builder.sets import Names, span_of
 from netlang.builder.statements import Definition, Expect, Term
-from netlang.errors import counted, error, listing
+from netlang.errors import NetlangError, counted, error, listing
 from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network
+from netlang.ir.network import Input, Network
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Function, Operation, Variable, names_in, parts
 from netlang.maths.numbers import Number
@@ -20,6 +20,11 @@ def expectations(
     for statement in definition.every(Expect):
         with findings.carrying_on():
             made.append(maker.build(statement))
+        try:
+            check_exponents(None if statement.is_example else statement.span, network.index)
+        except NetlangError as fault:  # no error, since such a file has always opened
+            (found,) = fault.diagnostics
+            findings.warn(f"{found.message}; it is read as the number", found.span, found.hint)
     return tuple(made)
 
 
@@ -48,13 +53,21 @@ class Expectations:
             message = f"{counted(len(left), 'neuron')} cannot equal {counted(len(right), 'value')}"
             raise error(message, span, "give each side the same number")
         for formula in right:
-            if any(
-                isinstance(x, Operation) and isinstance(x.operator, Function)
-                for x in parts(formula)
-            ):
+            operations = [part for part in parts(formula) if isinstance(part, Operation)]
+            if any(isinstance(operation.operator, Function) for operation in operations):
                 self.functions.check_extent(formula, span)
+            for operation in operations:
+                if operation.operator == "^" and all(map(self._is_bit, operation.operands)):
+                    hint = "for the exclusive or, write 'xor'"
+                    raise error("this raises one bit to the power of another", operation.span, hint)
         neurons = tuple(name for side in left for name in names_in(side))
         return Expectation(neurons, right, None, within, span)
+
+    def _is_bit(self, formula: Formula) -> bool:
+        if not isinstance(formula, Variable):
+            return False
+        node = self.network.node(formula.name)
+        return isinstance(node, Input) and node.values == (0, 1)
 
     def _are_neurons(self, side: tuple[Formula, ...]) -> bool:
         return all(isinstance(x, Variable) and self.network.is_neuron(x.name) for x in side)

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
-from graphlib import CycleError, TopologicalSorter
 
 from netlang import limits
 from netlang.builder import statements as st
@@ -176,28 +175,22 @@ def functions_of(definition: st.Definition, nets: Collection[str], findings: Fin
     functions, statements = Functions(nets=nets), definition.every(st.Define)
     findings.each_once("the function '{}'", [statement.name for statement in statements])
     by_name = {statement.name.text: statement for statement in statements}
-    calls = {
-        name: [called for called in _called(statement.body.formula) if called in by_name]
-        for name, statement in by_name.items()
-    }
-    sorter = TopologicalSorter[str](dict.fromkeys(by_name, ()))
-    for name, called in calls.items():
-        sorter.add(name, *called)
-    try:
-        order = list(sorter.static_order())
-    except CycleError as fault:
-        circle = fault.args[1][::-1]
-        shown = circle if len(circle) <= 12 else [*circle[:6], "…", *circle[-5:]]
-        message = f"the function '{circle[0]}' calls itself: {' -> '.join(shown)}"
-        hint = "a call is written out in full, so it would never end"
-        raise error(message, by_name[circle[0]].name.span, hint) from None
-    for name in order:
-        functions.own[name] = _function(by_name[name], functions, findings)
+
+    def define(name: st.Name, callers: list[str]) -> None:
+        if name.text in callers:
+            circle = " -> ".join([*callers[callers.index(name.text) :], name.text])
+            hint = "a call is written out in full, so it would never end"
+            raise error(f"the function '{name.text}' calls itself: {circle}", name.span, hint)
+        if name.text in by_name and name.text not in functions.own:
+            limits.NESTING.check(len(callers), name.span)
+            for piece in list(st.pieces(by_name[name.text].body.formula)):
+                if isinstance(piece, st.Applied):
+                    define(piece.name, [*callers, name.text])
+            functions.own[name.text] = _function(by_name[name.text], functions, findings)
+
+    for statement in statements:
+        define(statement.name, [])
     return functions
-
-
-def _called(formula: Formula) -> list[str]:
-    return [piece.name.text for piece in st.pieces(formula) if isinstance(piece, st.Applied)]
 
 
 def _function(statement: st.Define, functions: Functions, findings: Findings) -> Function:
@@ -214,8 +207,8 @@ def _function(statement: st.Define, functions: Functions, findings: Findings) ->
         hint = f"a function sees only its arguments: {name}({', '.join((*parameters, word))})"
         return f"'{name}' has no argument '{word}'", hint
 
-    check_exponents(statement.body.span, parameters)
-    body = Scope(functions, parameters, missing).one(statement.body.formula)
+    check_exponents(statement.body.span, set(parameters))
+    body = Scope(functions, set(parameters), missing).one(statement.body.formula)
     function = Function(name, parameters, body)
     functions.check_extent(Operation(function, tuple(map(Variable, parameters)), span), span)
     return function

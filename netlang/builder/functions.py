@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from netlang import limits
 from netlang.builder.statements import Name
-from netlang.errors import Span, closest, error
+from netlang.errors import NEAR, Span, closest, error
 from netlang.maths.activations import ACTIVATIONS, ALIASES, Activation, activation_named, z
 from netlang.maths.formula import Formula, Function, Operation, Variable
 
@@ -48,7 +48,8 @@ class Functions:
         if found := self.own.get(name.text) or built_in(name.text):
             return found
         hint = f'define it as in: function {name.text}(z) = …, or bring a net in: use "gates.net"'
-        if meant := closest(name.text, [*self.nets, *self.own]) or _near_built_in(name.text):
+        known = [*self.nets, *self.own, *ARGUMENTS, *ACTIVATIONS, *ALIASES]
+        if meant := closest(name.text, known, NEAR):
             hint = f"did you mean '{meant}'?"
         raise error(f"there is no net or function called '{name.text}'", name.span, hint)
 
@@ -117,7 +118,3 @@ class Functions:
             limits.CALL.check(size, formula.span)
             limits.NESTING.check(depth, formula.span)
         return Extent(size, depth, uses)
-
-
-def _near_built_in(word: str) -> str | None:
-    return closest(word, [*ARGUMENTS, *ACTIVATIONS, *ALIASES], nearness=0.75)

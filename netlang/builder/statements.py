@@ -96,6 +96,12 @@ class Param(NamedTuple):
     value: Value
 
 
+class Params(NamedTuple):
+    """`param w1..w6`, with no values."""
+
+    members: Range
+
+
 class Title(NamedTuple):
     text: str
     span: Span | None = None
@@ -179,7 +185,9 @@ class Call(NamedTuple):
 
 
 Argument = Name | Range | Term | Call
-Statement = Declare | Nodes | Edges | Defaults | Param | Title | Expect | Equation | Define | Call
+Statement = (
+    Declare | Nodes | Edges | Defaults | Param | Params | Title | Expect | Equation | Define | Call
+)
 Kind = TypeVar("Kind", bound=Statement)
 
 

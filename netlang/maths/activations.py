@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from netlang.errors import Span, closest, error, listing
+from netlang.errors import NEAR, Span, closest, error, listing
 from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real
 from netlang.maths.calculus import RESULT, derivative
@@ -119,7 +119,7 @@ def activation_named(name: str, span: Span | None = None, own: Sequence[str] = (
     key = ALIASES.get(name.lower(), name.lower())
     if key not in ACTIVATIONS:
         hint = f"the activations are {listing([*own, *ACTIVATIONS], most=30)}"
-        if meant := closest(name, [*own, *ACTIVATIONS, *ALIASES], nearness=0.75):
+        if meant := closest(name, [*own, *ACTIVATIONS, *ALIASES], NEAR):
             hint = f"did you mean '{meant}'?"
         raise error(f"unknown activation '{name}'", span, hint)
     return ACTIVATIONS[key]

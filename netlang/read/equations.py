@@ -24,6 +24,9 @@ class Equations(Transformer[Token, Any]):
         self, left: tuple[Any, ...], _: Token, right: st.Term, attributes: st.Attributes
     ) -> st.Equation:
         members = flattened(left)
+        if members[0].span.text.lower() == "activation" and isinstance(right.formula, st.Mention):
+            hint = f"attributes go in square brackets: node [activation={span_of(right).text}]"
+            raise error("this is an attribute, not an equation", span_of(members[0], right), hint)
         return st.Equation(members, right, attributes, span_of(members[0], right))
 
     def function(self, _: Token, define: st.Define) -> st.Define:
@@ -128,11 +131,11 @@ class Equations(Transformer[Token, Any]):
 
 
 def _with_fractions(pieces: tuple[Any, ...]) -> tuple[list[st.Term], list[str]]:
-    """The terms of a product and the signs between them. 1/3 is one number, but not in x/1/3."""
+    """The terms of a product and the signs between them. A leading 1/3 is one number."""
     terms, signs = [pieces[0]], list[str]()
     for sign, term in zip(pieces[1::2], pieces[2::2], strict=True):
         top, bottom = terms[-1].formula, term.formula
-        is_fraction = sign.type == "OVER" and signs[-1:] != ["OVER"]
+        is_fraction = sign.type == "OVER" and signs[-1:] in ([], ["MOD"])
         if is_fraction and isinstance(top, int | Decimal) and isinstance(bottom, Number):
             span = span_of(terms[-1], term)
             terms[-1] = st.Term(quotient(top, bottom, span), span)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, v_args
 
 from netlang.builder import statements as st
-from netlang.builder.sets import spell_out
 from netlang.errors import Source, Span, error
 from netlang.ir.network import Symbol, Value, negate
 from netlang.read import grammar
@@ -91,15 +90,14 @@ class _Statements(Equations):
     def defaults(self, keyword: Token, attributes: st.Attributes) -> st.Defaults:
         return st.Defaults(keyword.lower(), attributes)
 
-    def params(self, _: Token, *params: list[st.Param]) -> list[st.Param]:
-        return list(flattened(params))
+    def params(self, _: Token, *params: st.Param | st.Params) -> list[st.Param | st.Params]:
+        return list(params)
 
     def param(self, name: st.Name, written: Written | None = None) -> st.Param:
         return st.Param(name, single(written) if written else None)
 
-    def param_range(self, first: st.Name, dots: Token, last: st.Name) -> list[st.Param]:
-        members = self.range(first, dots, last)
-        return [st.Param(st.Name(name, members.span), None) for name in spell_out(members)]
+    def param_range(self, first: st.Name, dots: Token, last: st.Name) -> st.Params:
+        return st.Params(self.range(first, dots, last))
 
     def title(self, keyword: Token, text: Token) -> st.Title:
         return st.Title(_unquoted(text), span_of(keyword, text))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from lark import Token, UnexpectedInput, UnexpectedToken
 
-from netlang.errors import NetlangError, Span, did_you_mean, error, listing
+from netlang.errors import NEAR, NetlangError, Span, closest, error, listing
 from netlang.ir.quoting import KEYWORDS, RESERVED
 from netlang.read import repairs
 
@@ -19,6 +19,7 @@ WANTED = {
     "RPAREN": "')'",
 }
 _BARE_COLOUR = re.compile(r"color\s*=\s*(#\w+)")
+_FUNCTION = "write it as: function cube(n) = n^3"
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 # Slips that people make: the line before the fault, the text from the fault on, and the remedy.
@@ -30,14 +31,16 @@ SLIPS = (
     (
         r"",
         r"\.?[0-9][0-9.]*[^\W\d]",
-        "a name cannot begin with a digit, and a product needs '*': 2 * x1",
+        "a name cannot begin with a digit, and a formula belongs in an equation: y = 2 * x1",
     ),
     (r"=\s*[-−]?[0-9]+,$", r"[0-9]", "write decimals with a point: 0.5"),
     (r"(?i)label\s*=\s*\w*\s*$", r"[^\s\],]", 'put the label in quotes: label="like this"'),
     (r"(?i)\b(label|color)\s*=\s*\w+ \w+\s*$", r"", 'put the text in quotes: label="like this"'),
     (r"", r"&|∧", "write 'and'"),
+    (r"", r"\|[^|\n]+\|(?!\s*\w)", "write abs(x)"),
+    (r"", r"√", "write sqrt(x)"),
     (r"", r"\||∨", "write 'or'"),
-    (r"", r"\^|⊕", "write 'xor'"),
+    (r"", r"⊕", "write 'xor'"),
     (r"", r"[!~¬]", "write 'not'"),
     (r"", r"%", "write 'mod' for a remainder; a comment begins with // or #"),
     (r"\.\.$", r"[0-9]", "both ends of a range need the stem: x1..x9"),
@@ -54,21 +57,19 @@ SLIPS = (
     (r"(?i)^\s*expect\s[^=]*==[^=]*$", r"\n|;|}", "write a single '=': expect y = x1 and x2"),
     (r"(?i)^\s*expect\s[^=]*=[^=]*$", r"=", "to compare inside a formula, write '=='"),
     (r"(?i)^\s*expect\s*\([^=)]*$", r",", "an example takes no brackets: expect 0, 1 -> 1"),
-    (r"(?i)^\s*expect\s", r"/", "formulas have no division; multiply instead: 1/2 * x1"),
     (r"(?i)^\s*expect\s", r"", "write 'expect y = x1 and x2', or one row: 'expect 0, 1 -> 1'"),
     (r"->\s*$", r"[0-9]", 'a name that is a number needs quotes: "7"'),
     (r"^\s*$", r"[0-9]+\s*->", 'a name that is a number needs quotes: "7"'),
-    (
-        r"^\s*\w+\s*=\s*\w+\([^()]*$",
-        r"[-+*]",
-        "a neuron's sum is given by its edges: {x1 x2} -> y [weight=[1, 1]]; y [bias=-1]",
-    ),
+    (r"(?i)^\s*(function|def|fn|func)\s", r"", _FUNCTION),
+    (r"^\s*\w+$", r"\([\w, ]*\)\s*=", _FUNCTION),
+    (r"^\s*\w+\s*=.*[<>≤≥]", r"[<>≤≥]", "join two comparisons with 'and': 0 < x and x < 1"),
+    (r"^\s*\w+\s*=.*[\w)]\s*$", r"=", "to compare inside a formula, write '=='"),
+    (r"^\s*\w+\s*=.*[-+−*/·^]\s*$", r"\n", "to go on over several lines, put it in ( )"),
+    (r"^\s*$", r"[-+−*]", "to go on over several lines, put the formula in ( )"),
     (r"\]\s*$", r"\w", "begin a new line, or put ';' between two statements"),
     (r"\]\s*$", r"->", "attributes come last: x1 -> y [weight=0.5]"),
     (r"\[[^=]*[0-9\]]\s+$|=\s*\[.*[0-9\]]\s*$", r"[-−0-9.\[;]", "put commas between the items"),
     (r"(?i)^\s*(weight|bias|threshold|activation)\s*=", r"", "put it in [ ] after a node or edge"),
-    (r"^\s*\w+\s*=\s*$", r"[-+−.0-9]", "to name a number, write: param w1 = 0.5"),
-    (r"^\s*\w+\s*=\s*\w+\s*$", r"", "call a part as in n = nand(a, b), or begin with 'expect'"),
     (r"^\s*$", r"(?i)use\b", "'use' goes above the net, outside its braces"),
     (r"(?i)^\s*use\s*$", r"", 'put the file in quotes: use "gates.net"'),
     (r"^[^\[=]*\w\s+$", r"\w+\s*=", "attributes go in square brackets: y [bias=-0.8]"),
@@ -87,7 +88,7 @@ def explain(
     at_end = token is not None and token.type == "$END"
     start = len(text.rstrip()) if at_end else fault.pos_in_stream or 0
     word = re.findall(r"(?s)[\w.]+|.?", text[start : start + 40])[0]
-    found = word if token is None else str(token)
+    found = word if token is None or token.type == "COEFFICIENT" else str(token)
     span = locate(start, start + len(found))
     before = text[max(text.rfind("\n", 0, start) + 1, start - repairs.LONGEST_LINE) : start]
     if isinstance(fault, UnexpectedToken):
@@ -156,8 +157,8 @@ def _describe(found: str) -> str:
 def _hint(before: str, found: str, rest: str) -> str:
     first_word = re.fullmatch(r"\s*([^\W\d]{3,})\s+", before)
     word = first_word[1].lower() if first_word else ""
-    if word and word not in RESERVED and (guess := did_you_mean(word, KEYWORDS)):
-        return guess
+    if word and word not in RESERVED and (meant := closest(word, {*KEYWORDS, "function"}, NEAR)):
+        return f"did you mean '{meant}'?"
     if found.lower() in RESERVED and re.search(r"(,|->|\{|\b(in|out)put)\s*$", before):
         return f"'{found}' is a word of the language; to use it as a name, write \"{found}\""
     for behind, ahead, hint in SLIPS:

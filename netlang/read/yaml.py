@@ -90,7 +90,8 @@ class _Reader:
                 with self.findings.carrying_on():
                     yield _equation(word, left, right)
         elif word == "params" and value.kind == "list":
-            yield from (st.Param(_name(item), None) for item in value.items)
+            for member in _set(value):
+                yield st.Params(member) if isinstance(member, st.Range) else st.Param(member, None)
         elif word in RULES or word == "edges":
             for item in _items(value):
                 with self.findings.carrying_on():

@@ -93,8 +93,7 @@ def test_an_error_in_a_part_shows_both_lines(saved):
         ("y = nand(a, y)", "cycle"),
         ("y = nand(a, c)", "nothing feeds 'c'"),
         ("_ = nand(a, b)", "discards every output"),
-        ("y = a xor b", "begin with 'expect'"),
-        ("w = 0.5", "param w1 = 0.5"),
+        ("w = 0.5", "param w = 0.5"),
         ('use "gates.net"', "above the net"),
     ],
 )
