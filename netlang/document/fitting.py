@@ -7,6 +7,7 @@ from itertools import pairwise
 from netlang.document import markup
 from netlang.document.measure import tokens, width
 from netlang.document.notation import Matrix, Tex, Unicode
+from netlang.document.stacking import gaps
 from netlang.document.tree import Equation
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Written
@@ -29,6 +30,11 @@ class PageTex(Tex):
             return fraction
         return Unicode.quotient(self, top, bottom)
 
+    def times(self, left: Formula, right: Formula) -> str:
+        if isinstance(left, Matrix) and isinstance(right, Matrix):
+            return ""
+        return super().times(left, right)
+
     def brackets(self, text: str) -> str:
         if r"\begin{array}" not in text and r"\frac" not in text:
             return super().brackets(text)
@@ -43,6 +49,9 @@ class PageTex(Tex):
         parts: list[list[list[str]]] = [[]]
         for column in zip(*symbol.rows, strict=True):
             cells = list(map(self.write, column))
+            for i, gap in enumerate(gaps(cells)):
+                if gap:
+                    cells[i] += rf"\phantom{{{gap}}}"
             if parts[-1] and width(_array([*parts[-1], cells])) > WIDEST_PIECE:
                 parts.append([])
             parts[-1].append(cells)
@@ -55,26 +64,32 @@ def _array(columns: list[list[str]]) -> str:
     return rf"\begin{{array}}{{@{{}}{'r' * len(columns)}@{{}}}} {body} \end{{array}}"
 
 
-def fitted(equations: Sequence[Equation]) -> Iterator[str]:
-    """Each line has one `&`. A chain breaks at its = signs, and a long side between its terms."""
+def fitted(equations: Sequence[Equation]) -> Iterator[list[str]]:
+    """The lines of each, with one `&` apiece."""
     tex = PageTex()
     lefts = [tex.write(equation.left) for equation in equations]
     room = PAGE - max((size for size in map(width, lefts) if size <= WIDEST_LEFT), default=0)
     for left, equation in zip(lefts, equations, strict=True):
-        if width(left) > WIDEST_LEFT:
-            yield from (f"&{line}" for line in _broken(left, room))
-            left = ""
-        lines: list[str] = []
-        for relation, side in equation.steps:
-            first, *others = _broken(f"{tex.sign(relation)} {tex.write(side)}", room)
-            if lines and not others and width(f"{lines[-1]} {first}") <= room:
-                lines[-1] += f" {first}"
-            else:
-                lines += [first, *others]
+        lines = _chain(
+            [f"{tex.sign(sign)} {tex.write(side)}" for sign, side in equation.steps], room
+        )
         if equation.remark:
             _add_remark(lines, f"({equation.remark})", room)
-        yield f"{left} &{lines[0]}".lstrip()
-        yield from (f"&{line}" for line in lines[1:])
+        if width(left) > WIDEST_LEFT:
+            yield [f"&{line}" for line in _broken(left, room) + lines]
+        else:
+            yield [f"{left} &{lines[0]}", *(f"&{line}" for line in lines[1:])]
+
+
+def _chain(steps: list[str], room: float) -> list[str]:
+    """Broken at its = signs, and filled from the end, so that a result stays by its numbers."""
+    lines: list[str] = []
+    for step in reversed(steps):
+        own = _broken(step, room)
+        if lines and width(f"{own[-1]} {lines[0]}") <= room and len(own) == 1:
+            own[-1] += f" {lines.pop(0)}"
+        lines = own + lines
+    return lines
 
 
 def _add_remark(lines: list[str], remark: str, room: float) -> None:
@@ -88,6 +103,7 @@ def _add_remark(lines: list[str], remark: str, room: float) -> None:
 
 
 def _broken(tex: str, room: float) -> list[str]:
+    """A side that is too long goes on between its terms, or failing that, its factors."""
     if width(tex) <= room:
         return [tex]
     first, *others = _packed(list(_pieces(tex, room - 2.5)), room - 2.5)

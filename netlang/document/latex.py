@@ -1,5 +1,6 @@
 """A document as LaTeX, to go inside someone's own."""
 
+import re
 from collections.abc import Sequence
 
 from netlang.document import markup, tree
@@ -13,7 +14,7 @@ from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
 MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
-MOST_UNBROKEN_EQUATIONS = 12  # one with a fraction is up to three lines high
+MOST_UNBROKEN_ROWS = 12  # of equations; one with a fraction is up to three lines high
 
 
 class Latex(Printer):
@@ -33,16 +34,21 @@ class Latex(Printer):
         return f"${self.notation.write(formula)}$"
 
     def paragraph(self, text: str, style: str) -> str:
-        command = {"emphasis": "emph", "strong": "textbf"}.get(style)
-        return f"\\{command}{{{text}}}\n" if command else f"{text}\n"
+        if style == "strong":  # a heading, which stays with what follows
+            return f"\\medskip\\noindent\\textbf{{{text}}}\\nopagebreak\n"
+        return f"\\emph{{{text}}}\n" if style == "emphasis" else f"{text}\n"
 
     def bullets(self, items: list[str]) -> str:
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        row_end = " \\\\[1ex]\n" if any(map(has_matrix, lines)) else self.row_end
-        text = _environment("align*", row_end.join(f"  {line}" for line in fitted(lines)))
-        if text.count("\\\\") >= MOST_UNBROKEN_EQUATIONS:  # which counts the rows of matrices too
+        gap = "[1ex]" if any(map(has_matrix, lines)) else ""
+        chains = []
+        for chain in fitted(lines):
+            keep = "*" if sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS else ""
+            chains.append("  " + f" \\\\{keep}{gap}\n  ".join(chain))
+        text = _environment("align*", f" \\\\{gap}\n".join(chains))
+        if sum(map(_height, text.splitlines()[1:-1])) > MOST_UNBROKEN_ROWS:
             return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
         return text
 
@@ -74,6 +80,12 @@ class Latex(Printer):
 
     def foot(self, shape: Shape) -> str:
         return "\\end{longtable}\n" if shape.length > MOST_UNBROKEN_LINES else "\\end{tabular}\n"
+
+
+def _height(line: str) -> int:
+    """The rows of its tallest matrix, or else 1."""
+    arrays = re.findall(r"\\begin\{array\}.*?\\end\{array\}", line)
+    return 1 + max((array.count("\\\\") for array in arrays), default=0)
 
 
 def _environment(name: str, body: str) -> str:

@@ -12,8 +12,7 @@ _WIDTHS = {  # of Computer Modern, with the space that TeX puts around a sign
     **dict.fromkeys("mwMW", 1.1),
     **dict.fromkeys((" + ", " - ", "+", r"\times", r"\odot", r"\ldots", r"\cdots"), 1.25),
     **dict.fromkeys(("=", "<", ">", r"\approx", r"\le", r"\ge", r"\ne", r"\ddots"), 1.35),
-    **dict.fromkeys((r"\mathrm", r"\mathbf", r"\mbox", r"\ensuremath", r"\hat", r"\boldsymbol"), 0),
-    **dict.fromkeys((r"\left", r"\right", r"\Bigl", r"\Bigr"), 0.6),
+    **dict.fromkeys((r"\mathrm", r"\mathbf", r"\mbox", r"\ensuremath", r"\hat", r"\phantom"), 0),
     **{
         ".": 0.28,
         ",": 0.45,
@@ -61,6 +60,8 @@ def _piece(token: str, rest: Iterator[str]) -> float:
             return SCRIPT * _piece(next(rest), rest)
         case r"\frac":
             return max(_piece(next(rest), rest), _piece(next(rest), rest)) + 0.25
+        case r"\left" | r"\right" | r"\Bigl" | r"\Bigr":
+            return 1.0 if next(rest) in "()" else 0.8
         case r"\mbox":
             next(rest)
             return _run(rest, WORD_SPACE)

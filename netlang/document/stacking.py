@@ -1,7 +1,7 @@
 """Equations with matrices as plain text, in which a matrix takes a line for each of its rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from netlang.document.notation import Matrix, Unicode
 from netlang.document.tree import Equation
@@ -67,9 +67,14 @@ def _box(grid: Grid) -> list[str]:
     return [f"⎡{rows[0]}⎤", *(f"⎢{row}⎥" for row in rows[1:-1]), f"⎣{rows[-1]}⎦"]
 
 
+def gaps(column: Sequence[str]) -> list[str]:
+    """The point and the digits that each cell lacks, to end where the longest decimal does."""
+    tails = [len(re.sub(r"^[-−]?\d+(\.\d+)$|.*", r"\1", cell)) for cell in column]
+    return [".".ljust(max(tails), "0")[tail : max(tails)] for tail in tails]
+
+
 def _aligned(column: tuple[str, ...]) -> list[str]:
     """Numbers at their decimal points, and all else at the right."""
-    tails = [len(re.sub(r"^−?\d+(\.\d+)$|.*", r"\1", cell)) for cell in column]
-    cells = [cell + " " * (max(tails) - tail) for cell, tail in zip(column, tails, strict=True)]
+    cells = [cell + " " * len(gap) for cell, gap in zip(column, gaps(column), strict=True)]
     widest = max(map(screen_width, cells))
     return [" " * (widest - screen_width(cell)) + cell for cell in cells]

@@ -20,6 +20,7 @@ from netlang.maths.formula import (
     names_in,
     parts,
     substituted,
+    without_minus,
 )
 from netlang.maths.primitives import evaluate, log
 from netlang.report.matrices import UNKNOWN, Layers, Parameters, by_neuron, layers_of, numbered
@@ -106,7 +107,10 @@ class _Backpropagation:
         symbols = substituted(term, {"t": target, "o": output})
         if len(self._last.neurons) > 1:
             entries = {"t": Scripted(target.symbol, "k"), "o": Scripted(output.symbol, "k")}
-            symbols = Summation(substituted(term, entries), "k")
+            unsigned = without_minus(term)
+            symbols = Summation(substituted(term if unsigned is None else unsigned, entries), "k")
+            if unsigned is not None:
+                symbols = -symbols
         terms = [
             substituted(term, {"t": Quantity(0, [aim]), "o": Quantity(0, [value])})
             for aim, value in zip(target.rows, output.rows, strict=True)
@@ -234,7 +238,7 @@ class _Backpropagation:
             for old, _ in self._parameters(layer):
                 gradient = self._gradient(old)
                 rows = [
-                    [add(w, -multiply(rate.rows[0][0], g)) for w, g in zip(*pair, strict=True)]
+                    [add(w, -multiply(rate.rows[0][0], g or 0)) for w, g in zip(*pair, strict=True)]
                     for pair in zip(old.rows, gradient.rows, strict=True)
                 ]
                 new = Quantity(replace(old.symbol, low="new"), rows)

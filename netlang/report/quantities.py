@@ -10,7 +10,7 @@ from netlang.document.tree import Equation
 from netlang.errors import NetlangError
 from netlang.maths.activations import softmax
 from netlang.maths.arithmetic import Real, add, multiply, real
-from netlang.maths.formula import Expression, Formula, Operation, Variable, parts
+from netlang.maths.formula import Expression, Formula, Operation, Variable, apply, parts
 from netlang.maths.numbers import Number, to_float
 from netlang.maths.primitives import evaluate
 
@@ -82,9 +82,16 @@ def in_numbers(formula: Formula, digits: int) -> Formula:
 def _with(formula: Formula, leaf: Callable[[Quantity], Formula]) -> Formula:
     if isinstance(formula, Quantity):
         return leaf(formula)
-    if isinstance(formula, Operation):
-        return replace(formula, operands=tuple(_with(x, leaf) for x in formula.operands))
-    return formula
+    if not isinstance(formula, Operation):
+        return formula
+    operands = tuple(_with(operand, leaf) for operand in formula.operands)
+    if formula.operator == "⊙" and all(map(_is_number, _quantities(formula))):
+        return apply("*", *operands)
+    return replace(formula, operands=operands)
+
+
+def _is_number(quantity: Quantity) -> bool:
+    return len(quantity.rows) == 1 and len(quantity.rows[0]) == 1
 
 
 def worked(
