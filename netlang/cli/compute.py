@@ -17,9 +17,13 @@ def run(file: str, options: RunOptions, reading: ReadOptions, output: Output) ->
     net = read_net(file, reading, output, options.data)
     result: Report
     if options.data is not None:
-        if options.input is not None or options.trace:
-            raise error("--data goes with neither --input nor --trace", hint="they are for one row")
-        result = net.run_data(
+        if options.input is not None:
+            raise error("--data does not go with --input", hint="give one row, or a file of rows")
+        if options.trace and not options.matrix:
+            hint = "add --matrix, to have the rows as the columns of a matrix"
+            raise error("--trace alone is for one row, and not for --data", hint=hint)
+        compute = net.trace_data if options.matrix else net.run_data
+        result = compute(
             options.data, columns=options.columns, skip_incomplete=options.skip_incomplete
         )
     elif options.columns is not None or options.skip_incomplete:
@@ -30,8 +34,10 @@ def run(file: str, options: RunOptions, reading: ReadOptions, output: Output) ->
         inputs = listing([net.network.called(name) for name in net.inputs])
         hint = f"give a value for {inputs} as in --input {example}, or a file with --data"
         raise error("no input is given", hint=hint)
+    elif options.trace or options.matrix:
+        result = net.trace(options.input, matrix=options.matrix)
     else:
-        result = net.trace(options.input) if options.trace else net.evaluate(options.input)
+        result = net.evaluate(options.input)
     console.emit(result, output)
 
 

@@ -49,7 +49,7 @@ def _run(rest: Iterator[str], space: float = 0) -> float:
             rows[-1].append(COLUMN_GAP)
         else:
             rows[-1][-1] += space if token == " " else _piece(token, rest)
-    return sum(map(max, zip(*rows, strict=True)))
+    return float(sum(map(max, zip(*rows, strict=True))))
 
 
 def _piece(token: str, rest: Iterator[str]) -> float:

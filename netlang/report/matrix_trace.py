@@ -9,6 +9,7 @@ from netlang.errors import counted, error
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import CompleteNet
 from netlang.limits import Limit
+from netlang.maths.numbers import Number
 from netlang.options.data import ColumnOptions
 from netlang.report import ties
 from netlang.report.base import Report
@@ -43,7 +44,8 @@ class DataTrace(Report):
         from netlang.data.sources import open_data
 
         layers_of(net.network)
-        gaps, rows = Gaps(options.skip_incomplete), []
+        gaps = Gaps(options.skip_incomplete)
+        rows: list[list[Number]] = []
         with open_data(data, net.network, options.columns) as table:
             found = match_inputs(table, net.network, options.columns)
             for batch in table.batches(found.inputs, None, gaps):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
 
 from netlang.document.notation import DOTS, Matrix, Name, transposed
 from netlang.document.numbers import as_number, in_full, significant
@@ -138,10 +139,9 @@ def _digits_needed(formula: Formula, result: Quantity, digits: int) -> int | Non
 
 
 def _is_near(value: Real, shown: Number, digits: int) -> bool:
-    last_place = shown.as_tuple().exponent if isinstance(shown, Decimal) else 0
-    if not isinstance(shown, Decimal) or last_place == 0:
-        last_place = -digits
-    return abs(add(value, -real(shown))) <= real(Decimal(1).scaleb(int(last_place)))
+    places = -int(shown.as_tuple().exponent) if isinstance(shown, Decimal) else 0
+    unit = Fraction(1, 10) ** (max(places, digits) if places >= 0 else places)
+    return -unit <= add(value, -real(shown)) <= unit
 
 
 def _value(formula: Formula, digits: int) -> Grid:
