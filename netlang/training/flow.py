@@ -1,9 +1,11 @@
 """Where a gradient flows: which nodes have something to learn, and whether it reaches them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from netlang.errors import NetlangError, error
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
+from netlang.maths.activations import Activation
 from netlang.maths.calculus import derivative
 from netlang.maths.formula import Formula
 from netlang.maths.lowering import lowered
@@ -11,9 +13,9 @@ from netlang.options.hosts import spelt, spelt_command
 from netlang.solver.unknowns import activation_of
 
 
-def numbers_of(neuron: Neuron) -> list[Parameter]:
-    in_slots = [parameter_in(slot, value)[0] for slot, value in neuron.slots()]
-    return [*in_slots, *neuron.named_in_formula()]
+def numbers_of(neuron: Neuron) -> Iterator[Parameter]:
+    yield from (parameter_in(slot, value)[0] for slot, value in neuron.slots())
+    yield from neuron.named_in_formula()
 
 
 def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
@@ -28,9 +30,11 @@ def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
 
 def require_gradient(network: Network, frozen: Collection[Parameter]) -> None:
     """Refuses a net in which every way from some free number to the outputs is flat."""
-    if not any(map(numbers_of, network.neurons)):
+    if not network.symbols and all(neuron.formula is not None for neuron in network.neurons):
         hint = "a formula's literals are constants; name those to learn, as in 'param w = 2'"
         raise error("this net has no number to learn", hint=hint)
+    if all(n.formula is None and not _is_level(activation_of(network, n)) for n in network.neurons):
+        return  # which spares a large net the search
     reached: set[Parameter] = set(network.outputs)  # both nodes and numbers
     blocks: list[tuple[Neuron, list[Parameter]]] = []
     for neuron in reversed(network.neurons):
@@ -53,8 +57,13 @@ def is_flat(formula: Formula, by: str) -> bool:
     return derivative(lowered(formula), by) == 0
 
 
+@lru_cache
+def _is_level(activation: Activation) -> bool:
+    return is_flat(activation.function.body, "z")
+
+
 def _blocked(network: Network, neuron: Neuron, before: list[Parameter]) -> list[Parameter]:
-    if is_flat(activation_of(network, neuron).function.body, "z"):
+    if _is_level(activation_of(network, neuron)):
         return before
     if neuron.formula is None:
         return []
@@ -64,7 +73,7 @@ def _blocked(network: Network, neuron: Neuron, before: list[Parameter]) -> list[
 def _no_gradient(network: Network, neuron: Neuron, number: Parameter) -> NetlangError:
     kind = activation_of(network, neuron)
     smooth = "tanh" if kind.off else "sigmoid"
-    if is_flat(kind.function.body, "z"):
+    if _is_level(kind):
         what = kind.name
         hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
     else:

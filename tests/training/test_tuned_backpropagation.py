@@ -14,9 +14,7 @@ from netlang.batch.calls import run
 from netlang.interpreter.forward import forward
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, loss_and_gradient
 from netlang.ir.complete import complete
-from netlang.maths.activations import ACTIVATIONS, Activation, z
 from netlang.maths.numbers import exact
-from netlang.maths.primitives import exp, log
 from netlang.options.training import TrainOptions
 from netlang.solver.unknowns import parameters
 from netlang.training.backpropagation import Passes, judged
@@ -103,20 +101,15 @@ def test_a_lasting_tie_is_seen_for_as_long_as_it_lasts():
     assert net.train(steps=1000).net == net
 
 
-@pytest.fixture
-def softplus(monkeypatch):
-    monkeypatch.setitem(ACTIVATIONS, "softplus", Activation("softplus", curve=log(1 + exp(z))))
-
-
-def test_a_new_curve_trains_at_its_default_rate(softplus):
+def test_a_new_curve_trains_at_its_default_rate():
     net = netlang.loads(one_neuron("softplus", 0, 0, more="expect 1 -> 1")).train(steps=1).net
     assert float(net.network.neurons[0].bias) == pytest.approx(0.02 * (1 - math.log(2)) / 2)
     sketch = netlang.new("2-4-1", activation="softplus", output_activation="sigmoid")
     assert sketch.expect("y = x1 xor x2").train().net.check()
 
 
-def test_solve_refuses_a_new_curve(softplus):
+def test_solve_refuses_a_new_curve():
     text = """net n { input x; output y [activation=step]; h [activation=softplus, bias=0]
-        x -> h [weight=1]; h -> y; expect y = x }"""
+        x -> h [weight=?]; h -> y; expect y = x }"""
     with pytest.raises(netlang.NetlangError, match="'h' is a softplus neuron"):
         netlang.loads(text).solve()
