@@ -14,7 +14,7 @@ from netlang.batch.arrays import Array
 from netlang.batch.calls import Call, formula_calls, run
 from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
-from netlang.errors import error
+from netlang.errors import NetlangError, error
 from netlang.interpreter.loss import CROSS_ENTROPY, o, t
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
@@ -25,7 +25,7 @@ from netlang.maths.simplify import simplified
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
-from netlang.training.domains import NoValue
+from netlang.training.domains import NoValue, after_steps
 from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
@@ -90,8 +90,11 @@ class Descent:
             for epoch, order in enumerate(recipe.orders(len(self.data.floats))):
                 if recipe.is_open_ended and is_done and epoch >= next_look:
                     next_look = epoch + 1 + epoch // 10
-                    if is_done(self.network_at(history.state)):
-                        break
+                    try:
+                        if is_done(self.network_at(history.state)):
+                            break
+                    except NetlangError as fault:
+                        raise after_steps(fault, history.steps) from None
                 loss = self._epoch(order, history)
                 history.losses.append(loss)
                 if not abs(loss) < 1e12 * (1 + abs(history.losses[0])):

@@ -42,14 +42,19 @@ def guard_calls(
 
 def explained(fault: NoValue, network: Network, row: list[Number], steps: int) -> NetlangError:
     """The plain forward pass knows the place in the formula, if it is a value that is missing."""
+    missing = error(f"'{fault.neuron}' has no {fault.what}")
     try:
         values = forward(complete(network), row).values
-        missing = error(f"'{fault.neuron}' has no {fault.what}")
-        (found,) = on_row(missing, network, fault.neuron, values).diagnostics
     except NetlangError as undefined:
-        (found,) = undefined.diagnostics
+        return after_steps(undefined, steps)
+    return after_steps(on_row(missing, network, fault.neuron, values), steps)
+
+
+def after_steps(fault: NetlangError, steps: int) -> NetlangError:
+    """Says so if it was training that led the net there."""
     if not steps:
-        return error(found.message, found.span, found.hint or "start from other numbers")
+        return fault
+    found = fault.diagnostics[0]
     hint = f"try a smaller {spelt('rate')}, or a formula that has a value and a slope everywhere"
     return error(f"after {counted(steps, 'step')}, {found.message}", found.span, hint)
 

@@ -198,3 +198,16 @@ def test_a_softmax_of_formulas():
       a, b = softmax(w*x^2, 0.5x + 1); expect 2 -> 1, 0 }""")
     found = numbers(net.train(steps=1, rate=1).net)  # both sums are 2, so δ = (−½, ½)
     assert found == pytest.approx({"w": 2.5, "b.x": -0.5, "b.bias": 0.5})
+
+
+def test_open_ended_training_says_when_it_left_a_formula_without_a_value():
+    net = net_of("param w = 1\n y = sqrt(w*x); expect 2 -> 0 within 0.1")
+    with pytest.raises(netlang.NetlangError, match="after 1 step, a square root"):
+        net.train(rate=9)
+
+
+def test_a_trace_of_a_formula_ends_in_the_trained_numbers():
+    net = net_of("param w = 1\n y = w*sqrt(x) + w^2; expect 0 -> 0")  # ∂E/∂w = 1·2w
+    result = net.train(steps=1, rate=0.125, trace=True)
+    assert numbers(result.net) == {"w": 0.75}
+    assert "0.75" in str(result)
