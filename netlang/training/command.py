@@ -65,9 +65,7 @@ def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> Hist
 
     network = started(network, recipe.seed, recipe.is_perceptron)
     if recipe.is_open_ended and recipe.has_data:
-        meets_expectations(
-            unscaled(network)
-        )  # refuses, before the wait, what it cannot judge
+        meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
     if recipe.is_perceptron:
         history = Perceptron(network, rows.examples(), recipe).train()
     else:

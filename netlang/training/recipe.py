@@ -12,15 +12,16 @@ import numpy as np
 from netlang.batch.arrays import Array
 from netlang.builder import settings
 from netlang.errors import error, listing
-from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES, SQUARED, Loss
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Variable
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
+from netlang.options.gradient import loss_named
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
-from netlang.read.options import loss_formula, names
+from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
 from netlang.training.flow import is_flat, numbers_of, require_gradient
 from netlang.training.suitability import is_perceptron
@@ -102,7 +103,7 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
 
 
 def _loss(text: str, network: Network) -> Loss:
-    loss = LOSSES.get(text.lower()) or Loss(text, loss_formula(text, network.functions))
+    loss = loss_named(text, network, network.outputs)
     if is_flat(loss.formula, "o"):
         hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
         raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
