@@ -209,8 +209,18 @@ class Chunk:
                     ties[index[name]].flat[position] = evaluation.sums[name] == 0
 
 
+def _batch(program: Program, rows: Rows) -> Batch:
+    """The last one is kept, since a table goes through its rows more than once."""
+    key = rows.names, rows.unit, rows.largest
+    kept = program.last_batch
+    if kept is None or kept[0] != key:
+        kept = program.last_batch = key, Batch(program, *key)
+    batch: Batch = kept[1]
+    return batch
+
+
 def evaluated(program: Program, rows: Rows) -> Iterator[Chunk]:
-    batch = None if program.goes_by_node else Batch(program, rows.names, rows.unit, rows.largest)
+    batch = None if program.goes_by_node else _batch(program, rows)
     for inputs in rows.chunks:
         chunk = Chunk(program.network, rows, inputs, batch)
         if batch:

@@ -1,15 +1,15 @@
-"""A net with formula nodes in floats, node by node."""
+"""A net with formula nodes in floats, node by node, and the rows that rounding could decide."""
 
 import numpy as np
 
 from netlang.batch.arrays import Array
 from netlang.batch.batch import NodeValues
-from netlang.batch.calls import activate, formula_calls, run
+from netlang.batch.calls import activate
 from netlang.batch.estimates import TINY, Estimate, estimate
 from netlang.interpreter.forward import ROUNDING
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.maths.formula import Formula, Variable, apply, substituted
-from netlang.maths.lowering import lowered, may_jump
+from netlang.maths.lowering import lowered
 
 
 class FloatNet:
@@ -17,7 +17,6 @@ class FloatNet:
         self.net = net
         self._sums = {neuron.name: lowered(self._sum(neuron)) for neuron in net.neurons}
         self._curves = {n.activation: lowered(n.activation.function.body) for n in net.neurons}
-        self._has_jumps = any(map(may_jump, [*self._sums.values(), *self._curves.values()]))
 
     def _sum(self, neuron: CompleteNeuron) -> Formula:
         if neuron.formula is not None:
@@ -31,33 +30,13 @@ class FloatNet:
         inputs = dict(zip(network.input_names, rows.T[:, None, :], strict=True))
         with np.errstate(all="ignore"):
             found.doubts += _not_finite(rows.T[:, None, :])
-            if self._has_jumps:
-                known = {name: _input(x, coarseness, is_faithful) for name, x in inputs.items()}
-                values = self._with_care(known, (1, len(rows)), found)
-            else:
-                values = self._plainly(inputs, (1, len(rows)), found)
+            known = {name: _input(x, coarseness, is_faithful) for name, x in inputs.items()}
+            values = self._values(known, (1, len(rows)), found)
         for column, name in enumerate(network.outputs):
             outputs[:, column] = values[name][0]
         return found
 
-    def _plainly(
-        self, values: dict[str, Array], shape: tuple[int, int], found: NodeValues
-    ) -> dict[str, Array]:
-        for neuron in self.net.neurons:
-            if neuron.name in values:  # of a softmax
-                continue
-            names = neuron.softmax or (neuron.name,)
-            z = np.empty((len(names), *shape))
-            for name, out in zip(names, z, strict=True):
-                run(formula_calls(self._sums[name], values, out))
-            found.doubts += _not_finite(z)
-            outputs = activate(neuron.activation, z, bool(neuron.softmax))
-            if neuron.activation.slope != 1:
-                found.doubts += _not_finite(outputs)
-            values.update(zip(names, outputs, strict=True))
-        return values
-
-    def _with_care(
+    def _values(
         self, known: dict[str, Estimate], shape: tuple[int, int], found: NodeValues
     ) -> dict[str, Array]:
         for neuron in self.net.neurons:

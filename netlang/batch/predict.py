@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -13,37 +13,52 @@ from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.batch import Batch, NodeValues
 from netlang.batch.floats import FloatNet
 from netlang.batch.program import Program
+from netlang.batch.replay import Replay, is_smooth
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
+from netlang.ir.complete import complete
 from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
+FEW_VALUES = 2**16  # nodes × rows, below which the time goes mostly on setting up
 ExactRow = Callable[[int], list[Number]]
 
 
 class Predictor:
     def __init__(self, network: Network, exact_program: Callable[[], Program]) -> None:
         self.network, self._exact_program = network, exact_program
-        program = Program(network, exact_inputs=False)
-        self._net = program.net
-        self._work: _Layers | FloatNet
-        self._work = (
-            FloatNet(self._net) if program.has_formulas else _Layers(program, exact_program)
-        )
+        self._net = complete(network)
+        self._has_formulas = any(neuron.formula is not None for neuron in network.neurons)
+        self._is_smooth = is_smooth(self._net)
+        self._few = FEW_VALUES // len(network.index) if self._is_smooth else 0
         widest = max(map(len, network.columns))
         self._chunk = max(
             1, min(max(512, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
         )
 
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(self._net)
+
+    @cached_property
+    def _careful(self) -> "_Layers | FloatNet":
+        if self._has_formulas:
+            return FloatNet(self._net)
+        return _Layers(Program(self.network, exact_inputs=False), self._exact_program)
+
     def predict(
         self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
-    ) -> tuple[Array, Counter[str]]:
+    ) -> tuple[Array, Mapping[str, int]]:
         """The outputs, and on how many rows each neuron tied.
 
         `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
         With `blanks`, a row on which the net has no value gives NaN, and is no error.
         """
+        if 0 < len(rows) <= self._few:
+            found = self._replay.outputs(as_floats(rows))
+            if found is not None:
+                return found, {}
         found = np.empty((len(rows), len(self.network.outputs)))
         ties: Counter[str] = Counter()
         # A narrow float is further from the decimal that it stands for than a double is.
@@ -74,7 +89,13 @@ class Predictor:
         self, found: Array, rows: Array, coarseness: float, is_faithful: bool
     ) -> tuple[Array, Counter[str]]:
         """Fill in the outputs of one chunk. Gives the rows that cannot be trusted, and the ties."""
-        scaled = self._work.fill(found, as_floats(rows), coarseness, is_faithful)
+        floats = as_floats(rows)
+        if self._has_formulas and self._is_smooth:
+            outputs = self._replay.outputs(floats)
+            if outputs is not None:
+                found[:] = outputs
+                return np.empty(0, int), Counter()
+        scaled = self._careful.fill(found, floats, coarseness, is_faithful)
         if not (scaled.doubts or scaled.ties):
             return np.empty(0, int), Counter()
         doubtful = np.zeros(len(rows), bool)

@@ -6,7 +6,7 @@ the inputs whole. A rounded value is a plain float, and its node has no scale.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from netlang import limits
 from netlang.errors import Diagnostic
@@ -39,6 +39,7 @@ class Program:
         self.scales = dict.fromkeys(network.input_names if exact_inputs else (), 1)
         self.bounds = dict.fromkeys(network.index, 1)
         self.notes: list[Diagnostic] = []
+        self.last_batch: tuple[object, Any] | None = None  # with what it was made for
         activations = {neuron.activation for neuron in self.net.neurons if not neuron.softmax}
         curves = set(filter(is_curve, activations)) if exact_inputs else set()
         self.has_formulas = any(neuron.formula is not None for neuron in self.net.neurons)

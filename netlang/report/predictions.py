@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ class Predictions(Report):
             found = match_inputs(table, network, self._columns)
             for rows in table.batches(found.inputs, None, gaps):
                 outputs, counts = self._predictor.predict(rows.numbers, rows.exact_row)
-                tied += counts
+                tied.update(counts)
                 columns = [
                     _column(values, printer.before(shape, i))
                     for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T))
@@ -71,7 +71,7 @@ class Predictions(Report):
         self._notes = [*found.notes, *gaps.notes(), *tie_notes(self._predictor, tied)]
 
 
-def tie_notes(predictor: Predictor, counts: Counter[str]) -> list[Diagnostic]:
+def tie_notes(predictor: Predictor, counts: Mapping[str, int]) -> list[Diagnostic]:
     notes = []
     for name, count in counts.items():
         neuron, where = predictor.network.neuron(name), f" on {counted(count, 'row')}"

@@ -1,5 +1,6 @@
 """One row, and many."""
 
+import itertools
 import math
 import random
 import statistics
@@ -24,6 +25,7 @@ SHAPES = {
 
 def races(folder):
     yield from one_row()
+    yield from formula_activations()
     results = {"NumPy": [], "onnxruntime": []}
     for name, net, plain, count in models():
         rows = np.random.default_rng(1).normal(size=(count, len(net.inputs)))
@@ -46,6 +48,32 @@ def races(folder):
             for side in ("ours", "theirs")
         )
         yield Race("`predict`, geometric mean of those six", peer, *means, goal)
+
+
+CURVES = {
+    "cube": ("z^3", lambda z: z * z * z),
+    "softsign": ("z / (1 + abs(z))", lambda z: z / (1 + np.abs(z))),
+    "bell": ("exp(-z^2)", lambda z: np.exp(-(z**2))),
+    "bent": ("if(z > 0, z, exp(z) - 1)", lambda z: np.where(z > 0, z, np.exp(z) - 1)),
+    "mish": ("z * tanh(log(1 + exp(z)))", lambda z: z * np.tanh(np.log(1 + np.exp(z)))),
+    "gated": ("if(z > 1, z, 0)", lambda z: np.where(z > 1, z, 0)),
+}
+
+
+def formula_models():
+    (w1, w2), (b1, b2) = weights_and_biases = arrays([4, 8, 3])
+    for name, (formula, curve) in CURVES.items():
+        text = netlang.from_layers(*weights_and_biases, "tanh").format("net")
+        text = text.replace("tanh", name).replace("{", f"{{\nfunction {name}(z) = {formula}\n", 1)
+        yield name, netlang.loads(text), lambda rows, f=curve: f(f(rows @ w1.T + b1) @ w2.T + b2)
+
+
+def formula_activations():
+    for (name, net, plain), count in itertools.product(formula_models(), (10, 1_000, 300_000)):
+        rows = np.random.default_rng(1).normal(size=(count, 4))
+        calls = (lambda f=f, rows=rows: f(rows) for f in (net.predict, plain))
+        work = f"`predict` 4-8-3 with `{CURVES[name][0]}`, {count:,} rows"
+        yield race(work, "NumPy", *calls, np.allclose, goal=1, seconds=1)
 
 
 def one_row():
