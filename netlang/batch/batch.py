@@ -82,8 +82,9 @@ class Batch:
                 elif activation.is_threshold and not z.all():
                     found.ties.update(zip(map(index.__getitem__, layer.names), z == 0, strict=True))
                 if self.has_jumps and _is_probed(layer.first):
-                    output, doubts, size = rounding.probe(activation, z, layer.errors, size)
-                    found.doubts.append(doubts)
+                    doubts, size = rounding.probe(activation, z, layer.errors, size)
+                    found.doubts += doubts
+                    output = z
                 else:
                     output = activate(activation, z, bool(layer.first.softmax))
                 if activation.is_threshold and self.unit != 1:

@@ -2,23 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from netlang.batch.arrays import COMPARE, Array
-from netlang.errors import error
+from netlang.errors import NetlangError, error
 from netlang.maths.activations import Activation
-from netlang.maths.formula import Formula, Operation, Variable
+from netlang.maths.formula import Formula, Operation, Variable, names_in
 from netlang.maths.lowering import lowered
 from netlang.maths.numbers import Number, to_float
+from netlang.maths.primitives import evaluate
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a NumPy function and its arguments
 
 
 def _choose(test: Array, then: Array, otherwise: Array, out: Array) -> None:
-    np.copyto(out, np.where(test > 0, then, otherwise))
+    np.copyto(out, np.where(test if test.dtype == bool else test > 0, then, otherwise))
 
 
 def _erf(values: Array, out: Array | None = None) -> Array:
@@ -59,6 +61,9 @@ class _Plan(NamedTuple):
 
 
 def _plan(formula: Any) -> _Plan | str | Array:
+    if isinstance(formula, Operation) and not names_in(formula):
+        with suppress(NetlangError):  # it may stand in a branch that is never taken
+            return np.array(to_float(evaluate(formula, {})))
     if isinstance(formula, Operation):
         function, operands = _quickest(formula)
         return _Plan(function, list(map(_plan, operands)))
@@ -76,10 +81,12 @@ def _calls(plan: _Plan | str | Array, arrays: Mapping[str, Array], out: Array) -
         return [] if value is out else [(np.copyto, (out, value))]
     calls: list[Call] = []
     values: list[Array] = []
-    is_out_free = True
+    is_out_free = out.dtype != bool
     for operand in plan.operands:
         if type(operand) is _Plan:  # the last one is worked out in `out`, if no other is there
-            value = out if is_out_free and operand is plan.operands[-1] else np.empty_like(out)
+            value = out if is_out_free and operand is plan.operands[-1] else _spare(out)
+            if plan.function is _choose and not values and operand.function in COMPARE.values():
+                value = np.empty(out.shape, bool)
             calls += _calls(operand, arrays, value)
         else:
             value = arrays[operand] if type(operand) is str else operand  # type: ignore[assignment]
@@ -92,6 +99,10 @@ def _calls(plan: _Plan | str | Array, arrays: Mapping[str, Array], out: Array) -
     return calls
 
 
+def _spare(like: Array) -> Array:
+    return np.empty_like(like, float if like.dtype == bool else None)
+
+
 def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
     """The function and its operands, as one would choose them by hand."""
     match operation.operator, operation.operands:
@@ -101,6 +112,8 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
             return np.subtract, (right, left)
         case "^", (base, 2):
             return np.square, (base,)
+        case "^", (Variable() as base, 3):
+            return np.multiply, (base**2, base)
         case "^", (base, int(exponent)) if 2 < exponent <= 64:
             return partial(_power, exponent), (base,)
         case "if", (Operation(">", (z, 0)), then, Operation("*", (slope, same)) as below):

@@ -90,6 +90,10 @@ class Chunk:
 
     def _calculate(self, formula: Operation) -> Quantity:
         operator, operands = formula.operator, formula.operands
+        if operator == "if":
+            test, *branches = map(self.value, operands)
+            is_taken = quantities.truth(self.is_true(operands[0])).with_faults_of([test])
+            return calculate("if", is_taken, *branches)
         if not is_truth(formula) and operator != "count":
             return calculate(operator, *map(self.value, operands))
         values = [self.value(operand) for operand in operands]
@@ -148,7 +152,7 @@ class Chunk:
 
     def failing(self, expectation: Expectation, program: Program) -> Array:
         """The positions of the rows on which it does not hold."""
-        row = self._first_at_fault([self.value(formula) for formula in expectation.formulas])
+        row = self._first_at_fault([finite(self.value(each)) for each in expectation.formulas])
         if row is not None:
             misses(forward(program.net, row), expectation)
         pairs = zip(map(program.net.neuron, expectation.neurons), expectation.formulas, strict=True)

@@ -25,6 +25,10 @@ class Estimate(NamedTuple):
     doubts: Any = np.False_
 
     @property
+    def is_doubted(self) -> bool:
+        return self.doubts is not np.False_
+
+    @property
     def slack(self) -> Any:
         return 0.0 if self.error is None else self.error
 
@@ -56,7 +60,7 @@ def estimate(formula: Formula, scope: Mapping[str, Estimate]) -> Estimate:
 
 
 def _either(*doubts: Any) -> Any:
-    some = [each for each in doubts if each.any()]
+    some = [each for each in doubts if each is not np.False_ and each.any()]
     return reduce(np.logical_or, some) if some else np.False_
 
 
@@ -68,13 +72,13 @@ def _may_be_equal(left: Estimate, right: Estimate) -> Any:
 
 def _chosen(test: Estimate, then: Estimate, otherwise: Estimate) -> Estimate:
     is_taken, error = test.value > 0, None
-    if np.size(then.slack) < np.size(is_taken) and np.size(otherwise.slack) < np.size(is_taken):
-        if then.error is not None or otherwise.error is not None:
-            error = np.maximum(then.slack, otherwise.slack)
-    elif then.error is not None or otherwise.error is not None:
-        error = np.where(is_taken, then.slack, otherwise.slack)
+    if then.error is not None or otherwise.error is not None:
+        if max(np.size(then.slack), np.size(otherwise.slack)) < np.size(is_taken):
+            error = np.maximum(then.slack, otherwise.slack)  # the same on all rows, so cheap
+        else:
+            error = np.where(is_taken, then.slack, otherwise.slack)
     doubts = _either(test.doubts, _may_be_equal(test, Estimate(0.0)))
-    if then.doubts.any() or otherwise.doubts.any():
+    if then.is_doubted or otherwise.is_doubted:
         doubts = doubts | np.where(is_taken, then.doubts, otherwise.doubts)
     return Estimate(np.where(is_taken, then.value, otherwise.value), error, doubts)
 

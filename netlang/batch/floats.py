@@ -54,7 +54,7 @@ class FloatNet:
                 ties = np.broadcast_to(sums[0].value == 0, shape)
                 found.ties[self.net.network.index[neuron.name]] = ties
             for each in (*sums, *outputs):
-                if each.doubts.any():
+                if each.is_doubted:
                     found.doubts.append(np.broadcast_to(each.doubts, shape))
             for name, output in zip(names, outputs, strict=True):
                 known[name] = Estimate(np.broadcast_to(output.value, shape), output.error)

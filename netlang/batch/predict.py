@@ -21,7 +21,7 @@ from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
-FEW_VALUES = 2**16  # nodes × rows, below which the time goes mostly on setting up
+FEW_VALUES = 2**17  # nodes × rows, below which the time goes mostly on setting up
 ExactRow = Callable[[int], list[Number]]
 
 

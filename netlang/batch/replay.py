@@ -31,9 +31,8 @@ def is_smooth(net: CompleteNet) -> bool:
 
 class _Layer(NamedTuple):
     neurons: list[CompleteNeuron]
-    sources: list[int]
+    sources: list[int]  # the first is a row of ones, whose weights are the biases
     weights: Array
-    biases: Array
 
 
 class _Tape(NamedTuple):
@@ -46,7 +45,9 @@ class _Tape(NamedTuple):
 class Replay:
     def __init__(self, net: CompleteNet) -> None:
         self._net = net
-        self._places = {name: i for i, name in enumerate(net.network.input_names)}
+        # A row of ones stands before each layer, so that a whole one needs no gathering.
+        self._ones = {0}
+        self._places = {name: i for i, name in enumerate(net.network.input_names, 1)}
         self._layers = list(self._in_layers())
         self._idle: dict[int, _Tape] = {}  # a thread takes a tape out for as long as it uses it
 
@@ -57,15 +58,17 @@ class Replay:
             layers = []
             for layer in dense_layers(plain, places, MOST_SPARSE):
                 sources = [places[source] for source in layer.sources]
-                weights = np.array([list(map(to_float, row)) for row in layer.weights], float)
-                biases = np.array([[to_float(bias)] for bias in layer.biases])
-                layers.append(_Layer(list(layer.neurons), sources, weights, biases))
+                ones = sources[0] - 1 if sources and sources[0] - 1 in self._ones else 0
+                rows = zip(layer.biases, layer.weights, strict=True)
+                weights = np.array([list(map(to_float, (bias, *row))) for bias, row in rows])
+                layers.append(_Layer(list(layer.neurons), [ones, *sources], weights))
             for neuron in column:
                 if neuron.formula is not None:
-                    layers.append(_Layer([neuron], [], np.empty(0), np.empty(0)))
+                    layers.append(_Layer([neuron], [], np.empty(0)))
             for each in layers:
+                self._ones.add(len(places) + len(self._ones))
                 for neuron in each.neurons:
-                    places[neuron.name] = len(places)
+                    places[neuron.name] = len(places) + len(self._ones)
             yield from layers
 
     @np.errstate(all="ignore")
@@ -83,23 +86,23 @@ class Replay:
 
     def _recorded(self, count: int) -> _Tape:
         network, places = self._net.network, self._places
-        numbers = np.zeros((len(places) + len(network.neurons), count))
-        values, calls = numbers[: len(places)], list[Call]()
+        height = len(places) + len(self._ones)
+        numbers = np.ones((height + len(network.neurons), count))
+        values, sums, calls = numbers[:height], numbers[height:], list[Call]()
         for layer in self._layers:
             first = layer.neurons[0]
             start, size = places[first.name], len(layer.neurons)
             a = values[start : start + size]
-            z = a if first.activation.slope == 1 else numbers[len(network.neurons) + start :][:size]
+            z, sums = a if first.activation.slope == 1 else sums[:size], sums[size:]
             if first.formula is not None:
                 scope = {source: values[places[source]] for source in first.sources}
                 calls += formula_calls(substituted(first.formula, network.named), scope, z[0])
             else:
                 sources = _gathered(values, layer.sources, calls)
-                biases = np.repeat(layer.biases, count, axis=1)  # quicker to add than a column
-                calls += [(layer.weights.dot, (sources, z)), (np.add, (z, biases, z))]
+                calls.append((layer.weights.dot, (sources, z)))
             calls += forward_calls(first.activation, bool(first.softmax), z, a)
         outputs = _gathered(values, [places[name] for name in network.outputs], calls)
-        return _Tape(calls, numbers.ravel(), values[: len(network.inputs)].T, outputs.T)
+        return _Tape(calls, numbers.ravel(), values[1 : 1 + len(network.inputs)].T, outputs.T)
 
 
 def _gathered(values: Array, places: list[int], calls: list[Call]) -> Array:

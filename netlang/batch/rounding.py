@@ -65,11 +65,11 @@ def _lowered(curve: Activation) -> Formula:
     return lowered(curve.curve)
 
 
-def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[Array, Array, float]:
-    """A curve on sums that may be off. Gives its outputs, the rows in doubt, and the new size."""
+def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[list[Array], float]:
+    """Turn sums that may be off into outputs. Gives any rows in doubt, and the new size."""
     found = estimate(_lowered(curve), {"z": Estimate(z, errors * size)})
-    outputs, doubts = np.broadcast_to(found.value, z.shape), np.broadcast_to(found.doubts, z.shape)
-    needed = found.slack / errors
-    if found.doubts.any():
-        needed = np.where(doubts, 0, needed)
-    return outputs, doubts.any(axis=0), max(size, needed.max())
+    z[...], needed = found.value, found.slack / errors
+    if not found.is_doubted:
+        return [], max(size, needed.max())
+    doubts = np.broadcast_to(found.doubts, z.shape)
+    return [doubts.any(axis=0)], max(size, np.where(doubts, 0, needed).max())

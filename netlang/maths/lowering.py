@@ -100,6 +100,17 @@ def _may_jump(formula: Formula) -> bool:
     return operator == "sqrt" and not _least(first) >= 0
 
 
+def may_have_pole(formula: Formula) -> bool:
+    """Whether it divides by something that can near 0."""
+    for part in parts(lowered(formula)):
+        match part:
+            case Operation("/", (_, divisor)) if names_in(divisor) and not _least(divisor) > 0:
+                return True
+            case Operation("^", (base, power)) if _least(power) < 0 and not _least(base) > 0:
+                return True
+    return False
+
+
 def _is_seamless(test: Formula, then: Formula, otherwise: Formula) -> bool:
     """Whether the branches meet where a test such as z > 0 turns."""
     match test:
@@ -113,6 +124,10 @@ def _is_seamless(test: Formula, then: Formula, otherwise: Formula) -> bool:
 
 def _least(formula: Formula) -> float:
     """A number that it is never below."""
+    if not names_in(formula):
+        with suppress(NetlangError):
+            value = to_float(evaluate(formula, {}))
+            return value if value >= 0 else -math.inf  # a sum that cancels is left to rounding
     match formula:
         case Operation("exp" | "abs" | "sqrt"):
             return 0
@@ -127,4 +142,4 @@ def _least(formula: Formula) -> float:
             return 0 if left == right else -math.inf
         case Operation("max", (left, right)):
             return max(_least(left), _least(right))
-    return to_float(formula) if isinstance(formula, Number) and formula >= 0 else -math.inf
+    return -math.inf

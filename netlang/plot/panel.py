@@ -241,7 +241,7 @@ class Panel:
             predictor.predict(places[:, None], blanks=True)[0].T
             for places in (xs, (xs[1:] + xs[:-1]) / 2)
         )
-        ends = usual_range(curves)
+        ends = usual_range(predictor.network, curves)
         if ends is not None:
             shown = [*ends, *self.targets[:, 0]]
             low, high = np.nanmin(shown), np.nanmax(shown)

@@ -14,6 +14,9 @@ from matplotlib.ticker import MaxNLocator
 
 from netlang.batch.arrays import Array
 from netlang.diagram.theme import THEMES, Theme
+from netlang.ir.network import Network
+from netlang.maths.formula import substituted
+from netlang.maths.lowering import may_have_pole
 from netlang.plot.plane import Plane
 
 GRID = (64, 300)  # the fewest and the most places along an axis
@@ -26,10 +29,12 @@ SOFT_STEPS = ((-1, -1.0), (0.1, -0.65), (0.3, -0.3), (0.5, 0.3), (0.7, 0.65), (0
 SHARP_STEPS = ((-1, -1.0), (0.5, 1.0))
 
 
-def usual_range(values: Array) -> tuple[float, float] | None:
-    """That of nearly all values, if a few run so far off, as at a pole, that they hide the rest."""
+def usual_range(network: Network, values: Array) -> tuple[float, float] | None:
+    """That of nearly all values, if a pole sends a few so far off that they would hide the rest."""
+    formulas = [neuron.formula for neuron in network.neurons if neuron.formula is not None]
+    formulas += (kind.curve for kind in {neuron.activation for neuron in network.neurons} if kind)
     known = values[~np.isnan(values)]
-    if not known.size:
+    if not known.size or not any(may_have_pole(substituted(f, network.named)) for f in formulas):
         return None
     low, high = np.percentile(known, [2, 98])
     return (low, high) if 0 < FAR_OFF * (high - low) < np.ptp(known) else None
@@ -89,18 +94,18 @@ class Regions:
         )
 
     def by_value(self, name: str, theme: Theme) -> None:
-        shades = LinearSegmentedColormap.from_list(
-            "", [theme.paper, theme.tint(theme.positive, 0.55)]
-        )
         xs, ys = (
             np.linspace(0, len(axis) - 1, 64).round().astype(int) for axis in (self.xs, self.ys)
         )
         values = self._values()
         if np.isnan(values).all():
             return
-        if np.isnan(values).any():  # the edge of the blank would show the coarser grid
+        lightest = theme.paper
+        if np.isnan(values).any():  # a blank needs a fine edge, and a colour to itself
             xs, ys = np.arange(len(self.xs)), np.arange(len(self.ys))
-        ends = usual_range(values)
+            lightest = theme.tint(theme.positive, 0.1)
+        shades = LinearSegmentedColormap.from_list("", [lightest, theme.tint(theme.positive, 0.55)])
+        ends = usual_range(self._predictor.network, values)
         filled = self.axes.contourf(
             self.xs[xs],
             self.ys[ys],

@@ -15,16 +15,13 @@ z = Variable("z")
 
 @pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - {"softmax"}))
 def test_each_activation_and_its_derivative(name):
-    activation, sums, outputs, delta = (
-        ACTIVATIONS[name],
-        np.array(SUMS),
-        np.empty(5),
-        np.full(5, 2.0),
-    )
+    some = [abs(x) + 0.25 for x in SUMS] if name in ("log", "sqrt") else SUMS
+    activation, sums = ACTIVATIONS[name], np.array(some)
+    outputs, delta = np.empty(5), np.full(5, 2.0)
     run(forward_calls(activation, False, sums, outputs))
     run(backward_calls(activation, False, sums, outputs, delta))
-    assert list(outputs) == pytest.approx([float(activation(x)) for x in SUMS])
-    slopes = [evaluate(activation.prime, {"z": x, "a": activation(x)}) for x in SUMS]
+    assert list(outputs) == pytest.approx([float(activation(x)) for x in some])
+    slopes = [evaluate(activation.prime, {"z": x, "a": activation(x)}) for x in some]
     assert list(delta) == pytest.approx([2.0 * slope for slope in slopes])
 
 

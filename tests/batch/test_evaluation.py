@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import pickle
+import statistics
 import warnings
 from fractions import Fraction
 
@@ -71,10 +72,25 @@ def test_the_table_agrees_with_run(plain, values):
     assert table.ties == tied
 
 
+FURTHER_FUNCTIONS = {
+    **{name: getattr(math, name) for name in ("exp", "log", "sqrt", "sin", "cos", "erf")},
+    "abs": abs,
+    "elu": lambda z: z if z > 0 else math.expm1(z),
+    "gaussian": lambda z: math.exp(-z * z),
+    "gelu": lambda z: z * statistics.NormalDist().cdf(z),
+    "satlin": lambda z: np.clip(z, 0, 1),
+    "satlins": lambda z: np.clip(z, -1, 1),
+    "silu": lambda z: z * (1 + math.tanh(z / 2)) / 2,
+    "softplus": lambda z: np.logaddexp(0, z),
+}
+
+
 @pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - {"softmax"}))
 def test_every_activation_in_both_evaluators(name):
     sums = [-800, -2.5, -1e-9, 0, 1e-9, 0.5, 3, 800]
-    wanted = [float(random_nets.FUNCTIONS[name](z)) for z in sums]
+    if name in ("exp", "log", "sqrt"):
+        sums = [1e-9, 0.5, 3, 700]
+    wanted = [float((random_nets.FUNCTIONS | FURTHER_FUNCTIONS)[name](z)) for z in sums]
     net = netlang.loads(one_neuron(name, 0, 1))
     assert [float(net.run([z])["y"]) for z in sums] == pytest.approx(wanted)
     with np.errstate(over="ignore"):

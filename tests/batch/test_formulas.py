@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 import netlang
+from netlang.batch import formulas
+from netlang.interpreter.check import misses
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
 from netlang.maths.activations import ACTIVATIONS, Activation
@@ -96,3 +98,90 @@ def agree(net):
         assert row[2:] == tuple(pytest.approx(x) if isinstance(x, float) else x for x in outputs)
         assert [isinstance(x, float) for x in row[2:]] == [isinstance(x, float) for x in outputs]
     assert net.table().ties == Counter(tie.neuron for _, found in good for tie in found.ties)
+
+
+RULES = [
+    "if(a == 0, 1, b / a) within 0.5",
+    "max(a, b)^2 - abs(min(a, b))",
+    "half(a) + relu(b) > 0.5",
+    "exp(a) * b within 0.5",
+    "if(s, a, 0)",
+    "sqrt(abs(a)) >= 1 or s",
+    "elu(a) within 0.1",
+]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_rules_fail_on_the_same_rows_as_in_the_plain_check(rule):
+    net = netlang.loads(f"""net n {{ input a, b [values=[-2, 0, 0.5, 1, 3]]; output y
+        function half(n) = n / 2; s = sigmoid(a - b); y = if(s > 0.5, a, b^2)
+        expect y = {rule} }}""")
+    missed = [misses(found, net.network.expectations[0]) for _, found in plainly(net)]
+    assert 0 < net.check().verdicts[0].failed == sum(map(bool, missed)) < 25
+
+
+def test_a_rule_with_no_value_names_its_row():
+    net = netlang.loads("net n { input a, b; output y; y = a * b; expect y = a / (1 - b) }")
+    with pytest.raises(netlang.NetlangError, match="divides by zero, where a = 0 and b = 1"):
+        net.check()
+
+
+def test_a_pole_that_floats_would_miss():
+    net = netlang.loads("net n { input a, b; output y; function f(z) = 1/z^2; y = f(a + b - 0.3) }")
+    with pytest.raises(netlang.NetlangError, match="divides by zero"):
+        net.predict([[1, 1], [0.1, 0.2]])
+
+
+def test_polynomials_and_pieces_ask_the_interpreter_for_no_row(monkeypatch):
+    asked = []
+    monkeypatch.setattr(formulas, "_tried", lambda f, row: asked.append(row) or f(*row))
+    net = netlang.loads("""net n { input x1..x20; output y
+        q = (x1 + 2x2 - x20)^3 / 7; y = if(q > 0.1, q * x3, abs(q))
+        expect y = max(q * x3, -q) }""")
+    assert net.check()
+    assert set(asked) == {(7,)}
+
+
+def test_solve_builds_on_a_formula():
+    net = netlang.loads("""net n { input a, b; output y [activation=step]
+        p = a * b; a, b, p -> y; expect y = a xor b }""")
+    assert [row[-1] for row in net.solve().net.table()] == [0, 1, 1, 0]
+
+
+def test_solve_builds_on_rounded_formulas():
+    net = netlang.loads("""net n { input a, b; output y [activation=step]
+        p = exp(-(a^2 + b^2)); q = exp(-((a - 1)^2 + (b - 1)^2)); p, q -> y
+        expect y = a xor b }""")
+    assert [row[-1] for row in net.solve().net.table()] == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("param w; y = w * a * b", "cannot find w inside the formula of 'y'"),
+        ("h [activation=step]; a, b -> h; y = h * a", "'y' comes after unknown numbers"),
+        ("p = a * b; h, y [activation=step]; p -> h -> y", "'p' stands beside unknowns"),
+    ],
+)
+def test_solve_says_why_it_cannot(body, reason):
+    with pytest.raises(netlang.NetlangError, match=reason):
+        netlang.loads(f"net n {{ input a, b; output y; {body}; expect y = a and b }}").solve()
+
+
+def test_a_plot_is_blank_where_there_is_no_value():
+    chart = netlang.loads("net n { input x [values=[-1, 1]]; output y; y = sqrt(x) }").plot()
+    xs, ys = chart.figure.axes[0].lines[0].get_data()
+    assert (np.isnan(ys) == (xs < 0)).all()
+
+
+def test_only_a_neuron_that_turns_on_has_a_line():
+    net = netlang.loads("""net n { input a, b; output y
+        p = a * b; g = gaussian(a - b); h = step(a + b - 1); y = step(p + g + h - 1) }""")
+    assert "the line h:" in net.plot().description
+
+
+@pytest.mark.parametrize(("formula", "highest"), [("exp(-3000x^2)", 1), ("min(1/x, 9000)", 27)])
+def test_a_plot_cuts_off_a_pole_but_not_a_peak(formula, highest):
+    net = netlang.loads(f"net n {{ input x [values=[-1, 1]]; output y; y = {formula} }}")
+    ys = net.plot().figure.axes[0].lines[0].get_ydata()
+    assert np.nanmax(ys) == pytest.approx(highest, rel=0.1)

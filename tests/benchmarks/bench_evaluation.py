@@ -63,7 +63,7 @@ CURVES = {
 def formula_models():
     (w1, w2), (b1, b2) = weights_and_biases = arrays([4, 8, 3])
     for name, (formula, curve) in CURVES.items():
-        text = netlang.from_layers(*weights_and_biases, "tanh").format("net")
+        text = netlang.from_layers(*weights_and_biases, "tanh").convert()
         text = text.replace("tanh", name).replace("{", f"{{\nfunction {name}(z) = {formula}\n", 1)
         yield name, netlang.loads(text), lambda rows, f=curve: f(f(rows @ w1.T + b1) @ w2.T + b2)
 
