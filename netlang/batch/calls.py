@@ -26,7 +26,7 @@ def _choose(test: Array, then: Array, otherwise: Array, out: Array) -> None:
 def _erf(values: Array, out: Array | None = None) -> Array:
     """NumPy has none."""
     found = np.fromiter(map(math.erf, values.ravel().tolist()), float, values.size)
-    return np.positive(found.reshape(values.shape), out)
+    return np.asarray(np.positive(found.reshape(values.shape), out))
 
 
 def _power(exponent: int, values: Array, out: Array) -> None:

@@ -1,5 +1,7 @@
 """A net with formula nodes in floats, node by node, and the rows that rounding could decide."""
 
+from typing import Any
+
 import numpy as np
 
 from netlang.batch.arrays import Array
@@ -76,6 +78,6 @@ def _input(values: Array, coarseness: float, is_faithful: bool) -> Estimate:
     return Estimate(values, ROUNDING * coarseness * sizes + TINY)
 
 
-def _not_finite(values: Array) -> list[Array]:
+def _not_finite(values: Array) -> list[Any]:
     """Those rows, if there are any."""
     return [] if np.isfinite(values.sum()) else [~np.isfinite(values).all(axis=0)]

@@ -6,6 +6,7 @@ within ±1 and to be no steeper than 1. Where one is found to do more, `size` gr
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def _lowered(curve: Activation) -> Formula:
     return lowered(curve.curve)
 
 
-def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[list[Array], float]:
+def probe(curve: Activation, z: Array, errors: Array, size: float) -> tuple[list[Any], float]:
     """Turn sums that may be off into outputs. Gives any rows in doubt, and the new size."""
     found = estimate(_lowered(curve), {"z": Estimate(z, errors * size)})
     z[...], needed = found.value, found.slack / errors

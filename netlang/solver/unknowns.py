@@ -25,6 +25,7 @@ def parameters(network: Network) -> dict[Parameter, Number]:
             found[slot] = value
         elif value is not None and value.name in network.named:
             found[value.name] = network.named[value.name]
+    found.update((name, network.named[name]) for name in network.symbols if name in network.named)
     return found
 
 
