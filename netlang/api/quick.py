@@ -11,8 +11,8 @@ from netlang.write.code.quick.shortcut import Shortcut
 
 class Runner:
     def __init__(self, net: CompleteNet) -> None:
-        self._net = net
-        self._shortcut = Shortcut(lambda: Passes(net).outputs(), len(net.network.inputs))
+        self._net, width = net, len(net.network.inputs)
+        self._shortcut = Shortcut(lambda: Passes(net, width).outputs(), width)
 
     def run(self, row: Row) -> dict[str, Real]:
         """A plain list needs no reading, unless something in it is out of the ordinary."""

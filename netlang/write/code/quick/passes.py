@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from netlang.interpreter.forward import ROUNDING
-from netlang.interpreter.loss import CROSS_ENTROPY, Loss
+from netlang.interpreter.loss import CROSS_ENTROPY, slope_of
+from netlang.interpreter.question import Question, numbers_of
 from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.ir.names import Names
 from netlang.ir.network import Parameter, parameter_in
 from netlang.maths.calculus import derivative
 from netlang.write.code.quick.lines import Exact, Lines, Rounded, Unsuitable, Value, constant
@@ -16,11 +18,11 @@ MOST_WEIGHTS = 200_000  # more would take seconds to compile
 class Passes:
     """A row holds the inputs, and then any targets."""
 
-    def __init__(self, net: CompleteNet, targets: int = 0) -> None:
+    def __init__(self, net: CompleteNet, width: int) -> None:
         if sum(len(neuron.sources) for neuron in net.neurons) > MOST_WEIGHTS:
             raise Unsuitable
         inputs = net.network.input_names
-        self.net, self.lines = net, Lines(len(inputs) + targets)
+        self.net, self.lines = net, Lines(width)
         self.values: dict[str, Value] = dict(zip(inputs, self.lines.row, strict=False))
         self.targets = self.lines.row[len(inputs) :]
         self.sums: dict[str, Value] = {}
@@ -33,10 +35,10 @@ class Passes:
     def outputs(self) -> Callable[..., Any]:
         return self.lines.compiled({name: self.values[name] for name in self.net.network.outputs})
 
-    def gradient(self, of: Sequence[str], loss: Loss | None) -> Callable[..., Any]:
+    def gradient(self, question: Question) -> Callable[..., Any]:
         """It gives the derivative by each number's name, and under None the value itself."""
-        lines = self.lines
-        if loss == CROSS_ENTROPY or self.net.network.softmax_groups:
+        lines, network, of, loss = self.lines, self.net.network, question.nodes, question.loss
+        if loss == CROSS_ENTROPY or network.softmax_groups:
             raise Unsuitable
         seeds: dict[str, Value] = {}
         if loss is None:
@@ -46,11 +48,15 @@ class Passes:
             for name, target in zip(of, self.targets, strict=True):
                 known = {"t": target, "o": self.values[name]}
                 terms.append(lines.evaluate(loss.formula, known))
-                seeds[name] = lines.evaluate(derivative(loss.formula, "o"), known)
+                seeds[name] = lines.evaluate(slope_of(loss), known)
             value = lines.add(*terms)
-        numbers = {str(number): slope for number, slope in self._backward(seeds).items()}
-        self._require_finite([value, *numbers.values()])
-        return lines.compiled({None: value, **numbers})
+        slopes, names = self._backward(seeds), Names(network)
+        results: dict[str | None, Value] = {None: value}
+        for number in numbers_of(network):
+            called = names.of(number)
+            results[called.place] = lines.multiply(constant(called.sign), slopes[number])
+        self._require_finite(list(results.values()))
+        return lines.compiled(results)
 
     def _sum(self, neuron: CompleteNeuron) -> Value:
         lines = self.lines
@@ -88,10 +94,11 @@ class Passes:
 
     def _backward(self, seeds: dict[str, Value]) -> dict[Parameter, Value]:
         lines, network, zero = self.lines, self.net.network, constant(0)
-        nodes, deltas = dict(seeds), {}
-        numbers: dict[Parameter, Value] = {}
+        needed, nodes = network.needed_for(seeds), dict(seeds)
+        deltas: dict[str, Value] = dict.fromkeys(self.sums, zero)
+        numbers: dict[Parameter, Value] = dict.fromkeys(network.symbols, zero)
         for column in reversed(self.net.columns):
-            for neuron in column:
+            for neuron in (neuron for neuron in column if neuron.name in needed):
                 known = {"z": self.sums[neuron.name], "a": self.values[neuron.name]}
                 prime = lines.evaluate(neuron.activation.prime, known)
                 delta = lines.add(lines.multiply(nodes.get(neuron.name, zero), prime))
@@ -101,7 +108,7 @@ class Passes:
                     if network.is_neuron(name):
                         nodes[name] = lines.add(nodes.get(name, zero), share)
                     elif name not in self.values:
-                        numbers[name] = lines.add(numbers.get(name, zero), share)
+                        numbers[name] = lines.add(numbers[name], share)
         for slot, written in network.slots():
             parameter, sign = parameter_in(slot, written)
             signal = constant(1) if slot.source is None else self.values[slot.source]
