@@ -39,6 +39,7 @@ from netlang.report.row import Outputs, Trace
 
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
 if TYPE_CHECKING:
+    from netlang.api.quick_gradient import Gradients
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
     from netlang.batch.predict import Predictor
@@ -236,9 +237,13 @@ class Net:
     @keywords(GradOptions)
     def grad(self, options: GradOptions) -> "Grad":
         """The gradient of the output, or with a target that of the loss. It changes nothing."""
-        from netlang.api.gradient import gradient
+        return self._gradients.grad(options)
 
-        return gradient(self._network, lambda: self._complete, options)
+    @cached_property
+    def _gradients(self) -> "Gradients":
+        from netlang.api.quick_gradient import Gradients
+
+        return Gradients(self._network, lambda: self._complete)
 
     @keywords(SolveOptions)
     def solve(self, options: SolveOptions) -> "Solution[Net] | Count":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from netlang.data.dataset import Dataset
 from netlang.interpreter.backward import Gradient
 from netlang.interpreter.forward import Evaluation, forward
-from netlang.interpreter.loss import LOSSES, loss_and_gradient
+from netlang.interpreter.loss import loss_and_gradient
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arithmetic import Real, add, divide, length, real
@@ -78,5 +78,5 @@ def _worked(net: CompleteNet, data: Dataset, row: int, recipe: Recipe) -> Worked
     targets = {name: float(target) for name, target in given.items() if not isnan(target)}
     evaluation = forward(net, data.exact_row(row))
     exact_targets = {name: real(exact(target)) for name, target in targets.items()}
-    loss, gradient = loss_and_gradient(evaluation, exact_targets, LOSSES[recipe.loss])
+    loss, gradient = loss_and_gradient(evaluation, exact_targets, recipe.loss)
     return Worked(evaluation, targets, to_float(loss), gradient)
