@@ -23,7 +23,7 @@ from netlang.solver import hidden, inequalities, peeling, proof
 from netlang.solver.highs import Clock, Undecided
 from netlang.solver.inequalities import Column, System, input_columns, levels_of, try_training
 from netlang.solver.linear import Conflict, smallest
-from netlang.solver.unknowns import activation_of, require_useful, unknowns
+from netlang.solver.unknowns import require_useful, unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
 DIGITS = 6  # that are kept of a rounded value
@@ -133,7 +133,7 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     for neuron in network.neurons:
         # Whatever has all its numbers given can feed the unknowns of one layer.
         is_given = neuron.name in problem.settled and neuron.name not in examples.targets
-        if is_given and problem.is_linear and not activation_of(network, neuron).squashes:
+        if is_given and problem.is_linear:
             continue
         if neuron.formula is not None:
             raise _formula_error(problem, neuron)
