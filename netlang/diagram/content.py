@@ -122,9 +122,8 @@ class Content:
         if neuron.activation and neuron.activation.slope not in (None, 0, 1):
             word = text.plain(activation(neuron.activation), NOTE)  # which tells its slope
             node.notes.append(Phrase(Key("activation", neuron.name), word))
-        for name in neuron.named_in_formula():
-            if setting := self.wording.named(name):
-                node.notes.append(Phrase(Key("weight", neuron.name, name), setting))
+        named = self.wording.named(neuron)
+        node.notes += [Phrase(Key("weight", neuron.name), line) for line in named]
         return node
 
     def _in_classroom_style(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:

@@ -13,7 +13,7 @@ from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
 from netlang.maths.formula import Variable, names_in
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
-from netlang.report.equations import Legible, Written
+from netlang.report.equations import AsWritten, Legible
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, statement
 from netlang.write.dot_labels import Labels, look
@@ -264,7 +264,7 @@ class _Graph:
 
     def _for_formulas(self) -> Iterator[str]:
         network, write = self.network, spelling.SourceNotation().write
-        for call, body in Written(network).functions():
+        for call, body in AsWritten(network).functions():
             yield f"function {write(call)} = {write(body)}"
         named = {name: None for neuron in network.neurons for name in neuron.named_in_formula()}
         for name in named:

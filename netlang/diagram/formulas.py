@@ -8,7 +8,6 @@ from netlang.diagram.measured import Text
 from netlang.document import markup
 from netlang.document.notation import Name, Tex, Unicode
 from netlang.ir.network import Network, Neuron
-from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import (
     Formula,
     Function,
@@ -18,33 +17,28 @@ from netlang.maths.formula import (
     substituted,
     without_minus,
 )
-from netlang.maths.notation import Binding, Notation, Written
+from netlang.maths.notation import Notation, Written
+from netlang.report import equations
 from netlang.write.dot import shown_label
 
-WIDTH, MOST_LINES = 32, 6  # letters in a line of a formula, and its lines
+WIDTH, MOST_LINES = 44, 6  # letters in a line of a formula, and its lines
 SIGNS = {"+": "+", "*": "×", "-": "−", "/": "÷", "^": "^"}
 IN_ANY_ORDER = ("+", "*", "min", "max")
-_RAISED = str.maketrans("0123456789", markup.HIGH[:10])
 
 
 def of(network: Network) -> dict[str, Formula]:
     """All that each formula node computes. Among such nodes, `e = exp(q)` is drawn as one too."""
-    found: dict[str, Formula] = {}
     if all(neuron.formula is None for neuron in network.neurons):
-        return found
-    for neuron in network.neurons:
-        kind, formula = neuron.activation, neuron.formula
-        if formula is not None:
-            if kind is not None and kind != ACTIVATIONS["linear"]:
-                formula = kind.function(formula)
-            found[neuron.name] = formula
-        elif kind is not None and kind.slope in (None, 0) and _only_applies(neuron):
-            found[neuron.name] = kind.function(Variable(neuron.sources[0]))
-    return found
+        return {}
+    drawn = (n for n in network.neurons if n.formula is not None or _only_applies(n))
+    right_side = equations.AsWritten(network).right_side
+    return {neuron.name: right_side(neuron) for neuron in drawn}
 
 
 def _only_applies(neuron: Neuron) -> bool:
     """Whether it passes one source through its activation, and does no more."""
+    if neuron.activation is None or neuron.activation.name == "linear":
+        return False
     return neuron.weights == (1,) and not (neuron.has_bias or neuron.softmax or neuron.edge_looks)
 
 
@@ -94,23 +88,15 @@ def _symbol(label: str) -> Formula:
 
 
 def _line(formula: Formula, size: float) -> Text:
-    return text.plain(_InFigure().write(formula), size, f"${_InTikz().write(formula)}$")
+    return text.plain(Unicode().write(formula), size, f"${_InTikz().write(formula)}$")
 
 
 def _lines(formula: Formula, size: float) -> list[Text]:
-    words = _InFigure().write(formula)
+    words = Unicode().write(formula)
     if len(words) <= WIDTH:
         return [_line(formula, size)]
     wrapped = textwrap.wrap(words, WIDTH, max_lines=MOST_LINES, placeholder=" …")
     return [text.plain(line, size) for line in wrapped]
-
-
-class _InFigure(Unicode):
-    def power(self, base: Formula, exponent: Formula) -> Written:
-        if isinstance(exponent, int) and exponent >= 0:
-            raised = str(exponent).translate(_RAISED)
-            return Written(self.operand(base, Binding.ATOM) + raised, Binding.POWER)
-        return super().power(base, exponent)
 
 
 class _InTikz(Tex):

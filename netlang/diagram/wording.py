@@ -11,6 +11,8 @@ from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
 from netlang.options.drawing import DrawOptions
 
+NAMED_IN_A_LINE = 3
+
 # Only where print differs from the name: any other activation is shown as it is typed.
 _IN_PRINT = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "step_ge": "step (≥)"}
 _IN_PRINT["sign_ge"] = "sign (≥)"
@@ -79,12 +81,19 @@ class Wording:
             return None if self.is_bare else text.joined(sign, " = ", text.plain("?", NOTE))
         return text.joined(sign, " = ", self.number(number, NOTE))
 
-    def named(self, name: str) -> Text | None:
-        """`w = 2`, for a number in a formula, unless it has no value to show."""
-        number = self.network.named.get(name)
-        if number is None or self.options.show_weights in ("name", "none"):
-            return None
-        return text.joined(text.name(name, NOTE), " = ", self.number(number, NOTE))
+    def named(self, neuron: Neuron) -> list[Text]:
+        """Lines such as `a = 1, b = 2`, for the numbers in a formula that have a value to show."""
+        if self.options.show_weights in ("name", "none"):
+            return []
+        lines: list[Text] = []
+        known = sorted(name for name in neuron.named_in_formula() if name in self.network.named)
+        for position, name in enumerate(known):
+            value = self.number(self.network.named[name], NOTE)
+            line = text.joined(text.name(name, NOTE), " = ", value)
+            if position % NAMED_IN_A_LINE:
+                line = text.joined(lines.pop(), ", ", line)
+            lines.append(line)
+        return lines
 
     def _symbol(self, value: Value, size: float) -> Text | None:
         if not isinstance(value, Symbol):

@@ -23,17 +23,17 @@ from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real
-from netlang.maths.formula import Formula
+from netlang.maths.formula import Formula, apply
 from netlang.maths.notation import Binding
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt_command
 from netlang.report.base import Report
-from netlang.report.equations import Typeset, Written
+from netlang.report.equations import AsWritten, Typeset
 from netlang.report.matrices import layer_matrices, layers_of
 from netlang.report.symbols import Symbols
 from netlang.write import spelling
 
-MOST_WRITTEN = 5_000  # weights and biases
+MOST_WRITTEN = 1_000  # weights and biases
 MOST_PRODUCTS = 2_000_000  # of a weight and a value, in one analysis: about a second's work
 
 
@@ -89,7 +89,7 @@ class Description(Report):
             if self._as_matrices:
                 yield from layer_matrices(self._network, digits)
             elif as_source:
-                yield Written(self._network).code()
+                yield AsWritten(self._network).code()
             else:
                 yield Typeset(self._network, digits).equations()
         if self._logic:
@@ -120,7 +120,7 @@ class Description(Report):
         numbers = found.weights + found.biases + found.in_formulas
         if numbers == 0:
             return f"A computation graph of shape {shape}, with no weights or biases."
-        words.append(f": {counted(numbers, 'number')} in all.")
+        words.append(f": {counted(numbers, 'number')} in all." if len(counts) > 1 else ".")
         if found.distinct < numbers:
             words.append(f" Shared names leave {found.distinct} to choose.")
         return words
@@ -177,7 +177,9 @@ class Description(Report):
         if self.affine:
             data["affine"] = {name: found._asdict() for name, found in self.affine.items()}
         if self.linear_pieces:
-            data["pieces"] = {name: list(map(_entry, found)) for name, found in self.linear_pieces.items()}
+            data["pieces"] = {
+                name: list(map(_entry, found)) for name, found in self.linear_pieces.items()
+            }
         return data
 
 
@@ -187,8 +189,8 @@ def _worked(terms: list[Formula], count: int | None, one: str, several: str) -> 
     if count is None:
         return [Maths(total(terms)), f" {noun}"]
     if terms in ([], [count]):
-        return f"{count} {noun}"
-    return [Maths(total(terms)), f" = {count} {noun}"]
+        return f"{count:,} {noun}"
+    return [Maths(total(terms)), f" = {count:,} {noun}"]
 
 
 def _shown(value: Real, digits: int) -> Number:
@@ -199,14 +201,15 @@ def _stretch(piece: Piece, x: Formula, digits: int) -> Inline:
     """Such as 0.3 ≤ x < 0.5."""
     if piece.start is None and piece.end is None:
         return ["any ", Maths(x)]
-    words: list[Inline] = [Maths(x)]
-    if piece.end is not None:
-        if piece.start == piece.end:
-            return [Maths(x), " = ", Maths(_shown(piece.end, digits))]
-        words += [" ≤ " if piece.has_end else " < ", Maths(_shown(piece.end, digits))]
-    if piece.start is not None:
-        words = [Maths(_shown(piece.start, digits)), " ≤ " if piece.has_start else " < ", *words]
-    return words
+    start, end = (_shown(number or 0, digits) for number in (piece.start, piece.end))
+    if piece.start == piece.end:
+        return Maths(apply("==", x, start))
+    if piece.end is None:
+        return Maths(apply(">=" if piece.has_start else ">", x, start))
+    up_to_end = Maths(apply("<=" if piece.has_end else "<", x, end))
+    if piece.start is None:
+        return up_to_end
+    return [Maths(start), " ≤ " if piece.has_start else " < ", up_to_end]
 
 
 def _entry(piece: Piece) -> dict[str, object]:

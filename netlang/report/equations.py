@@ -7,8 +7,9 @@ from netlang.document.numbers import as_number, significant
 from netlang.document.tree import Code, Equation, Equations
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
+from netlang.maths import notation
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.formula import Formula, Variable, apply, minus, names_in, substituted
+from netlang.maths.formula import Formula, Operation, Variable, apply, minus, names_in, substituted
 from netlang.maths.numbers import Number, spell
 from netlang.report.symbols import Symbols
 from netlang.write import spelling
@@ -25,13 +26,17 @@ class Legible(Unicode):
     def function(self, name: str) -> str:
         return spelling.name(name)
 
+    def power(self, base: Formula, exponent: Formula) -> notation.Written:
+        """A raised digit could be a part of the name before it."""
+        return notation.Notation.power(self, base, exponent)
+
     def times(self, left: Formula, right: Formula) -> str:
         """wx would be one name, and 2e1 a number."""
         is_plain = isinstance(right, Variable) and re.fullmatch(r"[A-DF-Za-df-z][0-9]*", right.name)
         return super().times(left, right) if isinstance(left, Number) and is_plain else "·"
 
 
-class Written:
+class AsWritten:
     """With the net's own names, and its numbers in full."""
 
     def __init__(self, network: Network) -> None:
@@ -41,7 +46,8 @@ class Written:
         network, write = self.network, Legible().write
         lines = [f"function {write(call)} = {write(body)}" for call, body in self.functions()]
         unnamed = [self.names.of(slot).word for slot, value in network.slots() if value is None]
-        if unknown := [name for name in (*network.symbols, *unnamed) if name not in network.named]:
+        unknown = [name for name in (*network.symbols, *unnamed) if name not in network.named]
+        if unknown and all(neuron.activation for neuron in network.neurons):  # f is never read
             lines.append(f"param {', '.join(write(Variable(name)) for name in unknown)}")
         if network.params:
             known = (f"{write(Variable(name))} = {write(value)}" for name, value in network.params)
@@ -60,7 +66,7 @@ class Written:
             return apply(self._activation(neuron), self._sum(neuron))
         symbols = {name: self.node(name) for name in names_in(neuron.formula)}
         formula = substituted(neuron.formula, symbols)
-        if neuron.activation in (None, ACTIVATIONS["linear"]):
+        if neuron.activation in (None, ACTIVATIONS["linear"]) and not _is_like_a_neuron(formula):
             return formula
         return apply(self._activation(neuron), formula)
 
@@ -102,7 +108,7 @@ class Written:
         return self.number(value)
 
 
-class Typeset(Written):
+class Typeset(AsWritten):
     """With the figure's symbols, and long numbers rounded."""
 
     def __init__(self, network: Network, digits: int) -> None:
@@ -127,6 +133,13 @@ class Typeset(Written):
 
     def number(self, number: Number) -> Formula:
         return number if isinstance(number, int) else as_number(significant(number, self.digits))
+
+
+def _is_like_a_neuron(formula: Formula) -> bool:
+    """Whether its outermost call would be taken for the node's activation."""
+    if not isinstance(formula, Operation) or len(formula.operands) > 1:
+        return False
+    return formula.operator not in ("-", "not", "count")
 
 
 def _own_slope(neuron: Neuron) -> str | None:

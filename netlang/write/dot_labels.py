@@ -40,11 +40,12 @@ class Labels:
         lines = [attributes["label"]]
         if node.look.label is None and any(name == last for *_, last in self.network.generic):
             lines = [name[:-1] + name[-1].translate(LOWERED)]
+        lines += formula
         if value:
             lines.append(value)
         if isinstance(node, Neuron):
             if formula:
-                lines += [*formula, *self._named_numbers(node)]
+                lines += self._named_numbers(node)
                 attributes |= _of_formula_node(node)
             else:
                 lines += filter(None, [_activation(node), self._bias(node) if shows_bias else None])
@@ -75,7 +76,7 @@ class Labels:
         return attributes | {"label": " = ".join(parts)} if parts else attributes
 
     def _named_numbers(self, neuron: Neuron) -> list[str]:
-        known = [name for name in neuron.named_in_formula() if name in self.network.named]
+        known = sorted(name for name in neuron.named_in_formula() if name in self.network.named)
         if self.hides_values:
             return []
         return [

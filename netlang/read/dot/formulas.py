@@ -30,7 +30,8 @@ def equation(name: st.Name, words: str, sources: list[str], span: Span) -> st.Eq
 def check_edges(equation: st.Equation, sources: list[str], nodes: set[str], span: Span) -> None:
     """The picture and the formula must agree, or an edit of one would be lost."""
     mentions = (x.member for x in st.pieces(equation.right.formula) if isinstance(x, st.Mention))
-    named = {member.text for member in mentions if isinstance(member, st.Name)} & nodes
+    words = {member.text for member in mentions if isinstance(member, st.Name)}
+    named = {word if word in nodes else word.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹") for word in words} & nodes  # x²
     if odd := sorted(named.symmetric_difference(sources)):
         hint = "an edge leads in from each node that the formula names, and from no other"
         raise error(f"this formula and the edges into it disagree about '{odd[0]}'", span, hint)
