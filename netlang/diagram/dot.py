@@ -20,6 +20,7 @@ from netlang.write.dot_labels import Labels, look
 
 FONT = "Helvetica"
 WIDEST = 10  # letters across a circle
+ROUND_BOX = {"shape": "box", "style": "filled,rounded", "margin": "0.1"}
 NO_OUTLINE = {"shape": "plaintext", "style": "solid", "height": "0.2"}
 
 
@@ -124,7 +125,7 @@ class _Graph:
         result = None if value is None else self._result(value)
         attributes = self.labels.node(name, result, shows_bias, self._formula(name))
         if any(len(line) > WIDEST for line in attributes.get("label", name).split("\n")):
-            attributes["shape"] = "ellipse"
+            attributes |= ROUND_BOX if name in self.formulas else {"shape": "ellipse"}
         if is_neuron and self.is_classroom and name not in self.formulas:
             attributes |= {"shape": "box", "margin": "0.1"}
         if "color" in attributes:
@@ -190,12 +191,8 @@ class _Graph:
         alike: dict[str, list[str]] = {}
         for neuron in self.neurons:
             target = quoted(neuron.name)
-            if neuron.name in self.formulas:  # its edges are in the order of its operands
-                named = names_in(self.formulas[neuron.name])
-                lines = [
-                    f"{quoted(source)} -> {target}" for source in named if source in self.shown
-                ]
-                alike.setdefault(self._pen(neuron, None), []).extend(lines)
+            if neuron.name in self.formulas:
+                alike.setdefault(self._pen(neuron, None), []).extend(self._operands(neuron))
                 continue
             if self.is_classroom:
                 target = self._spare(f"sum of {neuron.name}")
@@ -216,6 +213,15 @@ class _Graph:
                 alike.setdefault(self._pen(neuron, neuron.bias), []).append(line)
         for defaults, lines in alike.items():
             yield from ("", defaults, *lines)
+
+    def _operands(self, neuron: Neuron) -> Iterator[str]:
+        """The edges into a formula node, in the order of its formula."""
+        looks = dict(zip(neuron.sources, neuron.edge_looks, strict=False))
+        for source in names_in(self.formulas[neuron.name]):
+            if source in self.shown:
+                yield self._edge(
+                    quoted(source), quoted(neuron.name), look(looks.get(source, Look()))
+                )
 
     def _edge(self, source: str, target: str, attributes: Attributes) -> str:
         if self.is_upright and "label" in attributes:  # or the line would hide a minus sign
@@ -270,13 +276,6 @@ class _Graph:
         for name in named:
             if name not in network.named or self.labels.hides_values:
                 yield f"param {write(Variable(name))}"
-        # Only a default can give a look to the edges of an equation.
-        looks = {own for name in self.formulas for own in network.neuron(name).edge_looks}
-        if len(looks) == 1:
-            (own,) = looks
-            for key, words in (("label", own.label), ("color", own.color)):
-                if words is not None:
-                    yield f"edge [{key}={spelling.text(words)}]"
 
     def _statements(self) -> Iterator[str]:
         network = self.network

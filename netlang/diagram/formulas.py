@@ -22,7 +22,7 @@ from netlang.report import equations
 from netlang.write.dot import shown_label
 
 WIDTH, MOST_LINES = 44, 6  # letters in a line of a formula, and its lines
-SIGNS = {"+": "+", "*": "×", "-": "−", "/": "÷", "^": "^"}
+SIGNS = {"+": "+", "*": "×", "-": "−", "/": "÷"}
 IN_ANY_ORDER = ("+", "*", "min", "max")
 
 
@@ -43,7 +43,8 @@ def _only_applies(neuron: Neuron) -> bool:
 
 
 def sign(formula: Formula) -> str | None:
-    """The operator, if the formula is a single operation on names and numbers."""
+    """The operator, if the formula is a single operation on names and numbers. A power has
+    none, since x² says it better."""
     if not isinstance(formula, Operation):
         return None
     operator, operands = formula.operator, formula.operands
@@ -51,7 +52,7 @@ def sign(formula: Formula) -> str | None:
         subtracted = without_minus(operands[1])
         if subtracted is not None:
             operator, operands = "-", (operands[0], subtracted)
-    if any(isinstance(operand, Operation) for operand in operands):
+    if operator == "^" or any(isinstance(operand, Operation) for operand in operands):
         return None
     if isinstance(operator, Function):
         return operator.name

@@ -34,6 +34,7 @@ from netlang.report.symbols import Symbols
 from netlang.write import spelling
 
 MOST_WRITTEN = 1_000  # weights and biases
+MOST_IN_PIECES = 50_000
 MOST_PRODUCTS = 2_000_000  # of a weight and a value, in one analysis: about a second's work
 
 
@@ -61,7 +62,10 @@ class Description(Report):
     def _analyse(self) -> None:
         network, net = self._network, complete(self._network)
         if len(network.inputs) == 1:
-            self.linear_pieces = pieces(net)
+            if self._numbers <= MOST_IN_PIECES:
+                self.linear_pieces = pieces(net)
+            else:
+                self._leave_out("any linear pieces", f"{spelt_command('plot')} draws its curve")
         if affine.is_linear(net):
             if self._numbers * len(network.outputs) <= MOST_PRODUCTS:
                 self.affine = affine.collapsed(net)

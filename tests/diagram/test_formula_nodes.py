@@ -48,7 +48,7 @@ def test_a_graph_shows_operators_names_and_values_but_no_weights(style):
     [
         ("b - a", ["−", "y = b − a"]),
         ("b / a", ["÷", "y = b / a"]),
-        ("a^b", ["^", "y = a^b"]),
+        ("a^b", ["a^b", "y"]),
         ("max(a, b)", ["max", "y"]),
         ("max(a, b, 0)", ["max", "y = max(a, b, 0)"]),
         ("relu(a * b)", ["relu(a·b)", "y"]),

@@ -27,6 +27,17 @@ def equation(name: st.Name, words: str, sources: list[str], span: Span) -> st.Eq
     raise error("this label holds more than a formula", span)
 
 
+def edge_defaults(looks: list[st.Attributes]) -> list[st.Defaults]:
+    """Only a default can give a label or a colour to the edges of an equation."""
+    given = [look for look in looks if look]
+    if not given:
+        return []
+    if len({tuple((a.name, str(a.value)) for a in look) for look in looks}) > 1:
+        hint = "give them all the same label and colour, or none"
+        raise error("the edges into formulas must look alike", given[0][0].span, hint)
+    return [st.Defaults("edge", given[0])]
+
+
 def check_edges(equation: st.Equation, sources: list[str], nodes: set[str], span: Span) -> None:
     """The picture and the formula must agree, or an edit of one would be lost."""
     mentions = (x.member for x in st.pieces(equation.right.formula) if isinstance(x, st.Mention))

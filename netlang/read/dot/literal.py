@@ -40,6 +40,7 @@ class _Reader:
         # The nodes that have a class of netlang's are only there for the eye.
         self.roles = {id: setting(node.own, "class") for id, node in graph.nodes.items()}
         self.into_formulas = {id: list[str]() for id in self.roles if self.roles[id] == "formula"}
+        self.formula_looks: list[st.Attributes] = []  # of each edge into a formula
         self.nodes = {
             id: _name(node.id)
             for id, node in graph.nodes.items()
@@ -105,7 +106,8 @@ class _Reader:
             elif key in _NUMBERS:
                 yield attribute(key, parse(unescaped(id.text), "value", id.span).value, id.span)
 
-    def _equations(self) -> Iterator[st.Equation]:
+    def _equations(self) -> Iterator[st.Statement]:
+        yield from formulas.edge_defaults(self.formula_looks)
         names = {name.text for name in self.nodes.values()}
         for id, sources in self.into_formulas.items():
             label, words = self.graph.nodes[id].own.get("label"), []
@@ -151,13 +153,14 @@ class _Reader:
                     hint = "write the number in the formula"
                     raise error("an edge into a formula has no weight", edge.span, hint)
                 self.into_formulas[target].append(self.nodes[edge.source].text)
+                self.formula_looks.append((*look, *_color(edge.own)))
             elif self.roles[edge.source] == "constant":
                 bias = weight if _constant(self.graph.nodes[edge.source]) == 1 else negate(weight)
                 given[target].append(attribute("bias", bias, edge.span))
             else:
                 attributes = (attribute("weight", weight, edge.span), *look, *_color(edge.own))
                 chain = (self.nodes[edge.source],), (self.nodes[target],)
-                yield st.Edges(chain, attributes, edge.span)
+                yield st.Edges(chain, attributes, edge.span, inherits=False)
         if "biases" in setting(self.settings, "omits"):
             for id in {edge.target for edge in edges} & (given.keys() - self.into_formulas.keys()):
                 if not any(a.name in ("bias", "threshold") for a in given[id]):
