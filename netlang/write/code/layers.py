@@ -9,6 +9,7 @@ import numpy as np
 
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.layers import DenseLayer, dense_layers
+from netlang.maths.formula import names_in
 from netlang.maths.numbers import Number
 from netlang.write.code.notation import NumPy, Torch
 from netlang.write.code.script import (
@@ -108,8 +109,11 @@ class Layers:
                 self._taken_out.add(source)
                 matrix, column = self._places[source]
                 self.body.append(f"{self.notation.name(source)} = {matrix}[:, {column}]")
-        text = self.notation.write(sum_of(neuron))
-        return text if neuron.sources else f"{text} + {self.notation.library}.zeros_like(X[:, 0])"
+        total = sum_of(neuron)
+        text = self.notation.write(total)
+        if set(neuron.sources).isdisjoint(names_in(total)):  # a constant, wanted for each row
+            return f"{text} + {self.notation.library}.zeros_like(X[:, 0])"
+        return text
 
     def _place(self, matrix: str, names: Sequence[str]) -> None:
         self._widths[matrix] = len(names)

@@ -8,9 +8,10 @@ from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
 from netlang.ir.whole import Whole, made_whole
 from netlang.maths.activations import Activation
-from netlang.maths.formula import Formula, Function, Variable, apply
+from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
 from netlang.maths.numbers import Number, to_float
 from netlang.maths.primitives import if_
+from netlang.maths.simplify import simplified
 from netlang.write.code.identifiers import Identifiers, cleaned
 from netlang.write.code.notation import Python
 
@@ -37,14 +38,30 @@ def tie_proof(net: CompleteNet, largest: float) -> Whole:
     """Whole numbers for the thresholds, unless floats hold theirs exactly, as they do 1.5."""
     whole = made_whole(net, largest)
     pairs = zip(net.neurons, whole.neurons, strict=True)
-    if all(new.formula is None and _fits_floats(old) for old, new in pairs if old != new):
+    changed = (old.activation.function(sum_of(old)) for old, new in pairs if old != new)
+    if all(_fits_floats(substituted(formula, net.network.named)) for formula in changed):
         return Whole(list(net.neurons), {}, whole.too_long)
-    return whole
+    return whole._replace(neurons=list(map(_tidied, whole.neurons)))
 
 
-def _fits_floats(neuron: CompleteNeuron) -> bool:
-    numbers = (neuron.bias, *neuron.weights, neuron.activation.slope or 0)
-    return all(to_float(number) == number for number in numbers)
+def _tidied(neuron: CompleteNeuron) -> CompleteNeuron:
+    """Scaling leaves factors of 1 behind."""
+    return neuron if neuron.formula is None else neuron._replace(formula=simplified(neuron.formula))
+
+
+def _fits_floats(formula: Formula) -> bool:
+    """Whether floats hold each of its numbers, and each fraction that it makes."""
+    if not isinstance(formula, Operation):
+        return not isinstance(formula, Number) or to_float(formula) == formula
+    operator, last = formula.operator, formula.operands[-1]
+    if isinstance(operator, Function) and not _fits_floats(operator.body):
+        return False
+    if isinstance(last, Number) and last != 0:
+        if operator == "/" and not _fits_floats(1 / Fraction(last)):
+            return False
+        if operator == "^" and last < 0:
+            return False
+    return all(map(_fits_floats, formula.operands))
 
 
 def sum_of(neuron: CompleteNeuron) -> Formula:

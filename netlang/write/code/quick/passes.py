@@ -12,14 +12,17 @@ from netlang.ir.network import Parameter, parameter_in
 from netlang.maths.calculus import derivative
 from netlang.write.code.quick.lines import Exact, Lines, Rounded, Unsuitable, Value, constant
 
-MOST_WEIGHTS = 200_000  # more would take seconds to compile
+# More weights would take seconds to compile, and hundreds of megabytes.
+MOST_WEIGHTS = 120_000
+MOST_FOR_A_GRADIENT = 20_000
 
 
 class Passes:
     """A row holds the inputs, and then any targets."""
 
     def __init__(self, net: CompleteNet, width: int) -> None:
-        if sum(len(neuron.sources) for neuron in net.neurons) > MOST_WEIGHTS:
+        self._size = sum(len(neuron.sources) for neuron in net.neurons)
+        if self._size > MOST_WEIGHTS:
             raise Unsuitable
         inputs = net.network.input_names
         self.net, self.lines = net, Lines(width)
@@ -38,7 +41,7 @@ class Passes:
     def gradient(self, question: Question) -> Callable[..., Any]:
         """It gives the derivative by each number's name, and under None the value itself."""
         lines, network, of, loss = self.lines, self.net.network, question.nodes, question.loss
-        if loss == CROSS_ENTROPY or network.softmax_groups:
+        if loss == CROSS_ENTROPY or network.softmax_groups or self._size > MOST_FOR_A_GRADIENT:
             raise Unsuitable
         seeds: dict[str, Value] = {}
         if loss is None:

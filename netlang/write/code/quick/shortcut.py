@@ -8,7 +8,7 @@ from typing import Any
 
 from netlang.write.code.quick.lines import ROW_BITS, Unsuitable
 
-PATIENCE = 10  # compiling takes about as long as this many rows do in the interpreter
+PATIENCE = 20  # compiling takes about as long as this many rows do in the interpreter
 _LARGEST = 2**ROW_BITS
 
 
