@@ -82,9 +82,8 @@ def _no_such_number(network: Network, key: str) -> NetlangError:
         return error(f"no edge leads from '{rest}' into '{neuron.name}'", hint=hint)
     slots = [str(slot) for slot, _ in islice(network.neurons[-1].slots(), 2)]
     examples = [*map(in_option, network.symbols[:1]), *slots]
-    hint = did_you_mean(key, network.symbols)
-    if examples and not hint:
-        hint = f"try a name like {listing(examples, last='or')}"
+    hint = f"try a name like {listing(examples, last='or')}" if examples else "it has none to set"
+    hint = did_you_mean(key, network.symbols) or hint
     return error(f"this net has no number called '{key}'", hint=hint)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from netlang import files
 from netlang.api.loading import opened
 from netlang.api.net import SAVED, Net
-from netlang.builder.statements import Call, File
+from netlang.builder.statements import File
 from netlang.cli import console
 from netlang.cli.flags import Output
 from netlang.errors import error
@@ -56,7 +56,7 @@ def _lost_by_rewriting(path: str, format: str, file: File) -> str:
         return "the drawing"
     if len(file.definitions) > 1:
         return "all the nets"
-    if file.uses or any(isinstance(found, Call) for found in file.definitions[0].statements):
+    if file.uses:
         return "the parts"
     if COMMENTS[format].search(QUOTED.sub('""', source.text)):
         return "the comments"

@@ -25,6 +25,7 @@ class Activation:
     slope: Number | None = None  # below 0; above 0 a ramp passes its sum on unchanged
     curve: Formula = z
     derivative: Formula | None = None  # in z and a, if that is neater than what the rules give
+    is_smooth: bool = False  # its curve has pieces, but they meet with one slope
     off: int = 0  # the output that stands for false; true is always 1
     squashes: bool = False  # it only nears `off` and 1, so it counts as on or off by the nearer
 
@@ -46,7 +47,7 @@ class Activation:
             return Function(self.name, ("z",), apply("max", z, 0), derivative=z > 0)
         if self.slope is not None and self.slope != 1:
             return Function(self.name, ("z",), if_(z > 0, z, self.slope * z))
-        return Function(self.name, ("z",), self.curve, self.derivative)
+        return Function(self.name, ("z",), self.curve, self.derivative, self.is_smooth)
 
     @cached_property
     def prime(self) -> Formula:
@@ -88,8 +89,11 @@ ACTIVATIONS = {
             "softplus",
             curve=apply("max", z, 0) + log(1 + exp(-apply("abs", z))),
             derivative=_LOGISTIC,
+            is_smooth=True,
         ),
-        Activation("elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, a + 1)),
+        Activation(
+            "elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, a + 1), is_smooth=True
+        ),
         Activation("gelu", curve=z * (1 + apply("erf", z / apply("sqrt", 2))) / 2),
         Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a)),
         Activation("gaussian", curve=exp(-(z**2)), derivative=-2 * z * a),

@@ -84,6 +84,7 @@ class Function:
     body: Formula = field(hash=False)
     # In its one parameter and its result `a`, for where textbooks know better than the rules.
     derivative: Formula | None = field(default=None, hash=False)
+    is_smooth: bool = False  # its body has pieces, but they meet with one slope
 
     def __call__(self, *operands: Formula) -> Operation:
         return Operation(self, operands)

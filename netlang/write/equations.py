@@ -1,9 +1,22 @@
 """Neurons and functions as the equations that the builder would make them from."""
 
+from collections.abc import Sequence
+
 from netlang.builder import statements as st
 from netlang.builder.functions import Functions
+from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Symbol, Value
-from netlang.maths.formula import Expression, Formula, Function, Variable, apply, minus
+from netlang.maths.formula import (
+    LOGIC,
+    Expression,
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    minus,
+    parts,
+)
 
 
 def is_equation(neuron: Neuron, network: Network) -> bool:
@@ -27,6 +40,21 @@ def equation(neuron: Neuron, functions: Functions) -> st.Equation:
 def define(function: Function) -> st.Define:
     parameters = tuple(map(st.Name, function.parameters))
     return st.Define(st.Name(function.name), parameters, st.Term(function.body))
+
+
+def check_together(networks: Sequence[Network]) -> None:
+    """In one file, a net would hide a function that another's equation calls, as by an alias."""
+    names = {network.name for network in networks}
+    for network in networks:
+        functions = Functions(network.functions)
+        neurons = (neuron for neuron in network.neurons if is_equation(neuron, network))
+        formulas = [equation(neuron, functions).right.formula for neuron in neurons]
+        formulas += (function.body for function in network.functions)
+        operators = (x.operator for f in formulas for x in parts(f) if isinstance(x, Operation))
+        called = {x.name if isinstance(x, Function) else x for x in operators}
+        if hidden := (called & names) - {network.name, *LOGIC, "count", "mod"}:
+            message = f"the net '{min(hidden)}' would hide a function that '{network.name}' calls"
+            raise error(message, hint="rename that net, or convert one net at a time")
 
 
 def _weighted_sum(neuron: Neuron) -> Formula:

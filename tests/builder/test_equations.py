@@ -14,6 +14,7 @@ import netlang
 from netlang.document.notation import Unicode
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import COMPARISONS, Expression, Variable, apply, minus
+from netlang.write.equations import check_together
 from netlang.write.spelling import SourceNotation
 
 
@@ -152,6 +153,13 @@ def test_a_net_hides_a_function_of_its_name():
     assert value(net_of("y = relu(x1)", before=part), -1, 0) == 99
     with pytest.raises(netlang.NetlangError, match="'relu' is a net"):
         net_of("y = relu(x1 + x2)", before=part)
+
+
+def test_nets_are_not_written_together_if_one_would_hide_a_function():
+    hiding = netlang.loads("net sigmoid { input a; output b; b = step(a) }").network
+    check_together([hiding, net_of("y = tanh(x1)").network])
+    with pytest.raises(netlang.NetlangError, match="would hide"):
+        check_together([hiding, net_of("y = logsig(x1)").network])
 
 
 def test_a_formula_has_no_weights_to_set():
