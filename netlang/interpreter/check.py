@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.errors import NetlangError, error
-from netlang.interpreter.forward import Evaluation
+from netlang.interpreter.forward import Evaluation, on_row
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.expectations import Expectation
-from netlang.maths.arithmetic import Real, add, real
-from netlang.maths.formula import LOGIC, Formula, Operation, Variable, is_truth
+from netlang.maths.arithmetic import Real, add, is_finite, real
+from netlang.maths.formula import LOGIC, Formula, Operation, Variable, is_truth, substituted
 from netlang.maths.numbers import Number, places, simplest, to_float
-from netlang.maths.primitives import PRIMITIVES, evaluate
+from netlang.maths.primitives import evaluate
 
 
 class Miss(NamedTuple):
@@ -69,7 +69,7 @@ def misses(evaluation: Evaluation, expectation: Expectation) -> tuple[Miss, ...]
     found = []
     for name, formula in zip(expectation.neurons, expectation.formulas, strict=True):
         neuron = evaluation.net.neuron(name)
-        goal = _value(formula, evaluation)
+        goal = _goal(name, formula, evaluation)
         if is_truth(formula) and goal == 0:
             goal = neuron.activation.off
         if not _meets(evaluation, neuron, goal, tolerance_for(formula, expectation.within)):
@@ -103,33 +103,40 @@ def is_on(evaluation: Evaluation, neuron: CompleteNeuron) -> bool:
     return values[name] > Fraction(1 + neuron.activation.off, 2)
 
 
+def _goal(neuron: str, formula: Formula, evaluation: Evaluation) -> Real:
+    try:
+        goal = _value(formula, evaluation)
+        if not is_finite(goal):
+            raise error("this is too large to work out")
+    except NetlangError as fault:
+        raise on_row(fault, evaluation.network, neuron, evaluation.values) from None
+    return goal
+
+
 def _value(formula: Formula, evaluation: Evaluation) -> Real:
     if not isinstance(formula, Operation):
-        return evaluate(formula, evaluation.values)
+        named = evaluation.network.named
+        return evaluate(substituted(formula, named), evaluation.values)
+    if formula.operator == "if":  # the branch that is not taken may have no value
+        test, then, otherwise = formula.operands
+        return _value(then if _truth(test, evaluation) else otherwise, evaluation)
     is_logic = formula.operator in (*LOGIC, "count")
-    operands: list[Real] = []
-    for operand in formula.operands:
-        if (
-            is_logic
-            and isinstance(operand, Variable)
-            and evaluation.network.is_neuron(operand.name)
-        ):
-            operands.append(int(is_on(evaluation, evaluation.net.neuron(operand.name))))
-        else:
-            operands.append(_value(operand, evaluation))
-    if formula.operator == "mod" and operands[1] == 0:
-        raise mod_zero()
+    operands = [(_truth if is_logic else _value)(each, evaluation) for each in formula.operands]
     if is_truth(formula) and float in map(type, operands):  # a rounded 0.1 equals one tenth
         operands = list(map(to_float, operands))
-    return PRIMITIVES[str(formula.operator)].compute(*operands)
+    values = {str(i): operand for i, operand in enumerate(operands)}
+    return evaluate(replace(formula, operands=tuple(map(Variable, values))), values)
+
+
+def _truth(formula: Formula, evaluation: Evaluation) -> Real:
+    """1 or 0. A neuron is true when it is on."""
+    if isinstance(formula, Variable) and evaluation.network.is_neuron(formula.name):
+        return int(is_on(evaluation, evaluation.net.neuron(formula.name)))
+    return int(_value(formula, evaluation) > 0)
 
 
 def _written(value: Real) -> Number | float:
     return value if isinstance(value, float) else simplest(Fraction(value))
-
-
-def mod_zero() -> NetlangError:
-    return error("this takes 'mod 0', which has no value", hint="use a divisor other than 0")
 
 
 @contextmanager
