@@ -53,6 +53,8 @@ class Summation(Expression):
 
 
 DOTS = Name("…")
+ONE_HALF = Name("½")
+_IN_TEX: dict[Expression, str] = {DOTS: r"\ldots", ONE_HALF: r"\tfrac{1}{2}"}
 
 
 def transposed(matrix: Formula) -> Expression:
@@ -106,6 +108,8 @@ class Unicode(Notation):
 
     def times(self, left: Formula, right: Formula) -> str:
         """2x and w₁x need no sign, but a·u, 1/2·x, 1e3·x and 2·speed do."""
+        if left is ONE_HALF:
+            return "" if isinstance(right, Expression) else self.sign("*")
         if isinstance(left, Expression):
             is_simple = self.is_letter(left) and self.runs_on(left)
         else:
@@ -226,7 +230,7 @@ class Tex(Unicode):
     def symbol(self, symbol: Expression) -> Written:
         match symbol:
             case Name(text):
-                return Written(r"\ldots" if symbol is DOTS else self.name(text))
+                return Written(_IN_TEX.get(symbol) or self.name(text))
             case Matrix(rows):
                 inside = r" \\ ".join(" & ".join(map(self.write, row)) for row in rows)
                 return Written(f"\\begin{{bmatrix}} {inside} \\end{{bmatrix}}")

@@ -18,6 +18,7 @@ class Question(NamedTuple):
     nodes: tuple[str, ...]
     loss: Loss | None = None
     rate: Number | None = None  # with one, each number's update is wanted too
+    fixed: frozenset[str] = frozenset()  # the nodes whose slopes are not wanted
 
 
 class Answer(NamedTuple):
@@ -31,7 +32,8 @@ class Answer(NamedTuple):
 
 def answer(question: Question, evaluation: Evaluation, targets: Mapping[str, Real]) -> Answer:
     if question.loss is not None:
-        return Answer(evaluation, targets, *loss_and_gradient(evaluation, targets, question.loss))
+        value, gradient = loss_and_gradient(evaluation, targets, question.loss, question.fixed)
+        return Answer(evaluation, targets, value, gradient)
     (node,) = question.nodes
     return Answer(evaluation, {}, evaluation.values[node], backward(evaluation, {node: 1}))
 

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.quoting import in_option
+
+_LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_HIGH = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 
 
 class Name(NamedTuple):
@@ -16,13 +18,15 @@ class Name(NamedTuple):
 
     stem: str
     subscript: str = ""
-    superscript: str = ""  # only in a generic net, which can be drawn but not run
+    superscript: str = ""  # the layer, as "(2)"
     sign: int = 1  # −1 for a threshold, which is the bias negated
     place: str = ""  # as `--set` spells it: y.x3, y.bias, y.threshold, or the author's name
 
     @property
     def word(self) -> str:
-        return self.stem + self.subscript
+        if self.superscript:
+            return self.stem + self.subscript.translate(_LOW) + self.superscript.translate(_HIGH)
+        return self.stem + self.subscript.replace(",", "_")
 
     @property
     def caption(self) -> str:
@@ -33,15 +37,14 @@ class Name(NamedTuple):
 class Names:
     """A lone neuron has w₀ for its bias and wᵢ for the i-th input, as in the textbooks.
 
-    In a larger net the edges are numbered through, and the i-th neuron has bᵢ or θᵢ. An edge
-    whose label is a name goes by that. No two numbers get the same name, nor one a node's.
+    In a larger net, w₂₁⁽³⁾ leads into neuron 2 of layer 3 from node 1, as in that layer's matrix,
+    and the neuron has b₂⁽³⁾ or θ₂⁽³⁾. An edge whose label is a name goes by that. No two numbers
+    get the same name, nor one a node's.
     """
 
     def __init__(self, network: Network) -> None:
         self._network = network
         self._generic_ends = {last for _, _, last in network.generic}
-        self._edges_before = [0, *accumulate(len(n.sources) for n in network.neurons)]
-        self._edge_numbers: dict[str, dict[str, int]] = {}
 
     def of(self, key: Parameter) -> Name:
         if not isinstance(key, Slot):
@@ -58,48 +61,50 @@ class Names:
         stem = "θ" if network.neuron(neuron).shows_threshold else "b"
         if len(network.neurons) == 1:
             return self._free("θ" if stem == "θ" else "w", 0)
-        if network.generic:
-            return Name(stem, self._in_column(neuron), f"({self._column(neuron)})")
-        return self._free(stem, network.index[neuron] - len(network.inputs) + 1)
+        return self._layered(stem, self._indices[neuron], f"({self._column(neuron)})")
 
     def _of_edge(self, slot: Slot, source: str) -> Name:
         network = self._network
         if len(network.neurons) == 1:
             if source in self._generic_ends:
-                return Name("w", self._in_column(source))
+                return Name("w", self._indices[source])
             return self._free("w", network.index[source] + 1)
-        if network.generic:  # counting would pass over the nodes that ⋮ stands for
-            ends = [index for index in map(self._in_column, (slot.neuron, source)) if index]
-            comma = "," if any(len(index) > 1 for index in ends) else ""
-            start, end = self._column(source), self._column(slot.neuron)
-            layer = f"({end})" if start + 1 == end else f"({end},{start})"
-            return Name("w", comma.join(ends), layer)
-        if slot.neuron not in self._edge_numbers:
-            first = self._edges_before[network.index[slot.neuron] - len(network.inputs)] + 1
-            sources = network.neuron(slot.neuron).sources
-            self._edge_numbers[slot.neuron] = {name: i for i, name in enumerate(sources, first)}
-        return self._free("w", self._edge_numbers[slot.neuron][source])
+        ends = [self._indices[node] for node in (slot.neuron, source) if self._indices[node]]
+        comma = "," if any(len(index) > 1 for index in ends) else ""
+        start, end = self._column(source), self._column(slot.neuron)
+        layer = f"({end})" if start + 1 == end else f"({end},{start})"
+        return self._layered("w", comma.join(ends), layer)
+
+    def _layered(self, stem: str, index: str, layer: str) -> Name:
+        """The only layer needs no number, unless the name would then be in use."""
+        name = Name(stem, index)
+        if len(self._network.columns) == 2 and _as_read(name.word) not in self._in_use:
+            return name
+        return Name(stem, index, layer)
 
     def _free(self, stem: str, number: int) -> Name:
         """A number that is in use moves on by more than there are, and so meets no other."""
         name = Name(stem) if (stem, number) == ("θ", 0) else Name(stem, str(number))
         network = self._network
         while name.word in self._in_use:
-            number += 1 + max(self._edges_before[-1], len(network.inputs), len(network.neurons))
+            number += 1 + len(network.inputs)
             name = Name(stem, str(number))
         return name
 
     def _column(self, node: str) -> int:
         return self._network.neuron(node).column if self._network.is_neuron(node) else 0
 
-    def _in_column(self, node: str) -> str:
+    @cached_property
+    def _indices(self) -> dict[str, str]:
         """The 2 of h2 or the n of xn. Where those do not tell a column's nodes apart, its place."""
-        column = self._network.columns[self._column(node)]
-        own = [n[-1] if n in self._generic_ends else re.sub(r".*\D", "", n) for n in column]
-        position = column.index(node)
-        if len(set(own)) == len(own) and (all(own) or len(own) == 1):
-            return own[position]
-        return node if node in self._generic_ends else str(position + 1)
+        found: dict[str, str] = {}
+        ends = self._generic_ends
+        for column in self._network.columns:
+            own = [node[-1] if node in ends else re.sub(r".*\D", "", node) for node in column]
+            if len(set(own)) < len(own) or (len(own) > 1 and not all(own)):
+                own = [node if node in ends else str(i) for i, node in enumerate(column, 1)]
+            found.update(zip(column, own, strict=True))
+        return found
 
     @cached_property
     def _labels(self) -> dict[Slot, str]:

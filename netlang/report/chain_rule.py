@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from netlang.document.notation import Partial, primed, total
+from netlang.document.notation import ONE_HALF, Partial, primed, total
 from netlang.document.tree import Equation
 from netlang.interpreter.backward import Gradient, slopes
-from netlang.interpreter.loss import CROSS_ENTROPY, slope_of, term_of
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss, o, slope_of, t, term_of
 from netlang.interpreter.question import Answer, Question
 from netlang.ir.network import Neuron, Parameter, Slot, parameter_in
 from netlang.maths.calculus import RESULT, derivative, prime
 from netlang.maths.formula import Formula, Operation, apply, is_truth, minus, parts, substituted
-from netlang.maths.primitives import evaluate
+from netlang.maths.primitives import HALF, evaluate
 from netlang.maths.simplify import simplified
 from netlang.report.scalars import Quantity, in_symbols, replaced, worked
 from netlang.report.working import Working, has_sum
@@ -86,7 +86,7 @@ class ChainRule:
         if loss is not None:
 
             def term(name: str) -> Formula:
-                return self._at_output(term_of(loss, self._network.neuron(name)), name)
+                return self._at_output(loss_term(loss, self._network.neuron(name)), name)
 
             left = Quantity(self.of, self._answer.value if self._answer else None)
             formula = total(self.working.terms(self._question.nodes, term))
@@ -95,6 +95,8 @@ class ChainRule:
     def backward(self) -> Iterator[Line]:
         """From the last column to the first."""
         for neuron in sorted(self._neurons, key=lambda neuron: -neuron.column):
+            if neuron.name in self._question.fixed:
+                continue
             if neuron.softmax:
                 yield from self._softmax(neuron)
             elif has_sum(neuron):
@@ -114,8 +116,9 @@ class ChainRule:
 
     def _locals(self, neuron: Neuron) -> Iterator[Line]:
         for name in (*neuron.sources, *neuron.named_in_formula()):
-            local = self._local(neuron, name)
-            yield self._line("local", neuron.name, self._partial(neuron, name), local)
+            if name not in self._question.fixed:
+                local = self._local(neuron, name)
+                yield self._line("local", neuron.name, self._partial(neuron, name), local)
 
     def _delta(self, neuron: Neuron) -> Line:
         name, left = neuron.name, self._by_sum(neuron.name)
@@ -251,6 +254,10 @@ class ChainRule:
 
     def _is_of(self, name: str) -> bool:
         return self._question.loss is None and name in self._question.nodes
+
+
+def loss_term(loss: Loss, neuron: Neuron) -> Formula:
+    return Quantity(ONE_HALF, HALF) * (t - o) ** 2 if loss == SQUARED else term_of(loss, neuron)
 
 
 def _times(*factors: Formula) -> Formula:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from netlang.document.notation import Partial, Summation, Unicode
 from netlang.document.tree import Block, Equation, Equations, Inline, Paragraph
-from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES, term_of
+from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES
 from netlang.interpreter.question import Answer, Question, numbers_of, updated
 from netlang.ir.network import Parameter, Slot
 from netlang.maths.calculus import prime
 from netlang.maths.formula import Formula, Function, Variable, apply, substituted
-from netlang.report.chain_rule import ChainRule, Line
-from netlang.report.scalars import Quantity, rounded, worked
+from netlang.report.chain_rule import ChainRule, Line, loss_term
+from netlang.report.scalars import Quantity, in_symbols, rounded, worked
 from netlang.report.working import MOST_TERMS, has_sum
 
 
@@ -54,7 +54,7 @@ class GradientWorking:
         loss, nodes, symbols = self._question.loss, self._question.nodes, self._symbols
         if loss is None:
             return ["The gradient of ", self.rule.of, "."]
-        term = term_of(loss, self._network.neuron(nodes[0]))
+        term = in_symbols(loss_term(loss, self._network.neuron(nodes[0])))
         kind = f"{loss.name} loss" if loss.name in LOSSES else "loss"
         if len(nodes) == 1:
             output, target = symbols.node(nodes[0]), symbols.target(nodes[0])

@@ -6,15 +6,18 @@ from fractions import Fraction
 from netlang.document.notation import Name
 from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
-from netlang.interpreter.backward import kinks
 from netlang.ir import names
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number, simplest, to_float
-from netlang.maths.primitives import evaluate
 from netlang.report import ties
 from netlang.report.base import Report
+from netlang.report.gradient import WORKED
+from netlang.report.gradient_working import GradientWorking
+from netlang.report.update_working import update_working
 from netlang.training.perceptron import Visit
 from netlang.training.trace import Update, Worked
+
+MOST_WRITTEN = 2_000  # gradients; each takes a line or two, and nobody reads more
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
@@ -68,27 +71,25 @@ def _short(numbers: Iterable[Number]) -> list[Inline]:
 
 class Backpropagation(Report):
     def __init__(self, network: Network, updates: Sequence[Update]) -> None:
-        self._updates, self._names = updates, names.Names(network)
+        self._network, self._updates, self._names = network, updates, names.Names(network)
 
     def _document(self, digits: int) -> Document:
-        def listed(numbers: Iterable[float]) -> str:
-            return ", ".join(f"{number:.{digits + 2}g}" for number in numbers)
-
         document: list[Block] = []
+        written = 0
         for step, update in enumerate(self._updates, 1):
-            for one in update.passes:
-                given = (
-                    f"input {listed(_inputs(one).values())}; target {listed(one.targets.values())}"
-                )
-                document.append(Paragraph(f"Step {step}: {given}; loss E = {one.loss:.{digits}f}"))
-                rows: list[list[Inline]] = [[Name(n), *found] for n, found in _neurons(one).items()]
-                document.append(Table(["neuron", "sum z", "output", "δ = ∂E/∂z"], rows, words=[0]))
-            rows = [
-                [_caption(name), gradient, old, "→", new]
-                for name, (gradient, old, new) in self._changes(update)
-            ]
-            heading = "mean ∂E/∂w" if len(update.passes) > 1 else "∂E/∂w"
-            document.append(Table(["weight", heading, "old", "", "new"], rows, words=[0]))
+            written += len(update.passes) * (len(update.changes) + len(self._network.neurons))
+            if written > (WORKED.most if step == 1 else MOST_WRITTEN):
+                return [
+                    *document,
+                    Paragraph(f"From step {step} on, the numbers are in the CSV only."),
+                ]
+            workings = [GradientWorking(*one, digits) for one in update.passes]
+            if step == 1:
+                document += workings[0].statement()
+            for example, working in enumerate(workings, 1):
+                heading = f"Step {step}, example {example}" if len(workings) > 1 else f"Step {step}"
+                document += [Paragraph(heading, "strong"), *working.passes(update.changes)]
+            document += update_working(update, [working.rule for working in workings], digits)
         return document
 
     def _for_spreadsheet(self, digits: int) -> Document:
@@ -101,8 +102,8 @@ class Backpropagation(Report):
         for example, one in enumerate(update.passes, 1):
             for node, value in _inputs(one).items():
                 yield [example, "input", node, value]
-            for node, target in one.targets.items():
-                yield [example, "target", node, target]
+            for node, target in one.answer.targets.items():
+                yield [example, "target", node, to_float(target)]
             yield [example, "loss", "", one.loss]
             for node, found in _neurons(one).items():
                 for quantity, value in zip(("sum", "output", "delta"), found, strict=True):
@@ -123,21 +124,17 @@ def _inputs(one: Worked) -> dict[str, float]:
 
 def _neurons(one: Worked) -> dict[str, list[float]]:
     """Each one's sum, output and δ."""
-    columns = one.evaluation.sums, one.evaluation.values, one.gradient.sums
-    return {name: [to_float(column[name]) for column in columns] for name in one.gradient.sums}
+    columns = one.evaluation.sums, one.evaluation.values, one.answer.gradient.sums
+    return {
+        name: [to_float(column[name]) for column in columns] for name in one.answer.gradient.sums
+    }
 
 
 def bends(network: Network, updates: Sequence[Update]) -> list[Diagnostic]:
     """A note for each neuron that met a point with no one slope, the first time that it did."""
     notes: dict[str, Diagnostic] = {}
     for step, update in enumerate(updates, 1):
-        for evaluation in (one.evaluation for one in update.passes):
-            for name in kinks(evaluation):
-                activation, z = evaluation.net.neuron(name).activation, evaluation.sums[name]
-                slope = evaluate(activation.prime, {"z": z, "a": evaluation.values[name]})
-                message = (
-                    f"a tie at {name} in step {step}: the sum is {to_float(z) + 0.0:g}, where"
-                    f" {activation.name} bends; its slope there is taken as {to_float(slope):g}"
-                )
-                notes.setdefault(name, Diagnostic(message, severity="note"))
+        for one in update.passes:
+            found = ties.kink_notes(one.evaluation, one.question.nodes, f" in step {step}")
+            notes |= {name: note for name, note in found.items() if name not in notes}
     return ties.first_few(list(notes.values()))

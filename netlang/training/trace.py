@@ -6,15 +6,14 @@ from math import isnan
 from typing import NamedTuple
 
 from netlang.data.dataset import Dataset
-from netlang.interpreter.backward import Gradient
 from netlang.interpreter.forward import Evaluation, forward
-from netlang.interpreter.loss import loss_and_gradient
+from netlang.interpreter.question import Answer, Question, answer, numbers_of
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arithmetic import Real, add, divide, length, real
+from netlang.maths.formula import Formula, names_in
 from netlang.maths.numbers import exact, to_float
 from netlang.maths.primitives import evaluate
-from netlang.solver.unknowns import parameters
 from netlang.training.recipe import Recipe
 
 SHORT = 50  # bits: an exact number up to this length is one that a person might work with
@@ -23,10 +22,16 @@ SHORT = 50  # bits: an exact number up to this length is one that a person might
 class Worked(NamedTuple):
     """One example, there and back."""
 
-    evaluation: Evaluation
-    targets: dict[str, float]
-    loss: float
-    gradient: Gradient
+    question: Question
+    answer: Answer
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.answer.evaluation
+
+    @property
+    def loss(self) -> float:
+        return to_float(self.answer.value)
 
 
 class Change(NamedTuple):
@@ -35,9 +40,19 @@ class Change(NamedTuple):
     new: float
 
 
+class Assignment(NamedTuple):
+    """A line of the update rule, as it went for one weight."""
+
+    name: str
+    formula: Formula
+    known: dict[str, Real]
+    value: Real
+
+
 class Update(NamedTuple):
     passes: list[Worked]
     changes: dict[Parameter, Change]
+    assignments: dict[Parameter, list[Assignment]]
 
 
 class Checkpoint(NamedTuple):
@@ -55,28 +70,44 @@ def worked_updates(
     Longer ones are taken from the checkpoint, so that the trace never drifts from the trained net.
     """
     rule = recipe.update_rule()
-    states = {key: defaultdict[str, Real](int, w=real(w)) for key, w in parameters(network).items()}
+    states = {
+        key: defaultdict[str, Real](int, w=real(network.resolve(w) or 0))
+        for key, w in numbers_of(network).items()
+    }
     for checkpoint in checkpoints:
         net = complete(network)
         passes = [_worked(net, data, row, recipe) for row in checkpoint.rows]
-        changes = {}
-        for key, rounded in checkpoint.weights.items():
+        changes, assignments = {}, defaultdict[Parameter, list[Assignment]](list)
+        for key in (key for key in numbers_of(network) if key in checkpoint.weights):
             state, old = states[key], states[key]["w"]
-            state["g"] = divide(add(*(one.gradient.numbers[key] for one in passes)), len(passes))
+            state["g"] = divide(
+                add(*(one.answer.gradient.numbers[key] for one in passes)), len(passes)
+            )
             for name, formula in rule.items():
-                value = evaluate(formula, state)
+                known = {variable: state[variable] for variable in names_in(formula)}
+                value = evaluate(formula, known)
                 state[name] = value if length(value) <= SHORT else to_float(value)
+                assignments[key].append(Assignment(name, formula, known, state[name]))
             if isinstance(state["w"], float):
-                state["w"] = rounded
+                state["w"] = checkpoint.weights[key]
             changes[key] = Change(to_float(state["g"]), to_float(old), to_float(state["w"]))
         network = network.bind({key: exact(states[key]["w"]) for key in changes})
-        yield Update(passes, changes)
+        yield Update(passes, changes, assignments)
 
 
 def _worked(net: CompleteNet, data: Dataset, row: int, recipe: Recipe) -> Worked:
     given = {n.name: data.targets[n.name][row] for n in net.neurons if n.name in data.targets}
-    targets = {name: float(target) for name, target in given.items() if not isnan(target)}
+    targets = {name: real(exact(float(t))) for name, t in given.items() if not isnan(t)}
     evaluation = forward(net, data.exact_row(row))
-    exact_targets = {name: real(exact(target)) for name, target in targets.items()}
-    loss, gradient = loss_and_gradient(evaluation, exact_targets, recipe.loss)
-    return Worked(evaluation, targets, to_float(loss), gradient)
+    question = Question(net.network, tuple(targets), recipe.loss, recipe.rate, _fixed(net.network))
+    return Worked(question, answer(question, evaluation, targets))
+
+
+def _fixed(network: Network) -> frozenset[str]:
+    """The nodes that no number changes. Their slopes are not needed, and may have no value."""
+    fixed = set(network.input_names)
+    for neuron in network.neurons:
+        is_plain = neuron.formula is not None and not neuron.named_in_formula()
+        if is_plain and not neuron.softmax and fixed.issuperset(neuron.sources):
+            fixed.add(neuron.name)
+    return frozenset(fixed)

@@ -1,0 +1,73 @@
+"""The end of a step of training, as lines of working: the mean gradients, and the update rule."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from netlang.document.notation import Partial, Scripted, total
+from netlang.document.tree import Block
+from netlang.ir.network import Parameter
+from netlang.maths.arithmetic import Real, add, divide, real
+from netlang.maths.formula import Formula, Variable, apply, substituted
+from netlang.maths.numbers import Number
+from netlang.maths.primitives import evaluate
+from netlang.report.chain_rule import ChainRule, Line
+from netlang.report.gradient_working import assignment, section
+from netlang.report.scalars import Quantity, worked
+from netlang.report.symbols import Symbols
+from netlang.training.trace import Assignment, Update
+
+
+def update_working(update: Update, rules: Sequence[ChainRule], digits: int) -> list[Block]:
+    """`rules` has the working of each example in the batch."""
+    symbols, rate = rules[0].working.symbols, update.passes[0].question.rate or 0
+    blocks = []
+    if len(rules) > 1:
+        means = (_mean(key, rules, digits) for key in update.changes)
+        blocks += section("Mean over the examples", means)
+    lines: list[Line] = []
+    for key, assignments in update.assignments.items():
+        lines += _assigned(key, assignments, rate, symbols, digits)
+    return blocks + section(["Update, with ", apply("==", symbols.rate, rate)], lines)
+
+
+def _mean(key: Parameter, rules: Sequence[ChainRule], digits: int) -> Line:
+    symbols = rules[0].working.symbols
+    shares: list[Formula] = [
+        Quantity(
+            Partial(Scripted(symbols.loss, str(i)), symbols.number(key)), rule.slope(key).value
+        )
+        for i, rule in enumerate(rules, 1)
+    ]
+    value = divide(add(*(real(rule.slope(key).value or 0) for rule in rules)), len(rules))
+    mean = Quantity(rules[0].slope(key).symbol, value)
+    return Line("number", key, worked(mean, apply("/", total(shares), len(shares)), digits=digits))
+
+
+def _assigned(
+    key: Parameter, assignments: list[Assignment], rate: Number, symbols: Symbols, digits: int
+) -> Iterator[Line]:
+    weight, sign = symbols.number(key), symbols.sign(key)
+    turned = _odd(assignments) if sign < 0 else set()
+    own = {"w": weight, "g": Partial(symbols.loss, weight)}
+
+    def quantity(name: str, value: Real) -> Quantity:
+        symbol = own.get(name) or Scripted(Variable(name), weight)
+        return Quantity(symbol, -value if name in turned else value)
+
+    step: dict[str, Formula] = {}  # η·g needs no line of its own
+    for name, formula, known, value in assignments:
+        quantities: dict[str, Formula] = {each: quantity(each, x) for each, x in known.items()}
+        if name == "Δ" and formula == rate * Variable("g"):
+            step[name] = apply("*", Quantity(symbols.rate, rate), quantities["g"])
+        else:
+            shown = substituted(formula, quantities | step)
+            yield Line("update", key, assignment(quantity(name, value), shown, digits))
+
+
+def _odd(assignments: list[Assignment]) -> set[str]:
+    """The variables whose sign turns with w's and g's, as it must where θ stands for a bias."""
+    state = defaultdict[str, Real](int, w=-1, g=-1)
+    mirror = defaultdict[str, Real](int, w=1, g=1)
+    for name, formula, _, _ in assignments:
+        state[name], mirror[name] = evaluate(formula, state), evaluate(formula, mirror)
+    return {"w", *(name for name in state if state[name] != mirror[name])}
