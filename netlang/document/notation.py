@@ -118,7 +118,7 @@ class Unicode(Notation):
 
     def runs_on(self, letter: Formula) -> bool:
         """Whether another may follow it directly, and the two not read as one name."""
-        return self.write(letter)[-1] in markup.LOW[:10] + "⁾"
+        return self.write(letter)[-1] in markup.LOW[:10] + "⁾ᵀ"
 
     def power(self, base: Formula, exponent: Formula) -> Written:
         if not isinstance(exponent, int) or exponent < 0:

@@ -1,6 +1,7 @@
 """The forward pass, as on paper. The NumPy code in batch/ is tested against this."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.errors import NetlangError, error, listing
@@ -8,7 +9,7 @@ from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
 from netlang.maths.activations import softmax
 from netlang.maths.arithmetic import LONGEST, Real, dot, is_finite, length, real
-from netlang.maths.numbers import Number, exact, spell, to_float
+from netlang.maths.numbers import Number, simplest, spell, to_float
 from netlang.maths.primitives import evaluate
 
 ROUNDING = 2.0**-51  # the relative error that one term may bring into a sum of floats
@@ -70,7 +71,7 @@ def on_row(
 ) -> NetlangError:
     """The fault with its row, and at its neuron if it has no nearer place."""
     (found,) = fault.diagnostics
-    row = [f"{name} = {spell(exact(values[name]))}" for name in network.input_names]
+    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
     message = f"{found.message}, where {listing(row)}"
     return error(message, found.span or network.places.get(neuron), found.hint)
 

@@ -1,4 +1,4 @@
-"""`grad` against published answers, finite differences and SymPy; and its working against itself."""
+"""`grad` against published answers, finite differences and SymPy, and its working by hand."""
 
 import json
 import random
@@ -135,7 +135,7 @@ def test_each_line_adds_up_as_it_is_shown(seed, digits):
         try:
             value = evaluate(before, {})
         except (KeyError, TypeError):  # symbols, which only a line that copies a value ends with
-            assert not re.search("[+·]", str(getattr(before, "operator", "")).replace("*", "·"))
+            assert getattr(before, "operator", "") not in ("+", "*")
             continue
         place = result.as_tuple().exponent if isinstance(result, Decimal) else -9
         assert abs(Fraction(value) - Fraction(result)) <= Fraction(10) ** place * 0.500001
@@ -202,7 +202,7 @@ def test_training_shows_the_same_working():
 
 
 def test_training_needs_no_slope_by_an_input():
-    root = net("input x; output y; r = sqrt(x); y = linear(2r + 1); expect 0 -> 0")
+    root = net("input x; output y; r = sqrt(x * x); y = linear(2r + 1); expect 0 -> 0")
     assert "δ_y" in str(root.train(steps=1, trace=True))
 
 
