@@ -34,7 +34,7 @@ CALL = Limit("calls of functions", 10_000, "numbers, names and signs, once writt
 FORMULAS = Limit("formulas", 1_000_000, "numbers, names and signs in a net", _SIMPLER)
 PIECES = Limit(
     "pieces",
-    200_000,
+    50_000,
     "in all the neurons of a net",
     "describe fewer or narrower layers, or plot the net",
 )

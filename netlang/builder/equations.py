@@ -181,7 +181,7 @@ class Equations:
         if sources:
             chain = st.names(sources, span), target
             row = st.attributes(weights, span)
-            self.statements.append(st.Edges(chain, row, span, equation.inherits))
+            self.statements.append(st.Edges(chain, row, span, inherits=False))
 
 
 def _missing(name: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from lark import Lark, Token, v_args
 from netlang.builder import statements as st
 from netlang.errors import Source, Span, error
 from netlang.ir.network import Symbol, Value, negate
+from netlang.maths.numbers import Number, spell
 from netlang.read import grammar
 from netlang.read.equations import Equations
 from netlang.read.grammar import flattened, span_of
@@ -122,6 +123,8 @@ class _Statements(Equations):
 
     def attribute(self, name: st.Name, written: Written) -> st.Attribute:
         key = name.text.lower()
+        if name.span == written.span:  # in a text with escapes, only the whole has a place
+            written = written._replace(text=_spelt(written.value))
         if key in st.TEXT_ATTRIBUTES and written.text is not None:
             return st.Attribute(key, written.text, name.span, written.span)
         if key == "classes" and written.items:
@@ -161,6 +164,12 @@ class _Statements(Equations):
 
 def _unquoted(text: str) -> str:
     return text[1:-1].replace('\\"', '"') if text.startswith('"') else str(text)
+
+
+def _spelt(value: Value | list[Value] | st.Matrix) -> str | None:
+    if isinstance(value, Symbol):
+        return value.name
+    return spell(value) if isinstance(value, Number) else None
 
 
 def _class(item: Written) -> Value:

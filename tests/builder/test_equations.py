@@ -105,7 +105,9 @@ def test_no_new_word_is_reserved():
 
 
 def test_a_default_activation_leaves_equations_alone():
-    net = net_of("node [activation=step]; q = x1 - x2; q -> h [weight=1]; y = 5h + q")
+    net = net_of(
+        "node [activation=step]; edge [color=red]; q = x1 - x2; q -> h [weight=1]; y = 5h + q"
+    )
     assert value(net, 3, 1) == 7 and not net.warnings
     (warning,) = net_of("node [activation=step]; y = x1 - x2").warnings
     assert "y = step(…)" in warning.hint
@@ -174,6 +176,11 @@ def test_equations_come_back_as_equations():
     assert "  y = step(-2.50 * h1 + h2 - 0.5)\n" in net.convert()
     opened = net.set("h1.x1=?")
     assert netlang.loads(opened.convert()) == opened
+
+
+def test_attributes_of_an_equation_in_a_yaml_text_with_escapes():
+    text = r'{inputs: [x], outputs: [y], equations: ["y = step(x) [label=\"a b\"]"]}'
+    assert netlang.loads(text).network.neuron("y").look.label == "a b"
 
 
 def test_yaml_mappings():
