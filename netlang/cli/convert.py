@@ -12,6 +12,7 @@ from netlang.errors import note
 from netlang.options.reading import NewOptions, ReadOptions
 from netlang.options.writing import ConvertOptions
 from netlang.read.formats import Opener
+from netlang.write.equations import check_together
 
 
 @flags.command(
@@ -52,6 +53,7 @@ def _emit(nets: list[Net], options: ConvertOptions, output: Output) -> None:
     content = between.join(net.bytes(format, **vars(options)) for net in nets)
     if len(nets) > 1:
         limits.TEXT.check(len(content))
+        check_together([net.network for net in nets])
     if output.path:
         files.write(output.path, [content])
     else:

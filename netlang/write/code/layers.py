@@ -15,7 +15,6 @@ from netlang.write.code.notation import NumPy, Torch
 from netlang.write.code.script import (
     WIDTH,
     activated,
-    function_of,
     identifiers_for,
     named_numbers,
     script,
@@ -64,7 +63,7 @@ class Layers:
                 self._layer(layer)
             else:
                 for neuron in layer.neurons:
-                    value = activated(self.notation, neuron, self._formula(neuron), self.whole)
+                    value = activated(self.notation, neuron, self._formula(neuron))
                     self.body.append(f"{self.notation.name(neuron.name)} = {value}")
         result = self._gathered(self.network.outputs)
         factors = [self.whole.factors.get(name, 1) for name in self.network.outputs]
@@ -98,7 +97,7 @@ class Layers:
         if layer.neurons[0].softmax:
             value = f"{self.notation.helper('softmax')}({total})"
         else:
-            value = activated(self.notation, layer.neurons[0], total, self.whole)
+            value = activated(self.notation, layer.neurons[0], total)
         matrix = self.notation.identifiers.fresh(f"A{self._count}")
         self.body.append(f"{matrix} = {value}")
         self._place(matrix, layer.names)
@@ -202,7 +201,7 @@ def _sequence(layers: TorchLayers, notation: Torch) -> list[str]:
     before, modules = layers.network.input_names, []
     for layer in layers.layers:
         activation = layer.neurons[0].activation
-        module = notation.module(function_of(activation, bool(layers.whole.factors)))
+        module = notation.module(activation.function)
         is_plain = layer.sources == before and not any(map(_is_formula, layer.neurons))
         if not is_plain or (module is None and activation.slope != 1):
             return []

@@ -39,7 +39,7 @@ def write(net: CompleteNet) -> str:
     body: list[str] = []
     for neuron in whole.neurons:
         if not neuron.softmax:
-            value = activated(notation, neuron, total(neuron), whole)
+            value = activated(notation, neuron, total(neuron))
             body.append(f"{notation.name(neuron.name)} = {value}")
         elif neuron.name == neuron.softmax[0]:
             sums = ", ".join([total(neurons[name]) for name in neuron.softmax])

@@ -7,10 +7,8 @@ from fractions import Fraction
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
 from netlang.ir.whole import Whole, made_whole
-from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
 from netlang.maths.numbers import Number, to_float
-from netlang.maths.primitives import if_
 from netlang.maths.simplify import simplified
 from netlang.write.code.identifiers import Identifiers, cleaned
 from netlang.write.code.notation import Python
@@ -80,19 +78,10 @@ def sum_of(neuron: CompleteNeuron) -> Formula:
     return apply("+", *terms) if terms[1:] else terms[0]
 
 
-def function_of(activation: Activation, is_scaled: bool) -> Function:
-    """A ramp that must stay whole divides, since in floats 0.01 · 700 is not 7."""
-    if not is_scaled or activation.slope in (None, 0, 1):
-        return activation.function
-    z, slope = Variable("z"), Fraction(activation.slope or 0)
-    below = z if slope.numerator == 1 else slope.numerator * z
-    return Function(activation.name, ("z",), if_(z > 0, z, below / slope.denominator))
-
-
-def activated(notation: Python, neuron: CompleteNeuron, total: str, whole: Whole) -> str:
+def activated(notation: Python, neuron: CompleteNeuron, total: str) -> str:
     if neuron.activation.slope == 1:
         return total
-    return notation.applied(function_of(neuron.activation, bool(whole.factors)), total)
+    return notation.applied(neuron.activation.function, total)
 
 
 def script(net: CompleteNet, whole: Whole, notation: Python, *blocks: Iterable[str]) -> str:
