@@ -33,8 +33,8 @@ def scaled(formula: Formula, factors: Mapping[str, int], most: float) -> Scaled:
     if isinstance(formula, Variable):
         return Scaled(formula, factors.get(formula.name, 1))
     if isinstance(formula, Number):
-        whole, factor = formula.as_integer_ratio()
-        return Scaled(whole, factor) if factor <= most else Scaled(formula, is_whole=False)
+        numerator, factor = formula.as_integer_ratio()
+        return Scaled(numerator, factor) if factor <= most else Scaled(formula, is_whole=False)
     if not isinstance(formula, Operation):
         raise TypeError(f"{formula} is only for showing")
     match formula.operator, formula.operands:
