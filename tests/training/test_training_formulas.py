@@ -211,3 +211,8 @@ def test_a_trace_of_a_formula_ends_in_the_trained_numbers():
     result = net.train(steps=1, rate=0.125, trace=True)
     assert numbers(result.net) == {"w": 0.75}
     assert "0.75" in str(result)
+
+
+def test_a_node_that_feeds_two_formulas_hears_from_both():
+    net = net_of("param w = 1\n h = w*x^2; q = h^3; y = h*q; expect 1 -> 0")  # y = w⁴
+    assert numbers(net.train(steps=1, rate=0.125).net) == {"w": 0.5}
