@@ -83,13 +83,13 @@ def fitted(equations: Sequence[Equation]) -> Iterator[list[str]]:
 
 def _chain(steps: list[str], room: float) -> list[str]:
     """Broken at its = signs, and filled from the end, so that a result stays by its numbers."""
-    lines: list[str] = []
+    runs: list[str] = []
     for step in reversed(steps):
-        own = _broken(step, room)
-        if lines and width(f"{own[-1]} {lines[0]}") <= room and len(own) == 1:
-            own[-1] += f" {lines.pop(0)}"
-        lines = own + lines
-    return lines
+        if runs and width(f"{step} {runs[0]}") <= room:
+            runs[0] = f"{step} {runs[0]}"
+        else:
+            runs.insert(0, step)
+    return [line for run in runs for line in _broken(run, room)]
 
 
 def _add_remark(lines: list[str], remark: str, room: float) -> None:

@@ -10,6 +10,7 @@ _WIDTHS = {  # of Computer Modern, with the space that TeX puts around a sign
     **dict.fromkeys("0123456789", 0.5),
     **dict.fromkeys("fijlrt()[]'", 0.42),
     **dict.fromkeys("mwMW", 1.1),
+    **dict.fromkeys((r"\leftarrow", r"\gets", r"\to"), 1.6),
     **dict.fromkeys((" + ", " - ", "+", r"\times", r"\odot", r"\ldots", r"\cdots"), 1.25),
     **dict.fromkeys(("=", "<", ">", r"\approx", r"\le", r"\ge", r"\ne", r"\ddots"), 1.35),
     **dict.fromkeys((r"\mathrm", r"\mathbf", r"\mbox", r"\ensuremath", r"\hat", r"\phantom"), 0),

@@ -13,7 +13,7 @@ from netlang.maths.arithmetic import Real, real
 from netlang.maths.formula import Expression, Formula, Variable, apply, minus
 from netlang.options.hosts import spelt
 from netlang.report import ties
-from netlang.report.quantities import MOST_SHOWN, Quantity, kept, matrix, rounded, worked
+from netlang.report.matrix_lines import MOST_SHOWN, NamedMatrix, kept, matrix, rounded, worked
 from netlang.report.symbols import Symbols
 
 UNKNOWN = "f"  # the activation that a sketch leaves open
@@ -35,7 +35,7 @@ def numbered(letter: str, number: int | str) -> Scripted:
 
 
 @dataclass(frozen=True, eq=False)
-class Parameters(Quantity):
+class Parameters(NamedMatrix):
     """A layer's W or b."""
 
     symbol: Scripted
@@ -52,7 +52,7 @@ class Layers:
     def names(self, number: int) -> tuple[str, ...]:
         return self.layers[number - 1].names if number else self.network.input_names
 
-    def values(self, number: int) -> Quantity:
+    def values(self, number: int) -> NamedMatrix:
         symbol: Expression = numbered(self._letter("a"), number)
         if number == 0:
             symbol = Variable(self._letter("x"))
@@ -60,16 +60,18 @@ class Layers:
             symbol = self._output_symbol()
         return self.vector(symbol, number, [row.values for row in self.rows])
 
-    def sums(self, number: int) -> Quantity:
+    def sums(self, number: int) -> NamedMatrix:
         symbol = numbered(self._letter("z"), number)
         return self.vector(symbol, number, [row.sums for row in self.rows])
 
     def vector(
         self, symbol: Formula, number: int, columns: Sequence[Mapping[str, Real]]
-    ) -> Quantity:
+    ) -> NamedMatrix:
         if not columns:
-            return Quantity(symbol)
-        return Quantity(symbol, [[each[name] for each in columns] for name in self.names(number)])
+            return NamedMatrix(symbol)
+        return NamedMatrix(
+            symbol, [[each[name] for each in columns] for name in self.names(number)]
+        )
 
     def weights(self, layer: StackedLayer, start: int) -> Parameters:
         """W⁽²⁾ comes from layer 1, and W⁽²,⁰⁾ holds the edges that skip it."""
@@ -202,5 +204,6 @@ def layer_matrices(network: Network, digits: int) -> Document:
             lines.append(net.written_out(net.weights(layer, start), layer.names, net.names(start)))
         if layer.has_biases:
             lines.append(net.written_out(net.biases(layer), layer.names, [""]))
-        document.append(Equations(lines))
+        # A lone unknown may have the very symbol of its matrix.
+        document.append(Equations([line for line in lines if line.left != line.steps[0][1]]))
     return document

@@ -3,10 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from netlang.document.notation import Partial, Scripted, Summation, elementwise, primed, total
+from netlang.document.notation import (
+    ONE_HALF,
+    Partial,
+    Scripted,
+    Summation,
+    elementwise,
+    primed,
+    total,
+)
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Maths, Paragraph
 from netlang.errors import error
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss, o, t, term_of
 from netlang.interpreter.question import Answer, Question
 from netlang.ir.layers import StackedLayer
 from netlang.ir.network import Symbol, parameter_in
@@ -22,11 +30,12 @@ from netlang.maths.formula import (
     substituted,
     without_minus,
 )
-from netlang.maths.primitives import evaluate, log
+from netlang.maths.primitives import evaluate
 from netlang.report.matrices import UNKNOWN, Layers, Parameters, by_neuron, layers_of, numbered
-from netlang.report.quantities import Quantity, in_numbers, worked
+from netlang.report.matrix_lines import NamedMatrix, in_numbers, worked
 
 MOST_TERMS = 10  # of a loss that is written out
+MOST_PARTS = 20  # of a slope's formula; a longer one explains nothing
 
 
 def check(question: Question) -> list[StackedLayer]:
@@ -69,61 +78,64 @@ class _Backpropagation:
 
     def blocks(self) -> Iterator[Block]:
         yield self._net.legend(self._layers)
-        yield Paragraph("Forward pass", "strong")
+        yield Paragraph("Forward", "strong")
         yield self._net.forward(self._layers)
         if self._question.loss is not None:
             yield Paragraph("Loss", "strong")
             yield Equations([self._loss(self._question.loss)])
-        yield Paragraph("Backward pass", "strong")
-        delta, by_sums = numbered("δ", "l"), Partial(self._of, numbered("z", "l"))
-        meaning: list[Inline] = [delta, " stands for ", by_sums, ", and "]
-        yield Paragraph(
-            [*meaning, elementwise(*map(Variable, "uv")), " multiplies entry by entry."]
-        )
+        yield Paragraph("Backward", "strong")
+        yield self._meaning()
         for layer in reversed(self._layers):
             yield Equations([*self._delta_lines(layer), *self._gradient_lines(layer)])
         if self._question.loss is None:
             yield Equations([self._by_inputs()])
         if self._question.rate is not None:
             rate = self._net.symbols.rate
-            yield Paragraph("Update", "strong")
-            yield Paragraph(["The rate is ", rate, " = ", Maths(self._question.rate), "."])
-            yield Equations(list(self._updates(Quantity(rate, [[real(self._question.rate)]]))))
+            yield Paragraph(["Update, with ", rate, " = ", Maths(self._question.rate)], "strong")
+            yield Equations(list(self._updates(NamedMatrix(rate, [[real(self._question.rate)]]))))
 
-    def _line(self, result: Quantity, *formulas: Formula) -> Equation:
+    def _meaning(self) -> Paragraph:
+        delta, by_sums = numbered("δ", "l"), Partial(self._of, numbered("z", "l"))
+        words: list[Inline] = [delta, " stands for ", by_sums, ", and ⊙ multiplies entry by entry."]
+        if self._question.loss == CROSS_ENTROPY:
+            words.append(" At the output, the logarithm cancels the activation's slope.")
+        return Paragraph(words)
+
+    def _line(self, result: NamedMatrix, *formulas: Formula) -> Equation:
         """The first formula in symbols, and then each with its numbers put in."""
         return worked(result, formulas[:1], formulas, self._digits)
 
     def _vector(
         self, symbol: Formula, layer: StackedLayer, values: Mapping[str, Real] | None
-    ) -> Quantity:
+    ) -> NamedMatrix:
         return self._net.vector(symbol, layer.number, [values] if values else [])
 
     def _loss(self, loss: Loss) -> Equation:
-        output, target, term = self._output, self._target, loss.formula
-        if loss == CROSS_ENTROPY and not self._last.neurons[0].softmax:
-            t, o = Variable("t"), Variable("o")
-            term = -(t * log(o) + (1 - t) * log(1 - o))
+        output, target, term = self._output, self._target, term_of(loss, self._last.neurons[0])
+        if loss == SQUARED:
+            term = ONE_HALF * (t - o) ** 2
         symbols = substituted(term, {"t": target, "o": output})
         if len(self._last.neurons) > 1:
-            entries = {"t": Scripted(target.symbol, "k"), "o": Scripted(output.symbol, "k")}
+            counts = {last[-1] for _, _, last in self._question.network.generic}
+            k = next((letter for letter in "kij" if letter not in counts), "r")
+            entries = {"t": Scripted(target.symbol, k), "o": Scripted(output.symbol, k)}
             unsigned = without_minus(term)
-            symbols = Summation(substituted(term if unsigned is None else unsigned, entries), "k")
+            symbols = Summation(substituted(term if unsigned is None else unsigned, entries), k)
             if unsigned is not None:
                 symbols = -symbols
         terms = [
-            substituted(term, {"t": Quantity(0, [aim]), "o": Quantity(0, [value])})
+            substituted(term, {"t": NamedMatrix(0, [aim]), "o": NamedMatrix(0, [value])})
             for aim, value in zip(target.rows, output.rows, strict=True)
         ]
-        result = Quantity(self._of, [[self._answer.value]] if self._answer else [])
+        result = NamedMatrix(self._of, [[self._answer.value]] if self._answer else [])
         numbers = [total(terms)] if len(terms) <= MOST_TERMS else []
         return worked(result, [symbols], numbers, self._digits)
 
-    def _delta(self, layer: StackedLayer) -> Quantity:
+    def _delta(self, layer: StackedLayer) -> NamedMatrix:
         sums = self._answer.gradient.sums if self._answer else None
         return self._vector(numbered("δ", layer.number), layer, sums)
 
-    def _by_values(self, number: int) -> Quantity:
+    def _by_values(self, number: int) -> NamedMatrix:
         """∂E/∂a."""
         symbol = Partial(self._of, self._net.values(number).symbol)
         return self._net.vector(
@@ -145,8 +157,7 @@ class _Backpropagation:
         if layer is not self._last:
             incoming = self._passed_back(layer.number)
         elif loss == CROSS_ENTROPY:
-            line = self._line(delta, a - self._target)
-            yield line._replace(remark="the logarithm cancels the slope")
+            yield self._line(delta, a - self._target)
             return
         elif loss is not None:
             slope = _entry_by_entry(derivative(loss.formula, "o"), {"t": self._target, "o": a})
@@ -155,7 +166,7 @@ class _Backpropagation:
             incoming = 1
         else:
             picked = [[int(name in self._question.nodes)] for name in layer.names]
-            yield self._line(Quantity(by_values.symbol, picked))
+            yield self._line(NamedMatrix(by_values.symbol, picked))
 
         if layer.neurons[0].softmax:  # every sum moves every output
             if incoming is not by_values:
@@ -169,14 +180,15 @@ class _Backpropagation:
     def _through_activation(self, layer: StackedLayer, incoming: Formula) -> Iterator[Equation]:
         z, a = self._net.sums(layer.number), self._net.values(layer.number)
         name = layer.activation.name if layer.activation else UNKNOWN
-        slope, formula = Quantity(primed(name, z.symbol)), None
+        slope, formula = NamedMatrix(primed(name, z.symbol)), None
         if layer.activation is not None:
             prime = layer.activation.prime
             pairs = zip(z.rows, a.rows, strict=True)
             slope = replace(
                 slope, rows=[[evaluate(prime, {"z": x, "a": y})] for (x,), (y,) in pairs]
             )
-            if not any(map(_is_choice, parts(prime))):
+            pieces = list(parts(prime))
+            if len(pieces) <= MOST_PARTS and not any(map(_is_choice, pieces)):
                 formula = _entry_by_entry(prime, {"z": z, "a": a})
 
         delta, product = self._delta(layer), _times(incoming, slope)
@@ -184,7 +196,7 @@ class _Backpropagation:
             spelt_out = [] if formula is None else [_times(incoming, formula)]
             yield worked(delta, [product, *spelt_out], [], self._digits)
             return
-        if formula is None:  # a ramp, whose slopes are read off the signs of its sums
+        if formula is None:
             line = self._line(slope)
             put_in = in_numbers(primed(name, z), self._digits)
             yield line._replace(steps=[("=", put_in), *line.steps])
@@ -208,10 +220,10 @@ class _Backpropagation:
         if layer.has_biases:
             yield self._net.biases(layer), delta
 
-    def _gradient(self, parameters: Parameters) -> Quantity:
+    def _gradient(self, parameters: Parameters) -> NamedMatrix:
         symbol = Partial(self._of, parameters.symbol)
         if self._answer is None:
-            return Quantity(symbol)
+            return NamedMatrix(symbol)
         rows: list[list[Real]] = []
         for entries in parameters.entries:
             rows.append([0] * len(entries))
@@ -219,7 +231,7 @@ class _Backpropagation:
                 if entry is not None:
                     key, sign = parameter_in(*entry)
                     rows[-1][j] = multiply(sign, self._answer.gradient.numbers[key])
-        return Quantity(symbol, rows)
+        return NamedMatrix(symbol, rows)
 
     def _gradient_lines(self, layer: StackedLayer) -> Iterator[Equation]:
         for parameters, formula in self._parameters(layer):
@@ -230,10 +242,12 @@ class _Backpropagation:
             is_weights = parameters.symbol.base == Variable("W")
             mask = replace(parameters.symbol, base=Variable("M" if is_weights else "m"))
             remark = f"1 where there is {'an edge' if is_weights else 'a bias'}"
-            yield self._line(Quantity(mask, present))._replace(remark=remark)
-            yield self._line(self._gradient(parameters), _times(formula, Quantity(mask, present)))
+            yield self._line(NamedMatrix(mask, present))._replace(remark=remark)
+            yield self._line(
+                self._gradient(parameters), _times(formula, NamedMatrix(mask, present))
+            )
 
-    def _updates(self, rate: Quantity) -> Iterator[Equation]:
+    def _updates(self, rate: NamedMatrix) -> Iterator[Equation]:
         for layer in self._layers:
             for old, _ in self._parameters(layer):
                 gradient = self._gradient(old)
@@ -241,7 +255,7 @@ class _Backpropagation:
                     [add(w, -multiply(rate.rows[0][0], g or 0)) for w, g in zip(*pair, strict=True)]
                     for pair in zip(old.rows, gradient.rows, strict=True)
                 ]
-                new = Quantity(replace(old.symbol, low="new"), rows)
+                new = NamedMatrix(replace(old.symbol, low="new"), rows)
                 yield self._line(new, old - rate * gradient)
 
 
@@ -258,12 +272,12 @@ def _is_choice(formula: Formula) -> bool:
     return isinstance(formula, Operation) and formula.operator in ("if", *COMPARISONS)
 
 
-def _entry_by_entry(formula: Formula, vectors: Mapping[str, Quantity]) -> Formula:
+def _entry_by_entry(formula: Formula, vectors: Mapping[str, NamedMatrix]) -> Formula:
     """A formula of numbers as one of vectors, in which no product reads as one of matrices."""
     if not isinstance(formula, Operation):
         return substituted(formula, vectors)
     operands = [_entry_by_entry(operand, vectors) for operand in formula.operands]
-    if formula.operator == "^" and isinstance(operands[0], Quantity) and operands[1] == 2:
+    if formula.operator == "^" and isinstance(operands[0], NamedMatrix) and operands[1] == 2:
         return elementwise(operands[0], operands[0])
     if formula.operator == "*" and sum(bool(names_in(x)) for x in formula.operands) > 1:
         return elementwise(*operands)

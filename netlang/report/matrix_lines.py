@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from netlang.document.notation import DOTS, Matrix, Name, transposed
+from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
@@ -13,7 +13,7 @@ from netlang.maths.activations import softmax
 from netlang.maths.arithmetic import Real, add, multiply, real
 from netlang.maths.formula import Expression, Formula, Operation, Variable, apply, parts
 from netlang.maths.numbers import Number, to_float
-from netlang.maths.primitives import evaluate
+from netlang.maths.primitives import HALF, evaluate
 
 MOST_SHOWN = 10  # rows or columns; of more, the first few and the last are shown
 FIRST_FEW = 3
@@ -23,15 +23,15 @@ Grid = Sequence[Sequence[Real]]
 
 
 @dataclass(frozen=True, eq=False)
-class Quantity(Expression):
+class NamedMatrix(Expression):
     """A leaf of a formula. It has no `rows` where only formulas are wanted."""
 
     symbol: Formula
     rows: Grid = ()
 
     @property
-    def transpose(self) -> "Quantity":
-        return Quantity(transposed(self.symbol), list(zip(*self.rows, strict=True)))
+    def transpose(self) -> "NamedMatrix":
+        return NamedMatrix(transposed(self.symbol), list(zip(*self.rows, strict=True)))
 
     @property
     def is_elided(self) -> bool:
@@ -69,34 +69,34 @@ def rounded(value: Real | Number, digits: int) -> Number:
 
 
 def in_symbols(formula: Formula) -> Formula:
-    return _with(formula, lambda quantity: quantity.symbol)
+    return _with(formula, lambda named: named.symbol)
 
 
 def in_numbers(formula: Formula, digits: int) -> Formula:
-    def numbers(quantity: Quantity) -> Formula:
-        rows = quantity.rows
+    def numbers(named: NamedMatrix) -> Formula:
+        rows = named.rows
         return matrix(kept(len(rows)), kept(len(rows[0])), lambda i, j: rounded(rows[i][j], digits))
 
     return _with(formula, numbers)
 
 
-def _with(formula: Formula, leaf: Callable[[Quantity], Formula]) -> Formula:
-    if isinstance(formula, Quantity):
+def _with(formula: Formula, leaf: Callable[[NamedMatrix], Formula]) -> Formula:
+    if isinstance(formula, NamedMatrix):
         return leaf(formula)
     if not isinstance(formula, Operation):
         return formula
     operands = tuple(_with(operand, leaf) for operand in formula.operands)
-    if formula.operator == "⊙" and all(map(_is_number, _quantities(formula))):
+    if formula.operator == "⊙" and all(map(_is_number, _matrices_in(formula))):
         return apply("*", *operands)
     return replace(formula, operands=operands)
 
 
-def _is_number(quantity: Quantity) -> bool:
-    return len(quantity.rows) == 1 and len(quantity.rows[0]) == 1
+def _is_number(named: NamedMatrix) -> bool:
+    return len(named.rows) == 1 and len(named.rows[0]) == 1
 
 
 def worked(
-    result: Quantity, symbols: Sequence[Formula], numbers: Sequence[Formula], digits: int
+    result: NamedMatrix, symbols: Sequence[Formula], numbers: Sequence[Formula], digits: int
 ) -> Equation:
     """The result's symbol, some formulas in symbols, some with numbers put in, and its value."""
     steps: list[tuple[str, Formula]] = [("=", in_symbols(formula)) for formula in symbols]
@@ -114,18 +114,18 @@ def worked(
     return Equation(result.symbol, steps)
 
 
-def _quantities(formula: Formula) -> list[Quantity]:
-    return [part for part in parts(formula) if isinstance(part, Quantity)]
+def _matrices_in(formula: Formula) -> list[NamedMatrix]:
+    return [part for part in parts(formula) if isinstance(part, NamedMatrix)]
 
 
 def _is_exact(formula: Formula, digits: int) -> bool:
-    values = (x for quantity in _quantities(formula) for row in quantity.rows for x in row)
+    values = (x for named in _matrices_in(formula) for row in named.rows for x in row)
     return all(not isinstance(x, float) and rounded(x, digits) == x for x in values)
 
 
-def _digits_needed(formula: Formula, result: Quantity, digits: int) -> int | None:
+def _digits_needed(formula: Formula, result: NamedMatrix, digits: int) -> int | None:
     """The fewest with which a reader gets the result, to within 1 in its last place, if any do."""
-    if any(quantity.is_elided for quantity in _quantities(formula)):
+    if any(named.is_elided for named in _matrices_in(formula)):
         return digits
     wanted = [rounded(value, digits) for row in result.rows for value in row]
     for tried in range(digits, digits + MOST_EXTRA_DIGITS + 1):
@@ -146,10 +146,10 @@ def _is_near(value: Real, shown: Number, digits: int) -> bool:
 
 def _value(formula: Formula, digits: int) -> Grid:
     """What a reader works out from the numbers as they are shown."""
-    if isinstance(formula, Quantity):
+    if isinstance(formula, NamedMatrix):
         return [[real(rounded(value, digits)) for value in row] for row in formula.rows]
     if not isinstance(formula, Operation):
-        return [[evaluate(formula, {})]]
+        return [[evaluate(HALF if formula == ONE_HALF else formula, {})]]
     operands = [_value(operand, digits) for operand in formula.operands]
     if formula.operator == "softmax":
         return list(zip(*map(softmax, zip(*operands[0], strict=True)), strict=True))
