@@ -85,7 +85,9 @@ class Description(Report):
         return list(self._blocks(digits, as_source=False))
 
     def _for_terminal(self, digits: int) -> Document:
-        return list(self._blocks(digits, as_source=not self._network.generic))
+        network = self._network
+        has_source = not network.generic and all(neuron.activation for neuron in network.neurons)
+        return list(self._blocks(digits, as_source=has_source))
 
     def _blocks(self, digits: int, as_source: bool) -> Iterator[Block]:
         yield Paragraph(self._count())

@@ -45,10 +45,10 @@ class AsWritten:
     def code(self) -> Code:
         network, write = self.network, Legible().write
         lines = [f"function {write(call)} = {write(body)}" for call, body in self.functions()]
-        unnamed = [self.names.of(slot).word for slot, value in network.slots() if value is None]
-        unknown = [name for name in (*network.symbols, *unnamed) if name not in network.named]
-        if unknown and all(neuron.activation for neuron in network.neurons):  # f is never read
-            lines.append(f"param {', '.join(write(Variable(name)) for name in unknown)}")
+        unknown = [self.unknown(name) for name in network.symbols if name not in network.named]
+        unknown += [self.unknown(slot) for slot, value in network.slots() if value is None]
+        if unknown:
+            lines.append(f"param {', '.join(map(write, unknown))}")
         if network.params:
             known = (f"{write(Variable(name))} = {write(value)}" for name, value in network.params)
             lines.append(f"param {', '.join(known)}")
@@ -74,7 +74,13 @@ class AsWritten:
         return Variable(name)
 
     def unknown(self, key: Parameter) -> Formula:
-        return Variable(self.names.of(key).word)
+        """No plain name has a raised layer, so w₂₁⁽¹⁾ is w21_1, unless the net has that name."""
+        name, network = self.names.of(key), self.network
+        if not name.superscript:
+            return Variable(name.word)
+        word = "_".join(re.findall(r"\w+", f"{name.stem}{name.subscript} {name.superscript}"))
+        is_taken = word in network.index or word in network.named or word in network.symbols
+        return Variable(name.word if is_taken else word)
 
     def number(self, number: Number) -> Formula:
         return number

@@ -224,6 +224,12 @@ def test_awkward_equations_read_back(text):
     assert read_back(net).network.named == net.network.named
 
 
+def test_the_equations_of_a_sketch_read_back():
+    net = netlang.loads(SKETCH).fill(activation="relu")
+    assert "h₂ = relu(w21_1·x₁ + w22_1·x₂ + w23_1·x₃ + b2_1)" in str(net.describe())
+    assert len(read_back(net).network.symbols) == 26
+
+
 def test_a_large_net_is_counted_and_says_what_it_leaves_out():
     found = netlang.load(SPECS / "alvinn.net").describe()
     assert found.weights == 3960 and "leaves out the equations" in found.notes()[0].message
