@@ -1,6 +1,7 @@
 """From the options of `grad` to its result: which gradient is meant, and on which row."""
 
 from collections.abc import Callable, Iterable, Mapping
+from math import isclose
 from typing import Any
 
 from netlang.data.row import read_row
@@ -139,7 +140,7 @@ def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:
 
 def _check_shares(network: Network, targets: Mapping[str, Real]) -> None:
     for group in network.softmax_groups:
-        if group[0] in targets and abs(add(-1, *(targets[name] for name in group))) > 1e-9:
+        if group[0] in targets and not isclose(add(*(targets[name] for name in group)), 1):
             hint = "give one of them 1 and the others 0"
             raise error(f"the targets of the softmax at '{group[0]}' do not add up to 1", hint=hint)
 

@@ -104,9 +104,10 @@ def tex_name(name: str) -> str:
     if parts:
         letter, index = parts
         return (maths_command(letter) or letter) + (f"_{{{index}}}" if index else "")
-    letter, *marks = unicodedata.normalize("NFD", name) or " "
-    if subscripted(letter) and len(marks) == 1 and marks[0] in ACCENTS:
-        return f"\\{ACCENTS[marks[0]]}{{{tex_name(letter)}}}"
+    apart = unicodedata.normalize("NFD", name)
+    letter, mark = apart[:1], apart[1:]
+    if subscripted(letter) and mark in ACCENTS:
+        return f"\\{ACCENTS[mark]}{{{tex_name(letter)}}}"
     return f"\\mbox{{{tex(name)}}}"
 
 

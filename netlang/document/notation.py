@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from netlang.document import markup
 from netlang.document.numbers import tex_number, typeset
-from netlang.maths.formula import Expression, Formula, Function, Variable, apply, minus
+from netlang.maths.formula import Expression, Formula, Function, Operation, Variable, apply, minus
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, simplest, spell
 
@@ -115,6 +115,15 @@ class Unicode(Notation):
         else:
             is_simple = not any(mark in spell(left) for mark in "/e")
         return "" if is_simple and self.is_letter(right) else self.sign("*")
+
+    def product(self, factors: tuple[Formula, ...]) -> Written:
+        """(1 / q)·z, since 1 / q·z could mean two things."""
+        text, binding = super().product(factors)
+        first = self.written(factors[0])
+        is_quotient = isinstance(factors[0], Operation) and factors[0].operator == "/"
+        if is_quotient and first.binding == Binding.PRODUCT:
+            text = self.brackets(first.text) + text.removeprefix(first.text)
+        return Written(text, binding)
 
     def runs_on(self, letter: Formula) -> bool:
         """Whether another may follow it directly, and the two not read as one name."""

@@ -9,7 +9,7 @@ from netlang.ir.complete import CompleteNeuron
 from netlang.ir.network import Parameter, parameter_in
 from netlang.maths.arithmetic import Real, add, multiply, real
 from netlang.maths.calculus import derivative, is_at_kink
-from netlang.maths.formula import Formula
+from netlang.maths.formula import Formula, Variable
 from netlang.maths.primitives import evaluate
 
 
@@ -105,7 +105,7 @@ def kinks(evaluation: Evaluation) -> list[str]:
 
 
 def _has_kink(neuron: CompleteNeuron, evaluation: Evaluation) -> bool:
-    if is_at_kink(neuron.activation.function.body, {"z": evaluation.sums[neuron.name]}):
+    if is_at_kink(neuron.activation.function(Variable("z")), {"z": evaluation.sums[neuron.name]}):
         return True
     if neuron.formula is None:
         return False

@@ -92,6 +92,8 @@ def is_at_kink(formula: Formula, values: Mapping[str, Real]) -> bool:
     operands = [evaluate(operand, values) for operand in formula.operands]
     if isinstance(formula.operator, Function):
         function = formula.operator
+        if function.is_smooth:
+            return False
         return is_at_kink(function.body, dict(zip(function.parameters, operands, strict=True)))
     if formula.operator == "abs":
         return operands[0] == 0

@@ -105,6 +105,7 @@ class Grad(Report):
             return self._formulas()
         # ∂E/∂o is past the range of floats where cross-entropy meets an output that rounds to 0.
         nodes = {name: slope if is_finite(slope) else None for name, slope in self.nodes.items()}
+        parts: dict[str, Mapping[str, Real | None]]
         parts = {"nodes": nodes, "sums": self.sums, "numbers": self.numbers}
         return parts if self._question.rate is None else {**parts, "updated": self.updated}
 

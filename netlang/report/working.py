@@ -111,30 +111,31 @@ class Working:
         shown = rounded(z, digits)
         if isinstance(on_sum, Operation) and not neuron.softmax:
             shown = cast(Number, on_sum.operands[0])
-        weighted = in_numbers(self._sum(self._plain(neuron)), shown, digits)
+        weighted = in_numbers(self._sum(neuron, in_brief=True), shown, digits)
         steps: list[tuple[str, Formula]] = []
         if weighted is not None:
             steps.append(("=", function(weighted)))
         steps.append((relation(z, digits), function(shown) if on_sum is None else on_sum))
         return Equation(self.symbols.node(neuron.name), [*steps, (relation(value, digits), result)])
 
-    def _plain(self, neuron: Neuron) -> Neuron:
-        """With numbers for its names, and without a bias of 0."""
-        bias, *weights = map(self.network.resolve, (neuron.bias, *neuron.weights))
-        return neuron._replace(weights=tuple(weights), bias=bias, has_bias=bias != 0)
+    def _bare(self, slot: Slot, written: Value) -> Formula:
+        """What a slot comes to, whatever it is called."""
+        return Quantity(DOTS, self.network.resolve(written))
 
-    def _sum(self, neuron: Neuron) -> Formula:
+    def _sum(self, neuron: Neuron, in_brief: bool = False) -> Formula:
         if neuron.formula is not None:
             return self.over_quantities(neuron.formula)
         weights = dict(zip(neuron.sources, neuron.weights, strict=True))
+        number = self._bare if in_brief else self.in_slot
 
         def term(source: str) -> Formula:
-            weight = self.in_slot(Slot(neuron.name, source), weights[source])
+            weight = number(Slot(neuron.name, source), weights[source])
             return apply("*", weight, self.node(source))
 
         terms = self.terms(neuron.sources, term)
-        if neuron.has_bias:
-            terms.append(self.in_slot(Slot(neuron.name), neuron.bias))
+        is_zero = self.network.resolve(neuron.bias) == 0
+        if neuron.has_bias and not (in_brief and is_zero):
+            terms.append(number(Slot(neuron.name), neuron.bias))
         return total(terms)
 
     def _activated(self, neuron: Neuron) -> Formula:
