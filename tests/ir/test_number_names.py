@@ -20,7 +20,7 @@ def names(source):
     "more, expected",
     [
         ("", {"w₀", "w₁", "w₃"}),
-        ("output z [activation=step, bias=0]; x2 -> z [weight=1]", {"b₁", "w₁", "w₂"}),
+        ("output z [activation=step, bias=0]; x2 -> z [weight=1]", {"b₁", "w₁₁", "w₁₃"}),
     ],
 )
 def test_the_figure_and_the_proof_agree(more, expected):
@@ -40,8 +40,8 @@ def test_a_threshold_is_theta_and_its_weight_from_the_constant_is_minus_theta():
 
 
 def test_a_name_does_not_depend_on_what_is_drawn():
-    shown = words(netlang.new("5-1-1").draw(show_weights="name", max_neurons=2))
-    assert {word for word in shown if word[0] == "w"} == {"w₁", "w₅", "w₆"}
+    shown = netlang.new("5-1-1").draw(show_weights="name", max_neurons=2).format("tex")
+    assert set(re.findall(r"\$w_{(.*?)}\^{\((.)", shown)) == {("1", "1"), ("5", "1"), (" ", "2")}
 
 
 @pytest.mark.parametrize(
