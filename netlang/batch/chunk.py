@@ -70,8 +70,6 @@ class Chunk:
             return self._known[formula]
         if isinstance(formula, Variable):
             name, scale, bound = formula.name, 1, 1
-            if name not in self.network.index:
-                return quantities.constant(self._named(name))
             if self.batch and name not in self.batch.program.scales:
                 return Quantity(self._node(name))
             if self.batch:
@@ -82,11 +80,6 @@ class Chunk:
         assert isinstance(formula, Operation)
         self._known[formula] = self._calculate(formula)
         return self._known[formula]
-
-    def _named(self, name: str) -> Number:
-        if name not in self.network.named:
-            raise error(f"'{name}' has no value", hint="an expectation takes known numbers only")
-        return self.network.named[name]
 
     def _calculate(self, formula: Operation) -> Quantity:
         operator, operands = formula.operator, formula.operands
@@ -134,8 +127,7 @@ class Chunk:
         goal = finite(self.wanted(name, formula))
         row = self._first_at_fault([goal])
         if row is not None:
-            given = [*self.network.params, *zip(self.network.input_names, row, strict=True)]
-            values = {name: real(number) for name, number in given}
+            values = dict(zip(self.network.input_names, map(real, row), strict=True))
             try:
                 evaluate(formula, values)
                 raise error("this is too large to work out")

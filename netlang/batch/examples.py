@@ -16,7 +16,6 @@ from netlang.batch.quantities import Quantity
 from netlang.interpreter.check import blamed_on
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
-from netlang.maths.arithmetic import real
 from netlang.maths.formula import Formula, Variable, names_in
 from netlang.maths.numbers import Number, simplest, to_float
 from netlang.maths.primitives import evaluate
@@ -50,17 +49,16 @@ def examples(network: Network) -> Examples:
         rows = every_row(network)
         for chunk in (Chunk(network, rows, inputs) for inputs in rows.chunks):
             parts += (Examples(chunk.scaled_rows(), rows.unit, t) for t in _targets(chunk, rules))
-    parts += (_example(network, each) for each in network.expectations if each.inputs is not None)
+    parts += (_example(each) for each in network.expectations if each.inputs is not None)
     if not parts:
         return Examples(np.empty((0, len(network.inputs)), int), 1, {})
     return joined(parts)
 
 
-def _example(network: Network, expectation: Expectation) -> Examples:
+def _example(expectation: Expectation) -> Examples:
     wholes, unit = over_one_denominator(expectation.inputs or ())
     goals = zip(expectation.neurons, expectation.formulas, strict=True)
-    named = {name: real(number) for name, number in network.params}
-    targets = {name: np.array([to_float(evaluate(goal, named))]) for name, goal in goals}
+    targets = {name: np.array([to_float(evaluate(goal, {}))]) for name, goal in goals}
     return Examples(np.array([wholes], whole_type(max(unit, *map(abs, wholes)))), unit, targets)
 
 

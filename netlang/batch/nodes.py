@@ -9,7 +9,7 @@ from netlang.batch import quantities
 from netlang.batch.arrays import Array, python_sum
 from netlang.batch.formulas import calculate, finite, one_by_one, value_of
 from netlang.batch.quantities import Quantity
-from netlang.interpreter.forward import _sum as plain_sum
+from netlang.interpreter.forward import sum_of
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.maths.activations import softmax
 from netlang.maths.arithmetic import LONGEST, Real, length
@@ -54,7 +54,7 @@ def _sum(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Quantity
         if not neuron.activation.is_threshold or is_clear.all():
             return Quantity(total)
     return one_by_one(
-        lambda *row: plain_sum(neuron, net, dict(zip(neuron.sources, row, strict=True))), sources
+        lambda *row: sum_of(neuron, net, dict(zip(neuron.sources, row, strict=True))), sources
     )
 
 

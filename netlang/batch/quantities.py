@@ -11,8 +11,7 @@ import numpy as np
 from netlang.batch import arrays
 from netlang.batch.arrays import Array, whole_type
 from netlang.document.lines import distinct
-from netlang.maths.arithmetic import LONGEST, Real, real
-from netlang.maths.arithmetic import _alike as alike
+from netlang.maths.arithmetic import LONGEST, Real, alike, real
 from netlang.maths.numbers import Number, to_float
 from netlang.maths.primitives import PRIMITIVES
 

@@ -12,7 +12,7 @@ from netlang.interpreter.forward import Evaluation, on_row
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.expectations import Expectation
 from netlang.maths.arithmetic import Real, add, is_finite, real
-from netlang.maths.formula import LOGIC, Formula, Operation, Variable, is_truth, substituted
+from netlang.maths.formula import LOGIC, Formula, Operation, Variable, is_truth
 from netlang.maths.numbers import Number, places, simplest, to_float
 from netlang.maths.primitives import evaluate
 
@@ -115,8 +115,7 @@ def _goal(neuron: str, formula: Formula, evaluation: Evaluation) -> Real:
 
 def _value(formula: Formula, evaluation: Evaluation) -> Real:
     if not isinstance(formula, Operation):
-        named = evaluation.network.named
-        return evaluate(substituted(formula, named), evaluation.values)
+        return evaluate(formula, evaluation.values)
     if formula.operator == "if":  # the branch that is not taken may have no value
         test, then, otherwise = formula.operands
         return _value(then if _truth(test, evaluation) else otherwise, evaluation)

@@ -50,7 +50,7 @@ def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
     try:
         for column in net.columns:
             for neuron in column:
-                sums[neuron.name] = _finite(_sum(neuron, net, values), neuron)
+                sums[neuron.name] = _finite(sum_of(neuron, net, values), neuron)
             for neuron in column:
                 if not neuron.softmax:
                     value = neuron.activation(sums[neuron.name])
@@ -83,7 +83,7 @@ def scope(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) 
     return named | {source: values[source] for source in neuron.sources}
 
 
-def _sum(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> Real:
+def sum_of(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> Real:
     """z = b + Σ w·x, or for a formula node, whatever its formula says."""
     if neuron.formula is not None:
         return evaluate(neuron.formula, scope(neuron, net, values))

@@ -37,7 +37,7 @@ def is_finite(value: Real) -> bool:
     return not isinstance(value, float) or math.isfinite(value)
 
 
-def _alike(values: tuple[Real, ...]) -> tuple[Real, ...]:
+def alike(values: tuple[Real, ...]) -> tuple[Real, ...]:
     """All as floats if one is. Python would do the same, but fails on a number past 1e308."""
     if float in map(type, values):
         return tuple(map(to_float, values))
@@ -45,13 +45,13 @@ def _alike(values: tuple[Real, ...]) -> tuple[Real, ...]:
 
 
 def add(*terms: Real) -> Real:
-    return real(sum(_alike(terms)))
+    return real(sum(alike(terms)))
 
 
 def multiply(*factors: Real) -> Real:
     if sum(map(length, factors)) > ROOM * LONGEST:
         return math.prod(map(to_float, factors))
-    return real(math.prod(_alike(factors)))
+    return real(math.prod(alike(factors)))
 
 
 def divide(top: Real, bottom: Real) -> Real:
@@ -65,7 +65,7 @@ def divide(top: Real, bottom: Real) -> Real:
 def modulo(value: Real, modulus: Real) -> Real:
     if modulus == 0:
         raise Undefined("this takes a remainder after dividing by zero")
-    value, modulus = _alike((value, modulus))
+    value, modulus = alike((value, modulus))
     return real(value % modulus)
 
 
