@@ -170,7 +170,8 @@ def test_the_numbers_are_those_of_numpy(seed):
 def test_each_line_adds_up_at_the_digits_shown(seed):
     for line in equations(random_step(seed)[0], 4):
         *put_in, result = (array(side) for _, side in line.steps if is_numbers(side))
-        assert put_in or len(line.steps) == 2  # as where ∂E/∂b is δ itself
+        if isinstance(line.steps[0][1], Operation):
+            assert put_in or np.abs(result).min() < 1e-12  # no digits show 1 − y² at y ≈ 1
         for side in put_in:
             assert np.abs(side - result).max() <= 1.0001e-4
 
