@@ -3,6 +3,7 @@
 from netlang.diagram import text
 from netlang.diagram.diagram import NOTE, NUMBER
 from netlang.diagram.measured import Text
+from netlang.document.notation import Unicode
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
 from netlang.ir.names import Names
@@ -105,6 +106,10 @@ class Wording:
         name = self._names.of(slot)
         if name.superscript or (not name.subscript.isdecimal() and len(name.subscript) > 1):
             scripts = f"_{{{name.subscript or ' '}}}^{{{name.superscript or ' '}}}"
+            if not self.network.generic:
+                # Unicode has these scripts, which spares loading Matplotlib.
+                shown = name.word if name.superscript else Unicode().name(name.word)
+                return text.plain(shown, size, f"${name.stem}{scripts}$", italic=True)
             return text.label(f"${name.stem}{scripts}$", size)
         return text.name(name.word, size, is_generic=name.subscript.isalpha())
 

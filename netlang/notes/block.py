@@ -151,7 +151,7 @@ class NetBlock:
             taken["data"] = self._path("data")
         if view == "trace" and "data" in taken and taken.get("matrix") and "input" not in taken:
             del taken["matrix"]
-            traced = self.net.trace_data(**taken)
+            traced = self.net.trace_data(taken.pop("data"), **taken)
             self._note(traced.notes())
             return Result(traced, self._header.read(RoundingOptions).digits)
         if view == "trace":  # of one row, so any data is another view's
