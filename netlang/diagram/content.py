@@ -63,7 +63,7 @@ class Content:
                 link.weight /= largest
         self._shade(nodes)
         if self.options.focus:
-            _fade(columns, links, nodes[self.options.focus])
+            _fade(columns, links, {nodes[name] for name in self.options.focus})
         title = captions.title(self.wording)
         return Diagram(columns, links, self._captions(), title, self._footer(), bool(self.crowded))
 
@@ -254,10 +254,10 @@ def _finite(number: Number | float) -> float:
     return max(-1e300, min(to_float(number), 1e300))
 
 
-def _fade(columns: list[list[Node]], links: list[Link], focus: Node) -> None:
-    kept = {focus, *(link.source for link in links if link.target is focus)}
+def _fade(columns: list[list[Node]], links: list[Link], focus: set[Node]) -> None:
+    kept = focus | {link.source for link in links if link.target in focus}
     for link in links:
-        link.faded = link.target is not focus
+        link.faded = link.target not in focus
     for column in columns:
         for node in column:
             node.faded = node not in kept

@@ -50,7 +50,8 @@ class _Graph:
         self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
         self.in_focus = set(self.shown)
         if options.focus:
-            self.in_focus = {options.focus, *network.neuron(options.focus).sources}
+            sources = (network.neuron(name).sources for name in options.focus)
+            self.in_focus = set(options.focus).union(*sources)
         self.faint = self.theme.tint(self.theme.muted, 0.3)
         limits.DRAWING.check(sum(s in self.shown for n in self.neurons for s in n.sources))
 
@@ -244,7 +245,7 @@ class _Graph:
             color = self.theme.positive
         elif number:
             color = self.theme.negative
-        if self.options.focus not in (None, neuron.name):
+        if self.options.focus and neuron.name not in self.options.focus:
             color = self.faint
         return statement("edge", {"color": color, "fontcolor": color})
 

@@ -23,7 +23,7 @@ from netlang.report.base import Picture
 
 def draw(network: Network, options: DrawOptions) -> "Figure":
     if options.focus is not None:
-        options = options.replace(focus=lookup.neuron(network, options.focus, "focus on"))
+        options = options.replace(focus=lookup.neurons(network, options.focus, "focus on"))
     return Figure(network, options)
 
 

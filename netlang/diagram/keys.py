@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Kind = Literal[
     "node", "sum", "activation", "value", "weight", "bias",  # each has a `node`
     "constant", "dots", "caption",  # each has a `column`
-    "title", "footer",
+    "title", "footer", "working",
 ]  # fmt: skip
 
 
@@ -16,3 +16,4 @@ class Key(NamedTuple):
     node: str | None = None
     source: str | None = None  # where a weight's edge into the node starts
     column: int | None = None
+    is_gradient: bool = False  # the derivative by that thing, which has a colour of its own

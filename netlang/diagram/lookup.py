@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from netlang.builder.statements import plain_name
 from netlang.errors import did_you_mean, error, listing
 from netlang.ir.network import Network
+from netlang.read import options as read
 
 
 def neuron(network: Network, word: object, purpose: str) -> str:
@@ -14,6 +15,26 @@ def neuron(network: Network, word: object, purpose: str) -> str:
         hint = _hint(network, word, [each.name for each in network.neurons], "neurons")
         raise error(f"there is no neuron {word!r} to {purpose}", hint=hint)
     return name
+
+
+def neurons(network: Network, words: object, purpose: str) -> tuple[str, ...]:
+    """The neurons in a list of names, labels, layers and ranges such as `h1..h3`."""
+    layers = {layer.name: layer.members for layer in network.layers}
+    found: list[str] = []
+    if isinstance(words, str):  # a label may hold a comma
+        words = [words] if _node(network, words) else words.strip("{}")
+    for word in read.names(words):
+        first, dots, last = word.partition("..")
+        if word in layers and all(map(network.is_neuron, layers[word])):
+            found += layers[word]
+        elif dots and not _node(network, word):
+            ends = sorted(network.index[neuron(network, end, purpose)] for end in (first, last))
+            found += list(network.index)[ends[0] : ends[1] + 1]
+        else:
+            found.append(neuron(network, word, purpose))
+    if not found:
+        raise error(f"no neuron is given to {purpose}", hint="name one, or a layer")
+    return tuple(found)
 
 
 def input(network: Network, word: object) -> str:

@@ -1,9 +1,37 @@
 """The options of `draw`."""
 
+import re
 from typing import Any
 
-from netlang.options.kinds import FLAG, NAME, choice, read_later, whole
+from netlang.colors import rgb
+from netlang.errors import error
+from netlang.options.hosts import spelt
+from netlang.options.kinds import FLAG, LIST, NAME, TEXT, Kind, choice, is_number, read_later, whole
 from netlang.options.record import Options, option
+
+POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
+
+
+def _points(length: Any) -> float | None:
+    """A text needs its unit. A number, in Python, is in points."""
+    if is_number(length):
+        return float(length)
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+) *(cm|mm|in|pt)", str(length).strip().lower())
+    return float(found[1]) * POINTS[found[2]] if found else None
+
+
+LENGTH = Kind(
+    "a length such as 12cm, 4in or 300pt,",
+    accepts=lambda length: _points(length) is not None,
+    convert=_points,
+    placeholder="LENGTH",
+).where(lambda points: 2 * POINTS["cm"] <= points <= 500 * POINTS["cm"], "from 2cm to 500cm")
+BACKGROUND = Kind(
+    "none, or a colour such as ivory or #f4f1e8",
+    accepts=lambda word: isinstance(word, str) and (word.lower() == "none" or bool(rgb(word))),
+    convert=str.lower,
+    placeholder="COLOUR",
+)
 
 
 class ThemeOptions(Options):
@@ -11,7 +39,11 @@ class ThemeOptions(Options):
 
 
 class StyleOptions(ThemeOptions):
-    style: str = option(choice("layers", "perceptron"), "perceptron draws Σ and a box.", "layers")
+    style: str = option(
+        choice("layers", "perceptron", "blocks"),
+        "perceptron draws Σ and a box; blocks, a box for each layer.",
+        "layers",
+    )
 
 
 class DrawOptions(StyleOptions):
@@ -21,6 +53,14 @@ class DrawOptions(StyleOptions):
         read_later("ROW"), "Show each neuron's value for these inputs.", repeats=True
     )
     upto: str | None = option(NAME, "Show the values only as far as this neuron or layer.")
+    grad: bool = option(FLAG, "Show the gradient at each node and weight.", False)
+    target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
+    of: str | None = option(NAME, "The node to differentiate; by default the output.")
+    loss: str | None = option(
+        TEXT._replace(placeholder="LOSS"), 'squared, cross-entropy or a formula: "(t - o)^2".'
+    )
+    symbolic: bool = option(FLAG, "Show the gradients' names; a sketch will do.", False)
+    reveal: bool = option(FLAG, "Make a frame for each step, with its line of working.", False)
     show_bias: str | bool | None = option(
         choice("label", "node", "none", true="label", false="none"), "node draws a constant 1."
     )
@@ -33,7 +73,13 @@ class DrawOptions(StyleOptions):
         "The way from the inputs to the outputs.",
         "right",
     )
-    focus: str | None = option(NAME, "Fade all but this neuron and its inputs.")
+    focus: Any = option(
+        LIST._replace(placeholder="NAMES"),
+        "Fade all but these neurons or layers, and their inputs.",
+        repeats=True,
+    )
+    width: Any = option(LENGTH, "Lay the figure out for this width: 12cm, 4in or 300pt.")
+    background: str | None = option(BACKGROUND, "none, or a colour; by default the theme's.")
     max_neurons: int | None = option(whole(2), "The most to draw of one column.")
     digits: int = option(whole(1, 17), "Digits of rounded numbers.", 3)
     engine: str = option(
@@ -42,3 +88,10 @@ class DrawOptions(StyleOptions):
     standalone: bool = option(
         FLAG, "Make the TikZ a whole document.", False, hosts=("shell", "python")
     )
+
+    def refuse_conflicts(self) -> None:
+        changed = self.changed()
+        for name in ("target", "of", "loss", "symbolic"):
+            if name in changed and not self.grad:
+                message = f"{spelt(name).rstrip('=:')} says which gradient to draw"
+                raise error(message, hint=f"add {spelt('grad', True)}")
