@@ -1,5 +1,6 @@
 """What a figure shows, before anything has a place: columns of nodes, and links between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Node:
     color: str | None = None
     shade: float | None = None  # its value, from −1 to 1
     faded: bool = False
+    boxed: bool = False  # a box, however short its lines: it stands for a whole layer
 
 
 @dataclass(eq=False)
@@ -34,9 +36,15 @@ class Link:
     source: Node
     target: Node
     label: Text | None = None
+    gradient: Text | None = None  # after the label, on the same edge
     weight: float | None = None  # from −1 to 1; None where it is unknown or kept back
     color: str | None = None
     faded: bool = False
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        texts = {self.key: self.label, self.key._replace(is_gradient=True): self.gradient}
+        return [Phrase(key, text) for key, text in texts.items() if text]
 
 
 class Diagram(NamedTuple):
@@ -46,3 +54,4 @@ class Diagram(NamedTuple):
     title: list[Phrase]
     footer: list[Phrase]
     is_crowded: bool
+    gaps: Sequence[list[Phrase]] = ()  # some lines for each gap, over all of its edges

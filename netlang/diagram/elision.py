@@ -43,7 +43,7 @@ def columns(network: Network, options: DrawOptions, crowded: set[int]) -> list[C
         kept = {*names} if len(names) <= most else _kept(names, options)
         column: Column = []
         for name in names:
-            is_kept = name in kept or name == options.focus
+            is_kept = name in kept or name in (options.focus or ())
             if (name in ends or not is_kept) and column[-1:] != [None]:
                 column.append(None)
             if is_kept:

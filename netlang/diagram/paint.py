@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from netlang.diagram.diagram import Diagram, Link, Node, Phrase
+from netlang.diagram.gap import side
 from netlang.diagram.geometry import Box, Curve, curve
 from netlang.diagram.keys import Key
 from netlang.diagram.placement import Placement
-from netlang.diagram.scene import Arrow, Label, Point, Scene, Shape
+from netlang.diagram.scene import BREAK, Arrow, Label, Point, Scene, Shape
 from netlang.diagram.theme import THEMES, Theme
 from netlang.diagram.vertices import Sizes, Vertex
 
@@ -43,6 +44,7 @@ class Painter:
                     self._node(vertex.node, vertex, u)
         for link in sorted(self.diagram.links, key=lambda link: not link.faded):
             self._link(link)
+        self._gaps()
         self._captions()
         left, top, right, bottom = self._bounds()
         title_y = top - (12 + Sizes(is_upright=False).words(self.diagram.title).across)
@@ -57,20 +59,26 @@ class Painter:
     def _color(self, color: str, faded: bool) -> str:
         return self.theme.tint(color, FADED if faded else 1)
 
+    def _ink(self, key: Key, color: str, faded: bool) -> str:
+        return self._color(self.theme.gradient if key.is_gradient else color, faded)
+
     def _shape(self, key: Key, box: Box, fill: str, stroke: str | None, pen: float = 1.2) -> None:
         width, height = (2 * abs(half) for half in self._point(box.along, box.across))
         centre = self._point(box.u, box.v)
         self.shapes.append(Shape(key, centre, width, height, box.corner, fill, stroke, pen))
 
-    def _lines(self, lines: Sequence[Phrase], centre: Point, color: str) -> None:
+    def _lines(
+        self, lines: Sequence[Phrase], centre: Point, color: str, faded: bool = False
+    ) -> None:
         y = centre[1] - sum(line.text.height + 1 for line in lines) / 2
         for key, text in lines:
-            self.labels.append(Label(key, text, (centre[0], y + (text.height + 1) / 2), color))
+            ink = self._ink(key, color, faded)
+            self.labels.append(Label(key, text, (centre[0], y + (text.height + 1) / 2), ink))
             y += text.height + 1
 
     def _node(self, node: Node, vertex: Vertex, u: float) -> None:
         theme, (body, *rest) = self.theme, [part.moved(u, vertex.v) for part in vertex.parts]
-        muted, ink = self._color(theme.muted, node.faded), self._color(theme.ink, node.faded)
+        muted = self._color(theme.muted, node.faded)
         if node.role == "dots":
             for v in (-7, 0, 7):
                 self._shape(node.key, Box(body.u, body.v + v, 1.5, 1.5, 1.5), muted, None)
@@ -85,20 +93,20 @@ class Painter:
         pen = 2 if is_plain and node.role == "output" and not node.box else 1.2
         self._shape(node.key, body, plain if node.box else fill, stroke, pen)
         self.inlets[node] = self.outlets[node] = body
-        self._lines(node.lines, self._point(body.u, body.v), ink)
+        self._lines(node.lines, self._point(body.u, body.v), theme.ink, node.faded)
         if node.box:  # the perceptron style: a ring round Σ, then the activation and the result
             box = self.outlets[node] = rest[0]
             ring = Box(body.u, body.v, body.along - 2.5, body.across - 2.5, body.corner - 2.5)
             self._shape(node.key, ring, plain, stroke, 0.8)
             self._shape(node.box.key, box, fill, stroke)
-            self._lines([node.box], self._point(box.u, box.v), ink)
+            self._lines([node.box], self._point(box.u, box.v), theme.ink, node.faded)
             self._stub(node.key, body, box, 1, muted)
             if node.result:
-                self._lines([node.result], self._point(rest[1].u, rest[1].v), ink)
+                self._lines([node.result], self._point(rest[1].u, rest[1].v), theme.ink, node.faded)
                 self._stub(node.box.key, box, rest[1], 3, muted)
         if vertex.words:
             notes = vertex.words.moved(u, vertex.v)
-            self._lines(node.notes, self._point(notes.u, notes.v), muted)
+            self._lines(node.notes, self._point(notes.u, notes.v), theme.muted, node.faded)
 
     def _stub(self, key: Key, start: Box, end: Box, space: float, color: str) -> None:
         """A short arrow between two parts of one neuron."""
@@ -126,11 +134,34 @@ class Painter:
         route[-1] = last.part(last.u0, end)
         is_dashed = weight is not None and weight < 0
         self.arrows.append(Arrow(link.key, self._path(route), tip, color, pen, is_dashed))
-        if link.label:
-            box = self.placement.labels[link]
-            ink = color if weight or link.color else self._color(theme.ink, link.faded)
-            centre = self._point(box.u, box.v)
-            self.labels.append(Label(link.key, link.label, centre, ink, on_edge=True))
+        if link.phrases:
+            self._weight(link, link.color or (signed if weight else theme.ink))
+
+    def _weight(self, link: Link, color: str) -> None:
+        box = self.placement.labels[link]
+        x, y = self._point(box.u, box.v)
+        x -= sum(text.width + BREAK for _, text in link.phrases) / 2
+        for key, text in link.phrases:
+            centre = x + (text.width + BREAK) / 2, y
+            ink = self._ink(key, color, link.faded)
+            self.labels.append(Label(key, text, centre, ink, on_edge=True))
+            x += text.width + BREAK
+
+    def _gaps(self) -> None:
+        """A gap's own label stands in its middle, just outside all the edges that cross it."""
+        columns, offsets = self.placement.columns, self.placement.offsets
+        for i, lines in enumerate(self.diagram.gaps):
+            if not lines:
+                continue
+            start = offsets[i] + side(columns[i]).reach
+            u = (start + offsets[i + 1] - side(columns[i + 1]).reach) / 2
+            size = self.sizes.words(lines)
+            curves = [c for r in self.placement.routes.values() for c in r if c.u0 <= u <= c.u1]
+            tops = [line.sweep(u, size.along)[0] for line in curves]
+            weights = self.placement.labels.values()
+            tops += [b.v - b.across for b in weights if abs(b.u - u) < b.along + size.along]
+            v = min(tops, default=0) - 5 - size.across
+            self._lines(lines, self._point(u, v), self.theme.ink)
 
     def _path(self, route: list[Curve]) -> tuple[Point, ...]:
         points = [route[0].points()[0], *(p for line in route for p in line.points()[1:])]

@@ -38,6 +38,10 @@ def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool) -> Placement:
             _lift_notes(column)
     captions = [sizes.words(lines).along for lines in diagram.captions]
     least = [a + b + 12 for a, b in pairwise(captions)]
+    for i, lines in enumerate(diagram.gaps):
+        if lines:
+            taken = side(columns[i]).reach + side(columns[i + 1]).reach
+            least[i] = max(least[i], taken + 2 * sizes.words(lines).along + 16)
     worst = 0
     for attempt in range(TRIES):
         lanes.place(columns, routes, SPREAD**attempt, is_layered)
@@ -67,7 +71,7 @@ def _routes(
             route.append(sizes.lane(link, is_labelled=i == last - 1))
             columns[i].append(route[-1])
         route.append(target)
-        label = sizes.weight(link.label) if link.label and len(route) == 2 else None
+        label = sizes.weight(link) if len(route) == 2 else None
         for i, (start, end) in enumerate(pairwise(route), first):
             start.after.append(end)
             end.before.append(start)

@@ -60,9 +60,10 @@ class Label(NamedTuple):
     centre: Point
     color: str
     on_edge: bool = False  # it interrupts the arrow that has its key
+    angle: float = 0  # degrees, clockwise on the page, about the centre
 
     def anchor(self, run: Run) -> Point:
-        """The middle of a run's baseline."""
+        """The middle of a run's baseline, before the label is turned."""
         x, y = self.centre
         return x + run.x + run.width / 2, y + run.y
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from netlang.diagram.diagram import Link, Node, Phrase
 from netlang.diagram.geometry import Box
-from netlang.diagram.measured import Text
 from netlang.diagram.scene import BREAK
 
 RADIUS = 17
@@ -65,19 +64,24 @@ class Sizes:
         width = max((line.text.width for line in lines), default=0)
         return self.box(width, sum(line.text.height + 1 for line in lines))
 
-    def weight(self, label: Text) -> Box:
-        return self.box(label.width + BREAK, label.height + 1)
+    def weight(self, link: Link) -> Box | None:
+        """Its phrases stand in one line."""
+        texts = [phrase.text for phrase in link.phrases]
+        if not texts:
+            return None
+        width = sum(text.width + BREAK for text in texts)
+        return self.box(width, max(text.height for text in texts) + 1)
 
     def lane(self, link: Link, is_labelled: bool) -> Vertex:
-        return Vertex(None, words=self.weight(link.label) if link.label and is_labelled else None)
+        return Vertex(None, words=self.weight(link) if is_labelled else None)
 
     def vertices(self, columns: list[list[Node]]) -> list[list[Vertex]]:
         """Circles are of one size in a figure, and boxes of one width in a column."""
-        radii = [_radius(node.lines) for column in columns for node in column]
+        radii = [_radius(node.lines) for column in columns for node in column if not node.boxed]
         radius = max([RADIUS, *(r for r in radii if r <= WIDEST_CIRCLE)])
         vertices = []
         for column in columns:
-            long = [n.lines for n in column if _radius(n.lines) > WIDEST_CIRCLE]
+            long = [n.lines for n in column if n.boxed or _radius(n.lines) > WIDEST_CIRCLE]
             width = max((line.text.width + 24 for lines in long for line in lines), default=0)
             height = max(
                 (sum(line.text.height for line in lines) + 16 for lines in long), default=0
