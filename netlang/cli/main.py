@@ -19,7 +19,7 @@ COMMANDS = {
     "check": "check",
     "describe": "describe",
     "draw": "figures",
-    "plot": "figures",
+    "plot": "plot",
     "solve": "solve",
     "grad": "grad",
     "train": "train",
