@@ -14,6 +14,7 @@ class Theme(NamedTuple):
     input: str
     hidden: str
     output: str
+    gradient: str
 
     def tint(self, color: str, strength: float) -> str:
         """From the paper's colour at 0 to the colour itself at 1."""
@@ -25,12 +26,15 @@ class Theme(NamedTuple):
 
 THEMES = {
     "light": Theme(
-        "#ffffff", "#1b2430", "#566170", "#0b66ab", "#c44a08", "#566170", "#1f7d57", "#c08a00"
+        paper="#ffffff", ink="#1b2430", muted="#566170", positive="#0b66ab", negative="#c44a08",
+        input="#566170", hidden="#1f7d57", output="#c08a00", gradient="#8a1257",
     ),
     "dark": Theme(
-        "#14181f", "#eef1f5", "#a3aebd", "#62b6f5", "#ff9552", "#a3aebd", "#4fcb98", "#f0c040"
+        paper="#14181f", ink="#eef1f5", muted="#a3aebd", positive="#62b6f5", negative="#ff9552",
+        input="#a3aebd", hidden="#4fcb98", output="#f0c040", gradient="#ee9bf5",
     ),
     "print": Theme(
-        "#ffffff", "#000000", "#404040", "#000000", "#000000", "#404040", "#000000", "#000000"
+        paper="#ffffff", ink="#000000", muted="#404040", positive="#000000", negative="#000000",
+        input="#404040", hidden="#000000", output="#000000", gradient="#000000",
     ),
-}
+}  # fmt: skip
