@@ -74,11 +74,18 @@ def description(network: Network, diagram: Diagram) -> str:
     size = "any number of nodes" if network.generic else listing(parts)
     sentences = [f"A neural network with {size}."]
     nodes = [node for column in diagram.columns[1:] for node in column]
-    if len(nodes) <= MOST_DESCRIBED:
+    if any(node.boxed for node in nodes):
+        sentences += map(_layer_sentence, nodes, diagram.gaps)
+    elif len(nodes) <= MOST_DESCRIBED:
         for node in nodes:
             if links := [link for link in diagram.links if link.target is node]:
                 sentences.append(_sentence(node, links))
     return " ".join(sentences)
+
+
+def _layer_sentence(box: Node, gap: list[Phrase]) -> str:
+    name, *facts = (line.text.source for line in [*box.lines, *gap])
+    return f"The layer {name}: {'; '.join(facts)}."
 
 
 def _sentence(node: Node, links: list[Link]) -> str:

@@ -34,6 +34,11 @@ def numbered(letter: str, number: int | str) -> Scripted:
     return Scripted(Variable(letter), high=f"({number})")
 
 
+def weights_symbol(start: int, end: int) -> Scripted:
+    """W⁽²⁾ comes from layer 1, and W⁽²,⁰⁾ holds the edges that skip it."""
+    return numbered("W", end if start == end - 1 else f"{end},{start}")
+
+
 @dataclass(frozen=True, eq=False)
 class Parameters(NamedMatrix):
     """A layer's W or b."""
@@ -74,13 +79,11 @@ class Layers:
         )
 
     def weights(self, layer: StackedLayer, start: int) -> Parameters:
-        """W⁽²⁾ comes from layer 1, and W⁽²,⁰⁾ holds the edges that skip it."""
         entries = [
             list(layer.links[start].row(neuron.sources, list(neuron.slots())[1:], gap=None))
             for neuron in layer.neurons
         ]
-        number = layer.number if start == layer.number - 1 else f"{layer.number},{start}"
-        return self._parameters(numbered("W", number), entries)
+        return self._parameters(weights_symbol(start, layer.number), entries)
 
     def biases(self, layer: StackedLayer) -> Parameters:
         entries: Entries = [[(Slot(n.name), n.bias) if n.has_bias else None] for n in layer.neurons]

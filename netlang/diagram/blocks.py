@@ -1,0 +1,138 @@
+"""The style `blocks`: a box for each layer, and its W and b on the arrow that leads into it."""
+
+from netlang import limits
+from netlang.diagram import captions, text
+from netlang.diagram.bundles import matrix_name, shared_look, symbol
+from netlang.diagram.diagram import NAME, NUMBER, Diagram, Link, Node, Phrase
+from netlang.diagram.keys import Key
+from netlang.diagram.measured import Text
+from netlang.diagram.wording import Wording, activation
+from netlang.diagram.working import Working
+from netlang.document.numbers import brief
+from netlang.errors import Diagnostic, counted, error, listing, note
+from netlang.ir.layers import StackedLayer, stack
+from netlang.ir.network import Network
+from netlang.options.drawing import DrawOptions
+from netlang.options.hosts import spelt
+from netlang.report.matrices import Layers, numbered
+
+MOST_VALUES = 6  # in a box
+
+
+class Blocks:
+    """Layers have the numbers and the symbols that they have in the working by matrices."""
+
+    layered = True
+
+    def __init__(self, network: Network, options: DrawOptions, row: Working) -> None:
+        hint = f"leave out {spelt('style', 'blocks')}, to draw each neuron"
+        if options.show_weights == "value" or options.show_bias == "node":
+            raise error("a block shows the shapes of W and b, and no single number", hint=hint)
+        limits.DRAWN_NODES.check(len(network.columns))
+        self.network, self.options, self.row = network, options, row
+        self.layers = stack(network, hint)
+        self.vectors = Layers(network, [], options.digits)
+        self.wording = Wording(network, options)
+        self.most_values = options.max_neurons or MOST_VALUES
+
+    def diagram(self) -> Diagram:
+        boxes = [self._box(number) for number in range(len(self.network.columns))]
+        links = [self._arrow(start, x.number, boxes) for x in self.layers for start in x.links]
+        for link in links:
+            if not link.faded:
+                link.source.faded = False
+        headings = [
+            [Phrase(Key("caption", column=number), line) for line in lines]
+            for number, lines in enumerate(captions.headings(self.wording, layered=True))
+        ]
+        columns, title = [[box] for box in boxes], captions.title(self.wording)
+        gaps = list(map(self._gap, self.layers))
+        return Diagram(columns, links, headings, title, footer=[], is_crowded=False, gaps=gaps)
+
+    def notes(self) -> list[Diagnostic]:
+        found = list(dict.fromkeys(self.wording.notes))
+        long = [
+            names
+            for names in self.network.columns
+            if len(names) > self.most_values and names[0] in self.row.values
+        ]
+        if long:
+            spans = listing([f"{names[0]} to {names[-1]}" for names in long])
+            hint = f"to write them all, give {spelt('max_neurons', max(map(len, long)))}"
+            found.append(note(f"the values of {spans} are too many for a box", hint=hint))
+        return found
+
+    def _box(self, number: int) -> Node:
+        names, key = self.vectors.names(number), Key("layer", column=number)
+        outputs = set(names).intersection(self.network.outputs)
+        role = "output" if len(outputs) == len(names) else "hidden"
+        box = Node(key, role if number else "input", color=self._color(names), boxed=True)
+        box.faded = self._is_faded(number)
+        noun, size = "neuron" if number else "input", self._size(number)
+        words = [counted(1, noun) if size == "1" else f"{size} {noun}s"]
+        if number and (kind := self.layers[number - 1].activation):
+            words.append(activation(kind))
+        if outputs and role == "hidden":
+            words.append(f"{counted(len(outputs), 'output')} among them")
+        lines = [symbol(self.vectors.values(number).symbol, NAME)]
+        lines += [text.plain(line, NUMBER) for line in words]
+        box.lines = [Phrase(key, line) for line in lines]
+        if len(names) <= self.most_values:
+            box.lines += [self._value(name) for name in names if name in self.row.values]
+        return box
+
+    def _value(self, name: str) -> Phrase:
+        digits = brief(self.row.values[name], self.options.digits, as_places=True)
+        line = text.joined(self.wording.node(name, NUMBER), " = ", text.number(digits, NUMBER))
+        return Phrase(Key("value", name), line)
+
+    def _color(self, names: tuple[str, ...]) -> str | None:
+        """The one that all of these have, as their own or as their layer's."""
+        layers = self.network.layers
+        usual = {name: x.look.color for x in layers if x.look.color for name in x.members}
+        colors = {self.network.node(name).look.color or usual.get(name) for name in names}
+        return colors.pop() if len(colors) == 1 else None
+
+    def _size(self, number: int) -> str:
+        """x1..xn are n nodes, and x0..xn are n + 1."""
+        names = self.vectors.names(number)
+        ranges = [members for members in self.network.generic if members[-1] in names]
+        if not ranges:
+            return f"{len(names):,}"
+        starts: dict[str, list[int]] = {}  # by the end that they run to
+        for first, _, last in ranges:
+            starts.setdefault(last, []).append(int(first.removeprefix(last[:-1])))
+        count = len(set(names).difference(*ranges)) + sum(1 - min(x) for x in starts.values())
+        size = " + ".join(sorted(last[-1] for last in starts))
+        return f"{size} {'+' if count > 0 else '−'} {abs(count):,}" if count else size
+
+    def _arrow(self, start: int, end: int, boxes: list[Node]) -> Link:
+        color = shared_look(self.network, start, end).color
+        link = Link(Key("matrix", source=str(start), column=end), boxes[start], boxes[end])
+        link.color, link.faded = color, self._is_faded(end)
+        if start < end - 1 and self.options.show_weights != "none":
+            link.label = self._weights(start, end)
+        return link
+
+    def _gap(self, layer: StackedLayer) -> list[Phrase]:
+        end, lines = layer.number, []
+        if self.options.show_weights != "none":
+            lines.append(self._weights(end - 1, end))
+            if layer.has_biases and self.options.show_bias != "none":
+                lines.append(self._shaped(symbol(numbered("b", end), NUMBER), end))
+        return [Phrase(Key("matrix", column=end), line) for line in lines]
+
+    def _weights(self, start: int, end: int) -> Text:
+        return self._shaped(matrix_name(self.wording, start, end, NUMBER), end, start)
+
+    def _is_faded(self, number: int) -> bool:
+        focus = self.options.focus
+        return bool(focus) and set(focus).isdisjoint(self.network.columns[number])
+
+    def _shaped(self, name: Text, *layers: int) -> Text:
+        if self.options.show_weights == "name":  # so that an exercise can ask for the shapes
+            return name
+        sizes = list(map(self._size, layers))
+        if len(sizes) > 1:
+            sizes = [f"({size})" if " " in size else size for size in sizes]
+        return text.joined(name, ": ", text.plain(" × ".join(sizes), NUMBER))

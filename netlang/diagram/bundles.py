@@ -1,0 +1,94 @@
+"""One label for all the edges from one layer to another, in place of one on each of them."""
+
+from collections.abc import Iterator, Sequence
+
+from netlang.diagram import text
+from netlang.diagram.diagram import NAME, NOTE, Phrase
+from netlang.diagram.keys import Key
+from netlang.diagram.measured import Text
+from netlang.diagram.wording import Wording
+from netlang.document.notation import Tex, Unicode
+from netlang.ir.layers import stack
+from netlang.ir.network import Look, Network, Neuron
+from netlang.maths.formula import Formula
+from netlang.options.hosts import spelt
+
+
+def symbol(formula: Formula, size: float) -> Text:
+    return text.plain(Unicode().write(formula), size, f"${Tex().write(formula)}$", italic=True)
+
+
+def matrix_name(wording: Wording, start: int, end: int, size: float) -> Text:
+    """The author's label for the edges from one column to another, or else W⁽¹⁾ and so on."""
+    from netlang.report.matrices import weights_symbol
+
+    label = shared_look(wording.network, start, end).label
+    return wording.label(label, size) if label else symbol(weights_symbol(start, end), size)
+
+
+def shared_look(network: Network, start: int, end: int) -> Look:
+    """The label and the colour that all edges from one column to another have, if they do."""
+    looks = set(_looks(network, start, end))
+    labels, colors = {look.label for look in looks}, {look.color for look in looks}
+    return Look(
+        labels.pop() if len(labels) == 1 else None, colors.pop() if len(colors) == 1 else None
+    )
+
+
+def _looks(network: Network, start: int, end: int) -> Iterator[Look]:
+    sources = set(network.columns[start])
+    for neuron in map(network.neuron, network.columns[end]):
+        if not neuron.edge_looks and not sources.isdisjoint(neuron.sources):
+            yield Look()
+        for source, look in zip(neuron.sources, neuron.edge_looks, strict=False):
+            if source in sources:
+                yield look
+
+
+class Bundles:
+    """`pairs` are the columns, first and last, whose edges have one label between them."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording, self.network = wording, wording.network
+        mode = wording.options.show_weights
+        self.pairs: list[tuple[int, int]] = []
+        if mode == "matrix":
+            layers = stack(self.network, f"leave out {spelt('show_weights', 'matrix')}")
+            self.pairs = [(start, layer.number) for layer in layers for start in layer.links]
+        elif mode != "none":
+            self.pairs = list(self._labelled())
+
+    def has(self, source: str, neuron: Neuron) -> bool:
+        return (self._column(source), neuron.column) in self.pairs
+
+    def gaps(self) -> list[list[Phrase]]:
+        """Edges that skip a column are named in the last gap that they cross."""
+        gaps: list[list[Phrase]] = [[] for _ in self.network.columns[1:]]
+        for start, end in self.pairs:
+            if start == end - 1:
+                line = matrix_name(self.wording, start, end, NAME)
+            else:
+                origin = text.plain(f"layer {start}" if start else "the inputs", NOTE)
+                line = text.joined(matrix_name(self.wording, start, end, NOTE), " from ", origin)
+            gaps[end - 1].append(Phrase(Key("matrix", column=end), line))
+        return gaps
+
+    def _labelled(self) -> Iterator[tuple[int, int]]:
+        """Where each node of one column feeds each of another, under the same label."""
+        for end, names in enumerate(self.network.columns[1:], 1):
+            neurons = list(map(self.network.neuron, names))
+            if not all(neuron.edge_looks and neuron.formula is None for neuron in neurons):
+                continue
+            for start in sorted(set(map(self._column, neurons[0].sources)), reverse=True):
+                is_whole = _is_dense(self.network.columns[start], neurons)
+                if is_whole and shared_look(self.network, start, end).label:
+                    yield start, end
+
+    def _column(self, name: str) -> int:
+        return self.network.neuron(name).column if self.network.is_neuron(name) else 0
+
+
+def _is_dense(sources: Sequence[str], neurons: Sequence[Neuron]) -> bool:
+    """A single edge keeps its label to itself."""
+    has_several = len(sources) * len(neurons) > 1
+    return has_several and all(set(sources).issubset(neuron.sources) for neuron in neurons)
