@@ -43,3 +43,8 @@ class Text(NamedTuple):
     @property
     def for_matplotlib(self) -> str:
         return self.source if self.is_maths else self.source.replace("$", r"\$")
+
+    def underlined(self) -> "Text":
+        """Sets a gradient apart where there is no colour to do so."""
+        line = Bar(0, self.height / 2, self.width, self.size / 14)
+        return self._replace(tex=f"\\underline{{{self.tex}}}", bars=(*self.bars, line))

@@ -17,15 +17,16 @@ def write(scene: Scene) -> bytes:
         f' viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle">',
         f"<title>{escape(scene.title)}</title>",
         f"<desc>{escape(scene.description)}</desc>",
-        f'<rect width="{width}" height="{height}" fill="{scene.paper}"/>',
     ]
-    for item in scene.items():
+    if scene.paper:
+        lines.append(f'<rect width="{width}" height="{height}" fill="{scene.paper}"/>')
+    for item in scene.items(with_bars=False):
         if isinstance(item, Arrow):
             lines += _arrow(item)
         elif isinstance(item, Shape):
             lines.append(_shape(item))
         else:
-            lines += (_run(run, item) for run in item.text.runs)
+            lines += _label(item)
     return "\n".join([*lines, "</svg>\n"]).encode()
 
 
@@ -55,6 +56,17 @@ def _shape(shape: Shape) -> str:
         f' width="{spell(shape.width)}" height="{spell(shape.height)}"'
         f' rx="{spell(shape.corner)}" {paint}/>'
     )
+
+
+def _label(label: Label) -> list[str]:
+    parts = [*map(_shape, label.bars()), *(_run(run, label) for run in label.text.runs)]
+    if not label.angle:
+        return parts
+    return [
+        f'<g transform="rotate({spell(label.angle)} {_points([label.centre])})">',
+        *parts,
+        "</g>",
+    ]
 
 
 def _run(run: Run, label: Label) -> str:

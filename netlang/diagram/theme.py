@@ -1,4 +1,4 @@
-"""Colours. Blue against vermilion stays distinct with every common kind of colour blindness."""
+"""Colours. Those of weights and gradients stay apart with each common kind of colour blindness."""
 
 from typing import NamedTuple
 
@@ -23,15 +23,23 @@ class Theme(NamedTuple):
         pairs = zip(paper, paint, strict=True)
         return "#" + "".join(f"{round(a + (b - a) * strength):02x}" for a, b in pairs)
 
+    def background(self, choice: str | None, format: str) -> str | None:
+        """What fills the page behind a figure. TikZ lies on its document's own page, if light."""
+        if choice == "none":
+            return None
+        if choice is not None:
+            return self.tint(choice, 1)
+        return None if format == "tex" and self.paper == "#ffffff" else self.paper
+
 
 THEMES = {
     "light": Theme(
         paper="#ffffff", ink="#1b2430", muted="#566170", positive="#0b66ab", negative="#c44a08",
-        input="#566170", hidden="#1f7d57", output="#c08a00", gradient="#8a1257",
+        input="#566170", hidden="#1f7d57", output="#c08a00", gradient="#6a00d0",
     ),
     "dark": Theme(
         paper="#14181f", ink="#eef1f5", muted="#a3aebd", positive="#62b6f5", negative="#ff9552",
-        input="#a3aebd", hidden="#4fcb98", output="#f0c040", gradient="#ee9bf5",
+        input="#a3aebd", hidden="#4fcb98", output="#f0c040", gradient="#ff5c9e",
     ),
     "print": Theme(
         paper="#ffffff", ink="#000000", muted="#404040", positive="#000000", negative="#000000",
