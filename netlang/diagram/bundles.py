@@ -9,7 +9,7 @@ from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording
 from netlang.document.notation import Tex, Unicode
 from netlang.ir.layers import stack
-from netlang.ir.network import Look, Network, Neuron
+from netlang.ir.network import Look, Network, Neuron, Value
 from netlang.maths.formula import Formula
 from netlang.options.hosts import spelt
 
@@ -60,6 +60,11 @@ class Bundles:
 
     def has(self, source: str, neuron: Neuron) -> bool:
         return (self._column(source), neuron.column) in self.pairs
+
+    def says_all(self, weight: Value) -> bool:
+        """Whether an edge that is in a bundle has nothing to add to the bundle's label."""
+        mode = self.wording.options.show_weights
+        return mode == "matrix" or (weight is None and mode != "name")
 
     def gaps(self) -> list[list[Phrase]]:
         """Edges that skip a column are named in the last gap that they cross."""
