@@ -67,7 +67,7 @@ def discard(stream: TextIO) -> None:
 
 
 def refuse_binary(format: str | None) -> None:
-    if format in ("png", "pdf", "onnx") and sys.stdout.isatty():
+    if format in ("png", "pdf", "gif", "onnx") and sys.stdout.isatty():
         raise error(f"a terminal cannot show {format.upper()}", hint=f"add -o result.{format}")
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from netlang import limits
 from netlang.diagram import captions, elision, formulas, text
@@ -18,6 +19,9 @@ from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
 
+if TYPE_CHECKING:
+    from netlang.diagram.gradients import Gradients
+
 MANY_GATES = 7  # from this many neurons on, numbers that all of them share are stated once
 
 
@@ -25,8 +29,14 @@ class Content:
     """`crowded` are the columns whose weights and biases are left unwritten."""
 
     def __init__(
-        self, network: Network, options: DrawOptions, row: Working, crowded: set[int]
+        self,
+        network: Network,
+        options: DrawOptions,
+        row: Working,
+        crowded: set[int],
+        gradients: "Gradients | None" = None,
     ) -> None:
+        self.gradients = gradients
         self.network, self.options, self.row, self.crowded = network, options, row, crowded
         self.wording = Wording(network, options)
         self.is_classroom = options.style == "perceptron"
@@ -65,12 +75,17 @@ class Content:
         if self.options.focus:
             _fade(columns, links, {nodes[name] for name in self.options.focus})
         title = captions.title(self.wording)
-        return Diagram(columns, links, self._captions(), title, self._footer(), bool(self.crowded))
+        footer = self._footer()
+        diagram = Diagram(columns, links, self._captions(), title, footer, bool(self.crowded))
+        if self.gradients:
+            self.gradients.add_to(diagram, self.crowded)
+        return diagram
 
     def notes(self) -> list[Diagnostic]:
         found = list(dict.fromkeys(self.wording.notes))
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
-        if self.crowded and has_numbers and self.options.show_weights != "none":
+        is_wanted = self.options.grad or (has_numbers and self.options.show_weights != "none")
+        if self.crowded and is_wanted:
             columns = [self.network.columns[i] for i in sorted(self.crowded)]
             targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
             force = spelt("show_weights", "value")
@@ -79,6 +94,8 @@ class Content:
             if self.options.show_weights or most > elision.MOST_FORCED:
                 hint = f"to write those of a few neurons: {spelt('max_neurons', 4)} {force}"
             message = f"the weights and biases of {targets} are too many to write on the figure"
+            if self.options.grad:
+                message += ", and so are their gradients"
             found.append(Diagnostic(message, hint=hint, severity="note"))
         return found
 
@@ -129,17 +146,20 @@ class Content:
     def _in_classroom_style(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
         name, is_last = neuron.name, self._is_last(neuron.name)
         node.lines = [Phrase(node.key, text.plain("Σ", NAME + 2))]
-        if total := self._value(Key("sum", name), self.row.sums.get(name)):
+        if total := self._value(Key("total", name), self.row.sums.get(name)):
             node.lines.append(total)
         word = activation(neuron.activation, in_a_box=True) if neuron.activation else "?"
         node.box = Phrase(Key("activation", name), text.plain(word, NAME - 1))
         called = Phrase(node.key, self.wording.node(name, NAME if is_last else CAPTION))
+        if value and self.options.reveal:  # apart, since the name is there before the value
+            node.notes.append(value)
+            value = None
         if value:
             called = Phrase(value.key, text.joined(called.text, " = ", value.text))
         if is_last:
             node.result = called
         elif not self._is_inner(name):
-            node.notes.append(called)
+            node.notes.insert(0, called)
         elif value:
             node.notes.append(value)
         return node
@@ -205,14 +225,15 @@ class Content:
             values = {name: _finite(self.row.values[name]) for name in known}
             largest = max([1, *map(abs, values.values())])
             for name, value in values.items():
-                nodes[name].shade = value / largest
+                # In a reveal, the column's scale would hint at values that are yet to come.
+                nodes[name].shade = value / (max(1, abs(value)) if self.options.reveal else largest)
 
     def _usual_weight(self) -> Number | None:
         """Of a circuit of like gates, which have one bias and nearly all one weight."""
         neurons, options = self.network.neurons, self.options
         if len(neurons) < MANY_GATES or options.show_weights or options.show_bias:
             return None
-        if self.formulas:
+        if self.formulas or options.grad:
             return None
         biases = {(neuron.bias, neuron.shows_threshold) for neuron in neurons}
         if len(biases) > 1 or not isinstance(neurons[0].bias, Number):

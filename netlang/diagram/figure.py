@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from netlang.diagram import elision, lookup
-from netlang.diagram.captions import description
+from netlang.diagram import fitting, lookup
 from netlang.diagram.content import Content
-from netlang.diagram.paint import Painter
-from netlang.diagram.placement import Crowded, lay_out
 from netlang.diagram.scene import Scene
 from netlang.diagram.theme import THEMES
-from netlang.diagram.vertices import Sizes
-from netlang.diagram.working import working
+from netlang.diagram.working import Working, working
 from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
 from netlang.options.drawing import DrawOptions
@@ -20,11 +17,28 @@ from netlang.options.hosts import spelt
 from netlang.progress import waiting
 from netlang.report.base import Picture
 
+if TYPE_CHECKING:
+    from netlang.diagram.gradients import Gradients
+
 
 def draw(network: Network, options: DrawOptions) -> "Figure":
     if options.focus is not None:
         options = options.replace(focus=lookup.neurons(network, options.focus, "focus on"))
+    if options.reveal:
+        from netlang.diagram.reveal import Reveal
+
+        return Reveal(network, options)
     return Figure(network, options)
+
+
+def spelt_as(format: str, scene: Scene, standalone: bool) -> bytes:
+    if format == "tex":
+        from netlang.diagram import tikz
+
+        return tikz.write(scene, standalone)
+    # svg.py, png.py or pdf.py, each with imports that the others should not wait for
+    written: bytes = import_module(f"netlang.diagram.{format}").write(scene)
+    return written
 
 
 class Figure(Picture):
@@ -32,14 +46,25 @@ class Figure(Picture):
 
     def __init__(self, network: Network, options: DrawOptions) -> None:
         self._network, self._options = network, options
-        self._row = working(network, options)
+        self._row, self._gradients = working(network, options), self._asked_for()
+        if self._gradients and (answer := self._gradients.answer):  # perhaps of the expected row
+            row = answer.evaluation
+            self._row = Working(row.values, row.sums, row)
+            self.noting(self._gradients.notes())
         self._shows_scene = options.engine == "netlang"
         self.title = network.title or network.name
+
+    def _asked_for(self) -> "Gradients | None":
+        if not self._options.grad:
+            return None
+        from netlang.diagram.gradients import Gradients
+
+        return Gradients(self._network, self._options)
 
     @cached_property
     def scene(self) -> Scene:
         """Made when it is first needed, since DOT does without it."""
-        return self._laid_out[0]
+        return self._fitted.paint()
 
     @cached_property
     def description(self) -> str:  # type: ignore[override]
@@ -48,40 +73,30 @@ class Figure(Picture):
     def notes(self) -> list[Diagnostic]:
         """What the scene leaves out is no news to someone who has asked for DOT."""
         if self._shows_scene:
-            return [*super().notes(), *self._laid_out[1]]
+            return [*super().notes(), *self._fitted.notes]
         return super().notes()
 
     @cached_property
     @waiting("drawing")
-    def _laid_out(self) -> tuple[Scene, list[Diagnostic]]:
-        network, options = self._network, self._options
-        sizes = Sizes(is_upright=options.direction in ("down", "up"))
-        crowded = elision.crowded(network, options)
-        while True:
-            content = Content(network, options, self._row, crowded)
-            diagram = content.diagram()
-            try:
-                placement = lay_out(diagram, sizes, content.layered)
-            except Crowded as full:
-                crowded.add(full.column)
-                continue
-            painter = Painter(diagram, placement, THEMES[options.theme], options.direction)
-            return painter.scene(self.title, description(network, diagram)), content.notes()
+    def _fitted(self) -> fitting.Fitted:
+        options = self._options
+        return fitting.fit(self._network, options, THEMES[options.theme], self._content)
+
+    def _content(self, options: DrawOptions, crowded: set[int]) -> fitting.Contents:
+        return Content(self._network, options, self._row, crowded, self._gradients)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         self._shows_scene = format != "dot" and self._options.engine == "netlang"
-        if not self._shows_scene:
+        if self._shows_scene:
+            yield spelt_as(format, self.scene, self._options.standalone)
+        else:
             yield self._as_graph(format)
-        elif format == "tex":
-            from netlang.diagram import tikz
-
-            yield tikz.write(self.scene, self._options.standalone)
-        else:  # svg.py, png.py or pdf.py, each with imports that the others should not wait for
-            yield import_module(f"netlang.diagram.{format}").write(self.scene)
 
     def _as_graph(self, format: str) -> bytes:
         from netlang.diagram import dot, graphviz
 
+        if self._gradients:
+            raise error("DOT has no place for gradients", hint="save as SVG, PNG, PDF or TikZ")
         if format == "tex":
             hint = f"leave out {spelt('engine', 'graphviz')}, or save as SVG, PNG or PDF"
             raise error("Graphviz does not write TikZ", hint=hint)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from netlang.diagram import text
 from netlang.diagram.measured import Text
+from netlang.diagram.typeset import InTikz
 from netlang.document import markup
-from netlang.document.notation import Name, Tex, Unicode
+from netlang.document.notation import Name, Unicode
 from netlang.ir.network import Network, Neuron
 from netlang.maths.formula import (
     Formula,
@@ -17,7 +18,6 @@ from netlang.maths.formula import (
     substituted,
     without_minus,
 )
-from netlang.maths.notation import Notation, Written
 from netlang.report import equations
 from netlang.write.dot import shown_label
 
@@ -89,7 +89,7 @@ def _symbol(label: str) -> Formula:
 
 
 def _line(formula: Formula, size: float) -> Text:
-    return text.plain(Unicode().write(formula), size, f"${_InTikz().write(formula)}$")
+    return text.plain(Unicode().write(formula), size, f"${InTikz().write(formula)}$")
 
 
 def _lines(formula: Formula, size: float) -> list[Text]:
@@ -98,10 +98,3 @@ def _lines(formula: Formula, size: float) -> list[Text]:
         return [_line(formula, size)]
     wrapped = textwrap.wrap(words, WIDTH, max_lines=MOST_LINES, placeholder=" …")
     return [text.plain(line, size) for line in wrapped]
-
-
-class _InTikz(Tex):
-    """On one line, to fit the room that was measured for it."""
-
-    def quotient(self, top: Formula, bottom: Formula) -> Written:
-        return Notation.quotient(self, top, bottom)

@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "node", "sum", "activation", "value", "weight", "bias",  # each has a `node`
+    "node", "sum", "total", "activation", "value", "target", "weight", "bias",  # each has a `node`
     "constant", "dots", "caption",  # each has a `column`
-    "title", "footer", "working",
+    "title", "footer", "loss", "working",
 ]  # fmt: skip
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from netlang.builder.statements import plain_name
+from netlang.builder.sets import spell_out
+from netlang.builder.statements import Range, plain_name
 from netlang.errors import did_you_mean, error, listing
 from netlang.ir.network import Network
 from netlang.read import options as read
@@ -28,8 +29,9 @@ def neurons(network: Network, words: object, purpose: str) -> tuple[str, ...]:
         if word in layers and all(map(network.is_neuron, layers[word])):
             found += layers[word]
         elif dots and not _node(network, word):
-            ends = sorted(network.index[neuron(network, end, purpose)] for end in (first, last))
-            found += list(network.index)[ends[0] : ends[1] + 1]
+            found += (
+                neuron(network, name, purpose) for name in spell_out(Range(first, last, None))
+            )
         else:
             found.append(neuron(network, word, purpose))
     if not found:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from netlang.data.row import read_row
 from netlang.diagram import lookup
 from netlang.errors import error
-from netlang.interpreter.forward import forward
+from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
 from netlang.options.drawing import DrawOptions
+from netlang.options.hosts import spelt
 
 
 class Working(NamedTuple):
@@ -18,6 +19,7 @@ class Working(NamedTuple):
 
     values: Mapping[str, Number | float] = {}
     sums: Mapping[str, Number | float] = {}
+    evaluation: Evaluation | None = None  # the whole row, for the lines of a reveal
 
 
 def working(network: Network, options: DrawOptions) -> Working:
@@ -25,6 +27,9 @@ def working(network: Network, options: DrawOptions) -> Working:
     if options.input is None:
         if options.upto is not None:
             raise error("there is no row to show a part of", hint="give the inputs too")
+        if options.reveal and not options.grad:
+            hint = f"give a row with {spelt('input').rstrip('=:')}, or add {spelt('grad', True)}"
+            raise error("there is no working to reveal", hint=hint)
         return Working()
     row = read_row(options.input, network)
     shown = list(network.index)[: _count_upto(network, options.upto)]
@@ -32,7 +37,7 @@ def working(network: Network, options: DrawOptions) -> Working:
         return Working(dict(zip(shown, row, strict=False)))
     found = forward(complete(network), row)
     values = {name: found.values[name] for name in shown}
-    return Working(values, {name: found.sums[name] for name in shown if name in found.sums})
+    return Working(values, {name: found.sums[name] for name in shown if name in found.sums}, found)
 
 
 def _count_upto(network: Network, upto: str | None) -> int:

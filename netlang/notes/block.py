@@ -12,6 +12,7 @@ from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, erro
 from netlang.notes.header import VIEWS, Header, without_options
 from netlang.options.computing import RoundingOptions
 from netlang.options.data import DataOptions
+from netlang.options.drawing import OF_GRADIENTS
 from netlang.options.hosts import hosted_by, spelt
 from netlang.options.reading import ReadOptions
 from netlang.options.solving import ExerciseOptions, SearchOptions
@@ -79,7 +80,7 @@ class NetBlock:
             if not checked:
                 raise Failure(*checked.failures())
         for view in header.show:
-            yield self._piece(view, hides_values=header.asks_for_values)
+            yield from self._shown(view, is_question=header.has_solution)
         if options.caption:
             yield Paragraph(options.caption, "emphasis")
         if solutions and header.has_solution:
@@ -89,7 +90,14 @@ class NetBlock:
             if "diagram" in header.show:  # what the question kept back, the solution shows
                 header.given.pop("show_weights", None)
                 header.given.pop("upto", None)
-            yield from map(self._piece, header.solution)
+            for view in header.solution:
+                yield from self._shown(view, is_question=False)
+
+    def _shown(self, view: str, is_question: bool) -> list[Piece]:
+        piece = self._piece(view, is_question)
+        if isinstance(piece, Figure):
+            return [Figure(frame, piece.name) for frame in piece.picture.frames]
+        return [piece]
 
     def _loaded(self) -> Net:
         header, reading = self._header, self._header.read(ReadOptions)
@@ -142,7 +150,7 @@ class NetBlock:
         is_yaml = formats.format_of(Source("", self._text)) == "yaml"
         return Code((self._text or self.net.convert()).strip("\n"), "yaml" if is_yaml else "dot")
 
-    def _piece(self, view: str, hides_values: bool = False) -> Piece:
+    def _piece(self, view: str, is_question: bool) -> Piece:
         if view == "source":
             return self._source()
         given, declared = self._header.given, VIEWS[view].record.declared
@@ -155,13 +163,14 @@ class NetBlock:
             self._note(traced.notes())
             return Result(traced, self._header.read(RoundingOptions).digits)
         if view == "trace":  # of one row, so any data is another view's
-            self._header.refuse_unless_taken_elsewhere(view, DataOptions.declared)
+            hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
+            self._header.refuse_unless_taken_elsewhere(view, DataOptions.declared, hint)
             taken = {name: taken[name] for name in taken if name not in DataOptions.declared}
         if view in ("trace", "run") and "input" not in taken:
             hint = "add a line such as: //| input: 0,1"
             raise error(f"a {view} needs a row of inputs", hint=hint)
-        if view == "diagram" and hides_values and "input" in taken:
-            taken.setdefault("upto", "input")
+        if view == "diagram":
+            taken = self._for_diagram(taken, is_question)
         report = self._report(view, taken)
         if view == "table":
             limits.SHOWN_ROWS.check(len(report))
@@ -176,6 +185,23 @@ class NetBlock:
         if view == "train" and not taken.get("trace"):
             return self._source()
         return Result(report, self._header.read(RoundingOptions).digits)
+
+    def _for_diagram(self, taken: dict[str, Any], is_question: bool) -> dict[str, Any]:
+        """A question's figure names the gradients, and has neither their values nor any working."""
+        header = self._header
+        if not taken.get("grad"):  # then these are another view's
+            header.refuse_unless_taken_elsewhere("diagram", OF_GRADIENTS, "add: //| grad: true")
+            taken = {name: taken[name] for name in taken if name not in OF_GRADIENTS}
+        elif "data" in header.given and "target" in taken:
+            hint = "draw the gradients of one row in a block of their own"
+            header.refuse(["target"], "cannot be both a column of the data and a row", hint)
+        if is_question:
+            taken["reveal"] = False
+            if taken.get("grad"):
+                taken["symbolic"] = True
+            if header.asks_for_values and "input" in taken:
+                taken.setdefault("upto", "input")
+        return taken
 
     def _report(self, view: str, taken: dict[str, Any]) -> Any:
         if self._rows and view == "solve":

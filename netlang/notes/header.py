@@ -95,10 +95,9 @@ class Header:
             if self.given.get(name, False) is not False:
                 raise error(f"'{dashed(name)}' {why}", self.spans[name], hint)
 
-    def refuse_unless_taken_elsewhere(self, view: str, names: Iterable[str]) -> None:
+    def refuse_unless_taken_elsewhere(self, view: str, names: Iterable[str], hint: str) -> None:
         others = [VIEWS[word].record for word in self.show + self.solution if word != view]
         unused = [name for name in names if not any(name in other.declared for other in others)]
-        hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
         self.refuse(unused, f"does not go with this {view}", hint)
 
     def _add(self, line: str, span: Span) -> None:

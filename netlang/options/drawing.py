@@ -9,6 +9,7 @@ from netlang.options.hosts import spelt
 from netlang.options.kinds import FLAG, LIST, NAME, TEXT, Kind, choice, is_number, read_later, whole
 from netlang.options.record import Options, option
 
+OF_GRADIENTS = "target", "of", "loss", "symbolic"  # the options that are those of `grad`
 POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 
 
@@ -65,8 +66,8 @@ class DrawOptions(StyleOptions):
         choice("label", "node", "none", true="label", false="none"), "node draws a constant 1."
     )
     show_weights: str | bool | None = option(
-        choice("value", "name", "none", true="value", false="none"),
-        "name writes w₁, w₂ … for exercises.",
+        choice("value", "name", "matrix", "none", true="value", false="none"),
+        "name writes w₁, w₂ … for exercises; matrix, W⁽¹⁾ on each gap.",
     )
     direction: str = option(
         choice("right", "down", "left", "up", lr="right", tb="down", rl="left", bt="up"),
@@ -91,7 +92,18 @@ class DrawOptions(StyleOptions):
 
     def refuse_conflicts(self) -> None:
         changed = self.changed()
-        for name in ("target", "of", "loss", "symbolic"):
+        for name in OF_GRADIENTS:
             if name in changed and not self.grad:
                 message = f"{spelt(name).rstrip('=:')} says which gradient to draw"
                 raise error(message, hint=f"add {spelt('grad', True)}")
+        for name in ("grad", "reveal"):
+            if name in changed and self.style == "blocks":
+                message = f"{spelt(name, True)} needs each neuron, and blocks show only layers"
+                raise error(message, hint=f"leave out {spelt('style', 'blocks')}")
+            if name in changed and self.engine == "graphviz":
+                message = f"{spelt(name, True)} needs netlang's own layout"
+                raise error(message, hint=f"leave out {spelt('engine', 'graphviz')}")
+        if self.grad and self.upto is not None and (self.reveal or not self.symbolic):
+            message = f"gradients need every value, so they cannot stop at '{self.upto}'"
+            hint = f"leave out {spelt('upto', self.upto)}; {spelt('reveal', True)} shows each step"
+            raise error(message, hint=hint)

@@ -2,7 +2,7 @@
 
 import builtins
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, Self
 
 from netlang import files
@@ -28,16 +28,22 @@ class Report(Printable):
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
-        formats = list(dict.fromkeys(self.endings.values()))
-        return self._pieces(choose(format or formats[0], formats, "format"), _checked(digits))
+        return self._pieces(self._chosen(format), _checked(digits))
 
     def format(self, format: str | None = None, digits: int = 4) -> str:
         return b"".join(self.pieces(format, digits)).decode()
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
+        files.write(path, self.pieces(self._format_of(path, format), digits))
+
+    def _format_of(self, path: files.PathLike, format: str | None) -> str:
         if not isinstance(path, str | os.PathLike):
             raise error(f"{path!r} is not a path", hint="give the name of a file")
-        files.write(path, self.pieces(format or files.format_by_ending(path, self.endings), digits))
+        return self._chosen(format or files.format_by_ending(path, self.endings))
+
+    def _chosen(self, format: str | None) -> str:
+        formats = list(dict.fromkeys(self.endings.values()))
+        return choose(format or formats[0], formats, "format")
 
     def html(self, digits: int = 4) -> str:
         return b"".join(self._pieces("html", _checked(digits))).decode()
@@ -68,6 +74,11 @@ class Picture(Report):
     endings: ClassVar[Mapping[str, str]] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
     title: str
     description: str
+
+    @property
+    def frames(self) -> Sequence["Picture"]:
+        """The still pictures that it is made of."""
+        return [self]
 
     def bytes(self, format: str) -> builtins.bytes:
         return b"".join(self.pieces(format))

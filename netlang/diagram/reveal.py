@@ -1,0 +1,86 @@
+"""`draw --reveal`: a figure that comes a step at a time, and the formats that hold its frames."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from netlang import files
+from netlang.diagram import captions, frames
+from netlang.diagram.figure import Figure, spelt_as
+from netlang.diagram.scene import Scene
+from netlang.diagram.steps import steps
+from netlang.diagram.theme import THEMES
+from netlang.errors import error
+from netlang.report.base import Picture
+
+ONE_FRAME_EACH = "svg", "png"
+
+
+class Frame(Picture):
+    """One step of a reveal, to save or to show by itself."""
+
+    endings = {**Picture.endings, ".tex": "tex", ".tikz": "tex"}  # noqa: RUF012
+
+    def __init__(self, scene: Scene, standalone: bool) -> None:
+        self.scene, self._standalone = scene, standalone
+        self.title, self.description = scene.title, scene.description
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        yield spelt_as(format, self.scene, self._standalone)
+
+
+class Reveal(Figure):
+    endings = {**Figure.endings, ".gif": "gif"}  # noqa: RUF012
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        network, options = self._network, self._options
+        diagram, whole = self._fitted.diagram, self.scene
+        found = steps(network, self._row, self._gradients, options.digits)
+        nodes = [node for column in diagram.columns for node in column]
+        for node in nodes:
+            node.shade = None
+        unshaded = self._fitted.paint()
+        later = {key for step in found for key in step.keys}
+        for node in nodes:  # the description may tell only what the first frame shows
+            node.lines = [line for line in node.lines if line.key not in later]
+            node.notes = [note for note in node.notes if note.key not in later]
+        for link in diagram.links:
+            link.gradient = None
+        unshaded = unshaded._replace(description=captions.description(network, diagram))
+        scenes = frames.frames(whole, unshaded, found, THEMES[options.theme].ink, options.width)
+        return [Frame(scene, options.standalone) for scene in scenes]
+
+    def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
+        """`step.svg` stands for step-01.svg, step-02.svg …, of which all are written or none."""
+        format = self._format_of(path, format)
+        if format not in ONE_FRAME_EACH:
+            return super().save(path, format, digits)
+        path, places = Path(path), max(2, len(str(len(self.frames))))
+        numbered = {
+            path.parent / f"{path.stem}-{number:0{places}}{path.suffix}": frame.pieces(format)
+            for number, frame in enumerate(self.frames, 1)
+        }
+        files.write_all(numbered)
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        if format in ("dot", *ONE_FRAME_EACH):
+            hint = "save it as steps.pdf, .tex or .gif, or as steps.svg or .png for numbered files"
+            raise error(f"one {format.upper()} file cannot hold a reveal's frames", hint=hint)
+        scenes = [frame.scene for frame in self.frames]
+        if format == "tex":
+            from netlang.diagram import tikz
+
+            yield tikz.overlays(scenes, self._options.standalone)
+        else:
+            yield import_module(f"netlang.diagram.{format}").write(*scenes)
+
+    def html(self, digits: int = 4) -> str:
+        return "\n".join(frame.html() for frame in self.frames)
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _repr_svg_(self) -> None:
+        return None

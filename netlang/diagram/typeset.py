@@ -1,0 +1,115 @@
+"""Formulas and lines of working as a figure's text, set without Matplotlib."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from netlang.diagram import text
+from netlang.diagram.measured import Run, Text
+from netlang.document import markup
+from netlang.document.notation import Partial, Tex, Unicode
+from netlang.document.tree import Equation, Inline
+from netlang.maths.formula import Expression, Formula
+from netlang.maths.notation import Binding, Notation, Written
+
+_LOW, _END = "\x0e", "\x0f"  # round a subscript; no name holds a control character
+SMALLER, DROP = 0.75, 0.2  # a subscript's size and depth, in ems
+
+
+class Piece(NamedTuple):
+    """The same words in two spellings."""
+
+    letters: str
+    tex: str
+
+    def then(self, other: "Piece", space: str = " ") -> "Piece":
+        return Piece(self.letters + space + other.letters, self.tex + space + other.tex)
+
+    def set(self, size: float) -> Text:
+        runs, width = list[Run](), 0.0
+        for i, letters in enumerate(re.split(f"[{_LOW}{_END}]", self.letters)):
+            is_low = i % 2 == 1
+            # Viewers disagree on a space at the end of a run, so a run has none.
+            part = text.plain(letters.strip(), size * SMALLER if is_low else size, "")
+            start = width + text.plain(letters[: letters.find(part.source)], size, "").width
+            depth = text.plain("", size).runs[0].y + (DROP * size if is_low else 0)
+            runs += (run._replace(x=start, y=depth) for run in part.runs if run.letters)
+            width += text.plain(letters, part.size, "").width
+        source = self.letters.replace(_LOW, "_").replace(_END, "")
+        centred = tuple(run._replace(x=run.x - width / 2) for run in runs)
+        tex = self.tex.replace("$$", "")
+        return text.plain(source, size, tex)._replace(width=width, runs=centred)
+
+
+class InTikz(Tex):
+    """On one line, to fit the room that was measured for it."""
+
+    def quotient(self, top: Formula, bottom: Formula) -> Written:
+        return Notation.quotient(self, top, bottom)
+
+    def symbol(self, symbol: Expression) -> Written:
+        if not isinstance(symbol, Partial):
+            return super().symbol(symbol)
+        above, below = (self.operand(part, Binding.ATOM) for part in (symbol.of, symbol.by))
+        return Written(f"\\partial {above}/\\partial {below}", Binding.POWER)
+
+
+class _Lowering(Unicode):
+    """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
+
+    def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
+        if isinstance(low, str):
+            return super().scripted(base, low, high)
+        return f"{super().scripted(base, '', high)}{_LOW}{Unicode().write(low)}{_END}"
+
+
+def phrase(*parts: Inline) -> Piece:
+    """Words and formulas, one after another."""
+    whole = Piece("", "")
+    for part in parts:
+        if isinstance(part, str):
+            whole = whole.then(Piece(part, markup.tex(part)), "")
+        elif isinstance(part, list):
+            whole = whole.then(phrase(*part), "")
+        else:
+            whole = whole.then(Piece(_Lowering().write(part), f"${InTikz().write(part)}$"), "")
+    return whole
+
+
+def wrapped(equation: Equation, size: float, room: float) -> list[Text]:
+    """Broken before a relation, and within a side only if that has no room on a line."""
+    pieces = [phrase(equation.left)]
+    for relation, side in equation.steps:
+        sign = Piece(relation, f"${markup.maths_command(relation) or relation}$")
+        first, *rest = [phrase(side)]
+        if sign.then(first).set(size).width > room:
+            first, *rest = _terms(first)
+        pieces += [sign.then(first), *rest]
+    if equation.remark:
+        pieces.append(phrase(f"({equation.remark})"))
+    return filled(pieces, size, room)
+
+
+def filled(pieces: list[Piece], size: float, room: float) -> list[Text]:
+    """As many pieces on each line as it has room for."""
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if lines[-1].then(piece).set(size).width <= room:
+            lines[-1] = lines[-1].then(piece)
+        else:
+            lines.append(piece)
+    return [line.set(size) for line in lines]
+
+
+def _terms(side: Piece) -> Iterator[Piece]:
+    """Cut before each plus and minus that is outside TeX's braces."""
+    tex = side.tex[1:-1]
+    signs = [list(re.finditer(r" (?=[-+−] )", spelling)) for spelling in (side.letters, tex)]
+    cuts = [(0, 0)]
+    if len(signs[0]) == len(signs[1]):  # or else a name holds such a sign
+        for plain, typed in zip(*signs, strict=True):
+            if tex.count("{", 0, typed.end()) == tex.count("}", 0, typed.end()):
+                cuts.append((plain.end(), typed.end()))
+    for (a, b), (c, d) in pairwise([*cuts, (len(side.letters), len(tex))]):
+        yield Piece(side.letters[a:c].strip(), f"${{}}{tex[b:d]}$")
