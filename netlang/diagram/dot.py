@@ -59,7 +59,8 @@ class _Graph:
         theme, font = self.theme, {"fontname": FONT, "fontcolor": self.theme.ink}
         font["fontsize"] = "11"
         yield statement("graph", self._spacing())
-        yield statement("graph", {"bgcolor": theme.paper} | font)
+        paper = theme.background(self.options.background, "dot") or "transparent"
+        yield statement("graph", {"bgcolor": paper} | font)
         circle = {"shape": "circle", "style": "filled", "width": "0.55", "margin": "0.02"}
         fill = {"color": theme.muted, "fillcolor": theme.tint(theme.hidden, 0.12)}
         yield statement("node", circle | fill | font)

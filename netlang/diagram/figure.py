@@ -31,11 +31,16 @@ def draw(network: Network, options: DrawOptions) -> "Figure":
     return Figure(network, options)
 
 
-def spelt_as(format: str, scene: Scene, standalone: bool) -> bytes:
+def on_paper(scene: Scene, options: DrawOptions, format: str) -> Scene:
+    return scene._replace(paper=THEMES[options.theme].background(options.background, format))
+
+
+def spelt_as(format: str, scene: Scene, options: DrawOptions) -> bytes:
+    scene = on_paper(scene, options, format)
     if format == "tex":
         from netlang.diagram import tikz
 
-        return tikz.write(scene, standalone)
+        return tikz.write(scene, options.standalone)
     # svg.py, png.py or pdf.py, each with imports that the others should not wait for
     written: bytes = import_module(f"netlang.diagram.{format}").write(scene)
     return written
@@ -88,7 +93,7 @@ class Figure(Picture):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         self._shows_scene = format != "dot" and self._options.engine == "netlang"
         if self._shows_scene:
-            yield spelt_as(format, self.scene, self._options.standalone)
+            yield spelt_as(format, self.scene, self._options)
         else:
             yield self._as_graph(format)
 

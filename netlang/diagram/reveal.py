@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 
 from netlang import files
 from netlang.diagram import captions, frames
-from netlang.diagram.figure import Figure, spelt_as
+from netlang.diagram.figure import Figure, on_paper, spelt_as
 from netlang.diagram.scene import Scene
 from netlang.diagram.steps import steps
 from netlang.diagram.theme import THEMES
 from netlang.errors import error
+from netlang.options.drawing import DrawOptions
 from netlang.report.base import Picture
 
 ONE_FRAME_EACH = "svg", "png"
@@ -22,12 +22,12 @@ class Frame(Picture):
 
     endings = {**Picture.endings, ".tex": "tex", ".tikz": "tex"}  # noqa: RUF012
 
-    def __init__(self, scene: Scene, standalone: bool) -> None:
-        self.scene, self._standalone = scene, standalone
+    def __init__(self, scene: Scene, options: DrawOptions) -> None:
+        self.scene, self._options = scene, options
         self.title, self.description = scene.title, scene.description
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        yield spelt_as(format, self.scene, self._standalone)
+        yield spelt_as(format, self.scene, self._options)
 
 
 class Reveal(Figure):
@@ -50,13 +50,14 @@ class Reveal(Figure):
             link.gradient = None
         unshaded = unshaded._replace(description=captions.description(network, diagram))
         scenes = frames.frames(whole, unshaded, found, THEMES[options.theme].ink, options.width)
-        return [Frame(scene, options.standalone) for scene in scenes]
+        return [Frame(scene, options) for scene in scenes]
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
         """`step.svg` stands for step-01.svg, step-02.svg …, of which all are written or none."""
         format = self._format_of(path, format)
         if format not in ONE_FRAME_EACH:
-            return super().save(path, format, digits)
+            super().save(path, format, digits)
+            return
         path, places = Path(path), max(2, len(str(len(self.frames))))
         numbered = {
             path.parent / f"{path.stem}-{number:0{places}}{path.suffix}": frame.pieces(format)
@@ -68,13 +69,19 @@ class Reveal(Figure):
         if format in ("dot", *ONE_FRAME_EACH):
             hint = "save it as steps.pdf, .tex or .gif, or as steps.svg or .png for numbered files"
             raise error(f"one {format.upper()} file cannot hold a reveal's frames", hint=hint)
-        scenes = [frame.scene for frame in self.frames]
+        scenes = [on_paper(frame.scene, self._options, format) for frame in self.frames]
         if format == "tex":
             from netlang.diagram import tikz
 
             yield tikz.overlays(scenes, self._options.standalone)
+        elif format == "pdf":
+            from netlang.diagram import pdf
+
+            yield pdf.pages(scenes)
         else:
-            yield import_module(f"netlang.diagram.{format}").write(*scenes)
+            from netlang.diagram import gif
+
+            yield gif.write(scenes)
 
     def html(self, digits: int = 4) -> str:
         return "\n".join(frame.html() for frame in self.frames)
