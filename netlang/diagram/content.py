@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from netlang import limits
 from netlang.diagram import captions, elision, formulas, text
+from netlang.diagram.bundles import Bundles
 from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
@@ -39,6 +40,7 @@ class Content:
         self.gradients = gradients
         self.network, self.options, self.row, self.crowded = network, options, row, crowded
         self.wording = Wording(network, options)
+        self.bundles = Bundles(self.wording)
         self.is_classroom = options.style == "perceptron"
         self.formulas = formulas.of(network)
         # In a computation graph, as in a circuit, the columns are only depths.
@@ -79,13 +81,13 @@ class Content:
         diagram = Diagram(columns, links, self._captions(), title, footer, bool(self.crowded))
         if self.gradients:
             self.gradients.add_to(diagram, self.crowded)
-        return diagram
+        return diagram._replace(gaps=self.bundles.gaps())
 
     def notes(self) -> list[Diagnostic]:
         found = list(dict.fromkeys(self.wording.notes))
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
-        is_wanted = self.options.grad or (has_numbers and self.options.show_weights != "none")
-        if self.crowded and is_wanted:
+        is_wanted = has_numbers and self.options.show_weights not in ("none", "matrix")
+        if self.crowded and (is_wanted or self.gradients):
             columns = [self.network.columns[i] for i in sorted(self.crowded)]
             targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
             force = spelt("show_weights", "value")
@@ -187,7 +189,11 @@ class Content:
                 look = neuron.edge_looks[i] if neuron.edge_looks else Look()
                 key = Key("weight", neuron.name, source)
                 link = Link(key, nodes[source], nodes[neuron.name], color=look.color)
-                if neuron.name not in self.formulas:
+                if self.bundles.has(source, neuron):
+                    link = self._weighted(link, neuron, neuron.weights[i], None)
+                    if self.bundles.says_all(neuron.weights[i]):
+                        link.label = None
+                elif neuron.name not in self.formulas:
                     link = self._weighted(link, neuron, neuron.weights[i], look.label)
                 elif look.label:
                     link.label = self.wording.label(look.label, NUMBER)

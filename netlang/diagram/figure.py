@@ -88,6 +88,10 @@ class Figure(Picture):
         return fitting.fit(self._network, options, THEMES[options.theme], self._content)
 
     def _content(self, options: DrawOptions, crowded: set[int]) -> fitting.Contents:
+        if options.style == "blocks":
+            from netlang.diagram.blocks import Blocks
+
+            return Blocks(self._network, options, self._row)
         return Content(self._network, options, self._row, crowded, self._gradients)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
@@ -98,12 +102,23 @@ class Figure(Picture):
             yield self._as_graph(format)
 
     def _as_graph(self, format: str) -> bytes:
-        from netlang.diagram import dot, graphviz
+        from netlang.diagram import graphviz
 
-        if self._gradients:
-            raise error("DOT has no place for gradients", hint="save as SVG, PNG, PDF or TikZ")
         if format == "tex":
             hint = f"leave out {spelt('engine', 'graphviz')}, or save as SVG, PNG or PDF"
             raise error("Graphviz does not write TikZ", hint=hint)
-        source = dot.write(self._network, self._options, self._row)
+        source = self._as_dot()
         return source.encode() if format == "dot" else graphviz.render(source, format)
+
+    def _as_dot(self) -> str:
+        from netlang.diagram import blocks_dot, dot
+
+        network, options, hint = self._network, self._options, "save as SVG, PNG, PDF or TikZ"
+        if options.style == "blocks":
+            return blocks_dot.write(network, options, self._content(options, set()).diagram())
+        if options.grad:
+            raise error("DOT has no place for gradients", hint=hint)
+        if options.show_weights == "matrix":
+            hint += f", or give {spelt('style', 'blocks')}"
+            raise error("DOT has no place for a label on a whole gap", hint=hint)
+        return dot.write(network, options, self._row)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Kind = Literal[
     "node", "sum", "total", "activation", "value", "target", "weight", "bias",  # each has a `node`
-    "constant", "dots", "caption",  # each has a `column`
+    "constant", "dots", "caption", "layer", "matrix",  # each has a `column`
     "title", "footer", "loss", "working",
 ]  # fmt: skip
 
