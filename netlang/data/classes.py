@@ -79,7 +79,7 @@ def _targets(network: Network, classes: list[str], codes: Array, heading: str) -
 
 def _class_named(output: Neuron, classes: list[str], heading: str) -> str | None:
     """The class for which a lone output is on, if its classes, name, label or heading tell."""
-    known, label = output.look.classes or (), output.look.label or ""
+    known, label = output.look.classes or (), output.look.words or ""
     if len(known) == 2:
         if strange := [name for name in classes if class_key(name) not in map(class_key, known)]:
             message = f"the net's classes are {listing(known)}, but the data has {listing(strange)}"
@@ -104,7 +104,7 @@ def _class_named(output: Neuron, classes: list[str], heading: str) -> str | None
 
 
 def _either_way(output: Neuron, classes: list[str]) -> NetlangError:
-    message = f"'{output.look.label or output.name}' could be on for {listing(classes, last='or')}"
+    message = f"'{output.look.words or output.name}' could be on for {listing(classes, last='or')}"
     pair = ", ".join(f'"{name}"' for name in classes)
     return error(message, hint=f"say which is off and which on: {output.name} [classes=[{pair}]]")
 
@@ -143,8 +143,8 @@ def _check_count(classes: list[str], outputs: int) -> None:
 def _words(output: Neuron) -> list[str]:
     """What the class for which it is on may be called, besides by its name. Maths is no class."""
     words = list(output.look.classes or ())[-1:]
-    if output.look.label and output.look.label.count("$") < 2:
-        words.append(output.look.label)
+    if output.look.words and output.look.words.count("$") < 2:
+        words.append(output.look.words)
     return words
 
 

@@ -40,7 +40,7 @@ def match_inputs(table: Table, network: Network, columns: Names = None) -> Match
 def spellings(network: Network, columns: Names) -> list[list[str]]:
     """For each input, the headings that its column may have."""
     if columns is None:
-        return [[n.name, *filter(None, (n.look.label, n.look.heading))] for n in network.inputs]
+        return [[n.name, *_labels(n), *filter(None, [n.look.heading])] for n in network.inputs]
     names = options.names(columns)
     if len(names) != len(network.inputs):
         has, needs = counted(len(names), "column"), counted(len(network.inputs), "input")
@@ -49,12 +49,17 @@ def spellings(network: Network, columns: Names) -> list[list[str]]:
     return [[name] for name in names]
 
 
+def _labels(node: Node) -> list[str]:
+    """As it was typed, and as a table shows it."""
+    return list(dict.fromkeys(filter(None, (node.look.label, node.look.words))))
+
+
 def headed(table: Table, node: Node) -> int | None:
     """The column that has a node's heading, or else its name or its label."""
     if node.look.heading and (remembered := table.find(node.look.heading)) is not None:
         return remembered
     by_name = table.find(node.name)
-    by_label = table.find(node.look.label) if node.look.label else None
+    by_label = next((i for i in map(table.find, _labels(node)) if i is not None), None)
     if by_name is None or by_label is None or by_name == by_label:
         return by_label if by_name is None else by_name
     message = f"both {table.called([by_name, by_label])} could hold '{node.name}'"
@@ -67,7 +72,7 @@ def headed(table: Table, node: Node) -> int | None:
 
 def is_anonymous(node: Node) -> bool:
     """Whether, like x1 or a, it says nothing about what its column holds."""
-    has_words = node.look.heading or (node.look.label and "$" not in node.look.label)
+    has_words = node.look.heading or (node.look.words and "$" not in node.look.words)
     return not has_words and bool(re.fullmatch(r"\w|\w*[0-9]", node.name))
 
 

@@ -66,7 +66,7 @@ def _by_heading(table: Table, network: Network) -> list[int]:
 
 def _dummy(table: Table, output: Neuron) -> int | None:
     """The column of 0s and 1s for an output's class, headed as in `fruit_apple`."""
-    words = (output.name, output.look.label, *(output.look.classes or ()))
+    words = (output.name, output.look.words, *(output.look.classes or ()))
     endings = tuple(f"_{word}".casefold() for word in words if word)
     found = [
         column

@@ -10,7 +10,7 @@ from matplotlib.mathtext import MathTextParser
 
 from netlang.diagram.fonts import FAMILY
 from netlang.diagram.measured import BASELINE, HEIGHT, Bar, Run, Text
-from netlang.document import markup
+from netlang.document import markup, signs
 
 # Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.
 COMMANDS = frozenset(
@@ -20,11 +20,19 @@ COMMANDS = frozenset(
     otimes wedge vee neg leq geq neq approx sim in to rightarrow leftarrow mapsto ldots cdots
     vdots langle rangle hat bar tilde vec dot frac sqrt mathrm mathbf mathit mathcal exp log ln
     max min tanh sin cos quad , ; ! { }""".split()  # noqa: SIM905
-)
+).union(re.findall(r"\\(\w+)", " ".join(signs.MATHS.values())), signs.MATHS_ACCENTS.values())
 _SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
 _SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
-_ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u20d7", "ˆ˜¯˙→", strict=True))
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u20d7",
+        "`´ˆ˜¯˘˙¨˚ˇ→",
+        strict=True,
+    )
+)
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_SCRIPT = re.compile(rf"'|[_^] *(?:{_GROUP}|\\[A-Za-z]+ *(?:{_GROUP})?|[^{{}}\\])")
 _DPI = 72 * 16  # large, so that hinting moves nothing
 
 
@@ -73,9 +81,24 @@ def _free_standing(accent: Run) -> Run:
 
 def _spelt_out(maths: str) -> str:
     """With signs such as θ as commands, and each command by the name that Matplotlib knows."""
-    maths = markup.tex_scripts(maths)
-    maths = "".join(f"{command} " if (command := markup.maths_command(c)) else c for c in maths)
+    maths = maths.replace("′", "'").replace("″", "''")
+    maths = re.sub(r"√([0-9.]+|[^\W_])", r"\\sqrt{\1}", maths)
+    maths = _with_one_superscript(markup.tex_signs(markup.tex_scripts(maths)))
     return _COMMAND.sub(lambda found: "\\" + _SYNONYMS.get(found[1], found[1]), maths)
+
+
+def _with_one_superscript(maths: str) -> str:
+    """To TeX a prime is a superscript, and it refuses a second: `x^2'` is `x^{{2}\\prime }`."""
+
+    def merged(found: re.Match[str]) -> str:
+        scripts = [s[0] + _with_one_superscript(s[1:]) for s in _SCRIPT.findall(found[0])]
+        high = [script for script in scripts if script[0] != "_"]
+        if "'" not in high or len(high) == 1:
+            return "".join(scripts) + found[0][len(found[0].rstrip()) :]
+        above = "".join(r"\prime " if script == "'" else f"{{{script[1:]}}}" for script in high)
+        return "".join(script for script in scripts if script[0] == "_") + f"^{{{above}}}"
+
+    return re.sub(f"(?:(?:{_SCRIPT.pattern}) *)+", merged, maths)
 
 
 def _is_safe(maths: str) -> bool:

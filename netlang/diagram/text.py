@@ -5,13 +5,15 @@ import re
 from netlang.builder.statements import LOWERED, SUBSCRIPTS
 from netlang.diagram.fonts import advance
 from netlang.diagram.measured import BASELINE, HEIGHT, Bar, Run, Text
-from netlang.document import markup
+from netlang.document import markup, signs
 from netlang.document.numbers import tex_number, typeset
+from netlang.ir import labels
 
+LEADING = 0.12  # ems between lines
 LONGEST_MATHS = 200  # letters in a label
 # A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
 _SCRIPTED = re.compile(
-    rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] )
+    rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] ) (?P<accent> [{"".join(signs.MATHS_ACCENTS)}] )?
     (?P<low> [{markup.LOW}]+ | _\{{[^{{}}]+\}} | _[A-Za-z0-9]+ )?
     (?P<high> [{markup.HIGH}]+ | \^ (?: \{{[^{{}}]+\}} | \([\w+-]+\) | \[\w+\] | -?[0-9]+ ) )?
     (?![\w^])""",
@@ -27,6 +29,32 @@ def plain(words: str, size: float, tex: str | None = None, italic: bool = False)
 
 def label(words: str, size: float) -> Text:
     """An author's words. What stands between `$` signs is maths, and so are letters' scripts."""
+    lines = labels.lines(words)
+    made = [_line(line, size) for line in lines]
+    if len(made) == 1:
+        return made[0]
+    if any(looks_like_maths(a) and not b.is_maths for a, b in zip(lines, made, strict=True)):
+        made = [plain(line, size) for line in lines]  # as typed, which the author is told
+    return _stacked(made)
+
+
+def _stacked(lines: list[Text]) -> Text:
+    size, is_maths = lines[0].size, any(line.is_maths for line in lines)
+    height = sum(line.height + LEADING * size for line in lines) - LEADING * size
+    runs, bars, top = list[Run](), list[Bar](), -height / 2
+    for line in lines:
+        shift = top + line.height / 2
+        runs += (run._replace(y=run.y + shift) for run in line.runs if run.letters)
+        bars += (bar._replace(y=bar.y + shift) for bar in line.bars)
+        top += line.height + LEADING * size
+    source = "\n".join(line.for_matplotlib if is_maths else line.source for line in lines)
+    rows = r"\\".join(f"{{{line.tex}}}" for line in lines)
+    tex = rf"{{\def\arraystretch{{1}}\begin{{tabular}}{{@{{}}c@{{}}}}{rows}\end{{tabular}}}}"
+    width = max(line.width for line in lines)
+    return Text(source, tex, size, width, height, tuple(runs), tuple(bars), is_maths)
+
+
+def _line(words: str, size: float) -> Text:
     source = words if "$" in words else _SCRIPTED.sub(_as_maths, words)
     if not looks_like_maths(source) or len(source) > LONGEST_MATHS:
         return plain(words, size)
@@ -46,10 +74,11 @@ def label(words: str, size: float) -> Text:
 def _as_maths(found: re.Match[str]) -> str:
     """Only where plain text cannot do it: `x₁` and `m²` stay, and so does a name such as `x_a`."""
     letter, low, high = found["letter"], found["low"] or "", found["high"] or ""
-    if not (low and high) and not high.startswith("^") and not low.startswith("_{"):
+    has_scripts = (low and high) or high.startswith("^") or low.startswith("_{")
+    if not has_scripts and not found["accent"]:
         return found[0]
     low, high = (re.sub(r"^([_^])([^{].*)", r"\1{\2}", script) for script in (low, high))
-    return f"${letter}{low}{high}$"
+    return f"${letter}{found['accent'] or ''}{low}{high}$"
 
 
 def looks_like_maths(words: str) -> bool:
@@ -75,10 +104,11 @@ def number(digits: str, size: float) -> Text:
 def joined(left: Text, between: str, right: Text) -> Text:
     middle = plain(between, left.size)
     tex = f"{left.tex}{middle.tex}{right.tex}"
-    if not (left.is_maths or right.is_maths):
+    is_maths = left.is_maths or right.is_maths
+    if not is_maths and "\n" not in left.source + right.source:
         return plain(left.source + between + right.source, left.size, tex)
     parts = left, middle, right
-    source = "".join(part.for_matplotlib for part in parts)
+    source = "".join(part.for_matplotlib if is_maths else part.source for part in parts)
     width = sum(part.width for part in parts)
     runs, bars, start = list[Run](), list[Bar](), -width / 2
     for part in parts:
@@ -87,4 +117,4 @@ def joined(left: Text, between: str, right: Text) -> Text:
         bars += (bar._replace(x=bar.x + shift) for bar in part.bars)
         start += part.width
     height = max(left.height, right.height)
-    return Text(source, tex, left.size, width, height, tuple(runs), tuple(bars), True)
+    return Text(source, tex, left.size, width, height, tuple(runs), tuple(bars), is_maths)

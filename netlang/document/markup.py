@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+from netlang.document import signs
+from netlang.document.signs import GREEK, SUBSCRIPTS, SUPERSCRIPTS
+
 _TEX = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
     **{c: f"{{{c}}}" for c in "[]*-`'"},  # kept from ligatures, and from the \\ before them
@@ -14,34 +17,11 @@ _TEX = {
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
 }
-_MATHS = {
-    "−": "-",
-    "±": r"\pm",
-    "·": r"\cdot",
-    "×": r"\times",
-    "≈": r"\approx",
-    "≤": r"\le",
-    "≥": r"\ge",
-    "≠": r"\ne",
-    "→": r"\to",
-    "∑": r"\Sigma",
-    "∂": r"\partial",
-    "∞": r"\infty",
-    "∧": r"\wedge",
-    "∨": r"\vee",
-    "⊕": r"\oplus",
-    "⊙": r"\odot",
-    "←": r"\leftarrow",
-    "′": r"{}'",
-    "⋮": r"\vdots",
-    "⋯": r"\cdots",
-    "…": r"\ldots",
-    "ŷ": r"\hat{y}",
-}
 LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
-ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+ACCENTS = signs.ACCENTS
+_MARKS = "[\u0300-\u036f\u20d7]"
+_PIECE = f"(?s)[{SUBSCRIPTS}]+[{SUPERSCRIPTS}]*|[{SUPERSCRIPTS}]+[{SUBSCRIPTS}]*|.{_MARKS}{{0,3}}"
 
 
 def markdown(text: str) -> str:
@@ -61,39 +41,70 @@ def csv(text: str) -> str:
 
 def maths_command(character: str) -> str | None:
     """How TeX's maths mode spells a sign that pdflatex cannot take as it is."""
-    if character in _GREEK:
-        name = unicodedata.name(character).split()[-1].replace("LAMDA", "LAMBDA")
-        return "\\" + (name.title() if character.isupper() else name.lower())
-    return _MATHS.get(character)
+    return signs.MATHS.get(character)
 
 
 def tex_scripts(text: str) -> str:
     """Lowered and raised letters as TeX's maths has them: `u₀⁽²⁾` is `u_{0}^{(2)}`."""
 
     def script(run: re.Match[str]) -> str:
-        letters = unicodedata.normalize("NFKC", run[0]).replace("−", "-")
-        return ("_" if run[0][0] in LOW else "^") + f"{{{letters}}}"
+        letters = tex_signs(unicodedata.normalize("NFKC", run[0])).strip()
+        return ("_" if run[0][0] in SUBSCRIPTS else "^") + f"{{{letters}}}"
 
-    return re.sub(f"[{LOW}]+|[{HIGH}]+", script, text)
+    return re.sub(f"[{SUBSCRIPTS}]+|[{SUPERSCRIPTS}]+", script, text)
+
+
+def tex_signs(maths: str) -> str:
+    """With signs and accents as commands: `θ̂` is `\\hat{\\theta }`."""
+
+    def sign(found: re.Match[str]) -> str:
+        letter, *marks = found[0]
+        if letter not in signs.MATHS:
+            letter, *marks = unicodedata.normalize("NFD", found[0])
+        if not signs.MATHS_ACCENTS.keys() >= set(marks):
+            return found[0]
+        spelt = signs.MATHS.get(letter, letter)
+        if re.fullmatch(r"\\\w+", spelt):
+            spelt += " "
+        for mark in marks:
+            spelt = f"\\{signs.MATHS_ACCENTS[mark]}{{{spelt}}}"
+        return spelt
+
+    return re.sub(f".{_MARKS}{{0,3}}", sign, maths)
 
 
 def tex(text: str) -> str:
     """For TeX's text mode."""
-    return re.sub(f"(?s)[{LOW}]+[{HIGH}]*|[{HIGH}]+[{LOW}]*|.", _tex_piece, text)
+    return re.sub(_PIECE, _tex_piece, unicodedata.normalize("NFC", text))
 
 
 def _tex_piece(found: re.Match[str]) -> str:
     piece = found[0]
-    if piece[0] in LOW + HIGH:
+    if piece[0] in SUBSCRIPTS + SUPERSCRIPTS:
         return f"\\ensuremath{{{{}}{tex_scripts(piece)}}}"
-    command = maths_command(piece)
-    return f"\\ensuremath{{{command}}}" if command else _TEX.get(piece, piece)
+    if command := maths_command(piece):
+        return f"\\ensuremath{{{command}}}"
+    if piece in signs.IN_PDFLATEX:
+        return _TEX.get(piece, piece)
+    letter, *marks = unicodedata.normalize("NFD", piece)
+    around = found.string[max(found.start() - 1, 0) : found.end() + 1].replace(piece, "")
+    is_in_a_word = letter.isascii() and re.search("[A-Za-z]", around)
+    if is_in_a_word and letter.isalpha() and len(marks) == 1 and marks[0] in signs.TEXT_ACCENTS:
+        return f"\\{signs.TEXT_ACCENTS[marks[0]]}{{{letter}}}"
+    if letter.isalnum() and tex_signs(piece).isascii():
+        return f"\\ensuremath{{{tex_signs(piece)}}}"
+    return _TEX.get(piece[0], piece[0]) + piece[1:]
+
+
+def unset(source: str) -> list[str]:
+    """The letters of some TeX that would stop pdflatex."""
+    return sorted(set(source) - signs.IN_PDFLATEX)
 
 
 def subscripted(name: str) -> tuple[str, str] | None:
     """`x1` as (x, 1), `h2_3` as (h, 2,3) and `y` as (y, nothing). Longer names are words."""
     match = re.fullmatch(r"([^\W\d_])_?([0-9]+(?:_[0-9]+)*)?", name)
-    if match and not name.endswith("_") and (match[1].isascii() or match[1] in _GREEK + "ŷ"):
+    if match and not name.endswith("_") and (match[1].isascii() or match[1] in GREEK + "ŷ"):
         return match[1], (match[2] or "").replace("_", ",")
     return None
 
@@ -120,4 +131,4 @@ def tex_index(index: str) -> str:
 
 def greek(command: str) -> str | None:
     """The letter that a TeX command such as `\\alpha` stands for."""
-    return next((letter for letter in _GREEK if maths_command(letter) == command), None)
+    return next((letter for letter in GREEK if maths_command(letter) == command), None)

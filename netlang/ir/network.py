@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from netlang.errors import Span, error, listing
 from netlang.ir.expectations import Expectation
+from netlang.ir.labels import one_line
 from netlang.ir.quoting import of_number
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Function, names_in
@@ -37,6 +38,11 @@ class Look(NamedTuple):
     color: str | None = None
     heading: str | None = None  # of the node's column in the data, where the label is another
     classes: tuple[str, ...] | None = None  # an output is on for the last, and off for the other
+
+    @property
+    def words(self) -> str | None:
+        """The label on one line, as tables and traces show it."""
+        return self.label and one_line(self.label)
 
 
 class Input(NamedTuple):
@@ -161,14 +167,14 @@ class Network:
         """The name of the node that has this name, or else this label."""
         if word in self.index:
             return word
-        names = self._labelled.get(word, [])
+        names = self._labelled.get(one_line(word), [])
         if len(names) > 1:
             raise error(f"'{word}' is the label of {listing(names)}", hint="give one by its name")
         return names[0] if names else None
 
     def called(self, name: str) -> str:
         """What heads a node's values: its label, if that is plain text and means no other node."""
-        label = self.node(name).look.label
+        label = self.node(name).look.words
         if not label or "$" in label or label in self.index or len(self._labelled[label]) > 1:
             return name
         return label
@@ -177,8 +183,8 @@ class Network:
     def _labelled(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
         for node in self.inputs + self.neurons:
-            if node.look.label:
-                names.setdefault(node.look.label, []).append(node.name)
+            if node.look.words:
+                names.setdefault(node.look.words, []).append(node.name)
         return names
 
     def neuron(self, name: str) -> Neuron:

@@ -9,6 +9,7 @@ from typing import Any, cast
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.errors import NetlangError, Source, error, one_of
+from netlang.ir import labels
 from netlang.ir.network import Symbol, Value
 from netlang.ir.quoting import QUOTED, unquoted
 from netlang.read.net import Written, layer_name, listed, parse, single, transposed
@@ -78,7 +79,7 @@ class _Reader:
 
     def _section(self, word: str, key: Node, value: Node) -> Iterator[st.Statement]:
         if word == "title":
-            yield st.Title(_text(value), value.span)
+            yield st.Title(_label(value), value.span)
         elif word in ("inputs", "outputs"):
             yield st.Declare(st.Name(word[:-1], key.span), _set(value))
         elif word == "defaults":
@@ -200,11 +201,18 @@ def _member(node: Node) -> st.Name | st.Range:
 
 
 def _setting(attribute: str, node: Node) -> st.Setting:
+    if attribute == "label":
+        return _label(node)
     if attribute in st.TEXT_ATTRIBUTES:
         return _text(node)
     if attribute == "classes":
         return [_class(item) for item in _items(node)]
     return _written(node).value
+
+
+def _label(node: Node) -> str:
+    lines = _of_kind(node, "scalar").text.rstrip("\n").splitlines()
+    return labels.typed(lines) if len(lines) > 1 else _text(node)
 
 
 def _class(node: Node) -> Value:

@@ -92,7 +92,7 @@ def _classes(network: Network) -> list[str]:
         return list(pair) if len(pair) == 2 else []
     headings = {output.look.heading for output in outputs}
     if network.outputs in network.softmax_groups or (len(headings) == 1 and None not in headings):
-        return [(n.look.classes or [n.look.label or n.name])[-1] for n in outputs]
+        return [(n.look.classes or [n.look.words or n.name])[-1] for n in outputs]
     return []
 
 

@@ -81,7 +81,7 @@ class Symbols:
     @cached_property
     def _labelled(self) -> dict[str, Expression]:
         network, write = self._network, Unicode().write
-        labels = {node.name: node.look.label for node in network.inputs + network.neurons}
+        labels = {node.name: node.look.words for node in network.inputs + network.neurons}
         found = {name: _read(label) for name, label in labels.items() if label}
         uses = Counter(write(found.get(name) or Variable(name)) for name in labels)
         uses.update(write(Variable(name)) for name in network.symbols)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from netlang.builder.statements import LOWERED
 from netlang.colors import rgb
+from netlang.ir import labels
 
 Attributes = dict[str, str]
 
@@ -44,13 +45,13 @@ def shown_name(name: str) -> str:
     return name[0] + name[1:].translate(LOWERED) if re.fullmatch(r"[^\W\d][0-9]+", name) else name
 
 
-def shown_label(label: str) -> str:
+def shown_label(label: str, between: str = " ") -> str:
     """Graphviz sets no TeX, so each formula that Unicode can spell is spelt so."""
-    return re.sub(r"\$([^$\s](?:[^$]*[^$\s])?)\$(?![0-9])", _in_unicode, label)
+    return between.join(re.sub(labels.MATHS, _in_unicode, line) for line in labels.lines(label))
 
 
 def _in_unicode(formula: re.Match[str]) -> str:
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), formula[1])
+    text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), formula[0][1:-1])
     text = re.sub(r"\\hat ?\{?(\w)\}?", "\\1\u0302", text)
     text = re.sub(r"([_^])(?:\{([^{}]*)\}|(\w))", _script, text)
     return formula[0] if "\\" in text else unicodedata.normalize("NFC", text)

@@ -12,7 +12,7 @@ def look(look: Look, name: str | None = None) -> Attributes:
     """Where a label or a colour cannot be shown as it was typed, the typed one stands beside it."""
     attributes = {} if name is None else {"label": shown_name(name)}
     if look.label is not None:
-        attributes["label"] = shown_label(look.label)
+        attributes["label"] = shown_label(look.label, "\n")
         is_like_a_name = name is None or plain_name(attributes["label"]) == name
         if is_like_a_name or attributes["label"] != look.label:
             attributes["text"] = look.label

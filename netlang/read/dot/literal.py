@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from netlang.builder import statements as st
 from netlang.errors import Diagnostic, Span, error
+from netlang.ir.labels import typed
 from netlang.ir.network import Symbol, Value, negate
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
@@ -94,9 +95,9 @@ class _Reader:
                 f"in this graph, '{keys[0]}' has no default", node.inherited[keys[0]].span, hint
             )
         if label := own.get("label"):
-            first, *lines = _lines(label, node.id.text)
-            yield from _label(own, self.nodes[node.id.text].text, first)
-            for line in map(str.strip, lines):
+            lines, height = _lines(label, node.id.text), _height(own)
+            yield from _label(own, self.nodes[node.id.text].text, lines[:height])
+            for line in map(str.strip, lines[height:]):
                 if _says_something(line) and node.id.text not in self.into_formulas:
                     yield from self._line(line, label.span)
         yield from _color(own)
@@ -112,7 +113,8 @@ class _Reader:
         for id, sources in self.into_formulas.items():
             label, words = self.graph.nodes[id].own.get("label"), []
             span = label.span if label else self.graph.nodes[id].id.span
-            for line in map(str.strip, _lines(label, id)[1:] if label else []):
+            height = _height(self.graph.nodes[id].own)
+            for line in map(str.strip, _lines(label, id)[height:] if label else []):
                 if formulas.NAMED_NUMBER.fullmatch(line):
                     self._number(line, span)
                 elif _says_something(line):
@@ -182,9 +184,9 @@ class _Reader:
         label = edge_label(edge.settings)
         words, look = " ".join(_lines(label)) if label else "", []
         if "text" in edge.own:
-            typed = unescaped(edge.own["text"].text)
-            if found := re.fullmatch(rf" *{re.escape(shown_label(typed))}(?: *=(.*))?", words):
-                words, look = found[1] or "", [attribute("label", typed, edge.span)]
+            source = unescaped(edge.own["text"].text)
+            if found := re.fullmatch(rf" *{re.escape(shown_label(source))}(?: *=(.*))?", words):
+                words, look = found[1] or "", [attribute("label", source, edge.span)]
         if label is None or not words.strip():
             return None, look
         return self._number(words, label.span), look
@@ -223,15 +225,21 @@ def _lines(label: Id, node: str = "") -> list[str]:
     return unescaped(label.text, unescaped(node)).split("\n")
 
 
-def _label(own: Settings, name: str, shown: str | None = None) -> Iterator[st.Attribute]:
+def _height(own: Settings) -> int:
+    """How many lines of a node's label are the author's own."""
+    return shown_label(unescaped(own["text"].text), "\n").count("\n") + 1 if "text" in own else 1
+
+
+def _label(own: Settings, name: str, lines: list[str] | None = None) -> Iterator[st.Attribute]:
     """What is shown decides. `text` only tells how that was typed."""
     if "label" not in own:
         return
-    shown = " ".join(_lines(own["label"])) if shown is None else shown
-    if "text" in own and shown_label(unescaped(own["text"].text)) == shown:
+    lines = lines or _lines(own["label"])
+    shown = "\n".join(lines)
+    if "text" in own and shown_label(unescaped(own["text"].text), "\n") == shown:
         yield attribute("label", unescaped(own["text"].text), own["text"].span)
     elif st.plain_name(shown) != name:
-        yield attribute("label", shown, own["label"].span)
+        yield attribute("label", typed(lines), own["label"].span)
 
 
 def _color(own: Settings) -> Iterator[st.Attribute]:
