@@ -97,13 +97,17 @@ class Brackets(PostLex):
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         opened: list[str] = []
+        previous = ""
         for token in stream:
             if token.type in ("LPAREN", "LSQUARE"):
                 opened.append(token.type)
                 limits.NESTING.check(len(opened), span_of(token))
+                if token.type == "LPAREN" and previous in ("NUMBER", "RAISED", "RPAREN"):
+                    token.type = "FACTOR_PAREN"
             elif token.type in ("RPAREN", "RSQUARE"):
                 del opened[-1:]
             elif token.type == "EQUALS" and opened[-1:] == ["LPAREN"]:
                 token.type = "COMPARE"  # as in if(x = 0, …), where it can mean nothing else
             if not (opened and token.type == "_NL"):
+                previous = token.type
                 yield token

@@ -119,7 +119,7 @@ def _open_bracket(fault: UnexpectedToken) -> Token | None:
     stack = fault.interactive_parser.parser_state.value_stack
     openers: list[Token] = []
     for token in (item for item in stack if isinstance(item, Token)):
-        if token.type in ("LPAREN", "LSQUARE", "LBRACE"):
+        if token.type in ("LPAREN", "FACTOR_PAREN", "LSQUARE", "LBRACE"):
             openers.append(token)
         elif token.type in ("RPAREN", "RSQUARE", "RBRACE"):
             del openers[-1:]
