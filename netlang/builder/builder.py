@@ -51,7 +51,7 @@ def assemble(
         title=titles[0].text if titles else None,
         generic=tuple(sorted(draft.sets.generic)),
         functions=tuple(draft.nodes.functions.own.values()),
-        places=draft.sets.places,
+        places=draft.sets.places | draft.equations.places,
         equations=frozenset(draft.equations.places),
     )
     return replace(network, expectations=expectations(draft.definition, network, findings))

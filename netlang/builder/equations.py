@@ -1,6 +1,9 @@
 """Equations: each becomes the statements of an ordinary neuron, or else a formula node."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
 from netlang.builder import statements as st
@@ -21,6 +24,16 @@ class WeightedSum(NamedTuple):
     bias: Value  # None if there is none
 
 
+class Node(NamedTuple):
+    """One node's equation, checked. Whether it is a neuron can depend on the other equations."""
+
+    name: str
+    total: Formula
+    equation: st.Equation
+    activation: str | None
+    weighted: WeightedSum | None
+
+
 class Equations:
     def __init__(
         self, definition: st.Definition, sets: Sets, functions: Functions, findings: Findings
@@ -29,7 +42,7 @@ class Equations:
         self.functions, self.findings = functions, findings
         self.places: dict[str, Span | None] = {}  # of each node's equation
         self.formulas: dict[str, Formula] = {}
-        self.statements: list[st.Statement] = []
+        self.statements: list[st.Statement | Node] = []
         self.nodes: set[str] = set()
         self.params = {param.name.text for param in definition.every(st.Param)}
         self._activations: dict[str, st.Attribute] = {}  # those that attributes give
@@ -48,7 +61,9 @@ class Equations:
                 self.statements.append(statement)
         self._join_softmax()
         self.findings.raise_errors()  # without its equations, the net's other errors would mislead
-        return self.definition._replace(statements=tuple(self.statements))
+        self.formulas = _formulas([x for x in self.statements if isinstance(x, Node)])
+        spelt = (self._spelt(x) if isinstance(x, Node) else [x] for x in self.statements)
+        return self.definition._replace(statements=tuple(chain.from_iterable(spelt)))
 
     def _survey(self) -> None:
         """An equation may name a node that only a later statement makes."""
@@ -165,23 +180,40 @@ class Equations:
         named = names_in(total)
         if both := next((x for x in named if x in self.nodes and x in self.params), None):
             raise error(f"'{both}' is both a node and a param", span, "rename one of them")
-        settings: st.Settings = {"activation": activation} if activation else {}
-        sources = [x for x in named if x in self.nodes]
-        weights: st.Settings = {"weight": None}
-        weighted = weighted_sum(total, set(sources)) if may_be_neuron else None
+        weighted = weighted_sum(total, self.nodes) if may_be_neuron else None
         if weighted is None:
             self.functions.check_extent(total, span)
-            self.formulas[name] = total
+        self.statements.append(Node(name, total, equation, activation, weighted))
+
+    def _spelt(self, node: Node) -> Iterator[st.Statement]:
+        span, weighted = node.equation.span, node.weighted
+        sources = [x for x in names_in(node.total) if x in self.nodes]
+        settings: st.Settings = {"activation": node.activation} if node.activation else {}
+        weights: st.Settings = {"weight": None}
+        if weighted is None or node.name in self.formulas:
             settings["bias"] = []
         else:
             weights["weight"] = [weighted.weights[source] for source in sources]
             settings["bias"] = [] if weighted.bias is None else weighted.bias
-        target = st.names([name], span)
-        self.statements.append(st.Nodes(target, st.attributes(settings, span), equation.inherits))
+        target = st.names([node.name], span)
+        yield st.Nodes(target, st.attributes(settings, span), node.equation.inherits)
         if sources:
-            chain = st.names(sources, span), target
             row = st.attributes(weights, span)
-            self.statements.append(st.Edges(chain, row, span, inherits=False))
+            yield st.Edges((st.names(sources, span), target), row, span, inherits=False)
+
+
+def _formulas(nodes: list[Node]) -> dict[str, Formula]:
+    """The formula nodes. After z = w·x + b, y = sigmoid(z) is one too, and has no weight."""
+    found = [node for node in nodes if node.weighted is None]
+    followers = defaultdict(list)
+    for node in nodes:
+        unsigned = without_minus(node.total)
+        bare = node.total if unsigned is None else unsigned
+        if node.weighted is not None and isinstance(bare, Variable):
+            followers[bare.name].append(node)
+    for node in found:  # which grows as it is read
+        found += followers[node.name]
+    return {node.name: node.total for node in found}
 
 
 def _missing(name: str) -> tuple[str, str]:

@@ -23,6 +23,10 @@ def is_equation(neuron: Neuron, network: Network) -> bool:
     """Whether it needs an equation, or was written as one that can still say all about it."""
     if neuron.formula is not None:
         return True
+    if not neuron.has_bias and neuron.weights in ((1,), (-1,)):
+        (source,) = neuron.sources
+        if network.is_neuron(source) and network.neuron(source).formula is not None:
+            return False  # `sigmoid(q)` would be read as a formula node, and lose its weight
     values = (neuron.bias, *neuron.weights)
     has_terms = neuron.has_bias or bool(neuron.sources)
     return neuron.name in network.equations and has_terms and None not in values
