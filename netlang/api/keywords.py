@@ -32,14 +32,16 @@ class keywords(Generic[Keywords, Record]):
     ) -> Callable[Concatenate[A, B, Keywords], Result]: ...
     def __call__(self, function: Any) -> Any:
         declared = self._record.offered_in("python")
+        leading = function.__code__.co_varnames[: function.__code__.co_argcount - 1]
 
         @wraps(function)
         def checking(*arguments: Any, **given: Any) -> Any:
+            if len(arguments) > len(leading) and "input" in declared and "input" not in given:
+                arguments, given["input"] = arguments[:-1], arguments[-1]  # as `run` takes its row
             others = {name: value for name, value in given.items() if name not in declared}
             return function(*arguments, **others, options=self._record.among(given))
 
-        code, lines = function.__code__, [cleandoc(function.__doc__ or ""), ""]
-        leading = code.co_varnames[: code.co_argcount - 1]
+        lines = [cleandoc(function.__doc__ or ""), ""]
         parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in leading]
         for name, option in declared.items():
             parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=option.default))

@@ -160,7 +160,8 @@ def backward_calls(
 ) -> list[Call]:
     """They turn `delta` from ∂E/∂a into ∂E/∂z. `z` is read only if the derivative names it."""
     if not is_softmax:
-        chained = Variable("δ") if activation.prime == 1 else Variable("δ") * activation.prime
+        prime = activation.usual_prime
+        chained = Variable("δ") if prime == 1 else Variable("δ") * prime
         return formula_calls(chained, {"z": z, "a": a, "δ": delta}, delta)
     shares, mean = np.empty_like(a), np.empty(a.shape[1:])
     return [  # a · (δ − Σ δ·a)

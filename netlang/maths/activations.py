@@ -25,6 +25,7 @@ class Activation:
     slope: Number | None = None  # below 0; above 0 a ramp passes its sum on unchanged
     curve: Formula = z
     derivative: Formula | None = None  # in z and a, if that is neater than what the rules give
+    far_out: Formula | None = None  # the derivative where `derivative` would cancel its digits
     is_smooth: bool = False  # its curve has pieces, but they meet with one slope
     off: int = 0  # the output that stands for false; true is always 1
     squashes: bool = False  # it only nears `off` and 1, so it counts as on or off by the nearer
@@ -47,13 +48,21 @@ class Activation:
             return Function(self.name, ("z",), apply("max", z, 0), derivative=z > 0)
         if self.slope is not None and self.slope != 1:
             return Function(self.name, ("z",), if_(z > 0, z, self.slope * z))
-        return Function(self.name, ("z",), self.curve, self.derivative, self.is_smooth)
+        slope = self.derivative
+        if slope is not None and self.far_out is not None:
+            slope = if_(apply("abs", z) < 5, slope, self.far_out)
+        return Function(self.name, ("z",), self.curve, slope, self.is_smooth)
 
     @cached_property
     def prime(self) -> Formula:
         """Its derivative, as a formula in z and a."""
         known = self.function.derivative
         return derivative(self.function.body, "z") if known is None else known
+
+    @property
+    def usual_prime(self) -> Formula:
+        """The same as books write it, for showing, and for training at speed."""
+        return self.prime if self.derivative is None else self.derivative
 
     def __hash__(self) -> int:
         return hash(self.name)  # neurons are grouped by it, and a formula is slow to hash
@@ -64,6 +73,12 @@ class Activation:
 
 def _clipped(lowest: int) -> Formula:
     return apply("min", apply("max", z, lowest), 1)
+
+
+def _bell(total: Formula) -> Formula:
+    """The slope of the sigmoid, with no subtraction and no overflow."""
+    small = exp(-apply("abs", total))
+    return small / (1 + small) ** 2
 
 
 _LOGISTIC = 1 / (1 + exp(-z))
@@ -77,8 +92,17 @@ ACTIVATIONS = {
         Activation("sign", levels=(-1, -1, 1), off=-1),
         Activation("sign_ge", levels=(-1, 1, 1), off=-1),
         Activation("signum", levels=(-1, 0, 1), off=-1),
-        Activation("sigmoid", curve=_LOGISTIC, derivative=a * (1 - a), squashes=True),
-        Activation("tanh", curve=apply("tanh", z), derivative=1 - a**2, off=-1, squashes=True),
+        Activation(
+            "sigmoid", curve=_LOGISTIC, derivative=a * (1 - a), far_out=_bell(z), squashes=True
+        ),
+        Activation(
+            "tanh",
+            curve=apply("tanh", z),
+            derivative=1 - a**2,
+            far_out=4 * _bell(2 * z),
+            off=-1,
+            squashes=True,
+        ),
         Activation("relu", slope=0),
         Activation("leaky_relu", slope=Decimal("0.01")),
         Activation("linear", slope=1),
@@ -92,7 +116,7 @@ ACTIVATIONS = {
             is_smooth=True,
         ),
         Activation(
-            "elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, a + 1), is_smooth=True
+            "elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, exp(z)), is_smooth=True
         ),
         Activation("gelu", curve=z * (1 + apply("erf", z / apply("sqrt", 2))) / 2),
         Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a)),

@@ -13,7 +13,7 @@ from netlang.maths.formula import (
     is_truth,
     substituted,
 )
-from netlang.maths.primitives import HALF, PRIMITIVES, evaluate, if_
+from netlang.maths.primitives import PRIMITIVES, evaluate, if_
 from netlang.maths.simplify import simplified
 
 RESULT = "a"  # what a function's `derivative` calls the function's own value
@@ -65,7 +65,7 @@ def _share(extreme: Operation, position: int) -> Formula:
         return winners[position] / apply("+", *winners)
     other = extreme.operands[1 - position]
     wins = apply(">" if extreme.operator == "max" else "<", own, other)
-    return if_(wins, 1, if_(apply("==", own, other), HALF, 0))
+    return wins + apply("==", own, other) / 2
 
 
 @lru_cache(maxsize=256)

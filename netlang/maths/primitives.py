@@ -49,6 +49,8 @@ def _gate(rule: Callable[[list[bool]], int]) -> Primitive:
     return Primitive(lambda *values: int(rule([value > 0 for value in values])))
 
 
+_SIGNUM = Function("signum", ("x",), if_(x > 0, 1, if_(x < 0, -1, 0)))
+
 PRIMITIVES = {
     # These take any number of operands, so calculus.py has their rules, and that of `if`.
     "+": Primitive(arithmetic.add),
@@ -59,7 +61,7 @@ PRIMITIVES = {
     "/": Primitive(arithmetic.divide, (1 / y, -(x / y**2))),
     "^": Primitive(arithmetic.power, (y * x ** (y - 1), x**y * log(x))),
     "mod": Primitive(arithmetic.modulo, (1, (apply("mod", x, y) - x) / y)),
-    "abs": Primitive(abs, (if_(x > 0, 1, if_(x < 0, -1, 0)),)),
+    "abs": Primitive(abs, (_SIGNUM(x),)),
     "exp": Primitive(arithmetic.exp, (exp(x),)),
     "log": Primitive(arithmetic.log, (1 / x,)),
     "sqrt": Primitive(arithmetic.sqrt, (1 / (2 * apply("sqrt", x)),)),

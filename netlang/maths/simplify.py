@@ -7,7 +7,7 @@ from fractions import Fraction
 from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real, real
 from netlang.maths.formula import Expression, Formula, Operation, apply, minus
-from netlang.maths.numbers import simplest
+from netlang.maths.numbers import Number, simplest
 
 
 def simplified(formula: Formula) -> Formula:
@@ -27,6 +27,10 @@ def simplified(formula: Formula) -> Formula:
             return 1
         case (("/" | "^"), (first, 1)):
             return first
+        case "/", (top, bottom) if (
+            isinstance(top, Number) and isinstance(bottom, Number) and bottom
+        ):
+            return simplest(Fraction(top) / Fraction(bottom))
         case "if", (_, then, otherwise) if then == otherwise:
             return then
     return replace(formula, operands=operands)

@@ -35,9 +35,12 @@ def loss_formula(text: str, own: Iterable[Function] = ()) -> Formula:
     """A loss such as `(t - o)^2`, in the variables t and o. It may call a net's `own` functions."""
 
     def missing(name: str) -> tuple[str, str]:
-        hint = 'write squared, cross-entropy, or a formula in t (target) and o (output): "(t - o)^2"'
+        hint = (
+            'write squared, cross-entropy, or a formula in t (target) and o (output): "(t - o)^2"'
+        )
         return f"a loss knows nothing called '{name}'", hint
 
+    text = re.sub(r"^\s*½", "(1/2)", text)  # as the working prints the squared loss
     term: st.Term = option(text, "formula", spelt("loss"))
     functions = Functions(own)
     formula = Scope(functions, ("t", "o"), missing).one(term.formula)

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from netlang.document.notation import ONE_HALF, Partial, primed, total
 from netlang.document.tree import Equation
+from netlang.errors import NetlangError
 from netlang.interpreter.backward import Gradient, slopes
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss, o, slope_of, t, term_of
 from netlang.interpreter.question import Answer, Question
 from netlang.ir.network import Neuron, Parameter, Slot, parameter_in
 from netlang.maths.calculus import RESULT, derivative, prime
 from netlang.maths.formula import Formula, Operation, apply, is_truth, minus, parts, substituted
+from netlang.maths.numbers import exact
 from netlang.maths.primitives import HALF, evaluate
 from netlang.maths.simplify import simplified
 from netlang.report.scalars import Quantity, in_symbols, replaced, worked
@@ -70,7 +74,7 @@ class ChainRule:
 
     def _local(self, neuron: Neuron, name: str) -> Formula:
         assert neuron.formula is not None
-        return self.working.over_quantities(derivative(neuron.formula, name))
+        return _untied(self.working.over_quantities(derivative(neuron.formula, name)))
 
     # The lines
 
@@ -220,7 +224,7 @@ class ChainRule:
         loss = self._question.loss
         if name not in self._question.nodes:
             return []
-        return [1 if loss is None else self._at_output(slope_of(loss), name)]
+        return [1 if loss is None else _untied(self._at_output(slope_of(loss), name))]
 
     def _prime(self, neuron: Neuron) -> Formula:
         """f′(z): its formula, unless that has cases, as relu's does."""
@@ -228,7 +232,7 @@ class ChainRule:
         kind = neuron.activation
         if kind is None:
             return primed("f", z)
-        pieces = list(parts(kind.prime))
+        pieces = list(parts(kind.usual_prime))
         if any(map(is_truth, pieces)) or len(pieces) > LONGEST_EXPANSION:
             symbol = in_symbols(prime(kind.function)(z))
             if self._answer is None:
@@ -236,7 +240,7 @@ class ChainRule:
             evaluation = self._answer.evaluation
             known = {"z": evaluation.sums[neuron.name], RESULT: evaluation.values[neuron.name]}
             return Quantity(symbol, evaluate(kind.prime, known))
-        return substituted(kind.prime, {"z": z, RESULT: value})
+        return substituted(kind.usual_prime, {"z": z, RESULT: value})
 
     def _at_output(self, formula: Formula, name: str) -> Formula:
         return substituted(formula, {"o": self.working.node(name), "t": self.target(name)})
@@ -258,6 +262,23 @@ class ChainRule:
 
 def loss_term(loss: Loss, neuron: Neuron) -> Formula:
     return Quantity(ONE_HALF, HALF) * (t - o) ** 2 if loss == SQUARED else term_of(loss, neuron)
+
+
+def _untied(slope: Formula) -> Formula:
+    """The slope of max(a, b) is (a > b) + (a = b)/2. Where a ≠ b, the second term is left out."""
+    if not isinstance(slope, Operation):
+        return slope
+    kept = [_untied(x) for x in slope.operands if slope.operator != "+" or not _is_idle_tie(x)]
+    return total(kept) if slope.operator == "+" else replace(slope, operands=tuple(kept))
+
+
+def _is_idle_tie(term: Formula) -> bool:
+    match term:
+        case Operation("/", (Operation("=="), 2)):
+            if all(x.value is not None for x in parts(term) if isinstance(x, Quantity)):
+                with suppress(NetlangError):  # in a branch of `if` that is not taken
+                    return evaluate(replaced(term, lambda x: exact(x.value)), {}) == 0
+    return False
 
 
 def _times(*factors: Formula) -> Formula:

@@ -182,14 +182,14 @@ class _Backpropagation:
         name = layer.activation.name if layer.activation else UNKNOWN
         slope, formula = NamedMatrix(primed(name, z.symbol)), None
         if layer.activation is not None:
-            prime = layer.activation.prime
+            prime, usual = layer.activation.prime, layer.activation.usual_prime
             pairs = zip(z.rows, a.rows, strict=True)
             slope = replace(
                 slope, rows=[[evaluate(prime, {"z": x, "a": y})] for (x,), (y,) in pairs]
             )
-            pieces = list(parts(prime))
+            pieces = list(parts(usual))
             if len(pieces) <= MOST_PARTS and not any(map(_is_choice, pieces)):
-                formula = _entry_by_entry(prime, {"z": z, "a": a})
+                formula = _entry_by_entry(usual, {"z": z, "a": a})
 
         delta, product = self._delta(layer), _times(incoming, slope)
         if self._answer is None:

@@ -11,7 +11,7 @@ from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
 from netlang.maths.arithmetic import is_finite
-from netlang.maths.formula import Expression, Formula, Operation, parts
+from netlang.maths.formula import Expression, Formula, Operation, apply, is_truth, parts
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
 
@@ -83,4 +83,10 @@ def worked(left: Quantity, *forms: Formula, digits: int) -> Equation:
         steps.append((relation(left.value, digits), result))
     sides = [left.symbol, *(side for _, side in steps)]
     pairs = zip(sides, steps, strict=False)
-    return Equation(left.symbol, [step for before, step in pairs if step[1] != before])
+    kept = [(sign, _apart(side)) for before, (sign, side) in pairs if side != before]
+    return Equation(left.symbol, kept)
+
+
+def _apart(side: Formula) -> Formula:
+    """In brackets, if it would run into the signs around it, as y = x > 2 = 0 does."""
+    return apply(",", side) if is_truth(side) else side
