@@ -24,13 +24,10 @@ COMMANDS = frozenset(
 _SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
 _SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u20d7",
-        "`´ˆ˜¯˘˙¨˚ˇ→",
-        strict=True,
-    )
-)
+_ACCENTS = {
+    "\u0300": "`", "\u0301": "´", "\u0302": "ˆ", "\u0303": "˜", "\u0304": "¯", "\u0306": "˘",
+    "\u0307": "˙", "\u0308": "¨", "\u030a": "˚", "\u030c": "ˇ", "\u20d7": "→",
+}  # fmt: skip
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _SCRIPT = re.compile(rf"'|[_^] *(?:{_GROUP}|\\[A-Za-z]+ *(?:{_GROUP})?|[^{{}}\\])")
 _DPI = 72 * 16  # large, so that hinting moves nothing

@@ -8,13 +8,10 @@ MATHS_ACCENTS = ACCENTS | {
     "\u0300": "grave", "\u0301": "acute", "\u0305": "bar", "\u0306": "breve", "\u0308": "ddot",
     "\u030a": "mathring", "\u030c": "check", "\u20d7": "vec",
 }  # fmt: skip
-TEXT_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0323",
-        "`'^~=u.\"rvd",
-        strict=True,
-    )
-)
+TEXT_ACCENTS = {
+    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
+    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030c": "v", "\u0323": "d",
+}  # fmt: skip
 
 _COMMANDS = """
     ±pm ∓mp ·cdot ⋅cdot ∙bullet ×times ÷div ∗ast ⋆star ∘circ ⊕oplus ⊖ominus ⊗otimes ⊘oslash ⊙odot
