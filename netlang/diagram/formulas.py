@@ -30,14 +30,17 @@ def of(network: Network) -> dict[str, Formula]:
     """All that each formula node computes. Among such nodes, `e = exp(q)` is drawn as one too."""
     if all(neuron.formula is None for neuron in network.neurons):
         return {}
-    drawn = (n for n in network.neurons if n.formula is not None or _only_applies(n))
+    drawn = (n for n in network.neurons if n.formula is not None or _only_applies(n, network))
     right_side = equations.AsWritten(network).right_side
     return {neuron.name: right_side(neuron) for neuron in drawn}
 
 
-def _only_applies(neuron: Neuron) -> bool:
+def _only_applies(neuron: Neuron, network: Network) -> bool:
     """Whether it passes one source through its activation, and does no more."""
     if neuron.activation is None or neuron.activation.name == "linear":
+        return False
+    before = (network.neuron(name) for name in neuron.sources if network.is_neuron(name))
+    if any(source.formula is not None for source in before):  # then its weight was written
         return False
     return neuron.weights == (1,) and not (neuron.has_bias or neuron.softmax or neuron.edge_looks)
 

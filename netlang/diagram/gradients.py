@@ -7,7 +7,6 @@ from netlang.diagram.keys import Key
 from netlang.diagram.typeset import phrase
 from netlang.document.notation import Partial
 from netlang.document.numbers import as_number, brief
-from netlang.document.tree import Inline
 from netlang.errors import Diagnostic
 from netlang.interpreter.backward import Gradient
 from netlang.interpreter.loss import LOSSES
@@ -112,15 +111,15 @@ class Gradients:
         if loss:
             kind = f"{loss.name} loss " if loss.name in LOSSES else "loss "
             value = self._stated(self._of, self.answer.value if self.answer else None)
-            lines.append(_note(Key("loss"), [kind, value]))
-        meanings: list[Inline] = []
+            lines.append(_note(Key("loss"), kind, value))
+        meanings: list[str | Formula] = []
         if has_edges:
             meanings += [", [", Partial(self._of, Variable("w")), "] on edges"]
         if any(has_sum(self._network.neuron(name)) for name in self._behind):
             z, delta = symbols.letter("z", "s", "net"), symbols.letter("δ", "Δ", "delta")
             meanings += [", ", apply("==", delta, Partial(self._of, z)), " for a sum ", z]
-        words = ["gradients of ", self._of, *meanings]
-        return [*lines, _note(Key("footer", is_gradient=True), words)]
+        key = Key("footer", is_gradient=True)
+        return [*lines, _note(key, "gradients of ", self._of, *meanings)]
 
     def _kept(self, number: Parameter, key: Key) -> Key:
         key = key._replace(is_gradient=True)
@@ -143,5 +142,5 @@ class Gradients:
         return apply("==", symbol, self._number(value))
 
 
-def _note(key: Key, words: Inline) -> Phrase:
-    return Phrase(key, phrase(words).set(NOTE))
+def _note(key: Key, *words: str | Formula) -> Phrase:
+    return Phrase(key, phrase(*words).set(NOTE))

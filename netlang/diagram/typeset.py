@@ -9,7 +9,7 @@ from netlang.diagram import text
 from netlang.diagram.measured import Run, Text
 from netlang.document import markup
 from netlang.document.notation import Partial, Tex, Unicode
-from netlang.document.tree import Equation, Inline
+from netlang.document.tree import Equation
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Binding, Notation, Written
 
@@ -64,14 +64,12 @@ class _Lowering(Unicode):
         return f"{super().scripted(base, '', high)}{_LOW}{Unicode().write(low)}{_END}"
 
 
-def phrase(*parts: Inline) -> Piece:
+def phrase(*parts: str | Formula) -> Piece:
     """Words and formulas, one after another."""
     whole = Piece("", "")
     for part in parts:
         if isinstance(part, str):
             whole = whole.then(Piece(part, markup.tex(part)), "")
-        elif isinstance(part, list):
-            whole = whole.then(phrase(*part), "")
         else:
             whole = whole.then(Piece(_Lowering().write(part), f"${InTikz().write(part)}$"), "")
     return whole

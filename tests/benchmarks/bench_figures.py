@@ -19,6 +19,17 @@ def races(folder):
         1.1,
         8,
     )
+    dense([3, 6, 5]).save(small := folder / "small.net")
+    one = "draw", small, "--input", "1,0,1", "-o", folder / "steps.svg"
+    reveal = command(*one, "--reveal")
+    yield race("`draw --reveal`, 12 frames as SVG", "one `draw`", reveal, command(*one), None, 0.5)
+    assert len(list(folder.glob("steps-*.svg"))) == 12
+    dense([2, 1, 1]).save(small)
+    one = "draw", small, "--input", "1,0", "-o", folder / "back.svg"
+    reveal = command(*one, "--grad", "--reveal")
+    work = "`draw --grad --reveal`, 12 frames as SVG"
+    yield race(work, "one `draw`", reveal, command(*one), None, 0.5)
+    assert len(list(folder.glob("back-*.svg"))) == 12
     dense([784, 128, 10]).save(big := folder / "big.net")
     for ending in ("svg", "png"):
         for name, path, goal in (("XOR", SPECS / "xor.net", 3), ("784-128-10", big, 20)):
