@@ -17,6 +17,7 @@ from netlang.options.hosts import hosted_by, spelt
 from netlang.options.reading import ReadOptions
 from netlang.options.solving import ExerciseOptions, SearchOptions
 from netlang.options.teaching import BlockOptions
+from netlang.options.training import TrainOptions
 from netlang.read import formats
 from netlang.read.options import names
 from netlang.report.base import Picture, Report
@@ -171,6 +172,8 @@ class NetBlock:
             raise error(f"a {view} needs a row of inputs", hint=hint)
         if view == "diagram":
             taken = self._for_diagram(taken, is_question)
+        if view == "plot":
+            taken = self._for_plot(taken, is_question)
         report = self._report(view, taken)
         if view == "table":
             limits.SHOWN_ROWS.check(len(report))
@@ -201,6 +204,15 @@ class NetBlock:
                 taken["symbolic"] = True
             if header.asks_for_values and "input" in taken:
                 taken.setdefault("upto", "input")
+        return taken
+
+    def _for_plot(self, taken: dict[str, Any], is_question: bool) -> dict[str, Any]:
+        is_of_weights = taken.get("space") == "weights"
+        if not is_of_weights:  # then these are another view's
+            training = TrainOptions.declared.keys() - DataOptions.declared.keys()
+            taken = {name: taken[name] for name in taken if name not in training}
+        if is_of_weights or (is_question and self._header.asks_for_values):
+            taken.pop("input", None)  # a marked point would give the answer away
         return taken
 
     def _report(self, view: str, taken: dict[str, Any]) -> Any:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, Self
 
 from netlang import files
+from netlang.document import markup
 from netlang.document.printable import Printable
 from netlang.document.tree import Image
-from netlang.errors import Diagnostic, choose, error
+from netlang.errors import Diagnostic, choose, error, listing
 
 ENDINGS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 MOST_DIGITS = 1000
@@ -28,7 +29,22 @@ class Report(Printable):
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
         """The result as UTF-8, a piece at a time, so that a long one never fills the memory."""
-        return self._pieces(self._chosen(format), _checked(digits))
+        format = self._chosen(format)
+        pieces = self._pieces(format, _checked(digits))
+        return self._noting_unset(pieces) if format in ("tex", "latex") else pieces
+
+    def _noting_unset(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        letters: set[str] = set()
+        for piece in pieces:
+            if not piece.isascii():
+                letters.update(markup.unset(piece.decode()))
+            yield piece
+        if letters:
+            message = f"pdflatex cannot set {listing(sorted(letters))} by itself"
+            hint = "load a package for them, or use lualatex with a font that has them"
+            warning = Diagnostic(message, hint=hint, severity="warning")
+            if warning not in self._remarks:
+                self.noting([warning])
 
     def format(self, format: str | None = None, digits: int = 4) -> str:
         return b"".join(self.pieces(format, digits)).decode()

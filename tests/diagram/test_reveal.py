@@ -6,8 +6,8 @@ import re
 
 import pytest
 from conftest import SPECS, needs, typeset, words_of
+from diagram.test_layout import assert_tidy
 from PIL import Image
-from test_layout import assert_tidy
 
 import netlang
 from netlang import NetlangError
@@ -181,7 +181,7 @@ def test_the_working_is_wrapped_to_the_width():
     frames = SOFTMAX.draw(input=[1, -2], target=[0, 1], grad=True, reveal=True, width="8cm").frames
     for scene in (frame.scene for frame in frames):
         assert scene.width == pytest.approx(8 / 2.54 * 72, abs=0.5)
-        assert all(6 <= each.text.size and each.text.width < scene.width for each in scene.labels)
+        assert all(each.text.size >= 6 and each.text.width < scene.width for each in scene.labels)
 
 
 def test_a_reveal_stops_at_upto():
