@@ -1,8 +1,10 @@
 """The style `blocks`: a box for each layer, and its W and b on the arrow that leads into it."""
 
+from functools import reduce
+
 from netlang import limits
 from netlang.diagram import captions, text
-from netlang.diagram.bundles import matrix_name, shared_look, symbol
+from netlang.diagram.bundles import matrix_name, shared_color, symbol
 from netlang.diagram.diagram import NAME, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
@@ -10,7 +12,7 @@ from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, counted, error, listing, note
-from netlang.ir.layers import StackedLayer, stack
+from netlang.ir.layers import stack
 from netlang.ir.network import Network
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
@@ -46,7 +48,7 @@ class Blocks:
             for number, lines in enumerate(captions.headings(self.wording, layered=True))
         ]
         columns, title = [[box] for box in boxes], captions.title(self.wording)
-        gaps = list(map(self._gap, self.layers))
+        gaps = [self._gap(layer.number) for layer in self.layers]
         return Diagram(columns, links, headings, title, footer=[], is_crowded=False, gaps=gaps)
 
     def notes(self) -> list[Diagnostic]:
@@ -107,23 +109,31 @@ class Blocks:
         return f"{size} {'+' if count > 0 else '−'} {abs(count):,}" if count else size
 
     def _arrow(self, start: int, end: int, boxes: list[Node]) -> Link:
-        color = shared_look(self.network, start, end).color
+        color = shared_color(self.network, start, end)
         link = Link(Key("matrix", source=str(start), column=end), boxes[start], boxes[end])
         link.color, link.faded = color, self._is_faded(end)
-        if start < end - 1 and self.options.show_weights != "none":
-            link.label = self._weights(start, end)
+        lines = self._parameters(start, end)
+        if lines and self._is_skipped(end):
+            link.label = reduce(lambda left, right: text.joined(left, ", ", right), lines)
         return link
 
-    def _gap(self, layer: StackedLayer) -> list[Phrase]:
-        end, lines = layer.number, []
-        if self.options.show_weights != "none":
-            lines.append(self._weights(end - 1, end))
-            if layer.has_biases and self.options.show_bias != "none":
-                lines.append(self._shaped(symbol(numbered("b", end), NUMBER), end))
+    def _gap(self, end: int) -> list[Phrase]:
+        lines = [] if self._is_skipped(end) else self._parameters(end - 1, end)
         return [Phrase(Key("matrix", column=end), line) for line in lines]
 
-    def _weights(self, start: int, end: int) -> Text:
-        return self._shaped(matrix_name(self.wording, start, end, NUMBER), end, start)
+    def _is_skipped(self, end: int) -> bool:
+        """Whether several arrows cross the gap before this layer. Each then has its words on it."""
+        later = self.layers[end - 1 :]
+        return any(start < min(end, x.number - 1) for x in later for start in x.links)
+
+    def _parameters(self, start: int, end: int) -> list[Text]:
+        if self.options.show_weights == "none":
+            return []
+        lines = [self._shaped(matrix_name(self.wording, start, end, NUMBER), end, start)]
+        has_biases = self.layers[end - 1].has_biases and self.options.show_bias != "none"
+        if has_biases and start == end - 1:
+            lines.append(self._shaped(symbol(numbered("b", end), NUMBER), end))
+        return lines
 
     def _is_faded(self, number: int) -> bool:
         focus = self.options.focus

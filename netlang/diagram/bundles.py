@@ -1,6 +1,6 @@
 """One label for all the edges from one layer to another, in place of one on each of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from netlang.diagram import text
 from netlang.diagram.diagram import NAME, NOTE, Phrase
@@ -22,17 +22,23 @@ def matrix_name(wording: Wording, start: int, end: int, size: float) -> Text:
     """The author's label for the edges from one column to another, or else W⁽¹⁾ and so on."""
     from netlang.report.matrices import weights_symbol
 
-    label = shared_look(wording.network, start, end).label
+    label = shared_label(wording.network, start, end)
     return wording.label(label, size) if label else symbol(weights_symbol(start, end), size)
 
 
-def shared_look(network: Network, start: int, end: int) -> Look:
-    """The label and the colour that all edges from one column to another have, if they do."""
-    looks = set(_looks(network, start, end))
-    labels, colors = {look.label for look in looks}, {look.color for look in looks}
-    return Look(
-        labels.pop() if len(labels) == 1 else None, colors.pop() if len(colors) == 1 else None
-    )
+def shared_label(network: Network, start: int, end: int) -> str | None:
+    """Where each node of one column feeds each of another, and all under the same label."""
+    sources = set(network.columns[start])
+    for neuron in map(network.neuron, network.columns[end]):
+        if not neuron.edge_looks or neuron.formula is not None or sources - set(neuron.sources):
+            return None
+    labels = {look.label for look in _looks(network, start, end)}
+    return labels.pop() if len(labels) == 1 else None
+
+
+def shared_color(network: Network, start: int, end: int) -> str | None:
+    colors = {look.color for look in _looks(network, start, end)}
+    return colors.pop() if len(colors) == 1 else None
 
 
 def _looks(network: Network, start: int, end: int) -> Iterator[Look]:
@@ -79,21 +85,14 @@ class Bundles:
         return gaps
 
     def _labelled(self) -> Iterator[tuple[int, int]]:
-        """Where each node of one column feeds each of another, under the same label."""
-        for end, names in enumerate(self.network.columns[1:], 1):
-            neurons = list(map(self.network.neuron, names))
-            if not all(neuron.edge_looks and neuron.formula is None for neuron in neurons):
-                continue
-            for start in sorted(set(map(self._column, neurons[0].sources)), reverse=True):
-                is_whole = _is_dense(self.network.columns[start], neurons)
-                if is_whole and shared_look(self.network, start, end).label:
+        """A single edge keeps its label to itself."""
+        columns = self.network.columns
+        for end, names in enumerate(columns[1:], 1):
+            starts = set(map(self._column, self.network.neuron(names[0]).sources))
+            for start in sorted(starts, reverse=True):
+                has_several = len(columns[start]) * len(names) > 1
+                if has_several and shared_label(self.network, start, end):
                     yield start, end
 
     def _column(self, name: str) -> int:
         return self.network.neuron(name).column if self.network.is_neuron(name) else 0
-
-
-def _is_dense(sources: Sequence[str], neurons: Sequence[Neuron]) -> bool:
-    """A single edge keeps its label to itself."""
-    has_several = len(sources) * len(neurons) > 1
-    return has_several and all(set(sources).issubset(neuron.sources) for neuron in neurons)

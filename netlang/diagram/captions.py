@@ -75,7 +75,7 @@ def description(network: Network, diagram: Diagram) -> str:
     sentences = [f"A neural network with {size}."]
     nodes = [node for column in diagram.columns[1:] for node in column]
     if any(node.boxed for node in nodes):
-        sentences += map(_layer_sentence, nodes, diagram.gaps)
+        sentences += (_layer_sentence(box, diagram) for box in nodes if box.boxed)
     elif len(nodes) <= MOST_DESCRIBED:
         for node in nodes:
             if links := [link for link in diagram.links if link.target is node]:
@@ -83,8 +83,10 @@ def description(network: Network, diagram: Diagram) -> str:
     return " ".join(sentences)
 
 
-def _layer_sentence(box: Node, gap: list[Phrase]) -> str:
-    name, *facts = (line.text.source for line in [*box.lines, *gap])
+def _layer_sentence(box: Node, diagram: Diagram) -> str:
+    lines = [line for gap in diagram.gaps for line in gap if line.key.column == box.key.column]
+    lines += [line for link in diagram.links if link.target is box for line in link.phrases]
+    name, *facts = (line.text.source for line in [*box.lines, *lines])
     return f"The layer {name}: {'; '.join(facts)}."
 
 

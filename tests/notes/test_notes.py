@@ -28,13 +28,16 @@ def built(saved, tmp_path):
     return make
 
 
-def test_the_lesson_is_up_to_date(tmp_path, request):
+@pytest.mark.parametrize("name, exercises", [("lesson", 5), ("backpropagation", 4)])
+def test_the_lesson_is_up_to_date(tmp_path, request, name, exercises):
     folder = ROOT / "docs" if request.config.getoption("--accept") else tmp_path
-    assert build(ROOT / "docs/lesson.src.md", folder / "lesson.md", solutions=True, root=ROOT) == []
-    text = (folder / "lesson.md").read_text("utf-8")
-    assert text == (ROOT / "docs/lesson.md").read_text("utf-8") and text.count("**Solution**") == 5
-    for made in (folder / "lesson-figures").glob("*.svg"):
-        kept = ROOT / "docs/lesson-figures" / made.name
+    source, page = ROOT / f"docs/{name}.src.md", folder / f"{name}.md"
+    assert build(source, page, solutions=True, root=ROOT) == []
+    text = page.read_text("utf-8")
+    assert text == (ROOT / "docs" / page.name).read_text("utf-8")
+    assert text.count("**Solution**") == exercises
+    for made in (folder / f"{name}-figures").glob("*.svg"):
+        kept = ROOT / f"docs/{name}-figures" / made.name
         assert is_same_picture(kept.read_text("utf-8"), made.read_text("utf-8"))
 
 
