@@ -41,6 +41,15 @@ def test_the_lesson_is_up_to_date(tmp_path, request, name, exercises):
         assert is_same_picture(kept.read_text("utf-8"), made.read_text("utf-8"))
 
 
+def test_the_numbers_typed_in_the_lesson_are_those_after_its_steps():
+    net = netlang.load(ROOT / "docs/backpropagation.net")
+    typed = re.findall(r"//\| set: (.*)", (ROOT / "docs/backpropagation.src.md").read_text("utf-8"))
+    for numbers, rate in zip(typed, (0.02, 0.1), strict=True):
+        given = {name: float(value) for name, value in re.findall(r"([\w.]+)=([^,]+)", numbers)}
+        updated = net.grad(input=[1, 2], target=1, rate=rate).updated
+        assert given == {name: float(value) for name, value in updated.items()}
+
+
 @pytest.mark.parametrize(
     "coding, end, odd",
     [("utf-8", "\n", b""), ("utf-8", "\r\n", b"\xe9"), ("utf-16-le", "\r\n", b"")],
