@@ -8,6 +8,7 @@ from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording, activation
 from netlang.errors import counted, listing
+from netlang.ir import labels
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 
@@ -17,7 +18,8 @@ MOST_DESCRIBED = 12  # neurons
 
 def title(wording: Wording) -> list[Phrase]:
     words = wording.network.title or ""
-    lines = [words] if text.looks_like_maths(words) else textwrap.wrap(words, TITLE_WIDTH)
+    is_kept = text.looks_like_maths(words) or len(labels.lines(words)) > 1
+    lines = [words] if is_kept else textwrap.wrap(words, TITLE_WIDTH)
     return [Phrase(Key("title"), wording.label(line, TITLE)) for line in lines]
 
 
@@ -37,7 +39,7 @@ def shared_activation(network: Network, names: tuple[str, ...]) -> Activation | 
 def headings(wording: Wording, layered: bool) -> list[list[Text]]:
     """A layer's label stands under each column that it reaches, and its name under its own."""
     network = wording.network
-    labels: list[list[str]] = [[] for _ in network.columns]
+    words: list[list[str]] = [[] for _ in network.columns]
     names = {frozenset(layer.members): layer.name for layer in network.layers}
     for layer in network.layers:
         if layer.look.label is not None:
@@ -45,14 +47,14 @@ def headings(wording: Wording, layered: bool) -> list[list[Text]]:
                 network.neuron(n).column if network.is_neuron(n) else 0 for n in layer.members
             }
             for column in reached:
-                labels[column].append(layer.look.label)
+                words[column].append(layer.look.label)
     found = []
     for i, members in enumerate(network.columns):
         usual = "hidden" if len(network.columns) == 3 else f"hidden {i}"
         name = names.get(frozenset(members), usual)
-        if layered and not labels[i]:
-            labels[i].append(usual if name == f"hidden{i}" else name)
-        found.append([wording.label(line, CAPTION) for line in labels[i] if line])
+        if layered and not words[i]:
+            words[i].append(usual if name == f"hidden{i}" else name)
+        found.append([wording.label(line, CAPTION) for line in words[i] if line])
     return found
 
 

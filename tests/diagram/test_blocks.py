@@ -114,7 +114,7 @@ def test_dot_and_tikz_render(tmp_path):
     assert "W⁽²,⁰⁾: 3 × (n + 1)" in shown.decode() and "features" in shown.decode()
     with pytest.raises(NetlangError, match="leaves out"):
         netlang.loads(source)
-    assert "softmax" in typeset(figure.format("tex"), tmp_path)
+    assert "W(2,0)" in typeset(figure.format("tex"), tmp_path)
 
 
 def test_each_gap_can_carry_its_matrix():
