@@ -92,10 +92,6 @@ class DrawOptions(StyleOptions):
 
     def refuse_conflicts(self) -> None:
         changed = self.changed()
-        for name in OF_GRADIENTS:
-            if name in changed and not self.grad:
-                message = f"{spelt(name).rstrip('=:')} says which gradient to draw"
-                raise error(message, hint=f"add {spelt('grad', True)}")
         for name in ("grad", "reveal"):
             if name in changed and self.style == "blocks":
                 message = f"{spelt(name, True)} needs each neuron, and blocks show only layers"

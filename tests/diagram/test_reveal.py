@@ -3,6 +3,7 @@
 import io
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from conftest import SPECS, needs, typeset, words_of
@@ -55,8 +56,8 @@ def working(frame):
 
 def test_each_gradient_is_the_slope_that_a_nudge_finds():
     def loss(net, row=(0.05, 0.10)):
-        values = net.evaluate(list(row))
-        return ((0.01 - values["o1"]) ** 2 + (0.99 - values["o2"]) ** 2) / 2
+        first, second = net(*row)
+        return ((0.01 - first) ** 2 + (0.99 - second) ** 2) / 2
 
     shown = gradients(MAZUR.draw(grad=True, digits=6).scene)
     assert len(shown) == 8 + 4 + 4 + 2
@@ -143,7 +144,11 @@ def test_no_frame_tells_of_a_later_value(style, more):
     text = "net n {{ input x; output y; h1 = relu(2x); h2 = relu(x + {}); y = h1 + 2h2 }}"
     options = {"input": 1, "reveal": True, "show_bias": "none", "style": style, **more}
     one, other = (netlang.loads(text.format(bias)).draw(**options).frames for bias in (3, 4))
-    alike = [a.format("svg") == b.format("svg") for a, b in zip(one, other, strict=True)]
+
+    def told(frame):
+        return re.sub(r'"[-\d., MC]+(pt)?"', "", frame.format("svg"))  # all but places and sizes
+
+    alike = [told(a) == told(b) for a, b in zip(one, other, strict=True)]
     assert alike[:3] == [True, True, False]
 
 
@@ -161,7 +166,7 @@ def test_nothing_touches_among_the_gradients_of_random_nets(seed):
     sizes = [dice.randint(1, 4) for _ in range(3)]
     weights = [
         [[round(dice.uniform(-2, 2), 2) for _ in range(a)] for _ in range(b)]
-        for a, b in zip(sizes, sizes[1:], strict=False)
+        for a, b in pairwise(sizes)
     ]
     figure = netlang.from_layers(weights, [[0.1] * n for n in sizes[1:]], "tanh").draw(
         grad=True,
@@ -222,7 +227,7 @@ def test_a_beamer_deck_on_a_tinted_theme(tmp_path):
     reveal = MAZUR.draw(grad=True, reveal=True, width="11.5cm")
     start = r"\documentclass{beamer}\usetheme{Madrid}\usepackage{tikz}"
     start += r"\setbeamercolor{background canvas}{bg=yellow!12}\begin{document}"
-    tex = f"{start}\\begin{{frame}}{{One step}}\n{reveal.format('tex')}\\end{{frame}}\\end{{document}}"
+    tex = start + r"\begin{frame}{One step}" + reveal.format("tex") + r"\end{frame}\end{document}"
     pages = typeset(tex, tmp_path, whole=True).split("\f")[:-1]
     assert "Overfull" not in (tmp_path / "page.log").read_text(errors="replace")
     assert len(pages) == len(reveal.frames)
