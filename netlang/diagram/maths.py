@@ -39,7 +39,7 @@ def typeset(formula: str, size: float) -> Text | None:
     formula = _spelt_out(formula)
     if not _is_safe(formula):
         return None
-    source = f"${formula}$"
+    source = "$" + formula.replace(r"\surd", r"\sqrt{\,}") + "$"
     font = FontProperties(family=FAMILY, size=size, math_fontfamily="dejavusans")
     logging.getLogger("matplotlib.mathtext").setLevel(logging.ERROR)
     try:
@@ -59,6 +59,8 @@ def typeset(formula: str, size: float) -> Text | None:
             bold="Bold" in face.style_name,
             family=face.family_name,
         )
+        if (run.family, run.letters) == ("cmsy10", "0"):
+            run = _prime(run)
         runs.append(_free_standing(run) if run.letters in _ACCENTS else run)
     bars = tuple(
         Bar(left + (x + w / 2) * unit, baseline - (y + h / 2) * unit, w * unit, h * unit)
@@ -66,7 +68,12 @@ def typeset(formula: str, size: float) -> Text | None:
     )
     reach = max(baseline + depth, parsed.height * unit - depth - baseline)
     height = max(HEIGHT * size, 2 * reach)
-    return Text(source, source, size, width, height, tuple(runs), bars, True)
+    return Text(source, f"${formula}$", size, width, height, tuple(runs), bars, True)
+
+
+def _prime(run: Run) -> Run:
+    """TeX's font keeps its prime in the place of 0, which is what an SVG would show."""
+    return Run("′", run.x, run.y + 0.55 * run.size, run.size / 0.7, run.width)
 
 
 def _free_standing(accent: Run) -> Run:
