@@ -30,7 +30,7 @@ def handout():
     }
     pages = [START]
     for title, figure in figures.items():
-        pages += [rf"\section{{{title}}}\begin{{center}}", figure.format("tex"), r"\end{center}"]
+        pages += [rf"\section{{{title}}}", figure.format("tex")]
     for title, working in workings.items():
         pages += [rf"\section{{{title}}}", working.format("latex")]
     return "\n".join([*pages, r"\end{document}"])
