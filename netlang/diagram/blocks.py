@@ -43,9 +43,11 @@ class Blocks:
         for link in links:
             if not link.faded:
                 link.source.faded = False
+        # Where the outputs are not the last layer, 'hidden 3' could stand under one.
+        has_names = set(self.network.columns[-1]) == set(self.network.outputs)
         headings = [
             [Phrase(Key("caption", column=number), line) for line in lines]
-            for number, lines in enumerate(captions.headings(self.wording, layered=True))
+            for number, lines in enumerate(captions.headings(self.wording, has_names))
         ]
         columns, title = [[box] for box in boxes], captions.title(self.wording)
         gaps = [self._gap(layer.number) for layer in self.layers]
@@ -74,8 +76,8 @@ class Blocks:
         words = [counted(1, noun) if size == "1" else f"{size} {noun}s"]
         if number and (kind := self.layers[number - 1].activation):
             words.append(activation(kind))
-        if outputs and role == "hidden":
-            words.append(f"{counted(len(outputs), 'output')} among them")
+        if outputs and len(outputs) < max(len(names), len(self.network.outputs)):
+            words.append(counted(len(outputs), "output"))
         lines = [symbol(self.vectors.values(number).symbol, NAME)]
         lines += [text.plain(line, NUMBER) for line in words]
         box.lines = [Phrase(key, line) for line in lines]

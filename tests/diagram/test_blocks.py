@@ -73,6 +73,11 @@ def test_a_short_layer_shows_its_values_and_a_long_one_says_that_it_does_not():
     assert len(words(wide.draw(style="blocks", input=[1] * 7, max_neurons=7), "value")) == 8
 
 
+def test_outputs_in_several_layers_are_counted_and_none_is_called_hidden():
+    figure = netlang.load(SPECS / "half_adder.net").draw(style="blocks")
+    assert words(figure).count("1 output") == 2 and words(figure, "caption") == []
+
+
 def test_what_the_options_keep_back():
     def written(**options):
         return words(MAZUR.draw(style="blocks", **options), "matrix")
