@@ -35,10 +35,10 @@ def label(words: str, size: float) -> Text:
         return made[0]
     if any(looks_like_maths(a) and not b.is_maths for a, b in zip(lines, made, strict=True)):
         made = [plain(line, size) for line in lines]  # as typed, which the author is told
-    return _stacked(made)
+    return stacked(made)
 
 
-def _stacked(lines: list[Text]) -> Text:
+def stacked(lines: list[Text]) -> Text:
     size, is_maths = lines[0].size, any(line.is_maths for line in lines)
     height = sum(line.height + LEADING * size for line in lines) - LEADING * size
     runs, bars, top = list[Run](), list[Bar](), -height / 2
