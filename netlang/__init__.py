@@ -26,6 +26,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line can tune Python's start-up before."""
+    if name == "plot":
+        return import_module("netlang.plot")
     if name not in __all__:
         raise AttributeError(f"module 'netlang' has no attribute '{name}'")
     globals()[name] = getattr(import_module("netlang.api.loading"), name)

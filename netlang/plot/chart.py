@@ -20,6 +20,7 @@ _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}hre
 class Chart(Picture):
     """`figure` is Matplotlib's own, for changes before saving."""
 
+    endings = {**Picture.endings, ".pgf": "pgf"}  # noqa: RUF012
     dpi = 192
 
     def __init__(self, paint: Callable[[Figure], str], title: str, theme: Theme) -> None:
@@ -33,20 +34,22 @@ class Chart(Picture):
         file = io.BytesIO()
         with styled(self._theme):
             for text in self.figure.findobj(Text):
-                if format != "svg":  # whose viewer has fonts of its own
+                if format not in ("svg", "pgf"):  # whose readers have fonts of their own
                     fonts.require(text.get_text(), format)
                 if fonts.lacking(text.get_text()):
                     _add_fonts(text)
             # "tight" would draw the whole figure once more, only to measure it.
             measurer = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             frame = self.figure.get_tightbbox(measurer).padded(0.08)
-            self.figure.savefig(
-                file,
-                format=format,
-                dpi=self.dpi,
-                bbox_inches=frame,
-                metadata=canvas.UNDATED.get(format),
-            )
+            if format == "pgf":
+                from netlang.plot import pgf
+
+                file.write(pgf.write(self.figure, frame))
+            else:
+                undated = canvas.UNDATED.get(format)
+                self.figure.savefig(
+                    file, format=format, dpi=self.dpi, bbox_inches=frame, metadata=undated
+                )
         yield self._for_a_page(file.getvalue()) if format == "svg" else file.getvalue()
 
     def _for_a_page(self, svg: bytes) -> bytes:

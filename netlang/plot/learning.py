@@ -17,7 +17,7 @@ from netlang.errors import counted, error
 from netlang.ir.network import Network
 from netlang.options.plotting import PlotOptions
 from netlang.plot.chart import Chart
-from netlang.plot.plot import of_rows
+from netlang.plot.plot import of_rows, painted
 from netlang.progress import progress
 from netlang.report.base import Picture
 
@@ -64,7 +64,8 @@ class Animation(Picture):
         with progress("animating", len(self._frames), "frames") as advance:
             for steps, network in self._frames:
                 shown = self._data.labelled(network) if self._data else network
-                chart = of_rows(replace(shown, title=f"step {steps:,}"), self._data, self._options)
+                sheets = of_rows(replace(shown, title=f"step {steps:,}"), self._data, self._options)
+                chart = painted(sheets, self.title, self._options.theme)
                 chart.dpi = FRAME_DPI
                 images.append(Image.open(io.BytesIO(chart.bytes("png"))))
                 advance(1)

@@ -1,37 +1,46 @@
 """One panel of a plot: an output's regions, the first layer's lines, and the points."""
 
-from collections.abc import Iterator
-from itertools import cycle
-from typing import Any
+from itertools import cycle, islice
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from netlang.batch.arrays import Array
 from netlang.diagram import text
 from netlang.diagram.diagram import NUMBER
-from netlang.diagram.theme import THEMES, Theme
+from netlang.diagram.theme import THEMES
 from netlang.diagram.wording import Wording
 from netlang.document.notation import Unicode, linear_sum
 from netlang.document.numbers import as_number, brief, typeset
-from netlang.errors import error
+from netlang.errors import Diagnostic, counted, error, listing
+from netlang.ir.sketch import cannot_run
 from netlang.maths.formula import Formula, Variable, apply
-from netlang.maths.numbers import simplest, to_float
+from netlang.maths.numbers import Number, simplest, to_float
 from netlang.options.drawing import DrawOptions
-from netlang.plot.plane import MOST_REMARKS, Boundary, Plane
+from netlang.options.hosts import spelt
+from netlang.options.plotting import PlotOptions
+from netlang.plot import curves
+from netlang.plot.plane import MOST_REMARKS, Boundary, Plane, short
 from netlang.plot.points import Points
-from netlang.plot.regions import Regions, usual_range
+from netlang.plot.regions import Regions
+from netlang.plot.sheet import (
+    DASHES,
+    MARKERS,
+    MORE_COLORS,
+    Line,
+    Marks,
+    Range,
+    Remark,
+    Sheet,
+    around,
+    colors,
+)
 
-CURVE_POINTS = 1200
 MOST_LINES, MOST_LINES_IN_DATA = 8, 4
 MOST_CLASSES = 12  # in a legend
-DASHES = ("-", (0, (5, 2.5)), (0, (1, 1.6)), (0, (6, 2, 1, 2)))
-MARKERS = "os^DvP<X>*"
-MORE_COLORS = ("#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b6fd0")  # Okabe and Ito
 
 
 class Lettering(Unicode):
-    """Formulas for Matplotlib, with each node as a figure words it."""
+    """Formulas for a sheet, with each node as a figure words it."""
 
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
@@ -47,33 +56,38 @@ class Lettering(Unicode):
 
 
 class Panel:
-    """`neurons` is one neuron, or a softmax group."""
+    """It shows `neurons`: one neuron, or a softmax group. The points are those of `judged`."""
 
     def __init__(
-        self, axes: Axes, plane: Plane, points: Points, neurons: tuple[str, ...], theme: Theme
+        self,
+        plane: Plane,
+        points: Points,
+        neurons: tuple[str, ...],
+        judged: tuple[str, ...],
+        options: PlotOptions,
     ) -> None:
-        self.axes, self.plane, self.neurons, self.theme = axes, plane, neurons, theme
+        self.plane, self.neurons, self.judged, self.options = plane, neurons, judged, options
         self.network, self.wording = plane.network, Wording(plane.network, DrawOptions())
-        self.lettering = Lettering(self.wording)
+        self.lettering, self.theme = Lettering(self.wording), THEMES[options.theme]
         self.name = self.lettering.name
         self.equations: list[str] = []
         blank = np.full(len(plane.spots), np.nan)
-        targets = np.array([points.targets.get(name, blank) for name in neurons]).T
+        targets = np.array([points.targets.get(name, blank) for name in judged]).T
         shown = plane.shown & ~np.isnan(targets).all(axis=1)
         self.spots, self.targets = plane.spots[shown], targets[shown]
-        self.wrong = np.any([points.wrong.get(n, blank > 0)[shown] for n in neurons], axis=0)
+        self.misses = np.array([points.wrong.get(n, blank > 0)[shown] for n in judged]).T
+        self.wrong = self.misses.any(axis=1)
         self.remarks = [r for r, is_shown in zip(plane.remarks, shown, strict=False) if is_shown]
-        self.activation = self.network.neuron(neurons[0]).activation
-        self.off = self.network.neuron(neurons[0]).off
-        kind = self.activation
-        has_levels = kind is None or kind.is_threshold or kind.squashes
+        self.off = self.network.neuron(judged[0]).off
         is_binary = bool(np.isin(self.targets, (self.off, 1)).all())
-        self.classifies = len(neurons) > 1 or (is_binary if shown.any() else has_levels)
-        self.is_data, self.lines_left_out = points.is_data, 0
-        self.limits = [self._limits(i, points) for i in range(len(plane.axes))]
+        has_levels = self._has_levels(judged[0])
+        self.classifies = len(judged) > 1 or (is_binary if shown.any() else has_levels)
+        self.is_data = points.is_data
+        self.limits = options.plane_ranges([self._limits(i) for i in range(len(plane.axes))])
+        self.sheet = Sheet(self.name(plane.axes[0]), "", self.limits)
 
-    def paint(self) -> None:
-        axes, plane = self.axes, self.plane
+    def laid_out(self, title: str | None, is_alone: bool) -> Sheet:
+        sheet, plane = self.sheet, self.plane
         if len(plane.axes) == 1:
             self._curves()
         else:
@@ -82,47 +96,80 @@ class Panel:
                 self._lines()
             self._points()
             self._name_y_axis(plane.axes[1])
-            axes.set_ylim(self.limits[1])
-            axes.set_box_aspect(1)
-        axes.set_xlabel(self.name(plane.axes[0]))
-        axes.set_xlim(self.limits[0])
-        for axis, values in zip((axes.xaxis, axes.yaxis), self.spots.T, strict=False):
+            sheet.is_square = True
+        if plane.marked is not None:
+            self._marked(plane.marked)
+        for axis, values in enumerate(self.spots.T):
             ticks = np.unique(values.round(2))
-            if 2 <= len(ticks) <= 3 and (ticks == ticks.round()).all():
-                axis.set_ticks(ticks)
+            if 2 <= len(ticks) <= 3 and (ticks == ticks.round()).all() and not self.options.range:
+                sheet.ticks[axis] = ticks.tolist()
+        sheet.title, sheet.description = self._title(title, is_alone), self._description()
+        return sheet
+
+    def _title(self, title: str | None, is_alone: bool) -> str:
+        lines = [self.wording.label(title, 11).for_matplotlib] if title and is_alone else []
+        if not is_alone:
+            lines.append(listing(list(map(self.name, self.neurons))))
+        if self.judged != self.neurons:
+            lines.append(f"shaded by {self.name(self.neurons[0])}")
+        if self.plane.fixed:
+            fixed = islice(self.plane.fixed.items(), 5)
+            values = [f"{self.name(name)} = {short(value)}" for name, value in fixed]
+            if len(values) > 4:
+                values[4] = "…"
+            lines.append(f"at {', '.join(values)}")
+        return "\n".join(lines)
+
+    def _description(self) -> str:
+        parts = []
+        if len(self.spots):
+            parts.append(counted(len(self.spots), "point"))
+        if self.equations:
+            lines = "lines" if len(self.equations) > 1 else "line"
+            parts.append(f"the {lines} {listing(self.equations)}")
+        words = f"A plot of {listing(self.neurons)} over {listing(self.plane.axes)}"
+        words += f", with {listing(parts)}." if parts else "."
+        if self.wrong.any():
+            words += f" The net is wrong at {counted(int(self.wrong.sum()), 'point')}."
+        return words
+
+    def _has_levels(self, neuron: str) -> bool:
+        kind = self.network.neuron(neuron).activation
+        return kind is None or kind.is_threshold or kind.squashes
 
     def _name_y_axis(self, node: str) -> None:
-        turn = 0 if self.lettering.is_letter(Variable(node)) else 90
-        self.axes.set_ylabel(self.name(node), rotation=turn, va="center", labelpad=12)
+        self.sheet.y_name = self.name(node)
+        self.sheet.is_y_name_upright = self.lettering.is_letter(Variable(node))
 
-    def _limits(self, axis: int, points: Points) -> tuple[float, float]:
+    def _limits(self, axis: int) -> Range:
         values = self.plane.spots[:, axis].tolist()
         if len(set(values)) < 2:
             node = self.network.inputs[self.network.index[self.plane.axes[axis]]]
             values += map(to_float, node.values)
-        low, high = min(values), max(values)
-        if not high - low < 1e300:
+        if self.plane.marked is not None:
+            values.append(to_float(self.plane.marked[axis]))
+        if not max(values) - min(values) < 1e300:
             raise error("these inputs are too large to plot", hint="use smaller values")
-        margin = (0.08 if points.is_data else 0.35) * ((high - low) or max(1, abs(low)))
-        return low - margin, high + margin
-
-    def _colors(self) -> Iterator[str]:
-        if self.theme is THEMES["print"]:
-            return cycle([self.theme.ink])
-        return cycle([self.theme.positive, self.theme.negative, *MORE_COLORS])
+        return around(np.array(values), 0.08 if self.is_data else 0.35)
 
     def _regions(self) -> None:
-        theme, count = self.theme, len(self.neurons)
-        regions = Regions(self.axes, self.plane, self.neurons, self.limits)
+        theme, count, sheet = self.theme, len(self.neurons), self.sheet
+        regions = Regions(self.plane, self.neurons, self.limits)
+        neuron = self.network.neuron(self.neurons[0])
+        has_levels = (
+            self.classifies if self.judged == self.neurons else self._has_levels(neuron.name)
+        )
         if count > 1:
             strengths = [0.3 * i / count if theme is THEMES["print"] else 0.2 for i in range(count)]
-            inside = regions.by_winner(list(map(theme.tint, self._colors(), strengths)))
+            tints = list(map(theme.tint, colors(theme), strengths))
+            sheet.regions, inside = regions.by_winner(tints)
             if count > 2 + len(MORE_COLORS):
                 self._name_regions(inside)
-        elif self.classifies:
-            regions.on_and_off(self.off, bool(self.activation and self.activation.levels), theme)
+        elif has_levels:
+            is_sharp = bool(neuron.activation and neuron.activation.levels)
+            sheet.regions = regions.on_and_off(neuron.off, is_sharp, theme)
         else:
-            regions.by_value(self.name(self.neurons[0]), theme)
+            sheet.regions, sheet.scale = regions.by_value(self.name(neuron.name), theme)
 
     def _name_regions(self, inside: dict[int, Array]) -> None:
         """Each name that has room, since colours cannot tell this many classes apart."""
@@ -133,7 +180,7 @@ class Panel:
             is_in_frame = ((low + room / 3 < place) & (place < high - room / 3)).all()
             if is_in_frame and not any((abs(place - other) < room).all() for other in taken):
                 words = self._class_name(self.neurons[winner])
-                self.axes.text(place[0], place[1], words, ha="center", va="center", fontsize=8)
+                self.sheet.remarks.append(Remark(place, words, is_above=False))
                 taken.append(place)
 
     def _class_name(self, neuron: str) -> str:
@@ -145,8 +192,8 @@ class Panel:
 
     def _on_and_off(self) -> tuple[str, str]:
         """The words for a single output's two levels."""
-        name = self.name(self.neurons[0])
-        classes = self.network.neuron(self.neurons[0]).look.classes
+        name = self.name(self.judged[0])
+        classes = self.network.neuron(self.judged[0]).look.classes
         if classes and len(classes) == 2:
             off, on = (text.plain(word, NUMBER).for_matplotlib for word in classes)
             return on, off
@@ -158,18 +205,18 @@ class Panel:
     def _lines(self) -> None:
         lines = self.plane.boundaries(self.neurons)
         if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
-            self.lines_left_out = len(lines)
+            message = f"the lines of {len(lines):,} neurons are too many to plot"
+            self._note(message, f"pick one with {spelt('neuron')}")
             return
         for i, line in enumerate(lines):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
-            style: dict[str, Any] = {"color": color, "linestyle": DASHES[i % 4], "linewidth": 1.4}
             ends = self._ends(line)
             words = self._equation(line)
             self.equations.append(words if ends.size else f"{words} (out of view)")
-            self.axes.plot(*ends, **style, label=self.equations[-1], zorder=2)
+            self.sheet.add(Line(ends, color, self.equations[-1], DASHES[i % 4], 1.4))
 
     def _ends(self, line: Boundary) -> Array:
-        """Where a line meets the frame. It is cut here, since SVG can clip only by an id."""
+        """Where a line meets the frame."""
         scale = max(map(abs, line.weights))
         bias, *weights = (to_float(number / scale) for number in (line.bias, *line.weights))
         ends = []
@@ -180,7 +227,7 @@ class Panel:
                 place = -(bias + weights[axis] * side) / weights[other]
                 if self.limits[other][0] - 1e-9 <= place <= self.limits[other][1] + 1e-9:
                     ends.append((side, place) if other else (place, side))
-        return np.array([min(ends), max(ends)] if ends else []).reshape(-1, 2).T
+        return np.array([min(ends), max(ends)] if ends else []).reshape(-1, 2)
 
     def _equation(self, line: Boundary) -> str:
         terms = [*zip(line.weights, map(Variable, self.plane.axes), strict=True), (line.bias, None)]
@@ -190,9 +237,9 @@ class Panel:
     def _points(self) -> None:
         theme, size = self.theme, 10 if len(self.spots) <= MOST_REMARKS else 5
         remarks = list(self.remarks)
-        if len(self.neurons) > 1:
+        if len(self.judged) > 1:
             best = np.nan_to_num(self.targets).argmax(axis=1)
-            kinds = [(self._class_name(name), best == i) for i, name in enumerate(self.neurons)]
+            kinds = [(self._class_name(name), best == i) for i, name in enumerate(self.judged)]
         elif self.classifies:
             on, off = self._on_and_off()
             kinds = [(on, self.targets[:, 0] == 1), (off, self.targets[:, 0] == self.off)]
@@ -200,21 +247,46 @@ class Panel:
             kinds = [("expected", np.ones(len(self.spots), bool))]
             if not remarks and len(self.spots) <= MOST_REMARKS:
                 remarks = [typeset(f"{target:.4g}") for target in self.targets[:, 0]]
-        for i, ((label, chosen), color) in enumerate(zip(kinds, self._colors(), strict=False)):
+        for i, ((label, chosen), color) in enumerate(zip(kinds, colors(theme), strict=False)):
             fill = theme.paper if i % 2 else color
             marker = MARKERS[i % len(MARKERS)]
             explains_a_region = self.classifies and len(kinds) <= MOST_CLASSES
             if explains_a_region or chosen.any():
-                self._mark(self.spots[chosen], label, marker, size, color, fill)
+                label = label if i < MOST_CLASSES else ""
+                self.sheet.add(Marks(self.spots[chosen], label, marker, size, color, fill))
+        if len(kinds) > MOST_CLASSES:
+            rest = f"… {len(kinds) - MOST_CLASSES:,} more"
+            self.sheet.add(Marks(self.spots[:0], rest, "none", size, "none", "none"))
         if self.wrong.any():
-            self._mark(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
+            ring = Marks(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
+            self.sheet.add(ring)
         self._remark(remarks)
+        self._count_unseen(self.spots)
 
-    def _mark(
-        self, spots: Array, label: str, marker: str, size: float, edge: str, fill: str
-    ) -> None:
-        style: dict[str, Any] = {"ms": size, "mec": edge, "mfc": fill, "mew": min(1.5, size / 5)}
-        self.axes.plot(*spots.T, marker=marker, linestyle="none", label=label, zorder=3, **style)
+    def _note(self, message: str, hint: str) -> None:
+        self.sheet.notes.append(Diagnostic(message, hint=hint, severity="note"))
+
+    def _count_unseen(self, points: Array) -> None:
+        if unseen := int((~self.sheet.shows(points)).sum()):
+            self._note(
+                f"the range leaves out {counted(unseen, 'point')}", f"widen {spelt('range')}"
+            )
+
+    def _marked(self, place: list[Number]) -> None:
+        """The row of `--input`, with what the net gives there."""
+        words = f"({', '.join(map(short, place))})" if len(place) > 1 else short(place[0])
+        points = np.array([list(map(to_float, place))])
+        if not self.network.is_sketch:
+            predictor = self.plane.predictor(self.neurons)
+            outputs = predictor.predict(points, lambda _: place)[0][0]
+            best = int(outputs.argmax())
+            words = f"at {words}:  {self.name(self.neurons[best])} = {short(float(outputs[best]))}"
+            if len(place) == 1:
+                points = np.column_stack([points.repeat(len(outputs)), outputs])
+        elif len(place) == 1:
+            raise cannot_run(self.network)
+        self.sheet.add(Marks(points, words, "*", 13, self.theme.ink, self.theme.output))
+        self._count_unseen(points)
 
     def _remark(self, remarks: list[str]) -> None:
         """Points that fall together share one remark."""
@@ -227,43 +299,35 @@ class Panel:
                 groups.append((spot, [remark]))
             elif remark not in words:
                 words.append(remark)
-        box = {"facecolor": self.theme.paper, "edgecolor": "none", "alpha": 0.75, "pad": 1}
         for spot, words in groups:
-            style: dict[str, Any] = {"ha": "center", "va": "bottom", "fontsize": 9, "bbox": box}
-            self.axes.annotate(
-                "\n".join(words), tuple(spot), (0, 12), textcoords="offset points", **style
-            )
-
-    def _curves_at(self, xs: Array) -> Array:
-        """NaN leaves a gap: where there is no value, across a pole, and far out of view."""
-        predictor = self.plane.predictor(self.neurons)
-        curves, halfway = (
-            predictor.predict(places[:, None], blanks=True)[0].T
-            for places in (xs, (xs[1:] + xs[:-1]) / 2)
-        )
-        ends = usual_range(predictor.network, curves)
-        if ends is not None:
-            shown = [*ends, *self.targets[:, 0]]
-            low, high = np.nanmin(shown), np.nanmax(shown)
-            before, after = curves[:, :-1], curves[:, 1:]
-            is_between = np.sign(halfway - before) * np.sign(after - halfway) >= 0
-            after[~is_between & (abs(after - before) > high - low)] = np.nan
-            margin = (high - low) / 2
-            curves[(curves < low - margin) | (curves > high + margin)] = np.nan
-        return curves
+            if self.sheet.shows(spot):
+                self.sheet.remarks.append(Remark(spot, "\n".join(words)))
 
     def _curves(self) -> None:
+        sheet, theme, is_alone = self.sheet, self.theme, len(self.neurons) == 1
+        traced = []
         if not self.network.is_sketch:
-            xs = np.linspace(*self.limits[0], CURVE_POINTS)
-            curves = self._curves_at(xs)
-            for name, ys, color, dashes in zip(self.neurons, curves, self._colors(), cycle(DASHES)):
-                label = self._class_name(name) if len(self.neurons) > 1 else self.name(name)
-                self.axes.plot(xs, ys, color=color, linestyle=dashes, label=label)
-        spots = np.column_stack([self.spots[:, 0], self.targets[:, 0]])
-        size = 8 if len(spots) <= MOST_REMARKS else 4
-        if len(spots):
-            self._mark(spots, "expected", "o", size, self.theme.ink, self.theme.paper)
+            traced = curves.of_net(self.plane.predictor(self.neurons), self.limits[0], self.targets)
+        heights = [self.targets.ravel(), *(curve.points[:, 1] for curve in traced)]
+        sheet.limits = self.options.ranges([self.limits[0], around(np.concatenate(heights), 0.06)])
+        for name, curve, color, dashes in zip(self.neurons, traced, colors(theme), cycle(DASHES)):
+            label = self.name(name) if is_alone else self._class_name(name)
+            curves.draw(sheet, Line(curve.points, color, label, dashes), curve.joints, theme.paper)
+        is_crowded = len(self.spots) > MOST_REMARKS
+        size, wrong = 4 if is_crowded else 8, []
+        for i, (name, color) in enumerate(zip(self.neurons, colors(theme), strict=False)):
+            spots = np.column_stack([self.spots[:, 0], self.targets[:, i]])
+            wrong.append(spots[self.misses[:, i]])
+            spots = spots[~np.isnan(spots[:, 1])]
+            label = "expected" if is_alone else f"expected {self._class_name(name)}"
+            edge = theme.ink if is_alone else color
+            edge = theme.tint(edge, 0.55) if is_crowded else edge
+            if len(spots):
+                marker = MARKERS[i % len(MARKERS)]
+                sheet.add(Marks(spots, label, marker, size, edge, "none", is_behind=True))
+                self._count_unseen(spots)
         if self.wrong.any():
-            self._mark(spots[self.wrong], "wrong", "x", size * 1.6, self.theme.negative, "none")
-        if len(self.neurons) == 1:
+            crosses = np.concatenate(wrong)
+            sheet.add(Marks(crosses, "wrong", "x", size * 1.6, theme.negative, "none", is_crowded))
+        if is_alone:
             self._name_y_axis(self.neurons[0])

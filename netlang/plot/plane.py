@@ -39,6 +39,7 @@ class Plane(NamedTuple):
     spots: Array  # each point's place on the axes
     shown: Array  # which points are in the plane
     remarks: list[str]  # for each point, if its place does not tell its inputs
+    marked: list[Number] | None = None  # the place of one row on the axes
 
     def predictor(self, neurons: Sequence[str]) -> Predictor:
         """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
@@ -139,5 +140,7 @@ def of_hidden(network: Network, points: Points) -> Plane:
     return Plane(tail, list(axes), {}, spots, np.ones(len(spots), bool), remarks)
 
 
-def short(value: Number) -> str:
+def short(value: Number | float) -> str:
+    if isinstance(value, float):
+        return typeset(f"{value:.4g}")
     return typeset(brief(value, 3).removesuffix(".0"))

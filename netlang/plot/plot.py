@@ -1,84 +1,122 @@
-"""`plot`: a panel for each output, with a title and a legend."""
+"""`plot`: which sheets the options ask for."""
 
 from collections.abc import Iterable, Mapping, Set
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from netlang.data.dataset import Dataset, dataset
+from netlang.data.row import read_row
 from netlang.diagram import lookup
 from netlang.diagram.theme import THEMES
-from netlang.errors import Diagnostic, counted, error, listing
+from netlang.errors import Diagnostic, error
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_option
 from netlang.ir.sketch import cannot_run
-from netlang.maths.numbers import Number
+from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
+from netlang.plot import functions
 from netlang.plot import plane as planes
-from netlang.plot.chart import Chart
-from netlang.plot.panel import MOST_CLASSES, Panel
-from netlang.plot.plane import short
+from netlang.plot.panel import Panel
 from netlang.plot.points import Points, expected, of_data
+from netlang.plot.sheet import Sheet
 from netlang.read.options import entries, number
 
+if TYPE_CHECKING:
+    from netlang.plot.chart import Chart
+
 MOST_PANELS = 3
-SIDE = 3.0  # inches
 
 
-def plot(network: Network, options: PlotOptions) -> Chart:
-    if not options.mentions_data:
-        return of_rows(network, None, options)
-    rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
-    return of_rows(rows.labelled(network), rows, options).noting(rows.notes)
+def plot(network: Network | None, options: PlotOptions) -> "Chart":
+    title = (network.title or network.name) if network else "functions"
+    return painted(sheets(network, options), title, options.theme)
 
 
-def of_rows(network: Network, rows: Dataset | None, options: PlotOptions) -> Chart:
-    """With no rows, the points are the net's expectations."""
+def painted(sheets: list[Sheet], title: str, theme: str) -> "Chart":
+    from netlang.plot.chart import Chart
+    from netlang.plot.paint import paint
+
+    colors = THEMES[theme]
+    chart = Chart(partial(paint, sheets=sheets, theme=colors), f"Plot of {title}", colors)
+    return chart.noting({note.message: note for sheet in sheets for note in sheet.notes}.values())
+
+
+def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
+    """All that a plot shows, with no Matplotlib."""
+    if options.is_of_functions:
+        return functions.sheets(network, options)
+    if network is None:
+        hint = f"give a net, or name a curve, as in {spelt('function', 'sigmoid')}"
+        raise error("there is nothing to plot", hint=hint)
     if network.generic:
         raise cannot_run(network)
-    neuron = None if options.neuron is None else lookup.neuron(network, options.neuron, "plot")
-    axes, at = _axes(network, options.axes), _fixed(network, options.at)
-    points = of_data(network, rows) if rows else expected(network)
-    leave_out = f"leave out {spelt('space', 'hidden')}"
-    if options.space == "input":
-        plane = planes.of_inputs(network, points, axes, at)
-    elif axes or at:
-        raise error(f"{spelt('axes')} and {spelt('at')} choose among the inputs", hint=leave_out)
+    if options.space != "weights" and not options.mentions_data:
+        return of_rows(network, None, options)
+    rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
+    if options.space == "weights":
+        from netlang.plot import weights  # which loads all of training
+
+        found = [weights.sheet(network, rows, options)]
     else:
-        plane = planes.of_hidden(network, points)
+        found = of_rows(rows.labelled(network), rows, options)
+    found[0].notes += rows.notes
+    return found
+
+
+def of_rows(network: Network, rows: Dataset | None, options: PlotOptions) -> list[Sheet]:
+    """A sheet for each output. With no rows, the points are the net's expectations."""
+    neuron = None if options.neuron is None else lookup.neuron(network, options.neuron, "plot")
+    points = of_data(network, rows) if rows else expected(network)
+    plane = _plane(network, points, options)
     if network.is_sketch and not points.targets:
         example = spelt("expect", "y = x1 xor x2")
         hint = f"say what it should compute, as in {example}, or give it weights"
         raise error("this sketch has neither points nor lines to plot", hint=hint)
     if neuron is not None and not plane.network.is_neuron(neuron):
-        hint = f"plot a later neuron, or {leave_out}"
+        hint = f"plot a later neuron, or leave out {spelt('space', 'hidden')}"
         raise error(f"'{neuron}' does not come after the hidden layer", hint=hint)
-    groups, colors = _groups(plane.network, points, neuron), THEMES[options.theme]
-    panels: list[Panel] = []
-
-    def paint(figure: Figure) -> str:
-        shown = groups[:MOST_PANELS]
-        figure.set_size_inches(SIDE * 1.3 * len(shown), SIDE)
-        for i, group in enumerate(shown):
-            place = figure.add_axes((i / len(shown), 0, 1 / 1.3 / len(shown), 1))
-            panel = Panel(place, plane, points, group, colors)
-            panels.append(panel)
-            panel.paint()
-            _caption(panel, network.title if len(shown) == 1 else None, is_alone=len(shown) == 1)
-        return " ".join(map(_description, panels))
-
-    chart = Chart(paint, f"Plot of {network.title or network.name}", colors)
-    hint = f"pick one with {spelt('neuron')}"
+    groups = _groups(plane.network, points)
+    if neuron is not None:
+        # A neuron that has no targets of its own is seen against those of the outputs.
+        borrows = neuron not in points.targets and len(plane.axes) == 2
+        judged = next((g for g in groups if borrows and g[0] in points.targets), (neuron,))
+        return [Panel(plane, points, (neuron,), judged, options).laid_out(network.title, True)]
+    panels = [Panel(plane, points, group, group, options) for group in groups[:MOST_PANELS]]
+    found = [panel.laid_out(network.title, is_alone=len(groups) == 1) for panel in panels]
     if len(groups) > MOST_PANELS:
         message = f"only the first {MOST_PANELS} of {len(groups):,} outputs are plotted"
-        chart.noting([Diagnostic(message, hint=hint, severity="note")])
-    if left_out := max(panel.lines_left_out for panel in panels):
-        message = f"the lines of {left_out:,} neurons are too many to plot"
-        chart.noting([Diagnostic(message, hint=hint, severity="note")])
-    return chart
+        hint = f"pick one with {spelt('neuron')}"
+        found[0].notes.insert(0, Diagnostic(message, hint=hint, severity="note"))
+    return found
+
+
+def _plane(network: Network, points: Points, options: PlotOptions) -> planes.Plane:
+    """It passes through the row of `input`, if there is one."""
+    axes, at = _axes(network, options.axes), _fixed(network, options.at)
+    row = None if options.input is None else read_row(options.input, network)
+    if options.space == "hidden":
+        if axes or at:
+            hint = f"leave out {spelt('space', 'hidden')}"
+            raise error(f"{spelt('axes')} and {spelt('at')} choose among the inputs", hint=hint)
+        plane = planes.of_hidden(network, points)
+        if row is None:
+            return plane
+        values = forward(complete(network), row).values
+        return plane._replace(marked=[exact(values[axis]) for axis in plane.axes])
+    plane = planes.of_inputs(network, points, axes, at)
+    if row is None:
+        return plane
+    given = dict(zip(network.input_names, row, strict=True))
+    if any(given[name] != value for name, value in at.items()):
+        message = f"the row of {spelt('input')} is not in the slice of {spelt('at')}"
+        raise error(message, hint=f"leave out {spelt('at')}")
+    plane = planes.of_inputs(network, points, plane.axes, {n: given[n] for n in plane.fixed})
+    return plane._replace(marked=[given[axis] for axis in plane.axes])
 
 
 def _axes(network: Network, given: Any) -> list[str]:
@@ -108,55 +146,8 @@ def _fixed(network: Network, given: Any) -> dict[str, Number]:
     return fixed
 
 
-def _groups(network: Network, points: Points, neuron: str | None) -> list[tuple[str, ...]]:
-    if neuron is not None:
-        return [(neuron,)]
+def _groups(network: Network, points: Points) -> list[tuple[str, ...]]:
     ons = (np.array([*points.targets.values()]) == 1).sum(axis=0)
     if points.is_data and len(points.targets) > 1 and (ons == 1).all():
         return [network.outputs]  # one class to a row
     return list({network.neuron(name).softmax or (name,): None for name in network.outputs})
-
-
-def _caption(panel: Panel, title: str | None, is_alone: bool) -> None:
-    lines = [panel.wording.label(title, 11).for_matplotlib] if title else []
-    if not is_alone:
-        lines.append(listing(list(map(panel.name, panel.neurons))))
-    if panel.plane.fixed:
-        fixed = list(panel.plane.fixed.items())[:5]
-        values = [f"{panel.name(name)} = {short(value)}" for name, value in fixed]
-        if len(values) > 4:
-            values[4] = "…"
-        lines.append(f"at {', '.join(values)}")
-    panel.axes.set_title("\n".join(lines))
-    # Handed over in full, since Matplotlib would skip a name that begins with an underscore.
-    handles = list(panel.axes.lines)
-    if len(panel.neurons) > MOST_CLASSES:
-        handles = _shortened(handles)
-    labels = [str(line.get_label()) for line in handles]
-    is_beside = is_alone and (panel.classifies or len(panel.plane.axes) == 1)
-    place, corner = ((1.02, 0.5), "center left") if is_beside else ((0.5, -0.17), "upper center")
-    if handles:
-        panel.axes.legend(handles, labels, loc=corner, bbox_to_anchor=place, labelspacing=0.9)  # type: ignore[call-overload]
-
-
-def _shortened(handles: list[Line2D]) -> list[Line2D]:
-    """The first entries of a long legend, and the last, which may be that of the wrong points."""
-    left_out = len(handles) - MOST_CLASSES
-    if left_out < 2:
-        return handles
-    rest = Line2D([], [], linestyle="none", label=f"… {left_out:,} more")
-    return [*handles[: MOST_CLASSES - 1], rest, handles[-1]]
-
-
-def _description(panel: Panel) -> str:
-    parts = []
-    if len(panel.spots):
-        parts.append(counted(len(panel.spots), "point"))
-    if panel.equations:
-        lines = "lines" if len(panel.equations) > 1 else "line"
-        parts.append(f"the {lines} {listing(panel.equations)}")
-    words = f"A plot of {listing(panel.neurons)} over {listing(panel.plane.axes)}"
-    words += f", with {listing(parts)}." if parts else "."
-    if panel.wrong.any():
-        words += f" The net is wrong at {counted(int(panel.wrong.sum()), 'point')}."
-    return words

@@ -6,18 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 from contourpy import contour_generator
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
 
 from netlang.batch.arrays import Array
 from netlang.diagram.theme import THEMES, Theme
 from netlang.ir.network import Network
-from netlang.maths.formula import substituted
+from netlang.maths.formula import Formula, substituted
 from netlang.maths.lowering import may_have_pole
 from netlang.plot.plane import Plane
+from netlang.plot.sheet import Range, Region, Scale
 
 GRID = (64, 300)  # the fewest and the most places along an axis
 MOST_VALUES = 2**25  # places × neurons; a larger net gets a coarser grid
@@ -29,32 +25,74 @@ SOFT_STEPS = ((-1, -1.0), (0.1, -0.65), (0.3, -0.3), (0.5, 0.3), (0.7, 0.65), (0
 SHARP_STEPS = ((-1, -1.0), (0.5, 1.0))
 
 
-def usual_range(network: Network, values: Array) -> tuple[float, float] | None:
-    """That of nearly all values, if a pole sends a few so far off that they would hide the rest."""
+def formulas_of(network: Network) -> list[Formula]:
     formulas = [neuron.formula for neuron in network.neurons if neuron.formula is not None]
     formulas += (kind.curve for kind in {neuron.activation for neuron in network.neurons} if kind)
+    return [substituted(formula, network.named) for formula in formulas]
+
+
+def usual_range(formulas: Iterable[Formula], values: Array) -> Range | None:
+    """That of nearly all values, if a pole sends a few so far off that they would hide the rest."""
     known = values[~np.isnan(values)]
-    if not known.size or not any(may_have_pole(substituted(f, network.named)) for f in formulas):
+    if not known.size or not any(map(may_have_pole, formulas)):
         return None
     low, high = np.percentile(known, [2, 98])
     return (low, high) if 0 < FAR_OFF * (high - low) < np.ptp(known) else None
 
 
-class Regions:
-    def __init__(
-        self, axes: Axes, plane: Plane, neurons: tuple[str, ...], limits: list[tuple[float, float]]
-    ) -> None:
-        self.axes, self._predictor = axes, plane.predictor(neurons)
-        side = math.isqrt(MOST_VALUES // len(self._predictor.network.neurons))
-        self.xs, self.ys = (np.linspace(*ends, np.clip(side, *GRID)) for ends in limits)
+def round_levels(low: float, high: float) -> list[float]:
+    """Up to ten evenly spaced round numbers that take in both."""
+    least = max(high - low, abs(low) * 1e-6, 1e-12) / 8 if low < high else max(1, abs(low)) / 8
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(size * power for size in (1, 2, 2.5, 5, 10, 20) if size * power >= least)
+    first = math.floor(low / step)
+    return [i * step for i in range(first, max(first + 1, math.ceil(high / step)) + 1)]
+
+
+class Grid:
+    """Places all over a plane, and outlines of the values at those."""
+
+    def __init__(self, limits: list[Range], side: int) -> None:
+        self.xs, self.ys = (np.linspace(*ends, side) for ends in limits)
         self.xs += (self.xs[1] - self.xs[0]) * NUDGE
-        self._places = np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+        self.places = np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+        self.shape = side, side
+
+    def above(self, field: Array, shades: Iterable[tuple[float, str]]) -> list[Region]:
+        """Each colour where the field is above its level."""
+        contours = contour_generator(self.xs, self.ys, field, fill_type="ChunkCombinedOffset")
+        regions = []
+        for level, color in shades:
+            (points,), (starts,) = contours.filled(level, np.inf)  # type: ignore[misc]
+            if points is not None and starts is not None:
+                regions.append(Region(np.split(points, starts[1:-1]), color))
+        return regions
+
+    def contour(self, field: Array, level: float) -> Array:
+        contours = contour_generator(self.xs, self.ys, field, line_type="ChunkCombinedNan")
+        points = contours.lines(level)[0][0]
+        return np.empty((0, 2)) if points is None else np.asarray(points)
+
+    def shaded(
+        self, field: Array, levels: list[float], name: str, theme: Theme
+    ) -> tuple[list[Region], Scale]:
+        """Even the lightest shade is not the paper's, which is for where there is no value."""
+        strengths = np.linspace(0.05, 0.4 if theme is THEMES["print"] else 0.55, len(levels) - 1)
+        colors = [theme.tint(theme.positive, strength) for strength in strengths]
+        shades = zip([-np.inf, *levels[1:-1]], colors, strict=True)
+        return self.above(field, shades), Scale(name, levels, colors)
+
+
+class Regions:
+    def __init__(self, plane: Plane, neurons: tuple[str, ...], limits: list[Range]) -> None:
+        self._predictor = plane.predictor(neurons)
+        side = math.isqrt(MOST_VALUES // len(self._predictor.network.neurons))
+        self.grid = Grid(limits, int(np.clip(side, *GRID)))
+        self._places = self.grid.places
 
     def _values(self) -> Array:
         """Of a single neuron. Where it has none, NaN leaves the plot blank."""
-        return self._predictor.predict(self._places, blanks=True)[0].reshape(
-            len(self.ys), len(self.xs)
-        )
+        return self._predictor.predict(self._places, blanks=True)[0].reshape(self.grid.shape)
 
     def _winners(self) -> tuple[Array, Array]:
         """At each place, which neuron gives the most, and by how much it beats the next."""
@@ -67,66 +105,35 @@ class Regions:
             values[np.arange(len(values)), winner] = -np.inf
             winners.append(winner)
             leads.append(best - values.max(axis=1))
-        shape = len(self.ys), len(self.xs)
+        shape = self.grid.shape
         return np.concatenate(winners).reshape(shape), np.concatenate(leads).reshape(shape)
 
-    def by_winner(self, colors: list[str]) -> dict[int, Array]:
-        """Gives a place inside each neuron's region, for the largest regions first."""
+    def by_winner(self, colors: list[str]) -> tuple[list[Region], dict[int, Array]]:
+        """Also gives a place inside each neuron's region, for the largest regions first."""
         winners, leads = self._winners()
-        inside = {}
+        regions, inside = [], {}
         for winner, _ in Counter(winners[leads > 0].tolist()).most_common():
             is_won = (winners == winner) & (leads > 0)
-            self._fill(np.where(is_won, leads, -leads), [(0, colors[winner])])
+            regions += self.grid.above(np.where(is_won, leads, -leads), [(0, colors[winner])])
             places = self._places[is_won.ravel()]
-            distances = abs(places - places.mean(axis=0)) / np.ptp([self.xs, self.ys], axis=1)
+            distances = abs(places - places.mean(axis=0)) / np.ptp(self._places, axis=0)
             inside[winner] = places[distances.sum(axis=1).argmin()]
-        return inside
+        return regions, inside
 
-    def on_and_off(self, off: int, is_sharp: bool, theme: Theme) -> None:
+    def on_and_off(self, off: int, is_sharp: bool, theme: Theme) -> list[Region]:
         def shade(strength: float) -> str:
             if theme is THEMES["print"]:
                 return theme.tint(theme.ink, (1 + strength) / 12)
             return theme.tint(theme.positive if strength > 0 else theme.negative, abs(strength) / 5)
 
         share = (np.clip(self._values(), off, 1) - off) / (1 - off)
-        self._fill(
-            share, [(level, shade(s)) for level, s in (SHARP_STEPS if is_sharp else SOFT_STEPS)]
-        )
+        steps = SHARP_STEPS if is_sharp else SOFT_STEPS
+        return self.grid.above(share, [(level, shade(strength)) for level, strength in steps])
 
-    def by_value(self, name: str, theme: Theme) -> None:
-        xs, ys = (
-            np.linspace(0, len(axis) - 1, 64).round().astype(int) for axis in (self.xs, self.ys)
-        )
+    def by_value(self, name: str, theme: Theme) -> tuple[list[Region], Scale | None]:
         values = self._values()
         if np.isnan(values).all():
-            return
-        lightest = theme.paper
-        if np.isnan(values).any():  # a blank needs a fine edge, and a colour to itself
-            xs, ys = np.arange(len(self.xs)), np.arange(len(self.ys))
-            lightest = theme.tint(theme.positive, 0.1)
-        shades = LinearSegmentedColormap.from_list("", [lightest, theme.tint(theme.positive, 0.55)])
-        ends = usual_range(self._predictor.network, values)
-        filled = self.axes.contourf(
-            self.xs[xs],
-            self.ys[ys],
-            values[ys][:, xs],
-            levels=None if ends is None else MaxNLocator(8).tick_values(*ends),
-            extend="neither" if ends is None else "both",
-            cmap=shades,
-        )
-        bar = self.axes.figure.colorbar(filled, cax=self.axes.inset_axes((1.04, 0, 0.04, 1)))
-        bar.ax.set_title(name)
-
-    def _fill(self, field: Array, shades: Iterable[tuple[float, str]]) -> None:
-        """Each colour where the field is above its level. Outlines lose their grid steps."""
-        contours = contour_generator(z=field, fill_type="ChunkCombinedCode")
-        corner = self.xs[0], self.ys[0]
-        cell = self.xs[1] - self.xs[0], self.ys[1] - self.ys[0]
-        for level, color in shades:
-            (points,), (codes,) = contours.filled(level, np.inf)  # type: ignore[misc]
-            if points is not None:
-                outline = Path(points, codes)
-                outline.simplify_threshold = 0.8
-                outline = outline.cleaned(simplify=True)
-                placed = Path(np.multiply(outline.vertices, cell) + corner, outline.codes)
-                self.axes.add_artist(PathPatch(placed, facecolor=color, linewidth=0, zorder=0))
+            return [], None
+        usual = usual_range(formulas_of(self._predictor.network), values)
+        levels = round_levels(*usual or (np.nanmin(values), np.nanmax(values)))
+        return self.grid.shaded(values, levels, name, theme)

@@ -31,7 +31,7 @@ def train(network: Network, options: TrainOptions) -> Run:
     if options.test is not None:
         held_out, rows = _hold_out(options.test, rows, recipe)
     announce(notes.before(rows, recipe, options))
-    history = _learn(network, rows, recipe, options.scale)
+    history = learn(network, rows, recipe, options.scale)
     trained = history.network_at(history.state)
     missed = failure(network, trained, history, recipe)
     if not recipe.has_data:
@@ -49,7 +49,7 @@ def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dat
     return rows.only(order[:count]), rows.only(np.sort(order[count:]))
 
 
-def _learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool) -> History:
+def learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool = False) -> History:
     scaling = Scaling(network, rows, recipe.frozen) if scale else None
     raw = rows
     if scaling:

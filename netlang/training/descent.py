@@ -17,7 +17,7 @@ from netlang.data.dataset import Dataset
 from netlang.errors import NetlangError, error
 from netlang.interpreter.loss import CROSS_ENTROPY, o, t
 from netlang.ir.complete import complete
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Parameter
 from netlang.ir.softmax import with_formulas_apart
 from netlang.maths.formula import Variable, substituted
 from netlang.maths.numbers import exact, to_float
@@ -134,7 +134,7 @@ class Descent:
         if order is not self._order:
             self.given.take(order, 1, self._given, "clip")
             self._order = order
-        to_trace = self.most_traced - len(self.checkpoints)
+        to_trace, keeps_path = self.most_traced - len(self.checkpoints), self.recipe.keeps_path
         for step, (given, outputs, passes, calls) in enumerate(self._batches):
             passes.given[:] = given
             try:
@@ -143,9 +143,11 @@ class Descent:
                 row = order[step * self.recipe.batch + fault.example]
                 raise self._no_value(fault, row, history.steps + step) from None
             outputs[:] = passes.outputs
+            if keeps_path:
+                history.follow(history.steps + step, self._free_numbers)
             if step < to_trace:
                 rows = order[step * self.recipe.batch :][: self.recipe.batch].tolist()
-                self.checkpoints.append(Checkpoint(rows, self.net.by_parameter(self.net.weights)))
+                self.checkpoints.append(Checkpoint(rows, self._free_numbers()))
         history.steps += len(self._batches)
         if len(self.network.inputs) <= 2:  # only such a net can be animated
             history.keep(history.steps, self.net.weights.copy)
@@ -156,6 +158,9 @@ class Descent:
         if self.finds_ties and history.steps >= EXACT_STEPS:
             self._review_ties()
         return loss
+
+    def _free_numbers(self) -> dict[Parameter, float]:
+        return self.net.by_parameter(self.net.weights)
 
     def _review_ties(self) -> None:
         records = [batch.passes.has_tied for batch in (self._batches[0], self._batches[-1])]

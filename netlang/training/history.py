@@ -1,10 +1,10 @@
 """What a training run remembers: its losses, some of its states, and its first updates in full."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Parameter
 
 FRAMES = 24  # at least this many states are kept, and fewer than twice as many
 MOST_TRACED = 100_000  # numbers
@@ -21,8 +21,16 @@ class History:
     traced: list[Any] = field(default_factory=list)
     frames: list[tuple[int, Any]] = field(default_factory=list)  # each after so many steps
     obstacle: Obstacle | None = None  # why open-ended training gave up
+    path: list[Mapping[Parameter, Any]] = field(default_factory=list)  # of the free numbers
+    _next_on_path: int = 0
     _stride: int = 1
     _offered: int = 0
+
+    def follow(self, steps: int, values: Callable[[], Mapping[Parameter, Any]]) -> None:
+        """Each of the first thousand updates, and then ever fewer."""
+        if steps >= self._next_on_path:
+            self.path.append(values())
+            self._next_on_path = steps + 1 + steps // 1000
 
     def keep(self, steps: int, state: Callable[[], Any]) -> None:
         """Evenly spaced states, however long the run turns out to be."""

@@ -117,6 +117,8 @@ class Perceptron:
         if mistakes:
             history.state = state
             history.keep(history.steps, state.copy)
+            if self.recipe.keeps_path:
+                history.follow(history.steps, lambda: self.values(state))
         return mistakes
 
     def _why_inseparable(self) -> Obstacle:

@@ -41,6 +41,7 @@ class Recipe(NamedTuple):
     epochs: int | None = None
     seed: int = 0
     trace: bool = False
+    keeps_path: bool = False
 
     @property
     def is_open_ended(self) -> bool:
@@ -82,10 +83,10 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
             rule = "the perceptron rule" if by_perceptron else "backpropagation"
             message = f"this net learns by {rule}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
-    is_softmax = all(network.neuron(name).softmax for name in network.outputs)
-    loss = CROSS_ENTROPY if is_softmax else SQUARED
-    if options.loss is not None:
-        loss = _loss(options.loss, network)
+    loss = loss_for(network, options.loss)
+    if is_flat(loss.formula, "o"):
+        hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
+        raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
     held = frozen(network, names(options.freeze))
     if not by_perceptron:
         require_gradient(network, held)
@@ -102,12 +103,11 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     )
 
 
-def _loss(text: str, network: Network) -> Loss:
-    loss = loss_named(text, network, network.outputs)
-    if is_flat(loss.formula, "o"):
-        hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
-        raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
-    return loss
+def loss_for(network: Network, text: str | None) -> Loss:
+    if text is not None:
+        return loss_named(text, network, network.outputs)
+    is_softmax = all(network.neuron(name).softmax for name in network.outputs)
+    return CROSS_ENTROPY if is_softmax else SQUARED
 
 
 def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:

@@ -1,0 +1,124 @@
+"""`plot --function`: the curves of activations, and of their derivatives."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import cycle
+
+import numpy as np
+
+from netlang.batch.arrays import Array
+from netlang.batch.calls import formula_calls, run
+from netlang.builder.functions import Functions
+from netlang.diagram import text
+from netlang.diagram.diagram import NUMBER
+from netlang.diagram.theme import THEMES
+from netlang.errors import NetlangError, error, listing
+from netlang.ir.network import Network
+from netlang.maths.activations import Activation
+from netlang.maths.formula import Formula, substituted
+from netlang.maths.numbers import Number, to_float
+from netlang.maths.primitives import evaluate
+from netlang.options.hosts import spelt
+from netlang.options.plotting import PlotOptions
+from netlang.plot import curves
+from netlang.plot.curves import Curve, Joint
+from netlang.plot.plane import short
+from netlang.plot.regions import usual_range
+from netlang.plot.sheet import DASHES, Line, Marks, Range, Sheet, around, colors
+from netlang.read.options import names, number
+
+USUAL = (-4.0, 4.0)
+HALVINGS = 36  # of the step between two samples; what change is left after these is a jump
+
+
+def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
+    kinds = _chosen(network, options.function)
+    found = [_sheet({kind.name: kind.function.body for kind in kinds}, "f(z)", options)]
+    if options.derivative:
+        slopes = {f"{k.name}′": substituted(k.prime, {"a": k.function.body}) for k in kinds}
+        found.append(_sheet(slopes, "f′(z)", options))
+    return found
+
+
+def _chosen(network: Network | None, given: object) -> list[Activation]:
+    example = f"name some, as in {spelt('function', 'sigmoid,relu')}"
+    if given is None or str(given).lower() == "true":
+        used = [n.activation for n in network.neurons if not n.softmax] if network else []
+        kinds = [kind for kind in used if kind]
+        kinds = [kind for kind in kinds if kind.name != "linear"] or kinds
+    else:
+        kinds = list(map(Functions(network.functions if network else ()).activation, names(given)))
+    if not kinds:
+        raise error("there is no function to plot", hint=example)
+    if any(kind.name == "softmax" for kind in kinds):
+        hint = "it takes a whole layer's sums; for two classes it is the sigmoid"
+        raise error("softmax has no curve", hint=hint)
+    return list(dict.fromkeys(kinds))
+
+
+def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> Sheet:
+    theme = THEMES[options.theme]
+    marked = None if options.input is None else number(options.input, spelt("input"))
+    ends = USUAL
+    if options.range:
+        ends = options.range[0]
+    elif marked is not None and abs(marked) >= USUAL[1]:
+        ends = around(np.array([*USUAL, to_float(marked)]), 0.05)
+    traced = [_curve(formula, ends) for formula in formulas.values()]
+    heights = np.concatenate([curve.points[:, 1] for curve in traced])
+    shown = around(np.array(usual_range(formulas.values(), heights) or heights), 0.08)
+    limits = [ends, options.range[1] if options.range[1:] else shown]
+    sheet = Sheet("z", y_name, limits, is_y_name_upright=False, has_zero_lines=True)
+    sheet.description = f"A plot of {listing(list(formulas))} from {ends[0]:g} to {ends[1]:g}."
+    styles = zip(formulas.items(), traced, colors(theme), cycle(DASHES))
+    for (name, formula), curve, color, dashes in styles:
+        label = text.plain(name, NUMBER).for_matplotlib
+        curves.draw(sheet, Line(curve.points, color, label, dashes, 1.8), curve.joints, theme.paper)
+        if marked is not None:
+            value = to_float(evaluate(formula, {"z": marked}))
+            words = f"{label}({short(marked)}) = {short(value)}"
+            sheet.add(Marks(np.array([[to_float(marked), value]]), words, "*", 12, color, color))
+    return sheet
+
+
+def _curve(formula: Formula, ends: Range) -> Curve:
+    zs = np.linspace(*ends, curves.POINTS)
+    values = _values(formula, zs)
+    return curves.through(zs, values, list(_jumps(formula, zs, values)))
+
+
+def _values(formula: Formula, zs: Array) -> Array:
+    values = np.empty_like(zs)
+    with np.errstate(all="ignore"):
+        run(formula_calls(formula, {"z": zs}, values))
+    return np.where(abs(values) < 1e300, values, np.nan)
+
+
+def _jumps(formula: Formula, zs: Array, values: Array) -> Iterator[Joint]:
+    """Each step between samples is halved, again and again, towards its larger change."""
+    low, high = around(np.array(usual_range([formula], values) or values), 0)
+    least = max((high - low) / 1000, 1e-12)
+    starts, stops = zs[:-1], zs[1:]
+    for _ in range(HALVINGS):
+        middles = (starts + stops) / 2
+        left, middle, right = (_values(formula, places) for places in (starts, middles, stops))
+        is_first = (abs(middle - left) > abs(right - middle)) | np.isnan(right)
+        starts, stops = np.where(is_first, starts, middles), np.where(is_first, middles, stops)
+    near = (zs[1] - zs[0]) * 1e-8
+    lefts, rights = _values(formula, starts - near), _values(formula, stops + near)
+    last = -np.inf
+    for i in np.flatnonzero(abs(rights - lefts) > least):
+        if starts[i] - last < near:  # a jump on a sample is found from both sides
+            continue
+        last = starts[i]
+        place = Fraction(last).limit_denominator(10**6)
+        value = _exactly(formula, place)
+        sides = [value if abs(y - value) < least / 2 else y for y in (lefts[i], rights[i])]
+        yield Joint(float(place), sides[0], value, sides[1])
+
+
+def _exactly(formula: Formula, z: Number) -> float:
+    with suppress(NetlangError):
+        return to_float(evaluate(formula, {"z": z}))
+    return np.nan
