@@ -16,12 +16,15 @@ from netlang.options.reading import ReadOptions
 )
 def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: Output) -> None:
     """Plot the regions and lines, the activations, or the loss."""
-    from netlang.plot import plot as plotting
-
-    if file is None and reading.changed():
+    if file is not None:
+        chart = read_net(file, reading, output, options.data).plot(**vars(options))
+    elif reading.changed():
         raise error(f"{spelt(reading.changed()[0])} needs a net", hint="name its file")
-    network = None if file is None else read_net(file, reading, output, options.data).network
-    console.emit(plotting.plot(network, options), output)
+    else:
+        from netlang.plot import plot as plotting
+
+        chart = plotting.plot(None, options)
+    console.emit(chart, output)
 
 
 # Its value may be left out, which that of no other option may.

@@ -84,7 +84,8 @@ class PlotOptions(DataOptions, ThemeOptions):
         """One range serves both axes of a plane."""
         return [self.range[0]] * len(usual) if len(self.range) == 1 else self.ranges(usual)
 
-    def refuse_conflicts(self) -> None:
+    def refuse_unused(self) -> None:
+        """Refuses those that are for another kind of plot."""
         for name in self.changed():
             if self.is_of_functions and name not in _OF_FUNCTIONS:
                 raise error(f"a plot of functions takes no {spelt(name)}", hint="leave it out")

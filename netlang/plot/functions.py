@@ -17,7 +17,7 @@ from netlang.errors import NetlangError, error, listing
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, substituted
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import to_float
 from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
@@ -63,7 +63,7 @@ def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> S
     ends = USUAL
     if options.range:
         ends = options.range[0]
-    elif marked is not None and abs(marked) >= USUAL[1]:
+    elif marked is not None and abs(to_float(marked)) >= USUAL[1]:
         ends = around(np.array([*USUAL, to_float(marked)]), 0.05)
     traced = [_curve(formula, ends) for formula in formulas.values()]
     heights = np.concatenate([curve.points[:, 1] for curve in traced])
@@ -76,7 +76,7 @@ def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> S
         label = text.plain(name, NUMBER).for_matplotlib
         curves.draw(sheet, Line(curve.points, color, label, dashes, 1.8), curve.joints, theme.paper)
         if marked is not None:
-            value = to_float(evaluate(formula, {"z": marked}))
+            value = to_float(evaluate(formula, {"z": Fraction(marked)}))
             words = f"{label}({short(marked)}) = {short(value)}"
             sheet.add(Marks(np.array([[to_float(marked), value]]), words, "*", 12, color, color))
     return sheet
@@ -118,7 +118,7 @@ def _jumps(formula: Formula, zs: Array, values: Array) -> Iterator[Joint]:
         yield Joint(float(place), sides[0], value, sides[1])
 
 
-def _exactly(formula: Formula, z: Number) -> float:
+def _exactly(formula: Formula, z: Fraction) -> float:
     with suppress(NetlangError):
         return to_float(evaluate(formula, {"z": z}))
     return np.nan

@@ -51,11 +51,12 @@ def _frame(axes: Axes, sheet: Sheet, theme: Theme) -> None:
     if sheet.is_square:
         axes.set_box_aspect(1)
     if sheet.has_zero_lines:
-        for rule, (low, high), across in zip(
-            (axes.vlines, axes.hlines), sheet.limits, sheet.limits[::-1], strict=True
-        ):
-            if low < 0 < high:
-                rule(0, *across, color=theme.tint(theme.muted, 0.35), linewidth=0.8, zorder=0)
+        style: dict[str, Any] = {"color": theme.tint(theme.muted, 0.35), "lw": 0.8, "zorder": 0}
+        (left, right), (bottom, top) = sheet.limits
+        if left < 0 < right:
+            axes.vlines(0, bottom, top, **style)
+        if bottom < 0 < top:
+            axes.hlines(0, left, right, **style)
 
 
 def _region(axes: Axes, region: Region, sheet: Sheet) -> None:

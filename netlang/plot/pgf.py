@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_pgf import RendererPgf
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import Bbox
@@ -13,25 +14,25 @@ from matplotlib.transforms import Bbox
 from netlang.diagram import canvas, text
 from netlang.document import markup
 
-_HEAD = r"""%% Needs \usepackage{pgf}
-\begin{pgfpicture}%%
-\pgfpathrectangle{\pgfqpoint{%fin}{%fin}}{\pgfqpoint{%fin}{%fin}}%%
-\pgfusepath{use as bounding box}%%
-"""
-
 
 def write(figure: Figure, frame: Bbox) -> bytes:
     """`frame` is in inches."""
     file = io.StringIO()
     with canvas.settings({"pgf.rcfonts": False}):
-        for part in figure.axes:
-            part.draw(_Renderer(figure, file))
-    paper = figure.get_facecolor()[:3]
-    head = _HEAD % frame.bounds
-    if paper != (1, 1, 1):
-        fill = "\\definecolor{paper}{rgb}{%f,%f,%f}\\pgfsetfillcolor{paper}%%\n" % paper  # noqa: UP031
-        head = head.replace(r"\pgfusepath{", fill + r"\pgfusepath{fill,")
-    return f"{head}\\makeatletter%\n{file.getvalue()}\\end{{pgfpicture}}%\n".encode()
+        for panel in figure.axes:
+            panel.draw(_Renderer(figure, file))
+    left, bottom, width, height = (f"{length:f}in" for length in frame.bounds)
+    paper = to_hex(figure.get_facecolor())[1:].upper()
+    lines = [
+        r"% Needs \usepackage{pgf}",
+        r"\begin{pgfpicture}",
+        rf"\definecolor{{paper}}{{HTML}}{{{paper}}}\pgfsetfillcolor{{paper}}",
+        rf"\pgfpathrectangle{{\pgfqpoint{{{left}}}{{{bottom}}}}}",
+        rf"{{\pgfqpoint{{{width}}}{{{height}}}}}",
+        r"\pgfusepath{use as bounding box}" if paper == "FFFFFF" else r"\pgfusepath{fill}",
+        file.getvalue() + r"\end{pgfpicture}",
+    ]
+    return "".join(f"{line}%\n" for line in lines).encode()
 
 
 class _Renderer(RendererPgf):

@@ -48,6 +48,7 @@ def painted(sheets: list[Sheet], title: str, theme: str) -> "Chart":
 
 def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
     """All that a plot shows, with no Matplotlib."""
+    options.refuse_unused()
     if options.is_of_functions:
         return functions.sheets(network, options)
     if network is None:

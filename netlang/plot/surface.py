@@ -48,7 +48,7 @@ class Surface:
     def _mean_loss(self, settings: Array) -> Array:
         shape = len(settings), len(self.rows.floats)
         numbers = {axis: settings[:, [i]] for i, axis in enumerate(self.axes)}
-        values, sums = dict(self._held), {}
+        values, sums = dict(self._held), dict[str, Array]()
         for _, column in groupby(self._moving, lambda neuron: neuron.column):
             neurons = list(column)
             sums |= {n.name: self._sum(n, values, numbers, shape) for n in neurons}

@@ -72,7 +72,11 @@ def test_pgf_compiles_and_words_stay_words(tmp_path):
     net = netlang.loads(r"""net n { title = "50% of a_b & #1 \input{nowhere} {"
       input x1 [label="$\hat{x}^2$ in 5% \stop"], x2 [label="$5 or $\input{nowhere}$ ~"]
       output y [activation=linear, bias=0]; x1, x2 -> y [weight=-1]; expect 1, 1 -> 2 }""")
-    charts = net.plot(), net.plot(space="weights", theme="dark"), net.plot(derivative=True)
+    charts = (
+        net.plot(),
+        net.plot(space="weights", theme="dark"),
+        net.plot(function="σ,step", derivative=True),
+    )
     for i, chart in enumerate(charts):
         chart.save(tmp_path / f"{i}.pgf")
     assert r"50\% of a\_b" in charts[0].format("pgf") and r"$\hat{x}^2$" in charts[0].format("pgf")
