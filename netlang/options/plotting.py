@@ -8,7 +8,7 @@ from netlang.maths.numbers import to_float
 from netlang.options.data import DataOptions
 from netlang.options.drawing import ThemeOptions
 from netlang.options.hosts import spelt
-from netlang.options.kinds import FLAG, NAME, Kind, choice, is_list, read_later
+from netlang.options.kinds import FLAG, NAME, choice, is_list, read_later
 from netlang.options.record import option
 from netlang.options.training import TrainOptions
 from netlang.read.options import number
@@ -21,10 +21,12 @@ _train: dict[str, Any] = TrainOptions.declared
 
 def _ranges(given: Any) -> tuple[Range, ...]:
     """`-5..5` or `-5..5,0..1`; or a pair, or two."""
+    if given is None:
+        return ()
     if isinstance(given, str):
         given = [part.split("..") if ".." in given else part for part in given.split(",")]
-    pairs = list(given)
-    if pairs and (isinstance(pairs[0], str) or not is_list(pairs[0])):
+    pairs = list(given) if is_list(given) else [given]
+    if not pairs or isinstance(pairs[0], str) or not is_list(pairs[0]):
         pairs = [pairs]
     hint = "write low..high, as in -5..5, or one for each axis, as in -5..5,0..1"
     if len(pairs) > 2 or not all(is_list(pair) and len(pair) == 2 for pair in pairs):
@@ -48,11 +50,7 @@ class PlotOptions(DataOptions, ThemeOptions):
         "input",
     )
     neuron: str | None = option(NAME, "Whose regions to show; by default the outputs'.")
-    range: Any = option(
-        Kind("a text or a pair", is_list, _ranges, placeholder="LOW..HIGH"),
-        "What to show of the axes: -5..5, or -5..5,0..1.",
-        (),
-    )
+    range: Any = option(read_later("LOW..HIGH"), "What to show of the axes: -5..5, or -5..5,0..1.")
     input: Any = option(read_later("ROW"), "Mark this row of inputs.")
     function: str | Sequence[str] | bool | None = option(
         read_later("NAME,…"), "Plot these activations; by default the net's."
@@ -78,11 +76,13 @@ class PlotOptions(DataOptions, ThemeOptions):
 
     def ranges(self, usual: list[Range]) -> list[Range]:
         """Of the axes, with those that are given in place of the usual ones."""
-        return [*self.range, *usual[len(self.range) :]][: len(usual)]
+        given = _ranges(self.range)
+        return [*given, *usual[len(given) :]][: len(usual)]
 
     def plane_ranges(self, usual: list[Range]) -> list[Range]:
         """One range serves both axes of a plane."""
-        return [self.range[0]] * len(usual) if len(self.range) == 1 else self.ranges(usual)
+        given = _ranges(self.range)
+        return [given[0]] * len(usual) if len(given) == 1 else self.ranges(usual)
 
     def refuse_unused(self) -> None:
         """Refuses those that are for another kind of plot."""

@@ -61,14 +61,13 @@ def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> S
     theme = THEMES[options.theme]
     marked = None if options.input is None else number(options.input, spelt("input"))
     ends = USUAL
-    if options.range:
-        ends = options.range[0]
-    elif marked is not None and abs(to_float(marked)) >= USUAL[1]:
+    if marked is not None and abs(to_float(marked)) >= USUAL[1]:
         ends = around(np.array([*USUAL, to_float(marked)]), 0.05)
+    (ends,) = options.ranges([ends])
     traced = [_curve(formula, ends) for formula in formulas.values()]
     heights = np.concatenate([curve.points[:, 1] for curve in traced])
     shown = around(np.array(usual_range(formulas.values(), heights) or heights), 0.08)
-    limits = [ends, options.range[1] if options.range[1:] else shown]
+    limits = options.ranges([ends, shown])
     sheet = Sheet("z", y_name, limits, is_y_name_upright=False, has_zero_lines=True)
     sheet.description = f"A plot of {listing(list(formulas))} from {ends[0]:g} to {ends[1]:g}."
     styles = zip(formulas.items(), traced, colors(theme), cycle(DASHES))

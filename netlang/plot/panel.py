@@ -101,7 +101,11 @@ class Panel:
             self._marked(plane.marked)
         for axis, values in enumerate(self.spots.T):
             ticks = np.unique(values.round(2))
-            if 2 <= len(ticks) <= 3 and (ticks == ticks.round()).all() and not self.options.range:
+            if (
+                2 <= len(ticks) <= 3
+                and (ticks == ticks.round()).all()
+                and self.options.range is None
+            ):
                 sheet.ticks[axis] = ticks.tolist()
         sheet.title, sheet.description = self._title(title, is_alone), self._description()
         return sheet

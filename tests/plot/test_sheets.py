@@ -69,9 +69,11 @@ def test_a_colour_bar_keeps_off_the_next_panel():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
 def test_pgf_compiles_and_words_stay_words(tmp_path):
-    net = netlang.loads(r"""net n { title = "50% of a_b & #1 \input{nowhere} {"
-      input x1 [label="$\hat{x}^2$ in 5% \stop"], x2 [label="$5 or $\input{nowhere}$ ~"]
-      output y [activation=linear, bias=0]; x1, x2 -> y [weight=-1]; expect 1, 1 -> 2 }""")
+    net = netlang.loads(r"""net n { title = "50% of a_b & #1 \input{nowhere} }"
+      input x1 [label="$\hat{x}^2$ in 5% \stop"]
+      input x2 [label="$5 or $\input{nowhere}$ ~"]
+      output y [activation=linear, bias=0]; x1, x2 -> y [weight=-1]; expect 1, 1 -> 2
+    }""")
     charts = (
         net.plot(),
         net.plot(space="weights", theme="dark"),
