@@ -1,7 +1,5 @@
 """The style `blocks`: a box for each layer, and its W and b on the arrow that leads into it."""
 
-from functools import reduce
-
 from netlang import limits
 from netlang.diagram import captions, text
 from netlang.diagram.bundles import matrix_name, shared_color, symbol
@@ -116,7 +114,7 @@ class Blocks:
         link.color, link.faded = color, self._is_faded(end)
         lines = self._parameters(start, end)
         if lines and self._is_skipped(end):
-            link.label = reduce(lambda left, right: text.joined(left, ", ", right), lines)
+            link.label = text.stacked(lines) if len(lines) > 1 else lines[0]
         return link
 
     def _gap(self, end: int) -> list[Phrase]:

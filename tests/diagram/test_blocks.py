@@ -42,10 +42,10 @@ def test_a_box_has_its_size_and_activation_and_an_arrow_its_shapes():
 def test_skips_generic_sizes_and_a_layer_with_no_biases():
     figure = SKIPS.draw(style="blocks")
     assert words(figure, "matrix") == [
-        "W⁽¹⁾: m × (n + 1), b⁽¹⁾: m",
+        "W⁽¹⁾: m × (n + 1)\nb⁽¹⁾: m",
         "W⁽²⁾: 3 × m",
         "W⁽²,⁰⁾: 3 × (n + 1)",
-        "W⁽³⁾: 2 × 3, b⁽³⁾: 2",
+        "W⁽³⁾: 2 × 3\nb⁽³⁾: 2",
         "S: 2 × m",
     ]
     assert all(label.on_edge for label in figure.scene.labels if label.key.kind == "matrix")
