@@ -46,7 +46,7 @@ class Training(Report, Generic[AnyNet]):
     def notes(self) -> list[Diagnostic]:
         run = self._run
         bends = [] if run.recipe.is_perceptron else lessons.bends(run.network, run.history.traced)
-        return notes.after(run, bends)
+        return super().notes() + notes.after(run, bends)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         run = self._run

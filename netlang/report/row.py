@@ -34,7 +34,8 @@ class Outputs(Report):
     def notes(self) -> list[Diagnostic]:
         tied = [ties.note(self._network.neuron(name), near) for name, near in self.ties]
         tied += [ties.in_formula(*tie) for tie in formula_ties(self._evaluation).items()]
-        return list(map(too_long, self._evaluation.too_long[:1])) + ties.first_few(tied)
+        rounded = list(map(too_long, self._evaluation.too_long[:1]))
+        return super().notes() + rounded + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
         network = self._network

@@ -80,7 +80,7 @@ class Table(Report):
         for name, count in self.ties.items():
             where = f" on {count:,} of {len(self):,} rows"
             tied.append(ties.note(self._network.neuron(name), self._is_near(name), where))
-        return self._program.notes + ties.first_few(tied)
+        return super().notes() + self._program.notes + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
         return [self._table(self._called(), tied=list(self.ties))]
