@@ -58,9 +58,9 @@ def tex_signs(maths: str) -> str:
     """With signs and accents as commands: `θ̂` is `\\hat{\\theta }`."""
 
     def sign(found: re.Match[str]) -> str:
-        letter, *marks = found[0]
+        letter, *marks = list(found[0])
         if letter not in signs.MATHS:
-            letter, *marks = unicodedata.normalize("NFD", found[0])
+            letter, *marks = list(unicodedata.normalize("NFD", found[0]))
         if not signs.MATHS_ACCENTS.keys() >= set(marks):
             return found[0]
         spelt = signs.MATHS.get(letter, letter)
@@ -86,7 +86,7 @@ def _tex_piece(found: re.Match[str]) -> str:
         return f"\\ensuremath{{{command}}}"
     if piece in signs.IN_PDFLATEX:
         return _TEX.get(piece, piece)
-    letter, *marks = unicodedata.normalize("NFD", piece)
+    letter, *marks = list(unicodedata.normalize("NFD", piece))
     around = found.string[max(found.start() - 1, 0) : found.end() + 1].replace(piece, "")
     is_in_a_word = letter.isascii() and re.search("[A-Za-z]", around)
     if is_in_a_word and letter.isalpha() and len(marks) == 1 and marks[0] in signs.TEXT_ACCENTS:
