@@ -1,19 +1,28 @@
 """A figure for the width of a page: what to leave off, until what is left fits and can be read."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from netlang.diagram import elision
+from netlang.diagram import abridging, elision
 from netlang.diagram.captions import description
-from netlang.diagram.diagram import Diagram
-from netlang.diagram.paint import Painter
+from netlang.diagram.diagram import NOTE, Diagram
+from netlang.diagram.paint import MARGIN, Painter
 from netlang.diagram.placement import Crowded, lay_out
+from netlang.diagram.scaling import to_width
 from netlang.diagram.scene import Scene
 from netlang.diagram.theme import Theme
 from netlang.diagram.vertices import Sizes
-from netlang.errors import Diagnostic
+from netlang.errors import Diagnostic, counted, error, listing
 from netlang.ir.network import Network
-from netlang.options.drawing import DrawOptions
+from netlang.options.drawing import POINTS, DrawOptions
+from netlang.options.hosts import spelt
+
+PAGE = 450  # points: the width of the text on A4 or letter paper
+SMALLEST = 6  # points, of text
+COMFORTABLE = 0.85  # a figure is tightened rather than shrunk further than this
+ENDS = 70  # about what a figure takes before its first column's middle and after its last's
 
 
 class Contents(Protocol):
@@ -24,32 +33,131 @@ class Contents(Protocol):
     def notes(self) -> Sequence[Diagnostic]: ...
 
 
+Factory = Callable[[DrawOptions, set[int]], Contents]
+
+
 class Fitted(NamedTuple):
+    scene: Scene
     diagram: Diagram
     notes: list[Diagnostic]
-    paint: Callable[[], Scene]  # in the colours that the diagram's nodes and links have by then
+    paint: Callable[
+        [], Scene
+    ]  # again, in the colours that the diagram's nodes and links have by then
 
 
-def fit(
-    network: Network,
-    options: DrawOptions,
-    theme: Theme,
-    contents: Callable[[DrawOptions, set[int]], Contents],
-) -> Fitted:
+def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory) -> Fitted:
     """`contents` is given the options, and the columns whose weights are left unwritten."""
-    sizes = Sizes(is_upright=options.direction in ("down", "up"))
-    crowded = elision.crowded(network, options)
+    fitting = _Fitting(network, options, theme, contents)
     while True:
-        content = contents(options, crowded)
-        diagram = content.diagram()
-        try:
-            placement = lay_out(diagram, sizes, content.layered)
+        fitted = fitting.attempt()
+        scene = fitted.scene
+        excess = scene.width * SMALLEST / _smallest_text(scene) / fitting.width
+        if excess <= 1:
+            return fitting.sized(fitted, options.width or min(scene.width, PAGE))
+        if not fitting.may_leave_off or not fitting.leave_off(excess):
             break
-        except Crowded as full:
-            crowded.add(full.column)
+    if options.width:
+        needed = math.ceil(excess * options.width / POINTS["cm"] * 10) / 10
+        message = f"the figure does not fit that width with text of {SMALLEST} pt"
+        raise error(message, hint=f"give {spelt('width', f'{needed:g}cm')}, or shorter labels")
+    return fitting.sized(fitted, scene.width)
 
-    def paint() -> Scene:
-        painter = Painter(diagram, placement, theme, options.direction)
-        return painter.scene(network.title or network.name, description(network, diagram))
 
-    return Fitted(diagram, list(content.notes()), paint)
+def _smallest_text(scene: Scene) -> float:
+    return min((label.text.size for label in scene.labels), default=NOTE)
+
+
+class _Fitting:
+    def __init__(
+        self, network: Network, options: DrawOptions, theme: Theme, contents: Factory
+    ) -> None:
+        self.network, self.options, self.theme, self.contents = network, options, theme, contents
+        self.sizes = Sizes(is_upright=options.direction in ("down", "up"))
+        self.width = options.width or PAGE
+        # Who asks for all weights, or for so many neurons, and names no width, gets a large figure.
+        is_forced = options.show_weights in ("value", "name") or options.max_neurons
+        self.may_leave_off = bool(options.width or not is_forced)
+        self.crowded = elision.crowded(network, options)
+        self.omitted = range(0)  # columns
+        self.losses: dict[str, str] = {}  # the last of each kind, in words
+
+    def attempt(self) -> Fitted:
+        network, direction = self.network, self.options.direction
+        length = math.inf if self.sizes.is_upright else self.width / COMFORTABLE - ENDS
+        while True:
+            content = self.contents(self.options, self.crowded)
+            self.whole = content.diagram()
+            self.noun = "layer" if content.layered else "column"
+            diagram = self._abridged(self.whole)
+            try:
+                self.placement = placement = lay_out(diagram, self.sizes, content.layered, length)
+                break
+            except Crowded as full:
+                self.crowded.add(self._column(full.column))
+        words = description(network, self.whole)
+
+        def paint() -> Scene:
+            painter = Painter(diagram, placement, self.theme, direction)
+            return painter.scene(network.title or network.name, words)
+
+        return Fitted(paint(), diagram, list(content.notes()), paint)
+
+    def _abridged(self, diagram: Diagram) -> Diagram:
+        room = self.width / COMFORTABLE - 3 * MARGIN
+        title, footer = (abridging.wrapped(part, room) for part in (diagram.title, diagram.footer))
+        diagram = diagram._replace(title=title, footer=footer)
+        return abridging.without(diagram, self.omitted, self.noun) if self.omitted else diagram
+
+    def _column(self, drawn: int) -> int:
+        """Its number in the net."""
+        if self.omitted and drawn > self.omitted.start:
+            return drawn + len(self.omitted) - 1
+        return drawn
+
+    def leave_off(self, excess: float) -> bool:
+        """Less of what takes up the width, by about this factor; False if nothing is left to go."""
+        if self.sizes.is_upright:
+            return self._fewer_weights(excess) or self._fewer_neurons(excess)
+        return self._fewer_weights(excess) or self._fewer_columns(excess)
+
+    def _fewer_weights(self, excess: float) -> bool:
+        """The fullest gaps go first."""
+        column = {node: i for i, nodes in enumerate(self.whole.columns) for node in nodes}
+        counts = Counter(column[link.target] for link in self.placement.labels)
+        written = [i for i, _ in counts.most_common() if i not in self.crowded]
+        if written:
+            self.crowded.update(written[: math.ceil(len(written) * min(1, excess - 1))])
+            self.losses["weights"] = "weights"
+        return bool(written)
+
+    def _fewer_neurons(self, excess: float) -> bool:
+        longest = max(sum(n.key.kind == "node" for n in nodes) for nodes in self.whole.columns)
+        most = max(2, min(longest - 1, int(longest / excess)))
+        if longest <= most or most == self.options.max_neurons:
+            return False
+        self.options = self.options.replace(max_neurons=most)
+        self.losses["neurons"] = f"all but {most} neurons of each {self.noun}"
+        return True
+
+    def _fewer_columns(self, excess: float) -> bool:
+        total, drawn = len(self.whole.columns), len(self.placement.columns)
+        kept = max(2, min(drawn - 2, int(drawn / excess) - 1))  # beside the box for the rest
+        if total - kept <= len(self.omitted):
+            return False
+        self.omitted = abridging.middle(self.whole, total - kept)
+        self.losses["columns"] = f"{counted(len(self.omitted), self.noun)} in the middle"
+        return True
+
+    def sized(self, fitted: Fitted, width: float) -> Fitted:
+        scene, notes = fitted.scene, fitted.notes
+        if self.losses:
+            goal = "that width" if self.options.width else "a page"
+            message = f"to fit {goal}, the figure leaves off {listing(list(self.losses.values()))}"
+            turned = spelt("direction", "right" if self.sizes.is_upright else "down")
+            hint = f"give a greater {spelt('width').rstrip('=:')}, or try {turned}"
+            notes = [*notes, Diagnostic(message, hint=hint, severity="note")]
+        if width == scene.width:
+            return fitted._replace(notes=notes)
+        return Fitted(
+            to_width(scene, width), fitted.diagram, notes, lambda: to_width(fitted.paint(), width)
+        )

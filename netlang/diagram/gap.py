@@ -4,14 +4,16 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from netlang.diagram.diagram import Link
-from netlang.diagram.geometry import Box, Curve, curve
-from netlang.diagram.vertices import Vertex
+from netlang.diagram.fan import Fan
+from netlang.diagram.geometry import Box, Curve, Interval, curve
+from netlang.diagram.vertices import Sizes, Vertex
 
 GROWTH = 1.12
 CLEAR = 2.0  # the least room between a label and any other line or label
 ROOMY = 14.0  # more room than this makes a label no easier to read
 HEAD = 12  # kept free for an arrowhead
 FEW = 9  # edges, which can afford twice the room
+MOST_LEVEL = 6  # weights on edges that cross
 STOPS = 40  # places tried along an edge
 
 
@@ -21,7 +23,18 @@ class Hop(NamedTuple):
     link: Link
     start: Vertex
     end: Vertex
-    label: Box | None
+
+    @property
+    def is_written(self) -> bool:
+        """A link that skips a column has its weight in a lane instead."""
+        return bool(self.start.node and self.end.node and (self.link.label or self.link.gradient))
+
+
+class Spot(NamedTuple):
+    """Where a weight is written."""
+
+    box: Box  # before it is turned
+    is_turned: bool  # along its edge
 
 
 class Fit(NamedTuple):
@@ -29,7 +42,7 @@ class Fit(NamedTuple):
 
     width: float
     curves: list[Curve]
-    labels: dict[Link, Box]
+    labels: dict[Link, Spot]
 
 
 class Side(NamedTuple):
@@ -38,25 +51,53 @@ class Side(NamedTuple):
     boxes: list[tuple[Box, Vertex]]  # in the order of v
     reach: float  # of anything in it
     lane: float  # how far a lane runs level
+    has_notes: bool  # between its nodes
 
 
 def side(column: list[Vertex]) -> Side:
     boxes = [(box.moved(0, vertex.v), vertex) for vertex in column for box in vertex.boxes]
     solid = [box for vertex in column for box in (vertex.parts[:2] or vertex.boxes)]
     reach = max(abs(box.u) + box.along for box, _ in boxes)
-    return Side(sorted(boxes, key=lambda b: b[0].v), reach, max(abs(b.u) + b.along for b in solid))
+    lane = max(abs(box.u) + box.along for box in solid)
+    has_notes = any(vertex.words and vertex.words.v for vertex in column)
+    return Side(sorted(boxes, key=lambda b: b[0].v), reach, lane, has_notes)
+
+
+def is_fanned(hops: list[Hop]) -> bool:
+    """Whether weights lie along their edges: many that cross, or long ones with gradients."""
+    written = [hop for hop in hops if hop.is_written]
+    ends = {hop.start for hop in written} | {hop.end for hop in written}
+    is_dense = len(written) > MOST_LEVEL and len(written) >= len(ends)
+    return is_dense or any(hop.link.gradient for hop in written)
 
 
 class Gap:
-    def __init__(self, left: Side, right: Side, hops: list[Hop]) -> None:
-        self.left, self.right, self.hops = left, right, hops
+    """A tight one is as narrow as it can be, and not as wide as looks best."""
+
+    def __init__(
+        self, left: Side, right: Side, hops: list[Hop], sizes: Sizes, is_tight: bool
+    ) -> None:
+        self.left, self.right, self.hops, self.is_tight = left, right, hops, is_tight
+        self.is_fanned = is_fanned(hops)
+        self.sizes = {
+            i: size
+            for i, hop in enumerate(hops)
+            if hop.is_written and (size := sizes.weight(hop.link, self.is_fanned))
+        }
+        # Edges that meet on the rim of a node can be steep and yet miss what stands beside it.
+        is_steep = self.is_fanned and not sizes.is_upright
+        self.from_rim = is_tight or (is_steep and left.has_notes)
+        self.to_rim = (is_tight and not self.is_fanned) or (is_steep and right.has_notes)
 
     def fit(self, least: float, slack: float) -> Fit | None:
         """The narrowest fit. For the labels, it may grow by `slack` times its steepest rise."""
         rise = max((abs(hop.start.v - hop.end.v) for hop in self.hops), default=0)
-        longest = max((2 * hop.label.along for hop in self.hops if hop.label), default=0)
+        longest = max((2 * size.along for size in self.sizes.values()), default=0)
         taken = self.left.lane + self.right.lane
         room = max(longest + 72 if longest else 34, 0.55 * rise, min(1.1 * rise, 90))
+        usual = room
+        if self.is_tight:
+            room = max(longest + 28 if longest else 16, 0.1 * rise)
         width = max(least, taken + room, self.left.reach + self.right.reach + 8)
         widest = None
         while widest is None or width <= widest:
@@ -65,17 +106,16 @@ class Gap:
                 labels = self._labels(curves, width)
                 if labels is not None:
                     return Fit(width, curves, labels)
-                widest = widest or max(1.3 * width, taken + room + slack * rise)
+                widest = widest or max(1.3 * width, taken + usual + slack * rise)
             width = taken + (width - taken) * GROWTH
         return None
 
     def _curve(self, hop: Hop, width: float) -> Curve:
-        """Aimed at the middle of a circle, or of the near end of a long box."""
         u0, u1 = self.left.lane, -self.right.lane
         if hop.start.node:
-            u0 = hop.start.outlet.u + max(0, hop.start.outlet.along - hop.start.outlet.across)
+            u0 = hop.start.outlet.u + _aim(hop.start.outlet, self.from_rim)
         if hop.end.node:
-            u1 = hop.end.inlet.u - max(0, hop.end.inlet.along - hop.end.inlet.across)
+            u1 = hop.end.inlet.u - _aim(hop.end.inlet, self.to_rim)
         return curve(
             (u0, hop.start.v), (width + u1, hop.end.v), not hop.start.node, not hop.end.node
         )
@@ -94,21 +134,40 @@ class Gap:
                     return False
         return True
 
-    def _labels(self, curves: list[Curve], width: float) -> dict[Link, Box] | None:
-        """Each label slides along its own edge. Those with the least choice choose first."""
-        if not any(hop.label for hop in self.hops):
+    def _labels(self, curves: list[Curve], width: float) -> dict[Link, Spot] | None:
+        if not self.sizes:
             return {}
-        start, end = self.left.lane + 4, width - self.right.lane - HEAD
+        span = Interval(self.left.lane + 4, width - self.right.lane - HEAD)
         fixed = [box for box, _ in self.left.boxes]
         fixed += [box.moved(width, 0) for box, _ in self.right.boxes]
+        if self.is_fanned:
+            return self._fanned(Fan(curves, self.sizes, span, fixed))
+        return self._level(curves, span, fixed)
+
+    def _fanned(self, fan: Fan) -> dict[Link, Spot] | None:
+        """Round the nodes of the longer column, since each of those has fewer edges."""
+        written = [self.hops[i] for i in self.sizes]
+        at_end = len({hop.end for hop in written}) >= len({hop.start for hop in written})
+        strips = fan.regular(at_end)
+        if strips is None and not all(hop.start.node and hop.end.node for hop in self.hops):
+            strips = fan.regular(not at_end) or fan.loose(at_end)
+        if strips is None:
+            return None
+        return {
+            self.hops[i].link: Spot(self.sizes[i].moved(strip.u, strip.v), is_turned=True)
+            for i, strip in strips.items()
+        }
+
+    def _level(
+        self, curves: list[Curve], span: Interval, fixed: list[Box]
+    ) -> dict[Link, Spot] | None:
+        """Each label slides along its own edge. Those with the least choice choose first."""
+        start, end = span
         stops = [start + (end - start) * i / STOPS for i in range(STOPS)]
         middle, clear = (start + end) / 2 - 0.01, CLEAR * (2 if len(curves) <= FEW else 1)
         sweeps: dict[tuple[float, float], list[tuple[float, float]]] = {}
         choices = []
-        for i, hop in enumerate(self.hops):
-            link, size = hop.link, hop.label
-            if size is None:
-                continue
+        for i, size in self.sizes.items():
             along, spots = size.along // 3 * 3 + 2, []
             for u in (u for u in stops if start + size.along <= u <= end - size.along):
                 if (u, along) not in sweeps:
@@ -121,7 +180,7 @@ class Gap:
                     spots.append((round(cost, 6), size.moved(u, v)))
             if not spots:
                 return None
-            choices.append((link, sorted(spots)))
+            choices.append((self.hops[i].link, sorted(spots)))
         placed: dict[Link, Box] = {}
         for link, spots in sorted(choices, key=lambda choice: len(choice[1])):
             taken = [*placed.values(), *fixed]
@@ -130,4 +189,9 @@ class Gap:
             if box is None:
                 return None
             placed[link] = box
-        return placed
+        return {link: Spot(box, is_turned=False) for link, box in placed.items()}
+
+
+def _aim(node: Box, at_rim: bool) -> float:
+    """From its middle: a circle is aimed at there, and a long box at the middle of its near end."""
+    return node.along if at_rim else max(0, node.along - node.across)

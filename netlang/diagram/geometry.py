@@ -52,6 +52,10 @@ class Curve(NamedTuple):
         s = 1 - t
         return s * s * (s * v0 + 3 * t * v1) + t * t * (3 * s * v2 + t * v3)
 
+    def heading(self, u: float) -> float:
+        """In radians, from the direction of the flow."""
+        return math.atan(self.at(u + 0.5) - self.at(u - 0.5))
+
     def sweep(self, u: float, along: float) -> tuple[float, float]:
         """The least and greatest v within `along` of u. No curve here turns back."""
         a, b = self.at(u - along), self.at(u + along)

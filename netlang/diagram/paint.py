@@ -1,5 +1,6 @@
 """From a diagram and its layout to a scene: colours, pens, and the turn onto the page."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from netlang.diagram.gap import side
 from netlang.diagram.geometry import Box, Curve, curve
 from netlang.diagram.keys import Key
 from netlang.diagram.placement import Placement
-from netlang.diagram.scene import BREAK, Arrow, Label, Point, Scene, Shape
+from netlang.diagram.scene import BREAK, Arrow, Cut, Label, Point, Scene, Shape
 from netlang.diagram.theme import THEMES, Theme
 from netlang.diagram.vertices import Sizes, Vertex
 
@@ -135,17 +136,33 @@ class Painter:
         is_dashed = weight is not None and weight < 0
         self.arrows.append(Arrow(link.key, self._path(route), tip, color, pen, is_dashed))
         if link.phrases:
-            self._weight(link, link.color or (signed if weight else theme.ink))
+            self._weight(link, route, link.color or (signed if weight else theme.ink))
 
-    def _weight(self, link: Link, color: str) -> None:
-        box = self.placement.labels[link]
-        x, y = self._point(box.u, box.v)
-        x -= sum(text.width + BREAK for _, text in link.phrases) / 2
+    def _weight(self, link: Link, route: list[Curve], color: str) -> None:
+        box, is_turned = self.placement.labels[link]
+        i = next(i for i, line in enumerate(route) if box.u <= line.u1)
+        line, heading = route[i], route[i].heading(box.u)
+        cos, sin, angle = math.cos(heading), math.sin(heading), 0.0
+        if is_turned:
+            dx, dy = self._point(cos, sin)
+            if (round(dx, 6), -dy) < (0, 0):  # words run to the right, or else upwards
+                dx, dy, cos, sin = -dx, -dy, -cos, -sin
+            angle = round(math.degrees(math.atan2(dy, dx)), 2)
+        offset = -sum(text.width + BREAK for _, text in link.phrases) / 2
         for key, text in link.phrases:
-            centre = x + (text.width + BREAK) / 2, y
+            middle = offset + (text.width + BREAK) / 2
+            offset += text.width + BREAK
+            u, v = box.u + middle * cos, box.v + middle * sin
+            if is_turned:
+                half = (text.width / 2 + BREAK) * abs(cos)
+                ends = [u - half, u + half]
+            else:
+                room = self.sizes.box(text.width + 2 * BREAK, text.height + 1, 3).moved(u, v)
+                ends = [line.leaves(room, 0.01, u, end) for end in (line.u0, line.u1)]
+            start, end = (i + (end - line.u0) / (line.u1 - line.u0) for end in ends)
+            cut = Cut(max(i, start), min(end, i + 1))
             ink = self._ink(key, color, link.faded)
-            self.labels.append(Label(key, text, centre, ink, on_edge=True))
-            x += text.width + BREAK
+            self.labels.append(Label(key, text, self._point(u, v), ink, cut, angle))
 
     def _gaps(self) -> None:
         """A gap's own label stands in its middle, just outside all the edges that cross it."""
@@ -158,7 +175,7 @@ class Painter:
             size = self.sizes.words(lines)
             curves = [c for r in self.placement.routes.values() for c in r if c.u0 <= u <= c.u1]
             tops = [line.sweep(u, size.along)[0] for line in curves]
-            weights = self.placement.labels.values()
+            weights = [spot.box for spot in self.placement.labels.values()]
             tops += [b.v - b.across for b in weights if abs(b.u - u) < b.along + size.along]
             v = min(tops, default=0) - 5 - size.across
             self._lines(lines, self._point(u, v), self.theme.ink)
@@ -181,7 +198,8 @@ class Painter:
 
     def _bounds(self) -> Bounds:
         points = [point for arrow in self.arrows for point in arrow.points]
-        for shape in (*self.shapes, *(label.backing("") for label in self.labels)):
+        points += (corner for label in self.labels for corner in label.corners(BREAK, 0.5))
+        for shape in self.shapes:
             (x, y), dx, dy = shape.centre, shape.width / 2, shape.height / 2
             points += (x - dx, y - dy), (x + dx, y + dy)
         xs, ys = zip(*points, strict=True)

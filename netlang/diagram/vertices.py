@@ -48,7 +48,7 @@ class Vertex:
 
 
 class Sizes:
-    """Text is never turned, so its width lies along a level flow and across an upright one."""
+    """The width of level text lies along a level flow and across an upright one."""
 
     def __init__(self, is_upright: bool) -> None:
         self.is_upright = is_upright
@@ -64,16 +64,17 @@ class Sizes:
         width = max((line.text.width for line in lines), default=0)
         return self.box(width, sum(line.text.height + 1 for line in lines))
 
-    def weight(self, link: Link) -> Box | None:
-        """Its phrases stand in one line."""
+    def weight(self, link: Link, is_turned: bool) -> Box | None:
+        """Its phrases stand in one line, which is level on the page or turned along the edge."""
         texts = [phrase.text for phrase in link.phrases]
         if not texts:
             return None
-        width = sum(text.width + BREAK for text in texts)
-        return self.box(width, max(text.height for text in texts) + 1)
+        width, height = sum(text.width + BREAK for text in texts), max(t.height for t in texts)
+        return Box(0, 0, width / 2, height / 2) if is_turned else self.box(width, height + 1)
 
     def lane(self, link: Link, is_labelled: bool) -> Vertex:
-        return Vertex(None, words=self.weight(link) if is_labelled else None)
+        words = self.weight(link, is_turned=bool(link.gradient))
+        return Vertex(None, words=words if is_labelled else None)
 
     def vertices(self, columns: list[list[Node]]) -> list[list[Vertex]]:
         """Circles are of one size in a figure, and boxes of one width in a column."""
