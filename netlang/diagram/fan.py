@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from netlang.diagram.geometry import Box, Curve, Interval
 
 CLEAR = 1.5  # between a weight and another edge
-STEP = 5  # between the places that are tried
+STEP = 4  # between the places that are tried
 
 
 class Strip(NamedTuple):
@@ -26,10 +26,8 @@ class Strip(NamedTuple):
         u, v, cos, sin, length, height = self
         height += CLEAR
         side = math.copysign(1, line.at(u) - v)
-        for end in (-length, length):
-            corner_u = u + end * cos - side * height * sin
-            corner_v = v + end * sin + side * height * cos
-            if (line.at(corner_u) - corner_v) * side < 0:
+        for a, b in product((-length, length), (-height, height)):
+            if (line.at(u + a * cos - b * sin) - (v + a * sin + b * cos)) * side < 0:
                 return False
         return True
 
@@ -56,6 +54,8 @@ class Fan:
     ) -> None:
         self.curves, self.sizes, self.span = curves, sizes, span
         self.fixed = [Strip(box.u, box.v, 1, 0, box.along + 1, box.across + 1) for box in fixed]
+        self.longest = max(size.along for size in sizes.values())
+        self.sweeps: dict[float, list[tuple[float, float]]] = {}
         # The steepest edges lie closest together, so a place that will not do fails soonest there.
         self.order = sorted(sizes, key=lambda i: -abs(curves[i].v3 - curves[i].v0))
 
@@ -84,8 +84,8 @@ class Fan:
         return placed
 
     def _stops(self, at_end: bool, depth: float) -> Iterator[float]:
-        longest = max(size.along for size in self.sizes.values())
-        for distance in range(round(0.7 * longest), round(depth - 0.7 * longest), STEP):
+        half = 0.6 * self.longest
+        for distance in range(round(half), round(depth - half), STEP):
             yield self.span.high - distance if at_end else self.span.low + distance
 
     def _uncrossed(self, at_end: bool) -> float:
@@ -100,6 +100,11 @@ class Fan:
                 depth *= near / (near - far)
         return depth
 
+    def _sweeps(self, u: float) -> list[tuple[float, float]]:
+        if u not in self.sweeps:
+            self.sweeps[u] = [line.sweep(u, self.longest + 8) for line in self.curves]
+        return self.sweeps[u]
+
     def _strip(self, i: int, u: float, placed: dict[int, Strip]) -> Strip | None:
         """The room of a weight at this place, if it is free."""
         line, size = self.curves[i], self.sizes[i]
@@ -108,8 +113,12 @@ class Fan:
         strip = Strip(u, line.at(u), cos, sin, size.along, size.across)
         if not self.span.low <= u - size.along * cos <= u + size.along * cos <= self.span.high:
             return None
-        if not all(strip.is_beside(other) for other in self.curves if other is not line):
-            return None
-        if any(strip.touches(other) for other in (*placed.values(), *self.fixed)):
-            return None
+        far = size.along + size.across + CLEAR  # what is further off needs no closer look
+        for other, (low, high) in zip(self.curves, self._sweeps(u), strict=True):
+            is_near = low - far < strip.v < high + far
+            if is_near and other is not line and not strip.is_beside(other):
+                return None
+        for box in (*placed.values(), *self.fixed):
+            if abs(box.v - strip.v) < far + box.length + box.height and strip.touches(box):
+                return None
         return strip

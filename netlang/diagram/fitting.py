@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from netlang.diagram import abridging, elision
 from netlang.diagram.captions import description
 from netlang.diagram.diagram import NOTE, Diagram
+from netlang.diagram.geometry import Interval
 from netlang.diagram.paint import MARGIN, Painter
 from netlang.diagram.placement import Crowded, lay_out
 from netlang.diagram.scaling import to_width
@@ -78,12 +79,15 @@ class _Fitting:
         is_forced = options.show_weights in ("value", "name") or options.max_neurons
         self.may_leave_off = bool(options.width or not is_forced)
         self.crowded = elision.crowded(network, options)
+        self.unwritten: set[int] = set()  # columns that are crowded only at this width
         self.omitted = range(0)  # columns
         self.losses: dict[str, str] = {}  # the last of each kind, in words
 
     def attempt(self) -> Fitted:
         network, direction = self.network, self.options.direction
-        length = math.inf if self.sizes.is_upright else self.width / COMFORTABLE - ENDS
+        length = Interval(0, math.inf)
+        if not self.sizes.is_upright:
+            length = Interval((self.options.width or 0) - ENDS, self.width / COMFORTABLE - ENDS)
         while True:
             content = self.contents(self.options, self.crowded)
             self.whole = content.diagram()
@@ -94,13 +98,15 @@ class _Fitting:
                 break
             except Crowded as full:
                 self.crowded.add(self._column(full.column))
+        if not self.losses:  # what goes for the sake of the width has a note of its own
+            self.notes = list(content.notes())
         words = description(network, self.whole)
 
         def paint() -> Scene:
             painter = Painter(diagram, placement, self.theme, direction)
             return painter.scene(network.title or network.name, words)
 
-        return Fitted(paint(), diagram, list(content.notes()), paint)
+        return Fitted(paint(), diagram, self.notes, paint)
 
     def _abridged(self, diagram: Diagram) -> Diagram:
         room = self.width / COMFORTABLE - 3 * MARGIN
@@ -125,10 +131,14 @@ class _Fitting:
         column = {node: i for i, nodes in enumerate(self.whole.columns) for node in nodes}
         counts = Counter(column[link.target] for link in self.placement.labels)
         written = [i for i, _ in counts.most_common() if i not in self.crowded]
-        if written:
-            self.crowded.update(written[: math.ceil(len(written) * min(1, excess - 1))])
-            self.losses["weights"] = "weights"
-        return bool(written)
+        if not written:
+            return False
+        self.unwritten.update(written[: math.ceil(len(written) * min(1, excess - 1))])
+        self.crowded |= self.unwritten
+        columns = [self.network.columns[i] for i in sorted(self.unwritten)]
+        targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
+        self.losses["weights"] = f"the weights and biases of {targets}"
+        return True
 
     def _fewer_neurons(self, excess: float) -> bool:
         longest = max(sum(n.key.kind == "node" for n in nodes) for nodes in self.whole.columns)
@@ -152,9 +162,11 @@ class _Fitting:
         scene, notes = fitted.scene, fitted.notes
         if self.losses:
             goal = "that width" if self.options.width else "a page"
-            message = f"to fit {goal}, the figure leaves off {listing(list(self.losses.values()))}"
+            message = f"to fit {goal}, the figure leaves off {'; '.join(self.losses.values())}"
             turned = spelt("direction", "right" if self.sizes.is_upright else "down")
             hint = f"give a greater {spelt('width').rstrip('=:')}, or try {turned}"
+            if self.unwritten and not self.options.width:
+                hint += f"; {spelt('show_weights', 'value')} writes every weight, at any width"
             notes = [*notes, Diagnostic(message, hint=hint, severity="note")]
         if width == scene.width:
             return fitted._replace(notes=notes)

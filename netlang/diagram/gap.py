@@ -8,7 +8,7 @@ from netlang.diagram.fan import Fan
 from netlang.diagram.geometry import Box, Curve, Interval, curve
 from netlang.diagram.vertices import Sizes, Vertex
 
-GROWTH = 1.12
+GROWTH, TIGHT_GROWTH = 1.12, 1.07
 CLEAR = 2.0  # the least room between a label and any other line or label
 ROOMY = 14.0  # more room than this makes a label no easier to read
 HEAD = 12  # kept free for an arrowhead
@@ -87,7 +87,7 @@ class Gap:
         # Edges that meet on the rim of a node can be steep and yet miss what stands beside it.
         is_steep = self.is_fanned and not sizes.is_upright
         self.from_rim = is_tight or (is_steep and left.has_notes)
-        self.to_rim = (is_tight and not self.is_fanned) or (is_steep and right.has_notes)
+        self.to_rim = is_tight or (is_steep and right.has_notes)
 
     def fit(self, least: float, slack: float) -> Fit | None:
         """The narrowest fit. For the labels, it may grow by `slack` times its steepest rise."""
@@ -97,7 +97,7 @@ class Gap:
         room = max(longest + 72 if longest else 34, 0.55 * rise, min(1.1 * rise, 90))
         usual = room
         if self.is_tight:
-            room = max(longest + 28 if longest else 16, 0.1 * rise)
+            room = max(longest + 28, 0.3 * rise) if longest else max(16, 0.1 * rise)
         width = max(least, taken + room, self.left.reach + self.right.reach + 8)
         widest = None
         while widest is None or width <= widest:
@@ -107,7 +107,7 @@ class Gap:
                 if labels is not None:
                     return Fit(width, curves, labels)
                 widest = widest or max(1.3 * width, taken + usual + slack * rise)
-            width = taken + (width - taken) * GROWTH
+            width = taken + (width - taken) * (TIGHT_GROWTH if self.is_tight else GROWTH)
         return None
 
     def _curve(self, hop: Hop, width: float) -> Curve:

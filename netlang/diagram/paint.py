@@ -60,8 +60,13 @@ class Painter:
     def _color(self, color: str, faded: bool) -> str:
         return self.theme.tint(color, FADED if faded else 1)
 
-    def _ink(self, key: Key, color: str, faded: bool) -> str:
-        return self._color(self.theme.gradient if key.is_gradient else color, faded)
+    def _label(self, phrase: Phrase, centre: Point, color: str, faded: bool) -> Label:
+        key, text = phrase
+        if key.is_gradient:
+            color = self.theme.gradient
+            if color == self.theme.ink:
+                text = text.underlined()
+        return Label(key, text, centre, self._color(color, faded))
 
     def _shape(self, key: Key, box: Box, fill: str, stroke: str | None, pen: float = 1.2) -> None:
         width, height = (2 * abs(half) for half in self._point(box.along, box.across))
@@ -72,10 +77,10 @@ class Painter:
         self, lines: Sequence[Phrase], centre: Point, color: str, faded: bool = False
     ) -> None:
         y = centre[1] - sum(line.text.height + 1 for line in lines) / 2
-        for key, text in lines:
-            ink = self._ink(key, color, faded)
-            self.labels.append(Label(key, text, (centre[0], y + (text.height + 1) / 2), ink))
-            y += text.height + 1
+        for line in lines:
+            height = line.text.height + 1
+            self.labels.append(self._label(line, (centre[0], y + height / 2), color, faded))
+            y += height
 
     def _node(self, node: Node, vertex: Vertex, u: float) -> None:
         theme, (body, *rest) = self.theme, [part.moved(u, vertex.v) for part in vertex.parts]
@@ -161,8 +166,8 @@ class Painter:
                 ends = [line.leaves(room, 0.01, u, end) for end in (line.u0, line.u1)]
             start, end = (i + (end - line.u0) / (line.u1 - line.u0) for end in ends)
             cut = Cut(max(i, start), min(end, i + 1))
-            ink = self._ink(key, color, link.faded)
-            self.labels.append(Label(key, text, self._point(u, v), ink, cut, angle))
+            label = self._label(Phrase(key, text), self._point(u, v), color, link.faded)
+            self.labels.append(label._replace(cut=cut, angle=angle))
 
     def _gaps(self) -> None:
         """A gap's own label stands in its middle, just outside all the edges that cross it."""

@@ -7,13 +7,16 @@ from netlang import limits
 from netlang.diagram import lanes
 from netlang.diagram.diagram import Diagram, Link
 from netlang.diagram.gap import Fit, Gap, Hop, Spot, side
-from netlang.diagram.geometry import Curve, curve
+from netlang.diagram.geometry import Curve, Interval, curve
 from netlang.diagram.vertices import Sizes, Vertex
 
 SPREAD = 1.13  # each try is this much taller than the one before
 TRIES = 22
 WORTHWHILE = 0.97  # of its length, for a figure to be made taller
+TALLEST = 1.6  # times its length
+MOST_STRETCH = 1.6
 BUSY = 12  # edges in a gap
+STEP_ASIDE = 7
 
 
 class Placement(NamedTuple):
@@ -30,46 +33,87 @@ class Crowded(Exception):
         self.column = column
 
 
-def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool, length: float) -> Placement:
-    """If it comes out over `length` along the flow, it is tightened, and spread while that helps."""
-    columns = sizes.vertices(diagram.columns)
-    routes, hops = _routes(diagram, columns, sizes)
-    lanes.order(columns, routes)
-    if not sizes.is_upright:
-        _clear_notes(columns[-1], hops[-1])
-    least = _least_widths(diagram, columns, sizes)
-    order = list(range(len(hops)))  # the likeliest to fail comes first
+def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool, length: Interval) -> Placement:
+    """`length` is what the gaps should add up to, if they can."""
+    spacing = _Spacing(diagram, sizes, is_layered)
+    layout = spacing.roomy()
+    if layout.length > length.high:
+        layout = spacing.stretched(spacing.tightened(layout, length.high), length.high)
+    else:
+        layout = spacing.stretched(layout, min(length.low, MOST_STRETCH * layout.length))
+    spacing.spread(layout.steps)
+    return _joined(spacing.columns, spacing.hops, layout.fits)
 
-    def fitted(attempt: int, is_tight: bool) -> list[Fit] | None:
-        lanes.place(columns, routes, SPREAD**attempt, is_layered)
-        sides, fits = list(map(side, columns)), {}
-        slack = 0.6 + attempt / 10 + (1 if sizes.is_upright else 0)
-        for i in order:
-            fit = Gap(sides[i], sides[i + 1], hops[i], sizes, is_tight).fit(least[i], slack)
+
+class _Layout(NamedTuple):
+    steps: int  # by which the columns are spread
+    is_tight: bool
+    fits: list[Fit]
+
+    @property
+    def length(self) -> float:
+        return sum(fit.width for fit in self.fits)
+
+
+class _Spacing:
+    def __init__(self, diagram: Diagram, sizes: Sizes, is_layered: bool) -> None:
+        self.sizes, self.is_layered = sizes, is_layered
+        self.columns = sizes.vertices(diagram.columns)
+        self.routes, self.hops = _routes(diagram, self.columns, sizes)
+        lanes.order(self.columns, self.routes)
+        if not sizes.is_upright:
+            _clear_notes(self.columns, self.hops)
+        self.least = _least_widths(diagram, self.columns, sizes)
+        self.order = list(range(len(self.hops)))  # the gap that is likeliest to fail comes first
+        self.steps: int | None = None
+
+    def spread(self, steps: int) -> None:
+        if steps != self.steps:
+            lanes.place(self.columns, self.routes, SPREAD**steps, self.is_layered)
+            self.steps = steps
+
+    def roomy(self) -> _Layout:
+        for steps in range(TRIES):
+            if layout := self._tried(steps, False, self.least):
+                return layout
+        raise Crowded(self.order[0] + 1)
+
+    def tightened(self, roomy: _Layout, length: float) -> _Layout:
+        """Weights need less length in a taller figure, up to the shape of a page."""
+        best = roomy
+        for steps in range(roomy.steps, TRIES):
+            layout = self._tried(steps, True, self.least)
+            if layout and layout.length < WORTHWHILE * best.length:
+                best = layout
+            height = max(column[-1].v - column[0].v for column in self.columns)
+            is_hopeless = steps > best.steps + 1 or not any(fit.labels for fit in best.fits)
+            if best.length <= length or is_hopeless or height > TALLEST * length:
+                break
+        return best
+
+    def stretched(self, layout: _Layout, length: float) -> _Layout:
+        """The narrowest gaps take up what is to spare, so that the gaps become more alike."""
+        if layout.length >= length:
+            return layout
+        widths = sorted(fit.width for fit in layout.fits)
+        level = min((length - sum(widths[n:])) / n for n in range(1, len(widths) + 1))
+        least = [max(level, fit.width) for fit in layout.fits]
+        wider = self._tried(layout.steps, layout.is_tight, least)
+        return wider if wider and wider.length <= length + 1 else layout
+
+    def _tried(self, steps: int, is_tight: bool, least: list[float]) -> _Layout | None:
+        self.spread(steps)
+        sides, fits = list(map(side, self.columns)), {}
+        slack = 0.6 + steps / 10 + (1 if self.sizes.is_upright else 0)
+        for i in self.order:
+            gap = Gap(sides[i], sides[i + 1], self.hops[i], self.sizes, is_tight)
+            fit = gap.fit(least[i], slack)
             if fit is None:
-                order.insert(0, order.pop(order.index(i)))
+                self.order.remove(i)
+                self.order.insert(0, i)
                 return None
             fits[i] = fit
-        return [fits[i] for i in range(len(hops))]
-
-    for attempt in range(TRIES):
-        if fits := fitted(attempt, is_tight=False):
-            break
-    else:
-        raise Crowded(order[0] + 1)
-    if _length(fits) > length:
-        fits = fitted(attempt, is_tight=True) or fits
-    while _length(fits) > length and any(fit.labels for fit in fits):
-        taller = fitted(attempt + 1, is_tight=True)
-        if taller is None or _length(taller) > WORTHWHILE * _length(fits):
-            lanes.place(columns, routes, SPREAD**attempt, is_layered)
-            break
-        fits, attempt = taller, attempt + 1
-    return _joined(columns, hops, fits)
-
-
-def _length(fits: list[Fit]) -> float:
-    return sum(fit.width for fit in fits)
+        return _Layout(steps, is_tight, [fits[i] for i in sorted(fits)])
 
 
 def _least_widths(diagram: Diagram, columns: list[list[Vertex]], sizes: Sizes) -> list[float]:
@@ -105,13 +149,18 @@ def _routes(
     return routes, hops
 
 
-def _clear_notes(last: list[Vertex], hops: list[Hop]) -> None:
-    """After a busy gap, the last column's notes go behind its nodes, where no edge runs."""
-    if len(hops) >= BUSY and all(len(vertex.parts) == 1 for vertex in last):
-        for vertex in last:
-            if vertex.words:
+def _clear_notes(columns: list[list[Vertex]], hops: list[list[Hop]]) -> None:
+    """By a busy gap, notes step out of the way of steep edges, all of a column in the same way."""
+    for i, column in enumerate(columns):
+        if max(map(len, hops[max(0, i - 1) : i + 1])) < BUSY:
+            continue
+        is_free_behind = column is columns[-1] and all(len(v.parts) == 1 for v in column)
+        for vertex in column:
+            if vertex.node and vertex.words and is_free_behind:
                 u = vertex.inlet.along + 5 + vertex.words.along
                 vertex.words = vertex.words._replace(u=u, v=0)
+            elif vertex.node and vertex.words:
+                vertex.words = vertex.words.moved(0, STEP_ASIDE)
 
 
 def _joined(columns: list[list[Vertex]], hops: list[list[Hop]], fits: list[Fit]) -> Placement:

@@ -125,7 +125,7 @@ class Label(NamedTuple):
 class Scene(NamedTuple):
     width: float
     height: float
-    paper: str
+    paper: str | None  # None is no background
     arrows: list[Arrow]
     shapes: list[Shape]
     labels: list[Label]

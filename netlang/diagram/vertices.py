@@ -12,6 +12,8 @@ RADIUS = 17
 WIDEST_CIRCLE = 27  # a longer name gets a box with round corners
 CORNER = 10
 SMALL_RADIUS = 10  # of a neuron with nothing in it
+FIGURES = set("0123456789.−")
+FIGURE_HEIGHT = 0.84  # of a line: figures hang no lower than the baseline
 STUB = 24  # the arrows from a sum to its activation, and on to the result
 
 
@@ -70,7 +72,11 @@ class Sizes:
         if not texts:
             return None
         width, height = sum(text.width + BREAK for text in texts), max(t.height for t in texts)
-        return Box(0, 0, width / 2, height / 2) if is_turned else self.box(width, height + 1)
+        if not is_turned:
+            return self.box(width, height + 1)
+        if all(set(text.source) <= FIGURES for text in texts):
+            height *= FIGURE_HEIGHT
+        return Box(0, 0, width / 2, height / 2)
 
     def lane(self, link: Link, is_labelled: bool) -> Vertex:
         words = self.weight(link, is_turned=bool(link.gradient))

@@ -58,7 +58,7 @@ def test_the_classroom_picture():
 
 def test_an_exercise_gives_nothing_away():
     drawn = [XOR.set({"y.h1": w}).draw(show_weights="name").format("svg") for w in (-60, 7)]
-    assert drawn[0] == drawn[1] and "w₆" in drawn[0] and "b₃" in drawn[0]
+    assert drawn[0] == drawn[1] and "w₂₁⁽¹⁾" in drawn[0] and "b⁽²⁾" in drawn[0]
 
 
 def test_sign_survives_black_and_white_and_size_shows():

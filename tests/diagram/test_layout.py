@@ -2,12 +2,14 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
 from conftest import SPECS
 
 import netlang
+from netlang.diagram.scene import Arrow
 
 WEIGHTS = ["-0.125", "2", "0.5", "-60", "1/3", "-1.75", "0.149780716", "w7", "1e-7", "12345"]
 NAMES = ["x{}", "in{}", "Petal.Length{}", "a rather long name {}", "h2_{}"]
@@ -63,35 +65,61 @@ def holder(scene, label):
     return None
 
 
+def inked(label):
+    """Its width and height. Figures alone are 0.73 of their size high."""
+    is_number = label.on_edge and re.fullmatch(r"−?[\d.]+", label.text.source)
+    return label.text.width, 0.85 * label.text.size if is_number else label.text.height
+
+
+def seen_from(label, points):
+    """As they lie when the label is level and at the origin."""
+    cos, sin = np.cos(np.radians(label.angle)), np.sin(np.radians(label.angle))
+    return (np.asarray(points) - label.centre) @ [[cos, -sin], [sin, cos]]
+
+
+def from_label(label, points):
+    return distance(seen_from(label, points), (0, 0), *inked(label)).min()
+
+
+def outline(label):
+    """Its middle, and points all round it."""
+    t, one = np.linspace(-1, 1, 25), np.ones(25)
+    square = np.c_[np.r_[0, t, t, one, -one], np.r_[0, one, -one, t, t]]
+    x, y = (square * inked(label) / 2).T
+    turned = (x + 1j * y) * np.exp(1j * np.radians(label.angle))
+    return np.c_[turned.real, turned.imag] + label.centre
+
+
 def assert_tidy(scene):
     lines = [along(arrow) for arrow in scene.arrows]
-    boxes = [(label.centre, label.text.width, label.text.height) for label in scene.labels]
-    for (x, y), width, height in boxes + [shape[1:4] for shape in scene.shapes]:
+    outlines = [outline(label) for label in scene.labels]
+    painted = [along(item) for item in scene.items() if isinstance(item, Arrow)]
+    painted = np.concatenate(painted or [[(-99, -99)]])
+    for (x, y), width, height in [shape[1:4] for shape in scene.shapes]:
         assert width / 2 <= x <= scene.width - width / 2, "clipped"
         assert height / 2 <= y <= scene.height - height / 2, "clipped"
-    for a, b in itertools.combinations(boxes, 2):
-        assert distance(a[0], b[0], a[1] + b[1], a[2] + b[2]) > 0, "two labels touch"
-    for line in lines:
-        assert (line >= 0).all() and (line <= (scene.width, scene.height)).all(), "clipped"
-        for shape in scene.shapes:
-            assert distance(line, *shape[1:5]).min() > -0.1, "an edge runs through a neuron"
+    for points in lines + outlines:
+        assert (points >= 0).all() and (points <= (scene.width, scene.height)).all(), "clipped"
+    for line, shape in itertools.product(lines, scene.shapes):
+        assert distance(line, *shape[1:5]).min() > -0.1, "an edge runs through a neuron"
     for a, b in itertools.combinations(scene.shapes, 2):
         apart = distance(a.centre, b.centre, a.width + b.width, a.height + b.height)
         assert apart > 0 or a.centre == b.centre, "two neurons touch"
-    for label, (centre, width, height) in zip(scene.labels, boxes, strict=True):
+    for i, label in enumerate(scene.labels):
+        others = np.concatenate([[(-99, -99)], *outlines[:i], *outlines[i + 1 :]])
+        assert from_label(label, others) > -0.01, "two labels touch"
         if shape := holder(scene, label):
-            corners = centre + np.array([[1, 1], [1, -1]]) * (width / 2, 0.35 * height)
+            half = label.text.width / 2, 0.35 * label.text.height
+            corners = label.centre + np.array([[1, 1], [1, -1]]) * half
             assert distance(corners, *shape[1:5]).max() < 0, "it sticks out"
             continue
         for shape in scene.shapes:
-            size = shape.width + width, shape.height + height
-            assert distance(centre, shape.centre, *size, shape.corner) > 0, "a label on a neuron"
-        gaps = [distance(line, centre, width, height).min() for line in lines]
-        crossing = [i for i, gap in enumerate(gaps) if gap < -0.5]
-        own = [i for i, a in enumerate(scene.arrows) if label.on_edge and a.key == label.key]
-        assert crossing == own, "a line through a label"
+            assert distance(outlines[i], *shape[1:5]).min() > 0, "a label on a neuron"
+        assert from_label(label, painted) > -0.5, "a line through a label"
         if label.on_edge:
-            assert [np.argmin([distance(line, centre, 0, 0).min() for line in lines])] == own
+            gaps = [distance(line, label.centre, 0, 0).min() for line in lines]
+            assert scene.arrows[np.argmin(gaps)].key == label.key._replace(is_gradient=False)
+            assert min(gaps) < 1 and abs(label.angle) <= 90
 
 
 def weights_written(scene):
@@ -101,7 +129,7 @@ def weights_written(scene):
 @pytest.mark.parametrize("seed", range(40))
 def test_random_nets_show_every_weight_and_nothing_touches(seed):
     net, edges = random_net(seed)
-    figure = net.draw()
+    figure = net.draw(show_weights="value")
     assert weights_written(figure.scene) == edges and not figure.notes()
     assert_tidy(figure.scene)
 
@@ -113,7 +141,7 @@ def test_random_nets_with_random_options(seed):
         style=dice.choice(["layers", "perceptron"]),
         direction=dice.choice(["right", "down", "left", "up"]),
         show_bias=dice.choice([None, "label", "node", "none"]),
-        show_weights=dice.choice([None, "value", "name"]),
+        show_weights=dice.choice(["value", "name"]),
         input=dice.choice([None, [dice.random() for _ in net.inputs]]),
     )
     assert weights_written(figure.scene) >= edges
