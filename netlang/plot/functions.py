@@ -16,7 +16,7 @@ from netlang.diagram.theme import THEMES
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
-from netlang.maths.formula import Formula, substituted
+from netlang.maths.formula import Formula, apply, substituted
 from netlang.maths.numbers import to_float
 from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
@@ -36,9 +36,15 @@ def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
     kinds = _chosen(network, options.function)
     found = [_sheet({kind.name: kind.function.body for kind in kinds}, "f(z)", options)]
     if options.derivative:
-        slopes = {f"{k.name}′": substituted(k.prime, {"a": k.function.body}) for k in kinds}
+        slopes = {f"{kind.name}′": _slope(kind) for kind in kinds}
         found.append(_sheet(slopes, "f′(z)", options))
     return found
+
+
+def _slope(kind: Activation) -> Formula:
+    """Adding 0 times the curve leaves no slope where there is no curve, as for log below 0."""
+    curve = kind.function.body
+    return apply("+", substituted(kind.prime, {"a": curve}), apply("*", 0, curve))
 
 
 def _chosen(network: Network | None, given: object) -> list[Activation]:
@@ -111,7 +117,10 @@ def _jumps(formula: Formula, zs: Array, values: Array) -> Iterator[Joint]:
         if starts[i] - last < near:  # a jump on a sample is found from both sides
             continue
         last = starts[i]
-        place = Fraction(last).limit_denominator(10**6)
+        place = Fraction(last).limit_denominator(10**4)
+        if abs(place - last) > near:  # such as √2, where no float can tell which end is closed
+            yield Joint(last, np.nan, np.nan, np.nan)
+            continue
         value = _exactly(formula, place)
         sides = [value if abs(y - value) < least / 2 else y for y in (lefts[i], rights[i])]
         yield Joint(float(place), sides[0], value, sides[1])

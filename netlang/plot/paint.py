@@ -46,8 +46,10 @@ def _frame(axes: Axes, sheet: Sheet, theme: Theme) -> None:
     for axis, ticks in sheet.ticks.items():
         (axes.xaxis, axes.yaxis)[axis].set_ticks(ticks)
     axes.set(xlim=sheet.limits[0], ylim=sheet.limits[1], xlabel=sheet.x_name, title=sheet.title)
-    turn = 0 if sheet.is_y_name_upright else 90
-    axes.set_ylabel(sheet.y_name, rotation=turn, va="center", labelpad=12)
+    if sheet.is_y_name_upright:
+        axes.set_ylabel(sheet.y_name, rotation=0, ha="right", va="center", labelpad=6)
+    else:
+        axes.set_ylabel(sheet.y_name, labelpad=6)
     if sheet.is_square:
         axes.set_box_aspect(1)
     if sheet.has_zero_lines:
@@ -73,7 +75,10 @@ def _scale(axes: Axes, scale: Scale) -> None:
     shades = ScalarMappable(bands, ListedColormap(scale.colors))
     bar = axes.figure.colorbar(shades, cax=axes.inset_axes((1.04, 0, 0.04, 1)))
     bar.set_ticks(scale.levels, labels=[typeset(f"{level:.8g}") for level in scale.levels])
-    bar.set_label(scale.name, rotation=0 if len(scale.name) <= 2 else 90, va="center", labelpad=10)
+    if len(scale.name) <= 2:
+        bar.ax.set_xlabel(scale.name, labelpad=8)
+    else:
+        bar.set_label(scale.name)
 
 
 def _item(axes: Axes, item: Line | Marks) -> Line2D:

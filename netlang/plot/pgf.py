@@ -25,12 +25,12 @@ def write(figure: Figure, frame: Bbox) -> bytes:
     paper = to_hex(figure.get_facecolor())[1:].upper()
     lines = [
         r"% Needs \usepackage{pgf}",
-        r"\begin{pgfpicture}",
+        r"\begingroup\makeatletter\begin{pgfpicture}",
         rf"\definecolor{{paper}}{{HTML}}{{{paper}}}\pgfsetfillcolor{{paper}}",
         rf"\pgfpathrectangle{{\pgfqpoint{{{left}}}{{{bottom}}}}}",
         rf"{{\pgfqpoint{{{width}}}{{{height}}}}}",
         r"\pgfusepath{use as bounding box}" if paper == "FFFFFF" else r"\pgfusepath{fill}",
-        file.getvalue() + r"\end{pgfpicture}",
+        file.getvalue() + r"\end{pgfpicture}\endgroup",
     ]
     return "".join(f"{line}%\n" for line in lines).encode()
 

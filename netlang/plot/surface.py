@@ -83,6 +83,8 @@ class Surface:
             held = to_float(self.network.resolve(value) or 0)
             weight = sign * numbers[key] if key in numbers else held
             total += weight if slot.source is None else weight * values[slot.source]
+        if neuron.activation and neuron.activation.is_threshold:
+            return total.round(12)  # in floats, 0.1 + 0.2 − 0.3 would fire
         return total
 
     def _cross_entropy(self, name: str, t: Array, sums: Mapping[str, Array]) -> Array:

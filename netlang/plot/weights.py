@@ -13,7 +13,7 @@ from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES, Theme
 from netlang.document.notation import Unicode
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
-from netlang.interpreter.loss import CROSS_ENTROPY, Loss
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Network, Parameter, Slot, Symbol, parameter_in
 from netlang.ir.sketch import require_activations
@@ -105,6 +105,8 @@ def sheet(network: Network, rows: Dataset, options: PlotOptions) -> Sheet:
 
 
 def _loss_words(loss: Loss) -> str:
+    if loss == SQUARED:
+        return "of ½(t − o)²"
     return loss.name if loss == CROSS_ENTROPY else f"of {Unicode().write(loss.formula)}"
 
 
@@ -123,6 +125,8 @@ def _numbers(network: Network) -> dict[Parameter, float]:
 
 def _axes(network: Network, given: object, numbers: list[Parameter]) -> list[Parameter]:
     """By the names of figures, or of `--set`. By default the first two, with biases last."""
+    if not numbers:
+        raise error("this net has no weights", hint="name a number in a formula: param w = 2")
     if given is None:
         biases = {parameter_in(slot, v)[0] for slot, v in network.slots() if slot.source is None}
         axes = sorted(numbers, key=lambda key: key in biases)[:2]

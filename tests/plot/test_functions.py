@@ -68,6 +68,11 @@ def test_a_nets_own_function_is_its_default():
     assert "A plot of cube from" in result.output
 
 
+def test_there_is_no_slope_where_there_is_no_curve():
+    z, slope = sheets(None, PlotOptions(function="log", derivative=True))[1].items[0].points.T
+    assert z[~np.isnan(slope)].min() > 0
+
+
 def test_an_input_is_marked():
     (sheet,) = sheets(None, PlotOptions(function="tanh", input="1/2"))
     assert np.allclose(sheet.items[-1].points, [[0.5, math.tanh(0.5)]])

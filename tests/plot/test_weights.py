@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from conftest import SPECS
+from conftest import SPECS, one_neuron
 
 import netlang
 from netlang.data.dataset import dataset
@@ -70,6 +70,11 @@ def test_the_surface_agrees_with_running_the_net(activation, loss):
     if loss == "cross-entropy":
         terms = -t * np.log(o) - (0 if activation == "softmax" else (1 - t) * np.log(1 - o))
     assert surface.at(np.array([[2.0, -1]])) == pytest.approx([terms.sum(axis=1).mean()])
+
+
+def test_a_tie_is_not_left_to_rounding():
+    net = netlang.loads(one_neuron("step", "-0.3", "0.1", "0.2", more="expect 1, 1 -> 0"))
+    assert plotted(net).items[-1].label == "start: E = 0"
 
 
 def test_a_path_is_cut_at_the_frame():
