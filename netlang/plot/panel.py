@@ -251,15 +251,17 @@ class Panel:
             kinds = [("expected", np.ones(len(self.spots), bool))]
             if not remarks and len(self.spots) <= MOST_REMARKS:
                 remarks = [typeset(f"{target:.4g}") for target in self.targets[:, 0]]
+        named = 0
         for i, ((label, chosen), color) in enumerate(zip(kinds, colors(theme), strict=False)):
             fill = theme.paper if i % 2 else color
             marker = MARKERS[i % len(MARKERS)]
             explains_a_region = self.classifies and len(kinds) <= MOST_CLASSES
             if explains_a_region or chosen.any():
-                label = label if i < MOST_CLASSES else ""
+                label = label if named < MOST_CLASSES else ""
+                named += 1
                 self.sheet.add(Marks(self.spots[chosen], label, marker, size, color, fill))
-        if len(kinds) > MOST_CLASSES:
-            rest = f"… {len(kinds) - MOST_CLASSES:,} more"
+        if named > MOST_CLASSES:
+            rest = f"… {named - MOST_CLASSES:,} more"
             self.sheet.add(Marks(self.spots[:0], rest, "none", size, "none", "none"))
         if self.wrong.any():
             ring = Marks(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")

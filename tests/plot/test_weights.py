@@ -74,7 +74,7 @@ def test_the_surface_agrees_with_running_the_net(activation, loss):
 
 def test_a_tie_is_not_left_to_rounding():
     net = netlang.loads(one_neuron("step", "-0.3", "0.1", "0.2", more="expect 1, 1 -> 0"))
-    assert plotted(net).items[-1].label == "start: E = 0"
+    assert plotted(net, steps=0).items[-1].label == "start: E = 0"
 
 
 def test_a_path_is_cut_at_the_frame():
