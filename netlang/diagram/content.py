@@ -154,9 +154,12 @@ class Content:
         node.box = Phrase(Key("activation", name), text.plain(word, NAME - 1))
         called = Phrase(node.key, self.wording.node(name, NAME if is_last else CAPTION))
         if value and self.options.reveal:  # apart, since the name is there before the value
+            if not self._is_inner(name):
+                stated = text.joined(self.wording.node(name, NUMBER), " = ", value.text)
+                value = value._replace(text=stated)
             node.notes.append(value)
             value = None
-        if value:
+        elif value:
             called = Phrase(value.key, text.joined(called.text, " = ", value.text))
         if is_last:
             node.result = called

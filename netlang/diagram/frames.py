@@ -19,10 +19,10 @@ def frames(
     """One before the first step, and one for each. They take the description of `unshaded`."""
     width = max(whole.width, width or NARROWEST)
     steps = [Step([], set(), set()), *steps]
-    workings = _workings(steps, width - 2 * MARGIN)
-    width = max(width, *(line.width + 2 * MARGIN for lines in workings for line in lines))
+    workings = _workings(steps, width - 2 * MARGIN, whole.scale)
+    width = max([width, *(line.width + 2 * MARGIN for lines in workings for line in lines)])
     depth = max(sum(LEADING * line.size for line in lines) for lines in workings)
-    whole, unshaded = (_centred(scene, round(width)) for scene in (whole, unshaded))
+    whole, unshaded = (_centred(scene, width) for scene in (whole, unshaded))
     hidden = {key for step in steps for key in step.keys}
     found = []
     for step, lines in zip(steps, workings, strict=True):
@@ -46,8 +46,8 @@ def frames(
     return found
 
 
-def _workings(steps: list[Step], room: float) -> list[list[Text]]:
-    for size in SIZES:
+def _workings(steps: list[Step], room: float, scale: float) -> list[list[Text]]:
+    for size in (max(SIZES[-1], scale * size) for size in SIZES):
         found = [
             [line for equation in step.lines for line in typeset.wrapped(equation, size, room)]
             for step in steps

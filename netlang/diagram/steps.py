@@ -49,6 +49,8 @@ def _in_brief(network: Network, row: Working, names: list[str], digits: int) -> 
     """As in a trace."""
     lines = written.Working(network, row.evaluation, digits).of(names).lines
     for name, line in zip(names, lines, strict=True):
+        if line.remark:
+            line = line._replace(remark=f"at {line.remark}")  # a tie
         yield Step([line], {Key("value", name), Key("total", name)}, {name})
 
 
@@ -84,4 +86,4 @@ def _place(line: Line, rule: ChainRule) -> str:
         return line.equation.remark
     neuron, source = line.about
     ends = [Unicode().write(rule.working.symbols.node(name)) for name in (source, neuron) if name]
-    return " → ".join(ends) if source else f"at {ends[0]}"
+    return f"for {' → '.join(ends)}" if source else f"at {ends[0]}"

@@ -85,7 +85,7 @@ def wrapped(equation: Equation, size: float, room: float) -> list[Text]:
             first, *rest = _terms(first)
         pieces += [sign.then(first), *rest]
     if equation.remark:
-        pieces.append(phrase(f"({equation.remark})"))
+        pieces.append(phrase(equation.remark))
     return filled(pieces, size, room)
 
 

@@ -56,7 +56,7 @@ def working(frame):
 
 def test_each_gradient_is_the_slope_that_a_nudge_finds():
     def loss(net, row=(0.05, 0.10)):
-        first, second = net(*row)
+        first, second = net.evaluate(list(row)).outputs.values()
         return ((0.01 - first) ** 2 + (0.99 - second) ** 2) / 2
 
     shown = gradients(MAZUR.draw(grad=True, digits=6).scene)
@@ -134,7 +134,7 @@ def test_the_working_is_that_of_grad():
     frames = MAZUR.draw(grad=True, reveal=True).frames
     assert len(frames) == 24
     for line in (line for frame in frames for line in working(frame)):
-        assert re.sub(r" ?\((at ..|.. → ..)\)$", "", line) in trace
+        assert re.sub(r" ?(at ..|for .. → ..)$", "", line) in trace
 
 
 @pytest.mark.parametrize("style", ["layers", "perceptron"])
