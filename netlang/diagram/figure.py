@@ -11,6 +11,7 @@ from netlang.diagram.scene import Scene
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working, working
 from netlang.errors import Diagnostic, error
+from netlang.ir.labels import one_line
 from netlang.ir.network import Network
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
@@ -57,7 +58,7 @@ class Figure(Picture):
             self._row = Working(row.values, row.sums, row)
             self.noting(self._gradients.notes())
         self._shows_scene = options.engine == "netlang"
-        self.title = network.title or network.name
+        self.title = one_line(network.title or network.name)
 
     def _asked_for(self) -> "Gradients | None":
         if not self._options.grad:

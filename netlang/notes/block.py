@@ -14,6 +14,7 @@ from netlang.options.computing import RoundingOptions
 from netlang.options.data import DataOptions
 from netlang.options.drawing import OF_GRADIENTS
 from netlang.options.hosts import hosted_by, spelt
+from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.solving import ExerciseOptions, SearchOptions
 from netlang.options.teaching import BlockOptions
@@ -70,18 +71,14 @@ class NetBlock:
 
     def _pieces(self, solutions: bool) -> Iterator[Piece]:
         header, options = self._header, self._header.read(BlockOptions)
-        self.net = self._loaded()
-        self._note(self.net.warnings)
-        if (
-            options.check
-            and not self.net.is_sketch
-            and "train" not in header.show + header.solution
-        ):
-            checked = self.net.check()
-            if not checked:
-                raise Failure(*checked.failures())
-        for view in header.show:
-            yield from self._shown(view, is_question=header.has_solution)
+        if header.is_of_functions_alone:
+            from netlang.plot.plot import plot
+
+            yield Figure(plot(None, header.read(PlotOptions)), "functions")
+        else:
+            self._load(options.check)
+            for view in header.show:
+                yield from self._shown(view, is_question=header.has_solution)
         if options.caption:
             yield Paragraph(options.caption, "emphasis")
         if solutions and header.has_solution:
@@ -93,6 +90,15 @@ class NetBlock:
                 header.given.pop("upto", None)
             for view in header.solution:
                 yield from self._shown(view, is_question=False)
+
+    def _load(self, checks: bool) -> None:
+        self.net = self._loaded()
+        self._note(self.net.warnings)
+        is_trained = "train" in self._header.show + self._header.solution
+        if checks and not self.net.is_sketch and not is_trained:
+            checked = self.net.check()
+            if not checked:
+                raise Failure(*checked.failures())
 
     def _shown(self, view: str, is_question: bool) -> list[Piece]:
         piece = self._piece(view, is_question)

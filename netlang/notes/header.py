@@ -82,6 +82,13 @@ class Header:
         return bool(self.solution) or "answer" in self.given
 
     @property
+    def is_of_functions_alone(self) -> bool:
+        """A plot of activations, which needs no net."""
+        has_net = self.net.text.strip() or self.is_exercise or "file" in self.given
+        is_plot = self.show == ["plot"] and not self.solution
+        return is_plot and "function" in self.given and not has_net
+
+    @property
     def asks_for_values(self) -> bool:
         """Whether the reader is to work out the row of `input`, so the question must not."""
         if any(view in self.solution for view in ("trace", "run", "grad")):

@@ -26,7 +26,10 @@ def register(shell: Any) -> None:
             pieces = block.pieces(solutions="--solutions" in words)
         except NetlangError as fault:
             raise UsageError(str(fault)) from None  # which fails the cell with no traceback
-        shell.user_ns.update(dict.fromkeys(variables, block.net))
+        if variables:
+            if not hasattr(block, "net"):
+                raise UsageError(f"this cell has no net to keep in {variables[0]}")
+            shell.user_ns[variables[0]] = block.net
         sys.stderr.writelines(f"{note}\n" for note in block.notes)
         return HTML(html(pieces))  # type: ignore[no-untyped-call]
 

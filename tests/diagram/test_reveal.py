@@ -11,7 +11,9 @@ from diagram.test_layout import assert_tidy
 from PIL import Image
 
 import netlang
-from netlang import NetlangError
+from netlang import NetlangError, files
+from netlang.notes.block import NetBlock
+from netlang.notes.html import html
 from netlang.notes.markdown import build
 
 MAZUR = netlang.load(SPECS / "mazur.net")
@@ -283,3 +285,15 @@ def test_a_diagram_leaves_the_options_of_grad_to_it(tmp_path):
     assert "∂" not in figure
     with pytest.raises(NetlangError, match="does not go with this diagram"):
         notes(tmp_path, "target: 0,1")
+
+
+def test_a_block_in_html_has_each_frame():
+    block = NetBlock(
+        files.source("<cell>", f"//| grad: true\n//| reveal: true\n{MAZUR.convert()}"), "."
+    )
+    assert html(block.pieces()).count("<svg") == 24
+
+
+def test_a_block_plots_functions_with_no_net():
+    block = NetBlock(files.source("<cell>", "//| show: plot\n//| function: relu\n"), ".")
+    assert html(block.pieces()).count("<svg") == 1
