@@ -1,10 +1,11 @@
 """The gradients on a diagram: at each node and each weight, with a key to their colour."""
 
+import math
 from collections import Counter
 
 from netlang.diagram.diagram import NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
-from netlang.diagram.typeset import phrase
+from netlang.diagram.typeset import filled, phrase
 from netlang.document.notation import Partial
 from netlang.document.numbers import as_number, brief
 from netlang.errors import Diagnostic
@@ -112,14 +113,15 @@ class Gradients:
             kind = f"{loss.name} loss " if loss.name in LOSSES else "loss "
             value = self._stated(self._of, self.answer.value if self.answer else None)
             lines.append(_note(Key("loss"), kind, value))
-        meanings: list[str | Formula] = []
+        meanings = [phrase("gradients of ", self._of)]
         if has_edges:
-            meanings += [", [", Partial(self._of, Variable("w")), "] on edges"]
+            meanings.append(phrase("[", Partial(self._of, Variable("w")), "] on edges"))
         if any(has_sum(self._network.neuron(name)) for name in self._behind):
             z, delta = symbols.letter("z", "s", "net"), symbols.letter("δ", "Δ", "delta")
-            meanings += [", ", apply("==", delta, Partial(self._of, z)), " for a sum ", z]
-        key = Key("footer", is_gradient=True)
-        return [*lines, _note(key, "gradients of ", self._of, *meanings)]
+            meanings.append(phrase(apply("==", delta, Partial(self._of, z)), " for a sum ", z))
+        meanings[:-1] = [meaning.then(phrase(","), "") for meaning in meanings[:-1]]
+        key, room = Key("footer", is_gradient=True), self._options.width or math.inf
+        return lines + [Phrase(key, line) for line in filled(meanings, NOTE, room)]
 
     def _kept(self, number: Parameter, key: Key) -> Key:
         key = key._replace(is_gradient=True)
