@@ -70,7 +70,7 @@ class Figure(Picture):
     @cached_property
     def scene(self) -> Scene:
         """Made when it is first needed, since DOT does without it."""
-        return self._fitted.paint()
+        return self._fitted.scene
 
     @cached_property
     def description(self) -> str:  # type: ignore[override]

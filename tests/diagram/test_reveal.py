@@ -145,7 +145,7 @@ def test_no_frame_tells_of_a_later_value(style, more):
     """Two nets differ in a bias that is not drawn. Until its neuron's step, so do no frames."""
     text = "net n {{ input x; output y; h1 = relu(2x); h2 = relu(x + {}); y = h1 + 2h2 }}"
     options = {"input": 1, "reveal": True, "show_bias": "none", "style": style, **more}
-    one, other = (netlang.loads(text.format(bias)).draw(**options).frames for bias in (3, 4))
+    one, other = (netlang.loads(text.format(bias)).draw(**options).frames for bias in (4, 5))
 
     def told(frame):
         return re.sub(r'"[-\d., MC]+(pt)?"', "", frame.format("svg"))  # all but places and sizes
