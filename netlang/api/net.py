@@ -266,7 +266,7 @@ class Net:
     @keywords(DrawOptions)
     def draw(self, options: DrawOptions) -> "Figure":
         """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
-        from netlang.diagram.figure import draw
+        from netlang.diagram.command import draw
 
         return draw(self._network, options)
 
