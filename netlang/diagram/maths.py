@@ -73,7 +73,7 @@ def typeset(formula: str, size: float) -> Text | None:
 
 def _prime(run: Run) -> Run:
     """TeX's font keeps its prime in the place of 0, which is what an SVG would show."""
-    return Run("′", run.x, run.y + 0.55 * run.size, run.size / 0.7, run.width)
+    return Run("′", run.x + 0.1 * run.size, run.y + 0.55 * run.size, run.size / 0.7, run.width)
 
 
 def _free_standing(accent: Run) -> Run:

@@ -47,4 +47,5 @@ class Text(NamedTuple):
     def underlined(self) -> "Text":
         """Sets a gradient apart where there is no colour to do so."""
         line = Bar(0, self.height / 2, self.width, self.size / 14)
-        return self._replace(tex=f"\\underline{{{self.tex}}}", bars=(*self.bars, line))
+        tex = f"\\underline{{\\smash{{{self.tex}}}}}"  # or a subscript pushes it into the next line
+        return self._replace(tex=tex, bars=(*self.bars, line))

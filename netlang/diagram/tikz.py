@@ -157,7 +157,7 @@ class _Writer:
             yield f"\\fill[{color}] {' -- '.join(map(_point, arrow.head))} -- cycle;"
 
     def _shape(self, shape: Shape) -> str:
-        style = f"fill={self._color(shape.fill or '#ffffff')}"
+        style = f"fill={self._color(shape.fill)}"
         if shape.stroke:
             style += f", draw={self._color(shape.stroke)}, line width={self.length(shape.pen)}"
         if shape.is_circle:
