@@ -5,14 +5,14 @@ from collections import Counter
 
 from netlang.diagram.diagram import NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
-from netlang.diagram.typeset import filled, phrase
+from netlang.diagram.typeset import Piece, filled, phrase
 from netlang.document.notation import Partial
 from netlang.document.numbers import as_number, brief
 from netlang.errors import Diagnostic
 from netlang.interpreter.backward import Gradient
 from netlang.interpreter.loss import LOSSES
 from netlang.ir.complete import complete
-from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, parameter_in
 from netlang.maths.arithmetic import Real, is_finite
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.options.drawing import DrawOptions
@@ -83,29 +83,32 @@ class Gradients:
             self._at_bias(node, neuron)
 
     def _at_bias(self, node: Node, neuron: Neuron) -> None:
-        """Beside the node, unless the bias has an edge or is not shown."""
-        options, key = self._options, Key("bias", neuron.name)
-        is_written = any(note.key == key for note in node.notes)
-        if not is_written and (options.show_bias or options.style) not in ("label", "layers"):
-            return
-        number, _ = parameter_in(Slot(neuron.name), neuron.bias)
-        symbol = self._by(number)
-        if isinstance(number, Slot) and self.answer and options.show_weights != "name":
-            symbol = Partial(self._of, Variable("θ" if neuron.shows_threshold else "b"))
-        node.notes.append(_note(self._kept(number, key), self._stated(symbol, self._slope(number))))
+        """Below the bias, or by name if the bias has no number to write. Else it has an edge."""
+        options, key, slot = self._options, Key("bias", neuron.name), Slot(neuron.name)
+        number, _ = parameter_in(slot, neuron.bias)
+        if node.notes and node.notes[0].key == key:
+            sign = -1 if neuron.shows_threshold else 1
+            words = self._in_brackets(slot, neuron.bias, sign).set(NOTE)
+            node.notes.insert(1, Phrase(self._kept(number, key), words))
+        elif (options.show_bias or options.style) in ("label", "layers"):
+            stated = self._stated(self._by(number), self._slope(number))
+            node.notes.append(_note(self._kept(number, key), stated))
 
     def _at_link(self, link: Link, neuron: Neuron) -> None:
         slot = Slot(neuron.name, link.key.source)
-        if slot.source is None and not neuron.has_bias:
-            return
-        number, sign = parameter_in(slot, dict(neuron.slots())[slot])
+        if slot.source is not None or neuron.has_bias:
+            written = dict(neuron.slots())[slot]
+            link.gradient = self._in_brackets(slot, written, 1).set(NUMBER)
+            self._kept(parameter_in(slot, written)[0], link.key)
+
+    def _in_brackets(self, slot: Slot, written: Value, shown_sign: int) -> Piece:
+        """Brackets keep it apart from its weight in print, and for those who see no colour."""
+        number, sign = parameter_in(slot, written)
         slope, words = self._slope(number), self._by(number)
-        is_the_weight = sign == self._symbols.sign(number) == 1 and self._uses[number] == 1
-        if slope is not None:  # a name goes with it where it is not by this one edge's weight
-            words = self._number(slope) if is_the_weight else self._stated(words, slope)
-        # Brackets keep it apart from the weight in print, and for those who see no colour.
-        link.gradient = phrase("[", words, "]").set(NUMBER)
-        self._kept(number, link.key)
+        is_own = sign * self._symbols.sign(number) == shown_sign and self._uses[number] == 1
+        if slope is not None:  # it needs its name unless it is by the very number that is shown
+            words = self._number(slope) if is_own else self._stated(words, slope)
+        return phrase("[", words, "]")
 
     def _key(self, has_edges: bool) -> list[Phrase]:
         lines, loss, symbols = [], self.question.loss, self._symbols
@@ -115,7 +118,7 @@ class Gradients:
             lines.append(_note(Key("loss"), kind, value))
         meanings = [phrase("gradients of ", self._of)]
         if has_edges:
-            meanings.append(phrase("[", Partial(self._of, Variable("w")), "] on edges"))
+            meanings.append(phrase("[", Partial(self._of, Variable("w")), "] at each weight"))
         if any(has_sum(self._network.neuron(name)) for name in self._behind):
             z, delta = symbols.letter("z", "s", "net"), symbols.letter("δ", "Δ", "delta")
             meanings.append(phrase(apply("==", delta, Partial(self._of, z)), " for a sum ", z))

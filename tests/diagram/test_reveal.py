@@ -232,7 +232,7 @@ def test_a_beamer_deck_on_a_tinted_theme(tmp_path):
     tex = start + r"\begin{frame}{One step}" + reveal.format("tex") + r"\end{frame}\end{document}"
     pages = typeset(tex, tmp_path, whole=True).split("\f")[:-1]
     assert "Overfull" not in (tmp_path / "page.log").read_text(errors="replace")
-    assert len(pages) == len(reveal.frames)
+    assert len(pages) == len(reveal.frames) and not reveal.notes()
     assert ["0.298" in page for page in pages] == [False] * 5 + [True] * 19
 
 
@@ -297,3 +297,11 @@ def test_a_block_in_html_has_each_frame():
 def test_a_block_plots_functions_with_no_net():
     block = NetBlock(files.source("<cell>", "//| show: plot\n//| function: relu\n"), ".")
     assert html(block.pieces()).count("<svg") == 1
+
+
+def test_a_threshold_has_the_gradient_by_itself():
+    net = netlang.loads(
+        "net n { input x; output y [activation=linear, threshold=2]; x -> y [weight=3] }"
+    )
+    assert {"θ = 2", "[−1]"} <= {*words(net.draw(grad=True, input=1).scene)}
+    assert "[∂y/∂θ = −1]" in words(net.draw(grad=True, input=1, show_bias="node").scene)
