@@ -1,11 +1,11 @@
-"""`draw`: the whole way from a net to a figure, and the formats that a figure comes in."""
+"""A net's figure, and the formats that it comes in."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from netlang.diagram import fitting, lookup
+from netlang.diagram import fitting
 from netlang.diagram.content import Content
 from netlang.diagram.scene import Scene
 from netlang.diagram.theme import THEMES
@@ -20,16 +20,6 @@ from netlang.report.base import Picture
 
 if TYPE_CHECKING:
     from netlang.diagram.gradients import Gradients
-
-
-def draw(network: Network, options: DrawOptions) -> "Figure":
-    if options.focus is not None:
-        options = options.replace(focus=lookup.neurons(network, options.focus, "focus on"))
-    if options.reveal:
-        from netlang.diagram.reveal import Reveal
-
-        return Reveal(network, options)
-    return Figure(network, options)
 
 
 def on_paper(scene: Scene, options: DrawOptions, format: str) -> Scene:

@@ -226,7 +226,7 @@ def test_a_page_and_a_picture_for_each_frame(tmp_path):
 
 @needs("pdflatex", "pdftotext")
 def test_a_beamer_deck_on_a_tinted_theme(tmp_path):
-    reveal = MAZUR.draw(grad=True, reveal=True, width="11.5cm")
+    reveal = MAZUR.draw(grad=True, reveal=True, width="12cm")
     start = r"\documentclass{beamer}\usetheme{Madrid}\usepackage{tikz}"
     start += r"\setbeamercolor{background canvas}{bg=yellow!12}\begin{document}"
     tex = start + r"\begin{frame}{One step}" + reveal.format("tex") + r"\end{frame}\end{document}"
