@@ -73,7 +73,7 @@ class Fan:
         return None
 
     def loose(self, at_end: bool) -> dict[int, Strip] | None:
-        """Where other edges run through the fan: each as near to that end as it finds room."""
+        """Where no one row will do: each as near to that end as it finds room."""
         placed: dict[int, Strip] = {}
         stops = list(self._stops(at_end, self.span.high - self.span.low))
         for i in self.order:

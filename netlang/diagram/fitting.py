@@ -131,7 +131,9 @@ class _Fitting:
         column = {node: i for i, nodes in enumerate(self.whole.columns) for node in nodes}
         counts = Counter(column[link.target] for link in self.placement.labels)
         written = [i for i, _ in counts.most_common() if i not in self.crowded]
-        if not written:
+        # Where a footer states the usual weight, the few exceptions are not what takes the room.
+        are_exceptions = not self.crowded and 2 * counts.total() < len(self.whole.links)
+        if not written or are_exceptions:
             return False
         self.unwritten.update(written[: math.ceil(len(written) * min(1, excess - 1))])
         self.crowded |= self.unwritten
@@ -151,7 +153,7 @@ class _Fitting:
 
     def _fewer_columns(self, excess: float) -> bool:
         total, drawn = len(self.whole.columns), len(self.placement.columns)
-        kept = max(2, min(drawn - 2, int(drawn / excess) - 1))  # beside the box for the rest
+        kept = max(2, min(drawn - 2, int(drawn / excess)))  # beside the box for the rest
         if total - kept <= len(self.omitted):
             return False
         self.omitted = abridging.middle(self.whole, total - kept)

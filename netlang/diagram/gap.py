@@ -11,7 +11,7 @@ from netlang.diagram.vertices import Sizes, Vertex
 GROWTH, TIGHT_GROWTH = 1.12, 1.07
 CLEAR = 2.0  # the least room between a label and any other line or label
 ROOMY = 14.0  # more room than this makes a label no easier to read
-HEAD = 12  # kept free for an arrowhead
+HEAD, TIGHT_HEAD = 12, 9  # kept free for an arrowhead
 FEW = 9  # edges, which can afford twice the room
 MOST_LEVEL = 6  # weights on edges that cross
 STOPS = 40  # places tried along an edge
@@ -137,7 +137,8 @@ class Gap:
     def _labels(self, curves: list[Curve], width: float) -> dict[Link, Spot] | None:
         if not self.sizes:
             return {}
-        span = Interval(self.left.lane + 4, width - self.right.lane - HEAD)
+        head = TIGHT_HEAD if self.is_tight and self.is_fanned else HEAD
+        span = Interval(self.left.lane + 4, width - self.right.lane - head)
         fixed = [box for box, _ in self.left.boxes]
         fixed += [box.moved(width, 0) for box, _ in self.right.boxes]
         if self.is_fanned:
@@ -151,6 +152,8 @@ class Gap:
         strips = fan.regular(at_end)
         if strips is None and not all(hop.start.node and hop.end.node for hop in self.hops):
             strips = fan.regular(not at_end) or fan.loose(at_end)
+        elif strips is None and self.is_tight and len(written) <= MOST_LEVEL:
+            strips = fan.loose(at_end)
         if strips is None:
             return None
         return {

@@ -137,7 +137,7 @@ class Scene(NamedTuple):
     def letters(self) -> str:
         return "".join(run.letters for label in self.labels for run in label.text.runs)
 
-    def items(self, with_bars: bool = True) -> Iterator[Arrow | Shape | Label]:
+    def items(self, with_bars: bool = False) -> Iterator[Arrow | Shape | Label]:
         """In the order of painting, with the shapes that belong to each label."""
         cuts = defaultdict(list)
         for label in self.labels:
