@@ -122,6 +122,8 @@ class _Fitting:
 
     def leave_off(self, excess: float) -> bool:
         """Less of what takes up the width, by about this factor; False if nothing is left to go."""
+        if self.options.style == "blocks":
+            return not self.sizes.is_upright and self._fewer_columns(excess)
         if self.sizes.is_upright:
             return self._fewer_weights(excess) or self._fewer_neurons(excess)
         return self._fewer_weights(excess) or self._fewer_columns(excess)

@@ -115,7 +115,7 @@ class Gap:
         if hop.start.node:
             u0 = hop.start.outlet.u + _aim(hop.start.outlet, self.from_rim)
         if hop.end.node:
-            u1 = hop.end.inlet.u - _aim(hop.end.inlet, self.to_rim)
+            u1 = hop.end.inlet.u - _aim(hop.end.inlet, self.to_rim and not hop.end.node.boxed)
         return curve(
             (u0, hop.start.v), (width + u1, hop.end.v), not hop.start.node, not hop.end.node
         )

@@ -64,8 +64,6 @@ class Painter:
         key, text = phrase
         if key.is_gradient:
             color = self.theme.gradient
-            if color == self.theme.ink:
-                text = text.underlined()
         return Label(key, text, centre, self._color(color, faded))
 
     def _shape(self, key: Key, box: Box, fill: str, stroke: str | None, pen: float = 1.2) -> None:

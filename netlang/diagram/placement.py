@@ -13,9 +13,9 @@ from netlang.diagram.vertices import Sizes, Vertex
 SPREAD = 1.13  # each try is this much taller than the one before
 TRIES = 22
 WORTHWHILE = 0.97  # of its length, for a figure to be made taller
-TALLEST = 1.6  # times its length
+TALLEST = 1.75  # times its length
 MOST_STRETCH = 1.6
-BUSY = 12  # edges in a gap
+BUSY = 16  # edges in a gap
 STEP_ASIDE = 7
 
 
@@ -154,7 +154,8 @@ def _clear_notes(columns: list[list[Vertex]], hops: list[list[Hop]]) -> None:
     for i, column in enumerate(columns):
         if max(map(len, hops[max(0, i - 1) : i + 1])) < BUSY:
             continue
-        is_free_behind = column is columns[-1] and all(len(v.parts) == 1 for v in column)
+        # Behind the nodes no edge runs, but only a figure of one gap has the width to spare.
+        is_free_behind = i == len(hops) == 1 and all(len(v.parts) == 1 for v in column)
         for vertex in column:
             if vertex.node and vertex.words and is_free_behind:
                 u = vertex.inlet.along + 5 + vertex.words.along

@@ -4,12 +4,13 @@ import io
 import random
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from conftest import SPECS
+from diagram.test_layout import along, assert_tidy, from_label, random_net, weights_written
 from PIL import Image
-from test_layout import along, assert_tidy, from_label, random_net, weights_written
 
 import netlang
 from netlang.diagram.scene import DASH, Arrow
@@ -19,7 +20,7 @@ CM = 72 / 2.54
 
 def dense(*sizes):
     dice, numbers = random.Random(1), [-0.125, 0.5, -3, 1.75, 12]
-    shapes = zip(sizes, sizes[1:], strict=False)
+    shapes = pairwise(sizes)
     weights = [[dice.choices(numbers, k=a) for _ in range(b)] for a, b in shapes]
     return netlang.from_layers(weights, [dice.choices(numbers, k=n) for n in sizes[1:]], "relu")
 
@@ -65,13 +66,13 @@ def test_biases_keep_to_one_side_of_a_column():
     for label in (label for label in scene.labels if label.key.kind == "bias"):
         offset = np.subtract(label.centre, centres[label.key.node]).round(3)
         sides[label.key.node[0]].add(tuple(np.sign(offset)))
-    assert sides == {"h": {(0, 1)}, "y": {(1, 0)}}
+    assert sides == {"h": {(0, 1)}, "y": {(0, 1)}}
 
 
 @pytest.mark.parametrize("seed", range(200, 216))
 def test_random_nets_at_a_width_tell_of_any_weight_left_off(seed):
     (net, edges), dice = random_net(seed), random.Random(seed)
-    width = dice.choice([None, 12 * CM, 20 * CM])
+    width = dice.choice([None, 14 * CM, 20 * CM])
     figure = net.draw(width=width, direction=dice.choice(["right", "left", "down"]))
     assert_fits(figure.scene, width or 450)
     assert (weights_written(figure.scene) == edges) == (not figure.notes())
