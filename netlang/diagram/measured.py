@@ -47,5 +47,6 @@ class Text(NamedTuple):
     def underlined(self) -> "Text":
         """Sets a gradient apart where there is no colour to do so."""
         line = Bar(0, self.height / 2, self.width, self.size / 14)
-        tex = f"\\underline{{\\smash{{{self.tex}}}}}"  # or a subscript pushes it into the next line
+        # At a fixed depth: under a subscript, and still clear of the next line.
+        tex = rf"\underline{{\rule[-1.4pt]{{0pt}}{{0pt}}\smash{{{self.tex}}}}}"
         return self._replace(tex=tex, bars=(*self.bars, line))

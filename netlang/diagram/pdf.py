@@ -34,7 +34,7 @@ def pages(scenes: Sequence[Scene]) -> bytes:
 def _page(scene: Scene) -> Figure:
     figure = Figure((scene.width / 72, scene.height / 72), dpi=72, facecolor=scene.paper or "none")
     onto_page = Affine2D().scale(1, -1).translate(0, scene.height)
-    for item in scene.items(with_bars=False):
+    for item in scene.items():
         transform: Transform = onto_page
         if isinstance(item, Label) and item.angle:
             transform = Affine2D().rotate_deg_around(*item.centre, item.angle) + onto_page

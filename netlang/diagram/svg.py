@@ -20,7 +20,7 @@ def write(scene: Scene) -> bytes:
     ]
     if scene.paper:
         lines.append(f'<rect width="{width}" height="{height}" fill="{scene.paper}"/>')
-    for item in scene.items(with_bars=False):
+    for item in scene.items():
         if isinstance(item, Arrow):
             lines += _arrow(item)
         elif isinstance(item, Shape):

@@ -105,7 +105,7 @@ class _Writer:
         slides: dict[Item, list[int]] = {}
         order: dict[Item, tuple[int, int]] = {}
         for slide, scene in enumerate(self.scenes, 1):
-            for kind, items in groupby(dict.fromkeys(scene.items(with_bars=False)), type):
+            for kind, items in groupby(dict.fromkeys(scene.items()), type):
                 for position, item in enumerate(items):
                     slides.setdefault(item, []).append(slide)
                     order.setdefault(item, ((Arrow, Shape, Label).index(kind), position))
