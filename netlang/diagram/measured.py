@@ -43,10 +43,3 @@ class Text(NamedTuple):
     @property
     def for_matplotlib(self) -> str:
         return self.source if self.is_maths else self.source.replace("$", r"\$")
-
-    def underlined(self) -> "Text":
-        """Sets a gradient apart where there is no colour to do so."""
-        line = Bar(0, self.height / 2, self.width, self.size / 14)
-        # At a fixed depth: under a subscript, and still clear of the next line.
-        tex = rf"\underline{{\rule[-1.4pt]{{0pt}}{{0pt}}\smash{{{self.tex}}}}}"
-        return self._replace(tex=tex, bars=(*self.bars, line))
