@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from netlang.errors import Diagnostic, NetlangError, TieWarning
 
 if TYPE_CHECKING:
-    from netlang.api.loading import from_layers, load, load_all, loads, new, solve
+    from netlang.api.loading import from_layers, load, load_all, loads, new, plot, solve
     from netlang.api.net import Net
 
 __version__ = "0.2.0"
@@ -20,14 +20,13 @@ __all__ = [
     "load_all",
     "loads",
     "new",
+    "plot",
     "solve",
 ]
 
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line can tune Python's start-up before."""
-    if name == "plot":
-        return import_module("netlang.plot")
     if name not in __all__:
         raise AttributeError(f"module 'netlang' has no attribute '{name}'")
     globals()[name] = getattr(import_module("netlang.api.loading"), name)

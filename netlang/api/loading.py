@@ -12,6 +12,7 @@ from netlang.builder.library import Library, by_name
 from netlang.builder.statements import File
 from netlang.errors import error, one_of
 from netlang.options.kinds import FLAG, LIST, PATH, TEXT
+from netlang.options.plotting import PlotOptions
 from netlang.options.reading import FileOptions, NewOptions, ReadOptions, TextOptions
 from netlang.options.solving import SolveExerciseOptions
 from netlang.progress import waiting
@@ -19,6 +20,7 @@ from netlang.read.formats import Opener, read_text
 from netlang.read.options import names
 
 if TYPE_CHECKING:
+    from netlang.plots.chart import Chart
     from netlang.report.solution import Count, Solution
 
 
@@ -105,6 +107,14 @@ def solve(options: SolveExerciseOptions) -> "Solution[Net] | Count":
     from netlang.solver.exercise import exercise
 
     return reported(solve_rows(*exercise(options), options), Net)
+
+
+@keywords(PlotOptions)
+def plot(options: PlotOptions) -> "Chart":
+    """Activations' curves, with no net: `plot(function="sigmoid,relu")`."""
+    from netlang.plots.plot import plot
+
+    return plot(None, options)
 
 
 def chosen(file: File, opener: Opener, options: ReadOptions) -> Net:

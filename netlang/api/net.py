@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from netlang.batch.program import Program
     from netlang.diagram.figure import Figure
     from netlang.ir.layers import Arrays
-    from netlang.plot.chart import Chart
+    from netlang.plots.chart import Chart
     from netlang.report.check import Check
     from netlang.report.description import Description
     from netlang.report.gradient import Grad
@@ -273,7 +273,7 @@ class Net:
     @keywords(PlotOptions)
     def plot(self, options: PlotOptions) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
-        from netlang.plot.plot import plot
+        from netlang.plots.plot import plot
 
         return plot(self._network, options)
 

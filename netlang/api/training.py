@@ -15,7 +15,7 @@ from netlang.training.run import Run
 from netlang.training.scoring import Score
 
 if TYPE_CHECKING:
-    from netlang.plot.chart import Chart
+    from netlang.plots.chart import Chart
 
 
 class Training(Report, Generic[AnyNet]):
@@ -63,7 +63,7 @@ class Training(Report, Generic[AnyNet]):
 
     def curve(self, theme: str = "light") -> "Chart":
         """The loss, or the number of mistakes, in each epoch."""
-        from netlang.plot.learning import curve
+        from netlang.plots.learning import curve
 
         recipe = self._run.recipe
         measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss_name}"
@@ -71,6 +71,6 @@ class Training(Report, Generic[AnyNet]):
 
     def animation(self, theme: str = "light") -> Picture:
         """A GIF of the plot as it changes, for a net with one or two inputs."""
-        from netlang.plot.learning import Animation
+        from netlang.plots.learning import Animation
 
         return Animation(self._run.frames(), self._run.data, ThemeOptions(theme=theme).theme)

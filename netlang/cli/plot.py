@@ -21,7 +21,7 @@ def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: O
     elif reading.changed():
         raise error(f"{spelt(reading.changed()[0])} needs a net", hint="name its file")
     else:
-        from netlang.plot import plot as plotting
+        from netlang.plots import plot as plotting
 
         chart = plotting.plot(None, options)
     console.emit(chart, output)

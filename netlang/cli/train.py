@@ -74,7 +74,7 @@ def _check_outputs(
     if output.format not in (None, "text") and not has_trace:
         raise error(f"only the trace comes as {output.format}", hint="add --trace")
     if pictures.animate:
-        from netlang.plot.learning import check_animates
+        from netlang.plots.learning import check_animates
 
         files.format_by_ending(pictures.animate, {".gif": "gif"}, "")
         check_animates(net.network)

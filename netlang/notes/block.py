@@ -72,7 +72,7 @@ class NetBlock:
     def _pieces(self, solutions: bool) -> Iterator[Piece]:
         header, options = self._header, self._header.read(BlockOptions)
         if header.is_of_functions_alone:
-            from netlang.plot.plot import plot
+            from netlang.plots.plot import plot
 
             yield Figure(plot(None, header.read(PlotOptions)), "functions")
         else:

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from conftest import SPECS
 from diagram.test_figures import words
-from plot.test_plots import drawn
+from plots.test_plots import drawn
 
 import netlang
-from netlang.plot import plane, points
+from netlang.plots import plane, points
 
 RELU = netlang.load(SPECS / "xor_relu.net")
 SHOP = netlang.loads("""net shop {

@@ -12,8 +12,8 @@ from netlang.diagram.theme import THEMES, Theme
 from netlang.ir.network import Network
 from netlang.maths.formula import Formula, substituted
 from netlang.maths.lowering import may_have_pole
-from netlang.plot.plane import Plane
-from netlang.plot.sheet import Range, Region, Scale
+from netlang.plots.plane import Plane
+from netlang.plots.sheet import Range, Region, Scale
 
 GRID = (64, 300)  # the fewest and the most places along an axis
 MOST_VALUES = 2**25  # places × neurons; a larger net gets a coarser grid

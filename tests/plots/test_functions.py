@@ -9,8 +9,8 @@ import netlang
 from netlang.cli.main import cli
 from netlang.maths.activations import ACTIVATIONS
 from netlang.options.plotting import PlotOptions
-from netlang.plot.plot import sheets
-from netlang.plot.sheet import Marks
+from netlang.plots.plot import sheets
+from netlang.plots.sheet import Marks
 
 
 def ends(sheet):

@@ -6,9 +6,9 @@ import netlang
 from netlang.data.dataset import dataset
 from netlang.ir.network import Slot
 from netlang.options.plotting import PlotOptions
-from netlang.plot.plot import sheets
-from netlang.plot.sheet import Line
-from netlang.plot.surface import Surface
+from netlang.plots.plot import sheets
+from netlang.plots.sheet import Line
+from netlang.plots.surface import Surface
 from netlang.training.recipe import loss_for
 
 # Hagan and others, Neural Network Design, exercise E10.4.

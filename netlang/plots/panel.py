@@ -18,11 +18,11 @@ from netlang.maths.numbers import Number, simplest, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
-from netlang.plot import curves
-from netlang.plot.plane import MOST_REMARKS, Boundary, Plane, short
-from netlang.plot.points import Points
-from netlang.plot.regions import Regions
-from netlang.plot.sheet import (
+from netlang.plots import curves
+from netlang.plots.plane import MOST_REMARKS, Boundary, Plane, short
+from netlang.plots.points import Points
+from netlang.plots.regions import Regions
+from netlang.plots.sheet import (
     DASHES,
     MARKERS,
     MORE_COLORS,

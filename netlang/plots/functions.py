@@ -21,11 +21,11 @@ from netlang.maths.numbers import to_float
 from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
-from netlang.plot import curves
-from netlang.plot.curves import Curve, Joint
-from netlang.plot.plane import short
-from netlang.plot.regions import usual_range
-from netlang.plot.sheet import DASHES, Line, Marks, Range, Sheet, around, colors
+from netlang.plots import curves
+from netlang.plots.curves import Curve, Joint
+from netlang.plots.plane import short
+from netlang.plots.regions import usual_range
+from netlang.plots.sheet import DASHES, Line, Marks, Range, Sheet, around, colors
 from netlang.read.options import names, number
 
 USUAL = (-4.0, 4.0)

@@ -14,7 +14,7 @@ from matplotlib.path import Path
 
 from netlang.diagram.theme import Theme
 from netlang.document.numbers import typeset
-from netlang.plot.sheet import Line, Marks, Region, Remark, Scale, Sheet
+from netlang.plots.sheet import Line, Marks, Region, Remark, Scale, Sheet
 
 SIDE = 3.0  # inches
 PITCH, PITCH_WITH_SCALE = 1.3, 1.7  # from one panel to the next, in sides

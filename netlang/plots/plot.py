@@ -19,15 +19,15 @@ from netlang.ir.sketch import cannot_run
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
-from netlang.plot import functions
-from netlang.plot import plane as planes
-from netlang.plot.panel import Panel
-from netlang.plot.points import Points, expected, of_data
-from netlang.plot.sheet import Sheet
+from netlang.plots import functions
+from netlang.plots import plane as planes
+from netlang.plots.panel import Panel
+from netlang.plots.points import Points, expected, of_data
+from netlang.plots.sheet import Sheet
 from netlang.read.options import entries, number
 
 if TYPE_CHECKING:
-    from netlang.plot.chart import Chart
+    from netlang.plots.chart import Chart
 
 MOST_PANELS = 3
 
@@ -38,8 +38,8 @@ def plot(network: Network | None, options: PlotOptions) -> "Chart":
 
 
 def painted(sheets: list[Sheet], title: str, theme: str) -> "Chart":
-    from netlang.plot.chart import Chart
-    from netlang.plot.paint import paint
+    from netlang.plots.chart import Chart
+    from netlang.plots.paint import paint
 
     colors = THEMES[theme]
     chart = Chart(partial(paint, sheets=sheets, theme=colors), f"Plot of {title}", colors)
@@ -60,7 +60,7 @@ def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
         return of_rows(network, None, options)
     rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
     if options.space == "weights":
-        from netlang.plot import weights  # which loads all of training
+        from netlang.plots import weights
 
         found = [weights.sheet(network, rows, options)]
     else:

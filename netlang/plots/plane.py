@@ -19,7 +19,7 @@ from netlang.ir.sketch import cannot_run
 from netlang.maths.formula import substituted
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.options.hosts import spelt
-from netlang.plot.points import Points
+from netlang.plots.points import Points
 
 MOST_REMARKS = 16
 

@@ -21,10 +21,10 @@ from netlang.maths.numbers import to_float
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
 from netlang.options.training import TrainOptions
-from netlang.plot.plane import short
-from netlang.plot.regions import Grid, round_levels
-from netlang.plot.sheet import Line, Marks, Sheet, around
-from netlang.plot.surface import Surface
+from netlang.plots.plane import short
+from netlang.plots.regions import Grid, round_levels
+from netlang.plots.sheet import Line, Marks, Sheet, around
+from netlang.plots.surface import Surface
 from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases
 from netlang.training.command import learn

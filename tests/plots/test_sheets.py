@@ -10,8 +10,8 @@ from conftest import SPECS
 import netlang
 from netlang.diagram.theme import THEMES
 from netlang.options.plotting import PlotOptions
-from netlang.plot.plot import sheets
-from netlang.plot.sheet import colors
+from netlang.plots.plot import sheets
+from netlang.plots.sheet import colors
 
 XOR = netlang.load(SPECS / "xor.net")
 
@@ -23,7 +23,7 @@ def items(net, **options):
 
 def test_sheets_need_no_matplotlib():
     code = f"""import sys, netlang
-from netlang.plot.plot import sheets, PlotOptions
+from netlang.plots.plot import sheets, PlotOptions
 net = netlang.load({str(SPECS / "mazur.net")!r}).network
 assert sheets(net, PlotOptions())[0].regions and sheets(net, PlotOptions(space="weights", steps=2))
 assert "matplotlib" not in sys.modules"""

@@ -12,8 +12,8 @@ from netlang.batch.predict import Predictor
 from netlang.errors import NetlangError
 from netlang.ir.complete import complete
 from netlang.maths.numbers import to_float
-from netlang.plot.regions import formulas_of, usual_range
-from netlang.plot.sheet import Line, Marks, Range, Sheet
+from netlang.plots.regions import formulas_of, usual_range
+from netlang.plots.sheet import Line, Marks, Range, Sheet
 
 POINTS = 1201
 MOST_MARKED = 60  # joints; more would hide the curve

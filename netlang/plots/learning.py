@@ -16,8 +16,8 @@ from netlang.diagram.theme import THEMES
 from netlang.errors import counted, error
 from netlang.ir.network import Network
 from netlang.options.plotting import PlotOptions
-from netlang.plot.chart import Chart
-from netlang.plot.plot import of_rows, painted
+from netlang.plots.chart import Chart
+from netlang.plots.plot import of_rows, painted
 from netlang.progress import progress
 from netlang.report.base import Picture
 

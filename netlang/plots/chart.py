@@ -42,7 +42,7 @@ class Chart(Picture):
             measurer = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             frame = self.figure.get_tightbbox(measurer).padded(0.08)
             if format == "pgf":
-                from netlang.plot import pgf
+                from netlang.plots import pgf
 
                 file.write(pgf.write(self.figure, frame))
             else:
