@@ -226,10 +226,12 @@ def test_a_page_and_a_picture_for_each_frame(tmp_path):
 
 @needs("pdflatex", "pdftotext")
 def test_a_beamer_deck_on_a_tinted_theme(tmp_path):
-    reveal = MAZUR.draw(grad=True, reveal=True, width="12cm")
+    reveal = MAZUR.draw(grad=True, reveal=True)
     start = r"\documentclass{beamer}\usetheme{Madrid}\usepackage{tikz}"
     start += r"\setbeamercolor{background canvas}{bg=yellow!12}\begin{document}"
-    tex = start + r"\begin{frame}{One step}" + reveal.format("tex") + r"\end{frame}\end{document}"
+    reveal.save(tmp_path / "steps.tex")
+    tex = start + r"\begin{frame}{One step}\resizebox{\textwidth}{!}{\input{steps.tex}}"
+    tex += r"\end{frame}\end{document}"
     pages = typeset(tex, tmp_path, whole=True).split("\f")[:-1]
     assert "Overfull" not in (tmp_path / "page.log").read_text(errors="replace")
     assert len(pages) == len(reveal.frames) and not reveal.notes()
