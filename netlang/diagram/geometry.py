@@ -74,7 +74,7 @@ class Curve(NamedTuple):
 
     def leaves(self, box: Box, margin: float, inside: float, outside: float) -> float:
         """The u, between these two, where the curve is `margin` away from the box."""
-        for _ in range(18):
+        while abs(outside - inside) > 0.02:
             u = (inside + outside) / 2
             if box.distance((u, self.at(u))) < margin:
                 inside = u

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from netlang import limits
 from netlang.diagram import lanes
 from netlang.diagram.diagram import Diagram, Link
-from netlang.diagram.gap import Fit, Gap, Hop, Spot, side
+from netlang.diagram.gap import Fit, Gap, Hop, Spot, is_fanned, side
 from netlang.diagram.geometry import Curve, Interval, curve
 from netlang.diagram.vertices import Sizes, Vertex
 
@@ -79,14 +79,14 @@ class _Spacing:
         raise Crowded(self.order[0] + 1)
 
     def tightened(self, roomy: _Layout, length: float) -> _Layout:
-        """Weights need less length in a taller figure, up to the shape of a page."""
+        """Fans of weights need less length in a taller figure, up to the shape of a page."""
         best = roomy
         for steps in range(roomy.steps, TRIES):
             layout = self._tried(steps, True, self.least)
             if layout and layout.length < WORTHWHILE * best.length:
                 best = layout
             height = max(column[-1].v - column[0].v for column in self.columns)
-            is_hopeless = steps > best.steps + 1 or not any(fit.labels for fit in best.fits)
+            is_hopeless = steps > best.steps + 1 or not any(map(is_fanned, self.hops))
             if best.length <= length or is_hopeless or height > TALLEST * length:
                 break
         return best

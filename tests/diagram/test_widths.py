@@ -106,7 +106,7 @@ def test_every_format_has_the_width(centimetres):
     written = [
         re.search(r'width="([\d.]+)pt"', figure.format("svg"))[1],
         re.search(rb"/MediaBox *\[ *0 0 ([\d.]+)", figure.bytes("pdf"))[1],
-        re.search(r"rectangle \(([\d.]+),", figure.format("tex"))[1],
+        re.search(r"rectangle \(([\d.]+)pt,", figure.format("tex"))[1],
         Image.open(io.BytesIO(figure.bytes("png"))).width * 72 / 192,
     ]
     assert list(map(float, written)) == pytest.approx([points] * 4, abs=1)
