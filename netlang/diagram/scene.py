@@ -137,8 +137,8 @@ class Scene(NamedTuple):
     def letters(self) -> str:
         return "".join(run.letters for label in self.labels for run in label.text.runs)
 
-    def items(self, with_bars: bool = False) -> Iterator[Arrow | Shape | Label]:
-        """In the order of painting, with the shapes that belong to each label."""
+    def items(self) -> Iterator[Arrow | Shape | Label]:
+        """In the order of painting, with a break in each arrow for the labels on it."""
         cuts = defaultdict(list)
         for label in self.labels:
             if label.cut:
@@ -146,10 +146,7 @@ class Scene(NamedTuple):
         for arrow in self.arrows:
             yield from arrow.pieces(cuts[arrow.key])
         yield from self.shapes
-        for label in self.labels:
-            if with_bars:
-                yield from label.bars()
-            yield label
+        yield from self.labels
 
 
 def spell(value: float) -> str:
