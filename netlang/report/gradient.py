@@ -78,10 +78,9 @@ class Grad(Report):
 
     def notes(self) -> list[Diagnostic]:
         if self._answer is None:
-            return []
-        return ties.first_few(
-            list(ties.kink_notes(self._answer.evaluation, self._question.nodes).values())
-        )
+            return super().notes()
+        kinks = ties.kink_notes(self._answer.evaluation, self._question.nodes)
+        return super().notes() + ties.first_few(list(kinks.values()))
 
     def _document(self, digits: int) -> Document:
         if self._matrix:
