@@ -15,12 +15,13 @@ from netlang.options.kinds import (
     TEXT,
     Kind,
     choice,
+    is_list,
     is_number,
     read_later,
     whole,
 )
 from netlang.options.record import option
-from netlang.read.options import number
+from netlang.read.options import names, number
 
 # Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
 _RATE = Kind(
@@ -29,6 +30,15 @@ _RATE = Kind(
     lambda value: number(value, spelt("rate")),
     placeholder="NUMBER",
 ).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
+_BETAS = Kind(
+    "two numbers",
+    is_list,
+    lambda value: tuple(number(beta, spelt("betas")) for beta in names(value)),
+    placeholder="β₁,β₂",
+).where(
+    lambda betas: len(betas) == 2 and all(0 <= beta < 1 for beta in betas),
+    "from 0 up to, but not including, 1, such as 0.9,0.999",
+)
 
 
 class TrainOptions(DataOptions):
@@ -42,7 +52,8 @@ class TrainOptions(DataOptions):
     )
     seed: int = option(whole(0, 2**32 - 1), "For unknowns, shuffling and the held-out rows.", 0)
     update: str | None = option(
-        choice("error", "target"), "Perceptron rule: w += η(t − o)x, or w += ηtx."
+        choice("error", "target", "hebb"),
+        "On a mistake w += η(t − o)x, or w += ηtx; or Hebb's w += ηtx on every row.",
     )
     loss: str | None = option(
         TEXT._replace(placeholder="LOSS"),
@@ -51,6 +62,12 @@ class TrainOptions(DataOptions):
     momentum: float | None = option(
         NUMBER.where(lambda share: 0 <= share < 1, "from 0 up to, but not including, 1"),
         "The share of each update that goes into the next.",
+    )
+    optimizer: str | None = option(choice("sgd", "adam"), "Plain gradient descent, or Adam.")
+    betas: Any = option(_BETAS, "Adam's β₁ and β₂; by default 0.9,0.999.")
+    decay: float | None = option(
+        NUMBER.where(lambda share: share >= 0, "of 0 or more"),
+        "Weight decay: adds this share of each number to its gradient.",
     )
     batch: int | None = option(whole(1), "Update by the mean gradient of this many rows.")
     shuffle: bool | None = option(FLAG, "By default only data is shuffled.")
@@ -67,6 +84,11 @@ class TrainOptions(DataOptions):
         if self.steps is not None and self.epochs is not None:
             message = f"{spelt('steps')} and {spelt('epochs')} both say how long to train"
             raise error(message, hint="give one of the two")
+        if self.optimizer == "sgd" and self.betas is not None:
+            raise error(f"only Adam has {spelt('betas')}", hint=f"sgd takes {spelt('momentum')}")
+        if self.momentum is not None and (self.optimizer == "adam" or self.betas is not None):
+            message = f"Adam has no {spelt('momentum')}"
+            raise error(message, hint=f"the first of its {spelt('betas')} does that job")
 
 
 class ProgressOptions(ThemeOptions):

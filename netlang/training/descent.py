@@ -1,10 +1,8 @@
 """Gradient descent, tuned: the epochs, the updates, and when to stop."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
-from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
@@ -21,7 +19,6 @@ from netlang.ir.network import Network, Parameter
 from netlang.ir.softmax import with_formulas_apart
 from netlang.maths.formula import Variable, substituted
 from netlang.maths.numbers import exact, to_float
-from netlang.maths.simplify import simplified
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
@@ -30,6 +27,7 @@ from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
 from netlang.training.trace import Checkpoint, worked_updates
+from netlang.training.updates import Updates
 
 # The loss has settled when so many updates, or ten epochs, improve it by less than this share.
 PATIENCE, PROGRESS = 8_000, 0.002
@@ -66,9 +64,7 @@ class Descent:
             given.append(outputs_of(apart, net.features, data.floats).T)
         self.given = np.ascontiguousarray(np.vstack(given))
         self.start = net.by_parameter(net.weights)
-        # The update rule's variables. The step Δ overwrites the gradient, which has done its job.
-        self.state = defaultdict[str, Array](lambda: np.zeros_like(net.weights))
-        self.state.update({"w": net.weights, "g": net.gradient, "Δ": net.gradient})
+        self.updates = Updates(net, recipe.update_rule())
         self.passes = cache(lambda size: Passes(net, self.judged, size, self.loss, self.has_gaps))
         self.finds_ties = True
         self.checkpoints: list[Checkpoint] = []
@@ -183,12 +179,7 @@ class Descent:
             self._batches.append(Batch(*views, self.passes(size), calls(size)))
 
     def _calls_for_update(self, size: int) -> list[Call]:
-        calls = list(self.passes(size).calls(self.finds_ties))
-        mean = {"g": Fraction(1, size) * Variable("g")}
-        for name, formula in self.recipe.update_rule().items():
-            folded = simplified(substituted(formula, mean))  # rate/size is one number
-            calls += formula_calls(folded, self.state, self.state[name])
-        return calls
+        return [*self.passes(size).calls(self.finds_ties), *self.updates.calls(size)]
 
     def _calls_for_losses(self, targets: Array, outputs: Array) -> list[Call]:
         formula = self.loss.formula

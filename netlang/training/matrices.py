@@ -117,6 +117,10 @@ class Matrices:
         numbers = laid_out[self._places[self._firsts]] * self._signs[self._firsts]
         return dict(zip(self.free, numbers.tolist(), strict=True))
 
+    def is_free(self) -> Array:
+        """1 at each entry of `weights` that may move, and 0 at the others."""
+        return np.bincount(self._places, minlength=len(self.weights)).astype(float)
+
     def share(self) -> None:
         """A shared number's gradient is the sum over its places; a frozen one gets none."""
         totals = np.bincount(self._owners, self.gradient[self._places] * self._signs)

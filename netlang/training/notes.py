@@ -16,15 +16,21 @@ LARGE_INPUT = 10
 
 
 def before(rows: Dataset, recipe: Recipe, options: TrainOptions) -> list[Diagnostic]:
-    if recipe.is_perceptron:
+    if recipe.update == "hebb":
+        plan = ["Hebb's rule, w += ηtx on every row"]
+    elif recipe.is_perceptron:
         change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
         plan = [f"the perceptron rule, w += {change} on a mistake"]
     else:
         formula = " ½Σ(t − o)²" if recipe.loss == SQUARED else ""
         plan = ["backpropagation", f"{recipe.loss_name}{formula}"]
+    if recipe.optimizer == "adam":
+        plan.append(f"Adam with β = {', '.join(map(spell, recipe.betas))}")
     plan.append(f"rate {spell(recipe.rate)}")
     if recipe.momentum:
         plan.append(f"momentum {recipe.momentum}")
+    if recipe.decay:
+        plan.append(f"weight decay {recipe.decay:g}")
     if recipe.batch > 1:
         plan.append(f"batches of {recipe.batch:,}")
     plan.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")

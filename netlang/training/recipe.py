@@ -15,7 +15,7 @@ from netlang.errors import error, listing
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.activations import Activation
-from netlang.maths.formula import Formula, Variable
+from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
 from netlang.options.gradient import loss_named
@@ -26,6 +26,9 @@ from netlang.solver.unknowns import absent_biases, activation_of
 from netlang.training.flow import is_flat, numbers_of, require_gradient
 from netlang.training.suitability import is_perceptron
 
+EPSILON = Decimal("1e-8")  # keeps Adam from dividing by 0
+ADAM_RATE = Decimal("0.01")
+
 
 class Recipe(NamedTuple):
     is_perceptron: bool  # or else it learns by backpropagation
@@ -35,6 +38,9 @@ class Recipe(NamedTuple):
     loss: Loss
     shuffle: bool
     momentum: float = 0.0
+    optimizer: str = "sgd"
+    betas: tuple[Number, Number] = (Decimal("0.9"), Decimal("0.999"))
+    decay: float = 0.0
     batch: int = 1
     update: str = "error"
     steps: int | None = None
@@ -58,9 +64,29 @@ class Recipe(NamedTuple):
         Any other variable starts at 0, and keeps its value from one update to the next.
         """
         w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
+        rule: dict[str, Formula] = {}
+        if self.decay:
+            rule["g̃"] = g + exact(self.decay) * w
+            g = Variable("g̃")
+        if self.optimizer == "adam":
+            return rule | self._adam(g) | {"w": w - step}
+        rule["Δ"] = self.rate * g
         if not self.momentum:
-            return {"Δ": self.rate * g, "w": w - step}
-        return {"Δ": self.rate * g, "v": step + exact(self.momentum) * velocity, "w": w - velocity}
+            return rule | {"w": w - step}
+        return rule | {"v": step + exact(self.momentum) * velocity, "w": w - velocity}
+
+    def _adam(self, g: Formula) -> dict[str, Formula]:
+        """m and v are running means of g and g², and k counts the updates."""
+        k, m, v, m_hat, v_hat = map(Variable, ("k", "m", "v", "m̂", "v̂"))
+        beta1, beta2 = self.betas
+        return {
+            "k": k + 1,
+            "m": beta1 * m + (1 - beta1) * g,
+            "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
+            "m̂": m / (1 - apply("^", beta1, k)),
+            "v̂": v / (1 - apply("^", beta2, k)),
+            "Δ": self.rate * m_hat / (apply("sqrt", v_hat) + EPSILON),
+        }
 
     def orders(self, rows: int) -> Iterator[Array]:
         """For each epoch, the rows that it takes. The last may be cut short by `steps`."""
@@ -78,7 +104,8 @@ class Recipe(NamedTuple):
 def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     """The options, with what they leave open chosen to suit the net."""
     by_perceptron, has_data = is_perceptron(network), options.data is not None
-    for name in ("loss", "momentum", "batch") if by_perceptron else ("update",):
+    of_descent = ("momentum", "batch", "optimizer", "betas", "decay")
+    for name in ("loss", *of_descent) if by_perceptron else ("update",):
         if getattr(options, name) is not None:
             rule = "the perceptron rule" if by_perceptron else "backpropagation"
             message = f"this net learns by {rule}, which has no {spelt(name)}"
@@ -90,12 +117,17 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     held = frozen(network, names(options.freeze))
     if not by_perceptron:
         require_gradient(network, held)
-    as_given = ("momentum", "batch", "update", "steps", "epochs", "seed", "trace")
+    as_given = (*of_descent, "update", "steps", "epochs", "seed", "trace")
     given = {name: getattr(options, name) for name in as_given}
+    if options.betas is not None:
+        given["optimizer"] = "adam"
+    rate = usual_rate({activation_of(network, n) for n in network.neurons}, loss)
+    if given["optimizer"] == "adam":
+        rate = ADAM_RATE
     return Recipe(
         is_perceptron=by_perceptron,
         has_data=has_data,
-        rate=options.rate or usual_rate({activation_of(network, n) for n in network.neurons}, loss),
+        rate=options.rate or rate,
         frozen=held,
         loss=loss,
         shuffle=has_data if options.shuffle is None else options.shuffle,
