@@ -1,5 +1,6 @@
 """The activations. Each is one entry here, from which it is run, trained, drawn and exported."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,10 +11,11 @@ from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real
 from netlang.maths.calculus import RESULT, derivative
 from netlang.maths.formula import Formula, Function, Variable, apply
-from netlang.maths.numbers import Number
+from netlang.maths.numbers import Number, to_float
 from netlang.maths.primitives import evaluate, exp, if_, log
 
 z, a = Variable("z"), Variable(RESULT)  # a neuron's sum, and its output
+SAME_SUM = 2.0**-48  # floats that differ by a smaller share may be equal but for rounding
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Activation:
     is_smooth: bool = False  # its curve has pieces, but they meet with one slope
     off: int = 0  # the output that stands for false; true is always 1
     squashes: bool = False  # it only nears `off` and 1, so it counts as on or off by the nearer
+    of_layer: bool = False  # it needs all the sums of a layer, so it has no curve of its own
+
+    @property
+    def is_argmax(self) -> bool:
+        """Neurons with a `softmax` group share 1 among them, unless this says that one takes it."""
+        return self.of_layer and self.name == "argmax"
 
     @property
     def is_threshold(self) -> bool:
@@ -122,9 +130,11 @@ ACTIVATIONS = {
         Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a)),
         Activation("gaussian", curve=exp(-(z**2)), derivative=-2 * z * a),
         *(Activation(name, curve=apply(name, z)) for name in _PRIMITIVE_CURVES),
-        Activation("softmax", squashes=True),  # of a whole layer, so `softmax` below stands for it
+        Activation("softmax", squashes=True, of_layer=True),  # see the functions below
+        Activation("argmax", of_layer=True),
     )
 }
+OF_LAYERS = tuple(name for name, activation in ACTIVATIONS.items() if activation.of_layer)
 
 ALIASES = {
     "heaviside": "step_ge",
@@ -158,3 +168,24 @@ def softmax(sums: Sequence[Real]) -> list[float]:
     powers = [arithmetic.exp(arithmetic.add(total, -largest)) for total in sums]
     whole = sum(powers)
     return [power / whole for power in powers]
+
+
+def argmax(sums: Sequence[Real]) -> list[int]:
+    first = leaders(sums)[0]
+    return [int(i == first) for i in range(len(sums))]
+
+
+def leaders(sums: Sequence[Real]) -> list[int]:
+    """The positions of the largest sum. More than one is a tie."""
+    largest = max(sums)
+    return [i for i, total in enumerate(sums) if _is_same(total, largest)]
+
+
+def _is_same(one: Real, other: Real) -> bool:
+    if isinstance(one, float) or isinstance(other, float):
+        return math.isclose(to_float(one), to_float(other), rel_tol=SAME_SUM)
+    return one == other
+
+
+def layer_outputs(activation: Activation, sums: Sequence[Real]) -> Sequence[Real]:
+    return argmax(sums) if activation.is_argmax else softmax(sums)
