@@ -28,6 +28,7 @@ INPUTS = Limit("inputs", 100_000, "in a net", _SMALL)
 WEIGHTS = Limit("weights", 10_000_000, "in a net", _SMALL)
 MENTIONS = Limit("names", 10_000_000, "once every range and layer is spelt out", _SMALL)
 PARAMS = Limit("params", 100_000, "in the ranges of a net", _SMALL)
+DELAY = Limit("delays", 100_000, "steps", "use a shorter delay")
 NESTING = Limit("nesting", 100, "levels", "write it flatter, with fewer brackets")
 _SIMPLER = "give the repeated piece a node of its own"
 CALL = Limit("calls of functions", 10_000, "numbers, names and signs, once written out", _SIMPLER)

@@ -2,7 +2,7 @@
 
 import re
 
-from netlang import colors
+from netlang import colors, limits
 from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
@@ -14,8 +14,9 @@ from netlang.maths.numbers import Number, spell
 
 CAPTION = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
-ON_NODES = (*ON_NEURONS, "values", "heading", "classes", *CAPTION)
-ON_EDGES = ("weight", *CAPTION)
+ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", *CAPTION)
+ON_EDGES = ("weight", "delay", *CAPTION)
+DEALT_OUT = ("bias", "threshold", "start")  # a list of these has one for each node
 SOFTMAX_RULE = "softmax shares 1 among the neurons of a layer, so it needs a layer of two or more"
 SOFTMAX_HINT = "write: output y1, y2 [activation=softmax]; for a single neuron, use sigmoid"
 
@@ -47,7 +48,7 @@ def defaults(
             statement.attributes, kind == "edge", functions, findings
         ).values():
             with findings.carrying_on():
-                if attribute.name in ("bias", "threshold", "weight") and not is_no_bias(attribute):
+                if attribute.name in (*DEALT_OUT, "weight") and not is_no_bias(attribute):
                     one_value(attribute, "as a default")
                 if is_softmax(attribute):
                     raise error(SOFTMAX_RULE, attribute.value_span, SOFTMAX_HINT)
@@ -153,7 +154,7 @@ def one_value(attribute: st.Attribute, where: str) -> Value:
 def one_each(attribute: st.Attribute, count: int) -> list[st.Attribute]:
     """The attribute as each node of a set gets it: a list of biases is dealt out."""
     values = attribute.value
-    if attribute.name not in ("bias", "threshold") or not isinstance(values, list) or not values:
+    if attribute.name not in DEALT_OUT or not isinstance(values, list) or not values:
         return [attribute] * count
     if len(values) != count:
         message = f"{counted(len(values), attribute.name)} for {counted(count, 'neuron')}"
@@ -168,6 +169,9 @@ def _check_name(attribute: st.Attribute, allowed: tuple[str, ...]) -> None:
     if name == "weight":
         hint = "put it on the arrow, as in: x1 -> y [weight=0.5]"
         raise error("a weight belongs to an edge, not to a node", span, hint)
+    if name == "delay":
+        hint = "put it on the arrow, as in: h -> h [delay=1]"
+        raise error("a delay belongs to an edge, not to a node", span, hint)
     if name in ON_NODES:
         hint = f"give it a line of its own, as in: {'x1' if name == 'values' else 'y'} [{name}=…]"
         raise error(f"'{name}' belongs to a node, not to an edge", span, hint)
@@ -187,6 +191,15 @@ def _check_value(attribute: st.Attribute, functions: Functions) -> None:
         raise error(f"unknown colour '{value}'", span, hint)
     elif name == "classes":
         _classes(attribute)
+    elif name == "delay":
+        if not isinstance(value, int) or value < 0:
+            raise error("a delay is a whole number of steps", span, "write it as in delay=1")
+        limits.DELAY.check(value, span)
+    elif name == "start":
+        if not all(
+            isinstance(v, Number) for v in (value if value and isinstance(value, list) else [value])
+        ):
+            raise error("'start' takes a number, or one for each node", span, "write start=1")
     elif name == "slope" and not isinstance(value, Number):
         raise error("a slope must be a number", span, "write it as in slope=0.01")
     elif name in ("bias", "threshold") and isinstance(value, st.Matrix):

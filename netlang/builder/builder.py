@@ -7,6 +7,7 @@ from typing import NamedTuple
 from netlang.builder import statements as st
 from netlang.builder.attributes import is_no_bias, look_of, one_value, text_of
 from netlang.builder.check import check
+from netlang.builder.delays import delayed, delays, places
 from netlang.builder.expand import Draft, expand
 from netlang.builder.expectations import expectations
 from netlang.builder.findings import Findings
@@ -29,7 +30,7 @@ def build(
     findings = Findings()
     with findings.carrying_on():
         draft = expand(definition, find_part, nets, findings)
-        bundles = wire(draft.arrows, findings)
+        bundles = wire(delayed(draft.arrows), findings)
         columns = order(draft, bundles, findings)
         network = assemble(draft, bundles, columns, findings)
         check(network, draft.definition, draft.nodes, findings)
@@ -41,7 +42,8 @@ def assemble(
     draft: Draft, bundles: Bundles, columns: dict[str, int], findings: Findings
 ) -> Network:
     inputs, titles = draft.sets.layers["input"], draft.definition.every(st.Title)
-    fed = feeds(inputs, tuple(columns), bundles, findings)
+    earlier = delays(draft, (*inputs, *columns), findings)
+    fed = feeds(inputs, (*columns, *(delay.name for delay in earlier)), bundles, findings)
     network = Network(
         name=draft.definition.name.text,
         inputs=tuple(map(draft.nodes.input, inputs)),
@@ -51,7 +53,8 @@ def assemble(
         title=titles[0].text if titles else None,
         generic=tuple(sorted(draft.sets.generic)),
         functions=tuple(draft.nodes.functions.own.values()),
-        places=draft.sets.places | draft.equations.places,
+        delays=earlier,
+        places=draft.sets.places | draft.equations.places | places(draft.arrows),
         equations=frozenset(draft.equations.places),
     )
     return replace(network, expectations=expectations(draft.definition, network, findings))

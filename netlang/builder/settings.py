@@ -61,6 +61,11 @@ def _readings(network: Network, key: str) -> list[tuple[Slot, bool]]:
         source = next((name for name in sources if name in neuron.sources), None)
         if source is not None:
             readings.append((Slot(neuron.name, source), False))
+            continue
+        # `s.s` will do for `s.s.delay1`, where no other edge joins the two.
+        for delay in (network.delayed[x] for x in neuron.sources if x in network.delayed):
+            if rest.removeprefix("from.") in (delay.name, delay.node):
+                readings.append((Slot(neuron.name, delay.name), False))
     return readings
 
 

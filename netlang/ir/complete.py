@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from netlang.ir.network import Network, Neuron
+from netlang.ir.recurrent import require_no_delays
 from netlang.ir.sketch import cannot_run
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula
@@ -41,6 +42,7 @@ class CompleteNet:
 
 def complete(network: Network) -> CompleteNet:
     """With each name replaced by its number. A sketch is refused, with all that it lacks."""
+    require_no_delays(network)
     if network.generic:
         raise cannot_run(network)
     return CompleteNet(network, tuple(_complete(neuron, network) for neuron in network.neurons))

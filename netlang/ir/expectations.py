@@ -9,10 +9,14 @@ from netlang.maths.numbers import Number
 
 @dataclass(frozen=True)
 class Expectation:
-    """Each of `neurons` equals its formula: on the one row `inputs`, or else on every row."""
+    """Each of `neurons` equals its formula: on the one row `inputs`, or else on every row.
+
+    A claim about a sequence has `neurons`, `formulas` and `inputs` for one step after another.
+    """
 
     neurons: tuple[str, ...]
     formulas: tuple[Formula, ...]
     inputs: tuple[Number, ...] | None = None
     within: Number | None = None
     span: Span | None = field(default=None, compare=False, repr=False)
+    steps: int = 1

@@ -98,6 +98,26 @@ class Layer(NamedTuple):
     look: Look = Look()
 
 
+class Delay(NamedTuple):
+    """The value that a node had some steps ago. A delayed edge has its `name` for a source."""
+
+    node: str
+    steps: int = 1
+    start: Number = 0  # what the node counts as before the first step
+
+    @property
+    def name(self) -> str:
+        return delayed_name(self.node, self.steps)
+
+    @property
+    def shown(self) -> str:
+        return f"{self.node}(t−{self.steps})"
+
+
+def delayed_name(node: str, steps: int) -> str:
+    return f"{node}.delay{steps}"
+
+
 class Slot(NamedTuple):
     """Where a number sits: on the edge from `source` into `neuron`, or with none, in its bias."""
 
@@ -128,6 +148,8 @@ class Network:
     title: str | None = None
     generic: tuple[tuple[str, str, str], ...] = ()  # each range like x1..xn, as (x1, x2, xn)
     functions: tuple[Function, ...] = ()  # its own, each after those that it calls
+    # A recurrent net has some. They are sources but no nodes, so no edge is taken for a plain one.
+    delays: tuple[Delay, ...] = ()
     places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
     # The neurons that were written as equations, and so are best written back that way.
     equations: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
@@ -144,6 +166,11 @@ class Network:
     def index(self) -> dict[str, int]:
         """Each node's position among the inputs followed by the neurons."""
         return {node.name: i for i, node in enumerate(self.inputs + self.neurons)}
+
+    @cached_property
+    def delayed(self) -> dict[str, Delay]:
+        """By the name that each has among a neuron's sources."""
+        return {delay.name: delay for delay in self.delays}
 
     @cached_property
     def columns(self) -> tuple[tuple[str, ...], ...]:
@@ -194,7 +221,7 @@ class Network:
         return self.index.get(name, -1) >= len(self.inputs)
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
-        """These nodes, and all that their values depend on."""
+        """These nodes, and all that their values depend on, at this step or an earlier one."""
         needed = set(names)
         waiting, followed = list(needed), set()
         for name in filter(self.is_neuron, waiting):
@@ -202,8 +229,10 @@ class Network:
             for group in (neuron.sources, neuron.softmax):
                 if id(group) not in followed:  # a whole layer shares one tuple
                     followed.add(id(group))
-                    waiting += set(group) - needed
-                    needed.update(group)
+                    nodes = set(group)
+                    nodes |= {self.delayed[x].node for x in self.delayed.keys() & nodes}
+                    waiting += nodes - needed
+                    needed |= nodes
         return needed
 
     def behind(self, names: Iterable[str]) -> list[Neuron]:

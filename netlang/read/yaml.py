@@ -38,6 +38,7 @@ RULES = {
     "functions": "define",
     "expect": "expectation",
 }
+OF_EDGES = ("weight", "delay")  # among the defaults
 _ARROW = re.compile(r"\{?(\w+) *-> *(\w+)(?:\W+?(?:weight\W+?)?(-?[0-9.]+))?")
 _KINDS = {"scalar": "a single value", "list": "a list", "mapping": "'key: value' lines"}
 
@@ -84,8 +85,8 @@ class _Reader:
             yield st.Declare(st.Name(word[:-1], key.span), _set(value))
         elif word == "defaults":
             attributes = self._attributes(self._entries(value))
-            yield st.Defaults("edge", tuple(a for a in attributes if a.name == "weight"))
-            yield st.Defaults("node", tuple(a for a in attributes if a.name != "weight"))
+            yield st.Defaults("edge", tuple(a for a in attributes if a.name in OF_EDGES))
+            yield st.Defaults("node", tuple(a for a in attributes if a.name not in OF_EDGES))
         elif word in ("parts", "equations", "functions") and value.kind == "mapping":
             for left, right in self._entries(value, keep_case=True).values():
                 with self.findings.carrying_on():

@@ -101,7 +101,8 @@ class _Writer:
             st.Nodes(members, st.attributes(settings)) for members, settings in nodes.items()
         )
         for run in self.runs:
-            yield from self._edges(run)
+            for edges in self._by_delay(run):
+                yield from self._edges(edges)
         yield from equations
 
     def _open_params(self) -> list[str]:
@@ -158,14 +159,32 @@ class _Writer:
             for thing in things:
                 if look := look_settings(thing.look):
                     yield (st.Name(thing.name),), look
+        for delay in self.network.delays:
+            if delay.start != 0:
+                yield (st.Name(delay.node),), {"start": delay.start}
         for neuron in self.network.neurons:
             if neuron.part is not None:
                 yield (st.Name(neuron.name),), {"part": neuron.part}
 
+    def _by_delay(self, run: DenseLayer[Neuron]) -> Iterator[DenseLayer[Neuron]]:
+        """One arrow has one delay."""
+        start = 0
+        for _, sources in groupby(run.sources, self._delay):
+            own = slice(start, start + len(list(sources)))
+            neurons = [
+                n._replace(
+                    sources=n.sources[own], weights=n.weights[own], edge_looks=n.edge_looks[own]
+                )
+                for n in run.neurons
+            ]
+            yield DenseLayer(neurons, neurons[0].sources)
+            start = own.stop
+
+    def _delay(self, source: str) -> int:
+        return self.network.delayed[source].steps if source in self.network.delayed else 0
+
     def _edges(self, run: DenseLayer[Neuron]) -> Iterator[st.Edges]:
         sources, rows = run.sources, run.weights
-        if not sources:
-            return
         styles = {look for neuron in run.neurons for look in neuron.edge_looks or [Look()]}
         is_uniform = _all_same(rows) and _all_same(rows[0])
         if len(styles) > 1 or (not is_uniform and len(rows) == 1 and len(sources) <= FEW):
@@ -179,4 +198,7 @@ class _Writer:
 
     def _edge(self, sources: Names, targets: Names, weight: st.Setting, look: Look) -> st.Edges:
         settings = ({} if weight is None else {"weight": weight}) | look_settings(look)
+        if steps := self._delay(sources[0]):
+            settings["delay"] = steps
+            sources = tuple(self.network.delayed[source].node for source in sources)
         return st.Edges((self._set(sources), self._set(targets)), st.attributes(settings))

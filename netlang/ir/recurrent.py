@@ -1,0 +1,32 @@
+"""A net with delayed edges, as ordinary nets: one step of it, or many steps side by side."""
+
+from dataclasses import replace
+
+from netlang.errors import error
+from netlang.ir.network import Input, Network
+from netlang.options.hosts import spelt
+
+
+def require_no_delays(network: Network) -> None:
+    """Whatever takes a row at a time must call this, as `complete` does."""
+    if network.delays:
+        message = f"'{network.name}' has delayed edges, so it works on sequences and not on rows"
+        hint = f"give {spelt('unroll', 3)} for the ordinary net over 3 steps"
+        raise error(message, network.places.get(network.delays[0].name), hint)
+
+
+def one_step(network: Network) -> Network:
+    """The ordinary net that takes the earlier values, such as s(t−1), as further inputs."""
+    names = {delay.name: delay.shown for delay in network.delays}
+    first, *rest = network.layers
+    return replace(
+        network,
+        inputs=network.inputs + tuple(map(Input, names.values())),
+        neurons=tuple(
+            neuron._replace(sources=tuple(map(names.get, neuron.sources, neuron.sources)))
+            for neuron in network.neurons
+        ),
+        layers=(first._replace(members=(*first.members, *names.values())), *rest),
+        expectations=(),
+        delays=(),
+    )
