@@ -8,7 +8,7 @@ from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
 from netlang.builder.sets import check_text
 from netlang.errors import counted, error, one_of
-from netlang.ir.network import Look, Symbol, Value
+from netlang.ir.network import Look, Reals, Symbol, Value
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
 
@@ -135,6 +135,12 @@ def is_onehot(attribute: st.Attribute) -> bool:
     return isinstance(attribute.value, Symbol) and attribute.value.name.lower() == "onehot"
 
 
+def reals_of(attribute: st.Attribute) -> Reals | None:
+    if isinstance(attribute.value, Symbol) and attribute.value.name.lower() == "real":
+        return None if attribute.value.negated else Reals()
+    return attribute.value if isinstance(attribute.value, Reals) else None
+
+
 def is_softmax(attribute: st.Attribute) -> bool:
     return attribute.name == "activation" and str(attribute.value).lower() == "softmax"
 
@@ -145,7 +151,7 @@ def is_no_bias(attribute: st.Attribute) -> bool:
 
 
 def one_value(attribute: st.Attribute, where: str) -> Value:
-    if isinstance(attribute.value, list | st.Matrix | str):
+    if isinstance(attribute.value, list | st.Matrix | str | Reals):
         message = f"{where}, '{attribute.name}' takes a single number"
         raise error(message, attribute.value_span, f"write it as in {attribute.name}=0.5")
     return attribute.value
@@ -180,6 +186,8 @@ def _check_name(attribute: st.Attribute, allowed: tuple[str, ...]) -> None:
 
 def _check_value(attribute: st.Attribute, functions: Functions) -> None:
     name, value, _, span = attribute
+    if isinstance(value, Reals) and name != "values":
+        raise error(f"'{name}' cannot be a range", span, f"on an input, write values={value}")
     if name in st.TEXT_ATTRIBUTES:
         if not isinstance(value, str):
             raise error(f"'{name}' takes a word or a quoted text, not a list", span)
@@ -204,9 +212,9 @@ def _check_value(attribute: st.Attribute, functions: Functions) -> None:
         raise error("a slope must be a number", span, "write it as in slope=0.01")
     elif name in ("bias", "threshold") and isinstance(value, st.Matrix):
         raise error(f"'{name}' takes a number or a flat list", span, "write it as in [0.5, -1]")
-    elif name == "values" and not is_onehot(attribute):
+    elif name == "values" and not is_onehot(attribute) and not reals_of(attribute):
         if not (value and isinstance(value, list) and all(isinstance(v, Number) for v in value)):
-            hint = "write values=[-1, 1], or values=onehot"
+            hint = "write values=[-1, 1], values=onehot, values=real or values=real(0, 4)"
             raise error("'values' takes a list of numbers", span, hint)
         if len(set(value)) < len(value):
             raise error("a value is listed twice", span, "keep one of the two")

@@ -95,6 +95,8 @@ class NodeAttributes:
     def input(self, name: str) -> Input:
         given = self.given(name)
         node = Input(name, onehot=self.onehot.get(name, ()), look=look_of(given))
+        if "values" in given and (reals := attributes.reals_of(given["values"])):
+            return node._replace(values=(), reals=reals)
         if "values" in given and isinstance(values := given["values"].value, list):
             return node._replace(values=tuple(v for v in values if isinstance(v, Number)))
         return node

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from netlang.errors import Diagnostic, Span
-from netlang.ir.network import Value
+from netlang.ir.network import Reals, Value
 from netlang.maths.formula import Expression, Formula, parts
 from netlang.maths.numbers import Number
 
@@ -47,7 +47,7 @@ class Matrix(NamedTuple):
 
 # The attributes whose value is a str. The others hold a value, a list of values or a matrix.
 TEXT_ATTRIBUTES = ("activation", "label", "color", "heading", "part")
-Setting = Value | str | list[Value] | Matrix
+Setting = Value | str | list[Value] | Matrix | Reals
 Settings = dict[str, Setting]
 
 

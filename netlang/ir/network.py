@@ -11,7 +11,7 @@ from netlang.ir.labels import one_line
 from netlang.ir.quoting import of_number
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Function, names_in
-from netlang.maths.numbers import Number, negative
+from netlang.maths.numbers import Number, negative, spell
 
 
 class Symbol(NamedTuple):
@@ -45,11 +45,22 @@ class Look(NamedTuple):
         return self.label and one_line(self.label)
 
 
+@dataclass(frozen=True)
+class Reals:
+    """Every real number, or those between two ends, which are included."""
+
+    ends: tuple[Number, Number] | None = None
+
+    def __str__(self) -> str:
+        return f"real({', '.join(map(spell, self.ends))})" if self.ends else "real"
+
+
 class Input(NamedTuple):
     name: str
     values: tuple[Number, ...] = (0, 1)
     onehot: tuple[str, ...] = ()  # the inputs, this one among them, of which exactly one is 1
     look: Look = Look()
+    reals: Reals | None = None  # what it may be, in which case it has no listed `values`
 
 
 class Neuron(NamedTuple):
@@ -186,6 +197,10 @@ class Network:
     @property
     def onehot_groups(self) -> list[tuple[str, ...]]:
         return [node.onehot for node in self.inputs if node.onehot[:1] == (node.name,)]
+
+    @property
+    def real_inputs(self) -> list[str]:
+        return [node.name for node in self.inputs if node.reals]
 
     def node(self, name: str) -> Input | Neuron:
         return self.neuron(name) if self.is_neuron(name) else self.inputs[self.index[name]]

@@ -10,7 +10,7 @@ from lark import Token, Transformer, v_args
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.errors import NetlangError, Span, error
-from netlang.maths.formula import Operation, minus
+from netlang.maths.formula import Operation, is_truth, minus, parts
 from netlang.maths.numbers import Number
 from netlang.read.grammar import flattened, span_of
 from netlang.read.numbers import numbers, quotient
@@ -73,9 +73,22 @@ class Equations(Transformer[Token, Any]):
             return _call(word, (operand,), span_of(word, operand))
         return _operation("not", (operand,), span_of(word, operand))
 
-    def comparison(self, left: st.Term, sign: Token, right: st.Term) -> st.Term:
-        operator = SIGNS.get(sign, str(sign))
-        return _operation(operator, (left, right), span_of(left, right))
+    def comparison(self, *pieces: Any) -> st.Term:
+        """`a < b < c` is `a < b and b < c`."""
+        operators = [SIGNS.get(sign, str(sign)) for sign in pieces[1::2]]
+        links = tuple(
+            _operation(operator, sides, span_of(*sides))
+            for operator, sides in zip(operators, pairwise(pieces[::2]), strict=True)
+        )
+        if len(links) == 1:
+            return links[0]
+        span, hint = span_of(*pieces), "join the comparisons with 'and', as in: a < b and b > c"
+        if not (set(operators) <= {"<", "<=", "=="} or set(operators) <= {">", ">=", "=="}):
+            raise error("a chain of comparisons must run one way, as in a < b <= c", span, hint)
+        for middle in pieces[2:-1:2]:  # each is used twice, so chains in chains would double
+            if _holds_truth(middle):
+                raise error("the middle of a chain cannot hold a comparison", middle.span, hint)
+        return _operation("and", links, span)
 
     def sum(self, *pieces: Any) -> st.Term:
         terms, signs = pieces[::2], pieces[1::2]
@@ -154,6 +167,12 @@ def _factors(term: st.Term) -> list[st.Term]:
 
 def _product(factors: list[st.Term], span: Span) -> st.Term:
     return _operation("*", tuple(factors), span) if len(factors) > 1 else factors[0]
+
+
+def _holds_truth(term: st.Term) -> bool:
+    calls = (part for part in parts(term.formula) if isinstance(part, st.Applied))
+    arguments = (argument for call in calls for argument in call.arguments)
+    return any(map(is_truth, parts(term.formula))) or any(map(_holds_truth, arguments))
 
 
 def _call(word: st.Name | Token, arguments: tuple[st.Term, ...], span: Span) -> st.Term:

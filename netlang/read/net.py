@@ -9,7 +9,7 @@ from lark import Lark, Token, v_args
 
 from netlang.builder import statements as st
 from netlang.errors import Source, Span, error
-from netlang.ir.network import Symbol, Value, negate
+from netlang.ir.network import Reals, Symbol, Value, negate
 from netlang.maths.numbers import Number, spell
 from netlang.read import grammar
 from netlang.read.equations import Equations
@@ -32,7 +32,7 @@ STARTS = [
 class Written(NamedTuple):
     """An attribute's value before it is known whether a number or a text is wanted."""
 
-    value: Value | list[Value] | st.Matrix
+    value: Value | list[Value] | st.Matrix | Reals
     span: Span
     text: str | None = None
     items: "Sequence[Written]" = ()  # of a flat list
@@ -161,12 +161,22 @@ class _Statements(Equations):
             raise error(f"unknown function '{name.text}'", name.span, "the only one is transpose")
         return transposed(inner, span_of(name, close))
 
+    def reals(self, name: st.Name, _: Token, low: Written, high: Written, close: Token) -> Written:
+        span, hint = span_of(name, close), "write it as in values=real(0, 4)"
+        if name.text.lower() != "real":
+            raise error(f"unknown function '{name.text}'", name.span, hint)
+        if not isinstance(low.value, Number) or not isinstance(high.value, Number):
+            raise error("both ends of a range must be numbers", span, hint)
+        if low.value >= high.value:
+            raise error("a range runs from a smaller number to a larger one", span, hint)
+        return Written(Reals((low.value, high.value)), span)
+
 
 def _unquoted(text: str) -> str:
     return text[1:-1].replace('\\"', '"') if text.startswith('"') else str(text)
 
 
-def _spelt(value: Value | list[Value] | st.Matrix) -> str | None:
+def _spelt(value: st.Setting) -> str | None:
     if isinstance(value, Symbol):
         return value.name
     return spell(value) if isinstance(value, Number) else None
@@ -180,6 +190,8 @@ def _class(item: Written) -> Value:
 
 
 def single(written: Written) -> Value:
+    if isinstance(written.value, Reals):
+        raise error("a range takes no brackets", written.span, f"write values={written.value}")
     if isinstance(written.value, list | st.Matrix):
         hint = "a matrix is a list of rows, and a row is a list of numbers: [[1, 2], [3, 4]]"
         raise error("these brackets make neither a list nor a matrix", written.span, hint)

@@ -147,6 +147,8 @@ class _Reader:
                 hint = (
                     "write 'key: value' with a space, and put quotes round a value with '#' in it"
                 )
+                if key.text.endswith(")"):
+                    hint = 'inside { }, a value with a comma needs quotes: "real(0, 4)"'
                 self.findings.error(f"'{key.text}' has no value", key.span, hint)
             else:
                 entries[word] = key, value

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from netlang.builder import statements as st
-from netlang.ir.network import Network, Symbol, Value
+from netlang.ir.network import Network, Reals, Symbol, Value
 from netlang.write import spelling
 from netlang.write.statements import statements
 
@@ -66,6 +66,8 @@ def _settings(attributes: st.Attributes) -> Iterator[str]:
             yield f"{name}=[\n" + "".join(f"    {_row(row)},\n" for row in value.rows) + "  ]"
         elif isinstance(value, list):
             yield f"{name}={_row(value)}"
+        elif isinstance(value, Reals):
+            yield f"{name}={value}"
         elif isinstance(value, str):
             yield f"{name}={spelling.name(value) if name == 'activation' else spelling.text(value)}"
         else:

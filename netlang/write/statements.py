@@ -9,7 +9,7 @@ from netlang.builder.functions import Functions
 from netlang.builder.sets import Names, numbered
 from netlang.builder.statements import Settings
 from netlang.ir.layers import DenseLayer
-from netlang.ir.network import Look, Network, Neuron, Symbol, negate
+from netlang.ir.network import Input, Look, Network, Neuron, Symbol, negate
 from netlang.maths.activations import ACTIVATIONS
 from netlang.write.equations import define, equation, is_equation
 
@@ -19,6 +19,10 @@ FEW = 3  # about this many names, neurons or edges still read best one by one
 def statements(network: Network) -> list[st.Statement]:
     """All but the expectations, which are text in either format."""
     return list(_Writer(network).statements())
+
+
+def _values_of(node: Input) -> st.Setting:
+    return node.reals or list(node.values)
 
 
 def ranges(names: Sequence[str], generic: Sequence[Names] = ()) -> st.Set:
@@ -120,9 +124,9 @@ class _Writer:
 
     def _inputs(self) -> Iterator[tuple[st.Set, Settings]]:
         inputs = self.network.inputs
-        for values, run in groupby(inputs, lambda node: node.values):
-            if values != (0, 1):
-                yield self._set(tuple(node.name for node in run)), {"values": list(values)}
+        for values, run in groupby(inputs, _values_of):
+            if values != [0, 1]:
+                yield self._set(tuple(node.name for node in run)), {"values": values}
         for group in self.network.onehot_groups:
             yield self._set(group), {"values": Symbol("onehot")}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from netlang.builder import statements as st
 from netlang.builder.sets import check_text
-from netlang.ir.network import Network, Symbol, Value
+from netlang.ir.network import Network, Reals, Symbol, Value
 from netlang.write import spelling
 from netlang.write.statements import statements
 
@@ -91,7 +91,7 @@ def _setting(value: st.Setting) -> str:
         return "".join(f"\n      - {_row(row)}" for row in value.rows)
     if isinstance(value, list):
         return f" {_row(value)}"
-    return f" {_scalar(value) if isinstance(value, str) else _value(value)}"
+    return f" {_scalar(str(value)) if isinstance(value, str | Reals) else _value(value)}"
 
 
 def _row(values: Iterable[Value]) -> str:
