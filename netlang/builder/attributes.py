@@ -7,7 +7,7 @@ from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
 from netlang.builder.sets import check_text
-from netlang.errors import counted, error, one_of
+from netlang.errors import NetlangError, Span, counted, error, one_of
 from netlang.ir.network import Look, Reals, Symbol, Value
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
@@ -17,8 +17,6 @@ ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
 ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", *CAPTION)
 ON_EDGES = ("weight", "delay", *CAPTION)
 DEALT_OUT = ("bias", "threshold", "start")  # a list of these has one for each node
-SOFTMAX_RULE = "softmax shares 1 among the neurons of a layer, so it needs a layer of two or more"
-SOFTMAX_HINT = "write: output y1, y2 [activation=softmax]; for a single neuron, use sigmoid"
 
 Given = dict[str, st.Attribute]
 
@@ -50,8 +48,8 @@ def defaults(
             with findings.carrying_on():
                 if attribute.name in (*DEALT_OUT, "weight") and not is_no_bias(attribute):
                     one_value(attribute, "as a default")
-                if is_softmax(attribute):
-                    raise error(SOFTMAX_RULE, attribute.value_span, SOFTMAX_HINT)
+                if name := of_layer(attribute, functions):
+                    raise needs_layer(name, attribute.value_span)
                 give(given, attribute, f"the default {attribute.name}", findings)
     return given
 
@@ -141,8 +139,17 @@ def reals_of(attribute: st.Attribute) -> Reals | None:
     return attribute.value if isinstance(attribute.value, Reals) else None
 
 
-def is_softmax(attribute: st.Attribute) -> bool:
-    return attribute.name == "activation" and str(attribute.value).lower() == "softmax"
+def of_layer(attribute: st.Attribute, functions: Functions) -> str | None:
+    """`softmax` or `argmax`, if the attribute gives that activation."""
+    return functions.of_layer(str(attribute.value)) if attribute.name == "activation" else None
+
+
+def needs_layer(
+    name: str, span: Span | None, remedy: str = "write: output y1, y2 [activation={}]"
+) -> NetlangError:
+    does, lone = ("shares 1 among", "sigmoid") if name == "softmax" else ("picks one of", "step")
+    message = f"{name} {does} the neurons of a layer, so it needs a layer of two or more"
+    return error(message, span, f"{remedy.format(name)}; for a single neuron, use {lone}")
 
 
 def is_no_bias(attribute: st.Attribute) -> bool:

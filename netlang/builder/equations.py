@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from netlang.builder import statements as st
-from netlang.builder.attributes import SOFTMAX_RULE, is_softmax
+from netlang.builder.attributes import needs_layer, of_layer
 from netlang.builder.findings import Findings
 from netlang.builder.formulas import Scope, check_exponents
 from netlang.builder.functions import Functions
@@ -46,7 +46,7 @@ class Equations:
         self.nodes: set[str] = set()
         self.params = {param.name.text for param in definition.every(st.Param)}
         self._activations: dict[str, st.Attribute] = {}  # those that attributes give
-        self._lone_softmax: dict[str, Span | None] = {}
+        self._lone: dict[str, dict[str, Span | None]] = {}  # softmax or argmax, of one sum
         self._fed: dict[str, Span | None] = {}
         self._layers = {frozenset(members) for members in sets.layers.values()}
 
@@ -59,7 +59,8 @@ class Equations:
                     self._equation(statement, scope)
             else:
                 self.statements.append(statement)
-        self._join_softmax()
+        for kind, lone in self._lone.items():
+            self._join(kind, lone)
         self.findings.raise_errors()  # without its equations, the net's other errors would mislead
         self.formulas = _formulas([x for x in self.statements if isinstance(x, Node)])
         spelt = (self._spelt(x) if isinstance(x, Node) else [x] for x in self.statements)
@@ -92,8 +93,8 @@ class Equations:
             raise error("this equation names no node", equation.span, hint)
         if equation.inherits:
             check_exponents(equation.right.span, scope.variables)
-        if isinstance(right, st.Applied) and self._is_softmax(right.name.text):
-            self._softmax(names, scope.each(term.formula for term in right.arguments), equation)
+        if isinstance(right, st.Applied) and (kind := self._of_layer(right.name.text)):
+            self._layer(kind, names, scope.each(term.formula for term in right.arguments), equation)
         elif len(names) > 1:
             scope.one(right)  # a mistyped part is the likelier fault
             message = f"this formula has one value, but {len(names)} nodes are on its left"
@@ -103,8 +104,8 @@ class Equations:
         if equation.attributes:
             self.statements.append(st.Nodes(equation.members, equation.attributes))
 
-    def _is_softmax(self, name: str) -> bool:
-        return name.lower() == "softmax" and name not in self.functions.nets
+    def _of_layer(self, name: str) -> str | None:
+        return None if name in self.functions.nets else self.functions.of_layer(name)
 
     def _single(self, name: str, formula: Formula, equation: st.Equation) -> None:
         activation = self.functions.activation_called(formula)
@@ -113,7 +114,7 @@ class Equations:
         given = self._activations.get(name)
         if given is None:
             self._node(name, formula, equation, activation or "linear", activation is not None)
-        elif is_softmax(given) and activation in (None, "linear"):
+        elif of_layer(given, self.functions) and activation in (None, "linear"):
             self._node(name, formula, equation, None, True)
         elif self._activation_name(given) == (activation or "linear"):
             self._node(name, formula, equation, None, activation is not None)
@@ -125,37 +126,39 @@ class Equations:
     def _activation_name(self, given: st.Attribute) -> str:
         return self.functions.activation(str(given.value), given.value_span).name
 
-    def _softmax(self, names: Names, sums: tuple[Formula, ...], equation: st.Equation) -> None:
+    def _layer(
+        self, kind: str, names: Names, sums: tuple[Formula, ...], equation: st.Equation
+    ) -> None:
         if len(sums) != len(names):
             message = (
-                f"softmax of {counted(len(sums), 'sum')} cannot give {counted(len(names), 'node')}"
+                f"{kind} of {counted(len(sums), 'sum')} cannot give {counted(len(names), 'node')}"
             )
-            raise error(message, equation.span, "write it as in: y1, y2 = softmax(z1, z2)")
+            raise error(message, equation.span, f"write it as in: y1, y2 = {kind}(z1, z2)")
         for name, total in zip(names, sums, strict=True):
             self._node(name, total, equation, None, True)
-        if all(name in self._activations and is_softmax(self._activations[name]) for name in names):
+        given = map(self._activations.get, names)
+        if all(each and of_layer(each, self.functions) == kind for each in given):
             return
         if len(names) == 1:
-            self._lone_softmax[names[0]] = equation.span
+            self._lone.setdefault(kind, {})[names[0]] = equation.span
             return
-        members, softmax = equation.members, st.attributes({"activation": "softmax"}, equation.span)
+        members, activation = equation.members, st.attributes({"activation": kind}, equation.span)
         if frozenset(names) in self._layers:
-            self.statements.append(st.Nodes(members, softmax))
+            self.statements.append(st.Nodes(members, activation))
         else:
-            self.statements.append(st.Declare(st.Name(f"{names[0]}.softmax"), members, softmax))
+            self.statements.append(st.Declare(st.Name(f"{names[0]}.{kind}"), members, activation))
 
-    def _join_softmax(self) -> None:
+    def _join(self, kind: str, lone: dict[str, Span | None]) -> None:
         """`y1 = softmax(…)` and `y2 = softmax(…)` are one softmax if they make up a layer."""
-        lone = self._lone_softmax
         layers = [layer for layer in self._layers if len(layer) > 1 and layer <= lone.keys()]
         for name, span in lone.items():
             own = [layer for layer in layers if name in layer]
             if len(own) != 1:
-                hint = "name them together: y1, y2 = softmax(z1, z2); for one neuron, use sigmoid"
-                self.findings.error(SOFTMAX_RULE, span, hint)
+                with self.findings.carrying_on():
+                    raise needs_layer(kind, span, "name them together: y1, y2 = {}(z1, z2)")
             elif name == min(own[0]):
-                softmax = st.attributes({"activation": "softmax"}, span)
-                self.statements.append(st.Nodes(st.names(sorted(own[0]), span), softmax))
+                activation = st.attributes({"activation": kind}, span)
+                self.statements.append(st.Nodes(st.names(sorted(own[0]), span), activation))
 
     def _node(
         self,

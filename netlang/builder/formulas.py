@@ -112,10 +112,10 @@ class Scope:
         if name in self.variables and not (name in self.functions.own or built_in(name)):
             hint = f"to multiply, write {in_source(name)} * (…)"
             raise error(f"'{name}' is not a function", call.name.span, hint)
+        if kind := self.functions.of_layer(name):
+            hint = f"give it an equation of its own: y1, y2 = {kind}(z1, z2)"
+            raise error(f"{kind} has several results, so it cannot be inside a formula", span, hint)
         operator = self.functions.operator(call.name)
-        if isinstance(operator, Function) and operator.name == "softmax":
-            hint = "give it an equation of its own: y1, y2 = softmax(z1, z2)"
-            raise error("softmax has several results, so it cannot be inside a formula", span, hint)
         written = [argument.formula for argument in call.arguments]
         wanted = ARGUMENTS[operator] if isinstance(operator, str) else len(operator.parameters)
         operands = tuple(map(self.one, written)) if wanted == 1 else self.each(written)

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from netlang import limits
 from netlang.builder.statements import Name
 from netlang.errors import NEAR, Span, closest, error
-from netlang.maths.activations import ACTIVATIONS, ALIASES, Activation, activation_named, z
+from netlang.maths.activations import (
+    ACTIVATIONS,
+    ALIASES,
+    OF_LAYERS,
+    Activation,
+    activation_named,
+    z,
+)
 from netlang.maths.formula import Formula, Function, Operation, Variable
 
 # The primitives that are written as calls, with how many arguments each takes. None is any number.
@@ -24,7 +31,9 @@ def built_in(name: str) -> str | Function | None:
     key = ALIASES.get(name.lower(), name.lower())
     if key in ARGUMENTS:
         return key
-    return ACTIVATIONS[key].function if key in ACTIVATIONS else None
+    if key not in ACTIVATIONS or ACTIVATIONS[key].is_argmax:  # a net may define its own argmax
+        return None
+    return ACTIVATIONS[key].function
 
 
 class Extent(NamedTuple):
@@ -62,6 +71,10 @@ class Functions:
         if name not in self._activations:
             self._activations[name] = Activation(name, curve=self.own[name].body_on(z))
         return self._activations[name]
+
+    def of_layer(self, name: str) -> str | None:
+        """`softmax` or `argmax`, unless the net has a function of its own by this name."""
+        return name.lower() if name.lower() in OF_LAYERS and name not in self.own else None
 
     def activation_called(self, formula: Formula) -> str | None:
         """The name of the activation, if the whole formula is a call of one."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from netlang.builder import attributes
-from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE, Given, give, is_onehot, look_of
+from netlang.builder.attributes import Given, give, is_onehot, look_of
 from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
 from netlang.builder.sets import ENDS, Names, Sets
@@ -71,10 +71,10 @@ class NodeAttributes:
         elif what == "values" and names[0] in self.onehot and "values" not in self.own[names[0]]:
             hint = "put values=onehot on just the inputs that it is meant for"
             raise error("the default has already made all the inputs one-hot", span, hint)
-        if attributes.is_softmax(attribute):
+        if function := attributes.of_layer(attribute, self.functions):
             group = self._layers.get(frozenset(names), ())
             if len(group) < 2:
-                raise error(SOFTMAX_RULE, attribute.value_span, SOFTMAX_HINT)
+                raise attributes.needs_layer(function, attribute.value_span)
             self.softmax.update(dict.fromkeys(names, group))
         errors = len(self.findings.errors)
         for name, share in zip(names, attributes.one_each(attribute, len(names)), strict=True):

@@ -110,13 +110,12 @@ class Parts:
             if name not in kept or not call.results:  # an argument's result is inside, too
                 settings["part"] = owner
             self._neuron(neuron, net, settings, feeds, call.span)
-        softmax = st.attributes({"activation": "softmax"}, call.span)
         for i, group in enumerate(part.softmax_groups, 1):
             if group[0] in names:
                 members = st.names((names[name] for name in group), call.span)
-                self.statements.append(
-                    st.Declare(st.Name(f"{prefix}.softmax{i}"), members, softmax)
-                )
+                kind = net.neuron(group[0]).activation.name
+                given = st.attributes({"activation": kind}, call.span)
+                self.statements.append(st.Declare(st.Name(f"{prefix}.{kind}{i}"), members, given))
 
     def _signals(
         self, argument: st.Argument, owner: str, serial: Iterator[int]

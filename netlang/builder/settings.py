@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
-from netlang.builder.attributes import SOFTMAX_HINT, SOFTMAX_RULE
+from netlang.builder.attributes import needs_layer
 from netlang.builder.builder import Built
 from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
@@ -97,8 +97,8 @@ def with_gaps_filled(network: Network, activation: str | None, bias: Number | No
     neurons, findings = network.neurons, Findings()
     if activation is not None:
         chosen = Functions(network.functions).activation(activation)
-        if chosen.name == "softmax":
-            raise error(SOFTMAX_RULE, hint=SOFTMAX_HINT)
+        if chosen.of_layer:
+            raise needs_layer(chosen.name, None)
         neurons = tuple(n if n.activation else n._replace(activation=chosen) for n in neurons)
         if all(neuron.activation != chosen for neuron in neurons):
             hint = "it only fills gaps; to change an activation, edit the file"

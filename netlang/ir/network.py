@@ -76,7 +76,7 @@ class Neuron(NamedTuple):
     activation: Activation | None
     column: int  # one more than the last of its sources; the inputs are column 0
     shows_threshold: bool = False  # the author wrote θ, which is the bias with its sign changed
-    softmax: tuple[str, ...] = ()  # the neurons, this one among them, whose outputs add up to 1
+    softmax: tuple[str, ...] = ()  # the neurons, this one among them, under one softmax or argmax
     look: Look = Look()
     edge_looks: tuple[Look, ...] = ()  # one per source, or none at all
     has_bias: bool = True  # without one, `bias` is 0, and training leaves it so

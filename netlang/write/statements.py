@@ -147,7 +147,7 @@ class _Writer:
                 if neuron.activation.slope != usual:
                     yield (st.Name(neuron.name),), {"slope": neuron.activation.slope}
         for names in self.network.softmax_groups:
-            yield self._set(names), {"activation": "softmax"}
+            yield self._set(names), activation_settings(self.network.neuron(names[0]).activation)
 
     def _biases(self, alike: Sequence[Neuron]) -> Settings:
         if not alike[0].has_bias:

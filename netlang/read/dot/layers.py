@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from netlang.builder import statements as st
 from netlang.builder.sets import ENDS
+from netlang.maths.activations import OF_LAYERS
 from netlang.read.dot import text
 from netlang.read.dot.graph import Graph, Scope
 from netlang.read.dot.neurons import activation_in
@@ -85,7 +86,8 @@ def _unused(name: str, taken: set[str]) -> str:
 
 def _take_softmax(units: list[Unit]) -> list[st.Attribute]:
     found = [unit.activation for unit in units if unit.activation]
-    if len(found) < len(units) or any(activation.value != "softmax" for activation in found):
+    kinds = {str(activation.value) for activation in found}
+    if len(found) < len(units) or len(kinds) != 1 or kinds.isdisjoint(OF_LAYERS):
         return []
     for unit in units:
         unit.activation = None

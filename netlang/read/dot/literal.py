@@ -7,6 +7,7 @@ from netlang.builder import statements as st
 from netlang.errors import Diagnostic, Span, error
 from netlang.ir.labels import typed
 from netlang.ir.network import Symbol, Value, negate
+from netlang.maths.activations import OF_LAYERS
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 from netlang.read.dot import formulas, labels, pruning, text
@@ -81,8 +82,9 @@ class _Reader:
                     yield st.Nodes((name,), look)
                 layers.insert(0 if "softmax" in own else len(layers), ids)
         for ids in layers:
-            softmax = [a for id in ids for a in given[id] if a[:2] == ("activation", "softmax")]
-            if len(softmax) == len(ids):
+            activations = (a for id in ids for a in given[id] if a.name == "activation")
+            softmax = [a for a in activations if a.value in OF_LAYERS]
+            if len(softmax) == len(ids) and len({str(a.value) for a in softmax}) == 1:
                 for id, activation in zip(ids, softmax, strict=True):
                     given[id].remove(activation)
                 yield st.Nodes(tuple(self.nodes[id] for id in ids), (softmax[0],))
