@@ -5,14 +5,20 @@ from netlang.builder.findings import Findings
 from netlang.interpreter.check import FailingRow, Verdict, blamed_on, misses
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.progress import progress
+from netlang.prover.prove import TIME_LIMIT, prove
 
 SHOWN = 3  # failing rows kept for each expectation
 
 
-def check(program: Program) -> list[Verdict]:
+def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
+    """The time limit is for each proof about real inputs."""
     verdicts = [Verdict(expectation) for expectation in program.network.expectations]
     rules = [verdict for verdict in verdicts if verdict.expectation.inputs is None]
-    if rules:
+    if program.network.real_inputs:
+        for i, verdict in enumerate(verdicts):
+            if verdict.expectation.inputs is None:
+                verdicts[i] = prove(program.net, verdict.expectation, time_limit)
+    elif rules:
         _judge_rules(program, rules)
     findings = Findings()
     for verdict in verdicts:

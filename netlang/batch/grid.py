@@ -9,6 +9,7 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, whole_type
 from netlang.batch.program import over_one_denominator
+from netlang.errors import error
 from netlang.ir.network import Network
 
 CHUNK_ROWS = 2**18
@@ -39,6 +40,10 @@ class _Choice(NamedTuple):
 
 def row_count(network: Network) -> int:
     """How many rows the truth table has. Past the limit, counting stops."""
+    if reals := network.real_inputs:
+        message = f"there is no table of all rows, since '{reals[0]}' is a real input"
+        hint = "check proves a claim about it, plot shows the net, and run gives any one row"
+        raise error(message, network.places.get(reals[0]), hint)
     count = 1
     sizes = [len(node.values) for node in network.inputs if not node.onehot]
     for size in (*sizes, *map(len, network.onehot_groups)):

@@ -27,12 +27,25 @@ class FailingRow(NamedTuple):
     misses: tuple[Miss, ...]
 
 
+class Doubt(NamedTuple):
+    """Why a claim about real inputs is not proved, though it fails at none of `sampled` points."""
+
+    reason: str
+    hint: str
+    sampled: int = 0
+
+
 @dataclass
 class Verdict:
     expectation: Expectation
-    rows: int = 0
+    rows: int = 0  # none are counted for a rule about real inputs
     failed: int = 0
     failures: list[FailingRow] = field(default_factory=list)  # the first few
+    doubt: Doubt | None = None
+
+    @property
+    def holds(self) -> bool:
+        return not self.failed and self.doubt is None
 
 
 class Match(Enum):
@@ -100,7 +113,11 @@ def is_on(evaluation: Evaluation, neuron: CompleteNeuron) -> bool:
     values, name = evaluation.values, neuron.name
     if neuron.softmax:
         return all(values[name] > values[other] for other in neuron.softmax if other != name)
-    return values[name] > Fraction(1 + neuron.activation.off, 2)
+    return values[name] > midpoint(neuron)
+
+
+def midpoint(neuron: CompleteNeuron) -> Fraction:
+    return Fraction(1 + neuron.activation.off, 2)
 
 
 def _goal(neuron: str, formula: Formula, evaluation: Evaluation) -> Real:

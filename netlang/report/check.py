@@ -1,8 +1,9 @@
 """What `check` found: a verdict for each expectation, and the working of the rows that fail."""
 
 import textwrap
+from fractions import Fraction
 
-from netlang.document.numbers import significant
+from netlang.document.numbers import significant, typeset
 from netlang.document.printer import Printer
 from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
@@ -10,6 +11,7 @@ from netlang.interpreter.check import FailingRow, Verdict
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
+from netlang.maths.numbers import places, simplest, spell
 from netlang.options.hosts import spelt
 from netlang.report.base import Report
 from netlang.report.working import Working
@@ -37,13 +39,14 @@ class Check(Report):
         self.noting(notes)
 
     def __bool__(self) -> bool:
-        return not self._is_unproven and not any(verdict.failed for verdict in self.verdicts)
+        return not self._is_unproven and all(verdict.holds for verdict in self.verdicts)
 
     def details(self, digits: int = 4) -> str:
         if self._is_unproven:
             return f"{self._untested()}\n\n"
         failed = [verdict for verdict in self.verdicts if verdict.failed]
-        return "".join(self._failed(verdict, digits) for verdict in failed[:MOST_FAILURES])
+        shown = [self._failed(verdict, digits) for verdict in failed[:MOST_FAILURES]]
+        return "".join(shown + [f"{doubt}\n\n" for doubt in self._doubts()[:MOST_FAILURES]])
 
     def failures(self) -> list[Diagnostic]:
         """Each failed expectation, with its first failing row as the hint."""
@@ -54,7 +57,7 @@ class Check(Report):
             if verdict.failed:
                 working = self._failure(verdict.failures[0], verdict.expectation, 4)
                 found.append(self._heading(verdict)._replace(hint=working.split("\n")[0].strip()))
-        return found
+        return found + self._doubts()
 
     @property
     def summary(self) -> str:
@@ -66,11 +69,39 @@ class Check(Report):
             gaps = counted(unknown, "unknown number") if unknown else "no activation"
             return f"a sketch with {gaps}, so it was not run"
         failed = sum(1 for verdict in self.verdicts if verdict.failed)
+        doubted = sum(1 for verdict in self.verdicts if verdict.doubt)
         if failed:
-            return f"{failed:,} of {counted(total, 'expectation')} failed"
+            rest = f", and {doubted:,} could not be proved" if doubted else ""
+            return f"{failed:,} of {counted(total, 'expectation')} failed{rest}"
+        if doubted:
+            return f"{doubted:,} of {counted(total, 'expectation')} could not be proved"
         if not total:
             return "ok, but it has no 'expect' to test"
-        return f"ok, {counted(total, 'expectation')} {'holds' if total == 1 else 'hold'}"
+        verb = "holds" if total == 1 else "hold"
+        return f"ok, {counted(total, 'expectation')} {verb}{self._extent()}"
+
+    def _extent(self) -> str:
+        """What the rules speak of, unless that is the usual table of 0 and 1."""
+        rules = [verdict for verdict in self.verdicts if verdict.expectation.inputs is None]
+        inputs = self._network.inputs
+        if not rules or all(node.values == (0, 1) for node in inputs):
+            return ""
+        if not self._network.real_inputs:
+            return f" on the {counted(rules[0].rows, 'row')} of the listed values"
+        has_range = any(node.reals and node.reals.ends for node in inputs)
+        return f", proved for all real inputs{' in range' if has_range else ''}"
+
+    def _doubts(self) -> list[Diagnostic]:
+        found = []
+        for verdict in self.verdicts:
+            if verdict.doubt:
+                heading, doubt = self._heading(verdict), verdict.doubt
+                message = (
+                    f"{heading.message} is not proved: {doubt.reason}."
+                    f" A sample of {counted(doubt.sampled, 'point')} shows no failure"
+                )
+                found.append(heading._replace(message=message, hint=doubt.hint))
+        return found
 
     def _document(self, digits: int) -> Document:
         return [Code(f"{self.details(digits)}{self._network.name}: {self.summary}")]
@@ -95,7 +126,7 @@ class Check(Report):
         ]
         weighted = [neuron for neuron in neurons if neuron.formula is None]
         unbiased = next((n for n in weighted if self._network.resolve(n.bias) == 0), None)
-        if unbiased is not None:
+        if unbiased is not None and not self._network.real_inputs:  # a tie there is often meant
             parts.append(
                 f"  hint: {unbiased.name} has no bias, so its line must pass through the origin;"
                 f" a bias moves the line: {spelling.name(unbiased.name)} [bias=…]\n"
@@ -104,18 +135,22 @@ class Check(Report):
 
     def _failure(self, failure: FailingRow, expectation: Expectation, digits: int) -> str:
         values, inputs = failure.evaluation.values, self._network.input_names
-        row = ", ".join(
-            f"{name} = {significant(values[name], digits)}" for name in inputs[:MOST_INPUTS]
-        )
+        if self._network.real_inputs:  # a rounded point may well not fail
+            point = [simplest(Fraction(values[name])) for name in inputs]
+            digits = max(digits, *map(places, point))
+            shown = [typeset(spell(number)) for number in point]
+        else:
+            shown = [significant(values[name], digits) for name in inputs]
+        row = ", ".join(map("{} = {}".format, inputs[:MOST_INPUTS], shown))
         faults = []
         for name, wanted in failure.misses:
             activation = self._network.neuron(name).activation
             goal = significant(wanted, digits)
             if activation and activation.squashes and expectation.within is None:
                 goal = {"1": "on", str(activation.off): "off"}.get(goal, goal)
-            places = len(goal.partition(".")[2]) + 1  # enough to show the difference
+            needed = len(goal.partition(".")[2]) + 1  # enough to show the difference
             faults.append(
-                f"{name} should be {goal}, but is {significant(values[name], digits, places)}"
+                f"{name} should be {goal}, but is {significant(values[name], digits, needed)}"
             )
         behind = self._network.behind(name for name, _ in failure.misses)
         nearest = [neuron.name for neuron in behind[-MOST_LINES:]]

@@ -1,0 +1,1 @@
+"""Claims about real inputs: a proof by Z3, or a point where the claim fails."""

@@ -1,0 +1,105 @@
+"""Deciding a claim about real inputs. The exact interpreter confirms each point that is shown."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
+
+from netlang.errors import error
+from netlang.interpreter.check import Doubt, FailingRow, Verdict, blamed_on, misses
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import CompleteNet
+from netlang.ir.expectations import Expectation
+from netlang.ir.network import Network
+from netlang.maths.numbers import Number
+from netlang.options.hosts import spelt
+from netlang.prover.limits import Deadline, NotLinear, OutOfTime
+from netlang.prover.samples import samples
+
+if TYPE_CHECKING:
+    from netlang.prover.terms import Term, Terms
+
+TIME_LIMIT = 60  # seconds
+SAMPLES = 2000
+LAST_LOOK = 1  # the seconds of sampling that are left even when time is up
+
+Row = list[Number]
+
+
+class Finding(NamedTuple):
+    """With neither a point nor a doubt, it is proved that there is no such point."""
+
+    point: Row | None = None
+    doubt: Doubt | None = None
+
+
+def prove(net: CompleteNet, rule: Expectation, time_limit: float = TIME_LIMIT) -> Verdict:
+    """Whether a rule holds at every point that the inputs allow."""
+    with blamed_on(rule):
+        found = _find(
+            net.network,
+            lambda terms: terms.fails(net, rule),
+            lambda row: bool(misses(forward(net, row), rule)),
+            time_limit,
+        )
+    if found.point is None:
+        return Verdict(rule, doubt=found.doubt)
+    evaluation = forward(net, found.point)
+    return Verdict(rule, failed=1, failures=[FailingRow(evaluation, misses(evaluation, rule))])
+
+
+def difference(
+    reference: CompleteNet, other: CompleteNet, within: Number = 0, time_limit: float = TIME_LIMIT
+) -> Finding:
+    """Where two nets differ, on the reference's inputs. Inputs and outputs are paired in order."""
+    ours, theirs = reference.network, other.network
+    if len(ours.inputs) != len(theirs.inputs) or len(ours.outputs) != len(theirs.outputs):
+        raise error("these nets differ in how many inputs or outputs they have")
+
+    def differ_at(row: Row) -> bool:
+        outputs = (forward(net, row).outputs.values() for net in (reference, other))
+        return any(abs(a - b) > within for a, b in zip(*outputs, strict=True))
+
+    return _find(ours, lambda terms: terms.differ(reference, other, within), differ_at, time_limit)
+
+
+def _find(
+    network: Network,
+    condition: "Callable[[Terms], Term]",
+    is_true_at: Callable[[Row], bool],
+    time_limit: float,
+) -> Finding:
+    """`condition` and `is_true_at` say the same, to Z3 and of one row."""
+    deadline = Deadline(time_limit)
+    if find_spec("z3") is None:
+        doubt = Doubt("a proof needs Z3", 'install it with: pip install "netlang[z3]"')
+        return _sampled(network, is_true_at, doubt, deadline)
+    from netlang.prover.search import point_where
+    from netlang.prover.terms import Terms
+
+    terms = Terms(network, deadline)
+    try:
+        point = point_where(condition(terms), terms)
+    except NotLinear as reason:
+        hint = "a proof needs thresholds, ramps, and formulas that are linear piece by piece"
+        doubt = Doubt(str(reason), hint)
+    except OutOfTime:
+        hint = f"allow more with {spelt('time_limit')}, or narrow the inputs' range"
+        doubt = Doubt(f"the proof ran out of time after {time_limit:g} s", hint)
+    else:
+        if point is None or is_true_at(point):
+            return Finding(point)
+        doubt = Doubt("the exact values have too many digits to work with", "use shorter numbers")
+    return _sampled(network, is_true_at, doubt, deadline)
+
+
+def _sampled(
+    network: Network, is_true_at: Callable[[Row], bool], doubt: Doubt, deadline: Deadline
+) -> Finding:
+    deadline, tried = Deadline(max(deadline.left, LAST_LOOK)), 0
+    for row in samples(network, SAMPLES):
+        if is_true_at(row):
+            return Finding(row)
+        tried += 1
+        if not deadline.left:
+            break
+    return Finding(doubt=doubt._replace(sampled=tried))

@@ -1,0 +1,107 @@
+"""Points to try where the inputs are real: the same ones each time, and the short ones first."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count, islice, product
+
+from netlang.ir.network import Input, Network, Neuron
+from netlang.maths.formula import parts
+from netlang.maths.numbers import Number, simplest
+
+Point = dict[str, Fraction]
+
+MOST_CORNERS = 256
+SMALL = (0, 1, -1, 2, -2, 3, -3)
+
+
+def samples(network: Network, most: int) -> Iterator[list[Number]]:
+    """Small whole numbers and corners, and then random points, many at a tie. None comes twice."""
+    seen = set()
+    for point in islice(_Sampler(network).points(), most):
+        row = tuple(point[name] for name in network.input_names)
+        if row not in seen:
+            seen.add(row)
+            yield list(map(simplest, row))
+
+
+class _Sampler:
+    def __init__(self, network: Network) -> None:
+        self.network, self.random = network, random.Random(0)
+        self.reals = {node.name: node for node in network.inputs if node.reals}
+        self.first_layer = [n for n in network.neurons if n.column == 1 and n.formula is None]
+        formulas = [formula for claim in network.expectations for formula in claim.formulas]
+        formulas += [neuron.formula for neuron in network.neurons if neuron.formula is not None]
+        written = [Fraction(p) for each in formulas for p in parts(each) if isinstance(p, Number)]
+        self.landmarks = {
+            name: _allowed(node, [*map(Fraction, SMALL), *_ends(node), *written])
+            for name, node in self.reals.items()
+        }
+
+    def points(self) -> Iterator[Point]:
+        for corner in self._corners():
+            yield self._listed() | dict(zip(self.reals, corner, strict=True))
+        for i in count():
+            point = self._listed()
+            for name, node in self.reals.items():
+                point[name] = self._value(node, point, places=1 if i < 200 else 3)
+            if self.first_layer and i % 4 == 3:
+                self._move_to_tie(point, self.random.choice(self.first_layer))
+            yield point
+
+    def _corners(self) -> list[tuple[Fraction, ...]]:
+        """The finest grid of landmarks that is small enough."""
+        for length in (7, 3, 2, 0):
+            axes = [
+                _allowed(node, [*map(Fraction, SMALL[:length]), *_ends(node)])
+                for node in self.reals.values()
+            ]
+            if math.prod(map(len, axes)) <= MOST_CORNERS:
+                return sorted(product(*axes), key=lambda corner: sum(map(abs, corner)))
+        return []
+
+    def _listed(self) -> Point:
+        listed = (node for node in self.network.inputs if not node.reals)
+        point = {node.name: Fraction(self.random.choice(node.values)) for node in listed}
+        for group in self.network.onehot_groups:
+            point |= dict.fromkeys(group, Fraction(0)) | {self.random.choice(group): Fraction(1)}
+        return point
+
+    def _value(self, node: Input, point: Point, places: int) -> Fraction:
+        luck = self.random.random()
+        if luck < 0.15:
+            return self.random.choice(self.landmarks[node.name])
+        if luck < 0.25 and point:  # a tie with another input
+            other = self.random.choice(list(point.values()))
+            if _allowed(node, [other]):
+                return other
+        size = self.random.choice((1, 4, 4, 10, 100))
+        low, high = _ends(node) or (Fraction(-size), Fraction(size))
+        width = high - low
+        scale = math.floor(math.log10(width.numerator) - math.log10(width.denominator))
+        step = Fraction(10) ** (scale - places)
+        return step * self.random.randint(math.ceil(low / step), math.floor(high / step))
+
+    def _move_to_tie(self, point: Point, neuron: Neuron) -> None:
+        """Along one real input, to where the neuron's sum is 0."""
+        bias, *numbers = (
+            Fraction(self.network.resolve(value) or 0) for value in (neuron.bias, *neuron.weights)
+        )
+        weights = dict(zip(neuron.sources, numbers, strict=True))
+        movable = [name for name, weight in weights.items() if weight and name in self.reals]
+        if movable:
+            name = self.random.choice(movable)
+            total = bias + sum(weight * point[source] for source, weight in weights.items())
+            tie = point[name] - total / weights[name]
+            if _allowed(self.reals[name], [tie]):
+                point[name] = tie
+
+
+def _ends(node: Input) -> list[Fraction]:
+    return list(map(Fraction, node.reals.ends)) if node.reals and node.reals.ends else []
+
+
+def _allowed(node: Input, values: Sequence[Fraction]) -> list[Fraction]:
+    ends = _ends(node)
+    return [value for value in dict.fromkeys(values) if not ends or ends[0] <= value <= ends[1]]
