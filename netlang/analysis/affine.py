@@ -20,9 +20,11 @@ class Affine(NamedTuple):
 def is_linear(net: CompleteNet) -> bool:
     degrees = dict.fromkeys(net.network.input_names, LINEAR)
     for neuron in net.neurons:
+        if neuron.softmax:
+            return False
         of_sum = LINEAR if neuron.formula is None else _degree(neuron.formula, degrees)
         degrees[neuron.name] = _degree_of_call(neuron.activation.function, [of_sum])
-        if neuron.softmax or degrees[neuron.name] >= CURVED:
+        if degrees[neuron.name] >= CURVED:
             return False
     return True
 

@@ -59,7 +59,7 @@ def _candidates(net: CompleteNet) -> list[CompleteNeuron]:
     """No time goes on the ramps that only feed a sigmoid or its like."""
     curved: set[str] = set()
     for neuron in net.neurons:
-        if neuron.activation.squashes or not curved.isdisjoint(neuron.sources):
+        if neuron.activation.squashes or neuron.softmax or not curved.isdisjoint(neuron.sources):
             curved.add(neuron.name)
     needed = net.network.needed_for(set(net.network.outputs) - curved)
     return [neuron for neuron in net.neurons if neuron.name in needed]

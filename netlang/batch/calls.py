@@ -128,7 +128,7 @@ def _quickest(operation: Operation) -> tuple[Any, tuple[Formula, ...]]:
 
 def forward_calls(activation: Activation, is_softmax: bool, z: Array, a: Array) -> list[Call]:
     """From float sums to outputs, a neuron to each index of the first axis. `a` may be `z`."""
-    if not is_softmax:
+    if not is_softmax or activation.is_argmax:  # the latter has no plan, and so is refused
         return _calls(_plan_of(activation), {"z": z}, a)
     each = np.empty(z.shape[1:])
     return [

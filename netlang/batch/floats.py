@@ -1,4 +1,4 @@
-"""A net with formula nodes in floats, node by node, and the rows that rounding could decide."""
+"""A net with formulas or argmax in floats, node by node, and the rows that are in doubt."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from netlang.batch.calls import activate
 from netlang.batch.estimates import TINY, Estimate, estimate
 from netlang.interpreter.forward import ROUNDING
 from netlang.ir.complete import CompleteNet, CompleteNeuron
+from netlang.maths.activations import SAME_SUM
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.maths.lowering import lowered
 
@@ -18,7 +19,8 @@ class FloatNet:
     def __init__(self, net: CompleteNet) -> None:
         self.net = net
         self._sums = {neuron.name: lowered(self._sum(neuron)) for neuron in net.neurons}
-        self._curves = {n.activation: lowered(n.activation.function.body) for n in net.neurons}
+        kinds = {neuron.activation for neuron in net.neurons if not neuron.softmax}
+        self._curves = {kind: lowered(kind.function.body) for kind in kinds}
 
     def _sum(self, neuron: CompleteNeuron) -> Formula:
         if neuron.formula is not None:
@@ -46,7 +48,9 @@ class FloatNet:
                 continue
             names = neuron.softmax or (neuron.name,)
             sums = [estimate(self._sums[name], known) for name in names]
-            if neuron.softmax:
+            if neuron.activation.is_argmax:
+                outputs = _argmax(sums, shape, found)
+            elif neuron.softmax:
                 z = np.stack([np.broadcast_to(total.value, shape) for total in sums])
                 error = 2 * sum(total.slack for total in sums) + ROUNDING * (len(sums) + 4)
                 outputs = [Estimate(a, error) for a in activate(neuron.activation, z, True)]
@@ -62,6 +66,16 @@ class FloatNet:
                 known[name] = Estimate(np.broadcast_to(output.value, shape), output.error)
                 found.doubts += _not_finite(known[name].value[None])
         return {name: each.value for name, each in known.items()}
+
+
+def _argmax(sums: list[Estimate], shape: tuple[int, int], found: NodeValues) -> list[Estimate]:
+    """A row is in doubt unless one sum is ahead by more than all of them may be off."""
+    z = np.stack([np.broadcast_to(total.value, shape) for total in sums])
+    largest = z.max(axis=0)
+    margin = 2 * (sum(total.slack for total in sums) + SAME_SUM * abs(largest))
+    is_leading = z >= largest - margin
+    found.doubts += [is_leading.sum(axis=0) != 1, *_not_finite(z)]
+    return [Estimate(rows.astype(float)) for rows in is_leading]
 
 
 def _added(terms: list[Formula]) -> Formula:

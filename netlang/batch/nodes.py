@@ -11,7 +11,7 @@ from netlang.batch.formulas import calculate, finite, one_by_one, value_of
 from netlang.batch.quantities import Quantity
 from netlang.interpreter.forward import sum_of
 from netlang.ir.complete import CompleteNet, CompleteNeuron
-from netlang.maths.activations import softmax
+from netlang.maths.activations import leaders, softmax
 from netlang.maths.arithmetic import LONGEST, Real, length
 from netlang.maths.numbers import to_float
 
@@ -21,13 +21,20 @@ NEAR = 1e-9  # of the size of its terms; well beyond what the interpreter takes 
 def forward_by_node(
     net: CompleteNet, inputs: Mapping[str, Quantity]
 ) -> tuple[dict[str, Quantity], dict[str, Array]]:
-    """Each neuron's values, and for each threshold the rows on which it ties."""
+    """Each neuron's values, and for each threshold or argmax the rows on which it ties."""
     named = {name: quantities.constant(number) for name, number in net.network.params}
     values, ties = {**named, **inputs}, {}
     for column in net.columns:
         sums = {neuron.name: finite(_sum(neuron, net, values)) for neuron in column}
         for neuron in column:
-            values[neuron.name] = finite(_output(neuron, sums))
+            if not neuron.activation.is_argmax:
+                values[neuron.name] = finite(_output(neuron, sums))
+            elif neuron.name == neuron.softmax[0]:
+                scores = [sums[name] for name in neuron.softmax]
+                winner, is_tied = _winner(scores)
+                for i, name in enumerate(neuron.softmax):
+                    values[name] = quantities.truth(winner == i).with_faults_of(scores)
+                    ties[name] = is_tied & (winner == i)
             if neuron.activation.is_threshold:
                 ties[neuron.name] = sums[neuron.name].top == 0
     return {neuron.name: values[neuron.name] for neuron in net.neurons}, ties
@@ -67,6 +74,15 @@ def _output(neuron: CompleteNeuron, sums: Mapping[str, Quantity]) -> Quantity:
     if value.is_mixed or value.length > LONGEST:
         return one_by_one(_shortened, [value]).with_faults_of([value])
     return value
+
+
+def _winner(sums: list[Quantity]) -> tuple[Array, Array]:
+    """On each row, the position of the first largest sum, and whether another equals it."""
+    if all(total.is_exact for total in sums):
+        tops = np.stack(np.broadcast_arrays(*quantities.aligned(sums)[0]))
+        return tops.argmax(axis=0), (tops == tops.max(axis=0)).sum(axis=0) > 1
+    first = one_by_one(lambda *row: leaders(row)[0], sums)
+    return first.top, one_by_one(lambda *row: len(leaders(row)), sums).top > 1
 
 
 def _share(index: int, *sums: Real) -> float:

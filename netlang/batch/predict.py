@@ -12,7 +12,7 @@ from netlang.batch import threads
 from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.batch import Batch, NodeValues
 from netlang.batch.floats import FloatNet
-from netlang.batch.program import Program
+from netlang.batch.program import Program, has_argmax
 from netlang.batch.replay import Replay, is_smooth
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
@@ -43,7 +43,7 @@ class Predictor:
 
     @cached_property
     def _careful(self) -> "_Layers | FloatNet":
-        if self._has_formulas:
+        if self._has_formulas or has_argmax(self._net):
             return FloatNet(self._net)
         return _Layers(Program(self.network, exact_inputs=False), self._exact_program)
 

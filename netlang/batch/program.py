@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from netlang import limits
 from netlang.errors import Diagnostic
-from netlang.ir.complete import CompleteNeuron, complete
+from netlang.ir.complete import CompleteNet, CompleteNeuron, complete
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
 from netlang.maths.arithmetic import common_denominator
@@ -30,7 +30,7 @@ class ScaledNeuron(NamedTuple):
 
     @property
     def is_threshold(self) -> bool:
-        return self.exact.activation.is_threshold
+        return self.exact.activation.decides
 
 
 class Program:
@@ -45,6 +45,7 @@ class Program:
         self.has_formulas = any(neuron.formula is not None for neuron in self.net.neurons)
         # No one scale suits a formula, or a curve that can be exact, such as z³.
         self.goes_by_node = self.has_formulas or not all(always_rounds(c.curve) for c in curves)
+        self.goes_by_node |= has_argmax(self.net)  # whose sums must be on one scale
         self._exact_curves = {curve for curve in curves if never_rounds(curve.curve)}
         self.steps = [self._scaled(neuron) for neuron in self.net.neurons]
 
@@ -70,7 +71,7 @@ class Program:
                 self._note_rounding(name)
             else:
                 scales[name], self.bounds[name] = scale * above, bound * max(abs(below), above)
-        elif activation.is_threshold or not rounds:
+        elif activation.decides or not rounds:
             scales[name] = 1
         rest = activation, neuron.column, neuron.softmax
         exact = CompleteNeuron(name, tuple(ratios), tuple(wholes), bias, *rest)
@@ -80,7 +81,7 @@ class Program:
     def _of_formula(self, neuron: CompleteNeuron, formula: Formula) -> ScaledNeuron:
         """It has no scaled form. All that counts is whether it may round."""
         rounds = not (never_rounds(formula) and all(s in self.scales for s in neuron.sources))
-        if neuron.activation.is_threshold or (not rounds and never_rounds(neuron.activation.curve)):
+        if neuron.activation.decides or (not rounds and never_rounds(neuron.activation.curve)):
             self.scales[neuron.name] = 1
         return ScaledNeuron(neuron, neuron, 1, 1, rounds)
 
@@ -94,7 +95,11 @@ class Program:
 
 
 def is_curve(activation: Activation) -> bool:
-    return activation.levels is None and activation.slope is None
+    return not activation.decides and activation.slope is None
+
+
+def has_argmax(net: CompleteNet) -> bool:
+    return any(neuron.activation.is_argmax for neuron in net.neurons)
 
 
 def over_one_denominator(numbers: Sequence[Number]) -> tuple[list[int], int]:

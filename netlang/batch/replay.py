@@ -21,7 +21,7 @@ MOST_KEPT = 4  # lists of calls, each for another number of rows
 def is_smooth(net: CompleteNet) -> bool:
     """Whether floats will do on every row, so that the net can be replayed."""
     curves = {neuron.activation for neuron in net.neurons}
-    if any(may_jump(curve.function.body) for curve in curves):
+    if any(curve.is_argmax or may_jump(curve.function.body) for curve in curves):
         return False
     nodes = [neuron for neuron in net.neurons if neuron.formula is not None]
     if any(node.softmax for node in nodes):  # each is a layer of its own here

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
-from netlang.maths.activations import softmax
+from netlang.maths.activations import layer_outputs, leaders
 from netlang.maths.arithmetic import LONGEST, Real, dot, is_finite, length, real
 from netlang.maths.numbers import Number, simplest, spell, to_float
 from netlang.maths.primitives import evaluate
@@ -16,7 +16,10 @@ ROUNDING = 2.0**-51  # the relative error that one term may bring into a sum of 
 
 
 class Tie(NamedTuple):
-    """A threshold neuron whose sum is 0, or for a near tie, too close to 0 to tell."""
+    """A threshold neuron whose sum is 0, or for a near tie, too close to 0 to tell.
+
+    Under argmax, it is the neuron that won by coming first among equal sums.
+    """
 
     neuron: str
     near: bool = False
@@ -38,9 +41,16 @@ class Evaluation(NamedTuple):
 
     @property
     def ties(self) -> tuple[Tie, ...]:
-        thresholds = (n.name for n in self.net.neurons if n.activation.is_threshold)
-        tied = (name for name in thresholds if self.sums[name] == 0)
-        return tuple(Tie(name, near=isinstance(self.sums[name], float)) for name in tied)
+        found = []
+        for neuron in self.net.neurons:
+            if neuron.activation.is_threshold and self.sums[neuron.name] == 0:
+                found.append(Tie(neuron.name, near=isinstance(self.sums[neuron.name], float)))
+            elif neuron.activation.is_argmax and self.values[neuron.name] == 1:
+                sums = [self.sums[name] for name in neuron.softmax]
+                largest = [sums[i] for i in leaders(sums)]
+                if len(largest) > 1:
+                    found.append(Tie(neuron.name, near=float in map(type, largest)))
+        return tuple(found)
 
 
 def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
@@ -58,8 +68,8 @@ def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
                         value = to_float(value)
                         too_long.append(neuron.name)
                     values[neuron.name] = _finite(value, neuron)
-                elif neuron.name not in values:  # the first of a softmax works out all of it
-                    shares = softmax([sums[name] for name in neuron.softmax])
+                elif neuron.name not in values:  # the first of a group works out all of it
+                    shares = layer_outputs(neuron.activation, [sums[n] for n in neuron.softmax])
                     values.update(zip(neuron.softmax, shares, strict=True))
     except NetlangError as fault:
         raise on_row(fault, net.network, neuron.name, values) from None

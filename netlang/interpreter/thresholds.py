@@ -48,14 +48,15 @@ def refuse_thresholds(network: Network, nodes: Iterable[str]) -> None:
                 f"no gradient can flow back through '{neuron.name}': {jump} is flat on both sides"
                 " of its jump, so a small change of a weight changes nothing"
             )
-            hint = f"use {'tanh' if neuron.off else 'sigmoid'}, its smooth cousin"
+            smooth = "tanh" if neuron.off else "sigmoid"
+            hint = f"use {'softmax' if jump == 'argmax' else smooth}, its smooth cousin"
             raise error(message, network.places.get(neuron.name), hint)
 
 
 def _jump_in(neuron: Neuron) -> str | None:
     formulas = [] if neuron.formula is None else [neuron.formula]
     if neuron.activation is not None:
-        if neuron.activation.is_threshold:
+        if neuron.activation.decides:
             return neuron.activation.name
         formulas.append(neuron.activation.function.body)
     for formula in formulas:

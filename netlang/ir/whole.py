@@ -37,6 +37,8 @@ def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
     deciding = _deciding(written)
     factors: dict[str, int] = {}
     neurons, too_long = [], []
+    by_name = {neuron.name: neuron for neuron in written}
+    shared: dict[str, Fraction | int] = {}  # the one factor of each argmax, under its first name
     for neuron in written:
         if neuron.name not in deciding and factors.keys().isdisjoint(neuron.sources):
             neurons.append(neuron)
@@ -55,19 +57,39 @@ def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
                 formula = found.times(1)
             neurons.append(neuron._replace(formula=formula))
             continue
-        numbers = [Fraction(neuron.bias)]
-        for source, weight in zip(neuron.sources, neuron.weights, strict=True):
-            numbers.append(Fraction(weight) / factors.get(source, 1))
-        factor = _factor(numbers, neuron.activation, largest) if neuron.name in deciding else 1
+        numbers = _numbers(neuron, factors)
+        factor: Fraction | int | None = 1
+        if neuron.activation.is_argmax:
+            if neuron.name == neuron.softmax[0]:
+                shared[neuron.name] = _shared(
+                    [by_name[n] for n in neuron.softmax], factors, largest
+                )
+            factor = shared.get(neuron.softmax[0], 1)
+        elif neuron.name in deciding:
+            factor = _factor(numbers, neuron.activation, largest)
         if factor is None:
             factor = 1
             if neuron.activation.is_threshold:
                 too_long.append(neuron)
-        if factor > 1 and not neuron.activation.is_threshold:
+        if factor > 1 and not neuron.activation.decides:
             factors[neuron.name] = int(factor)
         bias, *weights = (simplest(number * factor) for number in numbers)
         neurons.append(neuron._replace(bias=bias, weights=tuple(weights)))
     return Whole(neurons, factors, too_long)
+
+
+def _numbers(neuron: CompleteNeuron, factors: dict[str, int]) -> list[Fraction]:
+    """Its bias, and its weights with the factors of their sources divided out."""
+    pairs = zip(neuron.sources, neuron.weights, strict=True)
+    return [Fraction(neuron.bias), *(Fraction(w) / factors.get(x, 1) for x, w in pairs)]
+
+
+def _shared(group: list[CompleteNeuron], factors: dict[str, int], largest: float) -> Fraction | int:
+    """An argmax answers the same only when all its sums are multiplied alike."""
+    if any(neuron.formula is not None for neuron in group):
+        return 1
+    numbers = [number for neuron in group for number in _numbers(neuron, factors)]
+    return _factor(numbers, group[0].activation, largest) or 1
 
 
 def _factor(
@@ -96,9 +118,10 @@ def _compares(formula: Formula | None) -> bool:
 
 def _with_tests_in_formula(neuron: CompleteNeuron, net: CompleteNet, most: float) -> CompleteNeuron:
     """An activation of the net's own may jump anywhere, so it is scaled along with its sum."""
-    function = neuron.activation.function
-    if ACTIVATIONS.get(function.name) == neuron.activation or neuron.activation.slope is not None:
+    kind = neuron.activation
+    if ACTIVATIONS.get(kind.name) == kind or kind.slope is not None:
         return neuron
+    function = kind.function
     numbers = neuron.bias, *neuron.weights
     if not _compares(function.body) or any(Fraction(n).denominator > most for n in numbers):
         return neuron
@@ -116,7 +139,7 @@ def _deciding(neurons: list[CompleteNeuron]) -> set[str]:
     sources: set[str] = set()
     for neuron in reversed(neurons):
         is_ramp = neuron.activation.slope is not None
-        jumps = neuron.activation.is_threshold or _compares(neuron.formula)
+        jumps = neuron.activation.decides or _compares(neuron.formula)
         if jumps or (is_ramp and neuron.name in sources):
             deciding.add(neuron.name)
             sources.update(neuron.sources)

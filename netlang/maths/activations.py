@@ -42,9 +42,17 @@ class Activation:
     def is_threshold(self) -> bool:
         return self.levels is not None
 
+    @property
+    def decides(self) -> bool:
+        """Its output is an exact choice, which jumps, and which can meet a tie."""
+        return self.is_threshold or self.is_argmax
+
     @cached_property
     def function(self) -> Function:
         """The activation as a formula in z."""
+        if self.is_argmax:
+            hint = "use softmax, its smooth cousin"
+            raise error("this needs a curve, but argmax picks one neuron of a layer", hint=hint)
         if self.levels is not None:
             below, at_zero, above = self.levels
             if at_zero == below:

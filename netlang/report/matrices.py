@@ -116,8 +116,8 @@ class Layers:
     def activated(self, layer: StackedLayer, z: Formula) -> Formula:
         if layer.activation is None:
             return apply(UNKNOWN, z)
-        if layer.activation.name == "softmax":
-            return apply("softmax", z)
+        if layer.activation.of_layer:
+            return apply(layer.activation.name, z)
         return z if layer.activation.slope == 1 else layer.activation.function(z)
 
     def forward(self, layers: Sequence[StackedLayer]) -> Equations:

@@ -9,7 +9,7 @@ from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
-from netlang.maths.activations import softmax
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS, layer_outputs
 from netlang.maths.arithmetic import Real, add, multiply, real
 from netlang.maths.formula import Expression, Formula, Operation, Variable, apply, parts
 from netlang.maths.numbers import Number, to_float
@@ -151,8 +151,10 @@ def _value(formula: Formula, digits: int) -> Grid:
     if not isinstance(formula, Operation):
         return [[evaluate(HALF if formula == ONE_HALF else formula, {})]]
     operands = [_value(operand, digits) for operand in formula.operands]
-    if formula.operator == "softmax":
-        return list(zip(*map(softmax, zip(*operands[0], strict=True)), strict=True))
+    if formula.operator in OF_LAYERS:
+        kind = ACTIVATIONS[str(formula.operator)]
+        outputs = (layer_outputs(kind, sums) for sums in zip(*operands[0], strict=True))
+        return list(zip(*outputs, strict=True))
     if formula.operator == "*" and len(operands) == 2 and len(operands[0][0]) == len(operands[1]):
         columns = list(zip(*operands[1], strict=True))
         return [[add(*map(multiply, row, column)) for column in columns] for row in operands[0]]

@@ -16,6 +16,9 @@ MOST_NOTES = 5
 
 def remark(activation: str, near: bool) -> str:
     """Such as: the sum is exactly 0, where step gives 0 and step_ge would give 1."""
+    if activation == "argmax":
+        how = "equal within rounding" if near else "exactly equal"
+        return f"the largest sums are {how}, and argmax gives 1 to the first of them"
     how = "within rounding of" if near else "exactly"
     text = f"the sum is {how} 0, where {activation} gives {_at_zero(activation)}"
     rival = _RIVALS.get(activation)

@@ -8,10 +8,20 @@ from netlang.document.tree import Equation, Equations
 from netlang.interpreter.forward import Evaluation
 from netlang.interpreter.thresholds import formula_ties
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate, parameter_in
+from netlang.maths.activations import leaders
+from netlang.maths.arithmetic import real
 from netlang.maths.formula import Formula, Operation, apply, minus, names_in, substituted
 from netlang.maths.numbers import Number
 from netlang.report import ties
-from netlang.report.scalars import Quantity, in_numbers, relation, rounded, worked
+from netlang.report.scalars import (
+    MOST_GUARD_DIGITS,
+    Quantity,
+    in_numbers,
+    in_symbols,
+    relation,
+    rounded,
+    worked,
+)
 from netlang.report.symbols import Symbols
 
 MOST_TERMS = 32
@@ -21,6 +31,16 @@ MOST_POWERS = 10  # under a softmax
 def has_sum(neuron: Neuron) -> bool:
     """Or else it is a formula and nothing more."""
     return neuron.formula is None or neuron.activation is None or neuron.activation.slope != 1
+
+
+def _told_apart(sums: Sequence[Quantity], digits: int) -> list[Number]:
+    """With enough digits to see which is the largest."""
+    winners = leaders([real(z.value or 0) for z in sums])
+    for more in range(MOST_GUARD_DIGITS + 1):
+        shown = [rounded(z.value, digits + more) for z in sums]
+        if leaders(list(map(real, shown))) == winners:
+            break
+    return shown
 
 
 class Working:
@@ -86,11 +106,35 @@ class Working:
 
     def of(self, names: Iterable[str]) -> Equations:
         """One line for each neuron, in which a weighted sum has numbers alone."""
-        return Equations([self._line(self.network.neuron(name)) for name in names])
+        lines = []
+        for neuron in map(self.network.neuron, names):
+            if not (neuron.activation and neuron.activation.is_argmax):
+                line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
+                lines.append(self._with_tie(line, neuron))
+            elif neuron.name == neuron.softmax[0]:
+                lines += self._argmax(list(map(self.network.neuron, neuron.softmax)))
+        return Equations(lines)
 
-    def _line(self, neuron: Neuron) -> Equation:
+    def _argmax(self, group: list[Neuron]) -> list[Equation]:
+        """Each sum, and then the one choice among them."""
+        lines = []
+        for neuron in group:
+            z = self.sum(neuron.name)
+            line = worked(z, self._sum(neuron, in_brief=True), digits=self.digits)
+            is_weighted = neuron.formula is None and len(line.steps) > 1
+            lines.append(line._replace(steps=line.steps[1:]) if is_weighted else line)
+        values = [self._values[neuron.name] for neuron in group]
+        sums = [self.sum(neuron.name) for neuron in group]
+        steps: list[tuple[str, Formula]] = [
+            ("=", in_symbols(apply("argmax", *sums))),
+            ("=", apply("argmax", *_told_apart(sums, self.digits))),
+            ("=", apply(",", *map(int, values))),
+        ]
+        left = apply(",", *(self.symbols.node(neuron.name) for neuron in group))
+        return [*lines, self._with_tie(Equation(left, steps), group[values.index(1)])]
+
+    def _with_tie(self, line: Equation, neuron: Neuron) -> Equation:
         name = neuron.name
-        line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
         if name in self._formula_ties:
             return line._replace(
                 remark="a tie", reason=ties.remark(self._formula_ties[name], False)

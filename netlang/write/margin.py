@@ -38,6 +38,8 @@ def _values(node: Input | Neuron) -> tuple[Number, ...]:
     """All that a node can give, or none if there is no end to them."""
     if isinstance(node, Input):
         return node.values
+    if node.activation and node.activation.is_argmax:
+        return 0, 1
     if node.activation is None or node.activation.levels is None:
         return ()
     return tuple(set(node.activation.levels))

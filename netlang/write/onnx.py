@@ -131,12 +131,20 @@ class _Graph:
 
     def _activate(self, activation: Activation, z: str, names: tuple[str, ...]) -> None:
         own = ACTIVATIONS | (SINGLE_ONLY if self.dtype == np.float32 else {})
-        if activation.name in own and activation == BUILT_IN[activation.name]:
+        if activation.is_argmax:
+            tensor = self._argmax(z, len(names))
+        elif activation.name in own and activation == BUILT_IN[activation.name]:
             tensor = self._apply(own[activation.name], z)
         else:  # LeakyRelu among them, which would round its slope to single precision
             tensor = self._rows(activation.function.body, {"z": z})
         self.columns[tensor] = names
         self.home.update(dict.fromkeys(names, tensor))
+
+    def _argmax(self, z: str, width: int) -> str:
+        """ONNX Runtime has no Hardmax in float64."""
+        first = self._apply("ArgMax", z, axis=1)
+        is_first = self._apply("Equal", first, self._constant(np.arange(width, dtype=np.int64)))
+        return self._apply("Where", is_first, self._numbers(1), self._numbers(0))
 
     def finish(self, factors: list[int]) -> None:
         """Ends in the outputs, each divided by the factor that made it whole."""

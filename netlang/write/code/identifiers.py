@@ -9,6 +9,7 @@ from collections.abc import Iterable
 RESERVED = (
     *("math", "np", "torch", "nn", "X", "forward", "model", "Model", "self", "super", "float"),
     *("tensor", "dense", "dot", "softmax", "exp", "erf", "sum", "min", "max", "abs", "len", "zip"),
+    *("argmax", "int", "range"),
 )
 
 

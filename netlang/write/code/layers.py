@@ -95,7 +95,7 @@ class Layers:
                 layer = DenseLayer(layer.neurons, self.network.input_names[:1])
             total = self.weighted(layer, self._gathered(layer.sources), self._count)
         if layer.neurons[0].softmax:
-            value = f"{self.notation.helper('softmax')}({total})"
+            value = f"{self.notation.helper(layer.neurons[0].activation.name)}({total})"
         else:
             value = activated(self.notation, layer.neurons[0], total)
         matrix = self.notation.identifiers.fresh(f"A{self._count}")
@@ -201,7 +201,7 @@ def _sequence(layers: TorchLayers, notation: Torch) -> list[str]:
     before, modules = layers.network.input_names, []
     for layer in layers.layers:
         activation = layer.neurons[0].activation
-        module = notation.module(activation.function)
+        module = None if activation.is_argmax else notation.module(activation.function)
         is_plain = layer.sources == before and not any(map(_is_formula, layer.neurons))
         if not is_plain or (module is None and activation.slope != 1):
             return []

@@ -37,6 +37,8 @@ class Python(Notation):
         "softmax": "def softmax(*sums):\n"
         "    powers = [math.exp(z - max(sums)) for z in sums]\n"
         "    return [power / sum(powers) for power in powers]",
+        "argmax": "def argmax(*sums):\n"
+        "    return [int(i == sums.index(max(sums))) for i in range(len(sums))]",
     }
 
     def __init__(self, identifiers: Identifiers) -> None:
@@ -127,6 +129,7 @@ class NumPy(Python):
         "softmax": "def softmax(z):\n"
         "    powers = np.exp(z - z.max(axis=1, keepdims=True))\n"
         "    return powers / powers.sum(axis=1, keepdims=True)",
+        "argmax": "def argmax(z):\n    return np.eye(z.shape[1])[z.argmax(axis=1)]",
     }
 
     def choice(self, test: Formula, then: Formula, otherwise: Formula) -> Written:
@@ -153,6 +156,8 @@ class Torch(NumPy):
         '    layer.load_state_dict({"weight": tensor(weights), "bias": tensor(biases)})\n'
         "    return layer",
         "softmax": "softmax = nn.Softmax(dim=-1)",
+        "argmax": "def argmax(z):\n"
+        "    return nn.functional.one_hot(z.argmax(dim=-1), z.shape[-1]).to(z.dtype)",
     }
     modules: ClassVar[Mapping[str, str]] = {
         "sigmoid": "nn.Sigmoid()",

@@ -43,7 +43,8 @@ def write(net: CompleteNet) -> str:
             body.append(f"{notation.name(neuron.name)} = {value}")
         elif neuron.name == neuron.softmax[0]:
             sums = ", ".join([total(neurons[name]) for name in neuron.softmax])
-            body.append(f"[{listed(neuron.softmax)}] = {notation.helper('softmax')}({sums})")
+            function = notation.helper(neuron.activation.name)
+            body.append(f"[{listed(neuron.softmax)}] = {function}({sums})")
     for name in network.outputs:
         if name in whole.factors:
             body.append(f"{notation.name(name)} /= {whole.factors[name]}")

@@ -36,10 +36,14 @@ def tie_proof(net: CompleteNet, largest: float) -> Whole:
     """Whole numbers for the thresholds, unless floats hold theirs exactly, as they do 1.5."""
     whole = made_whole(net, largest)
     pairs = zip(net.neurons, whole.neurons, strict=True)
-    changed = (old.activation.function(sum_of(old)) for old, new in pairs if old != new)
+    changed = (_as_formula(old) for old, new in pairs if old != new)
     if all(_fits_floats(substituted(formula, net.network.named)) for formula in changed):
         return Whole(list(net.neurons), {}, whole.too_long)
     return whole._replace(neurons=list(map(_tidied, whole.neurons)))
+
+
+def _as_formula(neuron: CompleteNeuron) -> Formula:
+    return sum_of(neuron) if neuron.softmax else neuron.activation.function(sum_of(neuron))
 
 
 def _tidied(neuron: CompleteNeuron) -> CompleteNeuron:

@@ -83,6 +83,8 @@ class Passes:
 
     def _value(self, neuron: CompleteNeuron) -> Value:
         lines = self.lines
+        if neuron.activation.is_argmax:
+            raise Unsuitable
         if not neuron.softmax:
             return lines.evaluate(neuron.activation.function.body, {"z": self.sums[neuron.name]})
         sums = ", ".join(lines.real(self.sums[name]) for name in neuron.softmax)
