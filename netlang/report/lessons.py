@@ -13,11 +13,15 @@ from netlang.report import ties
 from netlang.report.base import Report
 from netlang.report.gradient import WORKED
 from netlang.report.gradient_working import GradientWorking
-from netlang.report.update_working import update_working
+from netlang.report.rules import HebbRule, MulticlassRule
+from netlang.report.update_working import turning, update_working
 from netlang.training.perceptron import Visit
+from netlang.training.run import Run
+from netlang.training.suitability import is_multiclass
 from netlang.training.trace import Update, Worked
 
 MOST_WRITTEN = 2_000  # gradients; each takes a line or two, and nobody reads more
+_IN_A_SPREADSHEET = {"g̃": "decayed", "m": "m", "v": "v", "m̂": "m_hat", "v̂": "v_hat", "Δ": "step"}
 
 
 def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
@@ -26,6 +30,17 @@ def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits
 
 def of_descent(network: Network, updates: Sequence[Update], format: str, digits: int) -> str:
     return b"".join(Backpropagation(network, updates)._pieces(format, digits)).decode()
+
+
+def of(run: Run) -> Report:
+    network, recipe, traced = run.network, run.recipe, run.history.traced
+    if not recipe.is_perceptron:
+        return Backpropagation(network, traced)
+    if recipe.update == "hebb":
+        return HebbRule(network, traced, recipe.rate)
+    if is_multiclass(network):
+        return MulticlassRule(network, traced, recipe.rate)
+    return PerceptronRule(network, traced)
 
 
 class PerceptronRule(Report):
@@ -111,6 +126,13 @@ class Backpropagation(Report):
         for name, change in self._changes(update):
             for quantity, value in zip(("gradient", "old", "new"), change, strict=True):
                 yield ["", quantity, name.place, value]
+        for key, assignments in update.assignments.items():
+            name = self._names.of(key)
+            turned = turning(assignments) if name.sign < 0 else set()
+            for variable, _, _, value in assignments:
+                if variable in _IN_A_SPREADSHEET and len(assignments) > 2:  # not plain descent
+                    number = to_float(-value if variable in turned else value)
+                    yield ["", _IN_A_SPREADSHEET[variable], name.place, number]
 
     def _changes(self, update: Update) -> Iterator[tuple[names.Name, list[float]]]:
         for key, change in update.changes.items():

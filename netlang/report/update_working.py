@@ -47,7 +47,7 @@ def _assigned(
     key: Parameter, assignments: list[Assignment], rate: Number, symbols: Symbols, digits: int
 ) -> Iterator[Line]:
     weight, sign = symbols.number(key), symbols.sign(key)
-    turned = _odd(assignments) if sign < 0 else set()
+    turned = turning(assignments) if sign < 0 else set()
     own = {"w": weight, "g": Partial(symbols.loss, weight)}
 
     def quantity(name: str, value: Real) -> Quantity:
@@ -64,7 +64,7 @@ def _assigned(
             yield Line("update", key, assignment(quantity(name, value), shown, digits))
 
 
-def _odd(assignments: list[Assignment]) -> set[str]:
+def turning(assignments: list[Assignment]) -> set[str]:
     """The variables whose sign turns with w's and g's, as it must where θ stands for a bias."""
     state = defaultdict[str, Real](int, w=-1, g=-1)
     mirror = defaultdict[str, Real](int, w=1, g=1)

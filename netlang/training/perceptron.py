@@ -40,7 +40,10 @@ class Task(NamedTuple):
 
 
 class Perceptron:
-    """Its state is its free parameters and a 1, all times `unit`, which keeps them whole."""
+    """Its state is its free parameters and a 1, all times `unit`, which keeps them whole.
+
+    Another rule for one layer replaces `_prepare` and `_learn`.
+    """
 
     def __init__(self, network: Network, examples: Examples, recipe: Recipe) -> None:
         self.network, self.examples, self.recipe = network, examples, recipe
@@ -49,17 +52,22 @@ class Perceptron:
         self.free = [key for key in self.start if key not in recipe.frozen]
         self.columns = inequalities.input_columns(network, examples)
         loose = network.bind(dict.fromkeys(self.free))
-        neurons = [neuron for neuron in loose.neurons if neuron.name in examples.targets]
-        matrices, self.scale = inequalities.sums(loose, neurons, self.columns, self.free)
+        matrices, self.scale = inequalities.sums(loose, loose.neurons, self.columns, self.free)
+        # For each neuron and example, what multiplies each entry of the state in its sum.
+        self.factors = {n.name: matrix for n, matrix in zip(loose.neurons, matrices, strict=True)}
         step = Fraction(recipe.rate) / self.scale
         denominators = (Fraction(self.start[key]).denominator for key in self.free)
         self.unit = math.lcm(step.denominator, *denominators)
         self.step = int(step * self.unit)
+        self._prepare()
+
+    def _prepare(self) -> None:
+        network, examples = self.network, self.examples
         self.tasks: list[list[Task]] = [[] for _ in examples.scaled]
-        for neuron, matrix in zip(neurons, matrices, strict=True):
-            targets = examples.targets[neuron.name]
-            inequalities.sides(loose, neuron, targets)  # refuses a target that it cannot give
-            outputs = {sign: int(activation_of(loose, neuron)(sign)) for sign in (-1, 0, 1)}
+        for neuron in (neuron for neuron in network.neurons if neuron.name in examples.targets):
+            matrix, targets = self.factors[neuron.name], examples.targets[neuron.name]
+            inequalities.sides(network, neuron, targets)  # refuses a target that it cannot give
+            outputs = {sign: int(activation_of(network, neuron)(sign)) for sign in (-1, 0, 1)}
             for tasks, row, target in zip(
                 self.tasks, matrix.tolist(), targets.tolist(), strict=True
             ):
@@ -75,8 +83,11 @@ class Perceptron:
         history.keep(0, history.state.copy)
         recipe, seen = self.recipe, set()
         with progress("training", recipe.epochs, "epochs") as advance:
-            for epoch, order in enumerate(recipe.orders(len(self.tasks)), 1):
-                mistakes = sum(self._learn(history, row, epoch) for row in order.tolist())
+            for epoch, order in enumerate(recipe.orders(len(self.examples.scaled)), 1):
+                mistakes = 0
+                for row in order.tolist():
+                    history.steps += 1
+                    mistakes += self._learn(history, row, epoch)
                 history.losses.append(mistakes)
                 advance(1)
                 if not recipe.is_open_ended:
@@ -97,7 +108,6 @@ class Perceptron:
     def _learn(self, history: History, example: int, epoch: int) -> int:
         """Gives the number of mistakes."""
         before = state = history.state
-        history.steps += 1
         mistakes = 0
         for name, factors, outputs, target in self.tasks[example]:
             z = sum(map(mul, factors, before))
@@ -107,19 +117,37 @@ class Perceptron:
                 pull = target - output
                 if self.recipe.update == "target":  # an off target counts as −1, even if it is 0
                     pull = 1 if pull > 0 else -1
-                state = [w + pull * self.step * x for w, x in zip(state, factors, strict=True)]
-                state[-1] = self.unit
-            if self.recipe.trace and len(history.traced) * len(factors) < MOST_TRACED:
-                total = simplest(Fraction(z, self.scale * self.unit))
-                values = self.start | self.values(state)
+                state = self._moved(state, pull, factors)
+            if self._traces(history):
+                total, values = self._sum(z), self._numbers(state)
                 inputs = self.examples.row(example)
                 history.traced.append(Visit(epoch, inputs, name, total, output, target, values))
         if mistakes:
-            history.state = state
-            history.keep(history.steps, state.copy)
-            if self.recipe.keeps_path:
-                history.follow(history.steps, lambda: self.values(state))
+            self._keep(history, state)
         return mistakes
+
+    def _moved(self, state: list[int], pull: int | Fraction, factors: list[int]) -> list[int]:
+        """w + η·pull·x."""
+        step = int(pull * self.step)
+        moved = [w + step * x for w, x in zip(state, factors, strict=True)]
+        moved[-1] = self.unit
+        return moved
+
+    def _keep(self, history: History, state: list[int]) -> None:
+        history.state = state
+        history.keep(history.steps, state.copy)
+        if self.recipe.keeps_path:
+            history.follow(history.steps, lambda: self.values(state))
+
+    def _traces(self, history: History) -> bool:
+        return self.recipe.trace and len(history.traced) * len(history.state) < MOST_TRACED
+
+    def _sum(self, scaled: int) -> Number:
+        return simplest(Fraction(scaled, self.scale * self.unit))
+
+    def _numbers(self, state: list[int]) -> dict[Parameter, Number]:
+        """The frozen ones too."""
+        return self.start | self.values(state)
 
     def _why_inseparable(self) -> Obstacle:
         if self.absent and self._is_separable([*self.free, *sorted(self.absent)]):
@@ -132,5 +160,8 @@ class Perceptron:
     def _is_separable(self, free: list[Parameter]) -> bool:
         from netlang.solver.linear import is_feasible  # HiGHS is slow to import
 
+        return is_feasible(self._system(free))
+
+    def _system(self, free: list[Parameter]) -> inequalities.System:
         loose = self.network.bind(dict.fromkeys(free))
-        return is_feasible(inequalities.system(loose, self.examples.targets, self.columns, free))
+        return inequalities.system(loose, self.examples.targets, self.columns, free)

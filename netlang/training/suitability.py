@@ -15,13 +15,49 @@ LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are w
 
 
 def is_perceptron(network: Network) -> bool:
-    """Threshold neurons with weights, and no hidden layer."""
+    """Threshold neurons with weights, or such a layer under argmax, and no hidden layer."""
     require_activations(network)
     require_useful(network)
-    return len(network.columns) == 2 and all(
-        neuron.formula is None and activation_of(network, neuron).is_threshold
-        for neuron in network.neurons
-    )
+    if is_multiclass(network):
+        return True
+    kinds = (activation_of(network, neuron) for neuron in network.neurons)
+    return _is_one_layer(network) and all(kind.is_threshold for kind in kinds)
+
+
+def is_multiclass(network: Network) -> bool:
+    """Whether it is one layer under argmax. No rule trains any other net that has an argmax."""
+    choosing = [n for n in network.neurons if n.activation and n.activation.is_argmax]
+    if not choosing:
+        return False
+    if len(choosing[0].softmax) < len(network.neurons) or not _is_one_layer(network):
+        message = (
+            f"no error can flow back through the argmax at '{choosing[0].name}', and the multiclass"
+            " perceptron rule needs it to be the whole net: one layer of weighted sums"
+        )
+        hint = "train with softmax, its smooth cousin, which picks the same class"
+        raise error(message, network.places.get(choosing[0].name), hint)
+    return True
+
+
+def _is_one_layer(network: Network) -> bool:
+    return len(network.columns) == 2 and all(n.formula is None for n in network.neurons)
+
+
+def check_update(network: Network, update: str | None) -> None:
+    """Refuses a net that cannot learn by the rule that was asked for."""
+    if update == "target" and is_multiclass(network):
+        message = f"the multiclass perceptron rule has no {spelt('update', update)}"
+        raise error(message, hint="leave it out")
+    if update != "hebb":
+        return
+    hint = f"leave {spelt('update')} out"
+    if not _is_one_layer(network):
+        raise error("Hebb's rule needs weighted sums of the inputs, and no hidden layer", hint=hint)
+    for neuron in network.neurons:
+        kind = activation_of(network, neuron)
+        if not kind.is_threshold and kind.slope != 1:
+            message = f"Hebb's rule is for thresholds and linear neurons, not for {kind.name}"
+            raise error(message, network.places.get(neuron.name), hint)
 
 
 def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
