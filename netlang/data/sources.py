@@ -5,9 +5,11 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from netlang import files
+from netlang.data import samples
 from netlang.data.columns import Names, spellings
 from netlang.data.file import DataFile
 from netlang.data.frame import frame
@@ -21,6 +23,11 @@ LONGEST_LINE = 2**24
 
 @contextmanager
 def open_data(data: Any, network: Network, columns: Names) -> Iterator[Source]:
+    if isinstance(data, str) and data in samples.SAMPLES and not Path(data).is_file():
+        data = samples.Sample(data)
+    if isinstance(data, samples.Sample):
+        yield DataFile(data.name, iter(samples.lines(data.name)), spellings(network, columns))
+        return
     if not isinstance(data, str | os.PathLike):
         yield frame(data, len(network.inputs))
         return

@@ -15,7 +15,9 @@ class ColumnOptions(Options):
 
 
 class DataOptions(ColumnOptions):
-    data: Any = option(read_later("PATH"), "Take the rows from data, not from the expectations.")
+    data: Any = option(
+        read_later("PATH"), "Take the rows from a file, or from moons, circles, spiral or blobs."
+    )
     target: Columns = option(read_later("NAME,…"), "The data's column of classes or numbers.")
 
     @property

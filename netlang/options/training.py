@@ -72,7 +72,7 @@ class TrainOptions(DataOptions):
     batch: int | None = option(whole(1), "Update by the mean gradient of this many rows.")
     shuffle: bool | None = option(FLAG, "By default only data is shuffled.")
     test: float | None = option(NUMBER, "Hold out this share of the data, and score on it.")
-    scale: bool = option(FLAG, "Standardise the inputs; the net still takes raw ones.", False)
+    scale: bool | None = option(FLAG, "Standardise the inputs; the net still takes raw ones.")
     trace: bool = option(FLAG, "Print the worked solution in place of the net.", False)
     announce: Callable[[Sequence[Diagnostic]], object] | None = option(
         Kind("a function", callable),

@@ -9,13 +9,15 @@ from netlang.ir.network import Network
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.training import notes
+from netlang.training.choices import chosen, is_left_open
 from netlang.training.descent import Descent
 from netlang.training.domains import NoValue, explained
 from netlang.training.history import History
 from netlang.training.perceptron import Perceptron
+from netlang.training.pocket import Pocket
 from netlang.training.recipe import Recipe, recipe_for, started
 from netlang.training.run import Run
-from netlang.training.scaling import Scaling
+from netlang.training.scaling import Scaling, require_scalable
 from netlang.training.suitability import check_targets
 from netlang.training.verdict import failure, meets_expectations
 
@@ -26,14 +28,19 @@ def train(network: Network, options: TrainOptions) -> Run:
     rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
     announce(rows.notes)
     check_targets(network, rows, recipe.loss)
-    limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
     held_out = None
     if options.test is not None:
         held_out, rows = _hold_out(options.test, rows, recipe)
-    announce(notes.before(rows, recipe, options))
-    history = learn(network, rows, recipe, options.scale)
+    if options.scale:
+        require_scalable(network, recipe.frozen)
+    if is_left_open(options):
+        recipe = chosen(recipe, network, rows, options)
+    limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
+    scaling = Scaling(network, rows, recipe) if recipe.scale else None
+    announce(notes.before(network, rows, recipe, options, scaling))
+    history = learn(network, rows, recipe, scaling)
     trained = history.network_at(history.state)
-    missed = failure(network, trained, history, recipe)
+    missed = failure(network, trained, history, recipe, rows)
     if not recipe.has_data:
         return Run(network, trained, recipe, history, missed)
     return Run(network, rows.labelled(trained), recipe, history, missed, rows, held_out)
@@ -49,28 +56,35 @@ def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dat
     return rows.only(order[:count]), rows.only(np.sort(order[count:]))
 
 
-def learn(network: Network, rows: Dataset, recipe: Recipe, scale: bool = False) -> History:
-    scaling = Scaling(network, rows, recipe.frozen) if scale else None
-    raw = rows
+def learn(
+    network: Network, rows: Dataset, recipe: Recipe, scaling: Scaling | None = None
+) -> History:
+    raw, rounds = rows, not recipe.is_perceptron
     if scaling:
-        network, rows = scaling.network(network, back=False), scaling.data(rows)
+        network, rows = (
+            scaling.network(network, back=False, rounds=rounds),
+            scaling.data(network, rows),
+        )
 
     def unscaled(found: Network) -> Network:
         if scaling is None:
             return found
-        return scaling.network(found, back=True, rounds=not recipe.is_perceptron)
+        return scaling.network(found, back=True, rounds=rounds)
 
     def explain(fault: NoValue, found: Network, row: int, steps: int) -> Exception:
         return explained(fault, unscaled(found), raw.exact_row(row), steps)
 
     network = started(network, recipe.seed, recipe.is_perceptron)
-    if recipe.is_open_ended and recipe.has_data:
+    if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
-    if recipe.is_perceptron:
+    if recipe.is_perceptron and recipe.is_chosen:
+        history = Pocket(network, rows, recipe).train()
+    elif recipe.is_perceptron:
         history = Perceptron(network, rows.examples(), recipe).train()
     else:
         is_done = None if recipe.has_data else lambda found: meets_expectations(unscaled(found))
-        history = Descent(network, rows, recipe, explain).train(is_done)
+        gains = {name: float(s.gain) for name, s in scaling.targets.items()} if scaling else {}
+        history = Descent(network, rows, recipe, explain, gains).train(is_done)
     network_at = history.network_at
     history.network_at = lambda state: unscaled(network_at(state))
     return history

@@ -1,7 +1,7 @@
 """Gradient descent, tuned: the epochs, the updates, and when to stop."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -22,16 +22,15 @@ from netlang.maths.numbers import exact, to_float
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
+from netlang.training.choices import is_flexible
 from netlang.training.domains import NoValue, after_steps
 from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
 from netlang.training.recipe import Recipe
+from netlang.training.schedule import Slowing, Steady
 from netlang.training.trace import Checkpoint, worked_updates
 from netlang.training.updates import Updates
 
-# The loss has settled when so many updates, or ten epochs, improve it by less than this share.
-PATIENCE, PROGRESS = 8_000, 0.002
-MOST_STEPS = 3_000_000
 TINY = Decimal("1e-300")  # keeps a logarithm finite
 # Only short numbers add up to exactly 0, and each update makes a weight longer. So the search for
 # ties ends with the first epoch after this many updates that meets none.
@@ -51,11 +50,20 @@ class Batch(NamedTuple):
 
 
 class Descent:
-    def __init__(self, network: Network, data: Dataset, recipe: Recipe, explain: Explain) -> None:
+    def __init__(
+        self,
+        network: Network,
+        data: Dataset,
+        recipe: Recipe,
+        explain: Explain,
+        gains: Mapping[str, float],
+    ) -> None:
+        """`gains` are what the targets have been multiplied by."""
         self.network, self.data, self.recipe, self.explain = network, data, recipe, explain
         apart, constants = with_formulas_apart(network)
         self.net = net = Matrices(complete(apart), recipe.frozen | constants, data.targets)
         self.judged, self.loss = judged(net, data.targets), recipe.loss
+        self.units = np.array([gains.get(name, 1.0) ** -2 for name in self.judged])
         gaps = np.full(len(data.floats), np.nan)
         targets = np.array([data.targets.get(name, gaps) for name in self.judged])
         self.has_gaps = bool(np.isnan(targets).any())
@@ -66,7 +74,7 @@ class Descent:
         self.start = net.by_parameter(net.weights)
         self.updates = Updates(net, recipe.update_rule())
         self.passes = cache(lambda size: Passes(net, self.judged, size, self.loss, self.has_gaps))
-        self.finds_ties = True
+        self.finds_ties = not recipe.is_chosen  # nobody works that out on paper
         self.checkpoints: list[Checkpoint] = []
         numbers = net.weights.size + (net.ones[-1] + 1) * min(recipe.batch, len(gaps))
         self.most_traced = math.ceil(MOST_TRACED / numbers) if recipe.trace else 0
@@ -81,7 +89,8 @@ class Descent:
         """`is_done` is slow, so it is asked ever more rarely."""
         recipe, history = self.recipe, History(self.network_at, self.net.weights)
         history.keep(0, history.state.copy)
-        best, best_epoch, best_step, next_look = math.inf, 0, 0, 0
+        pace = self._pace(has_aim=is_done is not None)
+        next_look = 0
         with np.errstate(all="ignore"), progress("training", recipe.epochs, "epochs") as advance:
             for epoch, order in enumerate(recipe.orders(len(self.data.floats))):
                 if recipe.is_open_ended and is_done and epoch >= next_look:
@@ -91,21 +100,16 @@ class Descent:
                             break
                     except NetlangError as fault:
                         raise after_steps(fault, history.steps) from None
-                loss = self._epoch(order, history)
-                history.losses.append(loss)
-                if not abs(loss) < 1e12 * (1 + abs(history.losses[0])):
+                self.updates.state["η"][...] = pace.rate
+                self.updates.state["λ"][...] = pace.decay
+                losses = self._epoch(order, history)
+                history.losses.append(float(losses.dot(self.units)))
+                if not abs(history.losses[-1]) < 1e12 * (self.units.max() + abs(history.losses[0])):
                     raise self._divergence(epoch + 1)
                 advance(1)
-                if not recipe.is_open_ended:
-                    continue
-                least_gain = PROGRESS * abs(best if is_done else history.losses[0])
-                if epoch == 0 or loss < best - least_gain:
-                    best, best_epoch, best_step = loss, epoch, history.steps
-                if epoch > best_epoch + 10 and history.steps > best_step + PATIENCE:
-                    history.obstacle = "settled"
-                elif history.steps > MOST_STEPS:
-                    history.obstacle = "slow"
-                if history.obstacle:
+                pace.follow(sum(losses.tolist()), history.steps)
+                if recipe.is_open_ended and pace.obstacle:
+                    history.obstacle = pace.obstacle
                     break
         if not np.isfinite(history.state).all():
             raise self._divergence(len(history.losses))
@@ -113,9 +117,22 @@ class Descent:
             history.traced += worked_updates(self.network, self.data, recipe, self.checkpoints)
         return history
 
+    def _pace(self, has_aim: bool) -> Steady | Slowing:
+        if not self.recipe.is_chosen:
+            return Steady(self.recipe, has_aim)
+        return Slowing(
+            self.recipe, len(self.data.floats), self.net.weights, is_flexible(self.network)
+        )
+
     def _divergence(self, epoch: int) -> Exception:
-        lower = spelt("rate", float(f"{to_float(self.recipe.rate) / 10:g}"))
-        hint = f"try {lower}, or {spelt('scale', True)} if the inputs are large"
+        recipe = self.recipe
+        hint = f"try {spelt('rate', float(f'{to_float(recipe.rate) / 10:g}'))}"
+        if recipe.is_chosen:
+            hint = "start from other numbers, or give the data in units that bring it nearer to 1"
+        elif recipe.has_data and not recipe.trace:
+            hint += ", or give no rate, batch, momentum or optimizer, so that they are chosen"
+        elif not recipe.scale:
+            hint += f", or {spelt('scale', True)} if the inputs are large"
         return error(f"the weights grew without bound in epoch {epoch:,}", hint=hint)
 
     def _no_value(self, fault: NoValue, row: int, steps: int) -> Exception:
@@ -123,8 +140,8 @@ class Descent:
             return self._divergence(steps // len(self._batches) + 1)
         return self.explain(fault, self.network_at(self.net.weights), row, steps)
 
-    def _epoch(self, order: Array, history: History) -> float:
-        """The mean loss, with each example's taken as it was met."""
+    def _epoch(self, order: Array, history: History) -> Array:
+        """Each judged neuron's mean loss, with each example's taken as it was met."""
         if len(order) != len(self._order):
             self._lay_out(len(order))
         if order is not self._order:
@@ -150,10 +167,10 @@ class Descent:
         run(self._loss_calls)
         if self.has_gaps:
             self._losses[np.isnan(self._given[: len(self.judged)])] = 0
-        loss = float(np.add.reduce(self._losses, None)) / len(order)
+        losses: Array = np.add.reduce(self._losses, 1) / len(order)
         if self.finds_ties and history.steps >= EXACT_STEPS:
             self._review_ties()
-        return loss
+        return losses
 
     def _free_numbers(self) -> dict[Parameter, float]:
         return self.net.by_parameter(self.net.weights)

@@ -3,19 +3,23 @@
 from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic, counted, listing, note
 from netlang.interpreter.loss import SQUARED
+from netlang.ir.network import Network
 from netlang.maths.numbers import spell
-from netlang.options.hosts import spelt
+from netlang.options.hosts import spelt, spelt_command
 from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.training.recipe import Recipe
 from netlang.training.run import Run
+from netlang.training.scaling import Scaling
 from netlang.training.scoring import Score
 from netlang.training.verdict import doubts
 
 LARGE_INPUT = 10
 
 
-def before(rows: Dataset, recipe: Recipe, options: TrainOptions) -> list[Diagnostic]:
+def before(
+    network: Network, rows: Dataset, recipe: Recipe, options: TrainOptions, scaling: Scaling | None
+) -> list[Diagnostic]:
     if recipe.update == "hebb":
         plan = ["Hebb's rule, w += ηtx on every row"]
     elif recipe.is_perceptron:
@@ -36,11 +40,31 @@ def before(rows: Dataset, recipe: Recipe, options: TrainOptions) -> list[Diagnos
     plan.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
     plan.append(f"{listing(names(options.freeze)) or 'nothing'} frozen")
     found = [note(f"training by {'; '.join(plan)}")]
+    if recipe.is_chosen:
+        return [*found, _choices(network, recipe, scaling)]
     largest = abs(rows.floats).max()
-    if largest > LARGE_INPUT and not (recipe.is_perceptron or options.scale):
+    if largest > LARGE_INPUT and not recipe.is_perceptron and options.scale is None:
         message = f"the inputs reach {largest:g}, and large inputs are hard to learn from"
         found.append(note(message, hint=f"add {spelt('scale', True)}"))
     return found
+
+
+def _choices(network: Network, recipe: Recipe, scaling: Scaling | None) -> Diagnostic:
+    if recipe.is_perceptron:
+        choices = ["keeping the best weights met"]
+    else:
+        choices = ["the optimizer and the batch", "a rate that falls as the loss settles"]
+    if recipe.chooses_decay:
+        choices.append("weight decay in step with the loss")
+    scaled = []
+    if scaling and scaling.inputs:
+        left = [name for name in network.input_names if name not in scaling.inputs]
+        scaled.append(f"inputs (but not {listing(left)})" if left else "inputs")
+    if scaling and scaling.targets:
+        scaled.append("targets")
+    if scaled:
+        choices.append(f"scaled {listing(scaled)}, folded back into the net")
+    return note(f"chosen for this data: {'; '.join(choices)}")
 
 
 def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
@@ -53,6 +77,10 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
     for result, rows in ((fit, "training"), (run.test_score, "held-out")):
         if result:
             found.append(note(f"{_quality(result)} on {counted(result.rows, f'{rows} row')}"))
+    if recipe.is_perceptron and recipe.is_chosen and fit and fit.accuracy != 1:
+        message = "the rule met no weights that get every row right, so these are the best it met"
+        hint = f"{spelt_command('solve')} finds such weights, or proves that there are none"
+        found.append(note(message, hint=hint))
     found += bends
     if recipe.trace and len(history.traced) < history.steps:
         found.append(note(f"the trace stops after {counted(len(history.traced), 'step')}"))
@@ -66,10 +94,14 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
 def _summary(run: Run) -> str:
     losses = run.history.losses
     facts = [f"{counted(len(losses), 'epoch')}, {counted(run.history.steps, 'step')}"]
-    if losses and run.recipe.is_perceptron:
+    if losses and run.recipe.is_perceptron and run.recipe.is_chosen:
+        facts.append(f"{counted(int(losses[-1]), 'mistake')} with the best weights")
+    elif losses and run.recipe.is_perceptron:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")
     elif losses:
         facts.append(f"mean loss {losses[-1]:.4g} in the last epoch")
+    if run.recipe.is_chosen and run.history.obstacle == "settled":
+        facts.append("stopped when the loss had settled")
     if run.recipe.is_open_ended and run.failure is None and run.network.expectations:
         facts.append("the expectations hold")
     return "; ".join(facts)

@@ -48,6 +48,9 @@ class Recipe(NamedTuple):
     seed: int = 0
     trace: bool = False
     keeps_path: bool = False
+    scale: bool = False
+    is_chosen: bool = False  # to suit the data, and its rate η and decay λ change as it goes
+    chooses_decay: bool = False
 
     @property
     def is_open_ended(self) -> bool:
@@ -65,8 +68,8 @@ class Recipe(NamedTuple):
         """
         w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
         rule: dict[str, Formula] = {}
-        if self.decay:
-            rule["g̃"] = g + exact(self.decay) * w
+        if self.decay or self.chooses_decay:
+            rule["g̃"] = g + (Variable("λ") if self.chooses_decay else exact(self.decay)) * w
             g = Variable("g̃")
         if self.optimizer == "adam":
             return rule | self._adam(g) | {"w": w - step}
@@ -79,13 +82,14 @@ class Recipe(NamedTuple):
         """m and v are running means of g and g², and k counts the updates."""
         k, m, v, m_hat, v_hat = map(Variable, ("k", "m", "v", "m̂", "v̂"))
         beta1, beta2 = self.betas
+        rate: Formula = Variable("η") if self.is_chosen else self.rate
         return {
             "k": k + 1,
             "m": beta1 * m + (1 - beta1) * g,
             "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
             "m̂": m / (1 - apply("^", beta1, k)),
             "v̂": v / (1 - apply("^", beta2, k)),
-            "Δ": self.rate * m_hat / (apply("sqrt", v_hat) + EPSILON),
+            "Δ": rate * m_hat / (apply("sqrt", v_hat) + EPSILON),
         }
 
     def orders(self, rows: int) -> Iterator[Array]:
@@ -117,7 +121,7 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     held = frozen(network, names(options.freeze))
     if not by_perceptron:
         require_gradient(network, held)
-    as_given = (*of_descent, "update", "steps", "epochs", "seed", "trace")
+    as_given = (*of_descent, "update", "steps", "epochs", "seed", "trace", "scale")
     given = {name: getattr(options, name) for name in as_given}
     if options.betas is not None:
         given["optimizer"] = "adam"

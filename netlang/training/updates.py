@@ -12,6 +12,8 @@ from netlang.maths.formula import Formula, Operation, Variable, names_in, substi
 from netlang.maths.simplify import simplified
 from netlang.training.matrices import Matrices
 
+SCALARS = {"k", "η", "λ"}
+
 
 class Updates:
     def __init__(self, net: Matrices, rule: dict[str, Formula]) -> None:
@@ -19,7 +21,7 @@ class Updates:
         # The step Δ overwrites the gradient, which has done its job.
         self.state = defaultdict[str, Array](lambda: np.zeros_like(net.weights))
         self.state.update({"w": net.weights, "g": net.gradient, "Δ": net.gradient})
-        self.state.update({"k": np.zeros(()), "is_free": net.is_free()})
+        self.state.update({name: np.zeros(()) for name in SCALARS}, is_free=net.is_free())
 
     def calls(self, size: int) -> list[Call]:
         """One update, from the gradient's sum over so many rows."""
@@ -38,7 +40,7 @@ class Updates:
         """A part such as 1 − βᵏ is the same for all weights, so `calls` work it out once."""
         if not isinstance(formula, Operation):
             return formula
-        if names_in(formula) != ["k"]:
+        if not SCALARS.issuperset(names_in(formula)):
             return replace(
                 formula, operands=tuple(self._hoisted(f, calls) for f in formula.operands)
             )

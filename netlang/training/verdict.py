@@ -1,11 +1,16 @@
 """Whether training met its aim, and if not, what stood in the way."""
 
 from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 
 from netlang.batch.check import check
 from netlang.batch.program import Program
+from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic, NetlangError, note
 from netlang.ir.network import Network
+from netlang.maths.numbers import exact
 from netlang.options.hosts import spelt, spelt_command
 from netlang.training import causes
 from netlang.training.history import History
@@ -20,7 +25,7 @@ def meets_expectations(network: Network) -> bool:
 
 
 def failure(
-    written: Network, trained: Network, history: History, recipe: Recipe
+    written: Network, trained: Network, history: History, recipe: Recipe, rows: Dataset
 ) -> Diagnostic | None:
     """Only open-ended training has an aim. Running out of updates is in itself no failure."""
     if not recipe.is_open_ended:
@@ -39,6 +44,12 @@ def failure(
         hint = f"try a smaller {spelt('rate')}, or freeze less"
     elif meets_expectations(trained):
         return None
+    elif not recipe.is_perceptron and _is_all_but_met(trained, rows):
+        message = "the targets are met to nine digits, but the expectations ask for more"
+        hint = (
+            "training works in floats, so allow for rounding, as in 'within 0.000001',"
+            f" or let {spelt_command('solve')} find exact numbers"
+        )
     elif history.obstacle == "slow":
         message = "training has not ended after millions of updates"
         hint = f"give {spelt('epochs')}, or another {spelt('rate')}"
@@ -46,6 +57,19 @@ def failure(
         message = "the loss has settled, but the expectations do not hold"
         hint = _remedy(written, recipe)
     return Diagnostic(message, hint=hint, severity="failed")
+
+
+def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
+    """Whether the expectations would hold, if they let an output be off in its tenth digit."""
+    largest = max(1.0, *(float(np.nanmax(abs(t), initial=0)) for t in rows.targets.values()))
+    slack = exact(1e-9 * largest)
+    loose = [each if each.within else replace(each, within=slack) for each in trained.expectations]
+    asked = zip(
+        check(Program(trained)),
+        check(Program(replace(trained, expectations=tuple(loose)))),
+        strict=True,
+    )
+    return not any(strict.failed and lenient.failed for strict, lenient in asked)
 
 
 def _remedy(written: Network, recipe: Recipe) -> str:
