@@ -5,7 +5,7 @@ from netlang.builder.findings import Findings
 from netlang.interpreter.check import FailingRow, Verdict, blamed_on, misses
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.progress import progress
-from netlang.prover.prove import TIME_LIMIT, prove
+from netlang.prover.prove import TIME_LIMIT, fails_at_a_glance, prove
 
 SHOWN = 3  # failing rows kept for each expectation
 
@@ -28,6 +28,15 @@ def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
                 _judge_row(verdict, forward(program.net, verdict.expectation.inputs))
     findings.raise_errors()
     return verdicts
+
+
+def holds(program: Program) -> bool:
+    """Whether `check` would pass, with no time spent on finding a short point that fails."""
+    if program.network.real_inputs:
+        rules = (each for each in program.network.expectations if each.inputs is None)
+        if any(fails_at_a_glance(program.net, rule) for rule in rules):
+            return False
+    return all(verdict.holds for verdict in check(program))
 
 
 def _judge_rules(program: Program, verdicts: list[Verdict]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,15 +11,18 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.chunk import Chunk, evaluated
-from netlang.batch.grid import every_row, row_count, scaled_rows
+from netlang.batch.grid import Rows, every_row, row_count, scaled_rows
 from netlang.batch.program import Program, over_one_denominator
 from netlang.batch.quantities import Quantity
 from netlang.interpreter.check import blamed_on
 from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Reals
 from netlang.maths.formula import Formula, Variable, names_in
 from netlang.maths.numbers import Number, simplest, to_float
 from netlang.maths.primitives import evaluate
+from netlang.prover.samples import samples, usual_ends
+
+SAMPLE = 400  # points
 
 
 class Examples(NamedTuple):
@@ -41,12 +45,30 @@ def is_target(network: Network, formula: Formula) -> bool:
     return not any(map(network.is_neuron, names_in(formula)))
 
 
-def examples(network: Network) -> Examples:
+def sample_rows(network: Network) -> Rows:
+    """Points that stand for the real inputs, where no table can."""
+    inputs = tuple(
+        node._replace(reals=Reals(usual_ends(network, node.reals))) if node.reals else node
+        for node in network.inputs
+    )
+    points = list(samples(replace(network, inputs=inputs), SAMPLE))
+    wholes, unit = over_one_denominator([value for point in points for value in point])
+    return scaled_rows(network, np.array(wholes, object).reshape(len(points), -1), unit)
+
+
+def sampled(network: Network) -> Examples:
+    """As `examples`, but a rule about real inputs gives a sample of its points."""
+    return examples(network, sample_rows(network) if network.real_inputs else None)
+
+
+def examples(network: Network, rows: Rows | None = None) -> Examples:
+    """A rule speaks of these rows, or else of every row."""
     rules = [expectation for expectation in network.expectations if expectation.inputs is None]
     parts: list[Examples] = []
     if rules:
-        limits.SOLVED_ROWS.check(row_count(network))
-        rows = every_row(network)
+        if rows is None:
+            limits.SOLVED_ROWS.check(row_count(network))
+            rows = every_row(network)
         for chunk in (Chunk(network, rows, inputs) for inputs in rows.chunks):
             parts += (Examples(chunk.scaled_rows(), rows.unit, t) for t in _targets(chunk, rules))
     parts += (_example(each) for each in network.expectations if each.inputs is not None)

@@ -4,12 +4,16 @@ import math
 from typing import Any
 
 from netlang.api.net import Net
+from netlang.batch.check import check
 from netlang.batch.grid import row_count
+from netlang.batch.program import Program
 from netlang.errors import NetlangError
+from netlang.interpreter.check import Verdict
 from netlang.ir.names import Names
 from netlang.ir.network import Input, Network
 from netlang.maths.numbers import negative, places, spell, to_float
 from netlang.options.drawing import StyleOptions
+from netlang.prover.samples import usual_ends
 from netlang.solver.unknowns import parameters
 from netlang.training.recipe import started
 from netlang.write import spelling
@@ -17,6 +21,7 @@ from netlang.write import spelling
 MOST_SLIDERS, MOST_INPUTS = 60, 32
 MOST_TABLE_ROWS, MOST_CHECKED_ROWS = 64, 2**16
 MOST_TRACED, MOST_TABULATED, MOST_WRITTEN = 40, 8, 2000  # neurons
+PROOF_SECONDS = 2
 
 
 class Lesson:
@@ -35,7 +40,7 @@ class Lesson:
         return {
             "theme": self._style.theme,
             "title": network.title or network.name,
-            "inputs": list(map(_switch, network.inputs)) if has_inputs else [],
+            "inputs": [_switch(network, node) for node in network.inputs] if has_inputs else [],
             "sliders": _sliders(network) if self.can_run else [],
             "remarks": self.remarks,
         }
@@ -60,11 +65,12 @@ class Lesson:
 
     def _panel(self, name: str, net: Net, row: dict[str, str]) -> object:
         """Empty where the net is too large for it."""
-        rows, neurons = row_count(net.network), len(net.network.neurons)
+        is_real, neurons = bool(net.network.real_inputs), len(net.network.neurons)
+        rows = 0 if is_real else row_count(net.network)
         if name == "plot" and row and rows <= MOST_CHECKED_ROWS:
             fixed = {input: row[input] for input in net.inputs[2:] if input in row}
             return net.plot(at=fixed, theme=self._style.theme).format("svg")
-        if name == "table" and rows <= MOST_TABLE_ROWS:
+        if name == "table" and not is_real and rows <= MOST_TABLE_ROWS:
             return net.table(all=neurons <= MOST_TABULATED).html()
         if name == "trace" and row and neurons <= MOST_TRACED:
             return net.trace(row).html()
@@ -73,7 +79,13 @@ class Lesson:
         return ""
 
 
-def _switch(node: Input) -> dict[str, Any]:
+def _switch(network: Network, node: Input) -> dict[str, Any]:
+    if node.reals:
+        low, high = map(to_float, usual_ends(network, node.reals))
+        step = 10.0 ** math.floor(math.log10((high - low) / 40))
+        start = spell(node.reals.ends[0]) if node.reals.ends else "0"
+        scale = {"min": low, "max": high, "step": step}
+        return {"name": node.name, "values": [start], "group": (), "scale": scale}
     return {"name": node.name, "values": list(map(spell, node.values)), "group": node.onehot}
 
 
@@ -95,5 +107,16 @@ def _sliders(network: Network) -> list[dict[str, Any]]:
 def _verdicts(net: Net) -> list[dict[str, Any]]:
     return [
         {"text": spelling.expectation(v.expectation), "failed": v.failed, "rows": v.rows}
-        for v in net.check().verdicts
+        | _about_reals(v)
+        for v in check(Program(net.network), PROOF_SECONDS)
     ]
+
+
+def _about_reals(verdict: Verdict) -> dict[str, str]:
+    if verdict.doubt:
+        return {"doubt": verdict.doubt.reason}
+    if verdict.failed and not verdict.rows:
+        found = verdict.failures[0].evaluation
+        inputs = (f"{name} = {found.values[name]}" for name in found.network.input_names)
+        return {"point": ", ".join(inputs)}
+    return {}

@@ -11,17 +11,19 @@ from netlang.diagram.theme import THEMES
 from netlang.diagram.wording import Wording
 from netlang.document.notation import Unicode, linear_sum
 from netlang.document.numbers import as_number, brief, typeset
-from netlang.errors import Diagnostic, counted, error, listing
+from netlang.errors import Diagnostic, NetlangError, counted, error, listing
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import complete
 from netlang.ir.sketch import cannot_run
 from netlang.maths.formula import Formula, Variable, apply
-from netlang.maths.numbers import Number, simplest, to_float
+from netlang.maths.numbers import Number, simplest, spell, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
-from netlang.plots import curves
+from netlang.plots import claims, curves
 from netlang.plots.plane import MOST_REMARKS, Boundary, Plane, short
 from netlang.plots.points import Points
-from netlang.plots.regions import Regions
+from netlang.plots.regions import Regions, shade
 from netlang.plots.sheet import (
     DASHES,
     MARKERS,
@@ -34,6 +36,7 @@ from netlang.plots.sheet import (
     around,
     colors,
 )
+from netlang.prover.samples import usual_ends
 
 MOST_LINES, MOST_LINES_IN_DATA = 8, 4
 MOST_CLASSES = 12  # in a legend
@@ -71,6 +74,7 @@ class Panel:
         self.lettering, self.theme = Lettering(self.wording), THEMES[options.theme]
         self.name = self.lettering.name
         self.equations: list[str] = []
+        self.claim_fails = False
         blank = np.full(len(plane.spots), np.nan)
         targets = np.array([points.targets.get(name, blank) for name in judged]).T
         shown = plane.shown & ~np.isnan(targets).all(axis=1)
@@ -94,17 +98,26 @@ class Panel:
             if not self.network.is_sketch:
                 self._regions()
                 self._lines()
-            self._points()
+            if len(self.spots) or not self.network.real_inputs:
+                self._points()
+            elif self.classifies and len(self.neurons) == 1:
+                self._name_shades()
             self._name_y_axis(plane.axes[1])
             sheet.is_square = True
+        self._failures()
         if plane.marked is not None:
             self._marked(plane.marked)
-        for axis, values in enumerate(self.spots.T):
+        for axis, name in enumerate(plane.axes):
+            node = self.network.inputs[self.network.index[name]]
+            values = self.spots[:, axis]
+            if self.network.real_inputs and not len(values):
+                values = np.array(list(map(to_float, node.values)))
             ticks = np.unique(values.round(2))
             if (
                 2 <= len(ticks) <= 3
                 and (ticks == ticks.round()).all()
                 and self.options.range is None
+                and node.reals is None
             ):
                 sheet.ticks[axis] = ticks.tolist()
         sheet.title, sheet.description = self._title(title, is_alone), self._description()
@@ -135,6 +148,8 @@ class Panel:
         words += f", with {listing(parts)}." if parts else "."
         if self.wrong.any():
             words += f" The net is wrong at {counted(int(self.wrong.sum()), 'point')}."
+        if self.claim_fails:
+            words += " It shows where the claim fails."
         return words
 
     def _has_levels(self, neuron: str) -> bool:
@@ -147,14 +162,44 @@ class Panel:
 
     def _limits(self, axis: int) -> Range:
         values = self.plane.spots[:, axis].tolist()
-        if len(set(values)) < 2:
-            node = self.network.inputs[self.network.index[self.plane.axes[axis]]]
+        node = self.network.inputs[self.network.index[self.plane.axes[axis]]]
+        if node.reals and not self.is_data:
+            values += map(to_float, usual_ends(self.network, node.reals))
+        elif len(set(values)) < 2:
             values += map(to_float, node.values)
         if self.plane.marked is not None:
             values.append(to_float(self.plane.marked[axis]))
         if not max(values) - min(values) < 1e300:
             raise error("these inputs are too large to plot", hint="use smaller values")
-        return around(np.array(values), 0.08 if self.is_data else 0.35)
+        if self.is_data:
+            return around(np.array(values), 0.08)
+        return around(np.array(values), 0 if node.reals else 0.35)
+
+    def _failures(self) -> None:
+        """Where a claim about real inputs fails. A point is marked too, since a tie has no area."""
+        plane, sheet, ink = self.plane, self.sheet, self.theme.ink
+        rules = claims.rules_about(self.network, self.neurons)
+        if not rules:
+            return
+        try:
+            strokes = claims.hatching(plane, rules, sheet.limits)
+        except NetlangError as fault:
+            self._note(f"the claim is not shaded: {fault.diagnostics[0].message}", "")
+            return
+        if len(strokes):
+            sheet.add(
+                Line(strokes, self.theme.tint(ink, 0.7), "hatched: the claim fails", width=0.6)
+            )
+        point = claims.failing_point(self.network, self.neurons, plane.fixed)
+        self.claim_fails = bool(len(strokes) or point)
+        if point:
+            place = [point[axis] for axis in plane.axes]
+            spot = list(map(to_float, place))
+            if len(place) == 1:
+                row = [point[name] for name in self.network.input_names]
+                spot.append(to_float(forward(complete(self.network), row).values[self.neurons[0]]))
+            words = f"fails at ({', '.join(typeset(spell(number)) for number in place)})"
+            sheet.add(Marks(np.array([spot]), words, "X", 9, ink, self.theme.paper))
 
     def _regions(self) -> None:
         theme, count, sheet = self.theme, len(self.neurons), self.sheet
@@ -167,13 +212,19 @@ class Panel:
             strengths = [0.3 * i / count if theme is THEMES["print"] else 0.2 for i in range(count)]
             tints = list(map(theme.tint, colors(theme), strengths))
             sheet.regions, inside = regions.by_winner(tints)
-            if count > 2 + len(MORE_COLORS):
+            if count > 2 + len(MORE_COLORS) or (self.network.real_inputs and not len(self.spots)):
                 self._name_regions(inside)
         elif has_levels:
             is_sharp = bool(neuron.activation and neuron.activation.levels)
             sheet.regions = regions.on_and_off(neuron.off, is_sharp, theme)
         else:
             sheet.regions, sheet.scale = regions.by_value(self.name(neuron.name), theme)
+
+    def _name_shades(self) -> None:
+        """With no points, the legend explains the two shades."""
+        for label, strength in zip(self._on_and_off(), (1, -1), strict=True):
+            fill = shade(strength, self.theme)
+            self.sheet.add(Marks(self.spots, label, "s", 11, self.theme.muted, fill))
 
     def _name_regions(self, inside: dict[int, Array]) -> None:
         """Each name that has room, since colours cannot tell this many classes apart."""

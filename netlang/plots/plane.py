@@ -106,11 +106,17 @@ def of_inputs(
         if points.is_data:
             fixed[node.name] = at.get(node.name, exact(float(f"{values.mean():.3g}")))
         else:
-            first = exact(values[0]) if len(values) else node.values[0]
+            first = exact(values[0]) if len(values) else _usual(node)
             fixed[node.name] = at.get(node.name, first)
             shown &= values == to_float(fixed[node.name])
     spots = points.inputs[:, [names.index(axis) for axis in axes]]
     return Plane(network, axes, fixed, spots, shown, [])
+
+
+def _usual(node: Input) -> Number:
+    if node.reals is None:
+        return node.values[0]
+    return node.reals.ends[0] if node.reals.ends else 0
 
 
 def of_hidden(network: Network, points: Points) -> Plane:

@@ -19,7 +19,7 @@ from netlang.ir.sketch import cannot_run
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
-from netlang.plots import functions
+from netlang.plots import claims, functions
 from netlang.plots import plane as planes
 from netlang.plots.panel import Panel
 from netlang.plots.points import Points, expected, of_data
@@ -72,7 +72,8 @@ def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
 def of_rows(network: Network, rows: Dataset | None, options: PlotOptions) -> list[Sheet]:
     """A sheet for each output. With no rows, the points are the net's expectations."""
     neuron = None if options.neuron is None else lookup.neuron(network, options.neuron, "plot")
-    points = of_data(network, rows) if rows else expected(network)
+    shows_sample = network.is_sketch or options.space == "hidden"
+    points = of_data(network, rows) if rows else expected(network, shows_sample)
     plane = _plane(network, points, options)
     if network.is_sketch and not points.targets:
         example = spelt("expect", "y = x1 xor x2")
@@ -111,7 +112,10 @@ def _plane(network: Network, points: Points, options: PlotOptions) -> planes.Pla
         return plane._replace(marked=[exact(values[axis]) for axis in plane.axes])
     plane = planes.of_inputs(network, points, axes, at)
     if row is None:
-        return plane
+        if plane.fixed and not points.is_data:  # the slice to see is one where a claim fails
+            point = claims.failing_point(network, network.outputs, at)
+            at |= {name: point[name] for name in plane.fixed if name in point}
+        return planes.of_inputs(network, points, plane.axes, at)
     given = dict(zip(network.input_names, row, strict=True))
     if any(given[name] != value for name, value in at.items()):
         message = f"the row of {spelt('input')} is not in the slice of {spelt('at')}"

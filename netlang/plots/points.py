@@ -9,7 +9,7 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, quotient
 from netlang.batch.chunk import evaluated
-from netlang.batch.examples import examples
+from netlang.batch.examples import sample_rows, sampled
 from netlang.batch.grid import every_row, row_count
 from netlang.batch.program import Program
 from netlang.data.dataset import Dataset
@@ -27,10 +27,14 @@ class Points(NamedTuple):
     is_data: bool = False  # measurements are all shown; a table shows the rows of the slice
 
 
-def expected(network: Network) -> Points:
-    if any(expectation.inputs is None for expectation in network.expectations):
+def expected(network: Network, shows_sample: bool = False) -> Points:
+    """A rule about real inputs has no points, unless a sample is to stand for it."""
+    given = tuple(each for each in network.expectations if each.inputs is not None)
+    if network.real_inputs and not shows_sample:
+        network = replace(network, expectations=given)
+    elif not network.real_inputs and len(given) < len(network.expectations):
         limits.POINTS.check(row_count(network))
-    found = examples(network)
+    found = sampled(network)
     if network.is_sketch:
         return Points(found.floats, found.targets, {})
     missed: dict[str, set[tuple[float, ...]]] = {name: set() for name in found.targets}
@@ -55,7 +59,8 @@ def _missed(program: Program) -> Iterator[tuple[str, Iterable[Iterable[float]]]]
             for miss in misses(forward(program.net, expectation.inputs), expectation):
                 yield miss.neuron, [map(to_float, expectation.inputs)]
     if rules:
-        for chunk in evaluated(program, every_row(program.network)):
+        rows_of = sample_rows if program.network.real_inputs else every_row
+        for chunk in evaluated(program, rows_of(program.network)):
             rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
             for rule in rules:
                 with blamed_on(rule):

@@ -49,6 +49,13 @@ def round_levels(low: float, high: float) -> list[float]:
     return [i * step for i in range(first, max(first + 1, math.ceil(high / step)) + 1)]
 
 
+def shade(strength: float, theme: Theme) -> str:
+    """From −1 for off to 1 for on."""
+    if theme is THEMES["print"]:
+        return theme.tint(theme.ink, (1 + strength) / 12)
+    return theme.tint(theme.positive if strength > 0 else theme.negative, abs(strength) / 5)
+
+
 class Grid:
     """Places all over a plane, and outlines of the values at those."""
 
@@ -121,14 +128,11 @@ class Regions:
         return regions, inside
 
     def on_and_off(self, off: int, is_sharp: bool, theme: Theme) -> list[Region]:
-        def shade(strength: float) -> str:
-            if theme is THEMES["print"]:
-                return theme.tint(theme.ink, (1 + strength) / 12)
-            return theme.tint(theme.positive if strength > 0 else theme.negative, abs(strength) / 5)
-
         share = (np.clip(self._values(), off, 1) - off) / (1 - off)
         steps = SHARP_STEPS if is_sharp else SOFT_STEPS
-        return self.grid.above(share, [(level, shade(strength)) for level, strength in steps])
+        return self.grid.above(
+            share, [(level, shade(strength, theme)) for level, strength in steps]
+        )
 
     def by_value(self, name: str, theme: Theme) -> tuple[list[Region], Scale | None]:
         values = self._values()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from netlang.prover.terms import Term, Terms
 
 TIME_LIMIT = 60  # seconds
-SAMPLES = 2000
+SAMPLES, GLANCE = 2000, 400  # points
 LAST_LOOK = 1  # the seconds of sampling that are left even when time is up
 
 Row = list[Number]
@@ -45,6 +45,12 @@ def prove(net: CompleteNet, rule: Expectation, time_limit: float = TIME_LIMIT) -
         return Verdict(rule, doubt=found.doubt)
     evaluation = forward(net, found.point)
     return Verdict(rule, failed=1, failures=[FailingRow(evaluation, misses(evaluation, rule))])
+
+
+def fails_at_a_glance(net: CompleteNet, rule: Expectation) -> bool:
+    """Quicker than a proof, for whoever asks often and shows no point."""
+    with blamed_on(rule):
+        return any(misses(forward(net, row), rule) for row in samples(net.network, GLANCE))
 
 
 def difference(

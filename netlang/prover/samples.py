@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count, islice, product
 
-from netlang.ir.network import Input, Network, Neuron
+from netlang.ir.network import Input, Network, Neuron, Reals
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, simplest
 
 Point = dict[str, Fraction]
 
 MOST_CORNERS = 256
+REACH = 4
 SMALL = (0, 1, -1, 2, -2, 3, -3)
 
 
@@ -26,14 +27,26 @@ def samples(network: Network, most: int) -> Iterator[list[Number]]:
             yield list(map(simplest, row))
 
 
+def allows(node: Input, value: Number) -> bool:
+    if node.reals is None:
+        return value in node.values
+    return node.reals.ends is None or node.reals.ends[0] <= value <= node.reals.ends[1]
+
+
+def usual_ends(network: Network, reals: Reals) -> tuple[Number, Number]:
+    """Its own ends, or for all the reals, a stretch around 0 to show or to learn from."""
+    if reals.ends:
+        return reals.ends
+    reach = max([REACH, *(math.ceil(2 * abs(number)) for number in _written(network))])
+    return -reach, reach
+
+
 class _Sampler:
     def __init__(self, network: Network) -> None:
         self.network, self.random = network, random.Random(0)
         self.reals = {node.name: node for node in network.inputs if node.reals}
         self.first_layer = [n for n in network.neurons if n.column == 1 and n.formula is None]
-        formulas = [formula for claim in network.expectations for formula in claim.formulas]
-        formulas += [neuron.formula for neuron in network.neurons if neuron.formula is not None]
-        written = [Fraction(p) for each in formulas for p in parts(each) if isinstance(p, Number)]
+        written = _written(network)
         self.landmarks = {
             name: _allowed(node, [*map(Fraction, SMALL), *_ends(node), *written])
             for name, node in self.reals.items()
@@ -74,7 +87,7 @@ class _Sampler:
             return self.random.choice(self.landmarks[node.name])
         if luck < 0.25 and point:  # a tie with another input
             other = self.random.choice(list(point.values()))
-            if _allowed(node, [other]):
+            if allows(node, other):
                 return other
         size = self.random.choice((1, 4, 4, 10, 100))
         low, high = _ends(node) or (Fraction(-size), Fraction(size))
@@ -94,7 +107,7 @@ class _Sampler:
             name = self.random.choice(movable)
             total = bias + sum(weight * point[source] for source, weight in weights.items())
             tie = point[name] - total / weights[name]
-            if _allowed(self.reals[name], [tie]):
+            if allows(self.reals[name], tie):
                 point[name] = tie
 
 
@@ -103,5 +116,11 @@ def _ends(node: Input) -> list[Fraction]:
 
 
 def _allowed(node: Input, values: Sequence[Fraction]) -> list[Fraction]:
-    ends = _ends(node)
-    return [value for value in dict.fromkeys(values) if not ends or ends[0] <= value <= ends[1]]
+    return [value for value in dict.fromkeys(values) if allows(node, value)]
+
+
+def _written(network: Network) -> list[Fraction]:
+    """The numbers in its claims and formulas, where something is likely to change."""
+    formulas = [formula for claim in network.expectations for formula in claim.formulas]
+    formulas += [neuron.formula for neuron in network.neurons if neuron.formula is not None]
+    return [Fraction(part) for each in formulas for part in parts(each) if isinstance(part, Number)]

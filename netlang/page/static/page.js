@@ -45,14 +45,31 @@ function show(answer) {
     const isCurrent = state.inputs.every(({ name }, i) => +line.cells[i].textContent === +row[name]);
     line.classList.toggle("current", isCurrent);
   }
-  $("expectations").replaceChildren(
-    ...(view.expectations || []).map(({ text, failed, rows }) =>
-      make("li", { className: failed ? "failed" : "holds" },
-        failed ? `✗ ${text} fails on ${failed} of ${rows}` : `✓ ${text}`)));
+  $("expectations").replaceChildren(...(view.expectations || []).map(verdict));
+}
+
+function verdict({ text, failed, rows, point, doubt }) {
+  if (doubt) return make("li", { className: "failed" }, `? ${text} is not proved: ${doubt}`);
+  if (!failed) return make("li", { className: "holds" }, `✓ ${text}`);
+  const where = point ? `at ${point}` : `on ${failed} of ${rows}`;
+  return make("li", { className: "failed" }, `✗ ${text} fails ${where}`);
+}
+
+// A real input has a slider, and any other a button that goes through its values.
+function control({ name, scale }) {
+  if (!scale) return make("button", { onclick: () => flip(name) });
+  const range = make("input", { type: "range", name, ...scale, value: row[name] });
+  range.oninput = () => {
+    row[name] = range.value;
+    showInputs();
+    refresh();
+  };
+  return make("label", {}, make("output", {}), range);
 }
 
 function flip(name) {
-  const { values, group } = state.inputs.find((input) => input.name === name);
+  const { values, group, scale } = state.inputs.find((input) => input.name === name);
+  if (scale) return;
   if (group.length) for (const other of group) row[other] = other === name ? "1" : "0";
   else row[name] = values[(values.indexOf(row[name]) + 1) % values.length];
   showInputs();
@@ -60,8 +77,8 @@ function flip(name) {
 }
 
 function showInputs() {
-  state.inputs.forEach(({ name }, i) => {
-    const button = $("inputs").children[i];
+  state.inputs.forEach(({ name, scale }, i) => {
+    const button = scale ? $("inputs").children[i].firstChild : $("inputs").children[i];
     button.textContent = `${name} = ${row[name]}`;
     button.classList.toggle("on", +row[name] > 0);
   });
@@ -86,7 +103,7 @@ function reset() {
   document.title = $("title").textContent = state.title;
   document.documentElement.className = state.theme;
   $("remarks").textContent = state.remarks.join("\n");
-  $("inputs").replaceChildren(...state.inputs.map(({ name }) => make("button", { onclick: () => flip(name) })));
+  $("inputs").replaceChildren(...state.inputs.map(control));
   $("sliders").replaceChildren(...state.sliders.map(slider));
   showInputs();
   refresh();
