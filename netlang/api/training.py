@@ -51,8 +51,7 @@ class Training(Report, Generic[AnyNet]):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         run = self._run
         if run.recipe.trace:
-            lesson = lessons.of_perceptron if run.recipe.is_perceptron else lessons.of_descent
-            yield lesson(run.network, run.history.traced, format, digits).encode()
+            yield from lessons.of(run)._pieces(format, digits)
         elif format == "text":
             yield self.net.convert().encode()
         else:

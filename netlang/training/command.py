@@ -8,17 +8,20 @@ from netlang.errors import error
 from netlang.ir.network import Network
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
+from netlang.solver.unknowns import unknowns
 from netlang.training import notes
 from netlang.training.choices import chosen, is_left_open
 from netlang.training.descent import Descent
 from netlang.training.domains import NoValue, explained
+from netlang.training.hebb import Hebb
 from netlang.training.history import History
+from netlang.training.multiclass import Multiclass
 from netlang.training.perceptron import Perceptron
 from netlang.training.pocket import Pocket
 from netlang.training.recipe import Recipe, recipe_for, started
 from netlang.training.run import Run
 from netlang.training.scaling import Scaling, require_scalable
-from netlang.training.suitability import check_targets
+from netlang.training.suitability import check_targets, is_multiclass
 from netlang.training.verdict import failure, meets_expectations
 
 
@@ -74,11 +77,17 @@ def learn(
     def explain(fault: NoValue, found: Network, row: int, steps: int) -> Exception:
         return explained(fault, unscaled(found), raw.exact_row(row), steps)
 
+    if recipe.update == "hebb":  # which only adds, so whatever it started from would stay
+        network = network.bind(dict.fromkeys(unknowns(network, network.neurons), 0))
     network = started(network, recipe.seed, recipe.is_perceptron)
     if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
     if recipe.is_perceptron and recipe.is_chosen:
         history = Pocket(network, rows, recipe).train()
+    elif recipe.update == "hebb":
+        history = Hebb(network, rows.examples(), recipe).train()
+    elif is_multiclass(network):
+        history = Multiclass(network, rows.examples(), recipe).train()
     elif recipe.is_perceptron:
         history = Perceptron(network, rows.examples(), recipe).train()
     else:

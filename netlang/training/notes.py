@@ -12,7 +12,8 @@ from netlang.training.recipe import Recipe
 from netlang.training.run import Run
 from netlang.training.scaling import Scaling
 from netlang.training.scoring import Score
-from netlang.training.verdict import doubts
+from netlang.training.suitability import is_multiclass
+from netlang.training.verdict import doubts, meets_expectations
 
 LARGE_INPUT = 10
 
@@ -22,6 +23,8 @@ def before(
 ) -> list[Diagnostic]:
     if recipe.update == "hebb":
         plan = ["Hebb's rule, w += ηtx on every row"]
+    elif is_multiclass(network):
+        plan = ["the multiclass perceptron rule, w ± ηx for the target and a wrong choice"]
     elif recipe.is_perceptron:
         change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
         plan = [f"the perceptron rule, w += {change} on a mistake"]
@@ -86,7 +89,7 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
         found.append(note(f"the trace stops after {counted(len(history.traced), 'step')}"))
     if run.failure is not None:
         found.append(run.failure)
-    elif recipe.steps is None and not recipe.trace:
+    elif recipe.steps is None and not recipe.trace and recipe.update != "hebb":
         found += doubts(run.written, run.network, fit)
     return found
 
@@ -94,7 +97,11 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
 def _summary(run: Run) -> str:
     losses = run.history.losses
     facts = [f"{counted(len(losses), 'epoch')}, {counted(run.history.steps, 'step')}"]
-    if losses and run.recipe.is_perceptron and run.recipe.is_chosen:
+    if run.recipe.update == "hebb":  # it heeds no output, so only the end tells how it did
+        if run.network.expectations and not run.recipe.has_data:
+            holds = meets_expectations(run.network)
+            facts.append(f"the expectations {'hold' if holds else 'do not hold'}")
+    elif losses and run.recipe.is_perceptron and run.recipe.is_chosen:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} with the best weights")
     elif losses and run.recipe.is_perceptron:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import count
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from netlang.builder import settings
 from netlang.errors import error, listing
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
-from netlang.maths.activations import Activation
+from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
@@ -24,14 +24,14 @@ from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
 from netlang.training.flow import is_flat, numbers_of, require_gradient
-from netlang.training.suitability import is_perceptron
+from netlang.training.suitability import check_update, is_multiclass, is_perceptron
 
 EPSILON = Decimal("1e-8")  # keeps Adam from dividing by 0
 ADAM_RATE = Decimal("0.01")
 
 
 class Recipe(NamedTuple):
-    is_perceptron: bool  # or else it learns by backpropagation
+    is_perceptron: bool  # or by Hebb's rule; or else it learns by backpropagation
     has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
@@ -61,35 +61,44 @@ class Recipe(NamedTuple):
         name = self.loss.name
         return f"{name} loss" if self.loss in (SQUARED, CROSS_ENTROPY) else f"loss {name}"
 
-    def update_rule(self) -> dict[str, Formula]:
+    @property
+    def constants(self) -> dict[str, Number]:
+        beta1, beta2 = self.betas
+        momentum, decay = exact(self.momentum), exact(self.decay)
+        return {"η": self.rate, "μ": momentum, "λ": decay, "β1": beta1, "β2": beta2, "ε": EPSILON}
+
+    def update_rule(self, in_symbols: bool = False) -> dict[str, Formula]:
         """How gradient descent moves a weight w, given its gradient g: assignments, in order.
 
-        Any other variable starts at 0, and keeps its value from one update to the next.
+        `in_symbols` leaves the `constants` as variables. Any other variable starts at 0, and keeps
+        its value from one update to the next.
         """
+        c = {name: Variable(name) if in_symbols else x for name, x in self.constants.items()}
+        if self.is_chosen:  # a schedule sets these
+            c |= {"η": Variable("η"), "λ": Variable("λ")}
         w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
         rule: dict[str, Formula] = {}
         if self.decay or self.chooses_decay:
-            rule["g̃"] = g + (Variable("λ") if self.chooses_decay else exact(self.decay)) * w
+            rule["g̃"] = g + c["λ"] * w
             g = Variable("g̃")
         if self.optimizer == "adam":
-            return rule | self._adam(g) | {"w": w - step}
-        rule["Δ"] = self.rate * g
+            return rule | self._adam(g, c) | {"w": w - step}
+        rule["Δ"] = c["η"] * g
         if not self.momentum:
             return rule | {"w": w - step}
-        return rule | {"v": step + exact(self.momentum) * velocity, "w": w - velocity}
+        return rule | {"v": step + c["μ"] * velocity, "w": w - velocity}
 
-    def _adam(self, g: Formula) -> dict[str, Formula]:
+    def _adam(self, g: Formula, c: Mapping[str, Formula]) -> dict[str, Formula]:
         """m and v are running means of g and g², and k counts the updates."""
         k, m, v, m_hat, v_hat = map(Variable, ("k", "m", "v", "m̂", "v̂"))
-        beta1, beta2 = self.betas
-        rate: Formula = Variable("η") if self.is_chosen else self.rate
+        beta1, beta2 = c["β1"], c["β2"]
         return {
             "k": k + 1,
             "m": beta1 * m + (1 - beta1) * g,
             "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
             "m̂": m / (1 - apply("^", beta1, k)),
             "v̂": v / (1 - apply("^", beta2, k)),
-            "Δ": rate * m_hat / (apply("sqrt", v_hat) + EPSILON),
+            "Δ": c["η"] * m_hat / (apply("sqrt", v_hat) + c["ε"]),
         }
 
     def orders(self, rows: int) -> Iterator[Array]:
@@ -107,11 +116,15 @@ class Recipe(NamedTuple):
 
 def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     """The options, with what they leave open chosen to suit the net."""
-    by_perceptron, has_data = is_perceptron(network), options.data is not None
+    by_hebb, has_data = options.update == "hebb", options.data is not None
+    by_perceptron = is_perceptron(network) or by_hebb
+    check_update(network, options.update)
     of_descent = ("momentum", "batch", "optimizer", "betas", "decay")
     for name in ("loss", *of_descent) if by_perceptron else ("update",):
         if getattr(options, name) is not None:
             rule = "the perceptron rule" if by_perceptron else "backpropagation"
+            if by_hebb:
+                rule = "Hebb's rule"
             message = f"this net learns by {rule}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
     loss = loss_for(network, options.loss)
@@ -128,13 +141,17 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     rate = usual_rate({activation_of(network, n) for n in network.neurons}, loss)
     if given["optimizer"] == "adam":
         rate = ADAM_RATE
+    if by_hebb or is_multiclass(network):
+        rate = Decimal(1)
+    if by_hebb and options.steps is None and options.epochs is None:
+        given["epochs"] = 1
     return Recipe(
         is_perceptron=by_perceptron,
         has_data=has_data,
         rate=options.rate or rate,
         frozen=held,
         loss=loss,
-        shuffle=has_data if options.shuffle is None else options.shuffle,
+        shuffle=(has_data and not by_hebb) if options.shuffle is None else options.shuffle,
         **{name: value for name, value in given.items() if value is not None},
     )
 
@@ -142,7 +159,9 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
 def loss_for(network: Network, text: str | None) -> Loss:
     if text is not None:
         return loss_named(text, network, network.outputs)
-    is_softmax = all(network.neuron(name).softmax for name in network.outputs)
+    is_softmax = all(
+        network.neuron(name).activation == ACTIVATIONS["softmax"] for name in network.outputs
+    )
     return CROSS_ENTROPY if is_softmax else SQUARED
 
 

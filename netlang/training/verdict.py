@@ -16,6 +16,7 @@ from netlang.training import causes
 from netlang.training.history import History
 from netlang.training.recipe import Recipe
 from netlang.training.scoring import Score
+from netlang.training.suitability import is_multiclass
 
 _NEVER = "so the rule would never stop"
 
@@ -33,6 +34,8 @@ def failure(
     if history.obstacle == "inseparable":
         message = f"no weights separate these rows, {_NEVER}"
         hint = f"{spelt_command('solve')} gives the proof"
+        if is_multiclass(written):
+            hint = f"give {spelt('epochs')}, or use softmax and a hidden layer"
     elif history.obstacle == "unbiased":
         message = f"without a bias no weights separate these rows, {_NEVER}"
         hint = causes.missing_biases(written) or ""
