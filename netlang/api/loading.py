@@ -10,14 +10,14 @@ from netlang.builder.builder import build
 from netlang.builder.findings import Findings
 from netlang.builder.library import Library, by_name
 from netlang.builder.statements import File
-from netlang.errors import error, one_of
+from netlang.errors import NetlangError, error, one_of
 from netlang.options.kinds import FLAG, LIST, PATH, TEXT
 from netlang.options.plotting import PlotOptions
 from netlang.options.reading import FileOptions, NewOptions, ReadOptions, TextOptions
 from netlang.options.solving import SolveExerciseOptions
 from netlang.progress import waiting
 from netlang.read.formats import Opener, read_text
-from netlang.read.options import names
+from netlang.read.options import expectation, names
 
 if TYPE_CHECKING:
     from netlang.plots.chart import Chart
@@ -132,4 +132,14 @@ def adjusted(net: Net, options: ReadOptions) -> Net:
         net = net.set(options.set)
     if options.activation is not None or options.bias is not None:
         net = net.fill(activation=options.activation, bias=options.bias)
-    return net.expect(options.expect) if options.expect else net
+    if options.unroll is None:
+        return net.expect(options.expect) if options.expect else net
+    later = []
+    for text in [options.expect] if isinstance(options.expect, str) else options.expect:
+        try:
+            net = net.expect(text)
+        except NetlangError:
+            if expectation(text).steps:
+                raise
+            later.append(text)  # it may be about the unrolled net, as `s_2 = x_1 + x_2` is
+    return net.unroll(options.unroll).expect(later)

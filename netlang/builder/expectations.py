@@ -19,7 +19,7 @@ def expectations(
     maker, made = Expectations(network), []
     for statement in definition.every(Expect):
         with findings.carrying_on():
-            made.append(maker.build(statement))
+            made += maker.each(statement)
         try:
             check_exponents(None if statement.is_example else statement.span, network.index)
         except NetlangError as fault:  # no error, since such a file has always opened
@@ -35,8 +35,18 @@ class Expectations:
         self.functions = Functions(network.functions)
         self.scope = Scope(self.functions, network.index, self._missing, layers, network.find)
 
+    def each(self, statement: Expect) -> list[Expectation]:
+        """To a net that remembers nothing, a sequence is so many rows."""
+        found = self.build(statement)
+        return found.each_step() if statement.steps and not self.network.delays else [found]
+
     def build(self, statement: Expect) -> Expectation:
         within, span = statement.within, statement.span
+        if statement.steps:
+            steps = list(map(self.build, statement.steps))
+            goals = tuple(goal for step in steps for goal in step.formulas)
+            row = tuple(value for step in steps for value in step.inputs or ())
+            return Expectation(self.network.outputs * len(steps), goals, row, within, span, len(steps))
         if statement.is_example:
             inputs = self._numbers(statement.left, self.network.input_names, "input")
             outputs = self._numbers(statement.right, self.network.outputs, "output")

@@ -167,6 +167,7 @@ class Expect(NamedTuple):
     is_example: bool = False
     within: Number | None = None
     span: Span | None = None
+    steps: "tuple[Expect, ...]" = ()  # of a sequence, each an example; it has no sides of its own
 
 
 class Call(NamedTuple):

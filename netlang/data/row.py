@@ -1,5 +1,6 @@
 """One row of inputs: a text, a list, or values by name as in a dict or a Series."""
 
+import re
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
@@ -8,7 +9,9 @@ from netlang.data.columns import check_distinct, headed, match_inputs
 from netlang.data.table import Table
 from netlang.data.words import in_digits
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
+from netlang.interpreter.sequence import at_step
 from netlang.ir.network import Network
+from netlang.ir.quoting import QUOTED
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 from netlang.read import options
@@ -16,6 +19,13 @@ from netlang.read import options
 
 def read_row(given: options.Row, network: Network) -> list[Number]:
     """One value for each input, given in their order, or by their names or labels."""
+    if network.unrolled_from and isinstance(given, str) and len(steps_in(given)) > 1:
+        rows = read_sequence(given, network.unrolled_from)
+        steps = len(network.inputs) // len(rows[0])
+        if len(rows) != steps:
+            message = f"{counted(len(rows), 'step')} for a net that is unrolled over {steps:,}"
+            raise error(message, hint=f"give {spelt('unroll', len(rows))}")
+        return [value for row in rows for value in row]
     try:
         values = [number(value) for value in _in_order(given, network)]
         if len(values) != len(network.inputs):
@@ -30,6 +40,41 @@ def read_row(given: options.Row, network: Network) -> list[Number]:
         hint = f"give one number for {listing(inputs)}, as in {spelt('input', example)}"
         raise NetlangError(found._replace(hint=hint)) from None
     return values
+
+
+def steps_in(text: str) -> list[str]:
+    """`1; 2; 3`, or `[1] [2] [3]` as an expectation has it."""
+    if re.fullmatch(r"(?:\s*+\[[^][]*+\]\s*+,?)++", text):
+        return re.findall(r"\[[^][]*\]", text)
+    if '"' in text:  # a quoted label may hold a semicolon
+        return re.findall(f"(?:{QUOTED.pattern}|[^;])+", text)
+    return text.rstrip().removesuffix(";").split(";")
+
+
+def read_sequence(given: Any, network: Network) -> list[list[Number]]:
+    """A row for each step."""
+    if isinstance(given, str):
+        given = steps_in(given)
+    elif hasattr(given, "columns"):
+        raise error("this is a table; 'predict' and 'run_data' take its rows as a sequence")
+    elif isinstance(given, Mapping | Set | bytes) or not isinstance(given, Iterable):
+        given = [given]
+    rows = []
+    for step, row in enumerate(given, 1):
+        try:
+            rows.append(read_row(row, network))
+        except NetlangError as fault:
+            found = at_step(fault, step).diagnostics[0]
+            hint = f"{found.hint}; {_how_to_give_steps(network)}"
+            raise NetlangError(found._replace(hint=hint)) from None
+    if not rows:
+        raise error("this sequence has no steps", hint=_how_to_give_steps(network))
+    return rows
+
+
+def _how_to_give_steps(network: Network) -> str:
+    steps = (",".join([value, "0", "1", "…"][: len(network.inputs)]) for value in "101")
+    return f"put ';' between steps: {spelt('input', '; '.join(steps))}"
 
 
 def header_of(keys: Iterable[Any]) -> list[str] | None:

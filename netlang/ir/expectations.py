@@ -1,6 +1,6 @@
 """What a net must compute: an equation over every row, or a single example."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from netlang.errors import Span
 from netlang.maths.formula import Formula
@@ -20,3 +20,18 @@ class Expectation:
     within: Number | None = None
     span: Span | None = field(default=None, compare=False, repr=False)
     steps: int = 1
+
+    def each_step(self) -> "list[Expectation]":
+        """A claim about a sequence, as an example for each of its steps."""
+        inputs = self.inputs or ()
+        width, count = len(inputs) // self.steps, len(self.neurons) // self.steps
+        return [
+            replace(
+                self,
+                neurons=self.neurons[:count],
+                formulas=self.formulas[step * count : (step + 1) * count],
+                inputs=inputs[step * width : (step + 1) * width],
+                steps=1,
+            )
+            for step in range(self.steps)
+        ]

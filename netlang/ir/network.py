@@ -164,6 +164,7 @@ class Network:
     places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
     # The neurons that were written as equations, and so are best written back that way.
     equations: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    unrolled_from: "Network | None" = field(default=None, compare=False, repr=False)
 
     @property
     def input_names(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""A net with delayed edges, as ordinary nets: one step of it, or many steps side by side."""
+"""A net with delayed edges, and one step of it as an ordinary net."""
 
 from dataclasses import replace
 
@@ -13,6 +13,17 @@ def require_no_delays(network: Network) -> None:
         message = f"'{network.name}' has delayed edges, so it works on sequences and not on rows"
         hint = f"give {spelt('unroll', 3)} for the ordinary net over 3 steps"
         raise error(message, network.places.get(network.delays[0].name), hint)
+
+
+def require_sequences(network: Network) -> None:
+    """A rule is about every sequence, and those have no end."""
+    for claim in network.expectations:
+        if claim.inputs is None:
+            hint = (
+                f"give {spelt('unroll', 3)} to take every sequence of 3 steps,"
+                " or give one, as in: expect [1] [2] [3] -> [1] [3] [6]"
+            )
+            raise error("this net has delayed edges, so it has no rows for a rule", claim.span, hint)
 
 
 def one_step(network: Network) -> Network:

@@ -133,7 +133,7 @@ class NetBlock:
 
         header, why = self._header, "does not go with a formula or a table"
         header.refuse(["bias"], why, "for a neuron with no bias, write: //| no-bias: true")
-        for_nets = ["set", "expect", "net", "constant", *DataOptions.declared]
+        for_nets = ["set", "expect", "net", "constant", "unroll", *DataOptions.declared]
         header.refuse(for_nets, why, "write the net in the block, with ? for each unknown")
         network, rows = exercise(header.read(ExerciseOptions))
         if not network.expectations:
@@ -164,8 +164,8 @@ class NetBlock:
         taken = {name: value for name, value in given.items() if name in declared}
         if "data" in taken:
             taken["data"] = self._path("data")
-        if view == "trace" and "data" in taken and taken.get("matrix") and "input" not in taken:
-            del taken["matrix"]
+        takes_rows = taken.get("matrix") or self.net.network.delays
+        if view == "trace" and "data" in taken and takes_rows and "input" not in taken:
             traced = self.net.trace_data(taken.pop("data"), **taken)
             self._note(traced.notes())
             return Result(traced, self._header.read(RoundingOptions).digits)

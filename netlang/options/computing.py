@@ -12,14 +12,18 @@ class RoundingOptions(Options):
 
 
 class RowOptions(Options):
-    input: Any = option(read_later("ROW"), "The inputs' values: 0,1 or x2=1,x1=0.", repeats=True)
+    input: Any = option(read_later("ROW"), "The inputs' values: 0,1 or x2=1,x1=0. Put ; between steps.", repeats=True)
 
 
 class MatrixOptions(Options):
     matrix: bool = option(FLAG, "Show the worked solution by layers, as matrices.", False)
 
 
-class TraceOptions(ColumnOptions, MatrixOptions, RowOptions):
+class DataTraceOptions(ColumnOptions, MatrixOptions):
+    """Only a recurrent net's trace of data can do without matrices."""
+
+
+class TraceOptions(DataTraceOptions, RowOptions):
     data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
 
 

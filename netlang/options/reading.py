@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from netlang.options.kinds import NAME, PATH, SETTINGS, TEXTS, read_later
+from netlang.options.kinds import NAME, PATH, SETTINGS, TEXTS, read_later, whole
 from netlang.options.record import Options, option
 
 
@@ -30,6 +30,7 @@ class ReadOptions(GapOptions, FileOptions):
     expect: str | Sequence[str] = option(
         TEXTS, 'Add an expectation: "y = x1 and x2".', (), repeats=True
     )
+    unroll: int | None = option(whole(1), "Take a recurrent net as the ordinary net over N steps.")
 
 
 class TextOptions(ReadOptions):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, v_args
 
 from netlang.builder import statements as st
-from netlang.errors import Source, Span, error
+from netlang.errors import Source, Span, counted, error
 from netlang.ir.network import Reals, Symbol, Value, negate
 from netlang.maths.numbers import Number, spell
 from netlang.read import grammar
@@ -106,6 +106,17 @@ class _Statements(Equations):
     def expect(self, _: Token, expectation: st.Expect) -> st.Expect:
         return expectation
 
+    def sequence(self, left: list[Written], _: Token, right: list[Written], *within: Any) -> st.Expect:
+        span = span_of(left[0], [*right, *within][-1])
+        if len(left) != len(right):
+            message = f"{counted(len(left), 'step')} of inputs, but {len(right):,} of outputs"
+            raise error(message, span, "each [ ] is one step, as in: expect [1] [2] -> [1] [3]")
+        steps = tuple(st.Expect(_terms(x), _terms(y), True) for x, y in zip(left, right, strict=True))
+        return st.Expect((), (), True, within[-1].formula if within else None, span, steps)
+
+    def steps(self, *rows: Written) -> list[Written]:
+        return list(rows)
+
     def set(self, *items: Any) -> tuple[Any, ...]:
         return items
 
@@ -170,6 +181,14 @@ class _Statements(Equations):
         if low.value >= high.value:
             raise error("a range runs from a smaller number to a larger one", span, hint)
         return Written(Reals((low.value, high.value)), span)
+
+
+def _terms(step: Written) -> tuple[st.Term, ...]:
+    values = step.value if isinstance(step.value, list) else []
+    numbers = [value for value in values if isinstance(value, Number)]
+    if not numbers or len(numbers) < len(values):
+        raise error("a step is a list of numbers", step.span, "write it as in [1] or [0, 1]")
+    return tuple(st.Term(number, step.span) for number in numbers)
 
 
 def _unquoted(text: str) -> str:

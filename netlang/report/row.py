@@ -50,6 +50,9 @@ class Outputs(Report):
         return [Paragraph(lines[1:])]
 
     def _for_program(self, digits: int) -> Document:
+        return [Data(self.data())]
+
+    def data(self) -> dict[str, object]:
         inputs = {name: self.values[name] for name in self._network.input_names}
         neurons: dict[str, dict[str, Real | str]] = {
             name: {"sum": z, "value": self.values[name]} for name, z in self.sums.items()
@@ -58,7 +61,7 @@ class Outputs(Report):
             neurons[name]["tie"] = "near" if near else "exact"
         for name in formula_ties(self._evaluation):
             neurons[name]["tie"] = "exact"
-        return [Data({"inputs": inputs, "outputs": self.outputs, "neurons": neurons})]
+        return {"inputs": inputs, "outputs": self.outputs, "neurons": neurons}
 
 
 class Trace(Outputs):

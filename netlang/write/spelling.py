@@ -47,11 +47,16 @@ def definition(statement: st.Define) -> str:
 
 
 def expectation(expected: Expectation) -> str:
+    within = "" if expected.within is None else f" within {numeral(expected.within)}"
+    if expected.steps > 1:
+        steps = expected.each_step()
+        inputs = " ".join(f"[{_list(step.inputs or ())}]" for step in steps)
+        outputs = " ".join(f"[{_list(step.formulas)}]" for step in steps)
+        return f"{inputs} -> {outputs}{within}"
     if expected.inputs is None:
         left = _list(tuple(map(Variable, expected.neurons))) + " ="
     else:
         left = _list(expected.inputs) + " ->"
-    within = "" if expected.within is None else f" within {numeral(expected.within)}"
     return f"{left} {_list(expected.formulas)}{within}"
 
 

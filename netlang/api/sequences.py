@@ -1,0 +1,70 @@
+"""The commands of `Net` that take a recurrent net as it is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from netlang import limits
+from netlang.data.row import read_sequence, steps_in
+from netlang.errors import Diagnostic, counted, error
+from netlang.ir.network import Network
+from netlang.ir.recurrent import require_no_delays, require_sequences
+from netlang.ir.unrolling import unrolled
+from netlang.maths.arithmetic import Real
+from netlang.maths.numbers import Number
+from netlang.options.data import ColumnOptions
+from netlang.options.hosts import spelt
+from netlang.report.row import Trace
+from netlang.report.sequence import Steps, StepsTrace
+
+
+def is_sequence(given: object, network: Network) -> bool:
+    """An unrolled net takes a whole sequence as its one row."""
+    if network.delays:
+        return True
+    return isinstance(given, str) and len(steps_in(given)) > 1 and network.unrolled_from is None
+
+
+class SequenceRunner:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def run(self, sequence: Any) -> list[dict[str, Real]]:
+        return evaluated(self._network, sequence).outputs
+
+
+def evaluated(network: Network, sequence: Any) -> Steps:
+    return Steps(network, read_sequence(sequence, network))
+
+
+def traced(network: Network, sequence: Any, matrix: bool) -> StepsTrace:
+    from netlang.report.matrix_trace import MatrixTrace
+
+    return StepsTrace(network, read_sequence(sequence, network), MatrixTrace if matrix else Trace)
+
+
+def unrolled_with_notes(network: Network, steps: int) -> tuple[Network, tuple[Diagnostic, ...]]:
+    """A row must give every output, so a claim about a shorter sequence has no place there."""
+    kept, remarks = [], []
+    for claim in network.expectations:
+        about = f"this claim is about {counted(claim.steps, 'step')}"
+        hint = f"{spelt('unroll', claim.steps)} takes it whole"
+        if claim.inputs is not None and claim.steps < steps:
+            remarks.append(Diagnostic(f"{about}, so it is left out", claim.span, hint, severity="warning"))
+            continue
+        if claim.steps > steps:
+            message = f"{about}, so it is cut after step {steps:,}"
+            remarks.append(Diagnostic(message, claim.span, hint, severity="note"))
+        kept.append(claim)
+    return unrolled(replace(network, expectations=tuple(kept)), steps), tuple(remarks)
+
+
+def for_training(network: Network, data: object) -> Network:
+    """Unrolled as far as its longest claim."""
+    if data is not None:
+        require_no_delays(network)
+    require_sequences(network)
+    if not network.expectations:
+        hint = "give it sequences to learn, as in: expect [1] [2] [3] -> [1] [3] [6]"
+        raise error("this net has nothing to learn from", hint=hint)
+    return unrolled(network, max(claim.steps for claim in network.expectations))
