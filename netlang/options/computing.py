@@ -3,7 +3,7 @@
 from typing import Any
 
 from netlang.options.data import ColumnOptions
-from netlang.options.kinds import FLAG, PATH, read_later, whole
+from netlang.options.kinds import FLAG, NUMBER, PATH, read_later, whole
 from netlang.options.record import Options, option
 
 
@@ -39,3 +39,8 @@ class TableOptions(Options):
 
 class CheckOptions(Options):
     allow_sketches: bool = option(FLAG, "Pass a sketch whose expectations cannot be tested.", False)
+    time_limit: float = option(
+        NUMBER.where(lambda time: time > 0, "above 0"),
+        "The seconds that each proof about real inputs may take.",
+        60,
+    )

@@ -10,7 +10,7 @@ from lark import Token, Transformer, v_args
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.errors import NetlangError, Span, error
-from netlang.maths.formula import Operation, is_truth, minus, parts
+from netlang.maths.formula import Operation, is_truth, minus
 from netlang.maths.numbers import Number
 from netlang.read.grammar import flattened, span_of
 from netlang.read.numbers import numbers, quotient
@@ -86,7 +86,7 @@ class Equations(Transformer[Token, Any]):
         if not (set(operators) <= {"<", "<=", "=="} or set(operators) <= {">", ">=", "=="}):
             raise error("a chain of comparisons must run one way, as in a < b <= c", span, hint)
         for middle in pieces[2:-1:2]:  # each is used twice, so chains in chains would double
-            if _holds_truth(middle):
+            if any(map(is_truth, st.pieces(middle.formula))):
                 raise error("the middle of a chain cannot hold a comparison", middle.span, hint)
         return _operation("and", links, span)
 
@@ -167,12 +167,6 @@ def _factors(term: st.Term) -> list[st.Term]:
 
 def _product(factors: list[st.Term], span: Span) -> st.Term:
     return _operation("*", tuple(factors), span) if len(factors) > 1 else factors[0]
-
-
-def _holds_truth(term: st.Term) -> bool:
-    calls = (part for part in parts(term.formula) if isinstance(part, st.Applied))
-    arguments = (argument for call in calls for argument in call.arguments)
-    return any(map(is_truth, parts(term.formula))) or any(map(_holds_truth, arguments))
 
 
 def _call(word: st.Name | Token, arguments: tuple[st.Term, ...], span: Span) -> st.Term:
