@@ -1,18 +1,14 @@
 """The commands of `Net` that take a recurrent net as it is."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from netlang import limits
 from netlang.data.row import read_sequence, steps_in
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays, require_sequences
 from netlang.ir.unrolling import unrolled
 from netlang.maths.arithmetic import Real
-from netlang.maths.numbers import Number
-from netlang.options.data import ColumnOptions
 from netlang.options.hosts import spelt
 from netlang.report.row import Trace
 from netlang.report.sequence import Steps, StepsTrace
@@ -50,7 +46,9 @@ def unrolled_with_notes(network: Network, steps: int) -> tuple[Network, tuple[Di
         about = f"this claim is about {counted(claim.steps, 'step')}"
         hint = f"{spelt('unroll', claim.steps)} takes it whole"
         if claim.inputs is not None and claim.steps < steps:
-            remarks.append(Diagnostic(f"{about}, so it is left out", claim.span, hint, severity="warning"))
+            remarks.append(
+                Diagnostic(f"{about}, so it is left out", claim.span, hint, severity="warning")
+            )
             continue
         if claim.steps > steps:
             message = f"{about}, so it is cut after step {steps:,}"

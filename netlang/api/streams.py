@@ -23,8 +23,8 @@ from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real
 from netlang.maths.numbers import Number, to_float
 from netlang.options.data import ColumnOptions
-from netlang.report.predictions import Predictions, tie_notes
-from netlang.report.row import Outputs, Trace
+from netlang.report.predictions import Predictions
+from netlang.report.row import Outputs
 from netlang.report.sequence import StepsTrace, as_data, rounding_notes
 from netlang.write.code.quick.lines import ROW_BITS, Unsuitable
 from netlang.write.code.quick.passes import Passes
@@ -45,7 +45,9 @@ class Stepper(Predictor):
     def is_rounded(self, name: str) -> bool:
         return name in self._near
 
-    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[str]]:
+    def predict(
+        self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
+    ) -> tuple[Array, Counter[str]]:
         self._tied, names, outputs = Counter(), self.network.outputs, []
         for row in _exactly(Rows(rows, exact_row)):
             values = self._quick_step(row) or self._plain_step(row)
@@ -89,8 +91,6 @@ class Stepper(Predictor):
     def _compile_pass(self, floats: tuple[int, ...]) -> Callable[..., Any] | None:
         """It gives the outputs and what is remembered by name, and thresholds' sums by number."""
         net = self.machine.net
-        if any(neuron.activation.is_argmax for neuron in net.neurons):
-            return None  # only the interpreter notes its ties
         try:
             passes = Passes(net, len(net.network.inputs), floats)
             values = {x: passes.values[x] for x in (*self.network.outputs, *self.machine.past)}

@@ -46,7 +46,9 @@ class Expectations:
             steps = list(map(self.build, statement.steps))
             goals = tuple(goal for step in steps for goal in step.formulas)
             row = tuple(value for step in steps for value in step.inputs or ())
-            return Expectation(self.network.outputs * len(steps), goals, row, within, span, len(steps))
+            return Expectation(
+                self.network.outputs * len(steps), goals, row, within, span, len(steps)
+            )
         if statement.is_example:
             inputs = self._numbers(statement.left, self.network.input_names, "input")
             outputs = self._numbers(statement.right, self.network.outputs, "output")

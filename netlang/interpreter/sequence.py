@@ -1,12 +1,12 @@
 """A recurrent net, step by step: the forward pass again and again, with a memory."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import cast
 
 from netlang.errors import NetlangError
-from netlang.interpreter.check import FailingRow, Verdict, blamed_on, misses
+from netlang.interpreter.check import FailingRow, blamed_on, misses
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import complete
 from netlang.ir.expectations import Expectation
@@ -54,7 +54,11 @@ class Machine:
         self.steps += 1
         for node, past in self.past.items():
             value = values[node]
-            if type(value) is Fraction and self.steps > EXACT_STEPS and value.denominator > _LARGEST:
+            if (
+                type(value) is Fraction
+                and self.steps > EXACT_STEPS
+                and value.denominator > _LARGEST
+            ):
                 value = to_float(value)
                 self.rounded.setdefault(node, self.steps)
             past.append(value)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.quoting import in_option
+from netlang.ir.recurrent import one_step
+from netlang.ir.unrolling import shared_numbers
 
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HIGH = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
@@ -48,7 +50,7 @@ class Names:
 
     def of(self, key: Parameter) -> Name:
         if not isinstance(key, Slot):
-            return Name(key, place=in_option(key))
+            return self._shared.get(key, Name(key))._replace(place=in_option(key))
         if key in self._labels and self._in_use[_as_read(self._labels[key])] == 1:
             return Name(self._labels[key], place=str(key))
         name = self._of_bias(key.neuron) if key.source is None else self._of_edge(key, key.source)
@@ -93,6 +95,21 @@ class Names:
 
     def _column(self, node: str) -> int:
         return self._network.neuron(node).column if self._network.is_neuron(node) else 0
+
+    @cached_property
+    def _shared(self) -> dict[str, Name]:
+        """The numbers that an unrolled net's steps share are called as in one step."""
+        recurrent = self._network.unrolled_from
+        if recurrent is None:
+            return {}
+        names, found = Names(one_step(recurrent)), {}
+        taken = self._in_use.keys() - map(_as_read, self._labels.values())
+        for slot, symbol in shared_numbers(recurrent).items():
+            delay = recurrent.delayed.get(slot.source or "")
+            name = names.of(Slot(slot.neuron, delay.shown) if delay else slot)
+            if _as_read(name.word) not in taken:
+                found[symbol.name] = name._replace(sign=1)  # the symbol is θ itself
+        return found
 
     @cached_property
     def _indices(self) -> dict[str, str]:

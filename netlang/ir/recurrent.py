@@ -23,7 +23,9 @@ def require_sequences(network: Network) -> None:
                 f"give {spelt('unroll', 3)} to take every sequence of 3 steps,"
                 " or give one, as in: expect [1] [2] [3] -> [1] [3] [6]"
             )
-            raise error("this net has delayed edges, so it has no rows for a rule", claim.span, hint)
+            raise error(
+                "this net has delayed edges, so it has no rows for a rule", claim.span, hint
+            )
 
 
 def one_step(network: Network) -> Network:

@@ -7,8 +7,18 @@ from dataclasses import replace
 from netlang import limits
 from netlang.errors import error
 from netlang.ir.expectations import Expectation
-from netlang.ir.network import Input, Layer, Look, Network, Neuron, Parameter, Slot, Symbol
-from netlang.ir.network import Value, negate
+from netlang.ir.network import (
+    Input,
+    Layer,
+    Look,
+    Network,
+    Neuron,
+    Parameter,
+    Slot,
+    Symbol,
+    Value,
+    negate,
+)
 from netlang.ir.quoting import in_option
 from netlang.ir.sketch import cannot_run
 from netlang.maths.activations import ACTIVATIONS
@@ -89,7 +99,9 @@ def _with_names(network: Network) -> Network:
 
 def _check_size(network: Network, steps: int) -> None:
     formulas = [neuron.formula for neuron in network.neurons if neuron.formula is not None]
-    formulas += (f for claim in network.expectations if claim.inputs is None for f in claim.formulas)
+    formulas += (
+        f for claim in network.expectations if claim.inputs is None for f in claim.formulas
+    )
     for limit, count in (
         (limits.NEURONS, len(network.neurons)),
         (limits.INPUTS, len(network.inputs)),
@@ -154,7 +166,10 @@ def _starts(network: Network, steps: int) -> list[Neuron]:
     found = {}
     for delay in network.delays:
         for step in range(1 - delay.steps, min(0, steps - delay.steps) + 1):
-            name, look = at(delay.node, step), _look(delay.node, network.node(delay.node).look, step)
+            name, look = (
+                at(delay.node, step),
+                _look(delay.node, network.node(delay.node).look, step),
+            )
             plain = Neuron(name, (), (), 0, ACTIVATIONS["linear"], 1, has_bias=False)
             found[name] = plain._replace(formula=delay.start, look=look._replace(classes=None))
     return list(found.values())

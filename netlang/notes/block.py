@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from netlang import files, limits
 from netlang.api import loading
 from netlang.api.net import Net
+from netlang.data.samples import SAMPLES, Sample
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, error, note
 from netlang.notes.header import VIEWS, Header, without_options
@@ -152,6 +153,10 @@ class NetBlock:
         self.paths.append(whole)
         return path if str(path) != "-" else whole
 
+    def _data(self) -> Path | Sample:
+        path, name = self._path("data"), self._header.given["data"]
+        return Sample(name) if name in SAMPLES and not path.is_file() else path
+
     def _source(self) -> Code:
         # Of the languages that highlighters know, DOT is the nearest to a .net file.
         is_yaml = formats.format_of(Source("", self._text)) == "yaml"
@@ -163,7 +168,7 @@ class NetBlock:
         given, declared = self._header.given, VIEWS[view].record.declared
         taken = {name: value for name, value in given.items() if name in declared}
         if "data" in taken:
-            taken["data"] = self._path("data")
+            taken["data"] = self._data()
         takes_rows = taken.get("matrix") or self.net.network.delays
         if view == "trace" and "data" in taken and takes_rows and "input" not in taken:
             traced = self.net.trace_data(taken.pop("data"), **taken)
@@ -235,6 +240,13 @@ class NetBlock:
             (targets,) = self._rows.targets.values()
             is_given = ~np.isnan(targets)
             taken["data"] = self._rows.scaled[is_given], targets[is_given]
+        if self._rows and view == "train":  # a truth table is learnt by the textbook's rule
+            from netlang.training.suitability import is_perceptron
+
+            if is_perceptron(self.net.network):
+                taken.setdefault("update", "error")
+            elif "betas" not in taken:
+                taken.setdefault("optimizer", "sgd")
         return getattr(self.net, VIEWS[view].method)(**taken)
 
     def _note(self, found: Iterable[Diagnostic]) -> None:

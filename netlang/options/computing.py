@@ -12,7 +12,11 @@ class RoundingOptions(Options):
 
 
 class RowOptions(Options):
-    input: Any = option(read_later("ROW"), "The inputs' values: 0,1 or x2=1,x1=0. Put ; between steps.", repeats=True)
+    input: Any = option(
+        read_later("ROW"),
+        "The inputs' values: 0,1 or x2=1,x1=0. Put ; between steps.",
+        repeats=True,
+    )
 
 
 class MatrixOptions(Options):

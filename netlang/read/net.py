@@ -106,12 +106,16 @@ class _Statements(Equations):
     def expect(self, _: Token, expectation: st.Expect) -> st.Expect:
         return expectation
 
-    def sequence(self, left: list[Written], _: Token, right: list[Written], *within: Any) -> st.Expect:
+    def sequence(
+        self, left: list[Written], _: Token, right: list[Written], *within: Any
+    ) -> st.Expect:
         span = span_of(left[0], [*right, *within][-1])
         if len(left) != len(right):
             message = f"{counted(len(left), 'step')} of inputs, but {len(right):,} of outputs"
             raise error(message, span, "each [ ] is one step, as in: expect [1] [2] -> [1] [3]")
-        steps = tuple(st.Expect(_terms(x), _terms(y), True) for x, y in zip(left, right, strict=True))
+        steps = tuple(
+            st.Expect(_terms(x), _terms(y), True) for x, y in zip(left, right, strict=True)
+        )
         return st.Expect((), (), True, within[-1].formula if within else None, span, steps)
 
     def steps(self, *rows: Written) -> list[Written]:

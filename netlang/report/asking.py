@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from math import isclose
 from typing import Any
 
-from netlang.data.row import read_row
+from netlang.data.row import read_row, steps_in
 from netlang.errors import counted, did_you_mean, error, listing
 from netlang.interpreter.forward import forward
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
@@ -106,6 +106,8 @@ def read_targets(given: Any, network: Network) -> dict[str, Real]:
     """One for each output in their order, or some by name."""
     option = spelt("target")
     if isinstance(given, str):
+        if network.unrolled_from:  # its outputs come step by step
+            given = ",".join(step.strip("[] ") for step in steps_in(given))
         given = read.entries(given, option)
     if hasattr(given, "keys"):
         found = {_neuron(network, str(word)): value for word, value in given.items()}

@@ -1,7 +1,6 @@
 """The result of a sequence: what one row gives, for each step."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 
 from netlang.document.notation import Name
 from netlang.document.tree import Block, Data, Document, Inline, Paragraph, Table
