@@ -68,9 +68,13 @@ class Stepper(Predictor):
         """None leaves the step to the interpreter, which also words whatever is wrong with it."""
         machine = self.machine
         given = [*row, *machine.recalled()]
-        function = machine.steps >= PATIENCE and self._compiled(*map(type, given))
+        if machine.steps < PATIENCE:
+            return None
+        function = self._compiled(*map(type, given))
+        if function is None:
+            return None
         try:
-            values: dict[Any, Real] | None = function and function(*given)
+            values: dict[Any, Real] | None = function(*given)
         except (ArithmeticError, ValueError, Unsuitable):
             return None
         if values:
@@ -102,10 +106,10 @@ class Stepper(Predictor):
 
 def _exactly(rows: Rows) -> list[list[Number]]:
     numbers = rows.numbers
-    if rows.exact_row is None and numbers.dtype == float and (abs(numbers) < 2**53).all():
-        if (numbers == numbers.round()).all():
-            whole: list[list[Number]] = numbers.astype(np.int64).tolist()
-            return whole
+    is_plain = rows.exact_row is None and numbers.dtype == float
+    if is_plain and ((numbers == numbers.round()) & (abs(numbers) < 2**53)).all():
+        whole: list[list[Number]] = numbers.astype(np.int64).tolist()
+        return whole
     return list(map(rows.exactly, range(len(numbers))))
 
 
