@@ -223,7 +223,8 @@ class Net:
             return Check(self._network, [], [], options.allow_sketches)
         from netlang.batch.check import check
 
-        return Check(self._network, check(self._program), self._program.notes)
+        verdicts = check(self._program, options.time_limit)
+        return Check(self._network, verdicts, self._program.notes)
 
     @keywords(DescribeOptions)
     def describe(self, options: DescribeOptions) -> "Description":
