@@ -48,6 +48,11 @@ class Program:
         self.goes_by_node |= has_argmax(self.net)  # whose sums must be on one scale
         self._exact_curves = {curve for curve in curves if never_rounds(curve.curve)}
         self.steps = [self._scaled(neuron) for neuron in self.net.neurons]
+        for group in network.softmax_groups:  # one rounded sum makes any tie among them a near one
+            if any(self.step(name).rounds for name in group):
+                for name in group:
+                    position = network.index[name] - len(network.inputs)
+                    self.steps[position] = self.step(name)._replace(rounds=True)
 
     def step(self, name: str) -> ScaledNeuron:
         return self.steps[self.network.index[name] - len(self.network.inputs)]

@@ -18,15 +18,16 @@ MOST_FOR_A_GRADIENT = 20_000
 
 
 class Passes:
-    """A row holds the inputs, and then any targets."""
+    """A row holds the inputs, and then any targets. At the places `rounded` it holds floats."""
 
-    def __init__(self, net: CompleteNet, width: int) -> None:
+    def __init__(self, net: CompleteNet, width: int, rounded: Sequence[int] = ()) -> None:
         self._size = sum(len(neuron.sources) for neuron in net.neurons)
         if self._size > MOST_WEIGHTS:
             raise Unsuitable
         inputs = net.network.input_names
         self.net, self.lines = net, Lines(width)
         self.values: dict[str, Value] = dict(zip(inputs, self.lines.row, strict=False))
+        self.values.update((inputs[i], Rounded(f"x{i}")) for i in rounded)
         self.targets = self.lines.row[len(inputs) :]
         self.sums: dict[str, Value] = {}
         for column in net.columns:
