@@ -109,7 +109,7 @@ class _Reader:
         if word == "nodes":
             return st.Nodes(_set(name), self._attributes(self._entries(entry)))
         value = _written(_of_kind(entry, "scalar")).value
-        if isinstance(value, list | st.Matrix):
+        if isinstance(value, list | st.Matrix | Reals):
             raise error("a param is a single number", entry.span, "write it as in: w0: -0.8")
         return st.Param(_name(name), value)
 
