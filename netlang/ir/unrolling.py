@@ -39,8 +39,7 @@ def unrolled(network: Network, steps: int) -> Network:
     times, shared = range(1, steps + 1), _with_names(network)
     inputs = tuple(_input(node, step) for step in times for node in network.inputs)
     copies = [_neuron(neuron, step, shared) for step in times for neuron in shared.neurons]
-    used = {source for neuron in copies for source in neuron.sources}
-    starts = [start for start in _starts(network, steps) if start.name in used]
+    starts = _starts(network, steps)
     places = {at(x, step): network.places.get(x) for step in times for x in network.index}
     found = Network(
         name=network.name,
@@ -54,6 +53,7 @@ def unrolled(network: Network, steps: int) -> Network:
         equations=frozenset(at(name, step) for step in times for name in network.equations),
         unrolled_from=network,
     )
+    found = _without_dead_ends(found)
     if taken := next((name for name in found.symbols if name in found.index), None):
         message = f"'{taken}' would be both a number and a node at one step"
         raise error(message, found.places[taken], "rename the number")
@@ -105,11 +105,27 @@ def _check_size(network: Network, steps: int) -> None:
     for limit, count in (
         (limits.NEURONS, len(network.neurons)),
         (limits.INPUTS, len(network.inputs)),
-        (limits.WEIGHTS, sum(len(neuron.weights) for neuron in network.neurons)),
+        (limits.WEIGHTS, sum(len(neuron.sources) for neuron in network.neurons)),
         (limits.FORMULAS, sum(1 for formula in formulas for _ in parts(formula))),
     ):
         hint = f"unroll fewer steps; each adds {count:,}"
         limit._replace(hint=hint).check(count * steps)
+
+
+def _without_dead_ends(network: Network) -> Network:
+    """Such as a neuron of the last step that only a delayed edge would leave."""
+    asked = [*network.outputs, *network.input_names]
+    for claim in network.expectations:
+        asked += [*claim.neurons, *(x for formula in claim.formulas for x in names_in(formula))]
+    needed = network.needed_for(asked)
+    layers = (
+        x._replace(members=tuple(filter(needed.__contains__, x.members))) for x in network.layers
+    )
+    return replace(
+        network,
+        neurons=tuple(neuron for neuron in network.neurons if neuron.name in needed),
+        layers=tuple(layer for layer in layers if layer.members),
+    )
 
 
 def _all_at(names: Iterable[str], step: int) -> tuple[str, ...]:
@@ -165,6 +181,7 @@ def _starts(network: Network, steps: int) -> list[Neuron]:
     """Each is a formula with nothing but a number, which training leaves alone."""
     found = {}
     for delay in network.delays:
+        limits.NEURONS.check(len(found))
         for step in range(1 - delay.steps, min(0, steps - delay.steps) + 1):
             name, look = (
                 at(delay.node, step),

@@ -10,7 +10,7 @@ from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.errors import NetlangError, Source, error, one_of
 from netlang.ir import labels
-from netlang.ir.network import Symbol, Value
+from netlang.ir.network import Reals, Symbol, Value
 from netlang.ir.quoting import QUOTED, unquoted
 from netlang.read.net import Written, layer_name, listed, parse, single, transposed
 from netlang.read.yaml_tree import Node, documents, in_one_line

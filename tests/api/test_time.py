@@ -11,6 +11,8 @@ import netlang
 from netlang import NetlangError
 from tests.random_nets import EXACT, FUNCTIONS, NUMBERS, SMOOTH
 
+pytestmark = pytest.mark.filterwarnings("ignore::netlang.TieWarning")
+
 SUM = """net total {
   input x
   output s [activation=linear, bias=0]
