@@ -39,7 +39,7 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
         rate=_rate(network),
         batch=math.ceil(count / batches),  # so the last is about as large as the others
         scale=options.scale is not False,
-        chooses_decay=options.decay is None and is_flexible(network),
+        decay_per_loss=_decay(network, recipe, count) if options.decay is None and is_flexible(network) else 0,
     )
 
 
@@ -54,6 +54,14 @@ def _are_yes_or_no(network: Network, rows: Dataset) -> bool:
     return are_sigmoids and all(np.isin(t, (0, 1)).all() for t in rows.targets.values())
 
 
+DR,DC,DS,RIN,ROUT,RSIG=3,1.2,5,1,0.5,1
+def _gentle(network):
+    return all(n.activation and n.activation.name == "sigmoid" for n in network.neurons if n.name not in network.outputs)
+def _decay(network, recipe, count):
+    d=(DC if recipe.loss==CROSS_ENTROPY else DR)*min(20,len(network.inputs))*min(1/count,count/80**2)
+    return d/DS if _gentle(network) else d
+def reaches(network):
+    return {n.name: ROUT if n.name in network.outputs else (RSIG if _gentle(network) else 1)*(RIN if len(n.sources)<=2 else 1) for n in network.neurons}
 def _rate(network: Network) -> Decimal:
     """Adam moves every weight by about the rate, so a sum of many moves further."""
     widest = max(4, *(len(neuron.sources) for neuron in network.neurons))

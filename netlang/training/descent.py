@@ -121,7 +121,7 @@ class Descent:
         if not self.recipe.is_chosen:
             return Steady(self.recipe, has_aim)
         return Slowing(
-            self.recipe, len(self.data.floats), self.net.weights, is_flexible(self.network)
+            self.recipe, self.net.weights, is_flexible(self.network)
         )
 
     def _divergence(self, epoch: int) -> Exception:

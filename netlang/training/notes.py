@@ -57,7 +57,7 @@ def _choices(network: Network, recipe: Recipe, scaling: Scaling | None) -> Diagn
         choices = ["keeping the best weights met"]
     else:
         choices = ["the optimizer and the batch", "a rate that falls as the loss settles"]
-    if recipe.chooses_decay:
+    if recipe.decay_per_loss:
         choices.append("weight decay in step with the loss")
     scaled = []
     if scaling and scaling.inputs:

@@ -50,7 +50,7 @@ class Recipe(NamedTuple):
     keeps_path: bool = False
     scale: bool = False
     is_chosen: bool = False  # to suit the data, and its rate η and decay λ change as it goes
-    chooses_decay: bool = False
+    decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
 
     @property
     def is_open_ended(self) -> bool:
@@ -78,7 +78,7 @@ class Recipe(NamedTuple):
             c |= {"η": Variable("η"), "λ": Variable("λ")}
         w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
         rule: dict[str, Formula] = {}
-        if self.decay or self.chooses_decay:
+        if self.decay or self.decay_per_loss:
             rule["g̃"] = g + c["λ"] * w
             g = Variable("g̃")
         if self.optimizer == "adam":
@@ -215,7 +215,7 @@ def _require_roles(word: str, network: Network) -> None:
         raise error(message, hint=f"freeze them by name; the formulas have {listing(unclear)}")
 
 
-def started(network: Network, seed: int, is_exact: bool) -> Network:
+def started(network: Network, seed: int, is_exact: bool, reaches: Mapping[str, float] = {}) -> Network:
     """Unknowns as short decimals that can be copied by hand, small where a neuron has many."""
     dice, values = random.Random(seed), dict[Parameter, Number]()
     if not network.is_sketch:
@@ -224,7 +224,7 @@ def started(network: Network, seed: int, is_exact: bool) -> Network:
         if is_exact:
             reach, bias_reach, places = 0.5, 0.5, 1
         else:
-            reach = math.sqrt(6 / max(2, len(neuron.sources)))
+            reach = math.sqrt(6 / max(2, len(neuron.sources))) * reaches.get(neuron.name, 1)
             bias_reach, places = reach / 3, 2 if reach > 0.3 else 4
         for slot, value in neuron.slots():
             if network.resolve(value) is None:

@@ -48,14 +48,14 @@ class Patience(NamedTuple):
 FLEXIBLE = Patience(updates=30, gain=0.02, floor=1e-5, stalls=3)
 RIGID = Patience(updates=50, gain=0.001, floor=0, stalls=8)
 CLASS_FLOOR = 0.002
-DECAY, MOST_DECAY, PLATEAU, WAIT, CUT = 5, 0.03, 0.7, 600, 3
+PLATEAU, WAIT, CUT = 0.7, 600, 3
 
 
 class Slowing:
     """Training goes in rounds of whole epochs. A round that gains too little lowers the rate."""
 
-    def __init__(self, recipe: Recipe, rows: int, weights: Array, is_flexible: bool) -> None:
-        self.recipe, self.rows, self.weights = recipe, rows, weights
+    def __init__(self, recipe: Recipe, weights: Array, is_flexible: bool) -> None:
+        self.recipe, self.weights = recipe, weights
         self.patience = FLEXIBLE if is_flexible else RIGID
         if recipe.loss == CROSS_ENTROPY:  # which falls for ever once the classes are apart
             self.patience = self.patience._replace(floor=CLASS_FLOOR if is_flexible else 1e-4)
@@ -86,6 +86,6 @@ class Slowing:
             self.stalls += 1
             self.rate /= CUT
         self.best = min(self.best, loss)
-        if self.recipe.chooses_decay:
-            self.decay = min(MOST_DECAY, DECAY / self.rows) * abs(loss)
+        if self.recipe.decay_per_loss:
+            self.decay = self.recipe.decay_per_loss * abs(loss)
         self.losses, self.steps, self.start = [], steps, self.weights.copy()
