@@ -10,7 +10,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.batch.arrays import Array, whole_type
-from netlang.batch.examples import Examples, examples
+from netlang.batch.examples import Examples, sampled
 from netlang.batch.predict import as_floats
 from netlang.batch.program import over_one_denominator
 from netlang.data.classes import Classes, of_classes, of_numbers
@@ -20,7 +20,7 @@ from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.sources import open_data
 from netlang.data.targets import match, match_targets
 from netlang.data.words import heading_key
-from netlang.errors import Diagnostic, counted, error, listing
+from netlang.errors import Diagnostic, counted, error, listing, note
 from netlang.ir.network import Input, Look, Network, Neuron
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
@@ -72,14 +72,24 @@ def dataset(
             names = [spelt("target"), spelt("columns"), spelt("skip_incomplete", True)]
             message = f"{listing(names)} need {spelt('data')}"
             raise error(message, hint=f"name a file: {spelt('data', 'rows.csv')}")
-        found = examples(network)
-        return Dataset(found.floats, found.row, found.targets)
+        return _of_expectations(network)
     if isinstance(data, tuple) and len(data) == 2:
         if target is not None:
             raise error("a pair (X, y) has its target in y", hint="leave target= out")
         return _read(network, *_of_pair(network, data[0], data[1], columns), Gaps(skip_incomplete))
     with open_data(data, network, columns) as table:
         return _read(network, table, match(table, network, columns, target), Gaps(skip_incomplete))
+
+
+def _of_expectations(network: Network) -> Dataset:
+    found = sampled(network)
+    rows = Dataset(found.floats, found.row, found.targets)
+    if network.real_inputs and any(each.inputs is None for each in network.expectations):
+        points = counted(len(found.floats), "sample point")
+        return rows._replace(
+            notes=(note(f"the claim is about real inputs, so {points} stand for it"),)
+        )
+    return rows
 
 
 def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Frame, Match]:

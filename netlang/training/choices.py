@@ -1,4 +1,7 @@
-"""What training on data chooses for itself, where the user has not said how to learn."""
+"""What training on data chooses for itself, where the user has not said how to learn.
+
+The constants were found by trial on the tuning sets of tests/benchmarks/bench_train.py.
+"""
 
 import math
 from decimal import Decimal
@@ -8,13 +11,12 @@ import numpy as np
 from netlang import limits
 from netlang.data.dataset import Dataset
 from netlang.interpreter.loss import CROSS_ENTROPY
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Neuron
 from netlang.options.training import TrainOptions
 from netlang.training.recipe import Recipe
+from netlang.training.schedule import Patience
 
 BY_HAND = ("rate", "batch", "optimizer", "betas", "momentum", "update")
-BETAS = Decimal("0.9"), Decimal("0.99")
-RATE, GENTLE, BATCH = 0.15, 2, 8
 
 
 def is_left_open(options: TrainOptions) -> bool:
@@ -31,45 +33,73 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
         return recipe._replace(batch=math.ceil(count / 100), scale=scale)
     if options.loss is None and _are_yes_or_no(network, rows):
         recipe = recipe._replace(loss=CROSS_ENTROPY)
-    most = max(1, min(512, limits.DATA.most // len(network.index)))
-    batches = math.ceil(count / min(most, BATCH * math.sqrt(count)))
+    if options.decay is None:
+        recipe = recipe._replace(decay_per_loss=_decay_per_loss(network, recipe, count))
+    largest = min(8 * math.sqrt(count), 512, max(1, limits.DATA.most // len(network.index)))
+    batches = math.ceil(count / largest)
     return recipe._replace(
         optimizer="adam",
-        betas=BETAS,
+        betas=(Decimal("0.9"), Decimal("0.99")),
         rate=_rate(network),
         batch=math.ceil(count / batches),  # so the last is about as large as the others
         scale=options.scale is not False,
-        decay_per_loss=_decay(network, recipe, count) if options.decay is None and is_flexible(network) else 0,
     )
 
 
-def is_flexible(network: Network) -> bool:
-    """With hidden neurons a net can fit noise, and has no one best set of numbers to home in on."""
-    return any(n.formula is None and n.name not in network.outputs for n in network.neurons)
+def patience_for(network: Network, recipe: Recipe, rows: int) -> Patience:
+    amount = 0.004 if recipe.loss == CROSS_ENTROPY else 1e-5  # the first falls for ever
+    if not _hidden(network):  # then there is one best set of numbers to home in on
+        return Patience(updates=50, share=0.001, amount=amount / 100, stalls=8)
+    if len(network.inputs) <= 2:  # whose plot would show every flaw
+        return Patience(updates=30, share=0.01, amount=amount, stalls=3)
+    # With many inputs and few rows, a slow gain is mostly the noise being learnt.
+    share = min(0.08, 0.008 * len(network.inputs), 2.5 / math.sqrt(rows))
+    return Patience(updates=20, share=share, amount=amount, stalls=3)
 
 
-def _are_yes_or_no(network: Network, rows: Dataset) -> bool:
-    kinds = (network.neuron(name).activation for name in rows.targets)
-    are_sigmoids = all(kind is not None and kind.name == "sigmoid" for kind in kinds)
-    return are_sigmoids and all(np.isin(t, (0, 1)).all() for t in rows.targets.values())
+def reaches(network: Network) -> dict[str, float]:
+    """How far from 0 each neuron's unknowns may start, as a multiple of the usual."""
+    found = {}
+    for neuron in _hidden(network):  # it must bend within the data, or the net starts as a line
+        found[neuron.name] = 2.0 if _is_sigmoid(neuron) else 1.0
+        if len(neuron.sources) <= 2:
+            found[neuron.name] *= 1.5
+    return found | dict.fromkeys(network.outputs, 0.3)
 
 
-DR,DC,DS,RIN,ROUT,RSIG=3,1.2,5,1,0.5,1
-def _gentle(network):
-    return all(n.activation and n.activation.name == "sigmoid" for n in network.neurons if n.name not in network.outputs)
-def _decay(network, recipe, count):
-    d=(DC if recipe.loss==CROSS_ENTROPY else DR)*min(20,len(network.inputs))*min(1/count,count/80**2)
-    return d/DS if _gentle(network) else d
-def reaches(network):
-    return {n.name: ROUT if n.name in network.outputs else (RSIG if _gentle(network) else 1)*(RIN if len(n.sources)<=2 else 1) for n in network.neurons}
 def _rate(network: Network) -> Decimal:
     """Adam moves every weight by about the rate, so a sum of many moves further."""
     widest = max(4, *(len(neuron.sources) for neuron in network.neurons))
-    rate = RATE / math.sqrt(widest) / max(1, len(network.columns) - 2)
-    if all(
-        n.activation and n.activation.name == "sigmoid"
-        for n in network.neurons
-        if n.name not in network.outputs
-    ):
-        rate *= GENTLE
+    rate = 0.3 / math.sqrt(widest) / max(1, len(network.columns) - 2)
+    if all(map(_is_sigmoid, _hidden(network))):
+        rate *= 2
     return Decimal(f"{rate:.1g}")
+
+
+def _decay_per_loss(network: Network, recipe: Recipe, rows: int) -> float:
+    """Noise keeps the loss high, and so gets decay, while an exact law is fitted without."""
+    hidden = _hidden(network)
+    if not hidden:
+        return 0
+    room = min(18, max(0, len(network.inputs) - 2))  # for fitting noise
+    per_row = min(1 / rows, rows / 80**2)  # a handful of rows is a table, to be learnt by heart
+    strength = 1.4 if recipe.loss == CROSS_ENTROPY else 5.0
+    if all(map(_is_sigmoid, hidden)):  # which need large weights to bend at all
+        strength /= 5
+    return strength * room * per_row
+
+
+def _hidden(network: Network) -> list[Neuron]:
+    outputs = set(network.outputs)
+    return [n for n in network.neurons if n.formula is None and n.name not in outputs]
+
+
+def _is_sigmoid(neuron: Neuron) -> bool:
+    return neuron.activation is not None and neuron.activation.name == "sigmoid"
+
+
+def _are_yes_or_no(network: Network, rows: Dataset) -> bool:
+    return all(
+        _is_sigmoid(network.neuron(name)) and np.isin(targets, (0, 1)).all()
+        for name, targets in rows.targets.items()
+    )

@@ -79,7 +79,9 @@ def learn(
 
     if recipe.update == "hebb":  # which only adds, so whatever it started from would stay
         network = network.bind(dict.fromkeys(unknowns(network, network.neurons), 0))
-    network = started(network, recipe.seed, recipe.is_perceptron, reaches(network) if recipe.is_chosen else {})
+    network = started(
+        network, recipe.seed, recipe.is_perceptron, reaches(network) if recipe.is_chosen else {}
+    )
     if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
     if recipe.is_perceptron and recipe.is_chosen:

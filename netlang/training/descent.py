@@ -22,7 +22,7 @@ from netlang.maths.numbers import exact, to_float
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
-from netlang.training.choices import is_flexible
+from netlang.training.choices import patience_for
 from netlang.training.domains import NoValue, after_steps
 from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
@@ -89,9 +89,9 @@ class Descent:
         """`is_done` is slow, so it is asked ever more rarely."""
         recipe, history = self.recipe, History(self.network_at, self.net.weights)
         history.keep(0, history.state.copy)
-        pace = self._pace(has_aim=is_done is not None)
         next_look = 0
         with np.errstate(all="ignore"), progress("training", recipe.epochs, "epochs") as advance:
+            pace = self._pace(has_aim=is_done is not None)
             for epoch, order in enumerate(recipe.orders(len(self.data.floats))):
                 if recipe.is_open_ended and is_done and epoch >= next_look:
                     next_look = epoch + 1 + epoch // 10
@@ -120,8 +120,15 @@ class Descent:
     def _pace(self, has_aim: bool) -> Steady | Slowing:
         if not self.recipe.is_chosen:
             return Steady(self.recipe, has_aim)
+        targets = self.given[: len(self.judged)]
+        self._losses = np.empty_like(targets)
+        run(self._calls_for_losses(targets, targets.mean(axis=1, keepdims=True)))
+        guess = float(self._losses.mean(axis=1).sum())
         return Slowing(
-            self.recipe, self.net.weights, is_flexible(self.network)
+            self.recipe,
+            self.net.weights,
+            patience_for(self.network, self.recipe, len(self.data.floats)),
+            guess,
         )
 
     def _divergence(self, epoch: int) -> Exception:

@@ -16,7 +16,9 @@ from netlang.progress import progress
 from netlang.solver import inequalities
 from netlang.training.history import History
 from netlang.training.matrices import Matrices, Matrix
+from netlang.training.multiclass import classes_of
 from netlang.training.recipe import Recipe
+from netlang.training.suitability import is_multiclass
 
 PLACES = 10  # what lies beyond is rounding error, which must not decide a tie
 PATIENCE = 100_000  # rows that may go by with no better weights, in 5 to 500 epochs
@@ -24,6 +26,7 @@ PATIENCE = 100_000  # rows that may go by with no better weights, in 5 to 500 ep
 
 class Pocket:
     def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
+        _check_targets(network, data)
         self.network, self.recipe = network, recipe
         self.net = Matrices(complete(network), recipe.frozen, data.targets)
         self.start = self.net.by_parameter(self.net.weights)
@@ -31,9 +34,6 @@ class Pocket:
         values[: len(network.inputs)] = data.floats.T
         self.layers: list[tuple[Matrix, Array, Array]] = []
         for matrix in self.net.matrices:
-            for neuron in map(network.neuron, matrix.layer.names):
-                if not neuron.softmax:  # this refuses a target that the neuron cannot give
-                    inequalities.sides(network, neuron, data.targets[neuron.name])
             targets = np.column_stack([data.targets[name] for name in matrix.layer.names])
             self.layers.append((matrix, values[matrix.sources].T.copy(), targets))
         self.count = len(data.floats)
@@ -90,6 +90,15 @@ class Pocket:
         """The number of rows on which any output is wrong."""
         wrong = [_outputs(matrix, inputs) != targets for matrix, inputs, targets in self.layers]
         return int(np.hstack(wrong).any(axis=1).sum())
+
+
+def _check_targets(network: Network, data: Dataset) -> None:
+    """Each of these refuses a target that the net cannot give."""
+    if is_multiclass(network):
+        classes_of(network.outputs, data.targets)
+        return
+    for name, targets in data.targets.items():
+        inequalities.sides(network, network.neuron(name), targets)
 
 
 def _outputs(matrix: Matrix, inputs: Array) -> Array:

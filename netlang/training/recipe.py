@@ -215,7 +215,9 @@ def _require_roles(word: str, network: Network) -> None:
         raise error(message, hint=f"freeze them by name; the formulas have {listing(unclear)}")
 
 
-def started(network: Network, seed: int, is_exact: bool, reaches: Mapping[str, float] = {}) -> Network:
+def started(
+    network: Network, seed: int, is_exact: bool, reaches: Mapping[str, float] = {}
+) -> Network:
     """Unknowns as short decimals that can be copied by hand, small where a neuron has many."""
     dice, values = random.Random(seed), dict[Parameter, Number]()
     if not network.is_sketch:

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from netlang.batch.arrays import Array
-from netlang.interpreter.loss import CROSS_ENTROPY
 from netlang.maths.numbers import to_float
 from netlang.training.history import Obstacle
 from netlang.training.recipe import Recipe
@@ -40,27 +39,23 @@ class Steady:
 
 class Patience(NamedTuple):
     updates: int  # in a round, at least
-    gain: float  # a round must lower the loss by this share,
-    floor: float  # and by this much
-    stalls: int  # so many rounds that do not end the training
+    share: float  # a round has stalled unless it lowers the loss by this share,
+    amount: float  # and by this amount
+    stalls: int  # so many end the training
 
 
-FLEXIBLE = Patience(updates=30, gain=0.02, floor=1e-5, stalls=3)
-RIGID = Patience(updates=50, gain=0.001, floor=0, stalls=8)
-CLASS_FLOOR = 0.002
-PLATEAU, WAIT, CUT = 0.7, 600, 3
+# A net that does little better than a guess may be on a plateau, and gets time to leave it.
+PLATEAU, PLATEAU_STEPS = 0.8, 2_000
 
 
 class Slowing:
-    """Training goes in rounds of whole epochs. A round that gains too little lowers the rate."""
+    """Training goes in rounds of whole epochs, and each round that stalls lowers the rate."""
 
-    def __init__(self, recipe: Recipe, weights: Array, is_flexible: bool) -> None:
-        self.recipe, self.weights = recipe, weights
-        self.patience = FLEXIBLE if is_flexible else RIGID
-        if recipe.loss == CROSS_ENTROPY:  # which falls for ever once the classes are apart
-            self.patience = self.patience._replace(floor=CLASS_FLOOR if is_flexible else 1e-4)
+    def __init__(self, recipe: Recipe, weights: Array, patience: Patience, guess: float) -> None:
+        """`guess` is the loss of always giving the mean target."""
+        self.recipe, self.weights, self.patience, self.guess = recipe, weights, patience, guess
         self.rate, self.decay = to_float(recipe.rate), recipe.decay
-        self.stalls, self.best, self.first = 0, math.inf, math.nan
+        self.stalls, self.best = 0, math.inf
         self.losses: list[float] = []  # of this round's epochs
         self.steps, self.start = 0, weights.copy()  # when it began
 
@@ -75,16 +70,16 @@ class Slowing:
         if self.obstacle == "settled" or steps < self.steps + self.patience.updates:
             return
         loss = sum(self.losses) / len(self.losses)
-        if not self.steps:
-            self.first = loss
-        is_hurrying = abs(self.weights - self.start).max() > 0.9 * self.rate * (steps - self.steps)
-        if loss < self.best and is_hurrying:
+        least_gain = max(self.patience.share * abs(loss), self.patience.amount * abs(self.guess))
+        has_stalled = not loss < self.best - least_gain
+        is_on_plateau = loss > PLATEAU * self.guess and steps < PLATEAU_STEPS
+        # Adam's top speed is the rate, so a weight that keeps it up has far to go.
+        speed = abs(self.weights - self.start).max() / (steps - self.steps)
+        if loss < self.best and speed > 0.9 * self.rate:
             self.rate *= 2
-        elif loss < self.best - max(self.patience.gain * abs(loss), self.patience.floor):
-            pass
-        elif loss < PLATEAU * self.first or steps > WAIT:
+        elif has_stalled and not is_on_plateau:
             self.stalls += 1
-            self.rate /= CUT
+            self.rate /= 3
         self.best = min(self.best, loss)
         if self.recipe.decay_per_loss:
             self.decay = self.recipe.decay_per_loss * abs(loss)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from netlang.batch.check import check
+from netlang.batch.check import check, holds
 from netlang.batch.program import Program
 from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic, NetlangError, note
@@ -22,7 +22,7 @@ _NEVER = "so the rule would never stop"
 
 
 def meets_expectations(network: Network) -> bool:
-    return not network.expectations or not any(v.failed for v in check(Program(network)))
+    return not network.expectations or holds(Program(network))
 
 
 def failure(
@@ -47,6 +47,14 @@ def failure(
         hint = f"try a smaller {spelt('rate')}, or freeze less"
     elif meets_expectations(trained):
         return None
+    elif trained.real_inputs and not recipe.has_data:
+        message = (
+            "the net has learnt from a sample, but the claim is not proved for all real inputs"
+        )
+        hint = (
+            f"{spelt_command('check')} says where it fails or why it has no proof,"
+            f" and {spelt_command('solve')} finds exact numbers"
+        )
     elif not recipe.is_perceptron and _is_all_but_met(trained, rows):
         message = "the targets are met to nine digits, but the expectations ask for more"
         hint = (
@@ -72,7 +80,7 @@ def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
         check(Program(replace(trained, expectations=tuple(loose)))),
         strict=True,
     )
-    return not any(strict.failed and lenient.failed for strict, lenient in asked)
+    return all(strict.holds or lenient.holds for strict, lenient in asked)
 
 
 def _remedy(written: Network, recipe: Recipe) -> str:
