@@ -97,6 +97,9 @@ class Library:
                 hint = "give it all its weights, biases and activations; it inherits nothing"
                 message = f"'{network.name}' is a sketch, so it cannot be a part"
                 raise error(message, definition.name.span, hint)
+            if network.delays:
+                message = f"'{network.name}' has delayed edges, so it cannot be a part"
+                raise error(message, definition.name.span, "write its edges in the calling net")
         except NetlangError as fault:
             # Each fault is shown with its first call only.
             called = NetlangError(*(_called_at(found, call) for found in fault.diagnostics))

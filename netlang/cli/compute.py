@@ -14,7 +14,7 @@ FORMATS = "text json csv markdown latex"
 
 @flags.command(flags.file(), options=RunOptions, reading=ReadOptions, rounds=True, formats=FORMATS)
 def run(file: str, options: RunOptions, reading: ReadOptions, output: Output) -> None:
-    """Compute the outputs for one row of inputs, a sequence, or for a data file."""
+    """Compute the outputs for one row, a sequence or a data file."""
     net = read_net(file, reading, output, options.data)
     result: Report
     if options.data is not None:

@@ -45,12 +45,15 @@ class Names:
     """
 
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self._earlier = {delay.name: delay.shown for delay in network.delays}
+        self._network = one_step(network) if network.delays else network
         self._generic_ends = {last for _, _, last in network.generic}
 
     def of(self, key: Parameter) -> Name:
         if not isinstance(key, Slot):
             return self._shared.get(key, Name(key))._replace(place=in_option(key))
+        if key.source in self._earlier:
+            return self.of(Slot(key.neuron, self._earlier[key.source]))._replace(place=str(key))
         if key in self._labels and self._in_use[_as_read(self._labels[key])] == 1:
             return Name(self._labels[key], place=str(key))
         name = self._of_bias(key.neuron) if key.source is None else self._of_edge(key, key.source)
@@ -102,11 +105,10 @@ class Names:
         recurrent = self._network.unrolled_from
         if recurrent is None:
             return {}
-        names, found = Names(one_step(recurrent)), {}
+        names, found = Names(recurrent), {}
         taken = self._in_use.keys() - map(_as_read, self._labels.values())
         for slot, symbol in shared_numbers(recurrent).items():
-            delay = recurrent.delayed.get(slot.source or "")
-            name = names.of(Slot(slot.neuron, delay.shown) if delay else slot)
+            name = names.of(slot)
             if _as_read(name.word) not in taken:
                 found[symbol.name] = name._replace(sign=1)  # the symbol is θ itself
         return found

@@ -125,6 +125,8 @@ def _explain(fault: yaml.MarkedYAMLError, source: Source) -> NetlangError:
     hint = "check the indentation here, and that each bracket and quote is closed"
     if "\t" in line:
         hint = "YAML is indented with spaces, never with tabs"
+    elif "] ->" in line:
+        hint = 'put a sequence in quotes: - "[1] [2] -> [1] [3]"'
     elif "?" in line:
         hint = 'in YAML an unknown number is spelt "?", with the quotes, or unknown'
     elif "\\" in line:

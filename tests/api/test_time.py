@@ -194,6 +194,7 @@ def test_a_command_that_takes_rows_suggests_unrolling(netlang_cli, tmp_path, com
         ("bias=0", "start=w", "takes a number"),
         ("}", "s -> s [weight=2, delay=1]\n}", "twice"),
         ("}", "expect [1] [2] -> [1]\n}", "2 steps of inputs, but 1 of outputs"),
+        ("}", "}\nnet user { input a; output b; b = total(a) }", "cannot be a part"),
         ("}", "expect [1, 2] -> [1]\n}", "2 values for 1 input"),
     ],
 )
