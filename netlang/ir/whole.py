@@ -38,11 +38,14 @@ def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
     factors: dict[str, int] = {}
     neurons, too_long = [], []
     by_name = {neuron.name: neuron for neuron in written}
-    shared: dict[str, Fraction | int] = {}  # the one factor of each argmax, under its first name
+    of_groups: dict[tuple[str, ...], int] = {}  # the one factor of each argmax
     for neuron in written:
         if neuron.name not in deciding and factors.keys().isdisjoint(neuron.sources):
             neurons.append(neuron)
             continue
+        if neuron.activation.is_argmax and neuron.softmax not in of_groups:
+            group = [by_name[name] for name in neuron.softmax]
+            of_groups[neuron.softmax] = _shared(group, net, factors, largest)
         if neuron.formula is not None:
             formula = lowered(substituted(neuron.formula, _named(neuron, net)))
             found = scaled(formula, factors, most)
@@ -54,17 +57,13 @@ def made_whole(net: CompleteNet, largest: float = math.inf) -> Whole:
                 if times > 1:
                     factors[neuron.name] = times
             else:
-                formula = found.times(1)
+                formula = found.times(of_groups.get(neuron.softmax, 1))
             neurons.append(neuron._replace(formula=formula))
             continue
         numbers = _numbers(neuron, factors)
         factor: Fraction | int | None = 1
         if neuron.activation.is_argmax:
-            if neuron.name == neuron.softmax[0]:
-                shared[neuron.name] = _shared(
-                    [by_name[n] for n in neuron.softmax], factors, largest
-                )
-            factor = shared.get(neuron.softmax[0], 1)
+            factor = of_groups[neuron.softmax]
         elif neuron.name in deciding:
             factor = _factor(numbers, neuron.activation, largest)
         if factor is None:
@@ -84,12 +83,19 @@ def _numbers(neuron: CompleteNeuron, factors: dict[str, int]) -> list[Fraction]:
     return [Fraction(neuron.bias), *(Fraction(w) / factors.get(x, 1) for x, w in pairs)]
 
 
-def _shared(group: list[CompleteNeuron], factors: dict[str, int], largest: float) -> Fraction | int:
+def _shared(
+    group: list[CompleteNeuron], net: CompleteNet, factors: dict[str, int], largest: float
+) -> int:
     """An argmax answers the same only when all its sums are multiplied alike."""
-    if any(neuron.formula is not None for neuron in group):
-        return 1
-    numbers = [number for neuron in group for number in _numbers(neuron, factors)]
-    return _factor(numbers, group[0].activation, largest) or 1
+    numbers = []
+    for neuron in group:
+        if neuron.formula is None:
+            numbers += _numbers(neuron, factors)
+        else:
+            formula = lowered(substituted(neuron.formula, _named(neuron, net)))
+            numbers.append(Fraction(1, scaled(formula, factors, math.sqrt(largest)).factor))
+    factor = math.lcm(*(number.denominator for number in numbers))
+    return factor if factor * sum(map(abs, numbers)) <= largest else 1
 
 
 def _factor(

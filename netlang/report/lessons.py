@@ -24,14 +24,6 @@ MOST_WRITTEN = 2_000  # gradients; each takes a line or two, and nobody reads mo
 _IN_A_SPREADSHEET = {"g̃": "decayed", "m": "m", "v": "v", "m̂": "m_hat", "v̂": "v_hat", "Δ": "step"}
 
 
-def of_perceptron(network: Network, visits: Sequence[Visit], format: str, digits: int) -> str:
-    return b"".join(PerceptronRule(network, visits)._pieces(format, digits)).decode()
-
-
-def of_descent(network: Network, updates: Sequence[Update], format: str, digits: int) -> str:
-    return b"".join(Backpropagation(network, updates)._pieces(format, digits)).decode()
-
-
 def of(run: Run) -> Report:
     network, recipe, traced = run.network, run.recipe, run.history.traced
     if not recipe.is_perceptron:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from math import isnan
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arithmetic import Real, add, divide, length, real
 from netlang.maths.formula import Formula, names_in
-from netlang.maths.numbers import exact, to_float
+from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import evaluate
 from netlang.training.recipe import Recipe
 
@@ -69,9 +70,10 @@ def worked_updates(
 
     Longer ones are taken from the checkpoint, so that the trace never drifts from the trained net.
     """
-    rule = recipe.update_rule()
+    rule = recipe.update_rule(in_symbols=True)
+    constants = {name: real(value) for name, value in recipe.constants.items()}
     states = {
-        key: defaultdict[str, Real](int, w=real(network.resolve(w) or 0))
+        key: defaultdict[str, Real](int, constants, w=real(network.resolve(w) or 0))
         for key, w in numbers_of(network).items()
     }
     for checkpoint in checkpoints:
@@ -91,8 +93,15 @@ def worked_updates(
             if isinstance(state["w"], float):
                 state["w"] = checkpoint.weights[key]
             changes[key] = Change(to_float(state["g"]), to_float(old), to_float(state["w"]))
-        network = network.bind({key: exact(states[key]["w"]) for key in changes})
+        network = network.bind({key: _as_number(states[key]["w"]) for key in changes})
         yield Update(passes, changes, assignments)
+
+
+def _as_number(weight: Real) -> Number:
+    """A long float goes on in binary. As a decimal of 17 digits it would be printed in full."""
+    if isinstance(weight, float) and weight != float(f"{weight:.10g}"):
+        return Fraction(weight)
+    return exact(weight)
 
 
 def _worked(net: CompleteNet, data: Dataset, row: int, recipe: Recipe) -> Worked:
