@@ -121,9 +121,9 @@ class Backpropagation(Report):
         for key, assignments in update.assignments.items():
             name = self._names.of(key)
             turned = turning(assignments) if name.sign < 0 else set()
-            for variable, _, _, value in assignments:
+            for variable, _, _, result in assignments:
                 if variable in _IN_A_SPREADSHEET and len(assignments) > 2:  # not plain descent
-                    number = to_float(-value if variable in turned else value)
+                    number = to_float(-result if variable in turned else result)
                     yield ["", _IN_A_SPREADSHEET[variable], name.place, number]
 
     def _changes(self, update: Update) -> Iterator[tuple[names.Name, list[float]]]:

@@ -10,7 +10,6 @@ from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import Number, simplest
 from netlang.report.base import Report
-from netlang.report.symbols import Symbols
 from netlang.training.hebb import Association
 from netlang.training.multiclass import Choice
 
@@ -65,14 +64,22 @@ class HebbRule(Report):
         self._weights = Weights(network)
 
     def _document(self, digits: int) -> Document:
-        rule = apply("==", Variable("Δw"), apply("*", _ETA, _T, _X))
-        words: Inline = ["Each row adds ", rule, ", with ", apply("==", _ETA, self._rate), "."]
+        change = apply("*", _ETA, _T, _X)
+        words: Inline = [
+            "Each row adds ",
+            change,
+            " to ",
+            _W,
+            ", with ",
+            apply("==", _ETA, self._rate),
+            ".",
+        ]
         return [Paragraph([words, self._weights.remark]), *self._for_spreadsheet(digits)]
 
     def _for_spreadsheet(self, digits: int) -> Document:
         network, names = self._network, self._weights.names
         headings: list[Inline] = ["epoch", *map(Name, network.input_names), "neuron", "target"]
-        headings += [Name(f"Δ{name}") for name in names]
+        headings += (["Δ", Name(name)] for name in names)
         headings += map(Name, names)
         rows = list(self._rows())
         if len(network.neurons) == 1:
@@ -108,11 +115,11 @@ class MulticlassRule(Report):
             *(" weights become ", _W + step, " and those of the choice ", _W - step, ", with "),
             *(apply("==", _ETA, self._rate), ".", self._weights.remark),
         ]
-        sums = map(Symbols(self._network).node, self._network.outputs)
-        return [Paragraph(words), self._table([Scripted(Variable("z"), z) for z in sums], False)]
+        scores: list[Inline] = [Scripted(Variable("z"), Variable(y)) for y in self._network.outputs]
+        return [Paragraph(words), self._table(scores, repeats=False)]
 
     def _for_spreadsheet(self, digits: int) -> Document:
-        return [self._table([f"score {name}" for name in self._network.outputs], True)]
+        return [self._table([f"score {name}" for name in self._network.outputs], repeats=True)]
 
     def _table(self, scores: list[Inline], repeats: bool) -> Table:
         """With `repeats`, every line of an example begins with its inputs and scores."""

@@ -33,11 +33,11 @@ class Multiclass(Perceptron):
 
     def _prepare(self) -> None:
         self.classes = classes_of(self.network.outputs, self.examples.targets)
-        self.rows = np.stack([self.factors[name] for name in self.network.outputs], axis=1).tolist()
+        self.rows = np.stack([self.factors[name] for name in self.network.outputs], axis=1)
 
     def _learn(self, history: History, example: int, epoch: int) -> int:
         before = state = history.state
-        factors, target = self.rows[example], self.classes[example]
+        factors, target = self.rows[example].tolist(), self.classes[example]
         if target == UNASKED:
             return 0
         sums = [sum(map(mul, own, before)) for own in factors]

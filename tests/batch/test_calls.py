@@ -5,7 +5,7 @@ import pytest
 
 from netlang import NetlangError
 from netlang.batch.calls import backward_calls, formula_calls, forward_calls, run
-from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS
 from netlang.maths.formula import Variable, apply
 from netlang.maths.primitives import PRIMITIVES, evaluate
 
@@ -13,7 +13,7 @@ SUMS = [-2.5, -1.0, 0.0, 0.5, 3.0]
 z = Variable("z")
 
 
-@pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - {"softmax"}))
+@pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - OF_LAYERS))
 def test_each_activation_and_its_derivative(name):
     some = [abs(x) + 0.25 for x in SUMS] if name in ("log", "sqrt") else SUMS
     activation, sums = ACTIVATIONS[name], np.array(some)

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import netlang
 from netlang.batch import calls
-from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS
 
 pytestmark = pytest.mark.filterwarnings("ignore::netlang.TieWarning")
 LONG = ["0.12345678901234567", "-0.7071067811865476", "1e-20", "123456789012", "1", "-1", "0"]
@@ -85,7 +85,7 @@ FURTHER_FUNCTIONS = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - {"softmax"}))
+@pytest.mark.parametrize("name", sorted(ACTIVATIONS.keys() - OF_LAYERS))
 def test_every_activation_in_both_evaluators(name):
     sums = [-800, -2.5, -1e-9, 0, 1e-9, 0.5, 3, 800]
     if name in ("exp", "log", "sqrt"):

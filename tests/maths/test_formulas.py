@@ -17,7 +17,7 @@ from netlang.maths.primitives import evaluate, exp, if_, log
 from netlang.maths.simplify import simplified
 
 x, y = Variable("x"), Variable("y")
-FUNCTIONS = [kind.function for kind in ACTIVATIONS.values()]
+FUNCTIONS = [kind.function for kind in ACTIVATIONS.values() if not kind.is_argmax]
 
 
 def grown(smaller):

@@ -51,7 +51,7 @@ def test_a_jump_has_open_and_closed_ends(name, opened, closed, range):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, a in ACTIVATIONS.items() if not a.levels and n != "softmax"]
+    "name", [n for n, a in ACTIVATIONS.items() if not a.levels and not a.of_layer]
 )
 def test_no_other_activation_jumps(name):
     curve, _ = sheets(None, PlotOptions(function=name, derivative=True))

@@ -20,7 +20,7 @@ BIPOLAR_AND = """net and {
 }"""
 MEMORY = """net memory {
   input x1, x2
-  output y1, y2 [activation=linear, bias=none]
+  output y1, y2 [activation=linear, bias=[]]
   input -> output
   expect 1, 0 -> 1/3, -2
   expect 0, 1 -> 0.5, 0

@@ -11,10 +11,10 @@ from random_nets import EXACT, nets, rows
 
 import netlang
 from netlang.errors import NetlangError
-from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS
 
 FORMATS = ["python", "numpy", "torch"]
-SINGLE = [name for name in ACTIVATIONS if name != "softmax"]
+SINGLE = [name for name in ACTIVATIONS if name not in OF_LAYERS]
 FORMULAS = """net formulas {
   input x, y
   output f, g, k

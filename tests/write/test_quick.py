@@ -12,7 +12,7 @@ import netlang
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
-from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS
 from netlang.maths.numbers import exact
 from netlang.write.code.quick.shortcut import PATIENCE
 
@@ -50,7 +50,7 @@ def test_random_nets(data):
     agree(netlang.loads(plain.text()), data.draw(rows(len(plain.inputs))))
 
 
-@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name != "softmax"])
+@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name not in OF_LAYERS])
 @pytest.mark.parametrize("before", ["linear", "tanh"])
 def test_each_activation(activation, before):
     net = netlang.loads(f"""net n {{
