@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from netlang import files
+from netlang.api import sequences
 from netlang.api.keywords import keywords
 from netlang.api.numbers import value_of
 from netlang.api.quick import Runner
@@ -19,15 +20,17 @@ from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
+from netlang.ir.recurrent import require_no_delays
 from netlang.ir.sketch import cannot_run
+from netlang.ir.unrolling import folded
 from netlang.maths.arithmetic import Real, real
-from netlang.options.computing import CheckOptions, MatrixOptions, TableOptions
+from netlang.options.computing import CheckOptions, DataTraceOptions, MatrixOptions, TableOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions
 from netlang.options.gradient import GradOptions
 from netlang.options.hosts import spelt
-from netlang.options.kinds import PATH, SETTINGS, TEXTS
+from netlang.options.kinds import PATH, SETTINGS, TEXTS, whole
 from netlang.options.plotting import PlotOptions
 from netlang.options.reading import GapOptions
 from netlang.options.solving import SolveOptions
@@ -36,6 +39,7 @@ from netlang.options.writing import ConvertOptions
 from netlang.progress import waiting
 from netlang.read import options as read
 from netlang.report.row import Outputs, Trace
+from netlang.report.sequence import Steps, StepsTrace
 
 # What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
 if TYPE_CHECKING:
@@ -126,7 +130,7 @@ class Net:
         maker, found = Expectations(self._network), list(self._network.expectations)
         for given in expectations:
             for text in [given] if isinstance(given, str) else TEXTS.checked("expect", given):
-                found.append(maker.build(read.expectation(text)))
+                found += maker.each(read.expectation(text))
         return Net(replace(self._network, expectations=tuple(found)), self._warnings)
 
     @keywords(GapOptions)
@@ -136,14 +140,28 @@ class Net:
         network, remarks = settings.with_gaps_filled(self._network, options.activation, bias)
         return Net(network, self._warnings + remarks)
 
+    def unroll(self, steps: int) -> "Net":
+        """The ordinary net over so many steps, which share their numbers. `h_2` is h at step 2."""
+        steps = whole(1).checked("steps", steps)
+        network, remarks = sequences.unrolled_with_notes(self._network, steps)
+        return Net(network, self._warnings + remarks)
+
     # Computing
+
+    @property
+    def _without_delays(self) -> Network:
+        """For each command that knows nothing of time."""
+        require_no_delays(self._network)
+        return self._network
 
     @cached_property
     def _complete(self) -> CompleteNet:
         return complete(self._network)
 
     @cached_property
-    def _runner(self) -> Runner:
+    def _runner(self) -> Runner | sequences.SequenceRunner:
+        if self._network.delays:
+            return sequences.SequenceRunner(self._network)
         return Runner(self._complete)
 
     @cached_property
@@ -151,7 +169,7 @@ class Net:
         from netlang.batch.program import Program
 
         with waiting("preparing"):
-            return Program(self._network)
+            return Program(self._without_delays)
 
     @cached_property
     def _predictor(self) -> "Predictor":
@@ -159,26 +177,37 @@ class Net:
 
         return Predictor(self._network, lambda: self._program)
 
-    def run(self, input: read.Row) -> dict[str, Real]:
-        """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats."""
+    def run(self, input: read.Row) -> Any:
+        """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats.
+
+        A recurrent net takes a sequence of rows, and gives a list with the outputs of each step.
+        """
         return self._runner.run(input)
 
-    def evaluate(self, input: read.Row) -> Outputs:
-        """One row with every neuron's sum and value. Prints as the outputs."""
+    def evaluate(self, input: read.Row) -> Outputs | Steps:
+        """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
+        if sequences.is_sequence(input, self._network):
+            return sequences.evaluated(self._network, input)
         return Outputs(self._evaluation(input))
 
     @keywords(MatrixOptions)
-    def trace(self, input: read.Row, options: MatrixOptions) -> Trace:
+    def trace(self, input: read.Row, options: MatrixOptions) -> Trace | StepsTrace:
         """As `evaluate`, but prints as the worked solution."""
+        if sequences.is_sequence(input, self._network):
+            return sequences.traced(self._network, input, options.matrix)
         if options.matrix:
             from netlang.report.matrix_trace import MatrixTrace
 
             return MatrixTrace(self._evaluation(input))
         return Trace(self._evaluation(input))
 
-    @keywords(ColumnOptions)
-    def trace_data(self, data: Any, options: ColumnOptions) -> "DataTrace":
-        """The worked solution in matrices, with a column for each row of a file or a frame."""
+    @keywords(DataTraceOptions)
+    def trace_data(self, data: Any, options: DataTraceOptions) -> "DataTrace | StepsTrace":
+        """The worked solution for a file or a frame: in matrices, or if recurrent step by step."""
+        if self._network.delays:
+            from netlang.api.streams import traced
+
+            return traced(self._network, data, options, options.matrix)
         from netlang.report.matrix_trace import DataTrace
 
         return DataTrace(self._complete, data, options)
@@ -193,16 +222,26 @@ class Net:
         from netlang.data.rows import Gaps
 
         array = as_rows(rows, self._network, options.columns, Gaps(options.skip_incomplete))
-        outputs, ties = self._predictor.predict(array if array.ndim == 2 else array[None])
+        if self._network.delays:
+            from netlang.api.streams import Stepper
+
+            predictor: Predictor = Stepper(self._network)  # each sequence starts afresh
+        else:
+            predictor = self._predictor
+        outputs, ties = predictor.predict(array if array.ndim == 2 else array[None])
         if ties:
             from netlang.report.predictions import tie_notes
 
-            warnings.warn(tie_notes(self._predictor, ties)[0].message, TieWarning, stacklevel=3)
+            warnings.warn(tie_notes(predictor, ties)[0].message, TieWarning, stacklevel=3)
         return outputs if array.ndim == 2 else outputs[0]
 
     @keywords(ColumnOptions)
     def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
         """Every row of a file or a frame, as CSV. It is read when saved or printed."""
+        if self._network.delays:
+            from netlang.api.streams import Stream
+
+            return Stream(self._network, data, options)
         from netlang.report.predictions import Predictions
 
         return Predictions(self._predictor, data, options.columns, options.skip_incomplete)
@@ -221,6 +260,10 @@ class Net:
 
         if self.is_sketch or not self._network.expectations:
             return Check(self._network, [], [], options.allow_sketches)
+        if self._network.delays:
+            from netlang.report.sequence_check import SequenceCheck
+
+            return SequenceCheck(self._network)
         from netlang.batch.check import check
 
         verdicts = check(self._program, options.time_limit)
@@ -231,7 +274,7 @@ class Net:
         """What the net is: its size, its equations, and the function that it computes."""
         from netlang.report.description import Description
 
-        return Description(self._network, options.matrix)
+        return Description(self._without_delays, options.matrix)
 
     # Learning
 
@@ -244,7 +287,7 @@ class Net:
     def _gradients(self) -> "Gradients":
         from netlang.api.quick_gradient import Gradients
 
-        return Gradients(self._network, lambda: self._complete)
+        return Gradients(self._without_delays, lambda: self._complete)
 
     @keywords(SolveOptions)
     def solve(self, options: SolveOptions) -> "Solution[Net] | Count":
@@ -252,7 +295,7 @@ class Net:
         from netlang.api.solving import reported
         from netlang.solver.command import solve_net
 
-        return reported(solve_net(self._network, options), Net)
+        return reported(solve_net(self._without_delays, options), Net)
 
     @keywords(TrainOptions)
     def train(self, options: TrainOptions) -> "Training[Net]":
@@ -260,6 +303,9 @@ class Net:
         from netlang.api.training import Training
         from netlang.training.command import train
 
+        if self._network.delays:
+            run = train(sequences.for_training(self._network, options.data), options)
+            return Training(run, lambda found: Net(folded(self._network, found)))
         return Training(train(self._network, options), Net)
 
     # Figures
@@ -276,7 +322,7 @@ class Net:
         """The expected points, the output's regions and the first layer's lines."""
         from netlang.plots.plot import plot
 
-        return plot(self._network, options)
+        return plot(self._without_delays, options)
 
     # Writing
 
@@ -313,7 +359,7 @@ class Net:
 
         if self.is_sketch:
             raise cannot_run(self._network)
-        return write(self._network, options.float32)
+        return write(self._without_delays, options.float32)
 
     def save(
         self, path: files.PathLike, format: str | None = None, *, float32: bool = False
