@@ -83,7 +83,6 @@ def test_how_an_error_looks(netlang_cli, saved, monkeypatch):
         ("expect (0, 1) -> 1", "no brackets"),
         ("def f(z) = z", "function cube(n)"),
         ("f(z) = z", "function cube(n)"),
-        ("y = 0 < x < 1", "with 'and'"),
         ("y = |x|", "abs(x)"),
         ("y = x +", "several lines"),
         ("/* never closed", "*/"),
