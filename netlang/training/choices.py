@@ -4,6 +4,7 @@ The constants were found by trial on the tuning sets of tests/benchmarks/bench_t
 """
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -12,8 +13,9 @@ from netlang import limits
 from netlang.data.dataset import Dataset
 from netlang.interpreter.loss import CROSS_ENTROPY
 from netlang.ir.network import Network, Neuron
+from netlang.maths.activations import ACTIVATIONS
 from netlang.options.training import TrainOptions
-from netlang.training.recipe import Recipe
+from netlang.training.recipe import Recipe, started
 from netlang.training.schedule import Patience
 
 BY_HAND = ("rate", "batch", "optimizer", "betas", "momentum", "update")
@@ -57,14 +59,31 @@ def patience_for(network: Network, recipe: Recipe, rows: int) -> Patience:
     return Patience(updates=20, share=share, amount=amount, stalls=3)
 
 
-def reaches(network: Network) -> dict[str, float]:
-    """How far from 0 each neuron's unknowns may start, as a multiple of the usual."""
-    found = {}
-    for neuron in _hidden(network):  # it must bend within the data, or the net starts as a line
-        found[neuron.name] = 2.0 if _is_sigmoid(neuron) else 1.0
+def started_for_data(network: Network, seed: int) -> Network:
+    """Hidden neurons start bent within the data's range, and outputs start near a constant."""
+    reaches = dict.fromkeys(network.outputs, 0.3)
+    for neuron in _hidden(network):
+        reaches[neuron.name] = 2.0 if _is_sigmoid(neuron) else 1.0
         if len(neuron.sources) <= 2:
-            found[neuron.name] *= 1.5
-    return found | dict.fromkeys(network.outputs, 0.3)
+            reaches[neuron.name] *= 1.5
+    return started(network, seed, is_exact=False, reaches=reaches)
+
+
+def with_live_outputs(network: Network, rows: Dataset) -> Network:
+    """The net to work out gradients in. A relu output that is off on every row would stay so.
+
+    Its stand-in is linear where next to no target is 0, and otherwise leaks a little.
+    """
+    read = {name for neuron in network.neurons for name in neuron.sources}
+
+    def live(neuron: Neuron) -> Neuron:
+        kind = neuron.activation
+        if not kind or kind.slope != 0 or neuron.name in read or neuron.name not in rows.targets:
+            return neuron
+        is_mostly_on = (rows.targets[neuron.name] > 0).mean() > 0.95
+        return neuron._replace(activation=ACTIVATIONS["linear" if is_mostly_on else "leaky_relu"])
+
+    return replace(network, neurons=tuple(map(live, network.neurons)))
 
 
 def _rate(network: Network) -> Decimal:

@@ -10,7 +10,7 @@ from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.solver.unknowns import unknowns
 from netlang.training import notes
-from netlang.training.choices import chosen, is_left_open, reaches
+from netlang.training.choices import chosen, is_left_open, started_for_data
 from netlang.training.descent import Descent
 from netlang.training.domains import NoValue, explained
 from netlang.training.hebb import Hebb
@@ -79,9 +79,10 @@ def learn(
 
     if recipe.update == "hebb":  # which only adds, so whatever it started from would stay
         network = network.bind(dict.fromkeys(unknowns(network, network.neurons), 0))
-    network = started(
-        network, recipe.seed, recipe.is_perceptron, reaches(network) if recipe.is_chosen else {}
-    )
+    if recipe.is_chosen and not recipe.is_perceptron:
+        network = started_for_data(network, recipe.seed)
+    else:
+        network = started(network, recipe.seed, recipe.is_perceptron)
     if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
     if recipe.is_perceptron and recipe.is_chosen:

@@ -13,7 +13,7 @@ from netlang.batch.calls import Call, formula_calls, run
 from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
 from netlang.errors import NetlangError, error
-from netlang.interpreter.loss import CROSS_ENTROPY, o, t
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, o, t
 from netlang.ir.complete import complete
 from netlang.ir.network import Network, Parameter
 from netlang.ir.softmax import with_formulas_apart
@@ -22,7 +22,7 @@ from netlang.maths.numbers import exact, to_float
 from netlang.options.hosts import spelt
 from netlang.progress import progress
 from netlang.training.backpropagation import Passes, judged
-from netlang.training.choices import patience_for
+from netlang.training.choices import patience_for, with_live_outputs
 from netlang.training.domains import NoValue, after_steps
 from netlang.training.history import MOST_TRACED, History
 from netlang.training.matrices import Matrices
@@ -60,6 +60,8 @@ class Descent:
     ) -> None:
         """`gains` are what the targets have been multiplied by."""
         self.network, self.data, self.recipe, self.explain = network, data, recipe, explain
+        if recipe.is_chosen and recipe.loss == SQUARED:
+            network = with_live_outputs(network, data)
         apart, constants = with_formulas_apart(network)
         self.net = net = Matrices(complete(apart), recipe.frozen | constants, data.targets)
         self.judged, self.loss = judged(net, data.targets), recipe.loss

@@ -9,7 +9,9 @@ from netlang.ir.network import Network, Parameter
 FRAMES = 24  # at least this many states are kept, and fewer than twice as many
 MOST_TRACED = 100_000  # numbers
 
-Obstacle = Literal["settled", "slow", "circling", "inseparable", "unbiased", "constrained"]
+Obstacle = Literal[
+    "settled", "guessing", "slow", "circling", "inseparable", "unbiased", "constrained"
+]
 
 
 @dataclass

@@ -84,6 +84,10 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
         message = "the rule met no weights that get every row right, so these are the best it met"
         hint = f"{spelt_command('solve')} finds such weights, or proves that there are none"
         found.append(note(message, hint=hint))
+    if history.obstacle == "guessing":
+        message = "the net does hardly better than one that always gives the mean target"
+        hint = "see that the inputs tell of the target, or try more hidden neurons"
+        found.append(note(message, hint=hint))
     found += bends
     if recipe.trace and len(history.traced) < history.steps:
         found.append(note(f"the trace stops after {counted(len(history.traced), 'step')}"))
@@ -107,7 +111,7 @@ def _summary(run: Run) -> str:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")
     elif losses:
         facts.append(f"mean loss {losses[-1]:.4g} in the last epoch")
-    if run.recipe.is_chosen and run.history.obstacle == "settled":
+    if run.recipe.is_chosen and run.history.obstacle in ("settled", "guessing"):
         facts.append("stopped when the loss had settled")
     if run.recipe.is_open_ended and run.failure is None and run.network.expectations:
         facts.append("the expectations hold")

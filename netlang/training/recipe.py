@@ -218,7 +218,10 @@ def _require_roles(word: str, network: Network) -> None:
 def started(
     network: Network, seed: int, is_exact: bool, reaches: Mapping[str, float] = {}
 ) -> Network:
-    """Unknowns as short decimals that can be copied by hand, small where a neuron has many."""
+    """Unknowns as short decimals that can be copied by hand, small where a neuron has many.
+
+    `reaches` make some neurons' numbers so many times as large.
+    """
     dice, values = random.Random(seed), dict[Parameter, Number]()
     if not network.is_sketch:
         return network

@@ -46,6 +46,7 @@ class Patience(NamedTuple):
 
 # A net that does little better than a guess may be on a plateau, and gets time to leave it.
 PLATEAU, PLATEAU_STEPS = 0.8, 2_000
+GUESSING = 0.95  # a loss above this share of a guess's is worth a warning
 
 
 class Slowing:
@@ -62,12 +63,12 @@ class Slowing:
     @property
     def obstacle(self) -> Obstacle | None:
         if self.stalls >= self.patience.stalls:
-            return "settled"
+            return "guessing" if 0 < GUESSING * self.guess < self.best else "settled"
         return "slow" if self.steps > MOST_STEPS else None
 
     def follow(self, loss: float, steps: int) -> None:
         self.losses.append(loss)
-        if self.obstacle == "settled" or steps < self.steps + self.patience.updates:
+        if self.obstacle or steps < self.steps + self.patience.updates:
             return
         loss = sum(self.losses) / len(self.losses)
         least_gain = max(self.patience.share * abs(loss), self.patience.amount * abs(self.guess))

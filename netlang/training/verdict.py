@@ -74,7 +74,7 @@ def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
     """Whether the expectations would hold, if they let an output be off in its tenth digit."""
     largest = max(1.0, *(float(np.nanmax(abs(t), initial=0)) for t in rows.targets.values()))
     slack = exact(1e-9 * largest)
-    loose = [each if each.within else replace(each, within=slack) for each in trained.expectations]
+    loose = [replace(each, within=max(each.within or 0, slack)) for each in trained.expectations]
     asked = zip(
         check(Program(trained)),
         check(Program(replace(trained, expectations=tuple(loose)))),
