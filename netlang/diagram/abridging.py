@@ -20,22 +20,27 @@ def without(diagram: Diagram, omitted: range, noun: str) -> Diagram:
     key = Key("dots", column=start)
     box = Node(key, "omitted", [Phrase(key, text.plain("· · ·", NAME))], boxed=True)
     inside = {node for i in omitted for node in diagram.columns[i]}
-    links: dict[object, Link] = {}
-    for link in diagram.links:
-        source, target = (box if node in inside else node for node in (link.source, link.target))
-        if box not in (source, target):
-            links[link] = link
-        elif source is not target:
-            links[source, target] = Link(link.key, source, target, faded=link.faded)
     words = counted(len(omitted), noun), "not shown"
     caption = [Phrase(Key("caption", column=start), text.plain(line, NOTE)) for line in words]
     gaps = diagram.gaps and [*diagram.gaps[: start - 1], [], [], *diagram.gaps[stop:]]
     return diagram._replace(
         columns=[*diagram.columns[:start], [box], *diagram.columns[stop:]],
-        links=list(links.values()),
+        links=_redirected(diagram.links, inside, box),
+        loops=_redirected(diagram.loops, inside, box),
         captions=[*diagram.captions[:start], caption, *diagram.captions[stop:]],
         gaps=gaps,
     )
+
+
+def _redirected(links: list[Link], inside: set[Node], box: Node) -> list[Link]:
+    found: dict[object, Link] = {}
+    for link in links:
+        source, target = (box if node in inside else node for node in (link.source, link.target))
+        if box not in (source, target):
+            found[link] = link
+        elif source is not target:
+            found[source, target] = Link(link.key, source, target, faded=link.faded)
+    return list(found.values())
 
 
 def wrapped(lines: list[Phrase], width: float) -> list[Phrase]:

@@ -1,9 +1,9 @@
 """The style `blocks`: a box for each layer, and its W and b on the arrow that leads into it."""
 
 from netlang import limits
-from netlang.diagram import captions, text
+from netlang.diagram import captions, delays, text
 from netlang.diagram.bundles import matrix_name, shared_color, symbol
-from netlang.diagram.diagram import NAME, NUMBER, Diagram, Link, Node, Phrase
+from netlang.diagram.diagram import NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording, activation
@@ -29,6 +29,8 @@ class Blocks:
         if options.show_weights == "value" or options.show_bias == "node":
             raise error("a block shows the shapes of W and b, and no single number", hint=hint)
         limits.DRAWN_NODES.check(len(network.columns))
+        self.recurrent, self.delayed = network, delays.between_columns(network)
+        network = delays.left_out(network)
         self.network, self.options, self.row = network, options, row
         self.layers = stack(network, hint)
         self.vectors = Layers(network, [], options.digits)
@@ -49,7 +51,15 @@ class Blocks:
         ]
         columns, title = [[box] for box in boxes], captions.title(self.wording)
         gaps = [self._gap(layer.number) for layer in self.layers]
-        return Diagram(columns, links, headings, title, footer=[], is_crowded=False, gaps=gaps)
+        footer = delays.legend(self.recurrent)
+        diagram = Diagram(columns, links, headings, title, footer, False, loops=[], gaps=gaps)
+        for (start, steps), ends in self.delayed.items():
+            box = delays.box(Key("delay", str(steps), column=start), steps)
+            arrows = [self._delayed_arrow(box, boxes[end], start, end, steps) for end in ends]
+            box.faded = all(arrow.faded for arrow in arrows)
+            called = delays.earlier(symbol(self.vectors.values(start).symbol, NOTE), steps)
+            delays.add(diagram, box, boxes[start], called, arrows)
+        return diagram
 
     def notes(self) -> list[Diagnostic]:
         found = list(dict.fromkeys(self.wording.notes))
@@ -76,12 +86,25 @@ class Blocks:
             words.append(activation(kind))
         if outputs and len(outputs) < max(len(names), len(self.network.outputs)):
             words.append(counted(len(outputs), "output"))
+        words += self._starts(names)
         lines = [symbol(self.vectors.values(number).symbol, NAME)]
         lines += [text.plain(line, NUMBER) for line in words]
         box.lines = [Phrase(key, line) for line in lines]
         if len(names) <= self.most_values:
             box.lines += [self._value(name) for name in names if name in self.row.values]
         return box
+
+    def _starts(self, names: tuple[str, ...]) -> list[str]:
+        starts = {delay.node: delay.start for delay in self.recurrent.delays}
+        values = [starts.get(name, 0) for name in names]
+        if not any(values):
+            return []
+        words = [self.wording.number(value).source for value in values]
+        if len(set(values)) == 1:
+            return [f"start = {words[0]}"]
+        if len(words) > self.most_values:
+            words[self.most_values :] = ["…"]
+        return [f"start = ({', '.join(words)})"]
 
     def _value(self, name: str) -> Phrase:
         digits = brief(self.row.values[name], self.options.digits, as_places=True)
@@ -117,12 +140,26 @@ class Blocks:
             link.label = text.stacked(lines) if len(lines) > 1 else lines[0]
         return link
 
+    def _delayed_arrow(self, box: Node, target: Node, start: int, end: int, steps: int) -> Link:
+        key = Key("matrix", box.key.node, str(start), end)
+        link = Link(key, box, target, faded=self._is_faded(end))
+        if self.options.show_weights != "none":
+            name = symbol(numbered("U", end), NUMBER)
+            into = [other for other, ends in self.delayed.items() if end in ends]
+            if len(into) > 1:
+                name = symbol(numbered(f"U{into.index((start, steps)) + 1}", end), NUMBER)
+            link.label = self._shaped(name, end, start)
+        return link
+
     def _gap(self, end: int) -> list[Phrase]:
         lines = [] if self._is_skipped(end) else self._parameters(end - 1, end)
         return [Phrase(Key("matrix", column=end), line) for line in lines]
 
     def _is_skipped(self, end: int) -> bool:
         """Whether several arrows cross the gap before this layer. Each then has its words on it."""
+        for (start, _), ends in self.delayed.items():
+            if ends != [start] and min(start + 1, ends[0]) <= end <= ends[-1]:
+                return True
         later = self.layers[end - 1 :]
         return any(start < min(end, x.number - 1) for x in later for start in x.links)
 

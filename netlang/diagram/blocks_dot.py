@@ -24,7 +24,7 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
         yield statement("graph", {"label": _label(diagram.title), "labelloc": "t"})
     yield statement("node", ROUND_BOX | font)
     yield statement("edge", {"arrowsize": "0.7"} | font)
-    ids = {box: f"layer{number}" for number, (box,) in enumerate(diagram.columns)}
+    ids = {column[-1]: f"layer{number}" for number, column in enumerate(diagram.columns)}
     for box, caption in zip(ids, diagram.captions, strict=True):
         color = shown_color(box.color) if box.color else getattr(theme, box.role)
         pen = {"color": color, "fillcolor": theme.tint(color, 0.12)}
@@ -33,14 +33,23 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
             pen["fillcolor"] = theme.paper
         yield statement(ids[box], {"label": _label([*caption, *box.lines])} | pen)
     gap_before = dict(zip(list(ids)[1:], diagram.gaps, strict=True))
-    for link in diagram.links:
+    marks = [box for column in diagram.columns for box in column[:-1]]
+    for number, box in enumerate(marks, 1):
+        ids[box] = f"delay{number}"
+        yield statement(ids[box], {"label": _label(box.lines), "style": "solid", "width": "0.4"})
+    for link in diagram.links + diagram.loops:
         color = shown_color(link.color) if link.color else theme.muted
-        label = _label(link.phrases or gap_before[link.target])
-        yield statement(
-            f"{ids[link.source]} -> {ids[link.target]}", {"label": label, "color": color}
-        )
+        lines = link.phrases
+        if link.delay:
+            lines.append(link.delay)
+        elif not lines and link.source not in marks:
+            lines = gap_before.get(link.target, [])
+        attributes = {"label": _label(lines), "color": color}
+        if link in diagram.loops:
+            attributes["constraint"] = "false"
+        yield statement(f"{ids[link.source]} -> {ids[link.target]}", attributes)
     yield "// The neurons are not in this graph, so netlang does not read it as a net."
-    yield statement("graph", {"netlang": "1", "omits": "nodes"})
+    yield statement("graph", {"netlang": "1", "omits": "neurons"})
 
 
 def _label(lines: Iterable[Phrase]) -> str:

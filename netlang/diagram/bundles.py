@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from netlang.diagram import text
+from netlang.diagram import delays, text
 from netlang.diagram.diagram import NAME, NOTE, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
@@ -59,13 +59,15 @@ class Bundles:
         mode = wording.options.show_weights
         self.pairs: list[tuple[int, int]] = []
         if mode == "matrix":
-            layers = stack(self.network, f"leave out {spelt('show_weights', 'matrix')}")
+            hint = f"leave out {spelt('show_weights', 'matrix')}"
+            layers = stack(delays.left_out(self.network), hint)
             self.pairs = [(start, layer.number) for layer in layers for start in layer.links]
         elif mode != "none":
             self.pairs = list(self._labelled())
 
     def has(self, source: str, neuron: Neuron) -> bool:
-        return (self._column(source), neuron.column) in self.pairs
+        is_delayed = source in self.network.delayed
+        return not is_delayed and (self._column(source), neuron.column) in self.pairs
 
     def says_all(self, weight: Value) -> bool:
         """Whether an edge that is in a bundle has nothing to add to the bundle's label."""

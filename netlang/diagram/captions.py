@@ -80,22 +80,30 @@ def description(network: Network, diagram: Diagram) -> str:
         sentences += (_layer_sentence(box, diagram) for box in nodes if box.boxed)
     elif len(nodes) <= MOST_DESCRIBED:
         for node in nodes:
-            if links := [link for link in diagram.links if link.target is node]:
-                sentences.append(_sentence(node, links))
+            links = [link for link in diagram.links + diagram.loops if link.target is node]
+            if links and node.role != "delay":
+                sentences.append(_sentence(node, links, network))
     return " ".join(sentences)
 
 
 def _layer_sentence(box: Node, diagram: Diagram) -> str:
     lines = [line for gap in diagram.gaps for line in gap if line.key.column == box.key.column]
-    lines += [line for link in diagram.links if link.target is box for line in link.phrases]
+    lines += [
+        line
+        for link in diagram.links + diagram.loops
+        if link.target is box
+        for line in link.phrases
+    ]
     name, *facts = (line.text.source for line in [*box.lines, *lines])
     return f"The layer {name}: {'; '.join(facts)}."
 
 
-def _sentence(node: Node, links: list[Link]) -> str:
+def _sentence(node: Node, links: list[Link], network: Network) -> str:
     feeds = []
     for link in links:
         source = link.key.source or "1"
+        if source in network.delayed:
+            source = network.delayed[source].shown
         feeds.append(f"{source} (weight {link.label.source})" if link.label else source)
     facts = [f"{node.key.node} is fed by {listing(feeds)}"]
     if not node.box:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from netlang import limits
-from netlang.diagram import captions, elision, formulas, text
+from netlang.diagram import captions, delays, elision, formulas, text
 from netlang.diagram.bundles import Bundles
 from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
@@ -69,16 +69,18 @@ class Content:
         for neuron in neurons:
             if neuron.name not in self.formulas:
                 links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
-        largest = max((abs(link.weight) for link in links if link.weight), default=1)
-        for link in links:
+        title, footer = captions.title(self.wording), self._footer()
+        diagram = Diagram(columns, links, self._captions(), title, footer, bool(self.crowded), [])
+        self._delays(diagram, neurons, nodes)
+        largest = max(
+            (abs(link.weight) for link in links + diagram.loops if link.weight), default=1
+        )
+        for link in links + diagram.loops:
             if link.weight:
                 link.weight /= largest
         self._shade(nodes)
         if self.options.focus:
-            _fade(columns, links, {nodes[name] for name in self.options.focus})
-        title = captions.title(self.wording)
-        footer = self._footer()
-        diagram = Diagram(columns, links, self._captions(), title, footer, bool(self.crowded))
+            _fade(diagram, {nodes[name] for name in self.options.focus})
         if self.gradients:
             self.gradients.add_to(diagram, self.crowded)
         return diagram._replace(gaps=self.bundles.gaps())
@@ -202,6 +204,24 @@ class Content:
                     link.label = self.wording.label(look.label, NUMBER)
                 yield link
 
+    def _delays(self, diagram: Diagram, neurons: list[Neuron], nodes: Mapping[str, Node]) -> None:
+        shown = [delay for delay in self.network.delays if delay.node in nodes]
+        if not shown:
+            return
+        boxes = {delay.name: delays.box(Key("delay", delay.name), delay.steps) for delay in shown}
+        links = [link for n in neurons for link in self._links(n, {**boxes, n.name: nodes[n.name]})]
+        # The inputs' boxes come last and in reverse, so that the lines into them nest.
+        of_neurons = [delay for delay in shown if self.network.is_neuron(delay.node)]
+        for delay in of_neurons + [x for x in reversed(shown) if x not in of_neurons]:
+            box, called = boxes[delay.name], self.wording.node(delay.node, NOTE)
+            if own := [link for link in links if link.source is box]:
+                delays.add(
+                    diagram, box, nodes[delay.node], delays.earlier(called, delay.steps), own
+                )
+        for name, start in {delay.node: delay.start for delay in shown if delay.start}.items():
+            words = text.joined(text.plain("start", NOTE), " = ", self.wording.number(start, NOTE))
+            nodes[name].notes.append(Phrase(Key("start", name), words))
+
     def _weighted(self, link: Link, neuron: Neuron, weight: Value, words: str | None) -> Link:
         if self.shared and weight == self.usual and words is None:
             return link
@@ -218,7 +238,7 @@ class Content:
         as_node = self.is_classroom and not neuron.shows_threshold and not self.shared
         mode = self.options.show_bias or ("node" if as_node else "label")
         key = Key("bias", neuron.name)
-        if mode == "node":
+        if mode == "node" and neuron.has_bias:
             if before[-1].role != "constant":
                 one = Key("constant", column=neuron.column - 1)
                 before.append(Node(one, "constant", [Phrase(one, text.number("1", NAME))]))
@@ -242,7 +262,7 @@ class Content:
         neurons, options = self.network.neurons, self.options
         if len(neurons) < MANY_GATES or options.show_weights or options.show_bias:
             return None
-        if self.formulas or options.grad:
+        if self.formulas or options.grad or self.network.delays:
             return None
         biases = {(neuron.bias, neuron.shows_threshold) for neuron in neurons}
         if len(biases) > 1 or not isinstance(neurons[0].bias, Number):
@@ -277,17 +297,19 @@ class Content:
             line = text.joined(line, ", " if i else ": ", part)
         lines = [line] if parts else []
         lines += formulas.definitions(self.network, NUMBER)
-        return [Phrase(Key("footer"), line) for line in lines]
+        return [Phrase(Key("footer"), line) for line in lines] + delays.legend(self.network)
 
 
 def _finite(number: Number | float) -> float:
     return max(-1e300, min(to_float(number), 1e300))
 
 
-def _fade(columns: list[list[Node]], links: list[Link], focus: set[Node]) -> None:
+def _fade(diagram: Diagram, focus: set[Node]) -> None:
+    links = diagram.links + diagram.loops
+    focus = focus | {k.source for k in links if k.target in focus and k.source.role == "delay"}
     kept = focus | {link.source for link in links if link.target in focus}
     for link in links:
         link.faded = link.target not in focus
-    for column in columns:
+    for column in diagram.columns:
         for node in column:
             node.faded = node not in kept

@@ -19,7 +19,7 @@ class Phrase(NamedTuple):
 @dataclass(eq=False)
 class Node:
     key: Key
-    role: str  # input, hidden, output, constant, or dots for the nodes left out
+    role: str  # input, hidden, output, constant, delay, or dots for the nodes left out
     lines: list[Phrase] = field(default_factory=list)  # inside it
     notes: list[Phrase] = field(default_factory=list)  # beside it
     box: Phrase | None = None  # the activation, where that is drawn apart from the sum
@@ -40,6 +40,7 @@ class Link:
     weight: float | None = None  # from −1 to 1; None where it is unknown or kept back
     color: str | None = None
     faded: bool = False
+    delay: Phrase | None = None  # the mark on a loop from a node to itself
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -54,4 +55,5 @@ class Diagram(NamedTuple):
     title: list[Phrase]
     footer: list[Phrase]
     is_crowded: bool
+    loops: list[Link]  # which do not lead to a later column
     gaps: Sequence[list[Phrase]] = ()  # some lines for each gap, over all of its edges

@@ -50,10 +50,16 @@ class _Graph:
         self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
         self.in_focus = set(self.shown)
         if options.focus:
-            sources = (network.neuron(name).sources for name in options.focus)
+            sources = (map(self._origin, network.neuron(name).sources) for name in options.focus)
             self.in_focus = set(options.focus).union(*sources)
         self.faint = self.theme.tint(self.theme.muted, 0.3)
-        limits.DRAWING.check(sum(s in self.shown for n in self.neurons for s in n.sources))
+        limits.DRAWING.check(
+            sum(self._origin(s) in self.shown for n in self.neurons for s in n.sources)
+        )
+
+    def _origin(self, source: str) -> str:
+        """The node that an edge starts from, delayed or not."""
+        return self.network.delayed[source].node if source in self.network.delayed else source
 
     def body(self) -> Iterator[str]:
         theme, font = self.theme, {"fontname": FONT, "fontcolor": self.theme.ink}
@@ -79,7 +85,7 @@ class _Graph:
         network, mode = self.network, self.options.show_weights
         skips = sum(elision.edge_counts(network)) < sum(len(n.sources) for n in network.neurons)
         spacing = {"rankdir": DIRECTIONS[self.options.direction], "nodesep": "0.2", "pad": "0.1"}
-        if skips or self.is_classroom:
+        if skips or self.is_classroom or network.delays:
             return spacing | {"ranksep": "0.6"}
         if len(self.formulas) == len(network.neurons):
             return spacing | {"ranksep": "0.6"}
@@ -204,9 +210,9 @@ class _Graph:
             is_labelled = neuron.column not in self.unlabelled
             looks = neuron.edge_looks or [Look()] * len(neuron.sources)
             for source, weight, own in zip(neuron.sources, neuron.weights, looks, strict=True):
-                if source in self.shown:
+                if self._origin(source) in self.shown:
                     label = self.labels.edge(Slot(neuron.name, source), weight, own, is_labelled)
-                    line = self._edge(quoted(source), target, label)
+                    line = self._edge(quoted(self._origin(source)), target, label)
                     alike.setdefault(self._pen(neuron, weight), []).append(line)
             if self._bias_mode(neuron) == "node":
                 one = self._spare(f"bias {neuron.column}")

@@ -15,11 +15,13 @@ Column = list[str | None]  # None stands for the nodes left out
 
 
 def edge_counts(network: Network) -> list[int]:
-    """For each column, how many edges lead into it from the column before."""
+    """For each column, how many edges lead into it from the column before, or from a delay."""
     counts: Counter[int] = Counter()
     members = list(map(set, network.columns))
     for neuron in network.neurons:
         counts[neuron.column] += len(members[neuron.column - 1].intersection(neuron.sources))
+        if network.delays:
+            counts[neuron.column] += len(network.delayed.keys() & neuron.sources)
     return [counts[column] for column in range(len(network.columns))]
 
 

@@ -23,6 +23,8 @@ from netlang.options.hosts import spelt
 PAGE = 450  # points: the width of the text on A4 or letter paper
 SMALLEST = 6  # points, of text
 COMFORTABLE = 0.85  # a figure is tightened rather than shrunk further than this
+FOR_SLIDES = 0.8, 0.75, 0.7, 0.67, 0.64  # the scales that are tried for a reveal
+SLIDE = 0.6  # the height of a reveal's figure for its width, with room for a title and the working
 ENDS = 70  # about what a figure takes before its first column's middle and after its last's
 
 
@@ -52,8 +54,10 @@ def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory)
     while True:
         fitted = fitting.attempt()
         scene = fitted.scene
-        excess = scene.width * SMALLEST / _smallest_text(scene) / fitting.width
+        excess = fitting.excess(scene)
         if excess <= 1:
+            if options.reveal and options.width and not fitting.sizes.is_upright:
+                fitted = fitting.flattest(fitted)
             return fitting.sized(fitted, options.width or min(scene.width, PAGE))
         if not fitting.may_leave_off or not fitting.leave_off(excess):
             break
@@ -83,11 +87,11 @@ class _Fitting:
         self.omitted = range(0)  # columns
         self.losses: dict[str, str] = {}  # the last of each kind, in words
 
-    def attempt(self) -> Fitted:
+    def attempt(self, scale: float = COMFORTABLE) -> Fitted:
         network, direction = self.network, self.options.direction
         length = Interval(0, math.inf)
         if not self.sizes.is_upright:
-            length = Interval((self.options.width or 0) - ENDS, self.width / COMFORTABLE - ENDS)
+            length = Interval((self.options.width or 0) - ENDS, self.width / scale - ENDS)
         while True:
             content = self.contents(self.options, self.crowded)
             self.whole = content.diagram()
@@ -107,6 +111,24 @@ class _Fitting:
             return painter.scene(network.title or network.name, words)
 
         return Fitted(paint(), diagram, self.notes, paint)
+
+    def excess(self, scene: Scene) -> float:
+        """How many times too wide it is, when it is shrunk as far as its text allows."""
+        return scene.width * SMALLEST / _smallest_text(scene) / self.width
+
+    def flattest(self, fitted: Fitted) -> Fitted:
+        """A longer layout with smaller text is lower, and so leaves a slide room for the working."""
+
+        def height(scene: Scene) -> float:
+            return scene.height * min(1, self.width / scene.width)
+
+        for scale in FOR_SLIDES:
+            if height(fitted.scene) <= SLIDE * self.width:
+                break
+            other = self.attempt(scale)
+            if self.excess(other.scene) <= 1 and height(other.scene) < height(fitted.scene):
+                fitted = other
+        return fitted
 
     def _abridged(self, diagram: Diagram) -> Diagram:
         room = self.width / COMFORTABLE - 3 * MARGIN

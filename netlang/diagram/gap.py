@@ -14,6 +14,7 @@ ROOMY = 14.0  # more room than this makes a label no easier to read
 HEAD, TIGHT_HEAD = 12, 9  # kept free for an arrowhead
 FEW = 9  # edges, which can afford twice the room
 MOST_LEVEL = 6  # weights on edges that cross
+TRACK = 7  # between lines that run back, side by side
 STOPS = 40  # places tried along an edge
 
 
@@ -49,9 +50,12 @@ class Side(NamedTuple):
     """A column as a gap sees it."""
 
     boxes: list[tuple[Box, Vertex]]  # in the order of v
+    solid: float  # the reach of its boxes
     reach: float  # of anything in it
     lane: float  # how far a lane runs level
     has_notes: bool  # between its nodes
+    before: float  # how far weights keep away from its middle, on this side
+    after: float  # and on the other
 
 
 def side(column: list[Vertex]) -> Side:
@@ -60,7 +64,13 @@ def side(column: list[Vertex]) -> Side:
     reach = max(abs(box.u) + box.along for box, _ in boxes)
     lane = max(abs(box.u) + box.along for box in solid)
     has_notes = any(vertex.words and vertex.words.v for vertex in column)
-    return Side(sorted(boxes, key=lambda b: b[0].v), reach, lane, has_notes)
+    before = after = lane
+    if tracks := sum(vertex.entering for vertex in column):
+        before = reach + TRACK * (tracks + 1)
+    if tracks := sum(vertex.leaving for vertex in column):
+        after = reach + TRACK * tracks
+    boxes.sort(key=lambda entry: entry[0].v)
+    return Side(boxes, reach, max(reach, before, after), lane, has_notes, before, after)
 
 
 def is_fanned(hops: list[Hop]) -> bool:
@@ -93,7 +103,7 @@ class Gap:
         """The narrowest fit. For the labels, it may grow by `slack` times its steepest rise."""
         rise = max((abs(hop.start.v - hop.end.v) for hop in self.hops), default=0)
         longest = max((2 * size.along for size in self.sizes.values()), default=0)
-        taken = self.left.lane + self.right.lane
+        taken = self.left.after + self.right.before
         room = max(longest + 72 if longest else 34, 0.55 * rise, min(1.1 * rise, 90))
         usual = room
         if self.is_tight:
@@ -138,7 +148,7 @@ class Gap:
         if not self.sizes:
             return {}
         head = TIGHT_HEAD if self.is_tight and self.is_fanned else HEAD
-        span = Interval(self.left.lane + 4, width - self.right.lane - head)
+        span = Interval(self.left.after + 4, width - self.right.before - head)
         fixed = [box for box, _ in self.left.boxes]
         fixed += [box.moved(width, 0) for box, _ in self.right.boxes]
         if self.is_fanned:

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Kind = Literal[
     "node", "sum", "total", "activation", "value", "target", "weight", "bias",  # each has a `node`
+    "start", "delay",  # so have these; a delay's is the name of the earlier value
     "constant", "dots", "caption", "layer", "matrix",  # each has a `column`
     "title", "footer", "loss", "working",
 ]  # fmt: skip

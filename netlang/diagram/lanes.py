@@ -88,11 +88,15 @@ def place(columns: Columns, routes: list[list[Vertex]], spread: float, is_layere
     tallest = max(sum(vertex.node is not None for vertex in column) for column in columns)
     pitch = max(s.above + s.below for column in columns for s in column if s.node) + BETWEEN_NODES
     spacings, homes = [], {}
+    heights: dict[int, float] = defaultdict(float)  # columns of one length share their rows
+    for column in columns:
+        sizes = [vertex.above + vertex.below for vertex in column if vertex.node]
+        heights[len(sizes)] = max(heights[len(sizes)], *sizes)
     for column in columns:
         nodes = [vertex for vertex in column if vertex.node]
         # A short column is spaced out a little, which opens up the fan of its edges.
         stretch = min(1.4, (tallest / len(nodes)) ** 0.25)
-        own = max(vertex.above + vertex.below for vertex in nodes) + BETWEEN_NODES
+        own = heights[len(nodes)] + BETWEEN_NODES
         own = max(own, min(pitch, own + 30), AIRY if tallest <= 4 else 0) * spread * stretch
         homes.update({vertex: (i - (len(nodes) - 1) / 2) * own for i, vertex in enumerate(nodes)})
         spacings.append([_spacing(a, b) * spread for a, b in pairwise(column)])

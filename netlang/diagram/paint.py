@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from netlang.diagram import loops
 from netlang.diagram.diagram import Diagram, Link, Node, Phrase
 from netlang.diagram.gap import side
 from netlang.diagram.geometry import Box, Curve, curve
@@ -46,6 +47,7 @@ class Painter:
         for link in sorted(self.diagram.links, key=lambda link: not link.faded):
             self._link(link)
         self._gaps()
+        self._loops()
         self._captions()
         left, top, right, bottom = self._bounds()
         title_y = top - (12 + Sizes(is_upright=False).words(self.diagram.title).across)
@@ -88,7 +90,9 @@ class Painter:
                 self._shape(node.key, Box(body.u, body.v + v, 1.5, 1.5, 1.5), muted, None)
             return
         own = node.color or getattr(theme, node.role, theme.muted)
-        is_plain = node.role == "constant" or (theme is THEMES["print"] and not node.color)
+        is_plain = node.role in ("constant", "delay") or (
+            theme is THEMES["print"] and not node.color
+        )
         plain = fill = theme.tint(own, 0 if is_plain or node.shade is not None else 0.14)
         if node.shade is not None:
             sign = theme.negative if node.shade < 0 else theme.positive
@@ -119,15 +123,8 @@ class Painter:
         self.arrows.append(Arrow(key, path, self._point(tip, end.v), color, 1.2, dashed=False))
 
     def _link(self, link: Link) -> None:
-        theme, weight, route = self.theme, link.weight, list(self.placement.routes[link])
+        route = list(self.placement.routes[link])
         outlet, inlet = self.outlets[link.source], self.inlets[link.target]
-        signed = theme.muted
-        if weight:
-            signed = theme.positive if weight > 0 else theme.negative
-        color = self._color(link.color or signed, link.faded)
-        pen = 1.1 if weight is None else 0.6 + 1.5 * abs(weight)
-        if self.diagram.is_crowded:
-            pen *= 0.55
         first = route[0]
         route[0] = first.part(first.leaves(outlet, 0.3, first.u0, first.u1), first.u1)
         last, tip = route[-1], None
@@ -136,10 +133,53 @@ class Painter:
             tip = self._point(end, last.at(end))
             end = last.leaves(Box(end, last.at(end), 0, 0), HEAD, end, last.u0)
         route[-1] = last.part(last.u0, end)
-        is_dashed = weight is not None and weight < 0
-        self.arrows.append(Arrow(link.key, self._path(route), tip, color, pen, is_dashed))
+        self._arrow(link, self._path(route), tip)
         if link.phrases:
-            self._weight(link, route, link.color or (signed if weight else theme.ink))
+            self._weight(link, route, self._link_color(link, self.theme.ink))
+
+    def _link_color(self, link: Link, unsigned: str) -> str:
+        if link.color or not link.weight:
+            return link.color or unsigned
+        return self.theme.positive if link.weight > 0 else self.theme.negative
+
+    def _arrow(self, link: Link, points: tuple[Point, ...], tip: Point | None) -> None:
+        color = self._color(self._link_color(link, self.theme.muted), link.faded)
+        pen = 1.1 if link.weight is None else 0.6 + 1.5 * abs(link.weight)
+        if self.diagram.is_crowded:
+            pen *= 0.55
+        is_dashed = link.weight is not None and link.weight < 0
+        self.arrows.append(Arrow(link.key, points, tip, color, pen, is_dashed))
+
+    def _loops(self) -> None:
+        columns, offsets = self.placement.columns, self.placement.offsets
+        own = {link.source: link for link in self.diagram.loops if link.delay}
+        for u, column in zip(offsets, columns, strict=True):
+            for vertex in column:
+                if vertex.node in own:
+                    self._own_loop(own[vertex.node], vertex, u)
+        if others := [link for link in self.diagram.loops if not link.delay]:
+            bounds = self._bounds()
+            top = bounds.left if self.sizes.is_upright else bounds.top
+            for link, (*way, tip) in loops.ways_round(others, columns, offsets, top - 2).items():
+                points = loops.rounded([*way, loops.towards(tip, way[-1], HEAD)])
+                self._arrow(link, tuple(self._point(*p) for p in points), self._point(*tip))
+
+    def _own_loop(self, link: Link, vertex: Vertex, u: float) -> None:
+        def on_page(point: Point) -> Point:
+            return self._point(u + point[0], vertex.v + point[1])
+
+        theme, (mark, _, *weights) = self.theme, vertex.loop
+        out, (*back, tip) = loops.own_loop(vertex)
+        back.append(loops.towards(tip, back[-1], HEAD))
+        self._arrow(link, tuple(map(on_page, out)), None)
+        self._arrow(link, tuple(map(on_page, back)), on_page(tip))
+        assert link.delay
+        stroke = self._color(theme.muted, link.faded)
+        self._shape(link.delay.key, mark.moved(u, vertex.v), theme.paper, stroke)
+        self._lines([link.delay], on_page((mark.u, mark.v)), theme.ink, link.faded)
+        for box in weights:
+            color = self._link_color(link, theme.ink)
+            self._lines(link.phrases, on_page((box.u, box.v)), color, link.faded)
 
     def _weight(self, link: Link, route: list[Curve], color: str) -> None:
         box, is_turned = self.placement.labels[link]

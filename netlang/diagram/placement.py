@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.diagram import lanes
+from netlang.diagram import lanes, loops
 from netlang.diagram.diagram import Diagram, Link
 from netlang.diagram.gap import Fit, Gap, Hop, Spot, is_fanned, side
 from netlang.diagram.geometry import Curve, Interval, curve
@@ -59,6 +59,7 @@ class _Spacing:
     def __init__(self, diagram: Diagram, sizes: Sizes, is_layered: bool) -> None:
         self.sizes, self.is_layered = sizes, is_layered
         self.columns = sizes.vertices(diagram.columns)
+        loops.make_room(diagram, self.columns, sizes)
         self.routes, self.hops = _routes(diagram, self.columns, sizes)
         lanes.order(self.columns, self.routes)
         if not sizes.is_upright:
@@ -155,7 +156,9 @@ def _clear_notes(columns: list[list[Vertex]], hops: list[list[Hop]]) -> None:
         if max(map(len, hops[max(0, i - 1) : i + 1])) < BUSY:
             continue
         # Behind the nodes no edge runs, but only a figure of one gap has the width to spare.
-        is_free_behind = i == len(hops) == 1 and all(len(v.parts) == 1 for v in column)
+        is_free_behind = i == len(hops) == 1 and all(
+            len(v.parts) == 1 and not v.leaving for v in column
+        )
         for vertex in column:
             if vertex.node and vertex.words and is_free_behind:
                 u = vertex.inlet.along + 5 + vertex.words.along

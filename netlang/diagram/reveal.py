@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from netlang import files
-from netlang.diagram import captions, frames
+from netlang.diagram import captions, frames, numbered
 from netlang.diagram.figure import Figure, on_paper, spelt_as
 from netlang.diagram.scene import Scene
 from netlang.diagram.steps import steps
@@ -53,17 +53,11 @@ class Reveal(Figure):
         return [Frame(scene, options) for scene in scenes]
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
-        """`step.svg` stands for step-01.svg, step-02.svg …, of which all are written or none."""
         format = self._format_of(path, format)
         if format not in ONE_FRAME_EACH:
             super().save(path, format, digits)
             return
-        path, places = Path(path), max(2, len(str(len(self.frames))))
-        numbered = {
-            path.parent / f"{path.stem}-{number:0{places}}{path.suffix}": frame.pieces(format)
-            for number, frame in enumerate(self.frames, 1)
-        }
-        files.write_all(numbered)
+        numbered.save(Path(path), [b"".join(frame.pieces(format)) for frame in self.frames], format)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         if format in ("dot", *ONE_FRAME_EACH):

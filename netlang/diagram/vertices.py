@@ -27,10 +27,14 @@ class Vertex:
     before: "list[Vertex]" = field(default_factory=list)
     after: "list[Vertex]" = field(default_factory=list)
     v: float = 0
+    loop: list[Box] = field(default_factory=list)  # of its own: the mark, the line and the weight
+    leaving: int = 0  # lines that run back from it
+    entering: int = 0  # and those that run back to it
 
     @property
     def boxes(self) -> list[Box]:
-        return [*self.parts, self.words] if self.words else self.parts
+        boxes = self.parts + self.loop
+        return [*boxes, self.words] if self.words else boxes
 
     @property
     def above(self) -> float:
@@ -66,6 +70,9 @@ class Sizes:
         width = max((line.text.width for line in lines), default=0)
         return self.box(width, sum(line.text.height + 1 for line in lines))
 
+    def mark(self, delay: Phrase) -> Box:
+        return self.box(delay.text.width + 9, 17, 1.5)
+
     def weight(self, link: Link, is_turned: bool) -> Box | None:
         """Its phrases stand in one line, which is level on the page or turned along the edge."""
         texts = [phrase.text for phrase in link.phrases]
@@ -100,6 +107,8 @@ class Sizes:
     def _vertex(self, node: Node, body: Box, column: list[Node]) -> Vertex:
         if node.role == "dots":
             return Vertex(node, [Box(0, 0, 2, 9)])
+        if node.role == "delay":
+            body = self.mark(node.lines[0])
         if node.role == "constant" or not node.lines:
             body = self.circle(RADIUS - 3 if node.lines else SMALL_RADIUS)
         parts = [body]

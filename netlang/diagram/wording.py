@@ -68,6 +68,8 @@ class Wording:
         return text.joined(name, " = ", self.number(number))
 
     def bias(self, neuron: Neuron) -> Text | None:
+        if not neuron.has_bias:
+            return None
         letter = "θ" if neuron.shows_threshold else "b"
         value = negate(neuron.bias) if neuron.shows_threshold else neuron.bias
         mode, number = self.options.show_weights, self.network.resolve(value)

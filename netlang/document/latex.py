@@ -42,9 +42,11 @@ class Latex(Printer):
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        gap = "[1ex]" if any(map(has_matrix, lines)) else ""
+        rows = list(fitted(lines))
+        has_fraction = any("\\frac" in row for chain in rows for row in chain)
+        gap = "[1ex]" if has_fraction or any(map(has_matrix, lines)) else ""
         chains = []
-        for chain in fitted(lines):
+        for chain in rows:
             keep = "*" if sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS else ""
             chains.append("  " + f" \\\\{keep}{gap}\n  ".join(chain))
         text = _environment("align*", f" \\\\{gap}\n".join(chains))
@@ -54,6 +56,8 @@ class Latex(Printer):
 
     def between(self, above: tree.Block, below: tree.Block) -> str:
         """Equations belong to the paragraph that leads to them, and stay on its page."""
+        if isinstance(above, tree.Paragraph) and isinstance(below, tree.Paragraph):
+            return "\n\\noindent\n" if above.style == "strong" and below.style != "strong" else "\n"
         return (
             "" if isinstance(above, tree.Paragraph) and isinstance(below, tree.Equations) else "\n"
         )

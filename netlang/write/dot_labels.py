@@ -27,6 +27,7 @@ class Labels:
     def __init__(self, network: Network, show_weights: str | bool | None) -> None:
         self.network, self.show_weights = network, show_weights
         self.names = Names(network)
+        self.starts = {delay.node: delay.start for delay in network.delays}
         self.hides_values = show_weights in ("name", "none")
         # In a bare sketch a '?' on every edge would say nothing.
         self.is_bare = all(weight is None for n in network.neurons for weight in n.weights)
@@ -51,8 +52,16 @@ class Labels:
                 lines += filter(None, [_activation(node), self._bias(node) if shows_bias else None])
             if node.part is not None:
                 attributes["part"] = node.part
+        elif node.reals:
+            attributes["values"] = str(node.reals)
         elif node.values != (0, 1):
             attributes["values"] = f"[{', '.join(map(spelling.value, node.values))}]"
+        start = self.starts.get(name)
+        if start and formula:  # where a line would be read as a named number
+            attributes["start"] = spelling.value(start)
+            attributes["xlabel"] = f"start = {spelling.value(start)}"
+        elif start:
+            lines.append(f"start = {spelling.value(start)}")
         if node.look.heading is not None:
             attributes["heading"] = node.look.heading
         if node.look.classes:
@@ -63,6 +72,14 @@ class Labels:
         return attributes
 
     def edge(self, slot: Slot, weight: Value, own: Look, is_labelled: bool) -> Attributes:
+        """A delayed edge has a last line such as `(t−1)`, and no say in the ranks."""
+        attributes = self._weight(slot, weight, own, is_labelled)
+        if slot.source in self.network.delayed:
+            lines = [attributes.get("label"), f"(t−{self.network.delayed[slot.source].steps})"]
+            attributes |= {"label": "\n".join(filter(None, lines)), "constraint": "false"}
+        return attributes
+
+    def _weight(self, slot: Slot, weight: Value, own: Look, is_labelled: bool) -> Attributes:
         mode = self.show_weights
         if mode == "none" or not is_labelled:
             return look(Look(color=own.color))
@@ -115,8 +132,8 @@ class Labels:
 def _of_formula_node(neuron: Neuron) -> Attributes:
     """With what its formula cannot say."""
     attributes, kind = {"class": "formula"}, neuron.activation
-    if neuron.softmax:
-        attributes["activation"] = "softmax"
+    if kind and neuron.softmax:
+        attributes["activation"] = kind.name
     if kind and kind.slope is not None and kind != ACTIVATIONS[kind.name]:
         attributes["slope"] = spelling.value(kind.slope)
     return attributes

@@ -17,15 +17,20 @@ from netlang.read.dot.weights import edge_label
 from netlang.read.net import parse
 from netlang.write.dot import shown_color, shown_label, unescaped
 
-_NUMBERS = ("bias", "threshold", "slope", "values", "classes")
+_NUMBERS = ("bias", "threshold", "slope", "values", "classes", "start")
 _BIAS = re.compile(r"(b|bias|θ|theta|threshold) *= *(.*)")
 _ACTIVATION = re.compile(r"(\w+) *(?:\((.*)\))?")
+_START = re.compile(r"start *= *(.*)")
+_DELAY = re.compile(r" *\( *t *[-−] *([0-9]{1,9}) *\) *")
 _NAMED = re.compile(r'(.+?)=([^="]+)')
 
 
 def definition(graph: Graph) -> st.Definition:
     settings, notes = graph.top.inherited("graph"), []
     if omits := settings.get("omits"):
+        if "neurons" in omits.text:
+            hint = f"use the net's own file, or draw it without {spelt('style', 'blocks')}"
+            raise error("this graph shows the net's layers, and not its neurons", omits.span, hint)
         if "nodes" in omits.text:
             hint = f"use the net's own file, or draw it with a larger {spelt('max_neurons')}"
             raise error("this graph leaves out some of the net's nodes", omits.span, hint)
@@ -100,7 +105,10 @@ class _Reader:
             lines, height = _lines(label, node.id.text), _height(own)
             yield from _label(own, self.nodes[node.id.text].text, lines[:height])
             for line in map(str.strip, lines[height:]):
-                if _says_something(line) and node.id.text not in self.into_formulas:
+                start = _START.fullmatch(line)
+                if start and node.id.text not in self.into_formulas:
+                    yield attribute("start", self._number(start[1], label.span), label.span)
+                elif _says_something(line) and node.id.text not in self.into_formulas:
                     yield from self._line(line, label.span)
         yield from _color(own)
         for key, id in own.items():
@@ -159,6 +167,10 @@ class _Reader:
                 self.into_formulas[target].append(self.nodes[edge.source].text)
                 self.formula_looks.append((*look, *_color(edge.own)))
             elif self.roles[edge.source] == "constant":
+                if any(given.name == "delay" for given in look):
+                    raise error(
+                        "a constant is the same at every step", edge.span, "remove the delay"
+                    )
                 bias = weight if _constant(self.graph.nodes[edge.source]) == 1 else negate(weight)
                 given[target].append(attribute("bias", bias, edge.span))
             else:
@@ -184,11 +196,17 @@ class _Reader:
     def _weight(self, edge: Edge) -> tuple[Value, list[st.Attribute]]:
         """`0.5`, or with the author's label before it, `α = 0.5`."""
         label = edge_label(edge.settings)
-        words, look = " ".join(_lines(label)) if label else "", []
+        lines, look = _lines(label) if label else [], []
+        own = _height(edge.own) if "text" in edge.own else 0
+        if len(lines) > own and (delay := _DELAY.fullmatch(lines[-1])):
+            look.append(attribute("delay", int(delay[1]), edge.span))
+            lines.pop()
+        words = " ".join(lines)
         if "text" in edge.own:
             source = unescaped(edge.own["text"].text)
             if found := re.fullmatch(rf" *{re.escape(shown_label(source))}(?: *=(.*))?", words):
-                words, look = found[1] or "", [attribute("label", source, edge.span)]
+                words = found[1] or ""
+                look.append(attribute("label", source, edge.span))
         if label is None or not words.strip():
             return None, look
         return self._number(words, label.span), look
