@@ -1,6 +1,6 @@
 """`draw`: from a net and the options to a figure, or to the frames of one."""
 
-from netlang.diagram import lookup
+from netlang.diagram import lookup, timeline
 from netlang.diagram.figure import Figure
 from netlang.errors import error
 from netlang.ir.network import Network
@@ -15,6 +15,8 @@ def draw(network: Network, options: DrawOptions) -> Figure:
             raise error(message, hint=f"add {spelt('grad', True)}")
     if options.focus is not None:
         options = options.replace(focus=lookup.neurons(network, options.focus, "focus on"))
+    if network.unrolled_from and options.style != "blocks" and options.show_weights != "matrix":
+        network = timeline.with_starts_first(network)
     if options.reveal:
         from netlang.diagram.reveal import Reveal
 

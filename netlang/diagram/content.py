@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from netlang import limits
-from netlang.diagram import captions, delays, elision, formulas, text
+from netlang.diagram import captions, delays, elision, formulas, text, timeline
 from netlang.diagram.bundles import Bundles
 from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
@@ -45,6 +45,7 @@ class Content:
         self.formulas = formulas.of(network)
         # In a computation graph, as in a circuit, the columns are only depths.
         self.layered = captions.is_layered(network) and len(self.formulas) < len(network.neurons)
+        self.layered &= network.unrolled_from is None
         self.shown = elision.columns(network, options, crowded)
         self.usual = self._usual_weight()
         self.shared = self.usual is not None
@@ -83,6 +84,8 @@ class Content:
             _fade(diagram, {nodes[name] for name in self.options.focus})
         if self.gradients:
             self.gradients.add_to(diagram, self.crowded)
+        if self.network.unrolled_from and not self.bundles.pairs:
+            timeline.stagger(diagram)
         return diagram._replace(gaps=self.bundles.gaps())
 
     def notes(self) -> list[Diagnostic]:
@@ -297,6 +300,8 @@ class Content:
             line = text.joined(line, ", " if i else ": ", part)
         lines = [line] if parts else []
         lines += formulas.definitions(self.network, NUMBER)
+        if self.network.unrolled_from:
+            lines.append(text.plain(timeline.LEGEND, NOTE))
         return [Phrase(Key("footer"), line) for line in lines] + delays.legend(self.network)
 
 

@@ -117,7 +117,7 @@ class _Fitting:
         return scene.width * SMALLEST / _smallest_text(scene) / self.width
 
     def flattest(self, fitted: Fitted) -> Fitted:
-        """A longer layout with smaller text is lower, and so leaves a slide room for the working."""
+        """A longer layout with smaller text is lower, and leaves a slide room for the working."""
 
         def height(scene: Scene) -> float:
             return scene.height * min(1, self.width / scene.width)

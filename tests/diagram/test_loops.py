@@ -42,7 +42,9 @@ def random_net(seed):
     """Dense layers, with delayed edges from anywhere to any neuron."""
     dice = random.Random(seed)
     sizes = [dice.randint(1, 3) for _ in range(dice.randint(2, 4))]
-    layers = [[f"{stem}{i}" for i in range(size)] for stem, size in zip("xhgy", sizes, strict=False)]
+    layers = [
+        [f"{stem}{i}" for i in range(size)] for stem, size in zip("xhgy", sizes, strict=False)
+    ]
     nodes, neurons = list(itertools.chain(*layers)), list(itertools.chain(*layers[1:]))
     edges = {(a, b, 0) for pair in itertools.pairwise(layers) for a, b in itertools.product(*pair)}
     for target in dice.choices(neurons, k=dice.randint(1, 4)):
