@@ -11,4 +11,4 @@ from netlang.solver.counting import Counted
 def reported(answer: Answer, make_net: Callable[[Network], AnyNet]) -> Solution[AnyNet] | Count:
     if isinstance(answer.outcome, Counted):
         return Count(*answer.outcome).noting(answer.notes)
-    return Solution(answer.outcome, make_net).noting(answer.notes)
+    return Solution(answer.outcome, make_net, answer.is_traced).noting(answer.notes)

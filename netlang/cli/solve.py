@@ -41,7 +41,10 @@ def solve(
     if output.path and Path(output.path).suffix.lower() in SAVED and not output.format:
         if found := getattr(result, "net", None):
             found.save(output.path)
-            console.tell(result.notes())
+            if options.trace:
+                console.emit(result, output._replace(path=None))
+            else:
+                console.tell(result.notes())
             return
         output = output._replace(path=None)  # a proof is no net, so the file stays as it is
     console.emit(result, output)

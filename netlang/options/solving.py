@@ -38,6 +38,8 @@ class SearchOptions(Options):
     grid: str | None = option(
         TEXT._replace(placeholder="FIRST:LAST:STEP"), "Count the settings on a grid that work."
     )
+    least_squares: bool = option(FLAG, "For linear outputs: the best fit, if none is exact.", False)
+    trace: bool = option(FLAG, "For linear outputs: work out the normal equations.", False)
 
 
 class SolveOptions(SearchOptions, DataOptions):
@@ -52,6 +54,7 @@ class ExerciseOptions(Options):
         Kind("a text or a list of bits", _is_table, placeholder="BITS"),
         "In place of a net: 0110, with ? for an open row.",
     )
+    values: str | None = option(TEXT, 'For a formula: real, "real(0, 4)" or a list such as 0,1,2.')
     bipolar: bool = option(FLAG, "For a formula or table: inputs of −1 and 1, and sign.", False)
     no_bias: bool = option(FLAG, "For a formula or table: the neuron has no bias.", False)
     activation: str | None = option(NAME, "The activation of neurons that have none.")

@@ -11,7 +11,7 @@ from netlang.ir.names import Names
 from netlang.ir.network import Neuron, Slot, parameter_in
 from netlang.maths.formula import Formula, Variable, apply, minus
 from netlang.maths.numbers import Number, simplest
-from netlang.solver.solve import Refuted
+from netlang.solver.outcomes import Refuted
 
 MOST_TERMS = 9
 

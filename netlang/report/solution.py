@@ -11,10 +11,12 @@ from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Network
 from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import simplest
+from netlang.report import fit
 from netlang.report.base import Report
-from netlang.report.proof import Proof
+from netlang.report.matrix_lines import rounded
+from netlang.report.proof import Proof, ProofRow
 from netlang.solver.counting import Grid
-from netlang.solver.solve import NotFound, Outcome, Refuted, Solved
+from netlang.solver.outcomes import Contradicted, NotFound, Outcome, Refuted, Solved
 
 ENDINGS = {".txt": "text", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
@@ -31,11 +33,20 @@ class Solution(Report, Generic[AnyNet]):
 
     endings = ENDINGS
 
-    def __init__(self, outcome: Outcome, make: Callable[[Network], AnyNet]) -> None:
-        self._outcome = outcome
+    def __init__(
+        self, outcome: Outcome, make: Callable[[Network], AnyNet], is_traced: bool = False
+    ) -> None:
+        self._outcome, self._is_traced = outcome, is_traced
         self.noting(outcome.notes if isinstance(outcome, Solved) else ())
         self.net = make(outcome.network) if isinstance(outcome, Solved) else None
-        self.proof = Proof(outcome).rows if isinstance(outcome, Refuted) else None
+        self.proof: list[ProofRow] | list[fit.FitRow] | None = None
+        if isinstance(outcome, Refuted):
+            self.proof = Proof(outcome).rows
+        if isinstance(outcome, Contradicted):
+            self.proof = fit.proof_rows(outcome)
+            network = outcome.equations.network
+            if not (network.real_inputs and network.expectations):
+                self.noting([fit.advice()])
         self.possible = None if isinstance(outcome, NotFound) else self.net is not None
 
     def __bool__(self) -> bool:
@@ -46,24 +57,49 @@ class Solution(Report, Generic[AnyNet]):
             return Proof(self._outcome).document()
         if isinstance(self._outcome, NotFound):
             return [Paragraph(self._outcome.reason)]
-        return [Equations([_equation(n) for n in complete(self._outcome.network).neurons])]
+        if isinstance(self._outcome, Contradicted):
+            return fit.contradiction(self._outcome, digits)
+        neurons = complete(self._outcome.network).neurons
+        return [*self._working(digits), Equations([_equation(n, digits) for n in neurons])]
+
+    def _working(self, digits: int) -> Document:
+        if not (self._is_traced and isinstance(self._outcome, Solved)):
+            return []
+        each = (fit.Working(one, digits) for one in self._outcome.fits if one.values)
+        return [block for working in each for block in working.document()]
 
     def _for_terminal(self, digits: int) -> Document:
-        return self._document(digits) if self.net is None else [Code(self.net.convert())]
+        if self.net is None:
+            return self._document(digits)
+        return [*self._working(digits), Code(self.net.convert())]
 
     def _for_program(self, digits: int) -> Document:
         if isinstance(self._outcome, Refuted):
             return [Data(Proof(self._outcome).data())]
         if isinstance(self._outcome, NotFound):
             return [Data({"possible": None, "reason": self._outcome.reason})]
+        if isinstance(self._outcome, Contradicted):
+            rows = [row._asdict() for row in fit.proof_rows(self._outcome)]
+            return [Data({"possible": False, "proof": rows})]
         assert self.net is not None
-        return [Data({"possible": True, "net": self.net.convert()})]
+        data: dict[str, object] = {"possible": True, "net": self.net.convert()}
+        if fits := self._outcome.fits:
+            data["exact"] = all(one.is_met and not one.equations.rounded for one in fits)
+            data["least_squares"] = sum(one.squares for one in fits)
+        return [Data(data)]
 
 
-def _equation(neuron: CompleteNeuron) -> Equation:
-    terms = zip(neuron.weights, map(Variable, neuron.sources), strict=True)
-    z = linear_sum([*terms, (neuron.bias, None)])
-    return Equation(Variable(neuron.name), [("=", apply(neuron.activation.name, z))])
+def _equation(neuron: CompleteNeuron, digits: int) -> Equation:
+    """Only a linear neuron's numbers are rounded, since a threshold may hang on the last digit."""
+    is_linear = neuron.activation.slope == 1
+    z, sign = neuron.formula, "="
+    if z is None:
+        exact = [*neuron.weights, neuron.bias]
+        shown = [rounded(number, digits) for number in exact] if is_linear else exact
+        z = linear_sum(zip(shown, [*map(Variable, neuron.sources), None], strict=True))
+        sign = "=" if shown == exact else "≈"
+    output = z if is_linear and not neuron.softmax else apply(neuron.activation.name, z)
+    return Equation(Variable(neuron.name), [(sign, output)])
 
 
 class Count(Report):

@@ -9,12 +9,13 @@ from netlang.errors import counted, error, note
 from netlang.ir.network import Network
 from netlang.options.hosts import spelt
 from netlang.solver.highs import Clock
+from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
 from netlang.solver.peeling import peel
-from netlang.solver.solve import NotFound, Outcome, Problem, Refuted, Solved, solve
+from netlang.solver.solve import Problem, solve
 from netlang.solver.unknowns import activation_of
 
 
-def _require_bare(network: Network) -> None:
+def require_bare(network: Network) -> None:
     if len(network.columns) > 2 or any(value is not None for _, value in network.slots()):
         option = spelt("hidden")
         hint = f"to keep them, write the hidden layer in the file and leave {option} out"
@@ -23,7 +24,7 @@ def _require_bare(network: Network) -> None:
 
 def with_hidden(network: Network, count: int) -> Network:
     """The same sketch, with a dense layer of threshold neurons before its outputs."""
-    _require_bare(network)
+    require_bare(network)
     limits.NEURONS.check(count)
     stem = "h"
     while any(name.startswith(stem) for name in network.index):
@@ -48,7 +49,7 @@ def with_hidden(network: Network, count: int) -> Network:
 def fewest(problem: Problem, most: int, clock: Clock) -> Outcome:
     """Start from a net that always works, and look for ever smaller ones."""
     network, examples = problem.network, problem.examples
-    _require_bare(network)
+    require_bare(network)
     best = solve(problem, most, clock)
     if isinstance(best, Solved):
         return Solved(best.network, (*best.notes, note("no hidden neuron is needed")))

@@ -64,7 +64,8 @@ class System(NamedTuple):
 
 def try_training() -> str:
     return (
-        f"solve takes threshold neurons with at most one hidden layer; try {spelt_command('train')}"
+        "solve takes threshold neurons with at most one hidden layer, or linear outputs behind"
+        f" known neurons; try {spelt_command('train')}"
     )
 
 

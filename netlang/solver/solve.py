@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,42 +14,19 @@ from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.examples import Examples, is_target, values_on
 from netlang.batch.program import over_one_denominator
 from netlang.batch.quantities import Quantity
-from netlang.errors import Diagnostic, NetlangError, error, listing, note
+from netlang.errors import NetlangError, error, listing, note
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.sketch import require_activations
 from netlang.options.hosts import spelt, spelt_command
-from netlang.solver import hidden, inequalities, peeling, proof
+from netlang.solver import hidden, inequalities, peeling
 from netlang.solver.highs import Clock, Undecided
 from netlang.solver.inequalities import Column, System, input_columns, levels_of, try_training
 from netlang.solver.linear import Conflict, smallest
-from netlang.solver.unknowns import require_useful, unknowns
+from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
+from netlang.solver.unknowns import is_linear_neuron, require_useful, unknowns
 
 FIRST_ROWS, MORE_ROWS = 32, 8
 DIGITS = 6  # that are kept of a rounded value
-
-
-class Solved(NamedTuple):
-    network: Network
-    notes: tuple[Diagnostic, ...] = ()
-
-
-class Refuted(NamedTuple):
-    network: Network
-    examples: Examples
-    system: System
-    times: proof.Times
-    unbiased: tuple[str, ...] = ()  # neurons whose missing bias the proof rests on
-    bias_would_do: bool = False
-
-
-class NotFound(NamedTuple):
-    """A search that ended with nothing, which proves nothing."""
-
-    reason: str
-    is_exhaustive: bool = False  # within its bounds
-
-
-Outcome = Solved | Refuted | NotFound
 
 
 class Problem:
@@ -63,6 +39,12 @@ class Problem:
         self.open = [neuron for neuron in network.neurons if neuron.name not in self.settled]
         self.unknowns = unknowns(network, self.open)
         self.is_linear = all(self._is_fed(n) and n.name in examples.targets for n in self.open)
+
+    @property
+    def is_fit(self) -> bool:
+        """Whether the unknowns are those of linear neurons, and so must meet equations."""
+        outputs = map(self.network.neuron, self.network.outputs)
+        return self.is_linear and all(map(is_linear_neuron, (*self.open, *outputs)))
 
     def _is_fed(self, neuron: Neuron) -> bool:
         return all(s in self.settled or not self.network.is_neuron(s) for s in neuron.sources)
@@ -133,7 +115,7 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
     for neuron in network.neurons:
         # Whatever has all its numbers given can feed the unknowns of one layer.
         is_given = neuron.name in problem.settled and neuron.name not in examples.targets
-        if is_given and problem.is_linear:
+        if problem.is_fit or (is_given and problem.is_linear):
             continue
         if neuron.formula is not None:
             raise _formula_error(problem, neuron)
@@ -172,11 +154,14 @@ def solve(problem: Problem, most: int, clock: Clock) -> Outcome:
             raise Undecided
         return outcome
     except Undecided:
-        if clock.left > 0.01:
-            reason = "The solver's floats could not settle this; try numbers with fewer digits."
-            return NotFound(reason)
-        option = spelt("time_limit")
-        return NotFound(f"The time ran out before an answer was found; give a longer {option}.")
+        return undecided(clock)
+
+
+def undecided(clock: Clock) -> NotFound:
+    if clock.left > 0.01:
+        return NotFound("The solver's floats could not settle this; try numbers with fewer digits.")
+    option = spelt("time_limit")
+    return NotFound(f"The time ran out before an answer was found; give a longer {option}.")
 
 
 def _linear(problem: Problem, clock: Clock) -> Outcome:

@@ -44,3 +44,8 @@ def require_useful(network: Network) -> None:
     if idle := [neuron.name for neuron in network.neurons if neuron.name not in useful]:
         message = f"'{idle[0]}' reaches no output, so nothing decides its numbers"
         raise error(message, network.places.get(idle[0]), "lead an edge from it, or remove it")
+
+
+def is_linear_neuron(neuron: Neuron) -> bool:
+    is_plain = neuron.formula is None and not neuron.softmax
+    return is_plain and neuron.activation is not None and neuron.activation.slope == 1

@@ -1,0 +1,240 @@
+"""A claim about real inputs: solve it at some points, and add each point where the proof fails.
+
+No number of points puts a line exactly where the claim has it, so lines come from its comparisons.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, count, islice
+
+from netlang.errors import Diagnostic, counted, note
+from netlang.interpreter.check import Verdict, blamed_on
+from netlang.ir.complete import complete
+from netlang.ir.expectations import Expectation
+from netlang.ir.network import Network, Neuron, Slot
+from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.formula import Formula, is_truth, substituted
+from netlang.maths.numbers import Number
+from netlang.maths.primitives import evaluate
+from netlang.options.hosts import spelt_command
+from netlang.prover.prove import prove
+from netlang.prover.samples import samples
+from netlang.solver.comparisons import Sum, along, asking, comparisons, negated
+from netlang.solver.fewest import require_bare, with_hidden
+from netlang.solver.fit import with_tolerances
+from netlang.solver.hidden import is_free
+from netlang.solver.highs import Clock, Undecided
+from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
+from netlang.solver.unknowns import is_linear_neuron, unknowns
+
+FIRST_POINTS = 64
+# The hunt for a line that is not among the comparisons may never end, so it is cut short.
+MOST_POINTS, HUNT_SECONDS = 8, 3
+MOST_TRIES = 200  # of ways to share the comparisons out among hidden neurons
+OTHER_TIE = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
+
+
+def rules_of(network: Network) -> list[Expectation]:
+    return [each for each in network.expectations if each.inputs is None]
+
+
+def pinned(network: Network, points: Sequence[Sequence[Number]]) -> Network:
+    """With single rows at these points in place of each rule."""
+    rows = [each for each in network.expectations if each.inputs is not None]
+    for rule in rules_of(network):
+        for point in points:
+            values = dict(zip(network.input_names, (Fraction(x) for x in point), strict=True))
+            goals: list[Formula] = []
+            for name, formula in zip(rule.neurons, rule.formulas, strict=True):
+                with blamed_on(rule):
+                    is_false = evaluate(formula, values) == 0 and is_truth(formula)
+                goals.append(network.neuron(name).off if is_false else substituted(formula, values))
+            rows.append(replace(rule, formulas=tuple(goals), inputs=tuple(point)))
+    return replace(network, expectations=tuple(rows))
+
+
+class RealSearch:
+    """`on_rows` solves a sketch whose expectations are single rows."""
+
+    def __init__(self, network: Network, on_rows: Callable[[Network], Outcome], clock: Clock):
+        self.network, self.on_rows, self.clock = network, on_rows, clock
+        self.points = list(samples(network, FIRST_POINTS))
+
+    @cached_property
+    def comparisons(self) -> list[Sum]:
+        return comparisons(self.network)
+
+    def solve(self, sketch: Network) -> Outcome:
+        waiting = [neuron for neuron in sketch.neurons if unknowns(sketch, [neuron])]
+        hidden = [neuron for neuron in waiting if neuron.name not in sketch.outputs]
+        if hidden and len(sketch.columns) == 3 and all(n.column == 1 for n in hidden):
+            return self._layered(sketch, hidden)
+        if any(map(is_linear_neuron, waiting)) or not _see_inputs(sketch, waiting):
+            return self._refined(sketch)
+        drawn = self._lines(sketch, waiting)
+        if drawn is not None and isinstance(found := self._refined(drawn), Solved | NotFound):
+            return found
+        return self._refined(sketch)
+
+    def fewest(self) -> Outcome:
+        """Start with a hidden neuron for each comparison, and drop those that are not missed."""
+        require_bare(self.network)
+        lone = self.solve(self.network)
+        if isinstance(lone, Solved):
+            return lone.noting(note("no hidden neuron is needed"))
+        kept = self.comparisons
+        best = self._with_neurons_for(kept)
+        if not isinstance(best, Solved):
+            return best
+        for comparison in self.comparisons:
+            fewer = [other for other in kept if other != comparison]
+            if fewer and isinstance(found := self._with_neurons_for(fewer), Solved):
+                best, kept = found, fewer
+        neurons = counted(len(kept), "hidden neuron")
+        if len(kept) == 2 and isinstance(lone, Refuted):
+            return best.noting(note(f"{neurons} are the fewest, since one line will not do"))
+        remark = f"{neurons}, each for a comparison in the claim; this may not be the smallest net"
+        return best.noting(note(remark))
+
+    def _with_neurons_for(self, chosen: list[Sum]) -> Outcome:
+        sketch = with_hidden(self.network, max(1, len(chosen)))
+        return self._layered(sketch, list(map(sketch.neuron, sketch.columns[1])), chosen)
+
+    def _layered(
+        self, sketch: Network, hidden: list[Neuron], chosen: list[Sum] | None = None
+    ) -> Outcome:
+        chosen = self.comparisons if chosen is None else chosen
+        if not chosen and not isinstance(self._refined(_silenced(sketch, hidden)), Solved):
+            return NotFound(
+                "No net was found: the claim has no linear comparison for a hidden neuron to make."
+                f" That is not a proof. {spelt_command('train')} can come near it, from data."
+            )
+        for trial in islice(self._shared_out(sketch, hidden, chosen), MOST_TRIES):
+            found = self._refined(_silenced(trial, hidden))
+            if isinstance(found, Solved | NotFound):
+                return found
+        advice = ""
+        if len(hidden) < len(chosen):
+            advice = f" Try {len(chosen)} hidden neurons, one for each."
+        return NotFound(
+            f"No net was found whose hidden neurons make the claim's"
+            f" {counted(len(chosen), 'comparison')}, or some of them."
+            f" That is not a proof, since other lines were not tried.{advice}"
+        )
+
+    def _shared_out(
+        self, sketch: Network, hidden: list[Neuron], chosen: list[Sum]
+    ) -> Iterator[Network]:
+        """The sketch, with comparisons for its hidden neurons. Free ones need no other order."""
+        if not (hidden and chosen):
+            yield sketch
+        elif is_free(sketch):
+            for some in combinations(chosen, min(len(hidden), len(chosen))):
+                trial = sketch
+                for neuron, comparison in zip(hidden, some, strict=False):
+                    trial = asking(trial, neuron, comparison, self.clock) or trial
+                yield trial
+        else:
+            for comparison in chosen:
+                if drawn := asking(sketch, hidden[0], comparison, self.clock):
+                    rest = [other for other in chosen if other != comparison]
+                    yield from self._shared_out(drawn, hidden[1:], rest)
+            yield from self._shared_out(sketch, hidden[1:], chosen)
+
+    def _lines(self, sketch: Network, neurons: list[Neuron]) -> Network | None:
+        """With each neuron on the comparison that meets its own rules, if each has one."""
+        sums = [total for each in self.comparisons for total in (each, negated(each))]
+        for neuron in neurons:
+            trials = (along(sketch, neuron, total, self.clock) for total in sums)
+            right = next((t for t in trials if t and self._is_right(t, neuron.name)), None)
+            if right is None:
+                return None
+            sketch = right
+        return sketch
+
+    def _is_right(self, network: Network, name: str) -> bool:
+        layers = (network.layers[0], network.layers[-1]._replace(members=(name,)))
+        alone = replace(network, neurons=(network.neuron(name),), layers=layers)
+        return not any(
+            self._proof(alone, replace(rule, neurons=(name,), formulas=(formula,))).failed
+            for rule in rules_of(network)
+            for asked, formula in zip(rule.neurons, rule.formulas, strict=True)
+            if asked == name
+        )
+
+    def _proof(self, network: Network, rule: Expectation) -> Verdict:
+        if not self.clock.left:
+            raise Undecided
+        return prove(complete(network), rule, self.clock.left)
+
+    def _refined(self, sketch: Network) -> Outcome:
+        """Behind known thresholds, or with linear outputs, a finite number of points settles it."""
+        waiting = [neuron for neuron in sketch.neurons if unknowns(sketch, [neuron])]
+        hunt, most = Clock(HUNT_SECONDS), MOST_POINTS + len(unknowns(sketch, waiting))
+        is_endless = not _are_finite(sketch, waiting)
+        ties = self._about_ties(sketch, waiting) if is_endless else ""
+        for added in count():
+            found = self.on_rows(pinned(sketch, self.points))
+            if isinstance(found, Refuted):  # what a bias would do is known only at these points
+                return found._replace(unbiased=())
+            if not isinstance(found, Solved):
+                return found
+            found = found._replace(network=replace(found.network, expectations=sketch.expectations))
+            found = with_tolerances(found)
+            verdicts = [self._proof(found.network, rule) for rule in rules_of(found.network)]
+            wrong = [each.evaluation.values for v in verdicts for each in v.failures]
+            if not wrong:
+                return _unless_doubted(found, verdicts)
+            if is_endless and (ties or added >= most or not hunt.left):
+                break
+            self.points += ([Fraction(row[name]) for name in sketch.input_names] for row in wrong)
+        return NotFound(
+            f"No net was found. One fits the {counted(len(self.points), 'point')}"
+            f" tried, but fails at another. That is not a proof.{ties}"
+        )
+
+    def _about_ties(self, sketch: Network, neurons: list[Neuron]) -> str:
+        """A step cannot fire on its own line, and no finite set of points shows that."""
+        activation = neurons[0].activation if neurons else None
+        other = OTHER_TIE.get(activation.name) if activation else None
+        if other is None or len(sketch.neurons) > 1:
+            return ""
+        changed = replace(sketch, neurons=(neurons[0]._replace(activation=ACTIVATIONS[other]),))
+        if self._lines(changed, list(changed.neurons)) is None:
+            return ""
+        return f" With {other}, which settles a tie the other way, there is one."
+
+
+def _see_inputs(network: Network, neurons: list[Neuron]) -> bool:
+    return not any(network.is_neuron(source) for n in neurons for source in n.sources)
+
+
+def _are_finite(network: Network, neurons: list[Neuron]) -> bool:
+    """Whether they meet equations, or have sources that take only so many values."""
+    sources = (network.node(source) for neuron in neurons for source in neuron.sources)
+    return all(map(is_linear_neuron, neurons)) or all(
+        node.activation and node.activation.is_threshold
+        if isinstance(node, Neuron)
+        else not node.reals
+        for node in sources
+    )
+
+
+def _silenced(network: Network, hidden: list[Neuron]) -> Network:
+    """Hidden neurons that are left over get weights of 0."""
+    spare = unknowns(network, (network.neuron(neuron.name) for neuron in hidden))
+    return network.bind({k: -1 if isinstance(k, Slot) and k.source is None else 0 for k in spare})
+
+
+def _unless_doubted(found: Solved, verdicts: list[Verdict]) -> Outcome:
+    doubt = next((verdict.doubt for verdict in verdicts if verdict.doubt), None)
+    if doubt is None:
+        return found.noting(note("proved for all the real values that the inputs allow"))
+    unproved = (
+        f"fits the {counted(doubt.sampled, 'point')} tried, but is not proved: {doubt.reason}"
+    )
+    if found.fits:  # an equation that holds at so many points is worth having
+        return found.noting(Diagnostic(f"this net {unproved}", hint=doubt.hint, severity="warning"))
+    return NotFound(f"A net {unproved}; {doubt.hint}.")
