@@ -44,7 +44,8 @@ def fit(network: Network, goals: list[Goal], takes_best: bool, clock: Clock) -> 
             numbers = near
             notes.append(note("no exact fit, but these short numbers are as near as is asked"))
         values.update(zip(best.equations.unknowns, numbers, strict=True))
-    if rounded := list(dict.fromkeys(name for each in fits for name in each.equations.rounded)):
+    taken = [each for each in fits if each.is_met or takes_best]
+    if rounded := list(dict.fromkeys(name for each in taken for name in each.equations.rounded)):
         names = listing(rounded) if len(rounded) < 5 else counted(len(rounded), "node")
         notes.append(note(f"the values of {names} are rounded, so this is as good as floats allow"))
     return Solved(network.bind(values), tuple(dict.fromkeys(notes)), tuple(fits))

@@ -26,7 +26,7 @@ OPTIONS = [
     if len(option.hosts) == 3
 ]
 ONLY_FOR_FILES = {"format", "output", "digits", "curve", "animate", "theme"}
-IN_PLACE_OF_A_FILE = {"file", "formula", "table", "bipolar", "no_bias"}
+IN_PLACE_OF_A_FILE = {"file", "formula", "table", "values", "bipolar", "no_bias"}
 
 
 def samples(option):

@@ -168,4 +168,4 @@ def test_the_working(golden, format, ending):
 def test_the_working_compiles(tmp_path):
     results = net(LINE).solve(least_squares=True, trace=True), net(LINE).solve()
     words = typeset("\n".join(result.format("latex") for result in results), tmp_path)
-    assert "normal equations" in words and "cannot all hold" in words
+    assert "They have one solution" in words and "cannot all hold" in words
