@@ -86,7 +86,7 @@ def _find(
     try:
         point = point_where(condition(terms), terms)
     except NotLinear as reason:
-        hint = "a proof needs thresholds, ramps, and formulas that are linear piece by piece"
+        hint = "a proof needs steps, ramps, and formulas that are linear piece by piece"
         doubt = Doubt(str(reason), hint)
     except OutOfTime:
         hint = f"allow more with {spelt('time_limit')}, or narrow the inputs' range"

@@ -55,7 +55,7 @@ class _Shortener:
             for places in range(MOST_PLACES):
                 if self._grant(self._to_places(places)):
                     break
-        for size in (1, 2, 3, 5, 10, 100, 1000):
+        for size in (1, 2, 3, 4, 5, 10, 100, 1000):
             if self._grant(self._up_to(size)):
                 break
         for x in self.reals:

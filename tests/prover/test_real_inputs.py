@@ -59,11 +59,13 @@ def test_the_net_for_a_sorted_list_is_proved(netlang_cli):
 
 
 def test_a_net_that_is_right_on_a_grid_fails_on_the_reals(netlang_cli):
-    assert "holds on the 256 rows of the listed" in netlang_cli("check", "-", stdin=ON_A_GRID).stdout
+    assert (
+        "holds on the 256 rows of the listed" in netlang_cli("check", "-", stdin=ON_A_GRID).stdout
+    )
     real = ON_A_GRID.replace("[0, 1, 2, 3]", "real")
     assert netlang.loads(real).evaluate([1, 2, 3, 4]).outputs == {"y": 0}
     assert "y should be 1, but is 0" in netlang_cli("check", "-", stdin=real, status=1).stdout
-    assert all(x in range(-3, 4) for x in point_of(netlang.loads(real)))
+    assert point_of(netlang.loads(real)) == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(
@@ -205,7 +207,7 @@ def test_there_is_no_table_and_no_boolean_function(netlang_cli):
 @pytest.mark.parametrize("values", ["real", "real(-1/3, 4.5)"])
 def test_real_inputs_survive_each_format(tmp_path, ending, values):
     net = netlang.loads(SORTED.replace("real", values))
-    net.save(tmp_path / f"n.{ending}")
+    (net.draw() if ending == "dot" else net).save(tmp_path / f"n.{ending}")
     back = netlang.load(tmp_path / f"n.{ending}")
     assert [str(node.reals) for node in back.network.inputs] == [values] * 4 and back.check()
 
