@@ -2,6 +2,8 @@
 
 import time
 
+MOST_PLACES = 20  # of the decimals that are tried for a short point
+
 
 class NotLinear(Exception):
     """Something is not exact and linear piece by piece, so it can only be sampled."""

@@ -1,6 +1,7 @@
 """Deciding a claim about real inputs. The exact interpreter confirms each point that is shown."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,10 +11,10 @@ from netlang.interpreter.forward import forward
 from netlang.ir.complete import CompleteNet
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number
+from netlang.maths.numbers import Number, places, simplest
 from netlang.options.hosts import spelt
-from netlang.prover.limits import Deadline, NotLinear, OutOfTime
-from netlang.prover.samples import samples
+from netlang.prover.limits import MOST_PLACES, Deadline, NotLinear, OutOfTime
+from netlang.prover.samples import allows, samples
 
 if TYPE_CHECKING:
     from netlang.prover.terms import Term, Terms
@@ -92,10 +93,31 @@ def _find(
         hint = f"allow more with {spelt('time_limit')}, or narrow the inputs' range"
         doubt = Doubt(f"the proof ran out of time after {time_limit:g} s", hint)
     else:
-        if point is None or is_true_at(point):
-            return Finding(point)
+        if point is None:
+            return Finding()
+        if is_true_at(point):
+            return Finding(_shorter(network, point, is_true_at))
         doubt = Doubt("the exact values have too many digits to work with", "use shorter numbers")
     return _sampled(network, is_true_at, doubt, deadline)
+
+
+def _shorter(network: Network, point: Row, is_true_at: Callable[[Row], bool]) -> Row:
+    """In a large net Z3 is slow to find short numbers, which rounding or a sample may hit."""
+    if all(isinstance(x, int) for x in point):
+        return point
+    rounded = ([simplest(round(Fraction(x), kept)) for x in point] for kept in range(MOST_PLACES))
+    deadline = Deadline(LAST_LOOK)
+    for row in sorted([*rounded, *samples(network, GLANCE)], key=_length):
+        if _length(row) >= _length(point) or not deadline.left:
+            break
+        if all(map(allows, network.inputs, row)) and is_true_at(row):
+            return row
+    return point
+
+
+def _length(row: Row) -> int:
+    """Its decimal places. A fraction such as 1/3 is longer than any decimal."""
+    return sum(MOST_PLACES if isinstance(x, Fraction) else places(x) for x in row)
 
 
 def _sampled(

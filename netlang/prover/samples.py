@@ -112,7 +112,7 @@ class _Sampler:
 
 
 def _ends(node: Input) -> list[Fraction]:
-    return list(map(Fraction, node.reals.ends)) if node.reals and node.reals.ends else []
+    return [Fraction(end) for end in node.reals.ends] if node.reals and node.reals.ends else []
 
 
 def _allowed(node: Input, values: Sequence[Fraction]) -> list[Fraction]:

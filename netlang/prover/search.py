@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import z3
 
 from netlang.maths.numbers import Number
-from netlang.prover.limits import Deadline, OutOfTime
+from netlang.prover.limits import MOST_PLACES, Deadline, OutOfTime
 from netlang.prover.terms import Term, Terms, number_in
 
-SHORTENING, ONE_WISH = 4, 0.5  # seconds for all wishes, and for each
-MOST_PLACES = 20
+SHORTENING, ONE_WISH = 2, 0.3  # seconds for all wishes, and for each
 MOST_MILLISECONDS = 2**31
 
 

@@ -3,7 +3,7 @@
 import textwrap
 from fractions import Fraction
 
-from netlang.document.numbers import significant, typeset
+from netlang.document.numbers import significant
 from netlang.document.printer import Printer
 from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
@@ -138,7 +138,7 @@ class Check(Report):
         if self._network.real_inputs:  # a rounded point may well not fail
             point = [simplest(Fraction(values[name])) for name in inputs]
             digits = max(digits, *map(places, point))
-            shown = [typeset(spell(number)) for number in point]
+            shown = list(map(spell, point))
         else:
             shown = [significant(values[name], digits) for name in inputs]
         row = ", ".join(map("{} = {}".format, inputs[:MOST_INPUTS], shown))
