@@ -232,12 +232,12 @@ def test_a_plot_shows_the_range_and_hatches_where_the_claim_fails():
     assert any("fails at (1, " in item.label for item in sheet_of("a >= 1").items)
 
 
-def test_training_is_judged_by_the_proof():
+def test_training_is_judged_by_the_proof(netlang_cli):
     line = "y [activation=linear]; x -> y; expect y = 2x + 1 within 0.01"
-    run = net_of(line, "x [values=real(-1, 1)]").train()
-    assert run.failure is None and run.net.check()
-    curve = net_of("y [activation=sigmoid]; x -> y; expect y = x > 0", "x [values=real(1, 2)]")
-    assert "not proved" in curve.train().failure.message
+    trained = netlang_cli("train", "-", stdin=net_of(line, "x [values=real(-1, 1)]").convert())
+    assert "sample points" in trained.stderr and netlang.loads(trained.stdout).check()
+    step = net_of("y [activation=step]; x -> y; expect y = 3x > 1", "x [values=real(0, 1)]")
+    assert "not proved" in netlang_cli("train", "-", stdin=step.convert(), status=1).stderr
 
 
 def test_the_live_page_shows_a_doubt_and_a_failing_point():
