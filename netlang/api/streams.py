@@ -58,6 +58,8 @@ class Stepper(Predictor):
 
     def _plain_step(self, row: Sequence[Number]) -> dict[str, Real]:
         evaluation = self.machine.step(row)
+        for name in evaluation.too_long:
+            self.machine.rounded.setdefault(name, self.machine.steps)
         for tie in evaluation.ties:
             self._tied[tie.neuron] += 1
             if tie.near:

@@ -17,7 +17,7 @@ from netlang.maths.arithmetic import Real, real
 from netlang.maths.numbers import Number, to_float
 
 # A fraction that is fed back can gain digits at every step, so that each is slower than the last.
-EXACT_STEPS = 1_000
+EXACT_STEPS = 200
 DIGITS = 18  # of a denominator that is remembered after those
 _LARGEST = 10**DIGITS
 

@@ -179,7 +179,7 @@ def _with_edges(neuron: Neuron, order: list[int]) -> Neuron:
 
 def _starts(network: Network, steps: int) -> list[Neuron]:
     """Each is a formula with nothing but a number, which training leaves alone."""
-    found = {}
+    found: dict[str, Neuron] = {}
     for delay in network.delays:
         limits.NEURONS.check(len(found))
         for step in range(1 - delay.steps, min(0, steps - delay.steps) + 1):

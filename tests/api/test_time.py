@@ -119,10 +119,10 @@ def test_data_is_one_sequence_across_batches_and_each_printing_starts_afresh(tmp
 
 
 def test_a_fraction_that_keeps_growing_goes_on_as_a_float():
-    result = netlang.loads(SUM, set="s.s=0.9").evaluate([1] * 1005)
-    assert result.outputs[999]["s"] == 10 * (1 - Fraction(9, 10) ** 1000)
+    result = netlang.loads(SUM, set="s.s=0.9").evaluate([1] * 205)
+    assert result.outputs[199]["s"] == 10 * (1 - Fraction(9, 10) ** 200)
     assert type(result.outputs[-1]["s"]) is float
-    assert "at step 1,001: 's' has over 18 digits" in result.notes()[0].message
+    assert "at step 201: 's' has over 18 digits" in result.notes()[0].message
 
 
 def test_a_failed_claim_names_its_step():
