@@ -55,7 +55,9 @@ def _ratio(top: int, bottom: int) -> int | Fraction:
 
 
 class Lines:
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, has_floats: bool = False) -> None:
+        """In a row that `has_floats`, a choice such as max(0.25, 0) is a float either way."""
+        self._has_floats = has_floats
         self.row = [Exact(f"x{i}", 1, 1, ROW_BITS) for i in range(width)]
         self._lines: list[str] = []
         self._names: dict[str, str] = {}
@@ -170,7 +172,7 @@ class Lines:
 
     def _one_of(self, template: str, choices: list[Value]) -> Value:
         exact = [choice for choice in choices if isinstance(choice, Exact)]
-        if not exact:
+        if not exact or (self._has_floats and len(exact) < len(choices)):
             return Rounded(template.format(*map(self.rounded, choices)))
         if len(exact) < len(choices):
             raise Unsuitable

@@ -25,7 +25,7 @@ class Passes:
         if self._size > MOST_WEIGHTS:
             raise Unsuitable
         inputs = net.network.input_names
-        self.net, self.lines = net, Lines(width)
+        self.net, self.lines = net, Lines(width, has_floats=bool(rounded))
         self.values: dict[str, Value] = dict(zip(inputs, self.lines.row, strict=False))
         self.values.update((inputs[i], Rounded(f"x{i}")) for i in rounded)
         self.targets = self.lines.row[len(inputs) :]
