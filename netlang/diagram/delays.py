@@ -53,13 +53,29 @@ def add(diagram: Diagram, box: Node, source: Node, name: Text, links: list[Link]
 
 
 def between_columns(network: Network) -> dict[tuple[int, int], list[int]]:
-    """For a column and a number of steps, the columns that read its values so much later."""
+    """For a column and a number of steps, the columns that read its values so much later.
+
+    The inputs come last and in reverse, so that the lines into their boxes nest.
+    """
     found: dict[tuple[int, int], set[int]] = {}
     for neuron in network.neurons:
         for delay in map(network.delayed.__getitem__, network.delayed.keys() & neuron.sources):
             start = network.neuron(delay.node).column if network.is_neuron(delay.node) else 0
             found.setdefault((start, delay.steps), set()).add(neuron.column)
-    return {key: sorted(found[key]) for key in sorted(found)}
+    keys = sorted(found)
+    keys = [key for key in keys if key[0]] + [key for key in reversed(keys) if not key[0]]
+    return {key: sorted(found[key]) for key in keys}
+
+
+def within_columns(network: Network) -> set[str]:
+    """The earlier values that another neuron of the same column reads."""
+    found = set()
+    for neuron in network.neurons:
+        for source in network.delayed.keys() & neuron.sources:
+            node = network.delayed[source].node
+            if node != neuron.name and node in network.columns[neuron.column]:
+                found.add(source)
+    return found
 
 
 def left_out(network: Network) -> Network:

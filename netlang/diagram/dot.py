@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from netlang import limits
-from netlang.diagram import elision, formulas
+from netlang.diagram import delays, elision, formulas
 from netlang.diagram.diagram import DIRECTIONS
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
@@ -16,7 +16,7 @@ from netlang.options.drawing import DrawOptions
 from netlang.report.equations import AsWritten, Legible
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, statement
-from netlang.write.dot_labels import Labels, look
+from netlang.write.dot_labels import Labels, delayed, look
 
 FONT = "Helvetica"
 WIDEST = 10  # letters across a circle
@@ -48,6 +48,10 @@ class _Graph:
         self.is_classroom = options.style == "perceptron"
         self.formulas = formulas.of(network)
         self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
+        # Graphviz overprints the labels of edges within a rank, so those go by way of a box.
+        self.boxed = {
+            name for name in delays.within_columns(network) if self._origin(name) in self.shown
+        }
         self.in_focus = set(self.shown)
         if options.focus:
             sources = (map(self._origin, network.neuron(name).sources) for name in options.focus)
@@ -73,6 +77,7 @@ class _Graph:
         yield statement("edge", {"arrowsize": "0.7", "fontname": FONT, "fontsize": "11"})
         yield ""
         yield from self._nodes()
+        yield from self._delay_boxes()
         yield from self._edges()
         yield ""
         if self.network.title is not None:
@@ -194,6 +199,15 @@ class _Graph:
             return "label"
         return str(mode)
 
+    def _delay_boxes(self) -> Iterator[str]:
+        for delay in self.network.delays:
+            if delay.name in self.boxed:
+                box = {"class": "delay", "label": delays.mark(delay.steps).source, "shape": "box"}
+                size = {"style": "solid", "width": "0.4", "height": "0.3"}
+                yield statement(quoted(delay.name), box | size)
+                line = {"color": self.theme.muted, "constraint": "false"}
+                yield statement(f"{quoted(delay.node)} -> {quoted(delay.name)}", line)
+
     def _edges(self) -> Iterator[str]:
         """Edges that look alike stand together, under their defaults."""
         alike: dict[str, list[str]] = {}
@@ -212,7 +226,10 @@ class _Graph:
             for source, weight, own in zip(neuron.sources, neuron.weights, looks, strict=True):
                 if self._origin(source) in self.shown:
                     label = self.labels.edge(Slot(neuron.name, source), weight, own, is_labelled)
-                    line = self._edge(quoted(self._origin(source)), target, label)
+                    if source in self.network.delayed and source not in self.boxed:
+                        source, steps, _ = self.network.delayed[source]
+                        label = delayed(label, steps)
+                    line = self._edge(quoted(source), target, label)
                     alike.setdefault(self._pen(neuron, weight), []).append(line)
             if self._bias_mode(neuron) == "node":
                 one = self._spare(f"bias {neuron.column}")

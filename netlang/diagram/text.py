@@ -97,6 +97,10 @@ def name(word: str, size: float, is_generic: bool = False) -> Text:
     return plain(letter + index.translate(LOWERED), size, tex, italic=True)
 
 
+def subscript(digits: str, size: float) -> Text:
+    return plain(digits.translate(LOWERED), size, f"$_{{{digits}}}$")
+
+
 def number(digits: str, size: float) -> Text:
     return plain(typeset(digits), size, f"${tex_number(digits)}$")
 

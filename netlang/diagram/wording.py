@@ -7,7 +7,8 @@ from netlang.document.notation import Unicode
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
 from netlang.ir.names import Names
-from netlang.ir.network import Network, Neuron, Slot, Symbol, Value, negate
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, negate
+from netlang.ir.unrolling import shared_numbers
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
 from netlang.options.drawing import DrawOptions
@@ -33,6 +34,8 @@ class Wording:
         self.notes: list[Diagnostic] = []
         self._generic = {last for _, _, last in network.generic}
         self._names = Names(network)
+        recurrent = network.unrolled_from
+        self._shared = {x.name for x in shared_numbers(recurrent).values()} if recurrent else set()
         # In a bare sketch a '?' on every edge would say nothing.
         values = (value for neuron in network.neurons for value in (neuron.bias, *neuron.weights))
         self.is_bare = all(value is None or value == 0 for value in values) and network.is_sketch
@@ -48,6 +51,9 @@ class Wording:
     def node(self, name: str, size: float) -> Text:
         if (words := self.network.node(name).look.label) is not None:
             return self.label(words, size)
+        node, _, step = name.rpartition("_")
+        if self.network.unrolled_from and len(node) > 1 and step.isdecimal():
+            return text.joined(text.name(node, size), "", text.subscript(step, size))
         return text.name(name, size, name in self._generic)
 
     def number(self, value: Number | float, size: float = NUMBER) -> Text:
@@ -101,11 +107,17 @@ class Wording:
     def _symbol(self, value: Value, size: float) -> Text | None:
         if not isinstance(value, Symbol):
             return None
-        name = text.name(value.name, size, value.name[1:] in {end[1:] for end in self._generic})
+        if value.name in self._shared:  # its name is not the author's, so it shows only at need
+            is_needed = self.options.show_weights == "name" or self.options.grad
+            if not is_needed and value.name in self.network.named:
+                return None
+            name = self._name(value.name, size)
+        else:
+            name = text.name(value.name, size, value.name[1:] in {x[1:] for x in self._generic})
         return _negated(name) if value.negated else name
 
-    def _name(self, slot: Slot, size: float) -> Text:
-        name = self._names.of(slot)
+    def _name(self, number: Parameter, size: float) -> Text:
+        name = self._names.of(number)
         if name.superscript or (not name.subscript.isdecimal() and len(name.subscript) > 1):
             scripts = f"_{{{name.subscript or ' '}}}^{{{name.superscript or ' '}}}"
             if not self.network.generic:

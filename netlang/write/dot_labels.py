@@ -23,6 +23,12 @@ def look(look: Look, name: str | None = None) -> Attributes:
     return attributes
 
 
+def delayed(attributes: Attributes, steps: int) -> Attributes:
+    """Such an edge has a last line such as `(t−1)`, and no say in the ranks."""
+    lines = [attributes.get("label"), f"(t−{steps})"]
+    return attributes | {"label": "\n".join(filter(None, lines)), "constraint": "false"}
+
+
 class Labels:
     def __init__(self, network: Network, show_weights: str | bool | None) -> None:
         self.network, self.show_weights = network, show_weights
@@ -72,14 +78,6 @@ class Labels:
         return attributes
 
     def edge(self, slot: Slot, weight: Value, own: Look, is_labelled: bool) -> Attributes:
-        """A delayed edge has a last line such as `(t−1)`, and no say in the ranks."""
-        attributes = self._weight(slot, weight, own, is_labelled)
-        if slot.source in self.network.delayed:
-            lines = [attributes.get("label"), f"(t−{self.network.delayed[slot.source].steps})"]
-            attributes |= {"label": "\n".join(filter(None, lines)), "constraint": "false"}
-        return attributes
-
-    def _weight(self, slot: Slot, weight: Value, own: Look, is_labelled: bool) -> Attributes:
         mode = self.show_weights
         if mode == "none" or not is_labelled:
             return look(Look(color=own.color))

@@ -117,7 +117,7 @@ def test_dot_and_tikz_render(tmp_path):
     source = figure.format("dot")
     shown = subprocess.run(["dot", "-Tsvg"], input=source.encode(), capture_output=True).stdout
     assert "W⁽²,⁰⁾: 3 × (n + 1)" in shown.decode() and "features" in shown.decode()
-    with pytest.raises(NetlangError, match="leaves out"):
+    with pytest.raises(NetlangError, match="not its neurons"):
         netlang.loads(source)
     assert "W(2,0)" in typeset(figure.format("tex"), tmp_path)
 

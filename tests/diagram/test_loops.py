@@ -112,4 +112,41 @@ def test_dot_reads_back_as_the_same_net(name, style, tmp_path):
     assert netlang.load(tmp_path / "n.dot") == net
     if shutil.which("dot") and name in NETS:
         done = subprocess.run(["dot", "-Tsvg", tmp_path / "n.dot"], capture_output=True, check=True)
-        assert "(t−1)" in done.stdout.decode() and not done.stderr
+        assert ("z⁻¹" if name == "elman" else "(t−1)") in done.stdout.decode() and not done.stderr
+
+
+@pytest.mark.parametrize("style", ["layers", "perceptron"])
+@pytest.mark.parametrize("name", NETS)
+def test_an_unrolled_net_is_tidy_and_shows_plain_weights(name, style):
+    scene = netlang.loads(NETS[name]).unroll(3).draw(style=style, show_weights="value").scene
+    assert_tidy(scene)
+    assert not any(
+        "delay" in word for word in words(netlang.loads(NETS[name]).unroll(2).draw().scene)
+    )
+
+
+def test_each_steps_inputs_stand_beside_the_step_before():
+    scene = netlang.loads(LATCH).unroll(3).draw().scene
+    x = {shape.key.node: shape.centre[0] for shape in scene.shapes}
+    assert x["q_0"] == x["set_1"] < x["q_1"] == x["set_2"] < x["q_2"] == x["set_3"] < x["q_3"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("z⁻¹", "later", "does not tell its delay"),
+        ('h1 -> "h1.delay1"', 'h1 -> "h2.delay1"', "one edge leads from a node"),
+        ('h1 -> "h1.delay1" [', 'h1 -> "h1.delay1" [label=2, ', "with no label"),
+    ],
+)
+def test_an_unclear_delay_in_dot_is_refused(old, new, message, tmp_path):
+    path = tmp_path / "n.dot"
+    netlang.loads(ELMAN).draw().save(path)
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(netlang.NetlangError, match=message):
+        netlang.load(path)
+
+
+def test_gradients_need_the_unrolled_net():
+    with pytest.raises(netlang.NetlangError, match="unroll"):
+        netlang.loads(FILTER).draw(grad=True, symbolic=True)

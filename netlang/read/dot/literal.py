@@ -10,7 +10,7 @@ from netlang.ir.network import Symbol, Value, negate
 from netlang.maths.activations import OF_LAYERS
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
-from netlang.read.dot import formulas, labels, pruning, text
+from netlang.read.dot import delays, formulas, labels, pruning, text
 from netlang.read.dot.graph import Edge, Graph, Id, Node, Settings, setting
 from netlang.read.dot.units import attribute
 from netlang.read.dot.weights import edge_label
@@ -21,7 +21,6 @@ _NUMBERS = ("bias", "threshold", "slope", "values", "classes", "start")
 _BIAS = re.compile(r"(b|bias|θ|theta|threshold) *= *(.*)")
 _ACTIVATION = re.compile(r"(\w+) *(?:\((.*)\))?")
 _START = re.compile(r"start *= *(.*)")
-_DELAY = re.compile(r" *\( *t *[-−] *([0-9]{1,9}) *\) *")
 _NAMED = re.compile(r'(.+?)=([^="]+)')
 
 
@@ -51,7 +50,7 @@ class _Reader:
         self.nodes = {
             id: _name(node.id)
             for id, node in graph.nodes.items()
-            if self.roles[id] not in ("caption", "gap", "sum", "constant")
+            if self.roles[id] not in ("caption", "gap", "sum", "constant", "delay")
         }
 
     def statements(self) -> Iterator[st.Statement]:
@@ -153,13 +152,17 @@ class _Reader:
         seen = (e for e in self.graph.edges if "invis" not in setting(e.settings, "style"))
         edges = list(map(pruning.as_drawn, seen))
         neuron_of = self._sums(edges)
+        boxes = delays.boxes(self.graph, self.roles, edges)
         for edge in edges:
-            if self.roles[edge.source] == "sum":
+            if self.roles[edge.source] == "sum" or edge.target in boxes:
                 continue
             target = neuron_of.get(edge.target, edge.target)
             if target not in self.nodes or self.roles[edge.source] in ("caption", "gap"):
                 raise error("this edge does not join two of the net's nodes", edge.span)
             weight, look = self._weight(edge)
+            if box := boxes.get(edge.source):
+                look.append(attribute("delay", box.steps, edge.span))
+                edge = edge._replace(source=box.node)
             if target in self.into_formulas:
                 if weight is not None or edge.source not in self.nodes:
                     hint = "write the number in the formula"
@@ -198,7 +201,7 @@ class _Reader:
         label = edge_label(edge.settings)
         lines, look = _lines(label) if label else [], []
         own = _height(edge.own) if "text" in edge.own else 0
-        if len(lines) > own and (delay := _DELAY.fullmatch(lines[-1])):
+        if len(lines) > own and (delay := delays.LINE.fullmatch(lines[-1])):
             look.append(attribute("delay", int(delay[1]), edge.span))
             lines.pop()
         words = " ".join(lines)
