@@ -15,7 +15,7 @@ from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.report.equations import AsWritten, Legible
 from netlang.write import spelling
-from netlang.write.dot import Attributes, quoted, statement
+from netlang.write.dot import Attributes, quoted, shown_name, statement
 from netlang.write.dot_labels import Labels, delayed, look
 
 FONT = "Helvetica"
@@ -90,11 +90,11 @@ class _Graph:
         network, mode = self.network, self.options.show_weights
         skips = sum(elision.edge_counts(network)) < sum(len(n.sources) for n in network.neurons)
         spacing = {"rankdir": DIRECTIONS[self.options.direction], "nodesep": "0.2", "pad": "0.1"}
-        if skips or self.is_classroom or network.delays:
+        if skips or self.is_classroom or (network.delays and not self.boxed):
             return spacing | {"ranksep": "0.6"}
         if len(self.formulas) == len(network.neurons):
             return spacing | {"ranksep": "0.6"}
-        if mode == "none" or (self.labels.is_bare and mode != "name"):
+        if not self.boxed and (mode == "none" or (self.labels.is_bare and mode != "name")):
             return spacing | {"ranksep": "1.5", "splines": "line"}
         inches = min(0.6 + 0.1 * max(elision.edge_counts(network)), 3)  # room to fan out
         return spacing | {"ranksep": f"{inches:.1f}"}
@@ -202,7 +202,9 @@ class _Graph:
     def _delay_boxes(self) -> Iterator[str]:
         for delay in self.network.delays:
             if delay.name in self.boxed:
-                box = {"class": "delay", "label": delays.mark(delay.steps).source, "shape": "box"}
+                called = delay._replace(node=shown_name(delay.node)).shown
+                label = f"{delays.mark(delay.steps).source}\n{called}"
+                box = {"class": "delay", "label": label, "shape": "box"}
                 size = {"style": "solid", "width": "0.4", "height": "0.3"}
                 yield statement(quoted(delay.name), box | size)
                 line = {"color": self.theme.muted, "constraint": "false"}

@@ -150,3 +150,11 @@ def test_an_unclear_delay_in_dot_is_refused(old, new, message, tmp_path):
 def test_gradients_need_the_unrolled_net():
     with pytest.raises(netlang.NetlangError, match="unroll"):
         netlang.loads(FILTER).draw(grad=True, symbolic=True)
+
+
+@pytest.mark.parametrize("name", NETS)
+def test_an_unrolled_net_reads_back_from_dot(name, tmp_path):
+    net = netlang.loads(NETS[name]).unroll(2)
+    net.draw().save(tmp_path / "n.dot")
+    row = [1] * len(net.inputs)
+    assert netlang.load(tmp_path / "n.dot").run(row) == net.run(row)

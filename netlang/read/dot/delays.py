@@ -8,6 +8,7 @@ from netlang.errors import error
 from netlang.ir.network import Delay
 from netlang.read.dot.graph import Edge, Graph
 from netlang.read.dot.weights import edge_label
+from netlang.write.dot import unescaped
 
 LINE = re.compile(r" *\( *t *[-−] *([0-9]{1,9}) *\) *")
 _POWER = re.compile(r"z\^?[-−]([0-9]{1,9})")
@@ -18,7 +19,8 @@ def boxes(graph: Graph, roles: Mapping[str, str], edges: list[Edge]) -> dict[str
     found = {}
     for id in (id for id in roles if roles[id] == "delay"):
         node, into = graph.nodes[id], [edge for edge in edges if edge.target == id]
-        power = _POWER.fullmatch(unicodedata.normalize("NFKC", node.label.text))
+        mark = unescaped(node.label.text).split("\n")[0]
+        power = _POWER.fullmatch(unicodedata.normalize("NFKC", mark))
         if power is None:
             raise error("this box does not tell its delay", node.label.span, "label it z⁻¹ or z^-1")
         is_from_a_node = len(into) == 1 and roles[into[0].source] in ("", "formula")

@@ -14,7 +14,9 @@ _BETWEEN = ("+", "×", "*")
 def equation(name: st.Name, words: str, sources: list[str], span: Span) -> st.Equation:
     """`sources` are where the edges into the node start."""
     operands = [spelling.name(source) for source in sources]
-    if words in _BETWEEN:
+    if not sources and re.fullmatch(r"[-−]?[0-9][0-9./e+−-]*", words):  # a start, once unrolled
+        words = f"linear({words})"
+    elif words in _BETWEEN:
         words = f" {words} ".join(operands)
     elif words == "−" and len(operands) == 1:
         words = f"-{operands[0]}"
