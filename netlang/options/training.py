@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from netlang.errors import Diagnostic, error
-from netlang.maths.numbers import to_float
+from netlang.maths.numbers import exact, to_float
 from netlang.options.data import DataOptions
 from netlang.options.drawing import ThemeOptions
 from netlang.options.hosts import spelt
@@ -15,7 +15,6 @@ from netlang.options.kinds import (
     TEXT,
     Kind,
     choice,
-    is_list,
     is_number,
     read_later,
     whole,
@@ -30,14 +29,21 @@ _RATE = Kind(
     lambda value: number(value, spelt("rate")),
     placeholder="NUMBER",
 ).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
+
+
+def _are_betas(value: Any) -> bool:
+    try:
+        betas = [float(beta) for beta in names(value)]
+    except ValueError:
+        return False
+    return len(betas) == 2 and all(0 <= beta < 1 for beta in betas)
+
+
 _BETAS = Kind(
-    "two numbers",
-    is_list,
-    lambda value: tuple(number(beta, spelt("betas")) for beta in names(value)),
+    "two numbers from 0 up to, but not including, 1, such as 0.9,0.999",
+    _are_betas,
+    lambda value: tuple(exact(float(beta)) for beta in names(value)),
     placeholder="β₁,β₂",
-).where(
-    lambda betas: len(betas) == 2 and all(0 <= beta < 1 for beta in betas),
-    "from 0 up to, but not including, 1, such as 0.9,0.999",
 )
 
 

@@ -94,7 +94,7 @@ class Recipe(NamedTuple):
         beta1, beta2 = c["β1"], c["β2"]
         return {
             "k": k + 1,
-            "m": beta1 * m + (1 - beta1) * g,
+            "m": beta1 * m + apply("*", 1 - beta1, g),
             "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
             "m̂": m / (1 - apply("^", beta1, k)),
             "v̂": v / (1 - apply("^", beta2, k)),

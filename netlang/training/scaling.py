@@ -67,7 +67,7 @@ class Scaling:
 
     def network(self, network: Network, back: bool, rounds: bool = False) -> Network:
         """The same function, of scaled values, or with `back` of raw ones again."""
-        kind: Callable[[Number], Any] = _decimal if rounds else Fraction  # which is much slower
+        kind: Any = _decimal if rounds else Fraction  # which is much slower
         inputs = {name: _line(scale, kind, not back) for name, scale in self.inputs.items()}
         targets = {name: _line(scale, kind, back) for name, scale in self.targets.items()}
         values: dict[Parameter, Number] = {}
