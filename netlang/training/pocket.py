@@ -105,5 +105,5 @@ def _outputs(matrix: Matrix, inputs: Array) -> Array:
     sums = inputs.dot(matrix.weights.T).round(PLACES)
     activation = matrix.layer.neurons[0].activation
     if activation.is_argmax:
-        return np.eye(sums.shape[1]).take(sums.argmax(axis=1), axis=0)
+        return np.asarray(np.eye(sums.shape[1])[sums.argmax(axis=1)])
     return activate(activation, sums)
