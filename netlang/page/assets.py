@@ -1,0 +1,27 @@
+"""The page's scripts and styles, joined into one script that any document can hold."""
+
+import json
+from importlib import resources
+
+STATIC = resources.files("netlang.page") / "static"
+HOSTS = ("link", "worker")  # how the files begin that only one of the page's hosts needs
+
+
+def script() -> str:
+    """Defines one global, `netlangPage`, whose `mount` builds a page inside an element."""
+    return "\n".join(
+        [
+            "globalThis.netlangPage = (() => {",
+            '"use strict";',
+            f"const STYLES = {json.dumps(_joined('.css'))};",
+            _joined(".js"),
+            "return { mount };",
+            "})();",
+        ]
+    )
+
+
+def _joined(suffix: str) -> str:
+    names = sorted(file.name for file in STATIC.iterdir())
+    own = [name for name in names if name.endswith(suffix) and not name.startswith(HOSTS)]
+    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in own)
