@@ -90,8 +90,9 @@ def place(columns: Columns, routes: list[list[Vertex]], spread: float, is_layere
     spacings, homes = [], {}
     heights: dict[int, float] = defaultdict(float)  # columns of one length share their rows
     for column in columns:
-        sizes = [vertex.above + vertex.below for vertex in column if vertex.node]
-        heights[len(sizes)] = max(heights[len(sizes)], *sizes)
+        nodes = [vertex for vertex in column if vertex.node]
+        height = max(vertex.above for vertex in nodes) + max(vertex.below for vertex in nodes)
+        heights[len(nodes)] = max(heights[len(nodes)], height)
     for column in columns:
         nodes = [vertex for vertex in column if vertex.node]
         # A short column is spaced out a little, which opens up the fan of its edges.

@@ -86,9 +86,9 @@ def test_random_nets_show_every_edge_with_its_weight_and_delay(seed):
     assert_tidy(scene)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_random_nets_as_blocks(seed):
-    direction = DIRECTIONS[seed % 4]
+@pytest.mark.parametrize("direction", ["right", "down"])
+@pytest.mark.parametrize("seed", [*range(6), 229, 244])  # the last two have a wide note by a box
+def test_random_nets_as_blocks(seed, direction):
     assert_tidy(random_net(seed)[0].draw(style="blocks", direction=direction).scene)
 
 
