@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes.header import SOLUTION_LINE
+from netlang.options.teaching import SOLUTION_LINE
 
 LANGUAGE = re.compile(
     r"""\s*+(?: [{\s.=]*+ | \{[^}]*\s\. ) netlang (?![\w+#.-])""", re.IGNORECASE | re.VERBOSE

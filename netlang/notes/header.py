@@ -15,7 +15,7 @@ from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.record import Options
 from netlang.options.solving import ExerciseOptions, SolveOptions
-from netlang.options.teaching import BlockOptions
+from netlang.options.teaching import SOLUTION_LINE, BlockOptions
 from netlang.options.training import TrainOptions
 
 Record = TypeVar("Record", bound=Options)
@@ -45,10 +45,6 @@ _KNOWN = {
     for name, option in record.offered_in("block").items()
 }
 _LINE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+(?://|#)[^\S\n]?\|(.*)\n?", re.MULTILINE)
-# Wherever it stands. Quarto's own cells say "solution: true".
-SOLUTION_LINE = re.compile(
-    r"(?://|#)\s*\|[\s-]*(?:answer\s*:|solution\s*:(?!\s*(?:true|false)))", re.IGNORECASE
-)
 
 
 def without_options(text: str) -> str:

@@ -18,7 +18,7 @@ from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
-from netlang.notes.header import SOLUTION_LINE
+from netlang.options.teaching import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from netlang.notes.header import SOLUTION_LINE
 from netlang.notes.ledger import Ledger, remove
+from netlang.options.teaching import SOLUTION_LINE
 
 HAS_SOLUTION = "netlang_solution"  # a key in a page's metadata
 

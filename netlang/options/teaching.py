@@ -1,10 +1,16 @@
 """The options of `notes`, of a block in notes, and of `watch`."""
 
+import re
 from os import PathLike
 
 from netlang.options.drawing import StyleOptions
 from netlang.options.kinds import FLAG, PATH, TEXT, choice, whole
 from netlang.options.record import Options, option
+
+# Wherever it stands. Quarto's own cells say "solution: true".
+SOLUTION_LINE = re.compile(
+    r"(?://|#)\s*\|[\s-]*(?:answer\s*:|solution\s*:(?!\s*(?:true|false)))", re.IGNORECASE
+)
 
 
 class NotesOptions(Options):
