@@ -74,7 +74,7 @@ def levels_of(network: Network, neuron: Neuron) -> tuple[int, int, int]:
     activation = activation_of(network, neuron)
     if activation.levels is None:
         place = network.places.get(neuron.name)
-        raise error(f"'{neuron.name}' is a {activation.name} neuron", place, try_training())
+        raise error(f"'{neuron.name}' has the activation {activation.name}", place, try_training())
     return activation.levels
 
 

@@ -35,7 +35,7 @@ def samples(option):
         return [(word.upper(), word) for word in option.kind.choices]
     if option.kind.accepts(True) and not option.kind.accepts("2"):
         return [("true", True)]
-    for value in ("2", 2, 0.5, "12cm", "ivory"):
+    for value in ("2", 2, 0.5, "12cm", "ivory", "0.8,0.9"):
         if option.kind.accepts(value):
             return [(str(value), value)]
     pytest.fail(f"there is no sample of {option.kind.wanted}")

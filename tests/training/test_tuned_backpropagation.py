@@ -111,5 +111,5 @@ def test_a_new_curve_trains_at_its_default_rate():
 def test_solve_refuses_a_new_curve():
     text = """net n { input x; output y [activation=step]; h [activation=softplus, bias=0]
         x -> h [weight=?]; h -> y; expect y = x }"""
-    with pytest.raises(netlang.NetlangError, match="'h' is a softplus neuron"):
+    with pytest.raises(netlang.NetlangError, match="'h' has the activation softplus"):
         netlang.loads(text).solve()
