@@ -5,6 +5,7 @@ import click
 from netlang import files
 from netlang.cli import console, flags
 from netlang.errors import error
+from netlang.options.drawing import StyleOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.teaching import NotesOptions, WatchOptions
 
@@ -31,13 +32,17 @@ def watch(file: str, options: WatchOptions, reading: ReadOptions) -> None:
     import threading
     import webbrowser
 
-    from netlang.page.server import Server, Watcher
+    from netlang.page.server import Server
+    from netlang.page.watcher import Watcher
 
     if file == "-":
         raise error("standard input cannot be watched", hint="give a file's name")
     with files.opened(file):  # a file that is not there is a slip, and not worth a page
         pass
-    server = Server(Watcher(file, reading, options), options.port)
+    # With no --theme, the page follows the viewer's.
+    source = click.get_current_context().get_parameter_source("theme")
+    theme = options.theme if source is click.core.ParameterSource.COMMANDLINE else None
+    server = Server(Watcher(file, reading, StyleOptions.among(vars(options))), options.port, theme)
     console.show(f"{file} is live at {server.url}  (Ctrl-C stops)", err=True)
     if options.open:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()

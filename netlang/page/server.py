@@ -1,104 +1,60 @@
-"""`netlang watch`: serves the live page on loopback, and reads the file anew when it is saved."""
+"""`netlang watch`: serves the page on loopback, answers it, and tells it of each save."""
 
 import json
 import sys
-import threading
+import time
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib import resources
-from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
-import watchfiles
+from netlang.errors import error
+from netlang.page import assets
+from netlang.page.watcher import Stopped, Watcher
 
-from netlang.api.loading import opened
-from netlang.errors import NetlangError, error
-from netlang.options.drawing import StyleOptions
-from netlang.options.hosts import hosted_by
-from netlang.options.reading import ReadOptions
-from netlang.page.live import Lesson
-from netlang.read.formats import Opener
-
-ASSETS = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
+DOCUMENT = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
+<title>netlang</title>
+<body style="margin:0">
+<div class="netlang-live"><noscript>This page needs JavaScript.</noscript></div>
+<script src="page.js"></script>
+"""
 POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data: blob:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-LONGEST_REQUEST, LONGEST_WAIT = 2**16, 25  # bytes; seconds
-
-
-class Watcher:
-    """Holds the last net that could be read, and what is wrong with the file now."""
-
-    def __init__(self, path: str, reading: ReadOptions, style: StyleOptions) -> None:
-        self._path, self._reading, self._style = path, reading, style
-        self.changed, self.stopped = threading.Condition(), threading.Event()
-        self.lesson: Lesson | None = None
-        self.state: dict[str, Any] = {"version": 0, "error": ""}
-        self.paths: set[Path] = set()
-        self.reload()
-
-    @hosted_by("shell")
-    def reload(self) -> None:
-        opener = Opener()
-        try:
-            lesson = Lesson(opened(opener, self._path, self._reading), self._style)
-            lesson.view({}, {})
-            news = {**lesson.controls(), "error": ""}
-            self.lesson = lesson
-        except NetlangError as fault:
-            news = {"error": str(fault)}
-        self.paths.update(opener.paths)
-        with self.changed:
-            self.state = self.state | news | {"version": self.state["version"] + 1}
-            self.changed.notify_all()
-
-    def follow(self) -> None:
-        """Folders are watched, since many editors save by swapping a new file in."""
-        while not self.stopped.is_set():
-            folders = self._folders()
-            for _ in watchfiles.watch(
-                *folders,
-                watch_filter=lambda _, path: Path(path) in self.paths,
-                recursive=False,
-                step=30,
-                stop_event=self.stopped,
-            ):
-                self.reload()
-                if self._folders() != folders:
-                    break
-
-    def _folders(self) -> set[Path]:
-        return {path.parent for path in self.paths if path.parent.is_dir()}
+LONGEST_REQUEST = 4 * 2**20  # bytes
+PAUSE = 0.05  # seconds between two looks at the files
 
 
 class Server(ThreadingHTTPServer):
     # Elsewhere this frees the port of a server that has ended. Windows would share one in use.
     allow_reuse_address = sys.platform != "win32"
 
-    def __init__(self, watcher: Watcher, port: int) -> None:
+    def __init__(self, watcher: Watcher, port: int, theme: str | None = None) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as fault:
             hint = "give another --port, or none for any free one"
             raise error(f"cannot listen on port {port}: {fault.strerror}", hint=hint) from None
-        self.watcher = watcher
+        self.watcher, self._theme = watcher, theme
         self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def run(self) -> None:
-        follower = threading.Thread(target=self.watcher.follow)
-        follower.start()
-        try:
-            self.serve_forever()
-        finally:
-            self.watcher.stopped.set()
-            follower.join()
-            self.server_close()
+        with self:
+            try:
+                self.serve_forever()
+            finally:
+                self.watcher.stop()
+
+    def script(self) -> str:
+        link = (assets.STATIC / "link-http.js").read_text(encoding="utf-8")
+        settings = {"theme": self._theme} if self._theme else {}
+        return f"{assets.script()}\n{link}\nmountWatched({json.dumps(settings)});\n"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A browser that hangs up is no news."""
@@ -107,58 +63,81 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: Server
     disable_nagle_algorithm = True
+    timeout = 30  # seconds, for a request that never arrives whole
 
     def do_GET(self) -> None:
-        address, watcher = urlsplit(self.path), self.server.watcher
-        if not self._is_own():
-            return
-        if address.path in ASSETS:
-            name, kind = ASSETS[address.path]
-            self._send((resources.files("netlang.page") / "static" / name).read_bytes(), kind)
-        elif address.path == "/state":
-            seen = parse_qs(address.query).get("after")
-            with watcher.changed:
-                watcher.changed.wait_for(
-                    lambda: [str(watcher.state["version"])] != seen, LONGEST_WAIT
-                )
-            self._send(json.dumps(watcher.state).encode())
+        path = self.path.partition("?")[0]
+        if not self._is_own(needs_origin=False):
+            self.send_error(HTTPStatus.FORBIDDEN)
+        elif path == "/":
+            self._send(DOCUMENT, "text/html")
+        elif path == "/page.js":
+            self._send(self.server.script(), "text/javascript")
+        elif path == "/saves":
+            self._tell_of_saves()
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
-    @hosted_by("shell")
     def do_POST(self) -> None:
-        if not self._is_own():
-            return
-        lesson = self.server.watcher.lesson
-        if self.path != "/view" or lesson is None:
+        length = self.headers.get("Content-Length", "")
+        if not self._is_own(needs_origin=True):
+            self.send_error(HTTPStatus.FORBIDDEN)
+        elif not length.isdecimal():
+            self.send_error(HTTPStatus.LENGTH_REQUIRED)
+        elif float(length) > LONGEST_REQUEST:
+            self.send_error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        elif self.path == "/answer":
+            self._answer(self.rfile.read(int(length)).decode(errors="replace"))
+        elif self.path == "/stop":
+            self.server.watcher.stop()
+            self._send("{}", "application/json")
+        else:
             self.send_error(HTTPStatus.NOT_FOUND)
-            return
-        try:
-            length = min(abs(int(self.headers["Content-Length"])), LONGEST_REQUEST)
-            asked = json.loads(self.rfile.read(length))
-            self._send(json.dumps(lesson.view(dict(asked["input"]), dict(asked["set"]))).encode())
-        except NetlangError as fault:
-            self._send(json.dumps({"trouble": str(fault)}).encode())
-        except (ValueError, TypeError, KeyError, RecursionError):
-            self.send_error(HTTPStatus.BAD_REQUEST)
 
-    def _is_own(self) -> bool:
+    def _is_own(self, needs_origin: bool) -> bool:
         """Another site's page can reach loopback too, under its own name or from its own origin."""
-        host = self.headers["Host"]
-        if host in self.server.hosts and self.headers.get("Origin") in (None, f"http://{host}"):
-            return True
-        self.send_error(HTTPStatus.FORBIDDEN)
-        return False
+        host, origin = self.headers["Host"], self.headers["Origin"]
+        if host not in self.server.hosts:
+            return False
+        if origin is not None or needs_origin:
+            return bool(origin == f"http://{host}")
+        return True
 
-    def _send(self, body: bytes, kind: str = "application/json") -> None:
-        self.send_response(HTTPStatus.OK)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+    def _answer(self, request: str) -> None:
+        try:
+            self._send(self.server.watcher.answer(request), "application/json")
+        except Stopped:
+            self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
+
+    def _tell_of_saves(self) -> None:
+        """An endless stream of events, whose end tells the page that the server has stopped."""
+        self._begin("text/event-stream")
+        self.end_headers()
+        watcher, told, last = self.server.watcher, None, self.server.watcher.version()
+        while True:
+            version = watcher.version()
+            if version == last and version != told:  # a file in mid-save is left to settle
+                self.wfile.write(f"data: {json.dumps(watcher.news())}\n\n".encode())
+                told = version
+            else:
+                self.wfile.write(b"\n")  # which fails, and so ends this, once the page is closed
+            last = version
+            time.sleep(PAUSE)
+
+    def _send(self, text: str, kind: str) -> None:
+        body = text.encode()
+        self._begin(kind)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Security-Policy", POLICY)
-        self.send_header("X-Content-Type-Options", "nosniff")
-        self.send_header("Cache-Control", "no-store")
         self.end_headers()
         self.wfile.write(body)
+
+    def _begin(self, kind: str) -> None:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Security-Policy", POLICY)
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Cache-Control", "no-store")
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal stays quiet."""
