@@ -16,7 +16,7 @@ from netlang.api.quick import Runner
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.data.row import read_row
-from netlang.errors import Diagnostic, NetlangError, TieWarning, choose, error
+from netlang.errors import Diagnostic, NetlangError, TieWarning, choose
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from netlang.report.table import Table
 
 SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx", ".py": "python"}
+WRITTEN = SAVED | {".html": "html"}  # to `solve` and `train`, that ending means their report
 
 
 class Net:
@@ -346,13 +347,18 @@ class Net:
         return write(self._network)
 
     @waiting("writing")
-    def bytes(self, format: str = "net", *, float32: bool = False) -> builtins.bytes:
-        """The content of a `.net`, YAML, ONNX or Python file."""
-        options = ConvertOptions(float32=float32)
-        if choose(format, ("net", "yaml", "onnx", *files.CODE), "format") != "onnx":
-            if options.float32:
-                hint = "the other formats keep every digit"
-                raise error(f"{spelt('float32', True)} is for ONNX", hint=hint)
+    def bytes(
+        self, format: str = "net", *, float32: bool = False, runtime: files.PathLike | None = None
+    ) -> builtins.bytes:
+        """The content of a `.net`, YAML, ONNX, HTML or Python file."""
+        format = choose(format, ("net", "yaml", "onnx", "html", *files.CODE), "format")
+        options = ConvertOptions(float32=float32, runtime=runtime)
+        options.refuse_unless_for(format)
+        if format == "html":
+            from netlang.page.standalone import document
+
+            return document(self, runtime=options.runtime).encode()
+        if format != "onnx":
             return self.convert(format).encode()
         files.require("onnx", "writing ONNX")
         from netlang.write.onnx import write
@@ -362,8 +368,13 @@ class Net:
         return write(self._without_delays, options.float32)
 
     def save(
-        self, path: files.PathLike, format: str | None = None, *, float32: bool = False
+        self,
+        path: files.PathLike,
+        format: str | None = None,
+        *,
+        float32: bool = False,
+        runtime: files.PathLike | None = None,
     ) -> None:
         """Write the net to a file, in the format that its ending names."""
-        format = files.net_format(PATH.checked("path", path), format, SAVED)
-        files.write(path, [self.bytes(format, float32=float32)])
+        format = files.net_format(PATH.checked("path", path), format, WRITTEN)
+        files.write(path, [self.bytes(format, float32=float32, runtime=runtime)])

@@ -27,13 +27,21 @@ def _decimal(value: Number | float, digits: int) -> Decimal:
     return Context(prec=digits + 40).divide(Decimal(top), Decimal(bottom))
 
 
+def _to_places(number: Decimal | float, places: int) -> str:
+    """Never -0.00. A Decimal's own format for that, `z`, fails on Pyodide."""
+    text = f"{number:.{places}f}"
+    return text.removeprefix("-") if Decimal(text).is_zero() else text
+
+
 def fixed(value: Number | float, digits: int) -> str:
     """Exact values exactly, others to `digits` decimal places."""
     text = in_full(value, digits)
     if text:
         return text
     number = value if isinstance(value, float) else _decimal(value, digits)
-    return f"{number:z.{digits}f}" if abs(float(number)) < 1e15 else _short(f"{number:.{digits}e}")
+    return (
+        _to_places(number, digits) if abs(float(number)) < 1e15 else _short(f"{number:.{digits}e}")
+    )
 
 
 def significant(value: Number | float, digits: int, places: int = 0) -> str:
@@ -55,7 +63,7 @@ def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
         return text
     number = _decimal(value, digits)
     if abs(number) < 10**6 and (as_places or abs(number) >= 10**digits):  # 1234 is never 1230
-        return f"{number:z.{digits if as_places else 0}f}"
+        return _to_places(number, digits if as_places else 0)
     number = Context(prec=digits).plus(number)
     return f"{number:f}" if -4 <= number.adjusted() < digits else _short(f"{number.normalize():e}")
 

@@ -1,5 +1,6 @@
 """Running Lark on the grammars beside this file, so that every token knows its place."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -15,19 +16,31 @@ from netlang import limits
 from netlang.errors import NetlangError, Source, Span
 
 Locate = Callable[[int, int], Span]
+SAVED = ".saved"  # ends the name of a parser that comes ready-made, as in the browser
 
 # Where the text being parsed stands. Lark calls the transformer, and hands it only tokens.
 _locate: ContextVar[Locate] = ContextVar("locate")
 
 
 def parser(grammar: str, **options: Any) -> Lark:
-    text = Path(__file__).with_name(grammar).read_text(encoding="utf-8")
+    path = Path(__file__).with_name(grammar)
+    if (ready := path.with_name(grammar + SAVED)).exists():
+        return Lark.load(io.BytesIO(ready.read_bytes()))
+    text = path.read_text(encoding="utf-8")
     options = {"parser": "lalr", "lexer": "basic", "maybe_placeholders": False, **options}
     return Lark(text, cache=_cache(grammar), **options)
 
 
+def saved(parser: Lark) -> bytes:
+    file = io.BytesIO()
+    parser.save(file, exclude_options=["cache"])  # a path on this machine
+    return file.getvalue()
+
+
 def _cache(grammar: str) -> str | bool:
     """Lark's tables take longer to make than a whole run. They are a pickle, so kept private."""
+    if sys.platform == "emscripten":  # a browser keeps no files
+        return False
     import logging
 
     from platformdirs import user_cache_path

@@ -46,11 +46,11 @@ def read(source: Source) -> st.File:
 
 def parse(text: str, start: str, span: Span) -> Any:
     """Read `text`, which stands at `span`, as the grammar's rule `start`."""
-    return grammar.parse(_parser(), text, start, span)
+    return grammar.parse(parser(), text, start, span)
 
 
 @cache
-def _parser() -> Lark:
+def parser() -> Lark:
     postlex, transformer = grammar.Brackets(), _Statements()
     return grammar.parser("net.lark", start=STARTS, postlex=postlex, transformer=transformer)
 

@@ -1,0 +1,134 @@
+"""The page with no server: a still figure, and a script that runs netlang on Pyodide."""
+
+import base64
+import json
+import os
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from netlang import files
+from netlang.api.net import Net
+from netlang.errors import Source
+from netlang.options.drawing import StyleOptions
+from netlang.options.reading import ReadOptions
+from netlang.page import assets, bundle
+from netlang.page.carried import Cargo, session, texts_of
+from netlang.read.formats import Opener
+
+PYODIDE = "314.0.8"
+CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
+# The CDN has builds of its own, which Pyodide finds by name. A folder holds those of PyPI.
+PACKAGES = {"numpy": "2.6.0", "contourpy": "1.4.0"}
+WHEEL = "{}-{}-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
+
+DOCUMENT = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+body {{ margin: 0; font-family: system-ui, sans-serif }}
+.netlang-still {{ padding: 1em }}
+.netlang-still svg {{ max-width: 100%; height: auto }}
+.netlang-still td, .netlang-still th {{ padding: 0.15em 0.6em }}
+</style>
+{page}
+<script>
+{script}
+</script>
+</html>
+"""
+# The still figure is drawn for paper, whatever the colours around it.
+STILL_STYLE = (
+    "display:flex;flex-wrap:wrap;gap:2em;align-items:center;justify-content:center;"
+    "overflow:auto;background:#fff;color:#111"
+)
+
+
+def document(
+    net: Net,
+    source: Source | None = None,
+    opener: Opener | None = None,
+    reading: ReadOptions | None = None,
+    runtime: files.PathLike | None = None,
+) -> str:
+    """A whole HTML file. The arguments are those of `embedded` and `script`."""
+    page = _page(_cargo(net, source, opener, reading, None), standalone=True)
+    title = escape(net.network.title or net.name)
+    return DOCUMENT.format(title=title, page=page, script=script(runtime))
+
+
+def playground(runtime: files.PathLike | None = None) -> str:
+    """A whole HTML file, with the specs as its examples."""
+    texts = {path.name: files.read_source(path).text for path in sorted(_specs().iterdir())}
+    cargo = Cargo(name="xor.net", texts=texts, style={})
+    page = _page(cargo, standalone=True, has_examples=True)
+    return DOCUMENT.format(title="netlang playground", page=page, script=script(runtime))
+
+
+def embedded(
+    net: Net,
+    source: Source | None = None,
+    opener: Opener | None = None,
+    reading: ReadOptions | None = None,
+    style: StyleOptions | None = None,
+) -> str:
+    """One page among others, for `script` to bring to life. `source` is what `net` came from."""
+    return _page(_cargo(net, source, opener, reading, style))
+
+
+def script(runtime: files.PathLike | None = None) -> str:
+    """The JavaScript for all pages of a document. `runtime` is a folder's address from there."""
+    settings: dict[str, Any] = {"folder": CDN, "packages": list(PACKAGES)}
+    if runtime is not None:
+        folder = str(runtime).replace(os.sep, "/").removesuffix("/") or "."
+        wheels = [WHEEL.format(name, version) for name, version in PACKAGES.items()]
+        settings = {"folder": f"{folder}/", "packages": wheels}
+    settings["worker"] = (assets.STATIC / "worker.js").read_text(encoding="utf-8")
+    settings["bundle"] = base64.b64encode(bundle.archive()).decode()
+    # With no <, nothing in it can end the script's element, or open a comment.
+    literal = json.dumps(settings).replace("<", r"\u003c")
+    link = (assets.STATIC / "link-worker.js").read_text(encoding="utf-8")
+    return f'{assets.script()}\n(() => {{\n"use strict";\nconst SETTINGS = {literal};\n{link}}})();'
+
+
+def _cargo(
+    net: Net,
+    source: Source | None,
+    opener: Opener | None,
+    reading: ReadOptions | None,
+    style: StyleOptions | None,
+) -> Cargo:
+    """A net that options have changed is written out, so that the page's text is all there is."""
+    if source is None or (reading and set(reading.changed()) - {"root"}):
+        texts = {f"{Path(net.name).name}.net": net.convert()}
+    else:
+        texts = texts_of(source, opener or Opener())
+    chosen = StyleOptions.among(vars(style) if style else {})
+    changes = {name: getattr(chosen, name) for name in chosen.changed()}
+    return Cargo(name=next(iter(texts)), texts=texts, style=changes)
+
+
+def _page(cargo: Cargo, **manner: bool) -> str:
+    described = escape(json.dumps({"cargo": cargo, **manner}))
+    still = f'<div class="netlang-still" style="{STILL_STYLE}">{_still(cargo)}</div>'
+    page = f'<div class="netlang-live" data-netlang-page="{described}">{still}</div>'
+    return re.sub(r"\n\s*\n", "\n", page)  # in Markdown, an empty line would end the HTML
+
+
+def _still(cargo: Cargo) -> str:
+    request = {"panels": ["figure", "table"], "theme": "light"}
+    answer = json.loads(session(cargo).answer(json.dumps(request)))
+    figure, table = answer["figure"], answer["table"]
+    shown = figure.get("svg") or f"<p>{escape(figure['reason'])}</p>"
+    return f"{shown}{table.get('html', '')}"
+
+
+def _specs() -> Path:
+    """A wheel has them in the package, and a checkout beside it."""
+    package = Path(__file__).parents[1]
+    return package / "specs" if (package / "specs").is_dir() else package.parent / "specs"
