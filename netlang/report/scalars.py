@@ -46,19 +46,24 @@ def relation(value: Number | float, digits: int) -> str:
     return "=" if value == 0 or in_full(value, digits) else "≈"
 
 
+def put_in(formula: Formula, digits: int) -> Formula:
+    return replaced(formula, lambda quantity: rounded(quantity.value, digits))
+
+
 def in_numbers(formula: Formula, result: Number, digits: int) -> Formula | None:
-    """With the fewest digits from which a reader gets `result`, if any are enough."""
+    enough = enough_digits(formula, result, digits)
+    return None if enough is None else put_in(formula, enough)
 
-    def put_in(digits: int) -> Formula:
-        return replaced(formula, lambda quantity: rounded(quantity.value, digits))
 
+def enough_digits(formula: Formula, result: Number, least: int) -> int | None:
+    """The fewest from which a reader gets `result`, if any are enough."""
     leaves = list(parts(formula))
     if any(isinstance(leaf, Quantity) and leaf.value in (inf, -inf) for leaf in leaves):
         return None
     if DOTS in leaves:
-        return put_in(digits)
-    attempts = map(put_in, range(digits, digits + MOST_GUARD_DIGITS + 1))
-    return next((numbers for numbers in attempts if _comes_to(numbers, result)), None)
+        return least
+    attempts = range(least, least + MOST_GUARD_DIGITS + 1)
+    return next((digits for digits in attempts if _comes_to(put_in(formula, digits), result)), None)
 
 
 def _comes_to(numbers: Formula, result: Number) -> bool:

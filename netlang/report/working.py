@@ -16,8 +16,10 @@ from netlang.report import ties
 from netlang.report.scalars import (
     MOST_GUARD_DIGITS,
     Quantity,
+    enough_digits,
     in_numbers,
     in_symbols,
+    put_in,
     relation,
     rounded,
     worked,
@@ -53,6 +55,7 @@ class Working:
         self._sums = evaluation.sums if evaluation else {}
         self._is_near = dict(evaluation.ties) if evaluation else {}
         self._formula_ties = formula_ties(evaluation) if evaluation else {}
+        self._digits_used: dict[str, int] = {}
         self._generic_ends = {last for _, _, last in network.generic}
 
     def node(self, name: str) -> Quantity:
@@ -106,14 +109,15 @@ class Working:
 
     def of(self, names: Iterable[str]) -> Equations:
         """One line for each neuron, in which a weighted sum has numbers alone."""
-        lines = []
-        for neuron in map(self.network.neuron, names):
+        lines: list[Equation] = []
+        # From the last to the first, so that a value is given with the digits that later lines use.
+        for neuron in reversed([self.network.neuron(name) for name in names]):
             if not (neuron.activation and neuron.activation.is_argmax):
                 line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
                 lines.append(self._with_tie(line, neuron))
             elif neuron.name == neuron.softmax[0]:
-                lines += self._argmax(list(map(self.network.neuron, neuron.softmax)))
-        return Equations(lines)
+                lines += reversed(self._argmax(list(map(self.network.neuron, neuron.softmax))))
+        return Equations(lines[::-1])
 
     def _argmax(self, group: list[Neuron]) -> list[Equation]:
         """Each sum, and then the one choice among them."""
@@ -150,15 +154,18 @@ class Working:
         assert neuron.activation is not None
         function, digits = neuron.activation.function, self.digits
         z, value = self._sums[neuron.name], self._values[neuron.name]
-        result = rounded(value, digits)
+        result = rounded(value, self._digits_used.get(neuron.name, digits))
         on_sum = in_numbers(self._activated(neuron), result, digits)
         shown = rounded(z, digits)
         if isinstance(on_sum, Operation) and not neuron.softmax:
             shown = cast(Number, on_sum.operands[0])
-        weighted = in_numbers(self._sum(neuron, in_brief=True), shown, digits)
+        weighted = self._sum(neuron, in_brief=True)
+        enough = enough_digits(weighted, shown, digits)
         steps: list[tuple[str, Formula]] = []
-        if weighted is not None:
-            steps.append(("=", function(weighted)))
+        if enough is not None:
+            steps.append(("=", function(put_in(weighted, enough))))
+            for source in neuron.sources[:MOST_TERMS]:
+                self._digits_used[source] = max(enough, self._digits_used.get(source, digits))
         steps.append((relation(z, digits), function(shown) if on_sum is None else on_sum))
         return Equation(self.symbols.node(neuron.name), [*steps, (relation(value, digits), result)])
 
