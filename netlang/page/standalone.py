@@ -81,8 +81,19 @@ def embedded(
     return _page(_cargo(net, source, opener, reading, style))
 
 
+def opening(
+    net: Net,
+    source: Source | None = None,
+    opener: Opener | None = None,
+    reading: ReadOptions | None = None,
+    style: StyleOptions | None = None,
+) -> str:
+    """The `<div>` that `embedded` begins with, for a host that has a still figure of its own."""
+    return _opening(_cargo(net, source, opener, reading, style))
+
+
 def script(runtime: files.PathLike | None = None) -> str:
-    """The JavaScript for all pages of a document. `runtime` is a folder's address from there."""
+    """The JavaScript for all pages of a document. `runtime` is a folder, seen from there."""
     settings: dict[str, Any] = {"folder": CDN, "packages": list(PACKAGES)}
     if runtime is not None:
         folder = str(runtime).replace(os.sep, "/").removesuffix("/") or "."
@@ -113,10 +124,14 @@ def _cargo(
     return Cargo(name=next(iter(texts)), texts=texts, style=changes)
 
 
-def _page(cargo: Cargo, **manner: bool) -> str:
+def _opening(cargo: Cargo, **manner: bool) -> str:
     described = escape(json.dumps({"cargo": cargo, **manner}))
+    return f'<div class="netlang-live" data-netlang-page="{described}">'
+
+
+def _page(cargo: Cargo, **manner: bool) -> str:
     still = f'<div class="netlang-still" style="{STILL_STYLE}">{_still(cargo)}</div>'
-    page = f'<div class="netlang-live" data-netlang-page="{described}">{still}</div>'
+    page = f"{_opening(cargo, **manner)}{still}</div>"
     return re.sub(r"\n\s*\n", "\n", page)  # in Markdown, an empty line would end the HTML
 
 

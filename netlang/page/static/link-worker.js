@@ -1,5 +1,8 @@
 // Links every page of a document to one worker. SETTINGS comes from standalone.py.
 
+// One script file serves a site's pages at every depth, so a folder is named from that file.
+const HOME = document.currentScript?.src || document.baseURI;
+
 class Runtime {
   #jobs = []; // the worker has only the first, so that ending it costs the other pages nothing
   #listeners = [];
@@ -27,7 +30,7 @@ class Runtime {
     this.#worker?.terminate();
     this.#tell("loading", "Starting Python…");
     try {
-      const folder = new URL(SETTINGS.folder, document.baseURI).href;
+      const folder = new URL(SETTINGS.folder, HOME).href;
       const code = new Blob([SETTINGS.worker], { type: "text/javascript" });
       this.#worker = new Worker(URL.createObjectURL(code));
       this.#worker.onmessage = ({ data }) => this.#hear(data);
