@@ -1,6 +1,7 @@
 """Setting words, names and numbers in DejaVu Sans."""
 
 import re
+import sys
 
 from netlang.builder.statements import LOWERED, SUBSCRIPTS
 from netlang.diagram.fonts import advance
@@ -58,7 +59,10 @@ def _line(words: str, size: float) -> Text:
     source = words if "$" in words else _SCRIPTED.sub(_as_maths, words)
     if not looks_like_maths(source) or len(source) > LONGEST_MATHS:
         return plain(words, size)
-    from netlang.diagram import maths
+    if sys.platform == "emscripten":
+        from netlang.diagram import simple_maths as maths
+    else:
+        from netlang.diagram import maths
 
     # The words between the formulas stay plain text, in which any font may stand in for a letter.
     first, *rest = source.split("$")

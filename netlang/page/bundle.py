@@ -20,7 +20,6 @@ LEFT_OUT = (
     "netlang/cli/",
     "netlang/notes/",
     "netlang/read/onnx/",
-    "netlang/write/code/",
     "netlang/write/onnx.py",
     "netlang/page/server.py",
     "lark/tools/",
