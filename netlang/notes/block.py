@@ -11,9 +11,10 @@ from netlang.data.samples import SAMPLES, Sample
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, Span, error, note
 from netlang.notes.header import VIEWS, Header, without_options
+from netlang.notes.live import Live, live
 from netlang.options.computing import RoundingOptions
 from netlang.options.data import DataOptions
-from netlang.options.drawing import OF_GRADIENTS
+from netlang.options.drawing import OF_GRADIENTS, StyleOptions
 from netlang.options.hosts import hosted_by, spelt
 from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
@@ -38,7 +39,7 @@ class Result(NamedTuple):
     digits: int
 
 
-Piece = Code | Paragraph | Figure | Result
+Piece = Code | Paragraph | Figure | Live | Result
 
 
 class NetBlock:
@@ -51,6 +52,7 @@ class NetBlock:
         self.paths = self._opener.paths
         self.notes: list[Diagnostic] = []
         self.has_solution = False
+        self._is_whole = False  # whether its text is of one net, and uses no file
         self._rows: Examples | None = None  # of a `table`, which its net may not hold
         self._place = Span(source, 0, len(source.text.partition("\n")[0]))
 
@@ -127,6 +129,7 @@ class NetBlock:
             file = formats.read_text(header.net, None, names(reading.constant))
         if set(reading.changed()) - {"net", "constant"}:  # the text is not that of this net
             self._text = ""
+        self._is_whole = len(file.definitions) == 1 and not file.uses and not reading.constant
         return loading.chosen(file, self._opener, reading)
 
     def _exercise(self) -> Net:
@@ -162,7 +165,17 @@ class NetBlock:
         is_yaml = formats.format_of(Source("", self._text)) == "yaml"
         return Code((self._text or self.net.convert()).strip("\n"), "yaml" if is_yaml else "dot")
 
+    def _live(self, is_question: bool) -> Live:
+        """A question's net is written out, since a comment or another net may hold its solution."""
+        source = None
+        if self._text and self._is_whole and not is_question:
+            ending = formats.format_of(Source("", self._text))
+            source = Source(f"{Path(self.net.name).name}.{ending}", f"{self._text}\n")
+        return live(self.net, source, self._header.read(StyleOptions))
+
     def _piece(self, view: str, is_question: bool) -> Piece:
+        if view == "live":
+            return self._live(is_question)
         if view == "source":
             return self._source()
         given, declared = self._header.given, VIEWS[view].record.declared

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from netlang.errors import NetlangError, Source, Span, error, one_of
 from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
 from netlang.options.describing import DescribeOptions
-from netlang.options.drawing import DrawOptions
+from netlang.options.drawing import DrawOptions, StyleOptions
 from netlang.options.gradient import GradOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import TEXTS
@@ -29,6 +29,7 @@ class View(NamedTuple):
 VIEWS = {
     "source": View("convert", Options),
     "diagram": View("draw", DrawOptions),
+    "live": View("draw", StyleOptions),
     "plot": View("plot", PlotOptions),
     "table": View("table", TableOptions),
     "trace": View("trace", TraceOptions),
@@ -68,6 +69,8 @@ class Header:
         self.is_exercise = "formula" in self.given or "table" in self.given
         self.show = self._views("show", "solve" if self.is_exercise else "diagram")
         self.solution = self._views("solution", "none")
+        if "live" in self.show:
+            self._refuse_what_live_reveals()
         self._refuse_unused()
 
     def read(self, record: type[Record]) -> Record:
@@ -133,6 +136,18 @@ class Header:
                 hint = one_of(word, list(VIEWS), "choices")
                 raise error(f"cannot show '{word}'", self.spans[name], hint)
         return [word for word in words if word != "none"]
+
+    def _refuse_what_live_reveals(self) -> None:
+        """A live page holds the whole net, and works out any row."""
+        hint = "show a diagram, and list live under 'solution'"
+        why = "keeps back what a live page shows"
+        if self.given.get("show_weights", "value") != "value":
+            self.refuse(["show_weights"], why, hint)
+        self.refuse(["upto", "symbolic"], why, hint)
+        if self.solution and self.solution[0] not in ("solve", "train"):  # which find another net
+            self.refuse(["solution"], "would be given away by the live page", hint)
+        if "answer" in self.given and not self.solution:
+            self.refuse(["input"], "asks for a row that the live page works out", hint)
 
     def _refuse_unused(self) -> None:
         records = [*_OF_EVERY_BLOCK, *(VIEWS[word].record for word in self.show + self.solution)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from netlang.document.html import Html
 from netlang.notes.block import Figure, Piece, Result
+from netlang.notes.live import CLOSING, Live
 
 OPENING = '<div class="netlang">'
 
@@ -14,6 +15,8 @@ def html(pieces: Iterable[Piece]) -> str:
 
 
 def _html(piece: Piece) -> str:
+    if isinstance(piece, Live):
+        return piece.opening + piece.picture.html() + CLOSING
     if isinstance(piece, Figure):
         return piece.picture.html()
     if isinstance(piece, Result):

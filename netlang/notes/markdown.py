@@ -11,7 +11,7 @@ from netlang.api.keywords import keywords
 from netlang.document.markdown import Markdown
 from netlang.document.tree import Image
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
-from netlang.notes import fences
+from netlang.notes import fences, live
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.ledger import Ledger, remove
 from netlang.options.teaching import NotesOptions
@@ -39,7 +39,7 @@ def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -
         raise error(f"'{path}' is cut short", hint="save it again, as UTF-8") from None
     if "\0" in text:  # as in UTF-32, where no fence would be found
         raise error(f"'{path}' holds a null character", hint="save it again, as UTF-8")
-    document = _Document(files.name_of(path), Path(output), options.images)
+    document = _Document(files.name_of(path), Path(output), options)
     built = document.built(text, options.root or Path(path).parent, options.solutions)
     contents = {**document.figures, Path(output): built.encode(*coding)}
     clashes = [target for target in contents if files.inside(target, None) in document.paths]
@@ -67,8 +67,8 @@ def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -
 
 
 class _Document:
-    def __init__(self, name: str, output: Path, images: str) -> None:
-        self.name, self.images = name, images
+    def __init__(self, name: str, output: Path, options: NotesOptions) -> None:
+        self.name, self.images, self._runtime = name, options.images, options.runtime
         self.folder = output.with_name(f"{output.stem}-figures")
         self.figures: dict[Path, bytes] = {}
         self.notes: list[Diagnostic] = []
@@ -101,7 +101,21 @@ class _Document:
     def _spelt(self, piece: Piece) -> str:
         if isinstance(piece, Result):
             return piece.report.format("markdown", piece.digits)
+        if isinstance(piece, live.Live):
+            return self._live(piece)
         return Markdown().block(self._linked(piece) if isinstance(piece, Figure) else piece)
+
+    def _live(self, page: live.Live) -> str:
+        """The still figure is Markdown, so it stays wherever HTML or scripts are dropped."""
+        still = self._spelt(Figure(page.picture, page.name))
+        if self.images == "pdf":
+            return still
+        text = f"{page.opening}\n\n{still}\n{live.CLOSING}\n"
+        script = self.folder / live.SCRIPT
+        if script not in self.figures:
+            self.figures[script] = live.script_file(self._runtime)
+            text += f"\n{live.linked_script(self.link(script))}\n"
+        return text
 
     def _linked(self, figure: Figure) -> Image:
         stem = re.sub(r"[^\w-]+", "_", figure.name.lower())[:40]

@@ -9,16 +9,18 @@ from markdown import Extension, Markdown
 from mkdocs.config import base, config_options
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.utils import get_relative_url
 from pymdownx.superfences import SuperFencesCodeExtension, SuperFencesException
 
 from netlang import files
 from netlang.errors import NetlangError, Source
-from netlang.notes import fences
+from netlang.notes import fences, live
 from netlang.notes.block import NetBlock
 from netlang.notes.html import OPENING, html
 
 _logger = get_plugin_logger("netlang")
 _SUPERFENCES = "pymdownx.superfences"
+_SCRIPT = f"assets/{live.SCRIPT}"
 _PLACEHOLDER = re.compile(r"(<p>)?netlangblock(?P<index>\d+)x(?(1)</p>)")
 
 
@@ -32,6 +34,8 @@ class _Blocks(Extension):
         self.page = "<page>"
         self._results: list[str] = []
         self.withheld: set[Path] = set()
+        self.script: str | None = None  # its address from this page; with none, the page holds it
+        self.live_results: set[str] = set()
 
     def extendMarkdown(self, md: Any) -> None:
         # Snippets come in at priority 32, and fences are read from 31 down.
@@ -43,6 +47,9 @@ class _Blocks(Extension):
         return self.with_placeholders(Source(self.page, "\n".join(lines))).split("\n")
 
     def _put_back(self, text: str) -> str:
+        results = [self._results[int(found["index"])] for found in _PLACEHOLDER.finditer(text)]
+        if self.live_results.intersection(results):
+            text += live.linked_script(self.script) if self.script else live.inline_script(None)
         return _PLACEHOLDER.sub(lambda found: self._results[int(found["index"])], text)
 
     def with_placeholders(self, page: Source) -> str:
@@ -63,7 +70,10 @@ class _Blocks(Extension):
             self.withheld.update(block.paths)
         for note in block.notes:
             (_logger.warning if note.severity == "warning" else _logger.info)(str(note))
-        return html(pieces)
+        result = html(pieces)
+        if any(isinstance(piece, live.Live) for piece in pieces):
+            self.live_results.add(result)
+        return result
 
 
 def fence(text: str, *_: Any, **__: Any) -> str:
@@ -92,6 +102,7 @@ SuperFencesCodeExtension.extendMarkdown = _extend_with_blocks
 class _Settings(base.Config):  # type: ignore[no-untyped-call]
     solutions = config_options.Type(bool, default=False)
     root = config_options.Type(str, default=".")
+    runtime = config_options.Optional(config_options.Type(str))
 
 
 class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
@@ -111,8 +122,15 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
     @event_priority(-100)  # after the plugins that write Markdown
     def on_page_markdown(self, markdown: str, *, page: Any, **_: Any) -> str:
         name = self._blocks.page = page.file.abs_src_path or page.file.src_uri
+        self._blocks.script = get_relative_url(_SCRIPT, page.url)
         front_matter = page.file.content_string.count("\n") - markdown.count("\n")
         return self._blocks.with_placeholders(Source(name, markdown, max(front_matter, 0) + 1))
+
+    def on_post_build(self, *, config: Any) -> None:
+        if self._blocks.live_results:
+            script = Path(config.site_dir, _SCRIPT)
+            script.parent.mkdir(exist_ok=True)
+            files.write(script, [live.script_file(self.config.runtime)])
 
     def on_env(self, env: Any, *, files: Any, **_: Any) -> None:
         """MkDocs publishes every file, and an exercise's net holds what its question leaves out."""

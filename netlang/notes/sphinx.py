@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,23 +16,27 @@ from sphinx.util.docutils import SphinxDirective
 from netlang import __version__, files
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes import fences, sphinx_solutions
+from netlang.notes import fences, live, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.options.teaching import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)
+_HAS_LIVE = "netlang_live"  # a key in a page's metadata
 _STYLES = {"emphasis": nodes.emphasis, "strong": nodes.strong, "plain": nodes.inline}
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("netlang_solutions", False, "env", bool)
     app.add_config_value("netlang_root", ".", "env", str)
+    app.add_config_value("netlang_runtime", None, "html", (str, type(None)))
     app.add_directive("netlang", type("Directive", (_Directive,), {"app": app}))
     app.connect("source-read", _keep_text, priority=900)
     app.connect("doctree-read", _check_all_built, priority=400)
     app.connect("doctree-read", _place_figures, priority=600)
     app.connect("env-updated", _set_status)
+    app.connect("html-page-context", _add_script)
+    app.connect("build-finished", _write_script)
     sphinx_solutions.connect(app)
     return {
         "version": __version__,
@@ -113,6 +117,22 @@ def _place_figures(app: Sphinx, doctree: nodes.document) -> None:
             paragraph.append(nodes.image(uri=f"{stem}.*", candidates=candidates, alt=alt))
 
 
+def _is_live(app: Sphinx, names: Iterable[str]) -> bool:
+    is_site = app.builder.format == "html" and not getattr(app.builder, "embedded", False)
+    return is_site and any(_HAS_LIVE in app.env.metadata.get(name, ()) for name in names)
+
+
+def _add_script(app: Sphinx, name: str, *_: Any) -> None:
+    if _is_live(app, app.env.found_docs if app.builder.name == "singlehtml" else [name]):
+        app.add_js_file(live.SCRIPT, loading_method="defer")
+
+
+def _write_script(app: Sphinx, fault: Exception | None) -> None:
+    if not fault and _is_live(app, app.env.found_docs):
+        script = live.script_file(app.config.netlang_runtime)
+        files.write(Path(app.outdir, "_static", live.SCRIPT), [script])
+
+
 class _Directive(SphinxDirective):
     has_content = True
     app: Sphinx
@@ -146,6 +166,11 @@ class _Directive(SphinxDirective):
                 yield nodes.literal_block(text, text, language="text")
             case Figure(picture, _):
                 yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
+            case live.Live(opening, picture, name):
+                self.env.metadata[self.env.docname][_HAS_LIVE] = True
+                yield nodes.raw("", opening, format="html")
+                yield from self._nodes(Figure(picture, name))
+                yield nodes.raw("", live.CLOSING, format="html")
             case Result(report, digits):
                 table = '<table class="docutils align-default">'
                 yield nodes.raw("", report.html(digits).replace("<table>", table), format="html")

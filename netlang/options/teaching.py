@@ -19,6 +19,10 @@ class NotesOptions(Options):
     root: str | PathLike[str] | None = option(
         PATH, "Blocks read no file outside this folder; by default that of the notes."
     )
+    runtime: str | PathLike[str] | None = option(
+        PATH._replace(placeholder="FOLDER"),
+        "Where live pages find Pyodide, from the output's folder; by default Pyodide's CDN.",
+    )
 
 
 class BlockOptions(Options):

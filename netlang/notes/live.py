@@ -1,0 +1,39 @@
+"""`show: live`: the page inside notes, around the still figure that print gets."""
+
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from netlang import files
+from netlang.api.net import Net
+from netlang.errors import Source
+from netlang.options.drawing import StyleOptions
+from netlang.page import standalone
+from netlang.report.base import Picture
+
+SCRIPT, CLOSING = "netlang.js", "</div>"
+
+
+class Live(NamedTuple):
+    opening: str  # the tag that carries the net
+    picture: Picture
+    name: str
+
+
+def live(net: Net, source: Source | None, style: StyleOptions) -> Live:
+    """With no `source`, the net is written out."""
+    return Live(standalone.opening(net, source, style=style), net.draw(**vars(style)), net.name)
+
+
+def script_file(runtime: files.PathLike | None) -> bytes:
+    """For a folder directly under the one that `runtime` is given from."""
+    if runtime is not None and not urlsplit(str(runtime)).scheme and str(runtime)[:1] != "/":
+        runtime = f"../{runtime}"
+    return standalone.script(runtime).encode()
+
+
+def linked_script(address: str) -> str:
+    return f'<script defer charset="utf-8" src="{address}"></script>'
+
+
+def inline_script(runtime: files.PathLike | None) -> str:
+    return f"<script>{standalone.script(runtime)}</script>"
