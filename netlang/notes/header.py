@@ -144,7 +144,7 @@ class Header:
         if self.given.get("show_weights", "value") != "value":
             self.refuse(["show_weights"], why, hint)
         self.refuse(["upto", "symbolic"], why, hint)
-        if self.solution and self.solution[0] not in ("solve", "train"):  # which find another net
+        if self.solution and self.solution[0] != "solve":  # the rest is then of another net
             self.refuse(["solution"], "would be given away by the live page", hint)
         if "answer" in self.given and not self.solution:
             self.refuse(["input"], "asks for a row that the live page works out", hint)

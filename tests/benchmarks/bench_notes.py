@@ -1,14 +1,25 @@
-import json
 import shutil
-import threading
-from http.client import HTTPConnection
+import sys
 from itertools import count
 
 from nets import dense
-from timing import SPECS, command, race, run_xor
+from timing import ROOT, SPECS, command, race, run_xor
 
-import netlang
-from netlang.page.server import Server, Watcher
+sys.path.append(str(ROOT / "tests"))
+from browsers import Driver, launched, served
+
+MOVE = """(slider, value) => new Promise((resolve) => {
+  const root = slider.getRootNode();
+  const figure = () => [...root.querySelectorAll("svg")].map((svg) => svg.textContent).join();
+  const before = figure();
+  new MutationObserver((_, observer) => {
+    if (figure() === before) return;
+    observer.disconnect();
+    resolve();
+  }).observe(root, { childList: true, subtree: true });
+  slider.value = value;
+  slider.dispatchEvent(new Event("input", { bubbles: true }));
+})"""
 
 
 def races(folder):
@@ -30,15 +41,18 @@ def races(folder):
 
     yield race("`notes` with 50 figures", "50 `draw` commands", notes, one_by_one, set.__eq__, 5)
 
-    server = Server(Watcher(lambda _: netlang.load(SPECS / "xor.net"), {"theme": "light"}), 0)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with launched("chromium") as browser, served(folder) as site:
+        for host, work, goal in (("watch", "`watch`", 5), ("file", "in the browser", 2)):
+            with Driver(host, browser, site, {}, folder) as driver:
+                yield slider_race(driver.open(SPECS / "xor.net"), work, goal)
+
+
+def slider_race(page, work, goal):
+    """From the slider's event until the page holds the new figure, and the driver has heard so."""
+    slider = page.locator("input[type=range][name='h1.bias']").element_handle()
     moves = count()
 
     def slide():
-        connection = HTTPConnection("127.0.0.1", server.server_port)
-        asked = {"input": {"x1": "0", "x2": "1"}, "set": {"h1.bias": str(-30 + next(moves) % 20)}}
-        connection.request("POST", "/view", json.dumps(asked))
-        assert "<svg" in json.load(connection.getresponse())["plot"]
+        slider.evaluate(MOVE, -30 + next(moves) % 20)
 
-    yield race("`watch`: a slider move on XOR", "`run` XOR", slide, run_xor, None, 1)
-    server.shutdown()
+    return race(f"a slider move on XOR, {work}", "`run` XOR", slide, run_xor, None, goal)

@@ -14,9 +14,14 @@ from browsers import ROOT, watching
 from playwright.sync_api import expect
 
 AND = (ROOT / "specs/and.net").read_text("utf-8")
-WHOLE = """use "parts/and.net"
-net whole { input a, b; part = PART(a, b); output y = part.y }"""
-RUNAWAY = "net big { input x[99]; hidden h[9000]; output y; input -> h -> y }"
+GATE = "net gate { input x; output y [activation=step, bias=-0.125]; x -> y [weight=1] }"
+WHOLE = 'use "%s"\nnet whole { input a; output y; y = gate(a) }'
+RUNAWAY = """net big {
+  input x[300]
+  hidden h[3000] [activation=relu]
+  output y [activation=relu]
+  input -> h -> y
+}"""
 
 
 def send(watch, method, address, body=None, **headers):
@@ -74,6 +79,70 @@ def test_saves_are_followed_when_the_folder_is_made_again(tmp_path):
             (folder / "a.net").write_text(AND.replace("-0.8", bias))
             wait_for(saves, bias)
             assert bias in json.load(post(watch, "/answer"))["source"]
+
+
+def test_a_used_file_is_followed_through_a_replaced_link(tmp_path, saved):
+    saved(GATE, "one.net"), saved(GATE.replace("0.125", "0.375"), "two.net")
+    (tmp_path / "gate.net").symlink_to("one.net")
+    with watching(saved(WHOLE % "gate.net")) as watch:
+        saves = send(watch, "GET", "/saves")
+
+        def shows(bias):
+            wait_for(saves, "data:")
+            return bias in json.load(post(watch, "/answer", panels=["figure"]))["figure"]["svg"]
+
+        assert shows("0.125")
+        (tmp_path / "new").symlink_to("two.net")
+        (tmp_path / "new").replace(tmp_path / "gate.net")
+        assert shows("0.375")
+        saved(GATE.replace("0.125", "0.625"), "two.net")
+        assert shows("0.625")
+
+
+def test_the_page_reads_nothing_outside_the_folder_and_writes_nothing(tmp_path, saved):
+    private = saved(GATE, "private.net")
+    (tmp_path / "lesson").mkdir()
+    (tmp_path / "lesson/link.net").symlink_to(private)
+    saved(GATE, "lesson/gate.net")
+    path = saved(AND, "lesson/a.net")
+    with watching(path) as watch:
+
+        def reads(**request):
+            return b"0.125" in post(watch, "/answer", **request).read()
+
+        assert reads(source=WHOLE % "gate.net")
+        for name in (private, "../private.net", "link.net"):
+            assert not reads(source=WHOLE % name)
+        assert not reads(source=WHOLE % "private.net", name=str(tmp_path / "other.net"))
+        assert not reads(name=str(private))
+    assert path.read_text() == AND
+
+
+def test_a_runaway_is_stopped_by_the_page_or_by_ctrl_c(saved):
+    with ThreadPoolExecutor() as pool, watching(saved(AND)) as watch:
+        assert post(watch, "/answer").status == 200
+        runaway = pool.submit(post, watch, "/answer", source=RUNAWAY)
+        time.sleep(0.3)
+        post(watch, "/stop")
+        assert runaway.result().status == 503
+        assert "figure" in json.load(post(watch, "/answer"))
+        runaway = pool.submit(post, watch, "/answer", source=RUNAWAY)
+        time.sleep(0.3)
+        assert not runaway.done()
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_the_page_follows_saves_and_outlives_its_server(live):
+    page = live.open(AND)
+    live.path.write_text(AND.replace("-0.8", '-0.7, label="<img src=x>"'))
+    expect(page.locator("svg text", has_text="<img src=x>").first).to_be_visible()
+    live.watch.process.send_signal(signal.SIGINT)
+    expect(page.locator(".netlang-live")).to_have_attribute("data-state", "gone")
+    expect(page.get_by_text("netlang watch has stopped").first).to_be_visible()
+    live.watch.process.wait()
+    live.path.write_text(AND.replace("-0.8", "-0.6"))
+    with watching(live.path, "--port", live.watch.port):
+        expect(page.locator("svg text", has_text="−0.6").first).to_be_visible()
 
 
 def test_a_port_in_use_is_refused(watch, saved, netlang_cli):
