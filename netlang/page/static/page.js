@@ -1,140 +1,183 @@
-// Python does all the computing. This sends the inputs and the sliders, and shows what comes back.
-"use strict";
+// One page: what the viewer has set, the request that says so, and who shows each part of the
+// answer. Python does all the computing; protocol.py says what the two tell each other.
 
-const $ = (id) => document.getElementById(id);
-const make = (tag, properties, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
+function mount(host, options) {
+  return new Page(host, options);
+}
 
-let state = { version: 0, inputs: [], sliders: [] };
-let row = {}; // each input's value
-let moved = {}; // the sliders that differ from the file
-let view = {};
-let isAsking = false;
-let isBehind = false;
+class Page {
+  state = { row: {}, set: {} }; // the fields of a request that the viewer sets
+  controls = null; // of the last net that could be read
+  #hasStarted = false;
+  #hostSource;
 
-// While an answer is on its way, further moves wait, and only the last is sent.
-async function refresh() {
-  isBehind = isAsking;
-  if (isAsking) return;
-  isAsking = true;
-  try {
-    const body = JSON.stringify({ input: row, set: moved });
-    const answer = await (await fetch("view", { method: "POST", body })).json();
-    if (answer.diagram) show(answer);
-    $("error").textContent = state.error || answer.trouble || "";
-  } finally {
-    isAsking = false;
-    if (isBehind) refresh();
+  constructor(host, { link, source, name, examples = [], theme, standalone = false }) {
+    Object.assign(this, { host, link, standalone, fixedTheme: theme });
+    this.original = source === undefined ? examples[0] : { source, name };
+    // Under `watch` the net is on the viewer's disk, where a stranger's link has no business.
+    this.hasLinks = standalone && this.original !== undefined;
+    this.darkness = matchMedia("(prefers-color-scheme: dark)");
+    this.conversation = new Conversation(link, this);
+    this.status = statusLine(this);
+    this.header = header(this, examples);
+    this.checks = checkList();
+    this.inputs = inputBar(this);
+    this.weights = weightList(this);
+    this.editor = editor(this);
+    this.training = trainingPanel(this);
+    this.stage = new Stage(this, { showsSource: source === undefined && examples.length > 0 });
+    this.#build();
+    if (this.original) this.#openLinked();
+    if (this.hasLinks) addEventListener("hashchange", () => this.#openLinked());
+    this.darkness.addEventListener("change", () => this.change({}));
+    link.onFileChanged((file) => this.#follow(file));
+    link.onStatus((status) => this.#connect(status));
   }
-}
 
-function show(answer) {
-  view = answer;
-  for (const id of ["diagram", "plot", "table", "trace"]) $(id).innerHTML = view[id] || "";
-  for (const { name, box: [x, y, width, height] } of view.spots) {
-    const spot = document.createElementNS("http://www.w3.org/2000/svg", "rect");
-    const place = { x: x - width / 2, y: y - height / 2, width, height, class: "spot" };
-    for (const [key, value] of Object.entries(place)) spot.setAttribute(key, value);
-    spot.onclick = () => flip(name);
-    $("diagram").firstElementChild.append(spot);
+  get theme() {
+    return this.fixedTheme ?? (this.darkness.matches ? "dark" : "light");
   }
-  for (const line of $("table").querySelectorAll("tbody tr")) {
-    const isCurrent = state.inputs.every(({ name }, i) => +line.cells[i].textContent === +row[name]);
-    line.classList.toggle("current", isCurrent);
+
+  change(fields) {
+    Object.assign(this.state, fields);
+    this.frame.dataset.theme = this.theme;
+    if (this.standalone) document.body.style.background = getComputedStyle(this.frame).background;
+    if (this.#hasStarted && !this.body.disabled) this.conversation.refresh();
   }
-  $("expectations").replaceChildren(...(view.expectations || []).map(verdict));
-}
 
-function verdict({ text, failed, rows, point, doubt }) {
-  if (doubt) return make("li", { className: "failed" }, `? ${text} is not proved: ${doubt}`);
-  if (!failed) return make("li", { className: "holds" }, `✓ ${text}`);
-  const where = point ? `at ${point}` : `on ${failed} of ${rows}`;
-  return make("li", { className: "failed" }, `✗ ${text} fails ${where}`);
-}
+  setInputs(values) {
+    this.change({ row: { ...this.state.row, ...values } });
+  }
 
-// A real input has a slider, and any other a button that goes through its values.
-function control({ name, scale }) {
-  if (!scale) return make("button", { onclick: () => flip(name) });
-  const range = make("input", { type: "range", name, ...scale, value: row[name] });
-  range.oninput = () => {
-    row[name] = range.value;
-    showInputs();
-    refresh();
-  };
-  return make("label", {}, make("output", {}), range);
-}
+  open({ source, name, row = {}, set = {} }) {
+    this.training.forget();
+    this.stage.forget();
+    this.controls = null;
+    this.state = {};
+    this.editor.load(source);
+    this.change({ source, name, row, set });
+  }
 
-function flip(name) {
-  const { values, group, scale } = state.inputs.find((input) => input.name === name);
-  if (scale) return;
-  if (group.length) for (const other of group) row[other] = other === name ? "1" : "0";
-  else row[name] = values[(values.indexOf(row[name]) + 1) % values.length];
-  showInputs();
-  refresh();
-}
+  edit(source) {
+    this.change({ source });
+    if (this.hasLinks) history.replaceState(null, "", linkTo({ source, name: this.state.name }));
+  }
 
-function showInputs() {
-  state.inputs.forEach(({ name, scale }, i) => {
-    const button = scale ? $("inputs").children[i].firstChild : $("inputs").children[i];
-    button.textContent = `${name} = ${row[name]}`;
-    button.classList.toggle("on", +row[name] > 0);
-  });
-}
+  reset() {
+    this.training.forget();
+    this.change({ set: {} });
+  }
 
-function slider({ name, label, value, reach, step }) {
-  const shown = make("output", {}, value.length > 6 ? (+value).toPrecision(3) : value);
-  const range = make("input", { type: "range", name, min: -reach, max: reach, step, value });
-  range.oninput = () => {
-    shown.textContent = moved[name] = range.value;
-    refresh();
-  };
-  return make("label", {}, make("span", {}, label), range, shown);
-}
+  request() {
+    const wanted = { panels: this.stage.wanted(), width: this.stage.room() };
+    return { ...this.state, ...wanted, theme: this.theme, train: this.training.takeSlice() };
+  }
 
-function reset() {
-  moved = {};
-  row = Object.fromEntries(state.inputs.map(({ name, values, group }) => {
-    const first = group.length ? String(+(group[0] === name)) : values[0];
-    return [name, values.includes(row[name]) && !group.length ? row[name] : first];
-  }));
-  document.title = $("title").textContent = state.title;
-  document.documentElement.className = state.theme;
-  $("remarks").textContent = state.remarks.join("\n");
-  $("inputs").replaceChildren(...state.inputs.map(control));
-  $("sliders").replaceChildren(...state.sliders.map(slider));
-  showInputs();
-  refresh();
-}
+  show(parts, request) {
+    if (parts.source !== undefined && parts.source !== this.#hostSource) {
+      this.#hostSource = parts.source;
+      this.editor.load(parts.source);
+    }
+    const isBroken = parts.controls === undefined;
+    this.host.dataset.state = this.frame.dataset.state = "live";
+    this.frame.classList.toggle("broken", isBroken);
+    this.status.clear();
+    this.editor.mark(parts.messages ?? []);
+    if (isBroken) {
+      this.training.pause();
+      this.stage.reveal("source");
+      return;
+    }
+    if (request.source !== this.state.source) return; // the next answer is about the new text
+    if (request.train) this.training.advance(parts.training, request);
+    if (parts.controls !== this.controls) this.#adopt(parts.controls);
+    this.inputs.show(parts.values, request);
+    this.weights.show(parts.values, request);
+    this.checks.show(parts.checks);
+    this.stage.show(parts);
+  }
 
-async function follow() {
-  for (;;) {
-    try {
-      const latest = await (await fetch(`state?after=${state.version}`)).json();
-      if (latest.version === state.version) continue;
-      state = { inputs: [], sliders: [], ...latest };
-      $("error").textContent = state.error;
-      document.body.classList.toggle("stale", Boolean(state.error));
-      if (state.title !== undefined && !(state.error && view.diagram)) reset();
-    } catch {
-      $("error").textContent = "netlang watch has stopped.";
-      state.version = 0;
-      await new Promise((wake) => setTimeout(wake, 1000));
+  fail(message) {
+    this.training.pause();
+    if (this.body.disabled) return; // the link has said why
+    this.status.showFault(message);
+    if (this.controls) return;
+    // The source may be what runs away, so it must be within reach.
+    this.host.dataset.state = this.frame.dataset.state = "live";
+    this.stage.reveal("source");
+  }
+
+  #build() {
+    const main = make("div", { class: "main" }, this.inputs.element, this.stage.element);
+    this.body = make(
+      "fieldset",
+      { class: "body" },
+      this.header.element,
+      make("div", { class: "bar" }, this.stage.switches, this.checks.element),
+      make("div", { class: "columns" }, main, this.weights.element),
+    );
+    this.frame = make("div", { class: "page" }, make("slot"), this.body, this.status.element);
+    this.frame.classList.add(this.standalone ? "standalone" : "embedded");
+    this.host.dataset.state = this.frame.dataset.state = "still";
+    const styles = new CSSStyleSheet();
+    styles.replaceSync(STYLES);
+    const root = this.host.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [styles];
+    root.append(this.frame);
+    // Jupyter and documentation themes take plain keys as commands unless they see a text field.
+    if (!this.standalone) root.addEventListener("keydown", (event) => event.stopPropagation());
+    this.change({});
+  }
+
+  #openLinked() {
+    const linked = this.hasLinks ? linkedNet() : null;
+    this.open(linked ?? this.original);
+  }
+
+  // What the viewer has set outlives a change of the source, unless that changed the same number.
+  #adopt(controls) {
+    const before = this.controls ?? controls;
+    const set = stillValid(this.state.set, before.sliders, controls.sliders);
+    const row = stillValid(this.state.row, before.inputs, controls.inputs);
+    const names = (inputs) => inputs.map((input) => input.name).join();
+    const settings = JSON.stringify(this.state);
+    Object.assign(this.state, { set, row });
+    if (names(before.inputs) !== names(controls.inputs)) delete this.state.axes;
+    if (before.row_text !== controls.row_text) delete this.state.row_text;
+    if (!controls.neurons.includes(this.state.neuron)) delete this.state.neuron;
+    if (!controls.data.includes(this.state.data)) delete this.state.data;
+    this.controls = controls;
+    for (const part of [this.header, this.inputs, this.weights, this.stage]) part.build(controls);
+    if (JSON.stringify(this.state) !== settings) this.change({});
+  }
+
+  #follow({ source, error }) {
+    this.status.showLasting(error ?? "");
+    if (error) return;
+    if (this.state.source !== undefined) this.editor.keepDraft();
+    if (source !== undefined) this.editor.load(source);
+    this.change({ source: undefined });
+  }
+
+  #connect({ state, message }) {
+    this.body.disabled = state === "gone";
+    if (state === "gone") {
+      this.training.pause();
+      this.host.dataset.state = "gone";
+      this.status.showFault(message);
+    } else if (state === "loading") {
+      if (!this.#hasStarted) this.status.showNews(message || "Starting…");
+    } else if (!this.#hasStarted || this.host.dataset.state === "gone") {
+      this.#hasStarted = true;
+      this.change({});
     }
   }
 }
 
-$("reset").onclick = reset;
-$("copy").onclick = async () => {
-  await navigator.clipboard.writeText(view.source);
-  $("copy").textContent = "Copied";
-  setTimeout(() => ($("copy").textContent = "Copy the net"), 1500);
-};
-$("download").onclick = () => {
-  const href = URL.createObjectURL(new Blob([view.diagram], { type: "image/svg+xml" }));
-  make("a", { href, download: `${state.title}.svg` }).click();
-  URL.revokeObjectURL(href);
-};
-follow();
+function stillValid(settings, oldControls, newControls) {
+  const starts = new Map(oldControls.map(({ name, start }) => [name, start]));
+  const changed = newControls.filter(({ name, start }) => starts.get(name) !== start);
+  const names = new Set(newControls.map(({ name }) => name));
+  for (const { name } of changed) names.delete(name);
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => names.has(name)));
+}

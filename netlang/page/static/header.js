@@ -1,0 +1,56 @@
+// The title, the examples, and the ways to take the net away.
+
+function header(page, examples) {
+  const title = make(page.standalone ? "h1" : "strong", { class: "title" }, "netlang");
+  const menu = make("select", { "aria-label": "Examples", hidden: examples.length === 0 });
+  menu.append(new Option("Examples…", ""), ...examples.map(({ name }) => new Option(name, name)));
+  menu.onchange = () => {
+    const example = examples.find(({ name }) => name === menu.value);
+    if (!example) return;
+    // A new entry in the history, so that Back returns to an edited net.
+    if (page.hasLinks) history.pushState(null, "", linkTo(example));
+    page.open(example);
+  };
+
+  async function changedSource() {
+    const answer = await page.link.ask({ ...page.state, panels: [], copy: true });
+    if (!answer.copy) throw new Error(answer.refused ?? "there is no text");
+    return answer.copy;
+  }
+
+  async function copy(what, find) {
+    try {
+      await navigator.clipboard.writeText(await find());
+      page.status.showBriefly(`Copied the ${what}.`);
+    } catch (fault) {
+      page.status.showNews(`Could not copy the ${what}: ${fault.message}`);
+    }
+  }
+
+  function download() {
+    const { figure, steps } = page.conversation.parts;
+    const svg = (steps?.figure ?? figure)?.svg;
+    if (!svg) {
+      page.status.showBriefly("No figure is shown.");
+      return;
+    }
+    const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+    make("a", { href, download: `${title.textContent}.svg` }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  const actions = make(
+    "div",
+    { class: "actions" },
+    button("Copy net", () => copy("net", changedSource)),
+    button("Copy link", () => copy("link", () => linkTo(page.state)), { hidden: !page.hasLinks }),
+    button("Save figure", download),
+  );
+  return {
+    element: make("header", {}, title, menu, actions),
+    build(controls) {
+      title.textContent = controls.title;
+      if (page.standalone) document.title = controls.title;
+    },
+  };
+}

@@ -1,0 +1,97 @@
+// One sheet of a plot, painted in screen pixels so that its text keeps its size. A click or a
+// drag on it chooses the inputs.
+
+const MARGIN = { left: 46, right: 10, top: 8, bottom: 36 };
+const SNAP_PIXELS = 10;
+
+class SheetView {
+  #sheet = null;
+  #row = {};
+
+  constructor(page) {
+    this.page = page;
+    this.svg = shape("svg", { role: "img" });
+    this.cursor = shape("circle", { class: "cursor", r: 10 });
+    this.title = make("figcaption");
+    this.legend = make("div", { class: "legend" });
+    this.element = make("figure", {}, this.title, this.svg, this.legend);
+    this.svg.onpointerdown = (event) => {
+      this.svg.setPointerCapture(event.pointerId);
+      if (event.pointerType !== "touch") this.#choose(event); // a finger may mean to scroll
+    };
+    this.svg.onpointermove = (event) => {
+      const isHeld = this.svg.hasPointerCapture(event.pointerId);
+      if (isHeld && event.pointerType !== "touch") this.#choose(event);
+    };
+    this.svg.onpointerup = (event) => this.#choose(event);
+    this.observer = new ResizeObserver(() => this.#paint());
+    this.observer.observe(this.svg);
+  }
+
+  close() {
+    this.observer.disconnect();
+  }
+
+  show(sheet) {
+    this.#sheet = sheet;
+    this.title.textContent = sheet.title;
+    this.svg.setAttribute("aria-label", sheet.description);
+    this.legend.replaceChildren(...legendEntries(sheet));
+    this.#paint();
+  }
+
+  showPoint(row) {
+    this.#row = row;
+    if (!this.x) return;
+    const [x, y] = [this.x, this.y].map((ruler) => row[ruler.axis.input]?.position);
+    const isOnSheet = this.x.holds(x) && this.y.holds(y);
+    this.cursor.style.display = isOnSheet ? "" : "none";
+    if (isOnSheet) fill(this.cursor, { cx: this.x.pixel(x), cy: this.y.pixel(y) }, []);
+  }
+
+  #paint() {
+    const { width, height } = this.svg.getBoundingClientRect();
+    if (!this.#sheet || width === 0) return;
+    const x = (this.x = new Ruler(this.#sheet.x, MARGIN.left, width - MARGIN.right));
+    const y = (this.y = new Ruler(this.#sheet.y, height - MARGIN.bottom, MARGIN.top));
+    this.svg.replaceChildren(...paintSheet(this.#sheet, x, y), this.cursor);
+    this.showPoint(this.#row);
+  }
+
+  #choose(event) {
+    if (this.page.body.disabled) return;
+    const { left, top } = this.svg.getBoundingClientRect();
+    const across = this.#inputAt(this.x, event.clientX - left);
+    const up = this.#inputAt(this.y, event.clientY - top);
+    this.page.setInputs({ ...across, ...up });
+  }
+
+  // Near one of the input's own values, the click means that value.
+  #inputAt(ruler, pixel) {
+    const input = this.page.controls.inputs.find(({ name }) => name === ruler.axis.input);
+    if (!input) return {};
+    const near = input.values.find((text) => Math.abs(ruler.pixel(+text) - pixel) < SNAP_PIXELS);
+    return { [input.name]: near ?? ruler.valueAt(pixel) };
+  }
+}
+
+// Between an axis's units and pixels.
+class Ruler {
+  constructor(axis, start, end) {
+    Object.assign(this, { axis, start, end, span: axis.max - axis.min });
+  }
+
+  holds(value) {
+    return value >= this.axis.min && value <= this.axis.max;
+  }
+
+  pixel(value) {
+    return this.start + ((value - this.axis.min) / this.span) * (this.end - this.start);
+  }
+
+  valueAt(pixel) {
+    const share = Math.min(1, Math.max(0, (pixel - this.start) / (this.end - this.start)));
+    const grain = 10 ** Math.floor(Math.log10(this.span / 50));
+    return tidy(Math.round((this.axis.min + share * this.span) / grain) * grain);
+  }
+}
