@@ -17,10 +17,10 @@ AND = (ROOT / "specs/and.net").read_text("utf-8")
 GATE = "net gate { input x; output y [activation=step, bias=-0.125]; x -> y [weight=1] }"
 WHOLE = 'use "%s"\nnet whole { input a; output y; y = gate(a) }'
 RUNAWAY = """net big {
-  input x[300]
-  hidden h[3000] [activation=relu]
+  input x1..x300
+  hidden h1..h3000 [activation=relu]
   output y [activation=relu]
-  input -> h -> y
+  input -> hidden -> y
 }"""
 
 
