@@ -1,20 +1,50 @@
 """The one entry point of the page, under `watch` and in the browser."""
 
 import json
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from hashlib import blake2b
+from pathlib import Path, PurePath
 from typing import Any
 
 from netlang import files
 from netlang.api.loading import chosen
+from netlang.api.net import Net
+from netlang.builder.statements import File
 from netlang.errors import NetlangError
 from netlang.options.drawing import StyleOptions
+from netlang.options.hosts import hosted_by
 from netlang.options.reading import ReadOptions
-from netlang.page.live import Lesson
+from netlang.page import figures, reports
+from netlang.page.controls import controls, values
+from netlang.page.lesson import Lesson, Trial
+from netlang.page.messages import message, reason
+from netlang.page.protocol import Absent, Panel, Request
+from netlang.page.request import read_request
+from netlang.page.rewriting import rewritten
+from netlang.page.training import training
 from netlang.read.formats import Opener, read_text
+from netlang.read.options import names
+
+_ROW = ("row", "row_text")
+# What each panel depends on, besides the source and the numbers.
+_NEEDS: dict[Panel, tuple[str, ...]] = {
+    "figure": (*_ROW, "theme", "width"),
+    "plot": (*_ROW, "theme", "axes", "neuron", "data"),
+    "table": _ROW,
+    "trace": _ROW,
+    "checks": (),
+    "steps": (*_ROW, "theme", "width", "direction", "step", "target"),
+}
 
 
 class Session:
+    """Answers the requests of protocol.py, one at a time.
+
+    `name` is the file's path, which `use` starts from. With no `source`, that file is read once.
+    `opener` makes what reads the used files, and `paths` has all that the host's own text read.
+    """
+
     def __init__(
         self,
         name: str = "net.net",
@@ -23,51 +53,144 @@ class Session:
         reading: ReadOptions | None = None,
         style: StyleOptions | None = None,
     ) -> None:
-        self.name, self.source, self._opener = name, source, opener
+        self.name, self._source, self._opener = name, source, opener
         self._reading, self._style = reading or ReadOptions(), style or StyleOptions()
-        self.paths: list[Any] = []
+        self.paths: list[Path] = []
+        self._loaded: tuple[str, str] | None = None  # the name and the text of the lesson
+        self._panels: dict[Panel, tuple[object, object]] = {}  # each with what it was made from
 
+    @hosted_by("shell")
     def answer(self, request: str) -> str:
-        asked, parts = json.loads(request), dict[str, Any]()
         try:
-            text = asked.get("source", self.source)
-            if text is None:
-                text = files.read_source(self.name).text
-            if "source" not in asked:
-                parts["source"] = text
-            file = read_text(files.source(self.name, text))
-            lesson = Lesson(chosen(file, self._opener(), self._reading), self._style)
-            view = lesson.view({}, asked.get("set", {}))
-            parts["messages"] = []
-            parts["controls"] = {
-                "title": lesson.net.name,
-                "inputs": [],
-                "row_text": "",
-                "sliders": [],
-                "suited": ["figure", "table"],
-                "neurons": [],
-                "data": [],
-                "remarks": [],
-            }
-            parts["figure"] = {
-                "svg": view["diagram"],
-                "width": 400,
-                "height": 300,
-                "spots": [],
-                "notes": [],
-            }
-            parts["table"] = {"html": view.get("table", ""), "rows": [], "current": -1}
+            asked = read_request(request)
         except NetlangError as fault:
-            parts["messages"] = [
-                {
-                    "severity": "error",
-                    "message": str(fault),
-                    "hint": "",
-                    "text": str(fault),
-                    "line": 0,
-                    "column": 0,
-                    "length": 0,
-                }
-            ]
-        stamps = {key: str(zlib.crc32(json.dumps(part).encode())) for key, part in parts.items()}
-        return json.dumps(parts | {"stamps": stamps})
+            return json.dumps({"refused": reason(fault)})
+        asked.setdefault("theme", self._style.theme)  # type: ignore[arg-type]
+        texts = {key: json.dumps(part) for key, part in self._parts(asked).items()}
+        stamps = {key: blake2b(x.encode(), digest_size=8).hexdigest() for key, x in texts.items()}
+        have = asked.get("have", {})
+        news = {key: x for key, x in texts.items() if have.get(key) != stamps[key] or key == "copy"}
+        news["stamps"] = json.dumps(stamps)
+        return "{" + ", ".join(f'"{key}": {text}' for key, text in news.items()) + "}"
+
+    def _parts(self, request: Request) -> dict[str, Any]:
+        parts: dict[str, Any] = {}
+        name, text = self._name_for(request), request.get("source", "")
+        try:
+            if "source" not in request:
+                text = parts["source"] = self._own_text
+            self._load(name, text)
+        except NetlangError as fault:
+            parts["messages"] = [message(found, name) for found in fault.diagnostics]
+            if request.get("copy"):
+                parts["copy"] = text
+            return parts
+        parts["messages"] = [message(found, name) for found in self._lesson.warnings]
+        parts["controls"] = self._controls
+        trial, panels = (
+            Trial(self._lesson, request),
+            request.get("panels", self._controls["suited"]),
+        )
+        if "train" in request or "training" in panels:
+            parts["training"] = _or_reason(partial(training, trial))
+        parts["values"] = values(trial)
+        parts |= {panel: self._panel(panel, trial) for panel in panels if panel != "training"}
+        if request.get("copy"):
+            parts["copy"] = self._copy(name, text, trial)
+        return parts
+
+    def _name_for(self, request: Request) -> str:
+        """A request chooses the format by its name, but never the folder."""
+        path = Path(self.name).parent / PurePath(request.get("name") or self.name).name
+        return f"{path}.net" if _is_onnx(path) else str(path)
+
+    @cached_property
+    def _own_text(self) -> str:
+        if self._source is not None:
+            return self._source
+        self.paths.append(files.inside(self.name, None))
+        if _is_onnx(self.name):
+            opener = self._opener()
+            return chosen(opener.file(self.name), opener, ReadOptions()).convert()
+        return files.read_source(self.name).text
+
+    def _load(self, name: str, text: str) -> None:
+        if self._loaded != (name, text):
+            self._lesson = Lesson(self._read(name, text))
+            self._controls = controls(self._lesson)
+            self._loaded, self._panels = (name, text), {}
+
+    def _read(self, name: str, text: str) -> Net:
+        opener, is_own = self._opener(), self._is_own(text)
+        if opener.root is None and not is_own:
+            opener = _Confined(Path(self.name).parent, self.paths)
+        try:
+            file = read_text(files.source(name, text), None, names(self._reading.constant))
+            return chosen(file, opener, self._reading)
+        finally:
+            if is_own:
+                self.paths += [path for path in opener.paths if path not in self.paths]
+
+    def _is_own(self, text: str) -> bool:
+        try:
+            return text == self._own_text
+        except NetlangError:
+            return False
+
+    def _panel(self, panel: Panel, trial: Trial) -> object:
+        needs = trial.moved, [trial.request.get(field) for field in _NEEDS[panel]]
+        if panel not in self._panels or self._panels[panel][0] != repr(needs):
+            self._panels[panel] = repr(needs), _or_reason(partial(self._made, panel, trial))
+        return self._panels[panel][1]
+
+    def _made(self, panel: Panel, trial: Trial) -> object:
+        match panel:
+            case "figure":
+                return figures.figure(trial, self._style.style)
+            case "steps":
+                return figures.steps(trial, self._style.style)
+            case "table":
+                return reports.table(trial)
+            case "trace":
+                return reports.trace(trial)
+            case "checks":
+                return reports.checks(trial)
+        from netlang.page.plot import plot  # which brings NumPy and contourpy
+
+        return plot(trial)
+
+    def _copy(self, name: str, text: str, trial: Trial) -> str:
+        if not trial.moved and self._reading == ReadOptions():
+            return text
+        # The copy is read with no options, so it must itself hold what they did.
+        plain = Session(self.name, self._source, self._opener)
+        plain.paths = self.paths
+        network = trial.network if trial.moved else trial.lesson.written
+        return rewritten(text, network, lambda edit: plain._read(name, edit).network)
+
+
+class _Confined(Opener):
+    """For a text from the page: it reads in one folder, and what the host's own text has read."""
+
+    def __init__(self, folder: Path, allowed: Sequence[Path]) -> None:
+        super().__init__()
+        self._folder, self._allowed = folder, allowed
+
+    def file(self, path: files.PathLike, constants: Sequence[str] = ()) -> File:
+        if files.inside(path, None) not in self._allowed:
+            files.inside(path, self._folder)
+        return super().file(path, constants)
+
+
+def _is_onnx(path: files.PathLike) -> bool:
+    return PurePath(path).suffix.lower() == ".onnx"
+
+
+def _or_reason(make: Callable[[], object]) -> object:
+    """One panel's trouble does not blank the others."""
+    try:
+        return make()
+    except NetlangError as fault:
+        return Absent(reason=reason(fault))
+    except ModuleNotFoundError as fault:
+        return Absent(reason=f"This needs the package '{fault.name}', which is not here.")

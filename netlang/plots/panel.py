@@ -68,7 +68,9 @@ class Panel:
         neurons: tuple[str, ...],
         judged: tuple[str, ...],
         options: PlotOptions,
+        finest: int,
     ) -> None:
+        self.finest = finest
         self.plane, self.neurons, self.judged, self.options = plane, neurons, judged, options
         self.network, self.wording = plane.network, Wording(plane.network, DrawOptions())
         self.lettering, self.theme = Lettering(self.wording), THEMES[options.theme]
@@ -203,7 +205,7 @@ class Panel:
 
     def _regions(self) -> None:
         theme, count, sheet = self.theme, len(self.neurons), self.sheet
-        regions = Regions(self.plane, self.neurons, self.limits)
+        regions = Regions(self.plane, self.neurons, self.limits, self.finest)
         neuron = self.network.neuron(self.neurons[0])
         has_levels = (
             self.classifies if self.judged == self.neurons else self._has_levels(neuron.name)

@@ -23,6 +23,7 @@ from netlang.plots import claims, functions
 from netlang.plots import plane as planes
 from netlang.plots.panel import Panel
 from netlang.plots.points import Points, expected, of_data
+from netlang.plots.regions import FINEST
 from netlang.plots.sheet import Sheet
 from netlang.read.options import entries, number
 
@@ -69,8 +70,13 @@ def sheets(network: Network | None, options: PlotOptions) -> list[Sheet]:
     return found
 
 
-def of_rows(network: Network, rows: Dataset | None, options: PlotOptions) -> list[Sheet]:
-    """A sheet for each output. With no rows, the points are the net's expectations."""
+def of_rows(
+    network: Network, rows: Dataset | None, options: PlotOptions, finest: int = FINEST
+) -> list[Sheet]:
+    """A sheet for each output. With no rows, the points are the net's expectations.
+
+    The regions are found on a grid with up to `finest` places along an axis.
+    """
     neuron = None if options.neuron is None else lookup.neuron(network, options.neuron, "plot")
     shows_sample = network.is_sketch or options.space == "hidden"
     points = of_data(network, rows) if rows else expected(network, shows_sample)
@@ -87,8 +93,9 @@ def of_rows(network: Network, rows: Dataset | None, options: PlotOptions) -> lis
         # A neuron that has no targets of its own is seen against those of the outputs.
         borrows = neuron not in points.targets and len(plane.axes) == 2
         judged = next((g for g in groups if borrows and g[0] in points.targets), (neuron,))
-        return [Panel(plane, points, (neuron,), judged, options).laid_out(network.title, True)]
-    panels = [Panel(plane, points, group, group, options) for group in groups[:MOST_PANELS]]
+        panel = Panel(plane, points, (neuron,), judged, options, finest)
+        return [panel.laid_out(network.title, is_alone=True)]
+    panels = [Panel(plane, points, group, group, options, finest) for group in groups[:MOST_PANELS]]
     found = [panel.laid_out(network.title, is_alone=len(groups) == 1) for panel in panels]
     if len(groups) > MOST_PANELS:
         message = f"only the first {MOST_PANELS} of {len(groups):,} outputs are plotted"

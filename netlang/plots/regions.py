@@ -15,7 +15,7 @@ from netlang.maths.lowering import may_have_pole
 from netlang.plots.plane import Plane
 from netlang.plots.sheet import Range, Region, Scale
 
-GRID = (64, 300)  # the fewest and the most places along an axis
+COARSEST, FINEST = 64, 300  # the fewest and the most places along an axis
 MOST_VALUES = 2**25  # places × neurons; a larger net gets a coarser grid
 VALUES_AT_ONCE = 2**21
 NUDGE = 2**0.5 / 1000  # of a cell; a grid point exactly on a line is slow to work out
@@ -91,10 +91,12 @@ class Grid:
 
 
 class Regions:
-    def __init__(self, plane: Plane, neurons: tuple[str, ...], limits: list[Range]) -> None:
+    def __init__(
+        self, plane: Plane, neurons: tuple[str, ...], limits: list[Range], finest: int
+    ) -> None:
         self._predictor = plane.predictor(neurons)
         side = math.isqrt(MOST_VALUES // len(self._predictor.network.neurons))
-        self.grid = Grid(limits, int(np.clip(side, *GRID)))
+        self.grid = Grid(limits, min(max(side, COARSEST), finest))
         self._places = self.grid.places
 
     def _values(self) -> Array:

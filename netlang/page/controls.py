@@ -1,0 +1,176 @@
+"""The page's inputs and sliders, and which of its panels suit a net."""
+
+import math
+from collections.abc import Iterable
+
+from netlang.batch.grid import row_count
+from netlang.data.samples import SAMPLES
+from netlang.errors import NetlangError, counted, listing
+from netlang.ir import network as ir
+from netlang.ir.labels import one_line
+from netlang.maths.formula import parts
+from netlang.maths.numbers import Number, spell, to_float
+from netlang.page.lesson import Lesson, Trial, as_text
+from netlang.page.messages import reason
+from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
+from netlang.prover.samples import usual_ends
+
+MOST_SLIDERS, MOST_INPUTS = 200, 64
+SHORT_TABLE, SHORT_TRACE = 16, 12  # rows; neurons
+FEWEST_STOPS = 32  # and at most five times as many, so that a mouse can reach each of them
+FARTHEST = 1e100
+
+
+def controls(lesson: Lesson) -> Controls:
+    network = lesson.network
+    has_text = not lesson.obstacle and not _has_input_controls(lesson)
+    return {
+        "title": one_line(network.title or network.name),
+        "inputs": _inputs(lesson),
+        "row_text": as_text(lesson.first_rows) if has_text else "",
+        "sliders": _sliders(lesson),
+        "suited": _suited(lesson),
+        "neurons": [neuron.name for neuron in network.neurons[-MOST_SLIDERS:]],
+        "data": data_sets(lesson),
+        "remarks": _remarks(lesson),
+    }
+
+
+def values(trial: Trial) -> Values:
+    row = {}
+    if _has_input_controls(trial.lesson):
+        row = dict(zip(trial.network.input_names, map(_value, trial.rows[0]), strict=True))
+    try:
+        trial.require_running()
+        outputs = "; ".join(str(trial.net.evaluate(trial.input)).splitlines())
+    except NetlangError as fault:
+        outputs = reason(fault)
+    moved = {name: _value(number) for name, number in trial.moved.items()}
+    return {"row": row, "set": moved, "faults": trial.faults, "outputs": outputs}
+
+
+def data_sets(lesson: Lesson) -> list[str]:
+    """A toy set has points in the plane, each of one of two classes."""
+    network = lesson.network
+    if lesson.obstacle:
+        return []
+    found = ["expectations"] if network.expectations else []
+    is_in_plane = len(network.inputs) == 2 and not network.delays and not network.onehot_groups
+    if is_in_plane and len(network.outputs) == 1:
+        found += SAMPLES
+    return found
+
+
+def scale(low: float, high: float) -> Scale:
+    """With a round step that divides every round number above it: 0.05, 0.1, 0.5 or 1."""
+    most = max(high - low, 1e-100) / FEWEST_STOPS
+    power = math.floor(math.log10(most))
+    step = float(f"5e{power}") if most >= 5 * 10.0**power else float(f"1e{power}")
+    first, last = math.floor(round(low / step, 6)), math.ceil(round(high / step, 6))
+    return {"min": float(f"{first * step:.15g}"), "max": float(f"{last * step:.15g}"), "step": step}
+
+
+def _around_zero(numbers: Iterable[Number]) -> Scale:
+    """With room to double the largest, and a step of 0.05 where none is above 2."""
+    reach = max([2.0, *(2 * abs(_position(number)) for number in numbers)])
+    found = scale(-reach, reach)
+    if reach <= 4:
+        return {"min": -math.ceil(reach), "max": math.ceil(reach), "step": 0.05}
+    return found
+
+
+def _position(number: Number) -> float:
+    return max(-FARTHEST, min(to_float(number), FARTHEST))
+
+
+def _value(number: Number) -> Value:
+    return {"text": spell(number), "position": _position(number)}
+
+
+def _has_input_controls(lesson: Lesson) -> bool:
+    network = lesson.network
+    return not lesson.obstacle and not network.delays and len(network.inputs) <= MOST_INPUTS
+
+
+def _inputs(lesson: Lesson) -> list[Input]:
+    if not _has_input_controls(lesson):
+        return []
+    network, found = lesson.network, list[Input]()
+    for node, start in zip(network.inputs, lesson.first_rows[0], strict=True):
+        ends = usual_ends(network, node.reals) if node.reals else node.values
+        places = list(map(_position, (start, *ends)))
+        is_listed = start in node.values and not node.reals
+        span = scale(min(places), max(places) if len(set(places)) > 1 else places[0] + 1)
+        if not node.reals and not min(ends) <= start <= max(ends):
+            span = _around_zero([*ends, *lesson.first_rows[0]])
+        found.append(
+            {
+                "name": node.name,
+                "start": spell(start),
+                "values": list(map(spell, node.values)) if is_listed else [],
+                "group": list(node.onehot),
+                "scale": span,
+            }
+        )
+    return found
+
+
+def _sliders(lesson: Lesson) -> list[Slider]:
+    """All have one scale, so that their positions can be compared."""
+    if lesson.obstacle or len(lesson.numbers) > MOST_SLIDERS:
+        return []
+    starts = lesson.shown(lesson.network)
+    shared = _around_zero(starts.values())
+    return [
+        {
+            "name": place,
+            "label": number.name.caption,
+            "group": number.key.neuron if isinstance(number.key, ir.Slot) else "",
+            "start": spell(starts[place]),
+            "position": _position(starts[place]),
+            "scale": shared,
+        }
+        for place, number in lesson.numbers.items()
+    ]
+
+
+def _suited(lesson: Lesson) -> list[Panel]:
+    network, found = lesson.network, list[Panel](["figure"])
+    if lesson.obstacle:
+        return found
+    if len(network.inputs) <= 2 and not network.delays and not network.onehot_groups:
+        found.append("plot")
+    if network.delays or (not network.real_inputs and row_count(network) <= SHORT_TABLE):
+        found.append("table")
+    if network.expectations:
+        found.append("checks")
+    if len(network.neurons) * len(lesson.first_rows) <= SHORT_TRACE:
+        found.append("trace")
+    return found
+
+
+def _remarks(lesson: Lesson) -> list[str]:
+    network, found = lesson.network, []
+    if lesson.obstacle:
+        return [f"This net can be drawn, but not run. {reason(lesson.obstacle)}"]
+    if lesson.written.is_sketch:
+        found.append("The numbers that the file leaves open start at random values.")
+    if network.delays:
+        found.append("This net has a memory, so it takes a sequence. Put ';' between its steps.")
+    elif len(network.inputs) > MOST_INPUTS:
+        found.append(
+            f"{counted(len(network.inputs), 'input')} are too many for a control each."
+            " Type or paste a whole row, with commas between its values."
+        )
+    if len(lesson.numbers) > MOST_SLIDERS:
+        found.append(
+            f"{counted(len(lesson.numbers), 'number')} are too many for a slider each."
+            " Change them in the source."
+        )
+    formulas = {n.name: n.formula for n in network.neurons if n.formula is not None}
+    if fixed := [n for n, f in formulas.items() if any(isinstance(x, Number) for x in parts(f))]:
+        found.append(
+            f"A number in the formula of {listing(fixed, last='or')} gets a slider"
+            " once it has a name, as in: param c = 1"
+        )
+    return found

@@ -1,0 +1,110 @@
+"""The figure of the chosen row, and the steps of its forward and its backward pass."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from netlang.diagram import svg
+from netlang.diagram.command import draw
+from netlang.diagram.figure import on_paper
+from netlang.diagram.scene import Scene
+from netlang.document.plain_maths import plain_maths
+from netlang.errors import NetlangError
+from netlang.interpreter.forward import forward
+from netlang.ir.complete import complete
+from netlang.ir.network import Network
+from netlang.ir.quoting import in_option
+from netlang.ir.unrolling import unrolled
+from netlang.maths.formula import is_truth
+from netlang.maths.numbers import Number, exact, spell
+from netlang.maths.primitives import evaluate
+from netlang.options.drawing import DrawOptions
+from netlang.page.lesson import Row, Trial
+from netlang.page.messages import notes, reason
+from netlang.page.protocol import Figure, Spot, Steps
+from netlang.prover.samples import allows
+
+# CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
+LEAST_ZOOM, MOST_ZOOM = 1.25, 1.7
+
+
+def figure(trial: Trial, style: str) -> Figure:
+    network, theme = trial.network, trial.request.get("theme", "light")
+    options, remarks = DrawOptions(style=style, theme=theme, background="none"), []
+    found = draw(network, options) if network.delays or trial.lesson.obstacle else None
+    if found is None:
+        try:
+            found = draw(network, options.replace(input=trial.rows[0]))
+        except NetlangError as fault:
+            found, remarks = draw(network, options), [f"No values are shown. {reason(fault)}"]
+    return _sized(on_paper(found.scene, options, "svg"), trial, remarks + notes(found.notes()))
+
+
+def steps(trial: Trial, style: str) -> Steps:
+    trial.require_running()
+    network, request = trial.network, trial.request
+    row = [value for step in trial.rows for value in step]
+    if network.delays:
+        own = (each for each in network.expectations if each.steps == len(trial.rows))
+        network = unrolled(replace(network, expectations=tuple(own)), len(trial.rows))
+    asked: dict[str, Any] = {"theme": request.get("theme", "light"), "input": tuple(row)}
+    if style != "blocks":  # which has no neurons to step through
+        asked["style"] = style
+    target, first, remarks = "", 0, []
+    if request.get("direction") == "backward":
+        target = request.get("target", "").strip() or _expected(network, row)
+        asked |= {"grad": True, "target": target or None}
+        if not target:
+            asked["of"] = network.outputs[0]
+            remarks.append(f"With no target, this is the gradient of {network.outputs[0]} itself.")
+        first = len(network.neurons)  # the forward pass has a frame for each
+    scenes = _frames(network, **asked)[first:]
+    step = min(request.get("step", 0), len(scenes) - 1)
+    working = [label.text for label in scenes[step].labels if label.key.kind == "working"]
+    return {
+        "figure": _sized(scenes[step], trial, remarks),
+        "step": step,
+        "count": len(scenes) - 1,
+        "lines": [plain_maths(line.for_matplotlib) for line in working],
+        "target": target,
+    }
+
+
+@lru_cache(maxsize=2)
+def _frames(network: Network, **asked: Any) -> list[Scene]:
+    options = DrawOptions(reveal=True, background="none", **asked)
+    frames: Any = draw(network, options).frames
+    return [on_paper(frame.scene, options, "svg") for frame in frames]
+
+
+def _expected(network: Network, row: Row) -> str:
+    """The outputs' targets on this row, as far as the expectations give them."""
+    values, targets = forward(complete(network), row).values, dict[str, Number]()
+    is_allowed = all(map(allows, network.inputs, row))
+    for claim in network.expectations:
+        if claim.inputs == tuple(row) or (claim.inputs is None and is_allowed):
+            for name, formula in zip(claim.neurons, claim.formulas, strict=True):
+                goal = evaluate(formula, values)
+                is_off = is_truth(formula) and goal == 0
+                targets[name] = network.neuron(name).off if is_off else exact(goal)
+    named = (name for name in network.outputs if name in targets)
+    return ",".join(f"{in_option(name)}={spell(targets[name])}" for name in named)
+
+
+def _sized(scene: Scene, trial: Trial, remarks: list[str]) -> Figure:
+    """As wide as there is room for, but never so small that its text cannot be read."""
+    filling = trial.request.get("width", 0) / scene.width
+    zoom = max(LEAST_ZOOM / scene.scale, min(filling, MOST_ZOOM / scene.scale))
+    inputs = set() if trial.network.delays else set(trial.network.input_names)
+    spots: dict[str, Spot] = {}
+    for shape in scene.shapes:
+        if (name := str(shape.key.node)) in inputs:
+            box = [*shape.top_left, shape.width, shape.height]
+            spots.setdefault(name, {"name": name, "box": [round(x, 2) for x in box]})
+    return {
+        "svg": svg.write(scene).decode(),
+        "width": int(scene.width * zoom),
+        "height": int(scene.height * zoom),
+        "spots": list(spots.values()),
+        "notes": remarks,
+    }

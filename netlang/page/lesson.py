@@ -1,0 +1,154 @@
+"""A net as the page begins with it, and as the viewer has then set it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from netlang.api.net import Net
+from netlang.data.row import read_row, read_sequence
+from netlang.errors import NetlangError, counted, error
+from netlang.ir.names import Name, Names
+from netlang.ir.network import Input, Network, Parameter
+from netlang.ir.sketch import require_activations
+from netlang.maths.numbers import Number, negative, spell, to_float
+from netlang.page.messages import reason
+from netlang.page.protocol import Request
+from netlang.read.options import number
+from netlang.solver.unknowns import absent_biases, parameters
+
+LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
+MOST_STEPS = 200
+
+Row = list[Number]
+
+
+class Adjustable(NamedTuple):
+    """A number that can be set. A threshold is the bias with its sign changed."""
+
+    key: Parameter
+    name: Name
+
+    def signed(self, number: Number) -> Number:
+        return number if self.name.sign > 0 else negative(number)
+
+
+class Lesson:
+    """What follows from the source alone."""
+
+    def __init__(self, net: Net) -> None:
+        self.written, self.network, self.warnings = net.network, net.network, net.warnings
+        self.obstacle: NetlangError | None = None  # why it cannot run
+        try:
+            require_activations(net.network)
+        except NetlangError as fault:
+            self.obstacle = fault
+        if net.is_sketch and not self.obstacle:
+            self.network = at_random(net.network, seed=0)
+
+    @cached_property
+    def numbers(self) -> dict[str, Adjustable]:
+        """By the name that `--set` takes."""
+        names, absent = Names(self.network), absent_biases(self.network)
+        keys = (key for key in parameters(self.network) if key not in absent)
+        found = (Adjustable(key, names.of(key)) for key in keys)
+        return {each.name.place: each for each in found}
+
+    def shown(self, network: Network) -> dict[str, Number]:
+        """The numbers of this net, or of a changed copy, as the sliders have them."""
+        values = parameters(network)
+        return {place: each.signed(values[each.key]) for place, each in self.numbers.items()}
+
+    @cached_property
+    def first_rows(self) -> list[Row]:
+        """The net's own first example. Only a recurrent net has more than one row."""
+        network = self.network
+        usual, width = list(map(_first_value, network.inputs)), len(network.inputs)
+        examples = (each.inputs for each in network.expectations if each.inputs is not None)
+        values = next(examples, usual * 3 if network.delays else usual)
+        return [list(values[i : i + width]) for i in range(0, len(values), width)]
+
+
+def at_random(network: Network, seed: int) -> Network:
+    """With the numbers that `train` would start its unknowns from."""
+    from netlang.training.recipe import started
+    from netlang.training.suitability import is_perceptron
+
+    return started(network, seed, is_exact=is_perceptron(network))
+
+
+def _first_value(node: Input) -> Number:
+    if node.onehot:
+        return int(node.name == node.onehot[0])
+    if node.reals is None:
+        return node.values[0]
+    low, high = node.reals.ends or (0, 0)
+    return 0 if low <= 0 <= high else low
+
+
+def as_text(rows: list[Row]) -> str:
+    return "; ".join(",".join(map(spell, row)) for row in rows)
+
+
+class Trial:
+    """A lesson with the numbers and the inputs of one request. A bad one is left as it was."""
+
+    def __init__(self, lesson: Lesson, request: Request) -> None:
+        self.lesson, self.request = lesson, request
+        self.faults: dict[str, str] = {}
+        self.rows = self._rows()
+        self.set(request.get("set", {}))
+
+    def set(self, texts: Mapping[str, str]) -> None:
+        numbers = self.lesson.numbers if texts else {}
+        self.moved = self._read(texts, numbers, "number")
+        bound = {numbers[name].key: numbers[name].signed(x) for name, x in self.moved.items()}
+        self.network = self.lesson.network.bind(bound)
+        self.net = Net(self.network)
+
+    @property
+    def input(self) -> Row | list[Row]:
+        """As `Net` takes it."""
+        return self.rows if self.network.delays else self.rows[0]
+
+    def require_running(self) -> None:
+        if self.lesson.obstacle:
+            raise NetlangError(*self.lesson.obstacle.diagnostics)
+
+    def _rows(self) -> list[Row]:
+        network, rows = self.lesson.network, self.lesson.first_rows
+        if text := self.request.get("row_text", "").strip():
+            try:
+                rows = _rows_in(text, network)
+            except NetlangError as fault:
+                self.faults["row_text"] = reason(fault)
+        if network.delays:
+            return rows
+        row = dict(zip(network.input_names, rows[0], strict=True))
+        return [list((row | self._read(self.request.get("row", {}), row, "input")).values())]
+
+    def _read(
+        self, texts: Mapping[str, str], known: Mapping[str, object], noun: str
+    ) -> dict[str, Number]:
+        found = {}
+        for name, text in texts.items():
+            if name not in known:
+                self.faults[name] = f"This net has no {noun} called '{name}'."
+                continue
+            try:
+                found[name] = _in_reach(number(text, name))
+            except NetlangError:
+                self.faults[name] = "Write a number such as 2, -0.5 or 1/3, of at most 1e100."
+        return found
+
+
+def _rows_in(text: str, network: Network) -> list[Row]:
+    rows = read_sequence(text, network) if network.delays else [read_row(text, network)]
+    if len(rows) > MOST_STEPS:
+        raise error(f"{counted(len(rows), 'step')} are too many; the page takes {MOST_STEPS}")
+    return [list(map(_in_reach, row)) for row in rows]
+
+
+def _in_reach(value: Number) -> Number:
+    if abs(to_float(value)) > LARGEST:
+        raise error(f"the page takes numbers up to {LARGEST:g}")
+    return value

@@ -1,0 +1,127 @@
+"""Training in short slices. It keeps nothing between them, so a slider may move at any time."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from netlang.batch.grid import row_count
+from netlang.data.samples import POINTS, Sample
+from netlang.errors import choose, counted, error
+from netlang.ir.network import Network
+from netlang.maths.numbers import Number, exact, spell, to_float
+from netlang.page.controls import data_sets
+from netlang.page.lesson import Trial, at_random
+from netlang.page.protocol import Training
+
+if TYPE_CHECKING:
+    from netlang.training.run import Run
+
+MOST_NUMBERS, MOST_ROWS = 2000, 4096
+SLICE = 1000  # updates
+BATCH = 10  # rows of a toy set
+DIGITS = 8  # that a trained number keeps
+
+
+def chosen_data(trial: Trial) -> Sample | None:
+    """None stands for the expectations."""
+    known = data_sets(trial.lesson)
+    if not known or not (trial.request.get("data") or "train" in trial.request):
+        return None
+    name = choose(trial.request.get("data") or known[0], known, "data set")
+    return None if name == "expectations" else Sample(name)
+
+
+def training(trial: Trial) -> Training:
+    """Leaves the trial with the new numbers."""
+    from netlang.training.verdict import meets_expectations
+
+    asked, lesson = trial.request.get("train", {}), trial.lesson
+    _require_trainable(trial)
+    if "scramble" in asked:
+        unknown = lesson.network.bind({number.key: None for number in lesson.numbers.values()})
+        _adopt(trial, at_random(unknown, asked["scramble"]))
+    data, before = chosen_data(trial), asked.get("epoch", 0)
+    run = _slice(trial, data)
+    losses, recipe = run.history.losses, run.recipe
+    epoch, loss = before + len(losses), float(losses[-1]) if losses else None
+    parts, is_done = [], False
+    if loss is not None:
+        _adopt(trial, _folded(trial.network, run.network))
+        parts.append(counted(int(loss), "mistake") if recipe.is_perceptron else f"loss {loss:.4g}")
+        is_done = loss == 0
+    if (score := run.score) and score.accuracy is not None:
+        parts.append(f"{round(score.accuracy * score.rows)} of {score.rows} right")
+    if data is None and _rows(trial.network) <= MOST_ROWS and meets_expectations(run.network):
+        parts.append("the expectations hold")
+    method = f"gradient descent on the {recipe.loss_name}"
+    return {
+        "set": {name: spell(number) for name, number in trial.moved.items()},
+        "epoch": epoch,
+        "loss": loss,
+        "rate": spell(recipe.rate),
+        "text": f"epoch {epoch:,}: {', '.join(parts)}" if parts else f"epoch {epoch:,}",
+        "method": "the perceptron rule" if recipe.is_perceptron else method,
+        "is_done": is_done,
+    }
+
+
+def _require_trainable(trial: Trial) -> None:
+    trial.require_running()
+    if not data_sets(trial.lesson):
+        hint = "add a line such as: expect 0, 1 -> 1. A toy set needs two inputs and one output"
+        raise error("this net has nothing to learn from", hint=hint)
+    if len(trial.lesson.numbers) > MOST_NUMBERS or _rows(trial.network) > MOST_ROWS:
+        message = f"the page trains up to {MOST_NUMBERS:,} numbers on {MOST_ROWS:,} rows"
+        raise error(message, hint="run 'netlang train' on the file")
+
+
+def _rows(network: Network) -> int:
+    """About how many the expectations give."""
+    if all(each.inputs is not None for each in network.expectations):
+        return max(1, len(network.expectations))
+    return POINTS if network.real_inputs else row_count(network)
+
+
+def _slice(trial: Trial, data: Sample | None) -> "Run":
+    from netlang.api.sequences import for_training
+    from netlang.options.training import TrainOptions
+    from netlang.training.command import train
+    from netlang.training.recipe import recipe_for
+    from netlang.training.suitability import is_perceptron
+
+    asked, network = trial.request.get("train", {}), trial.network
+    if network.delays:
+        network = for_training(network, None)
+    options: dict[str, Any] = {"rate": asked.get("rate", "").strip() or None}
+    updates = _rows(network)
+    if data is None and not network.expectations:
+        data = Sample(data_sets(trial.lesson)[0])
+    if data is not None:
+        options |= {"data": data, "seed": asked.get("epoch", 0)}
+        updates = POINTS
+        if not is_perceptron(network):
+            options["batch"], updates = BATCH, POINTS // BATCH
+            output = network.neuron(network.outputs[0]).activation
+            if output and output.name == "sigmoid":  # whose squared loss is all but flat when wrong
+                options["loss"] = "cross-entropy"
+    # A stated rate keeps `train` from choosing Adam, whose averages each slice would lose.
+    options["rate"] = options["rate"] or recipe_for(network, TrainOptions(**options)).rate
+    epochs = min(asked.get("epochs", 0), math.ceil(SLICE / updates))
+    return train(network, TrainOptions(epochs=epochs, **options))
+
+
+def _folded(network: Network, trained: Network) -> Network:
+    from netlang.ir.unrolling import folded
+
+    return folded(network, trained) if network.delays else trained
+
+
+def _adopt(trial: Trial, network: Network) -> None:
+    starts = trial.lesson.shown(trial.lesson.network)
+    numbers = trial.lesson.shown(network)
+    trial.set({name: spell(_short(x)) for name, x in numbers.items() if x != starts[name]})
+
+
+def _short(number: Number) -> Number:
+    if len(spell(number)) <= DIGITS + 3:
+        return number
+    return exact(float(f"{to_float(number):.{DIGITS}g}"))
