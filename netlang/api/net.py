@@ -296,7 +296,7 @@ class Net:
         from netlang.api.solving import reported
         from netlang.solver.command import solve_net
 
-        return reported(solve_net(self._without_delays, options), Net)
+        return reported(solve_net(self._network, options), Net)
 
     @keywords(TrainOptions)
     def train(self, options: TrainOptions) -> "Training[Net]":

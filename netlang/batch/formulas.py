@@ -119,10 +119,11 @@ def one_by_one(function: Callable[..., Real], operands: Sequence[Quantity]) -> Q
     """A function of the interpreter's numbers. The rows on which it fails are the faults."""
     shape = np.broadcast_shapes(*(operand.top.shape for operand in operands))
     coded = [operand.distinct() for operand in operands]
-    cases: Array = np.zeros(shape, int)  # rows with the same operands share a number
+    cases: Array = np.zeros(shape, np.int64)  # rows with the same operands share a number
     for values, codes in coded:
         if cases.max() * float(len(values)) >= 2**62:
             cases = np.unique(cases, return_inverse=True)[1].reshape(shape)
+            cases = cases.astype(np.int64)  # in a browser, NumPy counts in 32 bits
         cases = cases * len(values) + codes
     _, rows, cases = np.unique(cases, return_index=True, return_inverse=True)
     columns = (

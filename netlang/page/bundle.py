@@ -11,7 +11,6 @@ from pathlib import Path
 import lark
 import yaml
 
-import netlang
 from netlang.read import grammar, net
 
 ENDINGS = (".py", ".lark", ".json")
@@ -40,8 +39,11 @@ def archive() -> bytes:
 
 
 def _contents() -> Iterator[tuple[str, bytes]]:
-    for package in (netlang, lark, yaml):
-        folder = Path(str(package.__file__)).parent
+    for folder in (
+        Path(__file__).parents[1],
+        Path(lark.__file__).parent,
+        Path(yaml.__file__).parent,
+    ):
         for path in sorted(folder.rglob("*")):
             name = path.relative_to(folder.parent).as_posix()
             if name.endswith(ENDINGS) and not name.startswith(LEFT_OUT):
