@@ -5,15 +5,12 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import highspy
 import numpy as np
 
 from netlang.batch.arrays import Array
 
 INFINITY = np.inf
 LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
-_STATUS = highspy.HighsModelStatus
-_FEASIBLE = int(highspy.kSolutionStatusFeasible)
 
 
 class Undecided(Exception):
@@ -36,6 +33,8 @@ class Clock:
 
 class Model:
     def __init__(self) -> None:
+        import highspy  # only here, since a browser has none, and trains without it
+
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self.count, self._is_integer, self.is_optimal = 0, False, False
         settings = {"output_flag": False, "mip_rel_gap": 0, "mip_feasibility_tolerance": 1e-7}
@@ -69,6 +68,9 @@ class Model:
 
     def solve(self, clock: Clock) -> Array | None:
         """The best values found, or None if there are none at all."""
+        from highspy import HighsModelStatus as Status
+        from highspy import kSolutionStatusFeasible
+
         highs = self._highs
         if self._is_integer:
             highs.setOptionValue("time_limit", clock.left)
@@ -76,10 +78,11 @@ class Model:
         else:  # here the limit counts earlier runs too
             highs.setOptionValue("time_limit", clock.left + highs.getRunTime())
             highs.run()
-        self.is_optimal = highs.getModelStatus() == _STATUS.kOptimal
-        if highs.getModelStatus() in (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible):
+        self.is_optimal = highs.getModelStatus() == Status.kOptimal
+        if highs.getModelStatus() in (Status.kInfeasible, Status.kUnboundedOrInfeasible):
             return None
-        has_solution = self._is_integer and highs.getInfo().primal_solution_status == _FEASIBLE
+        is_feasible = highs.getInfo().primal_solution_status == int(kSolutionStatusFeasible)
+        has_solution = self._is_integer and is_feasible
         if not (self.is_optimal or has_solution):
             raise Undecided
         return np.array(highs.getSolution().col_value)
