@@ -7,7 +7,6 @@ from netlang import files
 from netlang.api.net import Net
 from netlang.errors import Source
 from netlang.options.drawing import StyleOptions
-from netlang.page import standalone
 from netlang.report.base import Picture
 
 SCRIPT, CLOSING = "netlang.js", "</div>"
@@ -21,6 +20,8 @@ class Live(NamedTuple):
 
 def live(net: Net, source: Source | None, style: StyleOptions) -> Live:
     """With no `source`, the net is written out."""
+    from netlang.page import standalone  # here, since most notes have no live block
+
     return Live(standalone.opening(net, source, style=style), net.draw(**vars(style)), net.name)
 
 
@@ -28,7 +29,7 @@ def script_file(runtime: files.PathLike | None) -> bytes:
     """For a folder directly under the one that `runtime` is given from."""
     if runtime is not None and not urlsplit(str(runtime)).scheme and str(runtime)[:1] != "/":
         runtime = f"../{runtime}"
-    return standalone.script(runtime).encode()
+    return _script(runtime).encode()
 
 
 def linked_script(address: str) -> str:
@@ -36,4 +37,10 @@ def linked_script(address: str) -> str:
 
 
 def inline_script(runtime: files.PathLike | None) -> str:
-    return f"<script>{standalone.script(runtime)}</script>"
+    return f"<script>{_script(runtime)}</script>"
+
+
+def _script(runtime: files.PathLike | None) -> str:
+    from netlang.page import standalone
+
+    return standalone.script(runtime)
