@@ -49,10 +49,10 @@ def races(folder):
 
 def slider_race(page, work, goal):
     """From the slider's event until the page holds the new figure, and the driver has heard so."""
-    slider = page.locator("input[type=range][name='h1.bias']").element_handle()
+    slider = page.locator(".weights input[type=range]").first.element_handle()
     moves = count()
 
     def slide():
-        slider.evaluate(MOVE, -30 + next(moves) % 20)
+        slider.evaluate(MOVE, -1 - next(moves) % 9)
 
     return race(f"a slider move on XOR, {work}", "`run` XOR", slide, run_xor, None, goal)

@@ -18,7 +18,7 @@ GATE = "net gate { input x; output y [activation=step, bias=-0.125]; x -> y [wei
 WHOLE = 'use "%s"\nnet whole { input a; output y; y = gate(a) }'
 RUNAWAY = """net big {
   input x1..x300
-  hidden h1..h3000 [activation=relu]
+  layer hidden = h1..h3000 [activation=relu]
   output y [activation=relu]
   input -> hidden -> y
 }"""
@@ -157,3 +157,13 @@ def test_windows_is_not_asked_to_share_a_port():
         "from netlang.page.server import Server; sys.exit(Server.allow_reuse_address)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_a_saved_runaway_is_stopped_by_its_button(live):
+    page = live.open(AND)
+    live.path.write_text(RUNAWAY)
+    page.get_by_role("button", name="Stop", exact=True).click()
+    expect(page.get_by_text("The computation was stopped").first).to_be_visible()
+    live.path.write_text(AND.replace("-0.8", "-0.6"))
+    expect(page.locator("svg text", has_text="−0.6").first).to_be_visible()
