@@ -13,10 +13,11 @@ from netlang.maths.numbers import Number, spell, to_float
 from netlang.page.lesson import Lesson, Trial, as_text
 from netlang.page.messages import reason
 from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
+from netlang.page.reports import terms
 from netlang.prover.samples import usual_ends
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
-SHORT_TABLE, SHORT_TRACE = 16, 12  # rows; neurons
+SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
 FEWEST_STOPS = 32  # and at most five times as many, so that a mouse can reach each of them
 FARTHEST = 1e100
 
@@ -140,11 +141,13 @@ def _suited(lesson: Lesson) -> list[Panel]:
         return found
     if len(network.inputs) <= 2 and not network.delays and not network.onehot_groups:
         found.append("plot")
-    if network.delays or (not network.real_inputs and row_count(network) <= SHORT_TABLE):
+    has_few_rows = not network.real_inputs and row_count(network) <= SHORT_TABLE
+    is_narrow = len(network.inputs) + len(network.outputs) <= NARROW_TABLE
+    if network.delays or (has_few_rows and is_narrow):
         found.append("table")
     if network.expectations:
         found.append("checks")
-    if len(network.neurons) * len(lesson.first_rows) <= SHORT_TRACE:
+    if terms(network) * len(lesson.first_rows) <= SHORT_TRACE:
         found.append("trace")
     return found
 

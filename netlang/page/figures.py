@@ -1,6 +1,7 @@
 """The figure of the chosen row, and the steps of its forward and its backward pass."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +9,6 @@ from netlang.diagram import svg
 from netlang.diagram.command import draw
 from netlang.diagram.figure import on_paper
 from netlang.diagram.scene import Scene
-from netlang.document.plain_maths import plain_maths
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
@@ -16,11 +16,12 @@ from netlang.ir.network import Network
 from netlang.ir.quoting import in_option
 from netlang.ir.unrolling import unrolled
 from netlang.maths.formula import is_truth
-from netlang.maths.numbers import Number, exact, spell
+from netlang.maths.numbers import Number, simplest, spell
 from netlang.maths.primitives import evaluate
 from netlang.options.drawing import DrawOptions
 from netlang.page.lesson import Row, Trial
 from netlang.page.messages import notes, reason
+from netlang.page.plain_maths import plain_maths
 from netlang.page.protocol import Figure, Spot, Steps
 from netlang.prover.samples import allows
 
@@ -86,7 +87,7 @@ def _expected(network: Network, row: Row) -> str:
             for name, formula in zip(claim.neurons, claim.formulas, strict=True):
                 goal = evaluate(formula, values)
                 is_off = is_truth(formula) and goal == 0
-                targets[name] = network.neuron(name).off if is_off else exact(goal)
+                targets[name] = network.neuron(name).off if is_off else simplest(Fraction(goal))
     named = (name for name in network.outputs if name in targets)
     return ",".join(f"{in_option(name)}={spell(targets[name])}" for name in named)
 

@@ -10,12 +10,12 @@ from netlang.data.dataset import Dataset, dataset
 from netlang.data.samples import Sample
 from netlang.diagram import lookup
 from netlang.document.numbers import typeset
-from netlang.document.plain_maths import plain_maths
 from netlang.errors import error
 from netlang.options.plotting import PlotOptions
 from netlang.page import protocol
 from netlang.page.lesson import Lesson, Trial
 from netlang.page.messages import notes
+from netlang.page.plain_maths import plain_maths
 from netlang.page.training import chosen_data
 from netlang.plots.plot import of_rows
 from netlang.plots.regions import round_levels
@@ -126,7 +126,7 @@ def _corners(ring: Array) -> Array:
     """Without the points along a straight stretch, which are most of them."""
     steps = np.diff(ring, axis=0)
     turns = abs(np.diff(np.arctan2(steps[:, 1], steps[:, 0]))) > 1e-6
-    return ring[np.concatenate([[True], turns, [True]])]
+    return ring.compress([True, *turns.tolist(), True], axis=0)
 
 
 def _listed(points: Array, places: int) -> list[protocol.Point]:

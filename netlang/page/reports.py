@@ -1,10 +1,12 @@
 """The panels that are words and numbers: the table, the working and the checks."""
 
+from fractions import Fraction
+
 from netlang.batch.grid import row_count
 from netlang.errors import counted, error, listing
 from netlang.interpreter.check import Verdict
 from netlang.ir.network import Network
-from netlang.maths.numbers import exact, spell
+from netlang.maths.numbers import simplest, spell
 from netlang.page.lesson import Trial
 from netlang.page.protocol import Check, Checks, Table, Trace
 from netlang.write import spelling
@@ -26,7 +28,7 @@ def table(trial: Trial) -> Table:
         inputs = counted(len(network.inputs), "input")
         raise error(f"the table of these {inputs} has over {MOST_TABLE_ROWS} rows")
     found = trial.net.table(all=len(network.neurons) <= MOST_TABULATED)
-    rows = [list(map(exact, row[: len(network.inputs)])) for row in found]
+    rows = [[simplest(Fraction(x)) for x in row[: len(network.inputs)]] for row in found]
     return {
         "html": found.html(),
         "rows": [dict(zip(network.input_names, map(spell, row), strict=True)) for row in rows],
@@ -34,11 +36,16 @@ def table(trial: Trial) -> Table:
     }
 
 
+def terms(network: Network) -> int:
+    """In the working of one row."""
+    return sum(1 + len(neuron.sources) for neuron in network.neurons)
+
+
 def trace(trial: Trial) -> Trace:
     trial.require_running()
-    terms = len(trial.rows) * sum(1 + len(neuron.sources) for neuron in trial.network.neurons)
-    if terms > MOST_TERMS:
-        raise error(f"the working has {terms:,} terms, and the page shows {MOST_TERMS:,}")
+    count = len(trial.rows) * terms(trial.network)
+    if count > MOST_TERMS:
+        raise error(f"the working has {count:,} terms, and the page shows {MOST_TERMS:,}")
     return {"html": trial.net.trace(trial.input).html()}
 
 
@@ -71,5 +78,7 @@ def _check(verdict: Verdict, network: Network) -> Check:
         where = f" on {verdict.failed:,} of {rows}"
     elif verdict.expectation.inputs is None:
         values = verdict.failures[0].evaluation.values
-        where = " at " + ", ".join(f"{x} = {spell(exact(values[x]))}" for x in network.input_names)
+        where = " at " + ", ".join(
+            f"{x} = {spell(simplest(Fraction(values[x])))}" for x in network.input_names
+        )
     return {"state": "fails", "text": f"{claim} fails{where}"}

@@ -1,17 +1,18 @@
 """The one entry point of the page, under `watch` and in the browser."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, cast
 
 from netlang import files
 from netlang.api.loading import chosen
 from netlang.api.net import Net
-from netlang.builder.statements import File
-from netlang.errors import NetlangError
+from netlang.builder.statements import File, Use
+from netlang.errors import NetlangError, error
 from netlang.options.drawing import StyleOptions
 from netlang.options.hosts import hosted_by
 from netlang.options.reading import ReadOptions
@@ -42,7 +43,7 @@ class Session:
     """Answers the requests of protocol.py, one at a time.
 
     `name` is the file's path, which `use` starts from. With no `source`, that file is read once.
-    `opener` makes what reads the used files, and `paths` has all that the host's own text read.
+    `opener` makes what reads the used files.
     """
 
     def __init__(
@@ -55,7 +56,6 @@ class Session:
     ) -> None:
         self.name, self._source, self._opener = name, source, opener
         self._reading, self._style = reading or ReadOptions(), style or StyleOptions()
-        self.paths: list[Path] = []
         self._loaded: tuple[str, str] | None = None  # the name and the text of the lesson
         self._panels: dict[Panel, tuple[object, object]] = {}  # each with what it was made from
 
@@ -65,7 +65,7 @@ class Session:
             asked = read_request(request)
         except NetlangError as fault:
             return json.dumps({"refused": reason(fault)})
-        asked.setdefault("theme", self._style.theme)  # type: ignore[arg-type]
+        asked.setdefault("theme", cast(Any, self._style.theme))
         texts = {key: json.dumps(part) for key, part in self._parts(asked).items()}
         stamps = {key: blake2b(x.encode(), digest_size=8).hexdigest() for key, x in texts.items()}
         have = asked.get("have", {})
@@ -108,7 +108,6 @@ class Session:
     def _own_text(self) -> str:
         if self._source is not None:
             return self._source
-        self.paths.append(files.inside(self.name, None))
         if _is_onnx(self.name):
             opener = self._opener()
             return chosen(opener.file(self.name), opener, ReadOptions()).convert()
@@ -116,20 +115,25 @@ class Session:
 
     def _load(self, name: str, text: str) -> None:
         if self._loaded != (name, text):
-            self._lesson = Lesson(self._read(name, text))
+            self._lesson = Lesson(self._read(name, text, self._reading))
             self._controls = controls(self._lesson)
             self._loaded, self._panels = (name, text), {}
 
-    def _read(self, name: str, text: str) -> Net:
-        opener, is_own = self._opener(), self._is_own(text)
-        if opener.root is None and not is_own:
-            opener = _Confined(Path(self.name).parent, self.paths)
-        try:
-            file = read_text(files.source(name, text), None, names(self._reading.constant))
-            return chosen(file, opener, self._reading)
-        finally:
-            if is_own:
-                self.paths += [path for path in opener.paths if path not in self.paths]
+    def _read(self, name: str, text: str, reading: ReadOptions) -> Net:
+        allows = None if self._is_own(text) else self._allows
+        return _net_of(name, text, Gate(self._opener(), allows), reading)
+
+    def _allows(self, path: Path) -> bool:
+        """A text from the page may use what is in the file's folder, or what the file uses."""
+        folder = files.inside(Path(self.name).parent, None)
+        return path.is_relative_to(folder) or path in self._own_paths
+
+    @cached_property
+    def _own_paths(self) -> list[Path]:
+        gate = Gate(self._opener())
+        with suppress(NetlangError):
+            _net_of(self._name_for({}), self._own_text, gate, self._reading)
+        return gate.paths
 
     def _is_own(self, text: str) -> bool:
         try:
@@ -160,26 +164,32 @@ class Session:
         return plot(trial)
 
     def _copy(self, name: str, text: str, trial: Trial) -> str:
-        if not trial.moved and self._reading == ReadOptions():
+        if not trial.moved and not self._reading.changed():
             return text
         # The copy is read with no options, so it must itself hold what they did.
-        plain = Session(self.name, self._source, self._opener)
-        plain.paths = self.paths
         network = trial.network if trial.moved else trial.lesson.written
-        return rewritten(text, network, lambda edit: plain._read(name, edit).network)
+        return rewritten(text, network, lambda edit: self._read(name, edit, ReadOptions()).network)
 
 
-class _Confined(Opener):
-    """For a text from the page: it reads in one folder, and what the host's own text has read."""
+class Gate(Opener):
+    """Passes each `use` that it `allows` on to the host's opener, and keeps their `paths`."""
 
-    def __init__(self, folder: Path, allowed: Sequence[Path]) -> None:
+    def __init__(self, opener: Opener, allows: Callable[[Path], bool] | None = None) -> None:
         super().__init__()
-        self._folder, self._allowed = folder, allowed
+        self._opener, self._allows = opener, allows
 
-    def file(self, path: files.PathLike, constants: Sequence[str] = ()) -> File:
-        if files.inside(path, None) not in self._allowed:
-            files.inside(path, self._folder)
-        return super().file(path, constants)
+    def used(self, use: Use) -> File:
+        path = files.inside(Path(use.span.source.name).parent / use.path, None)
+        if self._allows and not self._allows(path):
+            hint = "move it into that folder, or write this 'use' in the file itself"
+            raise error(f"'{use.path}' is outside the folder of this net", use.span, hint)
+        self.paths.append(path)
+        return self._opener.used(use)
+
+
+def _net_of(name: str, text: str, opener: Opener, reading: ReadOptions) -> Net:
+    file = read_text(files.source(name, text), None, names(reading.constant))
+    return chosen(file, opener, reading)
 
 
 def _is_onnx(path: files.PathLike) -> bool:

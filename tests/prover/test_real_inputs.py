@@ -1,5 +1,6 @@
 """Claims about real inputs: a proof is never wrong, and a sample is never a proof."""
 
+import json
 import random
 import signal
 import subprocess
@@ -16,9 +17,8 @@ import netlang
 from netlang.interpreter.check import misses
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
-from netlang.options.drawing import StyleOptions
 from netlang.options.plotting import PlotOptions
-from netlang.page.live import Lesson
+from netlang.page.session import Session
 from netlang.plots.plot import sheets
 from netlang.prover import prove
 
@@ -242,8 +242,8 @@ def test_training_is_judged_by_the_proof(netlang_cli):
 
 def test_the_live_page_shows_a_doubt_and_a_failing_point():
     net = net_of("h = sigmoid(x); y = step(x); expect h = x > 0; expect y = x >= 0")
-    lesson = Lesson(net, StyleOptions())
-    assert lesson.controls()["inputs"][0]["scale"] == {"min": -4, "max": 4, "step": 0.1}
-    view = lesson.view({"x": "0.3"}, {})
-    doubted, failed = view["expectations"]
-    assert doubted["doubt"] and failed["point"] == "x = 0" and "trouble" not in view
+    answer = json.loads(Session(source=net.convert()).answer('{"row": {"x": "0.3"}}'))
+    assert answer["controls"]["inputs"][0]["scale"] == {"min": -4, "max": 4, "step": 0.1}
+    doubted, failed = answer["checks"]["checks"]
+    assert doubted["state"] == "unknown" and failed["text"].endswith("fails at x = 0")
+    assert "sheets" in answer["plot"]
