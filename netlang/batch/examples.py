@@ -11,12 +11,13 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.chunk import Chunk, evaluated
-from netlang.batch.grid import Rows, every_row, row_count, scaled_rows
+from netlang.batch.grid import Rows, every_row, scaled_rows
 from netlang.batch.program import Program, over_one_denominator
 from netlang.batch.quantities import Quantity
 from netlang.interpreter.check import blamed_on
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network, Reals
+from netlang.ir.rows import row_count
 from netlang.maths.formula import Formula, Variable, names_in
 from netlang.maths.numbers import Number, simplest, to_float
 from netlang.maths.primitives import evaluate

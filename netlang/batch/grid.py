@@ -9,8 +9,8 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array, whole_type
 from netlang.batch.program import over_one_denominator
-from netlang.errors import error
 from netlang.ir.network import Network
+from netlang.ir.rows import row_count
 
 CHUNK_ROWS = 2**18
 CHUNK_VALUES = 2**25  # nodes × rows
@@ -36,19 +36,6 @@ class _Choice(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.values or self.names)
-
-
-def row_count(network: Network) -> int:
-    """How many rows the truth table has. Past the limit, counting stops."""
-    if reals := network.real_inputs:
-        message = f"there is no table of all rows, since '{reals[0]}' is a real input"
-        hint = "check proves a claim about it, plot shows the net, and run gives any one row"
-        raise error(message, network.places.get(reals[0]), hint)
-    count = 1
-    sizes = [len(node.values) for node in network.inputs if not node.onehot]
-    for size in (*sizes, *map(len, network.onehot_groups)):
-        count = min(count * size, limits.ROWS.most + 1)
-    return count
 
 
 def every_row(network: Network, bytes_per_value: int = 8) -> Rows:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from netlang.batch.grid import row_count
 from netlang.data.samples import SAMPLES
 from netlang.errors import NetlangError, counted, listing
 from netlang.ir import network as ir
 from netlang.ir.labels import one_line
+from netlang.ir.rows import row_count
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
 from netlang.page.lesson import Lesson, Trial, as_text

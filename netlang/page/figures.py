@@ -3,11 +3,12 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from netlang.diagram import svg
 from netlang.diagram.command import draw
 from netlang.diagram.figure import on_paper
+from netlang.diagram.reveal import Reveal
 from netlang.diagram.scene import Scene
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
@@ -27,6 +28,11 @@ from netlang.prover.samples import allows
 
 # CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
 LEAST_ZOOM, MOST_ZOOM = 1.25, 1.7
+
+
+class Frame(NamedTuple):
+    scene: Scene
+    lines: list[str]
 
 
 def figure(trial: Trial, style: str) -> Figure:
@@ -59,23 +65,29 @@ def steps(trial: Trial, style: str) -> Steps:
             asked["of"] = network.outputs[0]
             remarks.append(f"With no target, this is the gradient of {network.outputs[0]} itself.")
         first = len(network.neurons)  # the forward pass has a frame for each
-    scenes = _frames(network, **asked)[first:]
-    step = min(request.get("step", 0), len(scenes) - 1)
-    working = [label.text for label in scenes[step].labels if label.key.kind == "working"]
+    frames = _frames(network, **asked)[first:]
+    step = min(request.get("step", 0), len(frames) - 1)
     return {
-        "figure": _sized(scenes[step], trial, remarks),
+        "figure": _sized(frames[step].scene, trial, remarks),
         "step": step,
-        "count": len(scenes) - 1,
-        "lines": [plain_maths(line.for_matplotlib) for line in working],
+        "count": len(frames) - 1,
+        "lines": frames[step].lines if step else [],
         "target": target,
     }
 
 
 @lru_cache(maxsize=2)
-def _frames(network: Network, **asked: Any) -> list[Scene]:
+def _frames(network: Network, **asked: Any) -> list[Frame]:
+    """The working is taken off the figure, since the page can wrap it to any width."""
     options = DrawOptions(reveal=True, background="none", **asked)
-    frames: Any = draw(network, options).frames
-    return [on_paper(frame.scene, options, "svg") for frame in frames]
+    reveal, found = cast(Reveal, draw(network, options)), []
+    for frame in reveal.frames:
+        working = [label for label in frame.scene.labels if label.key.kind == "working"]
+        rest = [label for label in frame.scene.labels if label.key.kind != "working"]
+        scene = frame.scene._replace(labels=rest, height=reveal.scene.height)
+        lines = [plain_maths(label.text.for_matplotlib) for label in working]
+        found.append(Frame(on_paper(scene, options, "svg"), lines))
+    return found
 
 
 def _expected(network: Network, row: Row) -> str:

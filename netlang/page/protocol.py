@@ -206,7 +206,7 @@ class Checks(TypedDict):
 
 
 class Steps(TypedDict):
-    figure: Figure  # of this step; all have one size
+    figure: Figure  # of this step, without its working; all have one size
     step: int  # from 0 to `count`
     count: int
     lines: list[str]  # this step's working

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from netlang.batch.grid import row_count
 from netlang.errors import counted, error, listing
 from netlang.interpreter.check import Verdict
 from netlang.ir.network import Network
+from netlang.ir.rows import row_count
 from netlang.maths.numbers import simplest, spell
 from netlang.page.lesson import Trial
 from netlang.page.protocol import Check, Checks, Table, Trace

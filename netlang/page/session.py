@@ -92,6 +92,8 @@ class Session:
             request.get("panels", self._controls["suited"]),
         )
         if "train" in request or "training" in panels:
+            if not request.get("data") and self._controls["data"]:  # so the plot shows it too
+                request["data"] = self._controls["data"][0]
             parts["training"] = _or_reason(partial(training, trial))
         parts["values"] = values(trial)
         parts |= {panel: self._panel(panel, trial) for panel in panels if panel != "training"}

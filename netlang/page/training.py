@@ -3,10 +3,10 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from netlang.batch.grid import row_count
 from netlang.data.samples import POINTS, Sample
 from netlang.errors import choose, counted, error
 from netlang.ir.network import Network
+from netlang.ir.rows import row_count
 from netlang.maths.numbers import Number, exact, spell, to_float
 from netlang.page.controls import data_sets
 from netlang.page.lesson import Trial, at_random
@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 MOST_NUMBERS, MOST_ROWS = 2000, 4096
 SLICE = 1000  # updates
 BATCH = 10  # rows of a toy set
+BATCH_GAIN = 5  # the mean gradient of a batch bears a rate so many times the usual one
 DIGITS = 8  # that a trained number keeps
 
 
 def chosen_data(trial: Trial) -> Sample | None:
     """None stands for the expectations."""
-    known = data_sets(trial.lesson)
-    if not known or not (trial.request.get("data") or "train" in trial.request):
+    name = trial.request.get("data") or "expectations"
+    if name == "expectations":
         return None
-    name = choose(trial.request.get("data") or known[0], known, "data set")
-    return None if name == "expectations" else Sample(name)
+    return Sample(choose(name, data_sets(trial.lesson), "data set"))
 
 
 def training(trial: Trial) -> Training:
@@ -93,8 +93,6 @@ def _slice(trial: Trial, data: Sample | None) -> "Run":
         network = for_training(network, None)
     options: dict[str, Any] = {"rate": asked.get("rate", "").strip() or None}
     updates = _rows(network)
-    if data is None and not network.expectations:
-        data = Sample(data_sets(trial.lesson)[0])
     if data is not None:
         options |= {"data": data, "seed": asked.get("epoch", 0)}
         updates = POINTS
@@ -104,7 +102,9 @@ def _slice(trial: Trial, data: Sample | None) -> "Run":
             if output and output.name == "sigmoid":  # whose squared loss is all but flat when wrong
                 options["loss"] = "cross-entropy"
     # A stated rate keeps `train` from choosing Adam, whose averages each slice would lose.
-    options["rate"] = options["rate"] or recipe_for(network, TrainOptions(**options)).rate
+    if options["rate"] is None:
+        usual = recipe_for(network, TrainOptions(**options)).rate
+        options["rate"] = usual * BATCH_GAIN if "batch" in options else usual
     epochs = min(asked.get("epochs", 0), math.ceil(SLICE / updates))
     return train(network, TrainOptions(epochs=epochs, **options))
 

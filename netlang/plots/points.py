@@ -10,12 +10,13 @@ from netlang import limits
 from netlang.batch.arrays import Array, quotient
 from netlang.batch.chunk import evaluated
 from netlang.batch.examples import sample_rows, sampled
-from netlang.batch.grid import every_row, row_count
+from netlang.batch.grid import every_row
 from netlang.batch.program import Program
 from netlang.data.dataset import Dataset
 from netlang.interpreter.check import blamed_on, misses
 from netlang.interpreter.forward import forward
 from netlang.ir.network import Network
+from netlang.ir.rows import row_count
 from netlang.maths.numbers import to_float
 from netlang.training.scoring import mistakes
 

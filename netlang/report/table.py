@@ -9,11 +9,12 @@ import numpy as np
 from netlang import limits
 from netlang.batch.arrays import Array
 from netlang.batch.chunk import Chunk, evaluated
-from netlang.batch.grid import every_row, row_count
+from netlang.batch.grid import every_row
 from netlang.batch.program import Program
 from netlang.document.notation import Name
 from netlang.document.tree import Batch, Column, Document, Inline, LongTable
 from netlang.errors import Diagnostic
+from netlang.ir.rows import row_count
 from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Variable
 from netlang.progress import progress

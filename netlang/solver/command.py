@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang.batch.examples import Examples, examples, joined
-from netlang.batch.grid import row_count
 from netlang.data.dataset import Dataset, dataset
 from netlang.errors import Diagnostic, counted, error, note
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
+from netlang.ir.rows import row_count
 from netlang.ir.sketch import require_activations
 from netlang.maths.formula import COMPARISONS, Operation, parts
 from netlang.maths.numbers import spell
