@@ -1,7 +1,7 @@
 """The commands of `Net` that take a recurrent net as it is."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from netlang.data.row import read_sequence, steps_in
 from netlang.errors import Diagnostic, counted, error
@@ -10,8 +10,16 @@ from netlang.ir.recurrent import require_no_delays, require_sequences
 from netlang.ir.unrolling import unrolled
 from netlang.maths.arithmetic import Real
 from netlang.options.hosts import spelt
+from netlang.options.training import TrainOptions
 from netlang.report.row import Trace
 from netlang.report.sequence import Steps, StepsTrace
+
+if TYPE_CHECKING:
+    from netlang.training.run import Run
+
+
+class ClaimRemark(Diagnostic):
+    """What unrolling did to a claim, which concerns only the commands that read claims."""
 
 
 def is_sequence(given: object, network: Network) -> bool:
@@ -47,14 +55,23 @@ def unrolled_with_notes(network: Network, steps: int) -> tuple[Network, tuple[Di
         hint = f"{spelt('unroll', claim.steps)} takes it whole"
         if claim.inputs is not None and claim.steps < steps:
             remarks.append(
-                Diagnostic(f"{about}, so it is left out", claim.span, hint, severity="warning")
+                ClaimRemark(f"{about}, so it is left out", claim.span, hint, severity="warning")
             )
             continue
         if claim.steps > steps:
             message = f"{about}, so it is cut after step {steps:,}"
-            remarks.append(Diagnostic(message, claim.span, hint, severity="note"))
+            remarks.append(ClaimRemark(message, claim.span, hint, severity="note"))
         kept.append(claim)
     return unrolled(replace(network, expectations=tuple(kept)), steps), tuple(remarks)
+
+
+def trained(network: Network, options: TrainOptions) -> "Run":
+    from netlang.training.command import train
+    from netlang.training.sequences import train_on_sequence
+
+    if options.data is not None:
+        return train_on_sequence(network, options)
+    return train(for_training(network, None), options)
 
 
 def for_training(network: Network, data: object) -> Network:

@@ -13,7 +13,7 @@ from netlang.builder.formulas import Scope, check_exponents
 from netlang.builder.functions import Functions
 from netlang.builder.sets import Names, Sets
 from netlang.errors import Diagnostic, NetlangError, Span, counted, error
-from netlang.ir.network import Symbol, Value, negate
+from netlang.ir.network import Delay, Symbol, Value, negate
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Operation, Variable, names_in, without_minus
 from netlang.maths.numbers import Number, simplest, spell
@@ -48,11 +48,20 @@ class Equations:
         self._activations: dict[str, st.Attribute] = {}  # those that attributes give
         self._lone: dict[str, dict[str, Span | None]] = {}  # softmax or argmax, of one sum
         self._fed: dict[str, Span | None] = {}
+        self._delays: dict[str, Delay] = {}
+        self._delayed_arrows = {
+            edges.span
+            for edges in definition.every(st.Edges)
+            if any(attribute.name == "delay" for attribute in edges.attributes)
+        }
         self._layers = {frozenset(members) for members in sets.layers.values()}
 
     def spelt_out(self) -> st.Definition:
         self._survey()
-        scope = Scope(self.functions, self.nodes | self.params, _missing, self.sets.layers)
+        variables = self.nodes | self.params
+        timed = () if "t" in variables else self.nodes  # or h(t - 1) might be meant as a product
+        scope = Scope(self.functions, variables, _missing, self.sets.layers, timed=timed)
+        self._delays = scope.delays
         for statement in self.definition.statements:
             if isinstance(statement, st.Equation):
                 with self.findings.carrying_on():
@@ -177,6 +186,8 @@ class Equations:
             hint = (
                 "add the term to the equation; or if the equation is a claim, begin with 'expect'"
             )
+            if self._fed[name] in self._delayed_arrows:
+                hint = f"put the earlier value in the equation, as in {in_source(name)}(t - 1)"
             also = (("its equation is here", span),)
             raise NetlangError(Diagnostic(message, self._fed[name], hint, also))
         self.places[name] = span
@@ -184,6 +195,11 @@ class Equations:
         if both := next((x for x in named if x in self.nodes and x in self.params), None):
             raise error(f"'{both}' is both a node and a param", span, "rename one of them")
         weighted = weighted_sum(total, self.nodes) if may_be_neuron else None
+        if earlier := [self._delays[x] for x in named if x in self._delays]:
+            weighted = weighted_sum(total, self.nodes | self._delays.keys())
+            if weighted is None:
+                hint = f"give it a line of its own, as in p = {earlier[0].shown}, and use p here"
+                raise error("an earlier value can stand only in a weighted sum", span, hint)
         if weighted is None:
             self.functions.check_extent(total, span)
         self.statements.append(Node(name, total, equation, activation, weighted))
@@ -203,6 +219,10 @@ class Equations:
         if sources:
             row = st.attributes(weights, span)
             yield st.Edges((st.names(sources, span), target), row, span, inherits=False)
+        for name, weight in weighted.weights.items() if weighted else ():
+            if delay := self._delays.get(name):
+                row = st.attributes({"weight": [weight], "delay": delay.steps}, span)
+                yield st.Edges((st.names([delay.node], span), target), row, span, inherits=False)
 
 
 def _formulas(nodes: list[Node]) -> dict[str, Formula]:

@@ -10,6 +10,7 @@ from netlang.builder.findings import Findings
 from netlang.builder.functions import ARGUMENTS, Functions, built_in
 from netlang.builder.sets import Names, check_text, spell_out
 from netlang.errors import NetlangError, Span, counted, did_you_mean, error, listing
+from netlang.ir.network import Delay
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Function, Operation, Variable, minus
 
@@ -29,9 +30,12 @@ class Scope:
         missing: Callable[[str], tuple[str, str]],
         layers: Mapping[str, Names] | None = None,
         labelled: Callable[[str], str | None] = lambda _: None,
+        timed: Collection[str] = (),
     ) -> None:
         self.functions, self.variables, self.missing = functions, variables, missing
         self.layers, self.labelled = layers or {}, labelled
+        self.timed = timed  # the nodes whose earlier values may be named
+        self.delays: dict[str, Delay] = {}  # those that were
         self._mentions = 0
 
     def each(self, formulas: Iterable[Formula]) -> tuple[Formula, ...]:
@@ -110,6 +114,8 @@ class Scope:
             hint = f"give it a line of its own, with only names and numbers in it: n = {name}(…)"
             raise error(f"'{name}' is a net, so it cannot be called inside a formula", span, hint)
         if name in self.variables and not (name in self.functions.own or built_in(name)):
+            if earlier := self._earlier(call):
+                return earlier
             hint = f"to multiply, write {in_source(name)} * (…)"
             raise error(f"'{name}' is not a function", call.name.span, hint)
         if kind := self.functions.of_layer(name):
@@ -123,6 +129,17 @@ class Scope:
             message = f"'{name}' takes {counted(wanted or 0, 'argument')}, not {len(operands)}"
             raise error(message, span, _usage(operator))
         return Operation(operator, operands, span)
+
+    def _earlier(self, call: st.Applied) -> Variable | None:
+        """`h(t - 1)` is h at the step before."""
+        match [argument.formula for argument in call.arguments]:
+            case [Operation("+", (st.Mention(st.Name("t")), back))] if call.name.text in self.timed:
+                steps = minus(back)
+                if isinstance(steps, int) and steps > 0:
+                    delay = Delay(call.name.text, steps)
+                    self.delays[delay.name] = delay
+                    return Variable(delay.name)
+        return None
 
     def _lookup(self, word: str) -> Names:
         if word in self.variables:

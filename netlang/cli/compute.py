@@ -15,7 +15,7 @@ FORMATS = "text json csv markdown latex"
 @flags.command(flags.file(), options=RunOptions, reading=ReadOptions, rounds=True, formats=FORMATS)
 def run(file: str, options: RunOptions, reading: ReadOptions, output: Output) -> None:
     """Compute the outputs for one row, a sequence or a data file."""
-    net = read_net(file, reading, output, options.data)
+    net = read_net(file, reading, output, options.data, reads_claims=False)
     result: Report
     if options.data is not None:
         if options.input is not None:

@@ -13,4 +13,5 @@ from netlang.options.reading import ReadOptions
 )
 def describe(file: str, options: DescribeOptions, reading: ReadOptions, output: Output) -> None:
     """Say what a net is: its size, its equations, and the function that it computes."""
-    console.emit(read_net(file, reading, output).describe(**vars(options)), output)
+    net = read_net(file, reading, output, reads_claims=False)
+    console.emit(net.describe(**vars(options)), output)

@@ -12,4 +12,5 @@ from netlang.options.reading import ReadOptions
 )
 def draw(file: str, options: DrawOptions, reading: ReadOptions, output: Output) -> None:
     """Draw the net's diagram."""
-    console.emit(read_net(file, reading, output).draw(**vars(options)), output)
+    net = read_net(file, reading, output, reads_claims=options.grad and options.input is None)
+    console.emit(net.draw(**vars(options)), output)

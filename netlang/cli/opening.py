@@ -6,6 +6,7 @@ from pathlib import Path
 from netlang import files
 from netlang.api.loading import opened
 from netlang.api.net import SAVED, Net
+from netlang.api.sequences import ClaimRemark
 from netlang.builder.statements import File
 from netlang.cli import console
 from netlang.cli.flags import Output
@@ -18,13 +19,18 @@ COMMENTS = {"net": re.compile(r"#|//|/\*"), "yaml": re.compile(r"(^|\s)#")}
 
 
 def read_net(
-    file: str, reading: ReadOptions, output: Output, data: str | None = None, is_net: bool = False
+    file: str,
+    reading: ReadOptions,
+    output: Output,
+    data: str | None = None,
+    is_net: bool = False,
+    reads_claims: bool = True,
 ) -> Net:
     """`is_net` says that the command's result is a net."""
     opener = Opener()
     net = opened(opener, file, reading)
     guard(file, opener, output, data, is_net)
-    console.tell(net.warnings)
+    console.tell([x for x in net.warnings if reads_claims or not isinstance(x, ClaimRemark)])
     return net
 
 

@@ -39,14 +39,15 @@ def solve(
         net = read_net(file, reading, output, options.data, is_net=not options.grid)
         result = net.solve(**vars(options))
     if output.path and Path(output.path).suffix.lower() in SAVED and not output.format:
-        if found := getattr(result, "net", None):
+        found = getattr(result, "net", None)
+        if found and result:
             found.save(output.path)
             if options.trace:
                 console.emit(result, output._replace(path=None))
             else:
                 console.tell(result.notes())
             return
-        output = output._replace(path=None)  # a proof is no net, so the file stays as it is
+        output = output._replace(path=None)  # with no proved net, the file stays as it is
     console.emit(result, output)
     raise click.exceptions.Exit(0 if result else 1)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from netlang import limits
 from netlang.errors import error
@@ -41,11 +42,12 @@ def unrolled(network: Network, steps: int) -> Network:
     copies = [_neuron(neuron, step, shared) for step in times for neuron in shared.neurons]
     starts = _starts(network, steps)
     places = {at(x, step): network.places.get(x) for step in times for x in network.index}
+    layers = tuple(_layers(network, times))
     found = Network(
         name=network.name,
         inputs=inputs,
-        neurons=_in_columns(inputs, starts + copies),
-        layers=tuple(_layers(network, times)),
+        neurons=_in_columns(inputs, starts + copies, layers),
+        layers=layers,
         expectations=tuple(_expectations(network, steps)),
         title=network.title,
         functions=network.functions,
@@ -192,7 +194,9 @@ def _starts(network: Network, steps: int) -> list[Neuron]:
     return list(found.values())
 
 
-def _in_columns(inputs: tuple[Input, ...], neurons: list[Neuron]) -> tuple[Neuron, ...]:
+def _in_columns(
+    inputs: tuple[Input, ...], neurons: list[Neuron], layers: tuple[Layer, ...]
+) -> tuple[Neuron, ...]:
     """`neurons` has each after its sources. They get the order that the builder would give."""
     named = {neuron.name: neuron for neuron in neurons}
     column = {node.name: 0 for node in inputs}
@@ -201,7 +205,11 @@ def _in_columns(inputs: tuple[Input, ...], neurons: list[Neuron]) -> tuple[Neuro
             group = neuron.softmax or (neuron.name,)
             last = max((column[x] for name in group for x in named[name].sources), default=0)
             column.update(dict.fromkeys(group, last + 1))
-    position = {name: i for i, name in enumerate(sorted(column, key=column.__getitem__))}
+    *earlier, outputs = (layer.members for layer in layers)
+    last_of_all = set(outputs)
+    listed = dict.fromkeys([*chain.from_iterable(earlier), *column])
+    written = [*(name for name in listed if name not in last_of_all), *outputs]
+    position = {name: i for i, name in enumerate(sorted(written, key=column.__getitem__))}
     placed = []
     for neuron in sorted(neurons, key=lambda neuron: position[neuron.name]):
         places = [position[source] for source in neuron.sources]

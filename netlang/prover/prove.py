@@ -35,12 +35,19 @@ class Finding(NamedTuple):
 
 def prove(net: CompleteNet, rule: Expectation, time_limit: float = TIME_LIMIT) -> Verdict:
     """Whether a rule holds at every point that the inputs allow."""
+
+    def fails(terms: "Terms") -> "Term":
+        from netlang.prover.gaps import gaps
+        from netlang.prover.search import point_where
+
+        for gap in gaps(net, terms):
+            if point := point_where(gap, terms):
+                forward(net, point)  # which raises the error, with its place and the row
+        return terms.fails(net, rule)
+
     with blamed_on(rule):
         found = _find(
-            net.network,
-            lambda terms: terms.fails(net, rule),
-            lambda row: bool(misses(forward(net, row), rule)),
-            time_limit,
+            net.network, fails, lambda row: bool(misses(forward(net, row), rule)), time_limit
         )
     if found.point is None:
         return Verdict(rule, doubt=found.doubt)

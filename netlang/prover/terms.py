@@ -88,6 +88,13 @@ class Terms:
         pairs = zip(first.network.outputs, second.network.outputs, strict=True)
         return z3.Or([self._apart(ours[a], theirs[b], within) for a, b in pairs])
 
+    def is_true(self, net: CompleteNet, condition: Formula) -> Term:
+        """For a formula in the net's nodes and named numbers."""
+        names, named = names_in(condition), net.network.named
+        values = self.values(net, [name for name in names if name in net.network.index])
+        numbers = {name: self.number(named[name]) for name in names if name not in values}
+        return self._value(condition, values | numbers, {}) > 0
+
     def _apart(self, left: Term, right: Term, tolerance: Number | None) -> Term:
         most = self.number(tolerance or 0)
         return z3.Or(left - right > most, right - left > most)

@@ -9,6 +9,7 @@ from netlang.document.tree import Code, Data, Document, Equation, Equations, Mat
 from netlang.errors import counted
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Network
+from netlang.ir.recurrent import one_step
 from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import simplest
 from netlang.report import fit
@@ -29,7 +30,7 @@ AnyNet = TypeVar("AnyNet", bound=Convertible)
 
 
 class Solution(Report, Generic[AnyNet]):
-    """True if there is a `net`. `possible` is False with a `proof`, and None with neither."""
+    """True if its `net` is known to work. `possible` is False with a `proof`, or else None."""
 
     endings = ENDINGS
 
@@ -47,10 +48,13 @@ class Solution(Report, Generic[AnyNet]):
             network = outcome.equations.network
             if not (network.real_inputs and network.expectations):
                 self.noting([fit.advice()])
-        self.possible = None if isinstance(outcome, NotFound) else self.net is not None
+        is_open = isinstance(outcome, NotFound) or (
+            isinstance(outcome, Solved) and not outcome.is_proved
+        )
+        self.possible = None if is_open else self.net is not None
 
     def __bool__(self) -> bool:
-        return self.net is not None
+        return bool(self.possible)
 
     def _document(self, digits: int) -> Document:
         if isinstance(self._outcome, Refuted):
@@ -59,7 +63,7 @@ class Solution(Report, Generic[AnyNet]):
             return [Paragraph(self._outcome.reason)]
         if isinstance(self._outcome, Contradicted):
             return fit.contradiction(self._outcome, digits)
-        neurons = complete(self._outcome.network).neurons
+        neurons = complete(one_step(self._outcome.network)).neurons
         return [*self._working(digits), Equations([_equation(n, digits) for n in neurons])]
 
     def _working(self, digits: int) -> Document:
@@ -82,7 +86,7 @@ class Solution(Report, Generic[AnyNet]):
             rows = [row._asdict() for row in fit.proof_rows(self._outcome)]
             return [Data({"possible": False, "proof": rows})]
         assert self.net is not None
-        data: dict[str, object] = {"possible": True, "net": self.net.convert()}
+        data: dict[str, object] = {"possible": self.possible, "net": self.net.convert()}
         if fits := self._outcome.fits:
             data["exact"] = all(one.is_met and not one.equations.rounded for one in fits)
             data["least_squares"] = sum(one.squares for one in fits)

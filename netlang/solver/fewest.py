@@ -1,6 +1,7 @@
 """A hidden layer of a given size, or the smallest that can be found."""
 
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from netlang import limits
 from netlang.builder import statements as st
@@ -22,24 +23,26 @@ def require_bare(network: Network) -> None:
         raise error(f"{option} is for a sketch with no hidden neurons and no numbers", hint=hint)
 
 
-def with_hidden(network: Network, count: int) -> Network:
-    """The same sketch, with a dense layer of threshold neurons before its outputs."""
+def with_hidden(network: Network, *counts: int) -> Network:
+    """The same sketch, with dense layers of so many threshold neurons before its outputs."""
     require_bare(network)
-    limits.NEURONS.check(count)
+    limits.NEURONS.check(sum(counts))
     stem = "h"
     while any(name.startswith(stem) for name in network.index):
         stem += "_"
-    hidden = tuple(st.Name(f"{stem}{i + 1}") for i in range(count))
+    hidden = tuple(st.Name(f"{stem}{i + 1}") for i in range(sum(counts)))
+    layers = [hidden[start:end] for start, end in pairwise([0, *accumulate(counts)])]
+    names = [f"hidden{stem[1:]}{i + 1 if len(layers) > 1 else ''}" for i in range(len(layers))]
     inputs, outputs = (tuple(map(st.Name, end)) for end in (network.input_names, network.outputs))
     kinds = [st.Attribute("activation", activation_of(network, n).name) for n in network.neurons]
     statements: list[st.Statement] = [
         st.Declare(st.Name("input"), inputs),
-        st.Declare(st.Name("hidden" + stem[1:]), hidden),
+        *map(st.Declare, map(st.Name, names), layers),
         st.Declare(st.Name("output"), outputs),
         st.Nodes(hidden, (kinds[0],)),
     ]
     statements += (st.Nodes((name,), (kind,)) for name, kind in zip(outputs, kinds, strict=True))
-    statements.append(st.Edges((inputs, hidden, outputs)))
+    statements.append(st.Edges((inputs, *layers, outputs)))
     made = build(st.Definition(st.Name(network.name), tuple(statements))).network
     return replace(
         made, inputs=network.inputs, expectations=network.expectations, title=network.title

@@ -16,6 +16,7 @@ class Solved(NamedTuple):
     network: Network
     notes: tuple[Diagnostic, ...] = ()
     fits: tuple[Fit, ...] = ()  # of linear outputs
+    is_proved: bool = True  # or else it fits a sample of the real inputs
 
     def noting(self, *notes: Diagnostic) -> "Solved":
         return self._replace(notes=(*self.notes, *notes))

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, count, islice
+from itertools import combinations, count, islice, product
 
 from netlang.errors import Diagnostic, counted, note
 from netlang.interpreter.check import Verdict, blamed_on
-from netlang.ir.complete import complete
+from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network, Neuron, Slot
+from netlang.ir.network import Network, Neuron, Parameter, Slot, Value
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import Formula, is_truth, substituted
 from netlang.maths.numbers import Number
 from netlang.maths.primitives import evaluate
-from netlang.options.hosts import spelt_command
+from netlang.options.hosts import spelt, spelt_command
 from netlang.prover.prove import prove
 from netlang.prover.samples import samples
 from netlang.solver.comparisons import Sum, along, asking, comparisons, negated
@@ -33,6 +33,7 @@ FIRST_POINTS = 64
 # The hunt for a line that is not among the comparisons may never end, so it is cut short.
 MOST_POINTS, HUNT_SECONDS = 8, 3
 MOST_TRIES = 200  # of ways to share the comparisons out among hidden neurons
+MOST_CROSSING = 6  # comparisons, whose regions each get a neuron
 OTHER_TIE = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 
 
@@ -87,7 +88,7 @@ class RealSearch:
         kept = self.comparisons
         best = self._with_neurons_for(kept)
         if not isinstance(best, Solved):
-            return best
+            return self._with_regions() or best
         for comparison in self.comparisons:
             fewer = [other for other in kept if other != comparison]
             if fewer and isinstance(found := self._with_neurons_for(fewer), Solved):
@@ -97,6 +98,38 @@ class RealSearch:
             return best.noting(note(f"{neurons} are the fewest, since one line will not do"))
         remark = f"{neurons}, each for a comparison in the claim; this may not be the smallest net"
         return best.noting(note(remark))
+
+    def _with_regions(self) -> Solved | None:
+        """Where lines cross, as in `a > 0 xor b > 0`, a second layer tells the regions apart."""
+        if not 2 <= len(self.comparisons) <= MOST_CROSSING:
+            return None
+        regions = list(product((1, -1), repeat=len(self.comparisons)))
+        best = self._with_neurons_in(regions)
+        if not isinstance(best, Solved):
+            return None
+        net = complete(best.network)
+        outputs = list(map(net.neuron, net.network.outputs))
+        used = [region for i, region in enumerate(regions) if any(_fires(n, i) for n in outputs)]
+        if used and isinstance(found := self._with_neurons_in(used), Solved):
+            best = found
+        remark = (
+            "no net was found with one hidden layer, so the first of two makes the claim's"
+            " comparisons, and the second picks out regions; this may not be the smallest net"
+        )
+        return best.noting(note(remark))
+
+    def _with_neurons_in(self, regions: list[tuple[int, ...]]) -> Outcome:
+        """A region has 1 for each neuron of the first layer that fires there, and else −1."""
+        sketch = with_hidden(self.network, len(self.comparisons), len(regions))
+        lines, pickers = sketch.columns[1:3]
+        for name, comparison in zip(lines, self.comparisons, strict=True):
+            sketch = asking(sketch, sketch.neuron(name), comparison, self.clock) or sketch
+        values: dict[Parameter, Value] = {}
+        for name, region in zip(pickers, regions, strict=True):
+            off = sketch.neuron(name).off
+            values |= {Slot(name, x): 2 * side for x, side in zip(lines, region, strict=True)}
+            values[Slot(name)] = 1 - 2 * (region.count(1) - off * region.count(-1))
+        return self._refined(sketch.bind(values))
 
     def _with_neurons_for(self, chosen: list[Sum]) -> Outcome:
         sketch = with_hidden(self.network, max(1, len(chosen)))
@@ -118,6 +151,8 @@ class RealSearch:
         advice = ""
         if len(hidden) < len(chosen):
             advice = f" Try {len(chosen)} hidden neurons, one for each."
+        elif 2 <= len(chosen) <= MOST_CROSSING:
+            advice = f" With no hidden layer written, {spelt('hidden', 'auto')} also tries two."
         return NotFound(
             f"No net was found whose hidden neurons make the claim's"
             f" {counted(len(chosen), 'comparison')}, or some of them."
@@ -207,6 +242,13 @@ class RealSearch:
         return f" With {other}, which settles a tie the other way, there is one."
 
 
+def _fires(output: CompleteNeuron, region: int) -> bool:
+    """When of all its sources, which share its activation, that region's alone does."""
+    levels = [1 if i == region else output.activation.off for i in range(len(output.weights))]
+    terms = (Fraction(w) * level for w, level in zip(output.weights, levels, strict=True))
+    return output.activation(sum(terms, Fraction(output.bias))) == 1
+
+
 def _see_inputs(network: Network, neurons: list[Neuron]) -> bool:
     return not any(network.is_neuron(source) for n in neurons for source in n.sources)
 
@@ -236,5 +278,6 @@ def _unless_doubted(found: Solved, verdicts: list[Verdict]) -> Outcome:
         f"fits the {counted(doubt.sampled, 'point')} tried, but is not proved: {doubt.reason}"
     )
     if found.fits:  # an equation that holds at so many points is worth having
-        return found.noting(Diagnostic(f"this net {unproved}", hint=doubt.hint, severity="warning"))
+        remark = Diagnostic(f"this net {unproved}", hint=doubt.hint, severity="failed")
+        return found._replace(is_proved=False).noting(remark)
     return NotFound(f"A net {unproved}; {doubt.hint}.")

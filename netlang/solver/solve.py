@@ -121,9 +121,10 @@ def checked_problem(network: Network, examples: Examples) -> Problem:
             raise _formula_error(problem, neuron)
         levels_of(network, neuron)  # refuses all but a threshold
     if not problem.is_linear and len(network.columns) > 3:
-        raise error(
-            f"this sketch has {len(network.columns) - 2} hidden layers", hint=try_training()
-        )
+        hint = try_training()
+        if network.unrolled_from and network.unrolled_from.delays:
+            hint = f"leave {spelt('unroll')} out, and solve takes one step at a time"
+        raise error(f"this sketch has {len(network.columns) - 2} hidden layers", hint=hint)
     unasked = set(network.outputs) - examples.targets.keys()
     if idle := [neuron.name for neuron in problem.open if neuron.name in unasked]:
         hint = "give each output an expectation"

@@ -18,11 +18,11 @@ from netlang.options.training import TrainOptions
 from netlang.training.recipe import Recipe, started
 from netlang.training.schedule import Patience
 
-BY_HAND = ("rate", "batch", "optimizer", "betas", "momentum", "update")
+TABLE = 32  # so few rows are there to be learnt by heart
 
 
 def is_left_open(options: TrainOptions) -> bool:
-    is_by_hand = options.trace or any(getattr(options, name) is not None for name in BY_HAND)
+    is_by_hand = options.trace or options.rate is not None or options.update is not None
     return options.data is not None and not is_by_hand
 
 
@@ -37,19 +37,42 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
         recipe = recipe._replace(loss=CROSS_ENTROPY)
     if options.decay is None:
         recipe = recipe._replace(decay_per_loss=_decay_per_loss(network, recipe, count))
-    largest = min(8 * math.sqrt(count), 512, max(1, limits.DATA.most // len(network.index)))
-    batches = math.ceil(count / largest)
+    batches = math.ceil(count / _largest_batch(network, count))
+    batch = math.ceil(count / batches)  # so the last is about as large as the others
+    recipe = recipe._replace(scale=options.scale is not False)
+    if options.optimizer == "sgd" or options.momentum is not None:
+        batch = options.batch or min(batch, 16)  # its steps are short, so it needs many
+        return recipe._replace(batch=batch, rate=_plain_rate(network, recipe, batch))
+    calm = math.sqrt(min(1, (options.batch or batch) / batch))  # a smaller batch is noisier
     return recipe._replace(
         optimizer="adam",
-        betas=(Decimal("0.9"), Decimal("0.99")),
-        rate=_rate(network),
-        batch=math.ceil(count / batches),  # so the last is about as large as the others
-        scale=options.scale is not False,
+        betas=options.betas or (Decimal("0.9"), Decimal("0.99")),
+        rate=_short(_rate(network) * calm),
+        batch=options.batch or batch,
     )
 
 
+def may_be_stuck(network: Network, rows: Dataset, losses: list[float]) -> bool:
+    """Whether a small table is left unlearnt, which another start may mend."""
+    is_small = len(rows.floats) <= TABLE and network.is_sketch and bool(_hidden(network))
+    return is_small and losses[-1] > 0.05 * losses[0]
+
+
 def patience_for(network: Network, recipe: Recipe, rows: int) -> Patience:
+    """A batch that is smaller than was chosen makes the loss noisy, so its rounds are longer."""
+    usual = _usual_patience(network, recipe, rows)
+    smaller = min(rows, _largest_batch(network, rows)) / recipe.batch
+    return usual._replace(updates=usual.updates * math.ceil(smaller / 2))
+
+
+def _largest_batch(network: Network, rows: int) -> float:
+    return min(8 * math.sqrt(rows), 512, max(1, limits.DATA.most // len(network.index)))
+
+
+def _usual_patience(network: Network, recipe: Recipe, rows: int) -> Patience:
     amount = 0.004 if recipe.loss == CROSS_ENTROPY else 1e-5  # the first falls for ever
+    if recipe.optimizer == "sgd":  # which gains slowly, however far there is to go
+        return Patience(updates=150, share=0.01, amount=amount, stalls=3)
     if not _hidden(network):  # then there is one best set of numbers to home in on
         return Patience(updates=50, share=0.001, amount=amount / 100, stalls=8)
     if len(network.inputs) <= 2:  # whose plot would show every flaw
@@ -86,12 +109,25 @@ def with_live_outputs(network: Network, rows: Dataset) -> Network:
     return replace(network, neurons=tuple(map(live, network.neurons)))
 
 
-def _rate(network: Network) -> Decimal:
+def _rate(network: Network) -> float:
     """Adam moves every weight by about the rate, so a sum of many moves further."""
     widest = max(4, *(len(neuron.sources) for neuron in network.neurons))
     rate = 0.3 / math.sqrt(widest) / max(1, len(network.columns) - 2)
     if all(map(_is_sigmoid, _hidden(network))):
         rate *= 2
+    return rate
+
+
+def _plain_rate(network: Network, recipe: Recipe, batch: int) -> Decimal:
+    """Plain descent diverges once a step overshoots, and a sum of many does so sooner."""
+    widest = max(4, *(len(neuron.sources) for neuron in network.neurons))
+    rate = 0.4 / widest * math.sqrt(min(1, batch / 16))
+    if recipe.loss == CROSS_ENTROPY or all(map(_is_sigmoid, network.neurons)):
+        rate = 0.5 / math.sqrt(widest)  # their errors are bounded
+    return _short(rate * math.sqrt(1 - recipe.momentum))
+
+
+def _short(rate: float) -> Decimal:
     return Decimal(f"{rate:.1g}")
 
 

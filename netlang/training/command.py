@@ -1,5 +1,7 @@
 """`train`, from its options to its result."""
 
+import random
+
 import numpy as np
 
 from netlang import limits
@@ -10,7 +12,7 @@ from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.solver.unknowns import unknowns
 from netlang.training import notes
-from netlang.training.choices import chosen, is_left_open, started_for_data
+from netlang.training.choices import chosen, is_left_open, may_be_stuck, started_for_data
 from netlang.training.descent import Descent
 from netlang.training.domains import NoValue, explained
 from netlang.training.hebb import Hebb
@@ -23,6 +25,8 @@ from netlang.training.run import Run
 from netlang.training.scaling import Scaling, require_scalable
 from netlang.training.suitability import check_targets, is_multiclass
 from netlang.training.verdict import failure, meets_expectations
+
+MOST_STARTS = 6
 
 
 def train(network: Network, options: TrainOptions) -> Run:
@@ -42,11 +46,26 @@ def train(network: Network, options: TrainOptions) -> Run:
     scaling = Scaling(network, rows, recipe) if recipe.scale else None
     announce(notes.before(network, rows, recipe, options, scaling))
     history = learn(network, rows, recipe, scaling)
+    if recipe.is_chosen and recipe.is_open_ended and not recipe.is_perceptron:
+        history = _best_start(history, network, rows, recipe, scaling)
     trained = history.network_at(history.state)
     missed = failure(network, trained, history, recipe, rows)
     if not recipe.has_data:
         return Run(network, trained, recipe, history, missed)
     return Run(network, rows.labelled(trained), recipe, history, missed, rows, held_out)
+
+
+def _best_start(
+    best: History, network: Network, rows: Dataset, recipe: Recipe, scaling: Scaling | None
+) -> History:
+    starts = 1
+    while starts < MOST_STARTS and may_be_stuck(network, rows, best.losses):
+        seed = random.Random(f"{recipe.seed} {starts}").getrandbits(32)
+        other = learn(network, rows, recipe._replace(seed=seed), scaling)
+        best = min(best, other, key=lambda history: history.losses[-1])
+        starts += 1
+    best.starts = starts
+    return best
 
 
 def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dataset]:

@@ -136,10 +136,12 @@ class Descent:
     def _divergence(self, epoch: int) -> Exception:
         recipe = self.recipe
         hint = f"try {spelt('rate', float(f'{to_float(recipe.rate) / 10:g}'))}"
-        if recipe.is_chosen:
+        if recipe.is_chosen and recipe.optimizer == "sgd":
+            hint = "give no optimizer or momentum, so that Adam is chosen"
+        elif recipe.is_chosen:
             hint = "start from other numbers, or give the data in units that bring it nearer to 1"
         elif recipe.has_data and not recipe.trace:
-            hint += ", or give no rate, batch, momentum or optimizer, so that they are chosen"
+            hint += ", or give no rate, so that one is chosen"
         elif not recipe.scale:
             hint += f", or {spelt('scale', True)} if the inputs are large"
         return error(f"the weights grew without bound in epoch {epoch:,}", hint=hint)

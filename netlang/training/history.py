@@ -20,6 +20,7 @@ class History:
     state: Any = None  # the last
     losses: list[float] = field(default_factory=list)  # for each epoch
     steps: int = 0
+    starts: int = 1  # of which this went best
     traced: list[Any] = field(default_factory=list)
     frames: list[tuple[int, Any]] = field(default_factory=list)  # each after so many steps
     obstacle: Obstacle | None = None  # why open-ended training gave up

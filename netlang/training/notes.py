@@ -44,7 +44,7 @@ def before(
     plan.append(f"{listing(names(options.freeze)) or 'nothing'} frozen")
     found = [note(f"training by {'; '.join(plan)}")]
     if recipe.is_chosen:
-        return [*found, _choices(network, recipe, scaling)]
+        return [*found, _choices(network, recipe, options, scaling)]
     largest = abs(rows.floats).max()
     if largest > LARGE_INPUT and not recipe.is_perceptron and options.scale is None:
         message = f"the inputs reach {largest:g}, and large inputs are hard to learn from"
@@ -52,11 +52,19 @@ def before(
     return found
 
 
-def _choices(network: Network, recipe: Recipe, scaling: Scaling | None) -> Diagnostic:
+def _choices(
+    network: Network, recipe: Recipe, options: TrainOptions, scaling: Scaling | None
+) -> Diagnostic:
     if recipe.is_perceptron:
         choices = ["keeping the best weights met"]
     else:
-        choices = ["the optimizer and the batch", "a rate that falls as the loss settles"]
+        unsaid = []
+        if options.optimizer is None and options.betas is None and options.momentum is None:
+            unsaid.append("the optimizer")
+        if options.batch is None:
+            unsaid.append("the batch")
+        choices = [listing(unsaid)] if unsaid else []
+        choices.append("a rate that falls as the loss settles")
     if recipe.decay_per_loss:
         choices.append("weight decay in step with the loss")
     scaled = []
@@ -113,6 +121,8 @@ def _summary(run: Run) -> str:
         facts.append(f"mean loss {losses[-1]:.4g} in the last epoch")
     if run.recipe.is_chosen and run.history.obstacle in ("settled", "guessing"):
         facts.append("stopped when the loss had settled")
+    if run.history.starts > 1:
+        facts.append(f"the best of {run.history.starts} random starts")
     if run.recipe.is_open_ended and run.failure is None and run.network.expectations:
         facts.append("the expectations hold")
     return "; ".join(facts)

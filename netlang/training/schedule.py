@@ -76,7 +76,7 @@ class Slowing:
         is_on_plateau = loss > PLATEAU * self.guess and steps < PLATEAU_STEPS
         # Adam's top speed is the rate, so a weight that keeps it up has far to go.
         speed = abs(self.weights - self.start).max() / (steps - self.steps)
-        if loss < self.best and speed > 0.9 * self.rate:
+        if self.recipe.optimizer == "adam" and loss < self.best and speed > 0.9 * self.rate:
             self.rate *= 2
         elif has_stalled and not is_on_plateau:
             self.stalls += 1

@@ -23,6 +23,8 @@ def is_equation(neuron: Neuron, network: Network) -> bool:
     """Whether it needs an equation, or was written as one that can still say all about it."""
     if neuron.formula is not None:
         return True
+    if network.delayed.keys() & neuron.sources:
+        return False
     if not neuron.has_bias and neuron.weights in ((1,), (-1,)):
         (source,) = neuron.sources
         if network.is_neuron(source) and network.neuron(source).formula is not None:

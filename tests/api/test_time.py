@@ -167,7 +167,7 @@ def test_a_softmax_a_threshold_and_a_formula_survive_unrolling():
         "table",
         "describe",
         "plot",
-        "solve",
+        "solve --expect s=x",
         "grad --input 1",
         "grad --symbolic",
         "convert --format python",

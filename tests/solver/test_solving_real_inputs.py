@@ -77,7 +77,7 @@ def test_a_far_corner_is_found_for_a_linear_output():
     "formula, hidden, words",
     [
         ("a >= b", None, "With step_ge"),
-        ("a > 0 xor b > 0", "auto", "other lines were not tried"),
+        ("a > 0 xor b > 0", 2, "other lines were not tried"),
         ("a < b < c < d", 2, "Try 3 hidden neurons"),
         ("a^2 + b^2 < 1", 4, "no linear comparison"),
     ],

@@ -89,9 +89,7 @@ def test_a_formula_finds_a_number_that_is_far_away():
     assert [float(named["a"]), float(named["k"])] == pytest.approx([400, 0.3], rel=0.01)
 
 
-@pytest.mark.parametrize(
-    "how", [{"rate": 0.5}, {"batch": 4}, {"optimizer": "sgd"}, {"trace": True}]
-)
+@pytest.mark.parametrize("how", [{"rate": 0.5}, {"trace": True}])
 def test_a_rule_that_is_given_is_followed(how):
     _, said = trained(netlang.new("2-2-1"), data="moons", steps=2, **how)
     assert "chosen" not in said

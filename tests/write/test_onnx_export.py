@@ -82,6 +82,7 @@ def test_a_threshold_that_rounding_would_decide_is_refused(text):
 @pytest.mark.parametrize("float32", [False, True])
 def test_all_that_a_net_says_comes_back(float32, saved):
     specs = [net for path in SPECS.glob("*.net") for net in netlang.load_all(path)]
+    specs = [net.unroll(3) if net.network.delays else net for net in specs]
     for net in [netlang.loads(DRESSED), *specs]:
         if not net.is_sketch:
             back = netlang.load(saved(net.bytes("onnx", float32=float32), "m.onnx"))
