@@ -25,3 +25,4 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         text=True,
     )
     assert result.stdout.splitlines() == [str(tmp_path / "site/netlang/__main__.py"), "y = 1.0000"]
+    assert (tmp_path / "site/netlang/specs/xor.net").exists()  # for the playground

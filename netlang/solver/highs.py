@@ -1,5 +1,6 @@
 """Linear and integer programs, by HiGHS. It works in floats, so no answer is trusted unchecked."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -33,7 +34,9 @@ class Clock:
 
 class Model:
     def __init__(self) -> None:
-        import highspy  # only here, since a browser has none, and trains without it
+        if sys.platform == "emscripten":  # a browser has no HiGHS, so the exact methods take over
+            raise Undecided
+        import highspy
 
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self.count, self._is_integer, self.is_optimal = 0, False, False
