@@ -305,7 +305,7 @@ class Net:
         from netlang.training.command import train
 
         if self._network.delays:
-            run = train(sequences.for_training(self._network, options.data), options)
+            run = sequences.trained(self._network, options)
             return Training(run, lambda found: Net(folded(self._network, found)))
         return Training(train(self._network, options), Net)
 

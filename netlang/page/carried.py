@@ -52,7 +52,7 @@ class Carried(Opener):
     """It never looks at a disk, so a net from a link can read nothing but these texts."""
 
     def __init__(self, texts: dict[str, str]) -> None:
-        super().__init__()
+        super().__init__(root=".")  # a session trusts only an opener that has a root
         self._texts = texts
         self._files: dict[str, File] = {}
 

@@ -29,7 +29,7 @@ def ten(browser, site):
     site.asked.clear()
     page = browser.new_page()
     page.goto(site.url + "ten.html")
-    expect(page.locator("[data-state=live]")).to_have_count(10, timeout=PATIENCE)
+    expect(page.locator(".netlang-live[data-state=live]")).to_have_count(10, timeout=PATIENCE)
     yield page
     page.close()
 

@@ -4,6 +4,10 @@
 // needs only import(), which both kinds have, but refuses to run where it finds this function.
 globalThis.importScripts = undefined;
 
+// Where its WebAssembly is missing or cut short, Pyodide only logs that, and waits for ever.
+const instantiate = WebAssembly.instantiateStreaming;
+WebAssembly.instantiateStreaming = (...given) => instantiate(...given).catch(report);
+
 let answer;
 
 onmessage = async ({ data }) => {
@@ -15,9 +19,13 @@ onmessage = async ({ data }) => {
       postMessage({});
     }
   } catch (fault) {
-    postMessage({ fault: String(fault.message ?? fault) });
+    report(fault);
   }
 };
+
+function report(fault) {
+  postMessage({ fault: String(fault.message ?? fault) });
+}
 
 async function start({ folder, packages, bundle }) {
   const { loadPyodide } = await import(`${folder}pyodide.mjs`);
