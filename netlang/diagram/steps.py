@@ -47,11 +47,18 @@ def steps(network: Network, row: Working, gradients: Gradients | None, digits: i
 
 def _in_brief(network: Network, row: Working, names: list[str], digits: int) -> Iterator[Step]:
     """As in a trace."""
-    lines = written.Working(network, row.evaluation, digits).of(names).lines
-    for name, line in zip(names, lines, strict=True):
-        if line.remark:
-            line = line._replace(remark=f"at {line.remark}")  # a tie
-        yield Step([line], {Key("value", name), Key("total", name)}, {name})
+    lines = (
+        line._replace(remark=f"at {line.remark}") if line.remark else line  # a tie
+        for line in written.Working(network, row.evaluation, digits).of(names).lines
+    )
+    for neuron in map(network.neuron, names):
+        name, group = neuron.name, neuron.softmax
+        if not (neuron.activation and neuron.activation.is_argmax):
+            yield Step([next(lines)], {Key("value", name), Key("total", name)}, {name})
+        elif name == group[0]:  # each sum, and then the one choice among them
+            for member in group:
+                yield Step([next(lines)], {Key("total", member)}, {member})
+            yield Step([next(lines)], {Key("value", member) for member in group}, set(group))
 
 
 def _grouped(lines: Iterable[Line], rule: ChainRule, gradients: Gradients) -> Iterator[Step]:

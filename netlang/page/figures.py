@@ -20,14 +20,17 @@ from netlang.maths.formula import is_truth
 from netlang.maths.numbers import Number, simplest, spell
 from netlang.maths.primitives import evaluate
 from netlang.options.drawing import DrawOptions
-from netlang.page.lesson import Row, Trial
+from netlang.page.lesson import Lesson, Row, Trial
 from netlang.page.messages import notes, reason
 from netlang.page.plain_maths import plain_maths
 from netlang.page.protocol import Figure, Spot, Steps
 from netlang.prover.samples import allows
 
 # CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
-LEAST_ZOOM, MOST_ZOOM = 1.25, 1.7
+LEAST_ZOOM, MOST_ZOOM, ENLARGED_ZOOM = 1.25, 1.4, 2.2
+TALLEST = 640  # CSS pixels
+BARE = {"show_weights": "none", "show_bias": "none"}
+BARE_NOTE = "The weights and biases are left off, since they would not fit on a screen."
 
 
 class Frame(NamedTuple):
@@ -38,12 +41,15 @@ class Frame(NamedTuple):
 def figure(trial: Trial, style: str) -> Figure:
     network, theme = trial.network, trial.request.get("theme", "light")
     options, remarks = DrawOptions(style=style, theme=theme, background="none"), []
-    found = draw(network, options) if network.delays or trial.lesson.obstacle else None
-    if found is None:
-        try:
-            found = draw(network, options.replace(input=trial.rows[0]))
-        except NetlangError as fault:
-            found, remarks = draw(network, options), [f"No values are shown. {reason(fault)}"]
+    if _is_bare(trial, style):
+        options = options.replace(**BARE)
+        remarks.append(BARE_NOTE)
+    row = None if network.delays or trial.lesson.obstacle else trial.rows[0]
+    try:
+        found = draw(network, options.replace(input=row))
+    except NetlangError as fault:
+        found = draw(network, options)
+        remarks.append(f"No values are shown. {reason(fault)}")
     return _sized(on_paper(found.scene, options, "svg"), trial, remarks + notes(found.notes()))
 
 
@@ -65,6 +71,9 @@ def steps(trial: Trial, style: str) -> Steps:
             asked["of"] = network.outputs[0]
             remarks.append(f"With no target, this is the gradient of {network.outputs[0]} itself.")
         first = len(network.neurons)  # the forward pass has a frame for each
+    elif _is_bare(trial, style):
+        asked |= BARE
+        remarks.append(BARE_NOTE)
     frames = _frames(network, **asked)[first:]
     step = min(request.get("step", 0), len(frames) - 1)
     return {
@@ -74,6 +83,22 @@ def steps(trial: Trial, style: str) -> Steps:
         "lines": frames[step].lines if step else [],
         "target": target,
     }
+
+
+def _is_bare(trial: Trial, style: str) -> bool:
+    return not trial.request.get("is_enlarged") and _is_crowded(trial.lesson, style)
+
+
+@lru_cache(maxsize=16)
+def _is_crowded(lesson: Lesson, style: str) -> bool:
+    """Whether its labels make it too tall. The file decides, so that no slider changes it."""
+
+    def height(**options: Any) -> float:
+        scene = draw(lesson.network, DrawOptions(style=style, **options)).scene
+        return scene.height / scene.scale * LEAST_ZOOM
+
+    full = height()
+    return style != "blocks" and full > TALLEST and height(**BARE) < full
 
 
 @lru_cache(maxsize=2)
@@ -107,7 +132,10 @@ def _expected(network: Network, row: Row) -> str:
 def _sized(scene: Scene, trial: Trial, remarks: list[str]) -> Figure:
     """As wide as there is room for, but never so small that its text cannot be read."""
     filling = trial.request.get("width", 0) / scene.width
-    zoom = max(LEAST_ZOOM / scene.scale, min(filling, MOST_ZOOM / scene.scale))
+    most = min(MOST_ZOOM / scene.scale, TALLEST / scene.height)
+    if trial.request.get("is_enlarged"):
+        most = ENLARGED_ZOOM / scene.scale
+    zoom = max(LEAST_ZOOM / scene.scale, min(filling, most))
     inputs = set() if trial.network.delays else set(trial.network.input_names)
     spots: dict[str, Spot] = {}
     for shape in scene.shapes:

@@ -28,6 +28,7 @@ class Request(TypedDict, total=False):
     panels: list[Panel]  # those to work out; left out: the `suited` ones
     theme: Literal["light", "dark", "print"]
     width: int  # the room for the figure, in CSS pixels
+    is_enlarged: bool  # the figure may be larger, and keeps every label however tall it gets
     axes: list[str]  # the plot's inputs; by default the first two
     neuron: str  # the one to plot; by default the outputs
     direction: Literal["forward", "backward"]  # of the steps

@@ -30,12 +30,12 @@ from netlang.read.options import names
 _ROW = ("row", "row_text")
 # What each panel depends on, besides the source and the numbers.
 _NEEDS: dict[Panel, tuple[str, ...]] = {
-    "figure": (*_ROW, "theme", "width"),
+    "figure": (*_ROW, "theme", "width", "is_enlarged"),
     "plot": (*_ROW, "theme", "axes", "neuron", "data"),
     "table": _ROW,
     "trace": _ROW,
     "checks": (),
-    "steps": (*_ROW, "theme", "width", "direction", "step", "target"),
+    "steps": (*_ROW, "theme", "width", "is_enlarged", "direction", "step", "target"),
 }
 
 

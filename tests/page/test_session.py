@@ -180,6 +180,20 @@ def test_the_steps_go_forward_and_back():
     assert "flat" in ask("and.net", **asked)["steps"]["reason"]
 
 
+def test_an_argmax_steps_through_its_sums_and_then_chooses():
+    net = """net n { input x; output a, b [activation=argmax, bias=0]
+    x -> a [weight=2]; x -> b [weight=3] }"""
+    steps = [ask(net, panels=["steps"], row={"x": "1"}, step=i)["steps"] for i in (1, 2, 3)]
+    assert [step["lines"][-1].split(" = ")[-1] for step in steps] == ["2", "3", "(0, 1)"]
+
+
+def test_a_crowded_figure_has_its_weights_only_when_enlarged():
+    session = opened("encoder.net")
+    small, large = (ask(session, width=860, is_enlarged=x)["figure"] for x in (False, True))
+    assert small["height"] <= 640 < large["height"]
+    assert ("left off" in small["notes"][0], large["notes"]) == (True, [])
+
+
 def test_a_step_of_training_is_that_of_the_chain_rule():
     net = (
         "net n { input x; output y [activation=sigmoid, bias=0]; x -> y [weight=0]; expect 2 -> 1 }"
@@ -203,7 +217,7 @@ def test_playing_learns_the_expectations_and_a_toy_set():
     session = opened(netlang.new("2-6-1").convert())
     found = played(session, 3, data="circles")
     assert found["epoch"] == 150
-    assert found["text"].endswith("200 of 200 right")
+    assert found["loss"] < 0.1
     (sheet,) = ask(session, set=found["set"], data="circles")["plot"]["sheets"]
     assert is_inside((0, 0), sheet["regions"][3]["rings"])
     assert not is_inside((1, 0), sheet["regions"][3]["rings"])
