@@ -97,3 +97,11 @@ def test_xor_data_is_learnt_from_any_seed():
 def test_a_figure_says_nothing_of_claims(tmp_path):
     result = CliRunner().invoke(draw, [str(LATCH), "--unroll", "2", "-o", str(tmp_path / "a.svg")])
     assert (result.exit_code, result.output) == (0, "")
+
+
+def test_a_recurrent_net_learns_from_a_sequence_of_rows():
+    x = np.random.default_rng(0).normal(size=12)
+    s = [sum(x[j] * 0.5 ** (i - j) for j in range(i + 1)) for i in range(12)]
+    sketch = netlang.loads("net n { input x; output s; param w, u; s = w*x + u*s(t-1) }")
+    net = sketch.train(data=(x[:, None], np.array(s))).net
+    assert (float(net.get("w")), float(net.get("u"))) == pytest.approx((1, 0.5), abs=1e-4)
