@@ -5,6 +5,7 @@ import sys
 import time
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from typing import Any
 
 from netlang.errors import error
@@ -62,8 +63,9 @@ class Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: Server
+    protocol_version = "HTTP/1.1"  # so that a slider's moves share a connection
     disable_nagle_algorithm = True
-    timeout = 30  # seconds, for a request that never arrives whole
+    timeout = 30  # seconds, for a connection that falls silent
 
     def do_GET(self) -> None:
         path = self.path.partition("?")[0]
@@ -89,6 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.path == "/answer":
             self._answer(self.rfile.read(int(length)).decode(errors="replace"))
         elif self.path == "/stop":
+            self.rfile.read(int(length))
             self.server.watcher.stop()
             self._send("{}", "application/json")
         else:
@@ -112,14 +115,15 @@ class _Handler(BaseHTTPRequestHandler):
     def _tell_of_saves(self) -> None:
         """An endless stream of events, whose end tells the page that the server has stopped."""
         self._begin("text/event-stream")
+        self.send_header("Connection", "close")
         self.end_headers()
         watcher, told, last = self.server.watcher, None, self.server.watcher.version()
-        while True:
+        for look in count():
             version = watcher.version()
             if version == last and version != told:  # a file in mid-save is left to settle
                 self.wfile.write(f"data: {json.dumps(watcher.news())}\n\n".encode())
                 told = version
-            else:
+            elif look % 20 == 0:
                 self.wfile.write(b"\n")  # which fails, and so ends this, once the page is closed
             last = version
             time.sleep(PAUSE)

@@ -1,6 +1,6 @@
 import shutil
 import sys
-from itertools import count
+from functools import partial
 
 from nets import dense
 from timing import ROOT, SPECS, command, race, run_xor
@@ -8,18 +8,24 @@ from timing import ROOT, SPECS, command, race, run_xor
 sys.path.append(str(ROOT / "tests"))
 from browsers import Driver, launched, served
 
-MOVE = """(slider, value) => new Promise((resolve) => {
+BIASES = list(range(-25, 0, 5))
+MOVES = """async (slider, values) => {
   const root = slider.getRootNode();
-  const figure = () => [...root.querySelectorAll("svg")].map((svg) => svg.textContent).join();
-  const before = figure();
-  new MutationObserver((_, observer) => {
-    if (figure() === before) return;
-    observer.disconnect();
-    resolve();
-  }).observe(root, { childList: true, subtree: true });
-  slider.value = value;
-  slider.dispatchEvent(new Event("input", { bubbles: true }));
-})"""
+  const figure = () => root.querySelector("svg:has(.spot)").textContent;
+  for (const value of values) {
+    await new Promise((resolve, reject) => {
+      const before = figure();
+      setTimeout(() => reject(new Error(`the figure did not follow ${value}`)), 5000);
+      new MutationObserver((_, observer) => {
+        if (figure() === before) return;
+        observer.disconnect();
+        resolve();
+      }).observe(root, { childList: true, subtree: true });
+      slider.value = value;
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+    });
+  }
+}"""
 
 
 def races(folder):
@@ -48,11 +54,8 @@ def races(folder):
 
 
 def slider_race(page, work, goal):
-    """From the slider's event until the page holds the new figure, and the driver has heard so."""
+    """From the slider's event until the page holds all its new panels."""
     slider = page.locator(".weights input[type=range]").first.element_handle()
-    moves = count()
-
-    def slide():
-        slider.evaluate(MOVE, -1 - next(moves) % 9)
-
-    return race(f"a slider move on XOR, {work}", "`run` XOR", slide, run_xor, None, goal)
+    slide = partial(slider.evaluate, MOVES, BIASES)
+    found = race(f"a slider move on XOR, {work}", "`run` XOR", slide, run_xor, None, goal)
+    return found._replace(ours=found.ours / len(BIASES))
