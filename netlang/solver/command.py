@@ -9,15 +9,14 @@ from netlang.batch.examples import Examples, examples, joined
 from netlang.data.dataset import Dataset, dataset
 from netlang.errors import Diagnostic, counted, error, note
 from netlang.ir.network import Network
-from netlang.ir.recurrent import require_no_delays
 from netlang.ir.rows import row_count
 from netlang.ir.sketch import require_activations
 from netlang.maths.formula import COMPARISONS, Operation, parts
 from netlang.maths.numbers import spell
-from netlang.options.hosts import spelt
+from netlang.options.hosts import spelt, spelt_command
 from netlang.options.solving import SearchOptions, SolveOptions
 from netlang.progress import progress
-from netlang.solver import collapse, fit, goals
+from netlang.solver import collapse, fit, goals, sequences
 from netlang.solver.counting import Counted, count_settings, read_grid
 from netlang.solver.fewest import fewest, with_hidden
 from netlang.solver.highs import Clock, Undecided
@@ -37,7 +36,8 @@ class Answer(NamedTuple):
 
 def solve_net(network: Network, options: SolveOptions) -> Answer:
     """What a net expects of itself must hold, whatever the data asks besides."""
-    require_no_delays(network)
+    if network.delays:
+        return _solve_recurrent(network, options)
     if not options.mentions_data:
         return solve_rows(network, None, options)
     data = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
@@ -46,6 +46,17 @@ def solve_net(network: Network, options: SolveOptions) -> Answer:
         notes = (note("the rows are those of the data and those of the net's expectations"), *notes)
     answer = solve_rows(data.labelled(network), data, options)
     return answer._replace(notes=(*notes, *answer.notes))
+
+
+def _solve_recurrent(network: Network, options: SolveOptions) -> Answer:
+    for name in ("data", "hidden", "least_squares"):
+        if getattr(options, name):
+            message = f"{spelt(name)} is not for a net with delayed edges"
+            raise error(message, hint=f"leave it out, or try {spelt_command('train')}")
+    answer = solve_net(sequences.step_by_step(network), options)
+    if isinstance(answer.outcome, Counted):
+        return answer
+    return answer._replace(outcome=sequences.over_time(network, answer.outcome))
 
 
 def solve_rows(network: Network, given: Given, options: SearchOptions) -> Answer:
