@@ -116,7 +116,9 @@ def _started() -> subprocess.Popen[bytes]:
     # -P keeps the user's folder out of the imports, and a new session keeps Ctrl-C for the server.
     command = [sys.executable, "-P", "-m", "netlang.page.watcher"]
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+    # On a page's small arrays, NumPy's threads only take the cores that the browser needs.
+    env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
 
 
 class _StampingOpener(Opener):
