@@ -15,7 +15,14 @@ from netlang.maths.lowering import may_jump
 from netlang.maths.numbers import to_float
 
 MOST_SPARSE = 4  # neurons with unlike sources in one matrix
+LONGEST_DOT = 10_000  # past this OpenBLAS wakes its threads, which takes longer than the sum
 MOST_KEPT = 4  # lists of calls, each for another number of rows
+
+
+def _sum_of_squares(numbers: Array) -> float:
+    if len(numbers) <= LONGEST_DOT:
+        return float(numbers.dot(numbers))
+    return float(np.einsum("i,i", numbers, numbers))
 
 
 def is_smooth(net: CompleteNet) -> bool:
@@ -78,7 +85,7 @@ class Replay:
         tape.inputs[:] = rows
         for function, arguments in tape.calls:
             function(*arguments)
-        found = tape.outputs.copy() if math.isfinite(tape.numbers.dot(tape.numbers)) else None
+        found = tape.outputs.copy() if math.isfinite(_sum_of_squares(tape.numbers)) else None
         if len(self._idle) >= MOST_KEPT:
             self._idle.clear()
         self._idle[len(rows)] = tape
