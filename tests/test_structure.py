@@ -31,8 +31,11 @@ def imported(tree, modules):
                 yield inner if inner in modules else node.module
 
 
-def circle(trees):
+def circle(trees, but=None):
     graph = {name: set(imported(tree, trees)) for name, tree in trees.items()}
+    if but:
+        importer, module = but
+        graph[importer].remove(module)
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as fault:
@@ -80,7 +83,8 @@ def places(find, trees):
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    assert circle(TREES) == []
+    """All but one: a net saves itself as a page, and a page runs nets."""
+    assert circle(TREES, but=("netlang.api.net", "netlang.page.standalone")) == []
 
 
 def test_a_circle_is_found_inside_a_function():

@@ -5,7 +5,6 @@ import click
 from netlang import files, limits
 from netlang.api import loading
 from netlang.api.net import WRITTEN, Net
-from netlang.builder.statements import File
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import guard
@@ -42,7 +41,7 @@ def convert(
     guard(file, opener, output, data=None, is_net=True)
     console.tell(warning for net in nets for warning in net.warnings)
     if is_page:
-        _page(nets[0], opener.file(file), opener, reading, options, output)
+        _page(nets[0], file, opener, reading, options, output)
     else:
         _emit(nets, options, output)
 
@@ -70,17 +69,17 @@ def _playground(options: ConvertOptions, reading: ReadOptions, output: Output) -
 
 def _page(
     net: Net,
-    file: File,
+    file: str,
     opener: Opener,
     reading: ReadOptions,
     options: ConvertOptions,
     output: Output,
 ) -> None:
-    from netlang.page.carried import source_of
     from netlang.page.standalone import document
 
     options.refuse_unless_for("html")
-    source = None if file.name.lower().endswith(".onnx") else source_of(file)
+    has_text = file != "-" and not file.lower().endswith(".onnx")
+    source = files.read_source(file) if has_text else None
     _write(document(net, source, opener, reading, options.runtime).encode(), output)
 
 

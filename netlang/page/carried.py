@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any, TypedDict
 
+from netlang import files
 from netlang.builder.statements import File, Use
 from netlang.errors import Source, error, one_of
 from netlang.options.drawing import StyleOptions
@@ -34,14 +35,10 @@ def texts_of(source: Source, opener: Opener) -> dict[str, str]:
                 hint = "convert it to a .net file, and use that"
                 raise error("a page cannot carry an ONNX file", use.span, hint)
             if _path(name, use) not in texts:
-                add(_path(name, use), source_of(opener.used(use)))
+                add(_path(name, use), files.read_source(opener.used(use).name))
 
     add(PurePath(source.name).name, source)
     return texts
-
-
-def source_of(file: File) -> Source:
-    return file.definitions[0].name.span.source
 
 
 def _path(user: str, use: Use) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from netlang import files
 from netlang.api.net import Net
-from netlang.errors import Source
+from netlang.errors import Source, error
 from netlang.options.drawing import StyleOptions
 from netlang.options.reading import ReadOptions
 from netlang.page import assets, bundle
@@ -22,6 +22,7 @@ CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
 # The CDN has builds of its own, which Pyodide finds by name. A folder holds those of PyPI.
 PACKAGES = {"numpy": "2.6.0", "contourpy": "1.4.0"}
 WHEEL = "{}-{}-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
+FIRST_EXAMPLE = "xor.net"
 
 DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -64,8 +65,9 @@ def document(
 
 def playground(runtime: files.PathLike | None = None) -> str:
     """A whole HTML file, with the specs as its examples."""
-    texts = {path.name: files.read_source(path).text for path in sorted(_specs().iterdir())}
-    cargo = Cargo(name="xor.net", texts=texts, style={})
+    paths = sorted(_specs().iterdir(), key=lambda path: (path.name != FIRST_EXAMPLE, path.name))
+    texts = {path.name: files.read_source(path).text for path in paths}
+    cargo = Cargo(name=FIRST_EXAMPLE, texts=texts, style={})
     page = _page(cargo, standalone=True, has_examples=True)
     return DOCUMENT.format(title="netlang playground", page=page, script=script(runtime))
 
@@ -138,6 +140,8 @@ def _page(cargo: Cargo, **manner: bool) -> str:
 def _still(cargo: Cargo) -> str:
     request = {"panels": ["figure", "table"], "theme": "light"}
     answer = json.loads(session(cargo).answer(json.dumps(request)))
+    if "figure" not in answer:
+        raise error(f"a page cannot hold this net: {answer['messages'][0]['message']}")
     figure, table = answer["figure"], answer["table"]
     shown = figure.get("svg") or f"<p>{escape(figure['reason'])}</p>"
     return f"{shown}{table.get('html', '')}"

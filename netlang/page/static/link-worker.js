@@ -104,9 +104,7 @@ function mountAll() {
     globalThis.netlangRuntime ??= new Runtime();
     netlangPage.mount(element, {
       link: netlangRuntime.link(cargo),
-      name: cargo.name,
-      source: cargo.texts[cargo.name],
-      examples: has_examples ? texts : undefined,
+      ...(has_examples ? { examples: texts } : texts[0]),
       theme: cargo.style.theme === "dark" ? "dark" : undefined,
       standalone,
     });
