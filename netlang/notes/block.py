@@ -1,6 +1,7 @@
 """From one `netlang` block to its results, whatever document it stands in."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -167,11 +168,13 @@ class NetBlock:
 
     def _live(self, is_question: bool) -> Live:
         """A question's net is written out, since a comment or another net may hold its solution."""
-        source = None
+        net, source = self.net, None
+        if self._header.is_exercise and net.is_sketch:  # which is named for what `solve` finds
+            net = Net(replace(net.network, name="exercise"))
         if self._text and self._is_whole and not is_question:
             ending = formats.format_of(Source("", self._text))
             source = Source(f"{Path(self.net.name).name}.{ending}", f"{self._text}\n")
-        return live(self.net, source, self._header.read(StyleOptions))
+        return live(net, source, self._header.read(StyleOptions))
 
     def _piece(self, view: str, is_question: bool) -> Piece:
         if view == "live":

@@ -57,6 +57,7 @@ def test_a_question_holds_neither_comments_nor_other_nets(notes, saved):
         f"{LIVE}//| formula: x1 or x2\n//| solution: solve, diagram\n",
     )
     assert "secret" not in page and "net asked" in carried(page) and "?" in carried(page)
+    assert "net exercise" in carried(page)
     assert "data-netlang" not in notes(f"//| solution: live\n{AND}")
     assert carried(notes(f"//| solution: live\n{AND}", solutions=True)) == AND
 
