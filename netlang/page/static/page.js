@@ -69,8 +69,8 @@ class Page {
   }
 
   request() {
-    const wanted = { panels: this.stage.wanted(), width: this.stage.room() };
-    return { ...this.state, ...wanted, theme: this.theme, train: this.training.takeSlice() };
+    const train = this.training.takeSlice();
+    return { ...this.state, ...this.stage.request(), theme: this.theme, train };
   }
 
   show(parts, request) {

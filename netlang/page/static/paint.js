@@ -80,8 +80,9 @@ function legendEntries({ items, bands }) {
     const attributes = { viewBox: "-10 -8 20 16", "aria-hidden": "true" };
     return make("span", {}, shape("svg", attributes, sample), text);
   };
+  const small = (marks) => ({ ...marks, size: Math.min(marks.size, 9) });
   const sample = (item) => {
-    return item.kind === "line" ? paintLine(item, "M-10,0H10") : paintMark(item, [0, 0]);
+    return item.kind === "line" ? paintLine(item, "M-10,0H10") : paintMark(small(item), [0, 0]);
   };
   const swatch = (color) => shape("path", { d: "M-7,-6H7V6H-7Z", fill: color, class: "swatch" });
   return [

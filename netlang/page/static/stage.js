@@ -25,14 +25,14 @@ class Stage {
     this.#arrange();
   }
 
-  wanted() {
-    if (!this.#isChosen) return undefined;
-    return ["checks", ...[...this.#shown].filter((name) => name !== "source")];
-  }
-
-  room() {
+  request() {
     const padding = 26;
-    return Math.round((this.element.clientWidth || this.page.host.clientWidth) - padding);
+    const computed = [...this.#shown].filter((name) => name !== "source");
+    return {
+      panels: this.#isChosen ? ["checks", ...computed] : undefined,
+      width: (this.element.clientWidth || this.page.host.clientWidth) - padding,
+      is_enlarged: this.element.querySelector(".large:is(.figure, .steps):not([hidden])") !== null,
+    };
   }
 
   forget() {
@@ -86,6 +86,7 @@ class Stage {
     const isLarge = element.classList.toggle("large");
     control.ariaPressed = String(isLarge);
     element.scrollIntoView({ block: "nearest" });
+    this.page.change({});
   }
 
   #toggle(name) {
