@@ -12,17 +12,14 @@ from netlang import files
 from netlang.api import sequences
 from netlang.api.keywords import keywords
 from netlang.api.numbers import value_of
-from netlang.api.quick import Runner
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
-from netlang.data.row import read_row
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.sketch import cannot_run
-from netlang.ir.unrolling import folded
 from netlang.maths.arithmetic import Real, real
 from netlang.options.computing import CheckOptions, DataTraceOptions, MatrixOptions, TableOptions
 from netlang.options.data import ColumnOptions
@@ -38,11 +35,10 @@ from netlang.options.training import TrainOptions
 from netlang.options.writing import ConvertOptions
 from netlang.progress import waiting
 from netlang.read import options as read
-from netlang.report.row import Outputs, Trace
-from netlang.report.sequence import Steps, StepsTrace
 
-# What needs NumPy or a drawing library is imported where it is used, so that `run` starts quickly.
+# What only some commands need is imported where it is used, so that the others start quickly.
 if TYPE_CHECKING:
+    from netlang.api.quick import Runner
     from netlang.api.quick_gradient import Gradients
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
@@ -56,6 +52,8 @@ if TYPE_CHECKING:
     from netlang.report.gradient import Grad
     from netlang.report.matrix_trace import DataTrace
     from netlang.report.predictions import Predictions
+    from netlang.report.row import Outputs, Trace
+    from netlang.report.sequence import Steps, StepsTrace
     from netlang.report.solution import Count, Solution
     from netlang.report.table import Table
 
@@ -160,7 +158,9 @@ class Net:
         return complete(self._network)
 
     @cached_property
-    def _runner(self) -> Runner | sequences.SequenceRunner:
+    def _runner(self) -> "Runner | sequences.SequenceRunner":
+        from netlang.api.quick import Runner
+
         if self._network.delays:
             return sequences.SequenceRunner(self._network)
         return Runner(self._complete)
@@ -185,15 +185,19 @@ class Net:
         """
         return self._runner.run(input)
 
-    def evaluate(self, input: read.Row) -> Outputs | Steps:
+    def evaluate(self, input: read.Row) -> "Outputs | Steps":
         """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
+        from netlang.report.row import Outputs
+
         if sequences.is_sequence(input, self._network):
             return sequences.evaluated(self._network, input)
         return Outputs(self._evaluation(input))
 
     @keywords(MatrixOptions)
-    def trace(self, input: read.Row, options: MatrixOptions) -> Trace | StepsTrace:
+    def trace(self, input: read.Row, options: MatrixOptions) -> "Trace | StepsTrace":
         """As `evaluate`, but prints as the worked solution."""
+        from netlang.report.row import Trace
+
         if sequences.is_sequence(input, self._network):
             return sequences.traced(self._network, input, options.matrix)
         if options.matrix:
@@ -214,6 +218,8 @@ class Net:
         return DataTrace(self._complete, data, options)
 
     def _evaluation(self, input: read.Row) -> Evaluation:
+        from netlang.data.row import read_row
+
         return forward(self._complete, read_row(input, self._network))
 
     @keywords(ColumnOptions)
@@ -302,6 +308,7 @@ class Net:
     def train(self, options: TrainOptions) -> "Training[Net]":
         """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
         from netlang.api.training import Training
+        from netlang.ir.unrolling import folded
         from netlang.training.command import train
 
         if self._network.delays:

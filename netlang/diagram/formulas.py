@@ -18,7 +18,6 @@ from netlang.maths.formula import (
     substituted,
     without_minus,
 )
-from netlang.report import equations
 from netlang.write.dot import shown_label
 
 WIDTH, MOST_LINES = 44, 6  # letters in a line of a formula, and its lines
@@ -30,6 +29,8 @@ def of(network: Network) -> dict[str, Formula]:
     """All that each formula node computes. Among such nodes, `e = exp(q)` is drawn as one too."""
     if all(neuron.formula is None for neuron in network.neurons):
         return {}
+    from netlang.report import equations
+
     drawn = (n for n in network.neurons if n.formula is not None or _only_applies(n, network))
     right_side = equations.AsWritten(network).right_side
     return {neuron.name: right_side(neuron) for neuron in drawn}

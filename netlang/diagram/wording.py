@@ -8,7 +8,6 @@ from netlang.document.numbers import brief
 from netlang.errors import Diagnostic
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, negate
-from netlang.ir.unrolling import shared_numbers
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.numbers import Number, spell
 from netlang.options.drawing import DrawOptions
@@ -34,8 +33,11 @@ class Wording:
         self.notes: list[Diagnostic] = []
         self._generic = {last for _, _, last in network.generic}
         self._names = Names(network)
-        recurrent = network.unrolled_from
-        self._shared = {x.name for x in shared_numbers(recurrent).values()} if recurrent else set()
+        self._shared: set[str] = set()
+        if network.unrolled_from:
+            from netlang.ir.unrolling import shared_numbers
+
+            self._shared = {x.name for x in shared_numbers(network.unrolled_from).values()}
         # In a bare sketch a '?' on every edge would say nothing.
         values = (value for neuron in network.neurons for value in (neuron.bias, *neuron.weights))
         self.is_bare = all(value is None or value == 0 for value in values) and network.is_sketch

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from netlang.data.row import read_row
 from netlang.diagram import lookup
 from netlang.errors import error
 from netlang.interpreter.forward import Evaluation, forward
@@ -31,6 +30,8 @@ def working(network: Network, options: DrawOptions) -> Working:
             hint = f"give a row with {spelt('input').rstrip('=:')}, or add {spelt('grad', True)}"
             raise error("there is no working to reveal", hint=hint)
         return Working()
+    from netlang.data.row import read_row
+
     row = read_row(options.input, network)
     shown = list(network.index)[: _count_upto(network, options.upto)]
     if len(shown) <= len(network.inputs):  # nothing is run, so a sketch will do

@@ -1,19 +1,21 @@
 """The walk over a document, which prints plain text. Each other format changes what it must."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from netlang.document import tree
-from netlang.document.notation import Unicode
 from netlang.document.numbers import fixed
-from netlang.document.stacking import has_matrix, stacked
 from netlang.document.tree import Shape
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
 
+if TYPE_CHECKING:
+    from netlang.document.notation import Unicode
+
 
 class Printer:
-    notation = Unicode()
     is_padded = True  # whether a table's columns line up in the text itself
     narrowest = 1
     remark_heading = ""  # with none, a row's remarks trail after the table
@@ -22,6 +24,13 @@ class Printer:
 
     def __init__(self, digits: int = 4) -> None:
         self.digits = digits
+
+    @cached_property
+    def notation(self) -> "Unicode":
+        """Loaded with the first formula, since a short answer has none."""
+        from netlang.document.notation import Unicode
+
+        return Unicode()
 
     def write(self, document: tree.Document) -> str:
         return b"".join(self.pieces(document)).decode()
@@ -84,12 +93,16 @@ class Printer:
         return "".join(f"- {item}\n" for item in items)
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
+        from netlang.document.stacking import has_matrix
+
         if any(map(has_matrix, lines)):
             return self.matrices(lines)
         return "".join(f"{self.equation(line)}\n" for line in lines)
 
     def matrices(self, lines: Sequence[tree.Equation]) -> str:
         """Equations of which some hold a matrix."""
+        from netlang.document.stacking import stacked
+
         return "\n".join(f"{stacked(line, self.remark(line))}\n" for line in lines)
 
     def equation(self, line: tree.Equation) -> str:

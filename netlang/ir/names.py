@@ -9,7 +9,6 @@ from typing import NamedTuple
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.quoting import in_option
 from netlang.ir.recurrent import one_step
-from netlang.ir.unrolling import shared_numbers
 
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HIGH = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
@@ -105,6 +104,8 @@ class Names:
         recurrent = self._network.unrolled_from
         if recurrent is None:
             return {}
+        from netlang.ir.unrolling import shared_numbers
+
         names, found = Names(recurrent), {}
         taken = self._in_use.keys() - map(_as_read, self._labels.values())
         for slot, symbol in shared_numbers(recurrent).items():

@@ -15,8 +15,9 @@ from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real, add, is_finite, real
 from netlang.maths.primitives import evaluate
-from netlang.options.gradient import GradOptions, loss_named
+from netlang.options.gradient import GradOptions
 from netlang.options.hosts import spelt
+from netlang.options.loss import loss_named
 from netlang.read import options as read
 from netlang.report import matrix_gradient
 

@@ -14,7 +14,6 @@ from netlang.ir.sketch import cannot_run, missing
 from netlang.maths.numbers import places, simplest, spell
 from netlang.options.hosts import spelt
 from netlang.report.base import Report
-from netlang.report.working import Working
 from netlang.write import spelling
 
 MOST_LINES = 8
@@ -154,6 +153,8 @@ class Check(Report):
             )
         behind = self._network.behind(name for name, _ in failure.misses)
         nearest = [neuron.name for neuron in behind[-MOST_LINES:]]
+        from netlang.report.working import Working
+
         steps = Printer().block(Working(self._network, failure.evaluation, digits).of(nearest))
         if len(behind) > MOST_LINES:
             steps = f"…\n{steps}"

@@ -1,7 +1,6 @@
 """The result of one row: its outputs alone, or the whole worked solution."""
 
 from netlang import limits
-from netlang.document.notation import Name
 from netlang.document.tree import Data, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
 from netlang.interpreter.forward import Evaluation
@@ -9,7 +8,6 @@ from netlang.interpreter.thresholds import formula_ties
 from netlang.maths.arithmetic import Real
 from netlang.report import ties
 from netlang.report.base import Report
-from netlang.report.working import Working
 
 
 def too_long(neuron: str) -> Diagnostic:
@@ -38,6 +36,8 @@ class Outputs(Report):
         return super().notes() + rounded + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
+        from netlang.document.notation import Name
+
         network = self._network
         names = network.input_names + network.outputs
         headings = [Name(network.called(name)) for name in names]
@@ -68,6 +68,8 @@ class Trace(Outputs):
     """The same numbers, printed as a line of working for each neuron."""
 
     def _document(self, digits: int) -> Document:
+        from netlang.report.working import Working
+
         return [Working(self._network, self._evaluation, digits).of(self.sums)]
 
     def _for_terminal(self, digits: int) -> Document:

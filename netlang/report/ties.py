@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from netlang.errors import Diagnostic
-from netlang.interpreter.backward import kinks
 from netlang.interpreter.forward import Evaluation
 from netlang.ir.network import Neuron
 from netlang.maths.activations import ACTIVATIONS
@@ -49,6 +48,8 @@ def kink_notes(
     evaluation: Evaluation, nodes: Iterable[str], when: str = ""
 ) -> dict[str, Diagnostic]:
     """For each neuron behind `nodes` that has no one slope on this row."""
+    from netlang.interpreter.backward import kinks
+
     needed, notes = evaluation.network.needed_for(nodes), {}
     for name in filter(needed.__contains__, kinks(evaluation)):
         neuron, z = evaluation.net.neuron(name), evaluation.sums[name]

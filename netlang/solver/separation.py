@@ -32,7 +32,8 @@ def normalised(matrix: Array) -> tuple[Array, Array]:
 
 
 def evenly_spread(rows: int, most: int) -> Array:
-    return np.unique(np.linspace(0, rows - 1, min(rows, most)).astype(int))
+    """They are at least 1 apart, so no row comes twice."""
+    return np.linspace(0, rows - 1, min(rows, most)).astype(int)
 
 
 class FloatSearch:

@@ -18,8 +18,8 @@ from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
-from netlang.options.gradient import loss_named
 from netlang.options.hosts import spelt
+from netlang.options.loss import loss_named
 from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of

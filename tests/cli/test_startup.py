@@ -1,0 +1,39 @@
+"""A short command's time is mostly imports, so each loads only what it uses."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+LISTING = """
+import atexit, sys
+from netlang.__main__ import main
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+main()
+"""
+UNUSED_BY_BOTH = """
+    numpy matplotlib netlang.analysis netlang.batch netlang.notes netlang.page netlang.plots
+    netlang.prover netlang.solver netlang.training netlang.write.code
+    netlang.interpreter.backward netlang.report.working
+"""
+
+
+@pytest.mark.parametrize(
+    "command, used, unused",
+    [
+        (
+            "run specs/xor.net --input 0,1",
+            "netlang.report.row",
+            "netlang.diagram netlang.write netlang.document.stacking",
+        ),
+        ("draw specs/xor.net --format svg", "netlang.diagram.svg", "netlang.report.equations"),
+    ],
+)
+def test_a_command_loads_only_what_it_uses(command, used, unused):
+    arguments = [sys.executable, "-c", LISTING, *command.split()]
+    result = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, check=True)
+    loaded = set(result.stderr.split())
+    assert used in loaded
+    assert loaded & {*UNUSED_BY_BOTH.split(), *unused.split()} == set()
