@@ -19,7 +19,7 @@ function checkList() {
     const share = (state) => `${count(state)} of ${checks.length} expectations`;
     if (count("fails")) return { state: "fails", text: `Failing: ${share("fails")}` };
     if (count("unknown")) return { state: "unknown", text: `Not settled: ${share("unknown")}` };
-    return { state: "holds", text: `All ${checks.length} expectations hold` };
+    return { state: "holds", text: `${share("holds")} hold` };
   }
 
   return {

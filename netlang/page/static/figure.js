@@ -3,7 +3,10 @@
 function figurePanel(page) {
   const picture = scroller("The net");
   const notes = make("div");
-  const element = make("div", {}, picture, notes);
+  const hint = make("p", { class: "note", hidden: true }, "Scroll sideways for the rest.");
+  const element = make("div", {}, picture, hint, notes);
+  const hintIfCut = () => (hint.hidden = picture.scrollWidth <= picture.clientWidth + 8);
+  new ResizeObserver(() => requestAnimationFrame(hintIfCut)).observe(picture);
 
   function spot({ name, box: [x, y, width, height] }) {
     const onclick = () => page.body.disabled || page.inputs.flip(name);
@@ -19,6 +22,7 @@ function figurePanel(page) {
       style.setProperty("--width", `${figure.width}px`);
       style.setProperty("--height", `${figure.height}px`);
       notes.replaceChildren(...paragraphs(figure.notes));
+      hintIfCut();
     },
   };
 }

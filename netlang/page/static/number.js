@@ -35,7 +35,9 @@ function numberSlider(label, scale, onSet) {
   }
 
   range.onpointerdown = () => (isDragging = true);
-  range.onpointerup = range.onpointercancel = range.onkeydown = () => (isDragging = false);
+  for (const ending of ["pointerup", "pointercancel", "keydown"]) {
+    range.addEventListener(ending, () => (isDragging = false));
+  }
   range.oninput = () => {
     if (isDragging) {
       const stride = dragStride(range);
@@ -53,7 +55,8 @@ function numberSlider(label, scale, onSet) {
     return button(sign, nudge, { class: "nudge", tabindex: -1, "aria-hidden": "true" });
   }
 
-  const name = make("span", { class: "name", "aria-hidden": "true" }, label);
+  const pieces = label.split(/(?=\.)/).flatMap((piece) => [piece, make("wbr")]);
+  const name = make("span", { class: "name", "aria-hidden": "true" }, ...pieces);
   const parts = [name, typed.field, nudger("−", -1), range, nudger("+", 1), typed.fault];
   return {
     element: make("div", { class: "slider" }, ...parts),

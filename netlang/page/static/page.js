@@ -74,7 +74,8 @@ class Page {
   }
 
   show(parts, request) {
-    if (parts.source !== undefined && parts.source !== this.#hostSource) {
+    const isNewFile = parts.source !== undefined && parts.source !== this.#hostSource;
+    if (isNewFile && this.state.source === undefined) {
       this.#hostSource = parts.source;
       this.editor.load(parts.source);
     }
@@ -151,11 +152,11 @@ class Page {
     if (JSON.stringify(this.state) !== settings) this.change({});
   }
 
-  #follow({ source, error }) {
+  #follow({ error }) {
     this.status.showLasting(error ?? "");
     if (error) return;
     if (this.state.source !== undefined) this.editor.keepDraft();
-    if (source !== undefined) this.editor.load(source);
+    this.#hostSource = undefined;
     this.change({ source: undefined });
   }
 

@@ -31,13 +31,9 @@ function plotPanel(page) {
         for (const sheet of sheets) sheet.close();
         sheets = plot.sheets.map(() => new SheetView(page));
         holder.replaceChildren(...sheets.map((sheet) => sheet.element));
-        holder.closest(".panel").style.setProperty("--sheets", Math.min(2, sheets.length));
       }
       plot.sheets.forEach((sheet, i) => sheets[i].show(sheet));
       notes.replaceChildren(...paragraphs(plot.notes));
-    },
-    showValues(values) {
-      for (const sheet of sheets) sheet.showPoint(values.row);
     },
   };
 }

@@ -6,12 +6,10 @@ const SNAP_PIXELS = 10;
 
 class SheetView {
   #sheet = null;
-  #row = {};
 
   constructor(page) {
     this.page = page;
     this.svg = shape("svg", { role: "img" });
-    this.cursor = shape("circle", { class: "cursor", r: 10 });
     this.title = make("figcaption");
     this.legend = make("div", { class: "legend" });
     this.element = make("figure", {}, this.title, this.svg, this.legend);
@@ -40,22 +38,12 @@ class SheetView {
     this.#paint();
   }
 
-  showPoint(row) {
-    this.#row = row;
-    if (!this.x) return;
-    const [x, y] = [this.x, this.y].map((ruler) => row[ruler.axis.input]?.position);
-    const isOnSheet = this.x.holds(x) && this.y.holds(y);
-    this.cursor.style.display = isOnSheet ? "" : "none";
-    if (isOnSheet) fill(this.cursor, { cx: this.x.pixel(x), cy: this.y.pixel(y) }, []);
-  }
-
   #paint() {
     const { width, height } = this.svg.getBoundingClientRect();
     if (!this.#sheet || width === 0) return;
     const x = (this.x = new Ruler(this.#sheet.x, MARGIN.left, width - MARGIN.right));
     const y = (this.y = new Ruler(this.#sheet.y, height - MARGIN.bottom, MARGIN.top));
-    this.svg.replaceChildren(...paintSheet(this.#sheet, x, y), this.cursor);
-    this.showPoint(this.#row);
+    this.svg.replaceChildren(...paintSheet(this.#sheet, x, y));
   }
 
   #choose(event) {
@@ -79,10 +67,6 @@ class SheetView {
 class Ruler {
   constructor(axis, start, end) {
     Object.assign(this, { axis, start, end, span: axis.max - axis.min });
-  }
-
-  holds(value) {
-    return value >= this.axis.min && value <= this.axis.max;
   }
 
   pixel(value) {

@@ -65,7 +65,6 @@ class Stage {
       if (view.element.hidden) continue;
       if (part !== this.#painted[name]) view.show(part);
       this.#painted[name] = part;
-      view.showValues?.(parts.values);
     }
   }
 
