@@ -3,18 +3,16 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from netlang.data.row import read_sequence, steps_in
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays, require_sequences
-from netlang.ir.unrolling import unrolled
 from netlang.maths.arithmetic import Real
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
-from netlang.report.row import Trace
-from netlang.report.sequence import Steps, StepsTrace
 
+# Every command loads this file, so what only a sequence needs is imported where it is used.
 if TYPE_CHECKING:
+    from netlang.report.sequence import Steps, StepsTrace
     from netlang.training.run import Run
 
 
@@ -24,6 +22,8 @@ class ClaimRemark(Diagnostic):
 
 def is_sequence(given: object, network: Network) -> bool:
     """An unrolled net takes a whole sequence as its one row."""
+    from netlang.data.row import steps_in
+
     if network.delays:
         return True
     return isinstance(given, str) and len(steps_in(given)) > 1 and network.unrolled_from is None
@@ -37,18 +37,26 @@ class SequenceRunner:
         return evaluated(self._network, sequence).outputs
 
 
-def evaluated(network: Network, sequence: Any) -> Steps:
+def evaluated(network: Network, sequence: Any) -> "Steps":
+    from netlang.data.row import read_sequence
+    from netlang.report.sequence import Steps
+
     return Steps(network, read_sequence(sequence, network))
 
 
-def traced(network: Network, sequence: Any, matrix: bool) -> StepsTrace:
+def traced(network: Network, sequence: Any, matrix: bool) -> "StepsTrace":
+    from netlang.data.row import read_sequence
     from netlang.report.matrix_trace import MatrixTrace
+    from netlang.report.row import Trace
+    from netlang.report.sequence import StepsTrace
 
     return StepsTrace(network, read_sequence(sequence, network), MatrixTrace if matrix else Trace)
 
 
 def unrolled_with_notes(network: Network, steps: int) -> tuple[Network, tuple[Diagnostic, ...]]:
     """A row must give every output, so a claim about a shorter sequence has no place there."""
+    from netlang.ir.unrolling import unrolled
+
     kept, remarks = [], []
     for claim in network.expectations:
         about = f"this claim is about {counted(claim.steps, 'step')}"
@@ -76,6 +84,8 @@ def trained(network: Network, options: TrainOptions) -> "Run":
 
 def for_training(network: Network, data: object) -> Network:
     """Unrolled as far as its longest claim."""
+    from netlang.ir.unrolling import unrolled
+
     if data is not None:
         require_no_delays(network)
     require_sequences(network)
