@@ -1,12 +1,11 @@
 """`solve`, from its options to its answer."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from netlang.batch.examples import Examples, examples, joined
-from netlang.data.dataset import Dataset, dataset
 from netlang.errors import Diagnostic, counted, error, note
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
@@ -25,7 +24,10 @@ from netlang.solver.reals import RealSearch, rules_of
 from netlang.solver.solve import Problem, checked_problem, solve, undecided
 from netlang.solver.unknowns import is_linear_neuron
 
-Given = Dataset | Examples | None  # data, a truth table, or only the net's expectations
+if TYPE_CHECKING:
+    from netlang.data.dataset import Dataset
+
+Given: TypeAlias = "Dataset | Examples | None"  # data, a truth table, or only the expectations
 
 
 class Answer(NamedTuple):
@@ -40,6 +42,8 @@ def solve_net(network: Network, options: SolveOptions) -> Answer:
         return _solve_recurrent(network, options)
     if not options.mentions_data:
         return solve_rows(network, None, options)
+    from netlang.data.dataset import dataset
+
     data = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
     notes = data.notes
     if network.expectations:
@@ -127,7 +131,7 @@ def _outline(network: Network, given: Given, options: SearchOptions) -> Problem:
 
 
 def _rows(network: Network, given: Given) -> Examples:
-    if not isinstance(given, Dataset):
+    if given is None or isinstance(given, Examples):
         return given or examples(network)
     rows = given.examples()
     return _with_expectations(network, rows) if network.expectations else rows

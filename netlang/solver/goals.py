@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from netlang.batch.examples import Examples, examples
 from netlang.batch.grid import scaled_rows
 from netlang.batch.program import over_one_denominator
 from netlang.batch.quantities import Quantity
-from netlang.data.dataset import Dataset
 from netlang.interpreter.check import tolerance_for
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.solver.inequalities import Column
+
+if TYPE_CHECKING:
+    from netlang.data.dataset import Dataset
 
 DIGITS = 15  # that a float is sure to keep
 SHORT = 10_000  # the largest denominator that is looked for behind a float
@@ -52,7 +54,7 @@ def of_expectations(network: Network) -> list[Goal]:
     return goals
 
 
-def of_data(data: Dataset | Examples) -> list[Goal]:
+def of_data(data: "Dataset | Examples") -> list[Goal]:
     """A whole column at a time, since the data may be long."""
     inputs = [_as_written(floats) for floats in data.floats.T]
     unit = math.lcm(*(each.denominator for each in inputs))
