@@ -16,7 +16,7 @@ main()
 UNUSED_BY_BOTH = """
     numpy matplotlib netlang.analysis netlang.batch netlang.notes netlang.page netlang.plots
     netlang.prover netlang.solver netlang.training netlang.write.code
-    netlang.interpreter.backward netlang.report.working
+    netlang.interpreter.backward netlang.report.working netlang.report.sequence
 """
 
 
