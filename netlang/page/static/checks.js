@@ -5,7 +5,7 @@ const VERDICT_SIGNS = { holds: "✓", fails: "✗", unknown: "?" };
 function checkList() {
   const summary = make("summary", { "aria-live": "polite" });
   const list = make("ul");
-  const several = make("details", {}, summary, list);
+  const several = make("details", { hidden: true }, summary, list);
   const single = make("p", { "aria-live": "polite" });
 
   function write(element, { state, text }) {
