@@ -12,29 +12,34 @@ from netlang.cli import console
 from netlang.errors import Diagnostic, NetlangError, one_of
 from netlang.options.hosts import hosted_by
 
-# Each command's module, in the order of --help. Only the one that is called is loaded.
-COMMANDS = {
-    "run": "compute",
-    "table": "compute",
-    "check": "check",
-    "describe": "describe",
-    "draw": "figures",
-    "plot": "plot",
-    "solve": "solve",
-    "grad": "grad",
-    "train": "train",
-    "convert": "convert",
-    "new": "convert",
-    "notes": "teaching",
-    "watch": "teaching",
+# Each command's module, as --help groups them. Only the one that is called is loaded.
+GROUPS = {
+    "Compute": {"run": "compute", "table": "compute", "check": "check"},
+    "Explain": {"describe": "describe", "grad": "grad"},
+    "Draw": {"draw": "figures", "plot": "plot"},
+    "Find the weights": {"solve": "solve", "train": "train"},
+    "Write a net": {"new": "convert", "convert": "convert"},
+    "Teach": {"notes": "teaching", "watch": "teaching"},
 }
+COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            rows = [(name.ljust(widest), self._summary(ctx, name)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+    def _summary(self, ctx: click.Context, name: str) -> str:
+        """Its help's first sentence, which wraps where Click would cut it short."""
+        return self.get_command(ctx, name).get_short_help_str(limit=sys.maxsize)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
             hint = one_of(cmd_name, list(COMMANDS), "commands")
             ctx.fail(f"there is no command '{cmd_name}'; {hint}")
@@ -85,14 +90,17 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    epilog="netlang COMMAND --help lists a command's options.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "--version", message="netlang %(version)s")
 def cli() -> None:
     """Write a small neural network once; run, check and draw it from the same file.
 
-    FILE is a .net, YAML, DOT or ONNX file, or - for standard input. Try:
+    Most commands take a FILE: a .net, YAML, DOT or ONNX file, or - for standard input. To begin:
 
     \b
-      netlang run specs/xor.net --input 0,1 --trace
+      netlang solve --formula "x1 and x2" -o and.net
+      netlang run and.net --input 0,1 --trace
+      netlang draw and.net -o and.svg
     """
