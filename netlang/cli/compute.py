@@ -3,13 +3,14 @@
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
+from netlang.document.printable import format_names
 from netlang.errors import error, listing
 from netlang.options.computing import RunOptions, TableOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.reading import ReadOptions
 from netlang.report.base import Report
 
-FORMATS = "text json csv markdown latex"
+FORMATS = format_names()
 
 
 @flags.command(flags.file(), options=RunOptions, reading=ReadOptions, rounds=True, formats=FORMATS)

@@ -9,6 +9,7 @@ from netlang.api.net import SAVED
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
+from netlang.document.printable import format_names
 from netlang.errors import error
 from netlang.options.data import DataOptions
 from netlang.options.hosts import spelt
@@ -21,7 +22,7 @@ from netlang.options.solving import ExerciseOptions, SearchOptions, SolveOptions
     exercise=ExerciseOptions,
     options=SolveOptions,
     reading=ReadOptions,
-    formats="text json markdown latex",
+    formats=format_names(but="csv"),
 )
 def solve(
     file: str | None,

@@ -11,6 +11,7 @@ from netlang.api.training import Training
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
 from netlang.cli.opening import read_net
+from netlang.document.printable import format_names
 from netlang.errors import error
 from netlang.options.reading import ReadOptions
 from netlang.options.training import ProgressOptions, TrainOptions
@@ -24,7 +25,7 @@ from netlang.training.suitability import check_fits_text
     pictures=ProgressOptions,
     reading=ReadOptions,
     rounds=True,
-    formats="text markdown latex csv",
+    formats=format_names(but="json"),
 )
 def train(
     file: str,

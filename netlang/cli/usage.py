@@ -6,9 +6,13 @@ from pathlib import Path
 
 import click
 
+from netlang.document.printable import endings
+
 ROW = re.compile(r"[(\[]?[-+−]?\.?[0-9][-+−0-9.,e/ ]*[)\]]?")
 DATA_ENDINGS = (".csv", ".tsv", ".txt", ".data")
-RESULT_ENDINGS = (".svg", ".png", ".pdf", ".tex", ".md", ".json", ".net", ".yaml", ".onnx", ".dot")
+RESULT_ENDINGS = {*endings(), ".svg", ".png", ".pdf", ".net", ".yaml", ".onnx", ".dot"} - {
+    *DATA_ENDINGS
+}
 
 
 def corrected(context: click.Context | None, arguments: list[str]) -> str | None:

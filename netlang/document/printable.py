@@ -2,8 +2,35 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from typing import NamedTuple
 
 from netlang.document.tree import Document
+
+
+class Format(NamedTuple):
+    ending: str | None  # with none, it is only ever part of a page
+    module: str
+    printer: str
+
+
+FORMATS = {
+    "text": Format(".txt", "printer", "Printer"),
+    "json": Format(".json", "data", "Json"),
+    "csv": Format(".csv", "data", "Csv"),
+    "markdown": Format(".md", "markdown", "Markdown"),
+    "latex": Format(".tex", "latex", "Latex"),
+    "typst": Format(".typ", "typst", "Typst"),
+    "html": Format(None, "html", "Html"),
+}
+
+
+def endings(but: str = "") -> dict[str, str]:
+    """The format that each ending of a file's name stands for."""
+    return {each.ending: name for name, each in FORMATS.items() if each.ending and name != but}
+
+
+def format_names(but: str = "") -> str:
+    return " ".join(endings(but).values())
 
 
 class Printable:
@@ -22,14 +49,12 @@ class Printable:
         return self._document(digits)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        module, printer, document = {
-            "text": ("printer", "Printer", self._for_terminal),
-            "markdown": ("markdown", "Markdown", self._document),
-            "latex": ("latex", "Latex", self._document),
-            "html": ("html", "Html", self._document),
-            "csv": ("data", "Csv", self._for_spreadsheet),
-            "json": ("data", "Json", self._for_program),
-        }[format]
+        _, module, printer = FORMATS[format]
+        document = {
+            "text": self._for_terminal,
+            "csv": self._for_spreadsheet,
+            "json": self._for_program,
+        }.get(format, self._document)
         # Only the printer in use is imported, since a short command's time is mostly imports.
         make = getattr(import_module(f"netlang.document.{module}"), printer)
         yield from make(digits).pieces(document(digits))

@@ -1,1 +1,1 @@
-"""Results as text, JSON, CSV, Markdown and LaTeX."""
+"""Results as text, JSON, CSV, Markdown, LaTeX and Typst."""

@@ -7,16 +7,15 @@ from typing import ClassVar, Self
 
 from netlang import files
 from netlang.document import markup
-from netlang.document.printable import Printable
+from netlang.document.printable import Printable, endings
 from netlang.document.tree import Image
 from netlang.errors import Diagnostic, choose, error, listing
 
-ENDINGS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 MOST_DIGITS = 1000
 
 
 class Report(Printable):
-    endings: ClassVar[Mapping[str, str]] = ENDINGS
+    endings: ClassVar[Mapping[str, str]] = endings()
     _remarks: tuple[Diagnostic, ...] = ()
 
     def notes(self) -> list[Diagnostic]:

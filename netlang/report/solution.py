@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
 from netlang.document.notation import linear_sum
+from netlang.document.printable import endings
 from netlang.document.tree import Code, Data, Document, Equation, Equations, Maths, Paragraph
 from netlang.errors import counted
 from netlang.ir.complete import CompleteNeuron, complete
@@ -19,7 +20,7 @@ from netlang.report.proof import Proof, ProofRow
 from netlang.solver.counting import Grid
 from netlang.solver.outcomes import Contradicted, NotFound, Outcome, Refuted, Solved
 
-ENDINGS = {".txt": "text", ".json": "json", ".md": "markdown", ".tex": "latex"}
+ENDINGS = endings(but="csv")
 
 
 class Convertible(Protocol):

@@ -1,0 +1,132 @@
+"""A document as Typst, which compiles alone or goes into someone's own by `#include`.
+
+Typst can measure what it sets, so functions at the top of the file fit it to any page.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from netlang.document import markup, tree
+from netlang.document.notation import Name
+from netlang.document.printer import Printer
+from netlang.document.tree import Shape
+from netlang.document.typst_notation import TypstMaths, string, typst_number
+from netlang.maths.formula import Formula
+from netlang.maths.numbers import Number
+
+FITTED = """\
+// In smaller type, if it is wider than the room.
+#let fitted(body, room) = {
+  let width = measure(body).width
+  if width > room { text(size: 0.99em * (room / width), body) } else { body }
+}
+"""
+TABLE = """\
+// One that is far too wide is cut into parts, and each repeats the columns before the rule.
+#let fitted-table(align: (), rule: 0, ..cells) = layout(page => {
+  let (head, ..rows) = cells.pos().chunks(align.len())
+  let part(columns) = {
+    let pick(row) = (range(rule) + columns).map(column => row.at(column))
+    table(
+      columns: pick(head).len(), align: pick(align), stroke: none, inset: (x: 0.55em, y: 0.35em),
+      ..if rule > 0 { (table.vline(x: rule, stroke: 0.5pt),) },
+      table.header(..pick(head), table.hline(stroke: 0.5pt)), ..rows.map(pick).flatten(),
+    )
+  }
+  let columns = range(rule, align.len())
+  let size = columns.len()
+  let fits(columns) = measure(part(columns)).width < 1.4 * page.width
+  if rule > 0 and fits((rule,)) {
+    while size > 1 and not columns.chunks(size).all(fits) { size = calc.ceil(size / 2) }
+  }
+  for columns in columns.chunks(size) { fitted(part(columns), page.width) }
+})
+"""
+EQUATIONS = """\
+// Each chain is a left side and its steps. A line breaks inside a step only if it must.
+#let equations(..chains) = layout(page => {
+  let shown(side) = if side.func() == math.equation { $display(side)$ } else { side }
+  let width(side) = measure(shown(side)).width
+  let lefts = chains.pos().map(chain => width(chain.first()))
+  let indent = calc.max(0pt, ..lefts.filter(left => left < page.width / 4))
+  let room = page.width - indent - 5em.to-absolute()  // less a sign and a function's name
+  let is-short(step) = indent + width(step) < 0.98 * page.width
+  set math.mat(delim: "[", align: right, column-gap: 0.9em)
+  show math.mat: matrix => context fitted($display(matrix)$, room)
+  show math.frac: fraction => context fitted($display(fraction)$, room)
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+  set par(hanging-indent: indent + 0.3em, leading: 0.6em, spacing: 0.8em, justify: false)
+  for (left, ..steps) in chains.pos() {
+    let pieces = steps.map(step => if is-short(step) { box(shown(step)) } else { shown(step) })
+    par(h(calc.max(0pt, indent - width(left))) + shown(left) + h(0.3em) + pieces.join([ ]))
+  }
+})
+"""
+
+# Signs of markup; what Typst would turn into a dash, dots or a curly quote; and a list's start.
+_SPECIAL = re.compile(
+    r"""[\\#$@*_`<>\[\]~/"]|(?<![^\W_])['-]|['-](?![^\W_])|\.(?=\.)|^\s*[+=]|^\s*\d+\.(?!\d)"""
+)
+
+
+class Typst(Printer):
+    notation = TypstMaths()
+    is_padded = False
+    remark_heading = "note"
+    row_end = "],\n"
+
+    def pieces(self, document: tree.Document) -> Iterator[bytes]:
+        functions = ""
+        if any(isinstance(block, tree.Table | tree.LongTable) for block in document):
+            functions += TABLE
+        if any(isinstance(block, tree.Equations) for block in document):
+            functions += EQUATIONS
+        if functions:
+            yield f"{FITTED}{functions}\n".encode()
+        yield from super().pieces(document)
+
+    def words(self, text: str) -> str:
+        lines = re.split("[\n\u2028\u2029]", text)
+        return " \\\n".join(_SPECIAL.sub(lambda x: f"{x[0][:-1]}\\{x[0][-1]}", s) for s in lines)
+
+    def number(self, value: Number | float) -> str:
+        return f"${typst_number(super().number(value))}$"
+
+    def maths(self, formula: Formula) -> str:
+        if isinstance(formula, Name) and not markup.subscripted(formula.text):
+            return self.words(formula.text)
+        return f"${self.notation.write(formula)}$"
+
+    def paragraph(self, text: str, style: str) -> str:
+        if style == "strong":  # a heading, which stays with what follows
+            return f"#block(sticky: true, above: 1.8em, strong[{text}])\n"
+        return f"#emph[{text}]\n" if style == "emphasis" else f"{text}\n"
+
+    def equations(self, lines: Sequence[tree.Equation]) -> str:
+        return "#equations(\n" + "".join(f"  ({self.equation(x)}),\n" for x in lines) + ")\n"
+
+    def equation(self, line: tree.Equation) -> str:
+        sign, write = self.notation.sign, self.notation.write
+        sides = [f"${write(line.left)}$"]
+        sides += [f"${sign(relation)} {write(side)}$" for relation, side in line.steps]
+        if line.remark:
+            sides.append(f"[#h(1em) ({self.words(line.remark)})]")
+        return ", ".join(sides)
+
+    def code(self, text: str, language: str) -> str:
+        fence = max(["``", *re.findall("`+", text)], key=len) + "`"
+        return f"{fence}{language}\n{text}\n{fence}\n"
+
+    def image(self, image: tree.Image) -> str:
+        return f"#image({string(image.path)}, alt: {string(image.description)})\n"
+
+    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+        sides = ("left," if i in shape.words else "right," for i in range(len(headings)))
+        settings = f"  align: ({' '.join(sides)}), rule: {shape.rule},\n"
+        return f"#fitted-table(\n{settings}{self.row(shape, headings)}"
+
+    def before(self, shape: Shape, column: int) -> str:
+        return "], [" if column > 0 else "  ["
+
+    def foot(self, shape: Shape) -> str:
+        return ")\n"
