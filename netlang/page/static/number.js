@@ -7,10 +7,16 @@ function numberField(label, onSet) {
   const fault = make("span", { class: "fault", role: "alert" });
   let isTyping = false;
   field.oninput = () => (isTyping = true);
-  field.onblur = () => (isTyping = false);
-  field.onchange = () => {
+
+  function commit() {
+    if (!isTyping) return;
     isTyping = false;
     onSet(field.value);
+  }
+
+  field.onblur = commit;
+  field.onkeydown = (event) => {
+    if (event.key === "Enter") commit();
   };
   return {
     field,

@@ -80,7 +80,7 @@ class Page {
       this.editor.load(parts.source);
     }
     const isBroken = parts.controls === undefined;
-    this.host.dataset.state = this.frame.dataset.state = "live";
+    this.host.dataset.state = this.frame.dataset.showing = "live";
     this.frame.classList.toggle("broken", isBroken);
     this.status.clear();
     this.editor.mark(parts.messages ?? []);
@@ -104,7 +104,7 @@ class Page {
     this.status.showFault(message);
     if (this.controls) return;
     // The source may be what runs away, so it must be within reach.
-    this.host.dataset.state = this.frame.dataset.state = "live";
+    this.host.dataset.state = this.frame.dataset.showing = "live";
     this.stage.reveal("source");
   }
 
@@ -119,7 +119,7 @@ class Page {
     );
     this.frame = make("div", { class: "page" }, make("slot"), this.body, this.status.element);
     this.frame.classList.add(this.standalone ? "standalone" : "embedded");
-    this.host.dataset.state = this.frame.dataset.state = "still";
+    this.host.dataset.state = this.frame.dataset.showing = "still";
     const styles = new CSSStyleSheet();
     styles.replaceSync(STYLES);
     const root = this.host.attachShadow({ mode: "open" });
