@@ -21,7 +21,10 @@ class NetlangLexer(RegexLexer):
 
     tokens = {  # noqa: RUF012
         "root": [
-            (rf"(?i)(net|function)([ \t]+)({NAME})", bygroups(Keyword, Text, Name.Function)),
+            (
+                rf"(?i)(net|function)([ \t]+)({NAME})",
+                bygroups(Keyword, Text.Whitespace, Name.Function),  # type: ignore[no-untyped-call]
+            ),
             (words(("net", "input", "output", *STATEMENTS), "(?i)", r"\b"), Keyword),
             (words(LOGIC, "(?i)", BEFORE_OPERAND), Operator.Word),
             (r"\[", Punctuation, "attributes"),

@@ -9,6 +9,7 @@ import click
 from netlang.options.computing import RoundingOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import FLAG, TEXTS, choice
+from netlang.options.reading import ReadOptions
 from netlang.options.record import Option, Options
 
 
@@ -16,6 +17,26 @@ class Output(NamedTuple):
     path: str | None  # None is standard output
     format: str | None
     digits: int
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Its own options stand apart from the many that all commands share."""
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "The net": [], "Output": []}
+        for parameter in self.get_params(ctx):
+            row = parameter.get_help_record(ctx)
+            if row and isinstance(parameter, click.Option):
+                sections[self._section(str(parameter.name))].append(row)
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows, col_max=24)
+
+    def _section(self, name: str) -> str:
+        if name in ("digits", "format", "output"):
+            return "Output"
+        reads_net = any(parameter.name == "net" for parameter in self.params)
+        return "The net" if reads_net and name in ReadOptions.declared else "Options"
 
 
 def command(
@@ -39,7 +60,7 @@ def command(
                 values["output"] = _output(given, formats, _read(rounding, given))
             function(**values)
 
-        return click.command(params=parameters)(checking)
+        return click.command(cls=_Command, params=parameters)(checking)
 
     return decorate
 
@@ -62,7 +83,7 @@ def _flag(name: str, option: Option) -> click.Option:
 def _output_flags(formats: str) -> list[click.Option]:
     if not formats:
         return []
-    help = f"By default {formats.split()[0]}, or what the ending of -o says."
+    help = f"By default what the ending of -o says, or else {formats.split()[0]}."
     return [
         click.Option(["--format"], metavar=choice(*formats.split()).placeholder, help=help),
         click.Option(["-o", "--output"], metavar="PATH", help="Write to this file."),

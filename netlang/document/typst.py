@@ -114,8 +114,7 @@ class Typst(Printer):
         return ", ".join(sides)
 
     def code(self, text: str, language: str) -> str:
-        fence = max(["``", *re.findall("`+", text)], key=len) + "`"
-        return f"{fence}{language}\n{text}\n{fence}\n"
+        return f"#raw(block: true, {string(text)})\n"
 
     def image(self, image: tree.Image) -> str:
         return f"#image({string(image.path)}, alt: {string(image.description)})\n"

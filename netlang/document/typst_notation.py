@@ -70,10 +70,11 @@ class TypstMaths(Unicode):
 
     def function(self, name: str) -> str:
         """The space keeps the bracket that follows out of a subscript."""
-        if name.endswith("′"):
-            return self.name(name[:-1]) + "'"
-        text = self.name(name)
-        return f"{text} " if "_" in text and markup.subscripted(name) else text
+        stem = name.removesuffix("′")
+        text, prime = self.name(stem), "'" if name != stem else ""
+        if markup.subscripted(stem) and "_" in text:
+            return text.replace("_", f"{prime}_") + " "
+        return text + prime
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
         text = self.operand(base, Binding.ATOM)

@@ -16,9 +16,9 @@ class ColumnOptions(Options):
 
 class DataOptions(ColumnOptions):
     data: Any = option(
-        read_later("PATH"), "Take the rows from a file, or from moons, circles, spiral or blobs."
+        read_later("PATH"), "A data file, or a built-in set: moons, circles, spiral or blobs."
     )
-    target: Columns = option(read_later("NAME,…"), "The data's column of classes or numbers.")
+    target: Columns = option(read_later("NAME,…"), "The data's columns that hold the targets.")
 
     @property
     def mentions_data(self) -> bool:

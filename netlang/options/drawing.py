@@ -36,13 +36,15 @@ BACKGROUND = Kind(
 
 
 class ThemeOptions(Options):
-    theme: str = option(choice("light", "dark", "print"), "print is black and white.", "light")
+    theme: str = option(
+        choice("light", "dark", "print"), "The colours; print is black and white.", "light"
+    )
 
 
 class StyleOptions(ThemeOptions):
     style: str = option(
         choice("layers", "perceptron", "blocks"),
-        "perceptron draws Σ and a box; blocks, a box for each layer.",
+        "layers draws a circle for each neuron; perceptron, Σ and a box; blocks, a box per layer.",
         "layers",
     )
 
@@ -55,19 +57,20 @@ class DrawOptions(StyleOptions):
     )
     upto: str | None = option(NAME, "Show the values only as far as this neuron or layer.")
     grad: bool = option(FLAG, "Show the gradient at each node and weight.", False)
-    target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
+    target: Any = option(read_later("ROW"), "Show the loss's gradient for these targets.")
     of: str | None = option(NAME, "The node to differentiate; by default the output.")
     loss: str | None = option(
         TEXT._replace(placeholder="LOSS"), 'squared, cross-entropy or a formula: "(t - o)^2".'
     )
-    symbolic: bool = option(FLAG, "Show the gradients' names; a sketch will do.", False)
+    symbolic: bool = option(FLAG, "Show the gradients' names; needs no weights.", False)
     reveal: bool = option(FLAG, "Make a frame for each step, with its line of working.", False)
     show_bias: str | bool | None = option(
-        choice("label", "node", "none", true="label", false="none"), "node draws a constant 1."
+        choice("label", "node", "none", true="label", false="none"),
+        "label writes it beside the neuron; node draws it as a weight from a constant 1.",
     )
     show_weights: str | bool | None = option(
         choice("value", "name", "matrix", "none", true="value", false="none"),
-        "name writes w₁, w₂ … for exercises; matrix, W⁽¹⁾ on each gap.",
+        "name writes w₁, w₂ … for exercises; matrix writes W⁽¹⁾ between two layers.",
     )
     direction: str = option(
         choice("right", "down", "left", "up", lr="right", tb="down", rl="left", bt="up"),
@@ -80,14 +83,18 @@ class DrawOptions(StyleOptions):
         repeats=True,
     )
     width: Any = option(LENGTH, "Lay the figure out for this width: 12cm, 4in or 300pt.")
-    background: str | None = option(BACKGROUND, "none, or a colour; by default the theme's.")
-    max_neurons: int | None = option(whole(2), "The most to draw of one column.")
+    background: str | None = option(
+        BACKGROUND, "A colour, or none for a transparent one; by default the theme's."
+    )
+    max_neurons: int | None = option(whole(2), "Draw at most this many neurons of a layer.")
     digits: int = option(whole(1, 17), "Digits of rounded numbers.", 3)
     engine: str = option(
-        choice("netlang", "graphviz"), "graphviz has its program dot lay the figure out.", "netlang"
+        choice("netlang", "graphviz"),
+        "What lays the figure out; graphviz needs the program dot.",
+        "netlang",
     )
     standalone: bool = option(
-        FLAG, "Make the TikZ a whole document.", False, hosts=("shell", "python")
+        FLAG, "Make the TikZ (.tex) a whole LaTeX document.", False, hosts=("shell", "python")
     )
 
     def refuse_conflicts(self) -> None:

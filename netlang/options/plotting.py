@@ -42,14 +42,14 @@ class PlotOptions(DataOptions, ThemeOptions):
         read_later("NAME,NAME"), "The inputs or weights to plot over; by default the first two."
     )
     at: str | Mapping[str, Any] | None = option(
-        read_later("NAME=VALUE,…"), "The values of the other inputs."
+        read_later("NAME=VALUE,…"), "The values of the inputs that are on no axis."
     )
     space: str = option(
         choice("input", "hidden", "weights"),
         "hidden plots over two hidden neurons; weights plots the loss, and the path of training.",
         "input",
     )
-    neuron: str | None = option(NAME, "Whose regions to show; by default the outputs'.")
+    neuron: str | None = option(NAME, "Show this neuron's regions; by default the outputs'.")
     range: Any = option(read_later("LOW..HIGH"), "What to show of the axes: -5..5, or -5..5,0..1.")
     input: Any = option(read_later("ROW"), "Mark this row of inputs.")
     function: str | Sequence[str] | bool | None = option(

@@ -38,5 +38,5 @@ class TextOptions(ReadOptions):
 
 
 class NewOptions(Options):
-    activation: str = option(NAME, "Of every neuron.", "sigmoid")
-    output_activation: str | None = option(NAME, "Of the outputs, if theirs is another.")
+    activation: str = option(NAME, "The activation of every neuron.", "sigmoid")
+    output_activation: str | None = option(NAME, "The outputs' activation, if it is another.")

@@ -31,12 +31,13 @@ class SearchOptions(Options):
         Kind("a whole number, or auto", _is_count, _count, placeholder="N|auto"),
         "Add a hidden layer; auto finds the smallest.",
     )
-    max_weight: int = option(whole(1, 10_000), "Bounds a hidden layer's search.", 16)
+    max_weight: int = option(whole(1, 10_000), "The largest weight to try in a hidden layer.", 16)
     time_limit: float = option(
         NUMBER.where(lambda time: time > 0, "above 0"), "The seconds that a search may take.", 60
     )
     grid: str | None = option(
-        TEXT._replace(placeholder="FIRST:LAST:STEP"), "Count the settings on a grid that work."
+        TEXT._replace(placeholder="FIRST:LAST:STEP"),
+        "Try these values for each unknown, and count what works: -2:2:0.5.",
     )
     least_squares: bool = option(FLAG, "For linear outputs: the best fit, if none is exact.", False)
     trace: bool = option(FLAG, "For linear outputs: work out the normal equations.", False)
@@ -49,13 +50,17 @@ class SolveOptions(SearchOptions, DataOptions):
 class ExerciseOptions(Options):
     """A neuron to be found, in place of a net."""
 
-    formula: str | None = option(TEXT, 'In place of a net: "x1 and not x2".')
+    formula: str | None = option(TEXT, 'Find a neuron for a formula: "x1 and not x2".')
     table: str | Sequence[int | None] | None = option(
         Kind("a text or a list of bits", _is_table, placeholder="BITS"),
-        "In place of a net: 0110, with ? for an open row.",
+        "Find a neuron for a truth table's outputs: 0110, with ? where either will do.",
     )
-    values: str | None = option(TEXT, 'For a formula: real, "real(0, 4)" or a list such as 0,1,2.')
-    bipolar: bool = option(FLAG, "For a formula or table: inputs of −1 and 1, and sign.", False)
+    values: str | None = option(
+        TEXT, 'The values of the inputs of a formula: 0,1,2 or real or "real(0, 4)".'
+    )
+    bipolar: bool = option(
+        FLAG, "For a formula or table: inputs of −1 and 1, and the activation sign.", False
+    )
     no_bias: bool = option(FLAG, "For a formula or table: the neuron has no bias.", False)
     activation: str | None = option(NAME, "The activation of neurons that have none.")
 

@@ -52,14 +52,18 @@ class TrainOptions(DataOptions):
 
     rate: Any = option(_RATE, "The learning rate η; by default suited to the net.")
     steps: int | None = option(whole(0), "Make exactly this many updates.")
-    epochs: int | None = option(whole(0), "Go through the rows exactly this often.")
+    epochs: int | None = option(whole(0), "Make exactly this many passes over the rows.")
     freeze: str | Sequence[str] = option(
-        read_later("NAME,…"), "Hold biases, weights, a neuron, a layer or a number.", ()
+        read_later("NAME,…"),
+        "Keep fixed: biases, weights, or a neuron, layer or number by its name.",
+        (),
     )
-    seed: int = option(whole(0, 2**32 - 1), "For unknowns, shuffling and the held-out rows.", 0)
+    seed: int = option(
+        whole(0, 2**32 - 1), "Seeds the random start, the shuffling and the held-out rows.", 0
+    )
     update: str | None = option(
         choice("error", "target", "hebb"),
-        "On a mistake w += η(t − o)x, or w += ηtx; or Hebb's w += ηtx on every row.",
+        "The rule. error: w += η(t − o)x; target: w += ηtx on a mistake; hebb: that on every row.",
     )
     loss: str | None = option(
         TEXT._replace(placeholder="LOSS"),
@@ -76,8 +80,12 @@ class TrainOptions(DataOptions):
         "Weight decay: adds this share of each number to its gradient.",
     )
     batch: int | None = option(whole(1), "Update by the mean gradient of this many rows.")
-    shuffle: bool | None = option(FLAG, "By default only data is shuffled.")
-    test: float | None = option(NUMBER, "Hold out this share of the data, and score on it.")
+    shuffle: bool | None = option(
+        FLAG, "Take the rows in random order; by default only those of data."
+    )
+    test: float | None = option(
+        NUMBER, "Hold out this share of the data, such as 0.2, and score on it."
+    )
     scale: bool | None = option(FLAG, "Standardise the inputs; the net still takes raw ones.")
     trace: bool = option(FLAG, "Print the worked solution in place of the net.", False)
     announce: Callable[[Sequence[Diagnostic]], object] | None = option(
@@ -101,4 +109,4 @@ class ProgressOptions(ThemeOptions):
     """Pictures of the training. In Python they are methods of its result."""
 
     curve: str | None = option(PATH, "Plot the loss: .svg, .png or .pdf.")
-    animate: str | None = option(PATH, "Film the boundary moving: .gif.")
+    animate: str | None = option(PATH, "Animate the decision boundary as it learns: .gif.")

@@ -12,7 +12,7 @@ class ConvertOptions(Options):
     float32: bool = option(FLAG, "Write ONNX in single precision.", False)
     runtime: str | PathLike[str] | None = option(
         PATH._replace(placeholder="FOLDER"),
-        "Where an HTML page finds Pyodide, from its own address; by default Pyodide's CDN.",
+        "Where an HTML page finds Pyodide, relative to the page; by default Pyodide's CDN.",
     )
 
     def refuse_unless_for(self, format: str) -> None:

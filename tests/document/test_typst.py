@@ -31,6 +31,9 @@ CASES = {
     "describe": "describe specs/xor_relu.net",
     "solved": "solve --formula 'x1 and not x2'",
     "proof": "solve --table 0110",
+    "least_squares": f"solve {NETS}/line.net --least-squares --trace",
+    "labels": f"describe {NETS}/labelled.net",
+    "own_function": f"grad {NETS}/labelled.net --input 1,1,1,0,1 --of h --trace",
     "perceptron_rule": "train specs/and_not.net --set y.bias=0.2 --rate 0.2 --trace",
     "backpropagation": "train specs/mazur.net --rate 0.5 --steps 1 --trace",
     "grad_graph": f"grad {NETS}/graph.net --input 2,-1 --trace",
@@ -101,6 +104,11 @@ def test_words_stay_as_typed():
 def test_names_stay_as_typed_in_mathematics():
     source = "".join(f"#metadata(${Typst.notation.write(Name(text))}$)\n" for text in AWKWARD)
     assert [letters(each["value"]["body"]) for each in found(source, "metadata")] == AWKWARD
+
+
+def test_a_listing_stays_as_typed():
+    listing = "\n  ".join(AWKWARD)
+    assert found(Typst().write([tree.Code(listing)]), "raw")[0]["text"] == listing
 
 
 def test_a_padded_matrix_keeps_its_rows():
