@@ -125,6 +125,8 @@ class Page {
     const root = this.host.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [styles];
     root.append(this.frame);
+    // A scroll bar that came and went would shift a slider under the pointer.
+    if (this.standalone) document.documentElement.style.overflowY = "scroll";
     // Jupyter and documentation themes take plain keys as commands unless they see a text field.
     if (!this.standalone) root.addEventListener("keydown", (event) => event.stopPropagation());
     this.change({});

@@ -1,0 +1,114 @@
+"""What a viewer does on the page, with each host and in each browser."""
+
+import signal
+from urllib.parse import urlencode
+
+import pytest
+from browsers import ROOT, settled
+from playwright.sync_api import expect
+
+XOR = ROOT / "specs/xor.net"
+LINE = """net line {
+  input a, b
+  output y [activation=linear, bias=-1/2]
+  a -> y [weight=2]
+  b -> y [weight=3]
+}"""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settled(page)
+
+
+def field(page, name):
+    return page.locator(f'input[type=text][aria-label*="{name}"]').first
+
+
+def enter(page, name, text):
+    field(page, name).fill(text)
+    field(page, name).press("Enter")
+    settled(page)
+
+
+def test_typing_numbers_and_editing_the_source(live):
+    page = live.show(LINE)
+    outputs = page.locator(".outputs")
+    expect(page.locator('[type=range][aria-label*="y.bias"]')).to_have_value("-0.5")
+    enter(page, "a", "3/4")
+    enter(page, "y.a", "10/3")
+    expect(outputs).to_have_text("→ y = 2")  # 10/3 · 3/4 − 1/2
+    enter(page, "y.bias", "1/")
+    expect(field(page, "y.bias")).to_have_attribute("aria-invalid", "true")
+
+    press(page, "Source")
+    page.locator("textarea").fill(LINE.replace("weight=3", "weight=<b>3</b>"))
+    expect(page.locator(".backdrop .error")).to_have_text("  b -> y [weight=<b>3</b>]")
+    expect(page.locator(".messages")).to_contain_text("Line 5")
+    page.locator("textarea").fill(LINE.replace("-1/2", "1/2"))
+    expect(outputs).to_have_text("→ y = 3")  # the typed weight stays; the new bias is taken
+
+
+def test_sliders_plot_steps_and_training(live):
+    page = live.show(XOR)
+    slider, bias = page.locator('[type=range][aria-label*="h1.bias"]'), field(page, "h1.bias")
+    box, met = slider.bounding_box(), set()
+    page.mouse.move(box["x"] + box["width"] * 0.4, box["y"] + 12)
+    page.mouse.down()
+    for pixel in range(16):
+        page.mouse.move(round(box["x"] + box["width"] * 0.4) + pixel, box["y"] + 12)
+        settled(page)
+        met.add(slider.input_value())
+    page.mouse.up()
+    assert "-10" in met, sorted(met)
+    enter(page, "h1.bias", "-10")
+    expect(page.locator(".checks")).to_contain_text("fails")
+    slider.press("ArrowLeft")
+    assert -15 <= float(bias.input_value()) < -10
+    press(page, "Reset the weights")
+    expect(bias).to_have_value("-30")
+
+    mark = page.locator(".sheets figure > svg > path[transform]").first.bounding_box()
+    page.mouse.click(mark["x"] + 3, mark["y"] + 3)  # a row where y is 1
+    expect(page.locator(".outputs")).to_contain_text("y = 1")
+
+    press(page, "Steps")
+    press(page, "Next")
+    expect(page.locator(".place")).to_contain_text("1 of")
+    page.locator(".steps select").select_option("backward")
+    settled(page)
+    press(page, "Next")
+    expect(page.locator(".steps .number")).to_be_visible()
+
+    press(page, "Train")
+    press(page, "Random start")
+    expect(bias).not_to_have_value("-30")
+    press(page, "Step")
+    expect(page.locator(".progress")).to_contain_text("epoch 1:")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".progress")).not_to_contain_text("epoch 1:")
+    press(page, "Reset")
+    expect(bias).to_have_value("-30")
+
+
+@pytest.mark.parametrize("live", ["file"], indirect=True)
+def test_a_link_carries_a_net_whose_text_stays_text(live):
+    title = "<img src=x> & <b>more</b>"
+    source = LINE.replace("{", f'{{\n  title = "{title}"')
+    page = live.open(XOR, fragment="#" + urlencode({"net": source, "row.b": "1"}))
+    expect(page.locator("h1.title")).to_have_text(title)
+    expect(page.locator(".outputs")).to_have_text("→ y = 2.5")
+    expect(page.locator("img, b")).to_have_count(0)
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_a_save_keeps_the_sliders_and_a_stopped_server_disables_them(live):
+    page = live.open(LINE)
+    enter(page, "y.bias", "7")
+    live.path.write_text(LINE.replace("weight=2", "weight=5"))
+    expect(field(page, "y.a")).to_have_value("5")
+    expect(field(page, "y.bias")).to_have_value("7")
+    live.watch.process.send_signal(signal.SIGINT)
+    live.watch.process.wait(20)
+    expect(page.locator(".status")).to_contain_text("has stopped")
+    expect(field(page, "y.bias")).to_be_disabled()
