@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from netlang import files
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.options.teaching import SOLUTION_LINE
 
@@ -52,12 +53,28 @@ def find(document: Source) -> list[Fence]:
     return list(_Scanner(document).blocks())
 
 
+def sources(document: Source) -> dict[Fence, Source]:
+    """The text of each block with its place."""
+    return {
+        fence: files.source(document.name, fence.text, document.first_line + fence.start + 1)
+        for fence in find(document)
+    }
+
+
+def prose(document: Source) -> list[range]:
+    """The lines of each paragraph. Fences, indented code and comments are none."""
+    scanner = _Scanner(document)
+    list(scanner.blocks())
+    return scanner.paragraphs
+
+
 class _Scanner:
     def __init__(self, document: Source) -> None:
         self._document = document
         self._lines = [line.rstrip("\r\n") for line in split_lines(document.text)]
         self._in_container = self._in_comment = False
         self._admonitions: list[str] = []  # the marks of those that are open
+        self.paragraphs: list[range] = []
 
     def blocks(self) -> Iterator[Fence]:
         index = 0
@@ -66,6 +83,7 @@ class _Scanner:
             opening = _OPENING.match(self._lines[index])
             if not opening:
                 self._check_text(index)
+                self._follow_prose(index)
             if not opening or self._bounds_admonition(opening):
                 index += 1
                 continue
@@ -87,6 +105,16 @@ class _Scanner:
             self._in_comment = True
         if "-->" in line:
             self._in_comment = False
+
+    def _follow_prose(self, index: int) -> None:
+        line = self._lines[index]
+        if self._in_comment or not line.strip("> \t"):
+            return
+        goes_on = self.paragraphs and self.paragraphs[-1].stop == index
+        if goes_on and not _CONTAINER.match(line):
+            self.paragraphs[-1] = range(self.paragraphs[-1].start, index + 1)
+        elif self._in_container or not line.expandtabs(4).startswith("    "):
+            self.paragraphs.append(range(index, index + 1))
 
     def _bounds_admonition(self, opening: re.Match[str]) -> bool:
         mark, info = opening["mark"], opening["info"]

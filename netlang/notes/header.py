@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from netlang.errors import NetlangError, Source, Span, error, one_of
+from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
+from netlang.notes.spans import values_in
 from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions, StyleOptions
@@ -15,7 +16,7 @@ from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.record import Options
 from netlang.options.solving import ExerciseOptions, SolveOptions
-from netlang.options.teaching import SOLUTION_LINE, BlockOptions
+from netlang.options.teaching import SOLUTION_LINE, BlockOptions, QuartoOptions
 from netlang.options.training import TrainOptions
 
 Record = TypeVar("Record", bound=Options)
@@ -39,12 +40,25 @@ VIEWS = {
     "solve": View("solve", SolveOptions),
     "train": View("train", TrainOptions),
 }
-_OF_EVERY_BLOCK: list[type[Options]] = [BlockOptions, ReadOptions, ExerciseOptions, RoundingOptions]
+_OF_EVERY_BLOCK: list[type[Options]] = [
+    BlockOptions,
+    QuartoOptions,
+    ReadOptions,
+    ExerciseOptions,
+    RoundingOptions,
+]
 _KNOWN = {
     name: option
     for record in (*(view.record for view in VIEWS.values()), *_OF_EVERY_BLOCK)
     for name, option in record.offered_in("block").items()
 }
+_CAPTIONS = ("fig_cap", "tbl_cap", "lst_cap")  # as Quarto calls them
+_IDLE = re.compile(  # the rest of Quarto's cell options
+    r"warning|message|error|cache|classes|tags|panel|column|output_location|lst_label"
+    r"|fig_(width|height|asp|dpi|format|align|pos|env|link|scap|subcap|column|cap_location)"
+    r"|tbl_(colwidths|subcap|column|cap_location)|out_(width|height)|cap_location"
+    r"|code_(fold|summary|overflow|line_numbers)|layout(_ncol|_nrow|_align|_valign)?"
+)
 _LINE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+(?://|#)[^\S\n]?\|(.*)\n?", re.MULTILINE)
 
 
@@ -54,8 +68,10 @@ def without_options(text: str) -> str:
 
 class Header:
     def __init__(self, block: Source) -> None:
+        self.source = block
         self.given: dict[str, Any] = {}
         self.spans: dict[str, Span] = {}
+        self.notes: list[Diagnostic] = []
         for line in _LINE.finditer(block.text):
             start = line.end(1) - len(line[1].lstrip())
             self._add(line[1], Span(block, start, start + len(line[1].strip())))
@@ -72,9 +88,14 @@ class Header:
         if "live" in self.show:
             self._refuse_what_live_reveals()
         self._refuse_unused()
+        self._follow_quarto(self.read(QuartoOptions))
 
     def read(self, record: type[Record]) -> Record:
         return record.among(self.given)
+
+    def cited(self, option: str) -> list[str]:
+        """The formulas whose values an `answer` or a `caption` holds."""
+        return [span["formula"] for span in values_in(self.given.get(option, ""))]
 
     @property
     def has_solution(self) -> bool:
@@ -102,9 +123,15 @@ class Header:
                 raise error(f"'{dashed(name)}' {why}", self.spans[name], hint)
 
     def refuse_unless_taken_elsewhere(self, view: str, names: Iterable[str], hint: str) -> None:
-        others = [VIEWS[word].record for word in self.show + self.solution if word != view]
+        others = self._takers(besides=view)
         unused = [name for name in names if not any(name in other.declared for other in others)]
         self.refuse(unused, f"does not go with this {view}", hint)
+
+    def _takers(self, besides: str = "") -> list[type[Options]]:
+        records = [VIEWS[word].record for word in self.show + self.solution if word != besides]
+        if self.cited("answer") or self.cited("caption"):  # which may need a row and a target
+            records.append(GradOptions)
+        return records
 
     def _add(self, line: str, span: Span) -> None:
         word, colon, text = (part.strip() for part in line.partition(":"))
@@ -113,6 +140,11 @@ class Header:
             raise error(
                 "an option needs a name and a value", span, "write it as in: //| input: 0,1"
             )
+        if name in _CAPTIONS:
+            name = "caption"
+        if _IDLE.fullmatch(name):
+            self.notes.append(note(f"Quarto's '{word}' does nothing in a netlang block", span))
+            return
         if name not in _KNOWN:
             hint = one_of(word, list(map(dashed, _KNOWN)), "options")
             raise error(f"unknown option '{word}'", span, hint)
@@ -137,6 +169,15 @@ class Header:
                 raise error(f"cannot show '{word}'", self.spans[name], hint)
         return [word for word in words if word != "none"]
 
+    def _follow_quarto(self, cell: QuartoOptions) -> None:
+        if not cell.eval or cell.output == "false":
+            self.show = [view for view in self.show if view == "source"]
+        if cell.echo == "true" and "source" not in self.show:
+            self.show.insert(0, "source")
+        if not cell.include:
+            self.show = []
+            self.given.pop("caption", None)
+
     def _refuse_what_live_reveals(self) -> None:
         """A live page holds the whole net, and works out any row."""
         hint = "show a diagram, and list live under 'solution'"
@@ -150,7 +191,7 @@ class Header:
             self.refuse(["input"], "asks for a row that the live page works out", hint)
 
     def _refuse_unused(self) -> None:
-        records = [*_OF_EVERY_BLOCK, *(VIEWS[word].record for word in self.show + self.solution)]
+        records = _OF_EVERY_BLOCK + self._takers()
         for name, span in self.spans.items():
             if not any(name in record.declared for record in records):
                 taker = next(word for word, view in VIEWS.items() if name in view.record.declared)

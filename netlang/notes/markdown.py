@@ -12,7 +12,7 @@ from netlang.document.markdown import Markdown
 from netlang.document.tree import Image
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
 from netlang.notes import fences, live
-from netlang.notes.block import Figure, NetBlock, Piece, Result
+from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
 from netlang.notes.ledger import Ledger, remove
 from netlang.options.teaching import NotesOptions
 from netlang.progress import progress
@@ -69,6 +69,8 @@ def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -
 class _Document:
     def __init__(self, name: str, output: Path, options: NotesOptions) -> None:
         self.name, self.images, self._runtime = name, options.images, options.runtime
+        self._variant = options.variant
+        self._suffix = ""  # so that a sheet never links to the figure of another variant
         self.folder = output.with_name(f"{output.stem}-figures")
         self.figures: dict[Path, bytes] = {}
         self.notes: list[Diagnostic] = []
@@ -77,14 +79,19 @@ class _Document:
 
     def built(self, text: str, root: files.PathLike, solutions: bool) -> str:
         body = text.removeprefix("\ufeff")
-        found = fences.find(Source(self.name, body))
-        faults, results = list[NetlangError](), {}
-        with progress("building", len(found), "blocks") as advance:
-            for fence in found:
-                block = NetBlock(files.source(self.name, fence.text, fence.start + 2), root)
+        page = Source(self.name, body)
+        sources = fences.sources(page)
+        built = [source for fence, source in sources.items() if not fence.is_commented_out]
+        faults, results, blocks = list[NetlangError](), {}, []
+        with progress("building", len(sources), "blocks") as advance:
+            for fence, source in sources.items():
+                block = NetBlock(source, root, self._variant, built)
                 try:
-                    pieces = block.left_out() if fence.is_commented_out else block.pieces(solutions)
-                    results[fence] = "\n".join(map(self._spelt, pieces))
+                    if fence.is_commented_out:
+                        results[fence] = self._markdown(block, block.left_out())
+                    else:
+                        results[fence] = self._markdown(block, block.pieces(solutions))
+                        blocks.append(block)
                 except NetlangError as fault:
                     faults.append(fault)
                 self.notes += block.notes
@@ -93,10 +100,18 @@ class _Document:
         if faults:
             kind = Failure if all(isinstance(fault, Failure) for fault in faults) else NetlangError
             raise kind(*(found for fault in faults for found in fault.diagnostics))
-        return text.removesuffix(body) + fences.replaced(body, results)
+        return text.removesuffix(body) + fences.replaced(with_values(page, blocks), results)
 
     def link(self, figure: Path) -> str:
         return quote(f"{self.folder.name}/{figure.name}")
+
+    def _markdown(self, block: NetBlock, pieces: list[Piece]) -> str:
+        self._suffix = f"-v{self._variant}" if block.is_varied else ""
+        parts = list(map(self._spelt, pieces))
+        if block.label and block.question:  # Quarto takes a div's last paragraph for its caption
+            parts.insert(len(block.question), ":::\n")
+            parts.insert(0, f"::: {{#{block.label}}}\n")
+        return "\n".join(parts)
 
     def _spelt(self, piece: Piece) -> str:
         if isinstance(piece, Result):
@@ -118,7 +133,7 @@ class _Document:
         return text
 
     def _linked(self, figure: Figure) -> Image:
-        stem = re.sub(r"[^\w-]+", "_", figure.name.lower())[:40]
+        stem = re.sub(r"[^\w-]+", "_", figure.name.lower())[:40] + self._suffix
         self._names[stem] += 1
         if self._names[stem] > 1:
             stem += f".{self._names[stem]}"

@@ -1,0 +1,93 @@
+"""A block's net: the one that it holds, that it names, or that its formula or table sketches."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from netlang import files
+from netlang.api import loading
+from netlang.api.net import Net
+from netlang.data.samples import SAMPLES, Sample
+from netlang.errors import NetlangError, error
+from netlang.notes.header import Header, without_options
+from netlang.notes.variants import Draw
+from netlang.options.data import DataOptions
+from netlang.options.reading import ReadOptions
+from netlang.options.solving import ExerciseOptions
+from netlang.read import formats
+from netlang.read.options import names
+
+if TYPE_CHECKING:
+    from netlang.batch.examples import Examples
+
+
+class Subject(NamedTuple):
+    """A net, with what a block knows of it besides."""
+
+    net: Net
+    text: str = ""  # as its author wrote it, if that is still this net
+    is_whole: bool = False  # whether that text is of one net, and uses no file
+    rows: "Examples | None" = None  # of a `table`, which its net may not hold
+
+
+class Reader:
+    def __init__(self, header: Header, root: files.PathLike | None, opener: formats.Opener) -> None:
+        self.header, self._root, self._opener = header, root, opener
+        self._options = header.read(ReadOptions)
+
+    def written(self) -> Subject:
+        """With `set`, and before the other options, so that a draw goes where `set` does."""
+        header, options = self.header, self._options
+        text = without_options(header.source.text)
+        named = header.given.keys() & {"file", "formula", "table"}
+        if len(named) != (0 if text.strip() else 1):
+            hint = "write a net in it, or name one with '//| file:', 'formula:' or 'table:'"
+            raise error("a block needs one net, and no more", hint=hint)
+        if header.is_exercise:
+            return self._exercise()
+        hint = "remove this line; a net says that for itself"
+        header.refuse(("bipolar", "no_bias"), "needs a formula or a table", hint)
+        if named:
+            path = self._path("file")
+            file = self._opener.file(path, names(options.constant))
+            if path.suffix.lower() != ".onnx":
+                text = without_options(files.read_source(path).text)
+        else:
+            file = formats.read_text(header.net, None, names(options.constant))
+        if set(options.changed()) - {"net", "constant"}:
+            text = ""
+        net = loading.chosen(file, self._opener, ReadOptions(net=options.net, set=options.set))
+        is_whole = len(file.definitions) == 1 and not file.uses and not options.constant
+        return Subject(net, text, is_whole)
+
+    def finished(self, written: Subject, draw: Draw) -> Subject:
+        if self.header.is_exercise:
+            return written
+        if draw:
+            written = Subject(written.net.set(draw))
+        return written._replace(net=loading.adjusted(written.net, self._options.replace(set=None)))
+
+    def data(self) -> Path | Sample:
+        path, name = self._path("data"), self.header.given["data"]
+        return Sample(name) if name in SAMPLES and not path.is_file() else path
+
+    def _exercise(self) -> Subject:
+        from netlang.solver.exercise import exercise
+
+        header, why = self.header, "does not go with a formula or a table"
+        header.refuse(["bias"], why, "for a neuron with no bias, write: //| no-bias: true")
+        for_nets = ["set", "vary", "expect", "net", "constant", "unroll", *DataOptions.declared]
+        header.refuse(for_nets, why, "write the net in the block, with ? for each unknown")
+        network, rows = exercise(header.read(ExerciseOptions))
+        return Subject(Net(network), rows=None if network.expectations else rows)
+
+    def _path(self, option: str) -> Path:
+        path: Path = Path(self.header.source.name).parent / self.header.given[option]
+        try:
+            whole = files.inside(path, self._root)
+            if whole.exists() and not whole.is_file():
+                raise error(f"'{path}' is not a file")
+        except NetlangError as fault:
+            span = self.header.spans[option]
+            raise NetlangError(fault.diagnostics[0]._replace(span=span)) from None
+        self._opener.paths.append(whole)
+        return path if str(path) != "-" else whole

@@ -1,0 +1,43 @@
+"""Finds the code spans, `{netlang} w`, that stand for values in Markdown's prose."""
+
+import re
+from collections.abc import Callable
+
+from netlang.errors import Source, Span, error
+from netlang.notes import fences
+
+# Escapes and other code spans are matched too, so that what they hold is passed over.
+_SPAN = re.compile(
+    r"\\.|`\{netlang\}(?P<formula>[^`]++)`(?!`)|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def values_in(text: str) -> list[re.Match[str]]:
+    return [span for span in _SPAN.finditer(text) if span["formula"]]
+
+
+def filled(text: Source, value: Callable[[str, Span], str]) -> str:
+    """With `value(formula, place)` for each span."""
+
+    def replacement(span: re.Match[str]) -> str:
+        if not span["formula"]:
+            return span[0]
+        place = Span(text, *span.span())
+        if re.search("[\r\n]", span[0]):
+            raise error("this value runs over two lines", place, "keep it on one")
+        return value(span["formula"], place)
+
+    return _SPAN.sub(replacement, text.text)
+
+
+def page_filled(page: Source, value: Callable[[str, Span], str]) -> str:
+    """As `filled`, in the prose of a whole page. Every line stays where it is."""
+    if "{netlang}" not in page.text.lower():
+        return page.text
+    lines = fences.split_lines(page.text)
+    for paragraph in fences.prose(page):
+        text = "".join(lines[index] for index in paragraph)
+        source = Source(page.name, text, page.first_line + paragraph.start)
+        lines[paragraph.start : paragraph.stop] = fences.split_lines(filled(source, value))
+    return "".join(lines)

@@ -1,0 +1,163 @@
+"""The numbers and results that words can cite: `w`, `h1`, `sum(h1)`, `grad(w)`, `loss`."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from netlang.api.net import Net
+from netlang.builder.formulas import Scope
+from netlang.builder.functions import Functions
+from netlang.builder.settings import parameter
+from netlang.document.numbers import fixed
+from netlang.errors import Diagnostic, did_you_mean, error
+from netlang.ir.names import Names
+from netlang.ir.quoting import QUOTED, WORD, quoted, unquoted
+from netlang.maths.arithmetic import Real
+from netlang.maths.formula import names_in
+from netlang.maths.primitives import evaluate
+from netlang.notes.header import Header
+from netlang.options.computing import RoundingOptions
+from netlang.read import options as read
+from netlang.report.row import Outputs
+
+if TYPE_CHECKING:
+    from netlang.report.gradient import Grad
+
+Kind = Literal["input", "number", "output", "hidden", "sum", "gradient"]
+ALL: set[Kind] = {"input", "number", "output", "hidden", "sum", "gradient"}
+_REVEALED: dict[str, set[Kind]] = {
+    "source": {"number"},
+    "describe": {"number"},
+    "table": {"output"},
+    "run": {"output"},
+    "trace": ALL - {"gradient"},
+    "grad": {"gradient"},
+    "live": ALL - {"gradient"},
+    "solve": {"number"},
+    "train": {"number"},
+}
+_PART = rf"(?:{WORD.pattern}|{QUOTED.pattern})"
+_NAME = rf"{_PART}(?:\.{_PART})*+"
+_CALL = re.compile(rf"(sum|grad|delta)\s*\(\s*({_NAME})\s*\)")
+_QUANTITY = re.compile(rf"{_CALL.pattern}|{_NAME}")
+
+
+class Quantity(NamedTuple):
+    kind: Kind
+    value: Real
+
+
+def public(header: Header) -> set[Kind]:
+    """What a question shows or is given, so that its words give nothing away."""
+    if not header.has_solution:
+        return ALL
+    given, kinds = header.given, set[Kind](["input"])
+    for view in header.show:
+        kinds |= _REVEALED.get(view, set())
+    weights = given.get("show_weights", "value")
+    if "diagram" in header.show and weights == "value":
+        kinds.add("number")
+    if "diagram" in header.show and not header.asks_for_values and "upto" not in given:
+        kinds |= {"output", "hidden"}
+    is_worked = any(view in header.solution for view in ("trace", "run", "grad", "table", "train"))
+    if is_worked and weights != "none":  # the reader needs the numbers, from the words if need be
+        kinds.add("number")
+    return kinds
+
+
+class Values:
+    """Those of a net, on its block's `input` and `target`. `notes` tell of the ties met."""
+
+    def __init__(self, net: Net, header: Header, allowed: Collection[Kind] = ALL) -> None:
+        self._net, self._network, self._header = net, net.network, header
+        self._allowed = allowed
+        self.notes: list[Diagnostic] = []
+
+    def spelt(self, text: str) -> str:
+        """What a formula comes to."""
+        term = read.option(_QUANTITY.sub(_as_one_name, text), "formula", "{netlang}")
+        functions = Functions(self._network.functions)
+        # Any word passes for a name here, and is looked up below.
+        scope = Scope(functions, (), lambda word: (word, ""), labelled=lambda word: word)
+        formula = scope.one(term.formula)
+        functions.check_extent(formula, term.span)
+        value = evaluate(formula, {name: self._value(name) for name in names_in(formula)})
+        return fixed(value, self._header.read(RoundingOptions).digits)
+
+    def _value(self, name: str) -> Real:
+        quantity = self._quantity(name)
+        if quantity.kind not in self._allowed:
+            hint = "cite it in the block's 'answer:', or show it in the question"
+            raise error(f"'{name}' would give the solution away", hint=hint)
+        return quantity.value
+
+    def _quantity(self, name: str) -> Quantity:
+        network = self._network
+        if call := _CALL.fullmatch(name):
+            return self._called(call[1], call[2])
+        if node := network.find(unquoted(name)):
+            if not network.is_neuron(node):
+                return Quantity("input", self.row.values[node])
+            kind: Kind = "output" if node in network.outputs else "hidden"
+            return Quantity(kind, self.row.values[node])
+        if name == "loss" and name not in network.symbols:
+            if self.grad.of != "E":
+                raise error("a loss needs a target", hint="add a line such as: //| target: 1")
+            return Quantity("gradient", self.grad.value)
+        return Quantity("number", self._number(name))
+
+    def _number(self, name: str) -> Real:
+        known = [*self._network.index, *self._network.named, *self._network.symbols, "loss"]
+        if "." not in name and unquoted(name) not in known:
+            hint = did_you_mean(name, known) or "name a node, or a number as 'set' does"
+            raise error(f"this net has nothing called '{name}'", hint=hint)
+        value = self._net.get(name)
+        if value is None:
+            hint = "if the solution finds it, cite it in the block's 'answer:'"
+            raise error(f"'{name}' has no value here", hint=hint)
+        return value
+
+    def _called(self, function: str, name: str) -> Quantity:
+        node = self._network.find(unquoted(name))
+        if function == "grad":
+            return Quantity("gradient", self.grad.nodes[node] if node else self._by_number(name))
+        if not node or not self._network.is_neuron(node):
+            hint = did_you_mean(name, [neuron.name for neuron in self._network.neurons])
+            raise error(f"there is no neuron '{name}'", hint=hint)
+        if function == "sum":
+            return Quantity("sum", self.row.sums[node])
+        return Quantity("gradient", self.grad.sums[node])
+
+    def _by_number(self, name: str) -> Real:
+        key, is_threshold = parameter(self._network, name)
+        called = Names(self._network).of(key)
+        if called.place not in self.grad.numbers:
+            raise error(f"'{name}' has no gradient of its own", hint="use the name that it holds")
+        slope = called.sign * self.grad.numbers[called.place]
+        return -slope if is_threshold else slope
+
+    @cached_property
+    def row(self) -> Outputs:
+        if "input" not in self._header.given:
+            hint = "give the block a line such as: //| input: 0,1"
+            raise error("this value needs a row of inputs", hint=hint)
+        row = self._net.evaluate(self._header.given["input"])
+        if not isinstance(row, Outputs):
+            raise error("a node has a value at each step", hint="add 'unroll', and cite h_2")
+        self.notes += row.notes()
+        return row
+
+    @cached_property
+    def grad(self) -> "Grad":
+        given = self._header.given
+        grad = self._net.grad(
+            **{name: given.get(name) for name in ("input", "target", "of", "loss")}
+        )
+        self.notes += grad.notes()
+        return grad
+
+
+def _as_one_name(found: re.Match[str]) -> str:
+    """The grammar has no dots in a name and no `grad`, but takes any name in quotes."""
+    return found[0] if WORD.fullmatch(found[0]) else quoted(found[0])
