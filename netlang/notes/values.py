@@ -152,7 +152,10 @@ class Values:
     def grad(self) -> "Grad":
         given = self._header.given
         grad = self._net.grad(
-            **{name: given.get(name) for name in ("input", "target", "of", "loss")}
+            input=given.get("input"),
+            target=given.get("target"),
+            of=given.get("of"),
+            loss=given.get("loss"),
         )
         self.notes += grad.notes()
         return grad

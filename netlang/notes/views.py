@@ -117,7 +117,7 @@ class Views:
         hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
         self._header.refuse_unless_taken_elsewhere("trace", DataOptions.declared, hint)
         _require_row("trace", options)
-        return self._result(self.net.trace(**_without(options, DataOptions.declared)))
+        return self._result(self.net.trace(options["input"], matrix=options.get("matrix", False)))
 
     def _describe(self, options: dict[str, Any]) -> list[Piece]:
         return self._noted(self.net.describe(**options))
