@@ -62,7 +62,7 @@ class Diagnostic(NamedTuple):
                 lines += [f"{span}: note: {remark}", *_excerpt(span)]
         if self.hint:
             lines.append(f"  hint: {self.hint}")
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(printable, lines))
 
 
 class NetlangError(Exception):
@@ -162,6 +162,6 @@ def _excerpt(span: Span | None) -> Iterator[str]:
     yield f"  {' ' * len(number)} | {carets}"
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """Messages quote files, and a file must not be able to steer the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in line)

@@ -7,9 +7,10 @@ import click
 
 from netlang.api.loading import adjusted, all_opened, opened
 from netlang.cli import console, flags
-from netlang.errors import NetlangError
+from netlang.cli.flags import Output
+from netlang.errors import NetlangError, error
 from netlang.files import name_of
-from netlang.options.computing import CheckOptions, RoundingOptions
+from netlang.options.computing import CheckOptions
 from netlang.options.reading import ReadOptions
 from netlang.read.formats import Opener
 
@@ -18,16 +19,24 @@ from netlang.read.formats import Opener
     click.Argument(["files"], metavar="FILE...", nargs=-1, required=True),
     options=CheckOptions,
     reading=ReadOptions,
-    rounding=RoundingOptions,
+    rounds=True,
+    formats="text csv json",
 )
 def check(
-    files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, rounding: RoundingOptions
+    files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, output: Output
 ) -> None:
-    """Look for errors, and test every expectation."""
+    """Look for errors, and test every expectation. Or mark answers against a reference."""
+    if options.against is not None:
+        from netlang.cli.marking import all_right
+
+        is_right = all_right(_expanded(files), options, reading, output)
+        raise click.exceptions.Exit(0 if is_right else 1)
+    if output.path or output.format not in (None, "text"):
+        raise error("--format and -o are for marks", hint="add --against reference.net")
     status = 0
     for file in _expanded(files):
         try:
-            if not _holds(file, options, reading, rounding.digits):
+            if not _holds(file, options, reading, output.digits):
                 status = max(status, 1)
         except NetlangError as fault:
             console.tell(fault.diagnostics)

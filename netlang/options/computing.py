@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from netlang.errors import error
 from netlang.options.data import ColumnOptions
+from netlang.options.hosts import spelt
 from netlang.options.kinds import FLAG, NUMBER, PATH, read_later, whole
 from netlang.options.record import Options, option
 
@@ -45,6 +47,21 @@ class CheckOptions(Options):
     allow_sketches: bool = option(FLAG, "Pass a sketch whose expectations cannot be tested.", False)
     time_limit: float = option(
         NUMBER.where(lambda time: time > 0, "above 0"),
-        "The seconds that each proof about real inputs may take.",
+        "The seconds that each proof about real inputs may take; in marking, each answer (10).",
         60,
     )
+    against: Any = option(
+        read_later("REFERENCE"),
+        "Mark each net: does it compute what this one does?",
+        hosts=("shell", "python"),
+    )
+
+    @property
+    def seconds_for_an_answer(self) -> float:
+        """A whole class waits on each answer, so unless a limit is given it is a shorter one."""
+        return self.time_limit if "time_limit" in self.changed() else 10
+
+    def refuse_conflicts(self) -> None:
+        if self.allow_sketches and self.against is not None:
+            message = f"{spelt('allow_sketches', True)} does not go with {spelt('against')}"
+            raise error(message, hint="a sketch computes nothing, so it cannot be right")

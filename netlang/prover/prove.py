@@ -5,7 +5,6 @@ from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
-from netlang.errors import error
 from netlang.interpreter.check import Doubt, FailingRow, Verdict, blamed_on, misses
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import CompleteNet
@@ -59,21 +58,6 @@ def fails_at_a_glance(net: CompleteNet, rule: Expectation) -> bool:
     """Quicker than a proof, for whoever asks often and shows no point."""
     with blamed_on(rule):
         return any(misses(forward(net, row), rule) for row in samples(net.network, GLANCE))
-
-
-def difference(
-    reference: CompleteNet, other: CompleteNet, within: Number = 0, time_limit: float = TIME_LIMIT
-) -> Finding:
-    """Where two nets differ, on the reference's inputs. Inputs and outputs are paired in order."""
-    ours, theirs = reference.network, other.network
-    if len(ours.inputs) != len(theirs.inputs) or len(ours.outputs) != len(theirs.outputs):
-        raise error("these nets differ in how many inputs or outputs they have")
-
-    def differ_at(row: Row) -> bool:
-        outputs = (forward(net, row).outputs.values() for net in (reference, other))
-        return any(abs(a - b) > within for a, b in zip(*outputs, strict=True))
-
-    return _find(ours, lambda terms: terms.differ(reference, other, within), differ_at, time_limit)
 
 
 def _find(

@@ -82,12 +82,6 @@ class Terms:
             )
         return z3.Or(missed)
 
-    def differ(self, first: CompleteNet, second: CompleteNet, within: Number) -> Term:
-        """That two nets differ in some output. Inputs and outputs are paired in order."""
-        ours, theirs = (self.values(net, net.network.outputs) for net in (first, second))
-        pairs = zip(first.network.outputs, second.network.outputs, strict=True)
-        return z3.Or([self._apart(ours[a], theirs[b], within) for a, b in pairs])
-
     def is_true(self, net: CompleteNet, condition: Formula) -> Term:
         """For a formula in the net's nodes and named numbers."""
         names, named = names_in(condition), net.network.named

@@ -191,13 +191,6 @@ def test_ctrl_c_stops_a_proof(saved):
             child.kill()
 
 
-def test_where_two_nets_differ():
-    bodies = "y = abs(x)", "y = relu(x) + relu(-x)", "y = min(abs(x), 7)"
-    first, same, capped = (complete(net_of(body).network) for body in bodies)
-    assert prove.difference(first, same) == prove.Finding()
-    assert prove.difference(first, capped, within=1).point in ([9], [10])
-
-
 def test_there_is_no_table_and_no_boolean_function(netlang_cli):
     assert "no table" in netlang_cli("table", "-", stdin=SORTED, status=2).stderr
     assert netlang.loads(SORTED).describe().logic == {}
