@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Generic
 
+from netlang.document.tree import Bullets, Document, Paragraph
 from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
 from netlang.options.drawing import ThemeOptions
@@ -57,8 +58,16 @@ class Training(Report, Generic[AnyNet]):
         else:
             raise error(f"only the trace comes as {format}", hint=f"add {spelt('trace', True)}")
 
-    def _is_rich(self) -> bool:
-        return self._run.recipe.trace
+    def _document(self, digits: int) -> Document:
+        if self._run.recipe.trace:
+            return lessons.of(self._run)._document(digits)
+        said = Bullets([found.message for found in self.notes()])
+        return [Paragraph(f"Training of {self._run.network.name}", "strong"), said]
+
+    def _repr_markdown_(self) -> str:
+        from netlang.document.markdown import Markdown
+
+        return Markdown().write(self._document(digits=4))
 
     def curve(self, theme: str = "light") -> "Chart":
         """The loss, or the number of mistakes, in each epoch."""

@@ -1,10 +1,9 @@
 """Equations as the lines of an `align*`, broken so that they fit the page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from netlang.document import markup
 from netlang.document.measure import tokens, width
 from netlang.document.notation import Matrix, Tex, Unicode
 from netlang.document.stacking import gaps
@@ -14,6 +13,7 @@ from netlang.maths.notation import Written
 
 PAGE = 32.5  # ems across an article at 11 pt, which has the fewest
 WIDEST_LEFT = 9.0  # a longer left side would crowd every other line, so it gets a line of its own
+MOST_UNBROKEN_ROWS = 12  # of equations; one with a fraction is up to three lines high
 INDENT = r"\qquad "
 WIDEST_PIECE = PAGE - WIDEST_LEFT - 3  # of what cannot be broken; a sign and an indent come first
 
@@ -23,6 +23,8 @@ _BEFORE = {" + ": 0, " - ": 0, r"\odot": 1, r"\cdot": 2, "/": 2, r"\left": 3}
 
 class PageTex(Tex):
     """Makes nothing unbreakable that is wider than a line."""
+
+    margin = "@{}"  # at each side of a matrix
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         fraction = super().quotient(top, bottom)
@@ -52,29 +54,43 @@ class PageTex(Tex):
             for i, gap in enumerate(gaps(cells)):
                 if gap:
                     cells[i] += rf"\phantom{{{gap}}}"
-            if parts[-1] and width(_array([*parts[-1], cells])) > WIDEST_PIECE:
+            if parts[-1] and width(self._array([*parts[-1], cells])) > WIDEST_PIECE:
                 parts.append([])
             parts[-1].append(cells)
-        return Written(r"\left[" + r"\right.\left.".join(map(_array, parts)) + r"\right]")
+        return Written(r"\left[" + r"\right.\left.".join(map(self._array, parts)) + r"\right]")
+
+    def _array(self, columns: list[list[str]]) -> str:
+        """Not `bmatrix`, which centres its numbers and stops at ten columns."""
+        body = r" \\ ".join(" & ".join(row) for row in zip(*columns, strict=True))
+        aligned = self.margin + "r" * len(columns) + self.margin
+        return rf"\begin{{array}}{{{aligned}}} {body} \end{{array}}"
+
+    def remark(self, equation: Equation) -> str:
+        return equation.remark
 
 
-def _array(columns: list[list[str]]) -> str:
-    """Not `bmatrix`, which centres its numbers and stops at ten columns."""
-    body = r" \\ ".join(" & ".join(row) for row in zip(*columns, strict=True))
-    return rf"\begin{{array}}{{@{{}}{'r' * len(columns)}@{{}}}} {body} \end{{array}}"
+def height(row: str) -> int:
+    """The rows of its tallest matrix, or else 1."""
+    arrays = re.findall(r"\\begin\{array\}.*?\\end\{array\}", row)
+    return 1 + max((array.count("\\\\") for array in arrays), default=0)
 
 
-def fitted(equations: Sequence[Equation]) -> Iterator[list[str]]:
+def gap_between(chains: list[list[str]]) -> str:
+    """What follows each row's end, so that fractions and matrices do not touch."""
+    is_tall = any(r"\frac" in row or r"\begin{array}" in row for chain in chains for row in chain)
+    return "[1ex]" if is_tall else ""
+
+
+def fitted(equations: Sequence[Equation], tex: PageTex) -> Iterator[list[str]]:
     """The lines of each, with one `&` apiece."""
-    tex = PageTex()
     lefts = [tex.write(equation.left) for equation in equations]
     room = PAGE - max((size for size in map(width, lefts) if size <= WIDEST_LEFT), default=0)
     for left, equation in zip(lefts, equations, strict=True):
         lines = _chain(
             [f"{tex.sign(sign)} {tex.write(side)}" for sign, side in equation.steps], room
         )
-        if equation.remark:
-            _add_remark(lines, f"({equation.remark})", room)
+        if remark := tex.remark(equation):
+            _add_remark(lines, f"({remark})", room, tex)
         if width(left) > WIDEST_LEFT:
             yield [f"&{line}" for line in _broken(left, room) + lines]
         else:
@@ -92,14 +108,14 @@ def _chain(steps: list[str], room: float) -> list[str]:
     return [line for run in runs for line in _broken(run, room)]
 
 
-def _add_remark(lines: list[str], remark: str, room: float) -> None:
-    whole = rf" \quad \mbox{{{markup.tex(remark)}}}"
+def _add_remark(lines: list[str], remark: str, room: float, tex: PageTex) -> None:
+    whole = rf" \quad {tex.words(remark)}"
     if width(lines[-1] + whole) <= room:
         lines[-1] += whole
         return
-    words = [f"{markup.tex(word)} " for word in remark.split()]
-    for line in _packed(words, room - 2 - len(words) / 3):  # the spaces have a width too
-        lines.append(rf"{INDENT}\mbox{{{line.strip()}}}")
+    words = [f"{word} " for word in remark.split()]
+    for line in _packed(words, room - 2, lambda word: width(tex.words(word))):
+        lines.append(INDENT + tex.words(line.strip()))
 
 
 def _broken(tex: str, room: float) -> list[str]:
@@ -140,10 +156,10 @@ def _places(tex: str) -> dict[tuple[int, int], list[int]]:
     return places
 
 
-def _packed(pieces: list[str], room: float) -> list[str]:
+def _packed(pieces: list[str], room: float, measure: Callable[[str], float] = width) -> list[str]:
     lines, used = [""], 0.0
     for piece in pieces:
-        size = width(piece)
+        size = measure(piece)
         if lines[-1] and used + size > room:
             lines.append("")
             used = 0

@@ -1,20 +1,17 @@
 """A document as LaTeX, to go inside someone's own."""
 
-import re
 from collections.abc import Sequence
 
 from netlang.document import markup, tree
-from netlang.document.fitting import fitted
+from netlang.document.fitting import MOST_UNBROKEN_ROWS, PageTex, fitted, gap_between, height
 from netlang.document.notation import Name, Tex
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
-from netlang.document.stacking import has_matrix
 from netlang.document.tree import Shape
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
 MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
-MOST_UNBROKEN_ROWS = 12  # of equations; one with a fraction is up to three lines high
 
 
 class Latex(Printer):
@@ -42,15 +39,14 @@ class Latex(Printer):
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        rows = list(fitted(lines))
-        has_fraction = any("\\frac" in row for chain in rows for row in chain)
-        gap = "[1ex]" if has_fraction or any(map(has_matrix, lines)) else ""
+        rows = list(fitted(lines, PageTex()))
+        gap = gap_between(rows)
         chains = []
         for chain in rows:
-            keep = "*" if sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS else ""
+            keep = "*" if sum(map(height, chain)) <= MOST_UNBROKEN_ROWS else ""
             chains.append("  " + f" \\\\{keep}{gap}\n  ".join(chain))
         text = _environment("align*", f" \\\\{gap}\n".join(chains))
-        if sum(map(_height, text.splitlines()[1:-1])) > MOST_UNBROKEN_ROWS:
+        if sum(map(height, text.splitlines()[1:-1])) > MOST_UNBROKEN_ROWS:
             return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
         return text
 
@@ -84,12 +80,6 @@ class Latex(Printer):
 
     def foot(self, shape: Shape) -> str:
         return "\\end{longtable}\n" if shape.length > MOST_UNBROKEN_LINES else "\\end{tabular}\n"
-
-
-def _height(line: str) -> int:
-    """The rows of its tallest matrix, or else 1."""
-    arrays = re.findall(r"\\begin\{array\}.*?\\end\{array\}", line)
-    return 1 + max((array.count("\\\\") for array in arrays), default=0)
 
 
 def _environment(name: str, body: str) -> str:

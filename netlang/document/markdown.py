@@ -1,21 +1,36 @@
-"""A document as Markdown, with GitHub's tables."""
+"""A document as Markdown, with GitHub's tables, and mathematics between dollar signs."""
 
 import re
 from collections.abc import Sequence
 
-from netlang.document import markup, tree
+from netlang.document import markup, portable, tree
+from netlang.document.notation import Name
 from netlang.document.printer import Printer
-from netlang.document.stacking import has_matrix
 from netlang.document.tree import Shape
+from netlang.maths.formula import Formula
+
+_WORD = re.compile(r"(?<!\S)(\S+?)(?=[.,;:!?]{0,3}(?!\S))")
 
 
 class Markdown(Printer):
+    notation = portable.PortableTex()
     narrowest = len("-:")
     remark_heading = "note"
     row_end = " |\n"
 
     def words(self, text: str) -> str:
-        return markup.markdown(text)
+        """A word with a sign is mathematics as a whole: GitHub reads no $ that touches a letter."""
+        return "".join(
+            f"${portable.as_maths(part, is_formula=True)}$"
+            if portable.needs_maths(part)
+            else markup.markdown(part)
+            for part in _WORD.split(text)
+        )
+
+    def maths(self, formula: Formula) -> str:
+        if isinstance(formula, Name):
+            return self.words(formula.text)
+        return f"${self.notation.write(formula).strip()}$"
 
     def paragraph(self, text: str, style: str) -> str:
         mark = {"plain": "", "emphasis": "*", "strong": "**"}[style]
@@ -25,9 +40,7 @@ class Markdown(Printer):
         return super().bullets(list(map(markup.markdown_start, items)))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        if any(map(has_matrix, lines)):  # Markdown has no matrices, but keeps a listing's columns
-            return self.code(self.matrices(lines).removesuffix("\n"), "text")
-        return self.bullets(list(map(self.equation, lines)))
+        return "\n".join(f"$$\n{tex}\n$$\n" for tex in portable.displays(lines))
 
     def code(self, text: str, language: str) -> str:
         fence = max(["``", *re.findall("`+", text)], key=len) + "`"
@@ -35,7 +48,7 @@ class Markdown(Printer):
 
     def image(self, image: tree.Image) -> str:
         # The space keeps pandoc from printing the description as a caption.
-        return f"![{self.words(image.description)}]({image.path})&nbsp;\n"
+        return f"![{markup.markdown(image.description)}]({image.path})&nbsp;\n"
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         marks = [

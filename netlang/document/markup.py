@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from netlang.document import signs
 from netlang.document.signs import GREEK, SUBSCRIPTS, SUPERSCRIPTS
@@ -21,7 +22,9 @@ LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙ�
 HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
 ACCENTS = signs.ACCENTS
 _MARKS = "[\u0300-\u036f\u20d7]"
-_PIECE = f"(?s)[{SUBSCRIPTS}]+[{SUPERSCRIPTS}]*|[{SUPERSCRIPTS}]+[{SUBSCRIPTS}]*|.{_MARKS}{{0,3}}"
+PIECE = re.compile(
+    f"(?s)[{SUBSCRIPTS}]+[{SUPERSCRIPTS}]*|[{SUPERSCRIPTS}]+[{SUBSCRIPTS}]*|.{_MARKS}{{0,3}}"
+)
 
 
 def markdown(text: str) -> str:
@@ -75,7 +78,7 @@ def tex_signs(maths: str) -> str:
 
 def tex(text: str) -> str:
     """For TeX's text mode."""
-    return re.sub(_PIECE, _tex_piece, unicodedata.normalize("NFC", text))
+    return PIECE.sub(_tex_piece, unicodedata.normalize("NFC", text))
 
 
 def _tex_piece(found: re.Match[str]) -> str:
@@ -109,8 +112,12 @@ def subscripted(name: str) -> tuple[str, str] | None:
     return None
 
 
-def tex_name(name: str) -> str:
-    """For TeX's maths mode."""
+def mbox(text: str) -> str:
+    return f"\\mbox{{{tex(text)}}}"
+
+
+def tex_name(name: str, words: Callable[[str], str] = mbox) -> str:
+    """For TeX's maths mode. `words` spells one that is more than a letter and an index."""
     parts = subscripted(name)
     if parts:
         letter, index = parts
@@ -119,14 +126,14 @@ def tex_name(name: str) -> str:
     letter, mark = apart[:1], apart[1:]
     if subscripted(letter) and mark in ACCENTS:
         return f"\\{ACCENTS[mark]}{{{tex_name(letter)}}}"
-    return f"\\mbox{{{tex(name)}}}"
+    return words(name)
 
 
-def tex_index(index: str) -> str:
+def tex_index(index: str, words: Callable[[str], str]) -> str:
     """A script such as `21`, `(1)` or `out`, for TeX's maths mode."""
     if re.fullmatch(r"[A-Za-z0-9,()+-]*", index):
         return f"\\mathrm{{{index}}}" if re.search("[A-Za-z]{3}", index) else index
-    return tex_name(index)
+    return tex_name(index, words)
 
 
 def greek(command: str) -> str | None:

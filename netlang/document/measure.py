@@ -63,12 +63,14 @@ def _piece(token: str, rest: Iterator[str]) -> float:
             return max(_piece(next(rest), rest), _piece(next(rest), rest)) + 0.25
         case r"\left" | r"\right" | r"\Bigl" | r"\Bigr":
             return 1.0 if next(rest) in "()" else 0.8
-        case r"\mbox":
+        case r"\mbox" | r"\text":
             next(rest)
             return _run(rest, WORD_SPACE)
         case r"\begin{array}":
-            _piece(next(rest), rest)  # how its columns are aligned
-            return _run(rest)
+            next(rest)
+            margins = 0 if next(rest) == "@" else COLUMN_GAP
+            _run(rest)  # how its columns are aligned
+            return margins + _run(rest)
     if token in _WIDTHS:
         return _WIDTHS[token]
     if token.startswith("\\") or token.isupper():

@@ -216,8 +216,14 @@ class Tex(Unicode):
         text, binding = super().number(number)
         return Written(tex_number(text), Binding.PRODUCT if "e" in text else binding)
 
+    def words(self, text: str) -> str:
+        return markup.mbox(text)
+
     def name(self, name: str) -> str:
-        return markup.tex_name(name)
+        return markup.tex_name(name, self.words)
+
+    def index(self, index: str) -> str:
+        return markup.tex_index(index, self.words)
 
     def function(self, name: str) -> str:
         if name.endswith("′"):
@@ -231,10 +237,10 @@ class Tex(Unicode):
         if "^" in text or (low and "_" in text):  # TeX refuses two scripts of one kind
             text = f"{{{text}}}"
         if low:
-            text += f"_{{{markup.tex_index(low) if isinstance(low, str) else self.write(low)}}}"
+            text += f"_{{{self.index(low) if isinstance(low, str) else self.write(low)}}}"
         if high == "T":
             return text + r"^{\top}"
-        return f"{text}^{{{markup.tex_index(high)}}}" if high else text
+        return f"{text}^{{{self.index(high)}}}" if high else text
 
     def symbol(self, symbol: Expression) -> Written:
         match symbol:
@@ -247,6 +253,6 @@ class Tex(Unicode):
                 above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
                 return Written(f"\\frac{{\\partial {above}}}{{\\partial {below}}}", Binding.POWER)
             case Summation(term, index):
-                sign = f"\\sum_{{{markup.tex_index(index)}}}" if index else r"\sum"
+                sign = f"\\sum_{{{self.index(index)}}}" if index else r"\sum"
                 return Written(f"{sign} {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
         return super().symbol(symbol)

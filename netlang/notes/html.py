@@ -1,24 +1,71 @@
 """A block's pieces as HTML, with its pictures inline."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
+from netlang.document import portable, tree
 from netlang.document.html import Html
+from netlang.document.notation import Name
+from netlang.maths.formula import Formula
 from netlang.notes.block import Figure, Piece, Result
 from netlang.notes.live import CLOSING, Live
 
 OPENING = '<div class="netlang">'
+_BOX = '<div style="overflow-x:auto;overflow-y:hidden">'
 
 
-def html(pieces: Iterable[Piece]) -> str:
-    parts = [f'<div style="margin:0.8em 0">{_html(piece)}</div>' for piece in pieces]
+class Host(NamedTuple):
+    """How a site spells what it has its own way to show. With none, it is plain HTML."""
+
+    maths: Callable[[str, bool], str] | None = None  # from TeX, and whether that is a display
+    code: Callable[[tree.Code], str] | None = None
+
+
+class InNotes(Html):
+    """What is wider than the page scrolls in its own box."""
+
+    def __init__(self, digits: int, host: Host) -> None:
+        super().__init__(digits)
+        self._host = host
+
+    def maths(self, formula: Formula) -> str:
+        if not self._host.maths or isinstance(formula, Name):
+            return super().maths(formula)
+        return self._host.maths(portable.PortableTex().write(formula), False)
+
+    def equations(self, lines: Sequence[tree.Equation]) -> str:
+        if not self._host.maths:
+            return f"{_BOX}{super().equations(lines)}</div>\n"
+        typeset = (self._host.maths(tex, True) for tex in portable.displays(lines))
+        return "".join(f"{_BOX}{display}</div>\n" for display in typeset)
+
+    def code(self, text: str, language: str) -> str:
+        if self._host.code:
+            return self._host.code(tree.Code(text, language))
+        return f"{_BOX}{super().code(text, language)}</div>\n"
+
+    def head(self, shape: tree.Shape, headings: Sequence[str]) -> str:
+        return _BOX + super().head(shape, headings)
+
+    def foot(self, shape: tree.Shape) -> str:
+        return f"{super().foot(shape)}</div>\n"
+
+
+def lexer(code: tree.Code) -> str:
+    """A listing says `dot` for a net, since in Markdown a `netlang` fence is a block."""
+    return "netlang" if code.language == "dot" else code.language or "text"
+
+
+def html(pieces: Iterable[Piece], host: Host) -> str:
+    parts = [f'<div style="margin:0.8em 0">{piece_html(piece, host)}</div>' for piece in pieces]
     return "\n".join([OPENING, *parts, "</div>"])
 
 
-def _html(piece: Piece) -> str:
+def piece_html(piece: Piece, host: Host) -> str:
     if isinstance(piece, Live):
         return piece.opening + piece.picture.html() + CLOSING
     if isinstance(piece, Figure):
         return piece.picture.html()
     if isinstance(piece, Result):
-        return piece.report.html(piece.digits)
-    return Html().block(piece)
+        return InNotes(piece.digits, host).write(piece.report._document(piece.digits))
+    return InNotes(0, host).block(piece)

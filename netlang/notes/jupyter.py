@@ -8,15 +8,15 @@ from netlang import files
 from netlang.document.markdown import Markdown
 from netlang.errors import NetlangError
 from netlang.notes.block import Figure, NetBlock, Piece, Result
-from netlang.notes.html import html
+from netlang.notes.html import Host, html
 from netlang.notes.live import Live, inline_script
 
 
 def register(shell: Any) -> None:
     from IPython.core.error import UsageError
-    from IPython.display import HTML, publish_display_data
+    from IPython.display import publish_display_data
 
-    def netlang(line: str, cell: str) -> Any:
+    def netlang(line: str, cell: str) -> None:
         """A netlang block. `%%netlang NAME` also keeps its net in the variable NAME."""
         words = line.split()
         runtime = None
@@ -40,21 +40,20 @@ def register(shell: Any) -> None:
                 raise UsageError(f"this cell has no net to keep in {variables[0]}")
             shell.user_ns[variables[0]] = block.net
         sys.stderr.writelines(f"{note}\n" for note in block.notes)
-        if not any(isinstance(piece, Live) for piece in pieces):
-            return HTML(html(pieces))  # type: ignore[no-untyped-call]
         for piece in pieces:
-            script = inline_script(runtime) if isinstance(piece, Live) else ""
-            forms = {"text/html": html([piece]) + script, **_for_print(piece)}
-            publish_display_data(forms)  # type: ignore[no-untyped-call]
-        return None
+            publish_display_data(_forms(piece, runtime))  # type: ignore[no-untyped-call]
 
     shell.register_magic_function(netlang, "cell")
 
 
-def _for_print(piece: Piece) -> dict[str, str]:
-    """What an export takes where it can have no HTML."""
+def _forms(piece: Piece, runtime: str | None) -> dict[str, str]:
+    """Markdown is the one form whose mathematics every front end and every export sets."""
     if isinstance(piece, Live | Figure):
-        return {"image/png": base64.b64encode(piece.picture.bytes("png")).decode()}
+        script = inline_script(runtime) if isinstance(piece, Live) else ""
+        return {
+            "text/html": html([piece], Host()) + script,
+            "application/pdf": base64.b64encode(piece.picture.bytes("pdf")).decode(),
+        }
     if isinstance(piece, Result):
         return {"text/markdown": piece.report.format("markdown", piece.digits)}
     return {"text/markdown": Markdown().block(piece)}

@@ -1,11 +1,13 @@
 """A MkDocs plugin, and a fence for those who use SuperFences alone."""
 
 import re
+from functools import partial
+from html import escape
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from markdown import Extension, Markdown
+from markdown import Extension, Markdown, markdown
 from mkdocs.config import base, config_options
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
@@ -13,13 +15,16 @@ from mkdocs.utils import get_relative_url
 from pymdownx.superfences import SuperFencesCodeExtension, SuperFencesException
 
 from netlang import files
+from netlang.document import markdown as printer
+from netlang.document.tree import Code
 from netlang.errors import NetlangError, Source
 from netlang.notes import fences, live
 from netlang.notes.block import NetBlock
-from netlang.notes.html import OPENING, html
+from netlang.notes.html import OPENING, Host, html, lexer
 
 _logger = get_plugin_logger("netlang")
 _SUPERFENCES = "pymdownx.superfences"
+_ARITHMATEX, _HIGHLIGHT = "pymdownx.arithmatex", "pymdownx.highlight"
 _SCRIPT = f"assets/{live.SCRIPT}"
 _PLACEHOLDER = re.compile(r"(<p>)?netlangblock(?P<index>\d+)x(?(1)</p>)")
 
@@ -33,6 +38,8 @@ class _Blocks(Extension):
         self._root, self._solutions, self._fault = root, solutions, fault
         self.page = "<page>"
         self._results: list[str] = []
+        self.host = Host()
+        self.paths: set[Path] = set()
         self.withheld: set[Path] = set()
         self.script: str | None = None  # its address from this page; with none, the page holds it
         self.live_results: set[str] = set()
@@ -66,11 +73,12 @@ class _Blocks(Extension):
     def built(self, source: Source, is_commented_out: bool = False) -> str:
         block = NetBlock(source, self._root)
         pieces = block.left_out() if is_commented_out else block.pieces(self._solutions)
+        self.paths.update(block.paths)
         if block.has_solution and not self._solutions:
             self.withheld.update(block.paths)
         for note in block.notes:
             (_logger.warning if note.severity == "warning" else _logger.info)(str(note))
-        result = html(pieces)
+        result = html(pieces, self.host)
         if any(isinstance(piece, live.Live) for piece in pieces):
             self.live_results.add(result)
         return result
@@ -99,6 +107,34 @@ _extend = SuperFencesCodeExtension.extendMarkdown
 SuperFencesCodeExtension.extendMarkdown = _extend_with_blocks
 
 
+def _host(config: Any) -> Host:
+    code = partial(_highlighted, config.mdx_configs.get(_HIGHLIGHT, {}))
+    if _ARITHMATEX not in config.markdown_extensions:
+        return Host(code=code)
+    is_generic = config.mdx_configs.get(_ARITHMATEX, {}).get("generic")
+    return Host(_generic_maths if is_generic else _script_maths, code)
+
+
+def _generic_maths(tex: str, is_display: bool) -> str:
+    if is_display:
+        return f'<div class="arithmatex">\\[{escape(tex)}\\]</div>'
+    return f'<span class="arithmatex">\\({escape(tex)}\\)</span>'
+
+
+def _script_maths(tex: str, is_display: bool) -> str:
+    """As arithmatex writes it for MathJax 2."""
+    mode = "; mode=display" if is_display else ""
+    preview = f'<span class="MathJax_Preview">{escape(tex)}</span>'
+    return f'<span class="arithmatex">{preview}<script type="math/tex{mode}">{tex}</script></span>'
+
+
+def _highlighted(settings: dict[str, Any], code: Code) -> str:
+    """As the site's other listings are."""
+    listing = printer.Markdown().code(code.text, lexer(code))
+    extensions = [_SUPERFENCES, _HIGHLIGHT]
+    return markdown(listing, extensions=extensions, extension_configs={_HIGHLIGHT: settings})
+
+
 class _Settings(base.Config):  # type: ignore[no-untyped-call]
     solutions = config_options.Type(bool, default=False)
     root = config_options.Type(str, default=".")
@@ -106,12 +142,28 @@ class _Settings(base.Config):  # type: ignore[no-untyped-call]
 
 
 class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
+    _server: Any = None
+
+    def on_startup(self, **_: Any) -> None:
+        """A plugin that has this lasts from one build of `serve` to the next."""
+
     def on_config(self, config: Any) -> None:
         root = Path(config.docs_dir, self.config.root)
         self._blocks = _Blocks(root, self.config.solutions, PluginError)
+        self._blocks.host = _host(config)
         if _SUPERFENCES not in config.markdown_extensions:  # for code beside a block in a list
             config.markdown_extensions.append(_SUPERFENCES)
         config.markdown_extensions.append(self._blocks)
+
+    def on_serve(self, server: Any, **_: Any) -> None:
+        self._server = server
+        self._watch()
+
+    def _watch(self) -> None:
+        """MkDocs follows `docs_dir` alone, and `root` may reach beyond it."""
+        for path in self._blocks.paths:
+            if self._server and path.exists():
+                self._server.watch(str(path))
 
     def on_files(self, files: Any, *, config: Any) -> None:
         """`--dirty` keeps old pages, which may be from a build with solutions."""
@@ -126,7 +178,11 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
         front_matter = page.file.content_string.count("\n") - markdown.count("\n")
         return self._blocks.with_placeholders(Source(name, markdown, max(front_matter, 0) + 1))
 
+    def on_build_error(self, **_: Any) -> None:
+        self._watch()  # the fault may be in a file that is newly named
+
     def on_post_build(self, *, config: Any) -> None:
+        self._watch()
         if self._blocks.live_results:
             script = Path(config.site_dir, _SCRIPT)
             script.parent.mkdir(exist_ok=True)

@@ -8,7 +8,9 @@ from typing import Any, cast
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
+from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.builders.latex import LaTeXBuilder
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
@@ -16,13 +18,15 @@ from sphinx.util.docutils import SphinxDirective
 from netlang import __version__, files
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes import fences, live, sphinx_solutions
+from netlang.notes import fences, live, sphinx_solutions, unicode
 from netlang.notes.block import Figure, NetBlock, Piece, Result
+from netlang.notes.html import Host, lexer, piece_html
 from netlang.options.teaching import SOLUTION_LINE
 from netlang.report.base import Picture
 
 _logger = logging.getLogger(__name__)
 _HAS_LIVE = "netlang_live"  # a key in a page's metadata
+_FORMULA = "<formula>"  # which no escaped text can hold
 _STYLES = {"emphasis": nodes.emphasis, "strong": nodes.strong, "plain": nodes.inline}
 
 
@@ -34,6 +38,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", _keep_text, priority=900)
     app.connect("doctree-read", _check_all_built, priority=400)
     app.connect("doctree-read", _place_figures, priority=600)
+    app.connect("doctree-resolved", _declare_signs)
     app.connect("env-updated", _set_status)
     app.connect("html-page-context", _add_script)
     app.connect("build-finished", _write_script)
@@ -85,7 +90,8 @@ def _check_all_built(app: Sphinx, doctree: nodes.document) -> None:
 
 def _is_missed_block(node: nodes.TextElement) -> bool:
     if isinstance(node, nodes.literal_block):
-        return bool(fences.LANGUAGE.match(node.get("language", "")))
+        is_marked = fences.LANGUAGE.match(node.get("language", ""))
+        return bool(is_marked) and "netlang_listing" not in node
     if isinstance(node, nodes.comment):  # a directive that lacks a colon
         return bool(re.match(r"netlang:? *(\n|$)", node.astext(), re.IGNORECASE))
     if isinstance(node, nodes.paragraph | nodes.term):
@@ -115,6 +121,13 @@ def _place_figures(app: Sphinx, doctree: nodes.document) -> None:
                 app.env.note_dependency(path)
             alt = paragraph.attributes.pop("alt")
             paragraph.append(nodes.image(uri=f"{stem}.*", candidates=candidates, alt=alt))
+
+
+def _declare_signs(app: Sphinx, doctree: nodes.document, _: str) -> None:
+    """Ahead of the author's preamble, whose own declarations then hold."""
+    if isinstance(app.builder, LaTeXBuilder):
+        context = app.builder.context
+        context["preamble"] = unicode.declarations(doctree.astext()) + context["preamble"]
 
 
 def _is_live(app: Sphinx, names: Iterable[str]) -> bool:
@@ -163,7 +176,7 @@ class _Directive(SphinxDirective):
     def _nodes(self, piece: Piece) -> Iterator[nodes.Node]:
         match piece:
             case Code(text, _):
-                yield nodes.literal_block(text, text, language="text")
+                yield nodes.literal_block(text, text, language=lexer(piece), netlang_listing=True)
             case Figure(picture, _):
                 yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
             case live.Live(opening, picture, name):
@@ -172,12 +185,30 @@ class _Directive(SphinxDirective):
                 yield from self._nodes(Figure(picture, name))
                 yield nodes.raw("", live.CLOSING, format="html")
             case Result(report, digits):
-                table = '<table class="docutils align-default">'
-                yield nodes.raw("", report.html(digits).replace("<table>", table), format="html")
+                yield addnodes.only("", *self._html(piece), expr="format_html")
                 yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
             case Paragraph(text, style):
                 yield nodes.paragraph("", "", _STYLES[style]("", str(text)))
+
+    def _html(self, result: Result) -> Iterator[nodes.Node]:
+        """Raw HTML, around nodes of mathematics for whichever extension sets the site's own."""
+        formulas: list[nodes.Node] = []
+
+        def maths(tex: str, is_display: bool) -> str:
+            if is_display:
+                unnumbered = {"number": None, "label": None, "nowrap": False}
+                formulas.append(nodes.math_block(tex, tex, **unnumbered))
+            else:
+                formulas.append(nodes.math(tex, tex))
+            return _FORMULA
+
+        text = piece_html(result, Host(maths))
+        text = text.replace("<table>", '<table class="docutils align-default">')
+        first, *rest = (nodes.raw("", part, format="html") for part in text.split(_FORMULA))
+        yield first
+        for formula, after in zip(formulas, rest, strict=True):
+            yield from (formula, after)
 
     def _saved(self, picture: Picture) -> str:
         """As SVG and as PDF. Each builder takes the one that it prefers."""

@@ -83,8 +83,11 @@ class Animation(Picture):
         gif = base64.b64encode(self.bytes("gif")).decode()
         return f'<img src="data:image/gif;base64,{gif}" alt="{escape(self.description)}">'
 
-    def _is_rich(self) -> bool:
-        return True
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _repr_pdf_(self) -> None:
+        return None
 
     def _repr_svg_(self) -> None:
         return None

@@ -135,4 +135,4 @@ def test_a_notebook_has_the_page_and_a_picture_for_its_export(tmp_path):
     page, table = (output.data for output in notebook.cells[1].outputs)
     assert "net and" in carried(page["text/html"]) and '"/files/pyodide/"' in page["text/html"]
     assert "secret" not in carried(page["text/html"])
-    assert page["image/png"].startswith("iVBOR") and "|" in table["text/markdown"]
+    assert page["application/pdf"].startswith("JVBER") and "|" in table["text/markdown"]
