@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Generic
 
+from netlang.document.printable import endings
 from netlang.document.tree import Bullets, Document, Paragraph
 from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
@@ -25,7 +26,7 @@ class Training(Report, Generic[AnyNet]):
     It is true unless open-ended training missed its aim. `losses` has one entry for each epoch.
     """
 
-    endings = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv"}  # noqa: RUF012
+    endings = endings(but="json")
 
     def __init__(self, run: Run, make_net: Callable[[Network], AnyNet]) -> None:
         self._run, self.net = run, make_net(run.network)
