@@ -61,6 +61,10 @@ def sources(document: Source) -> dict[Fence, Source]:
     }
 
 
+def to_build(blocks: dict[Fence, Source]) -> list[Source]:
+    return [source for fence, source in blocks.items() if not fence.is_commented_out]
+
+
 def prose(document: Source) -> list[range]:
     """The lines of each paragraph. Fences, indented code and comments are none."""
     scanner = _Scanner(document)

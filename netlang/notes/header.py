@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
 from netlang.notes.spans import values_in
@@ -22,23 +22,18 @@ from netlang.options.training import TrainOptions
 Record = TypeVar("Record", bound=Options)
 
 
-class View(NamedTuple):
-    method: str  # of a Net
-    record: type[Options]
-
-
-VIEWS = {
-    "source": View("convert", Options),
-    "diagram": View("draw", DrawOptions),
-    "live": View("draw", StyleOptions),
-    "plot": View("plot", PlotOptions),
-    "table": View("table", TableOptions),
-    "trace": View("trace", TraceOptions),
-    "run": View("evaluate", RowOptions),
-    "describe": View("describe", DescribeOptions),
-    "grad": View("grad", GradOptions),
-    "solve": View("solve", SolveOptions),
-    "train": View("train", TrainOptions),
+VIEWS: dict[str, type[Options]] = {
+    "source": Options,
+    "diagram": DrawOptions,
+    "live": StyleOptions,
+    "plot": PlotOptions,
+    "table": TableOptions,
+    "trace": TraceOptions,
+    "run": RowOptions,
+    "describe": DescribeOptions,
+    "grad": GradOptions,
+    "solve": SolveOptions,
+    "train": TrainOptions,
 }
 _OF_EVERY_BLOCK: list[type[Options]] = [
     BlockOptions,
@@ -49,7 +44,7 @@ _OF_EVERY_BLOCK: list[type[Options]] = [
 ]
 _KNOWN = {
     name: option
-    for record in (*(view.record for view in VIEWS.values()), *_OF_EVERY_BLOCK)
+    for record in (*VIEWS.values(), *_OF_EVERY_BLOCK)
     for name, option in record.offered_in("block").items()
 }
 _CAPTIONS = ("fig_cap", "tbl_cap", "lst_cap")  # as Quarto calls them
@@ -128,7 +123,7 @@ class Header:
         self.refuse(unused, f"does not go with this {view}", hint)
 
     def _takers(self, besides: str = "") -> list[type[Options]]:
-        records = [VIEWS[word].record for word in self.show + self.solution if word != besides]
+        records = [VIEWS[word] for word in self.show + self.solution if word != besides]
         if self.cited("answer") or self.cited("caption"):  # which may need a row and a target
             records.append(GradOptions)
         return records
@@ -194,6 +189,6 @@ class Header:
         records = _OF_EVERY_BLOCK + self._takers()
         for name, span in self.spans.items():
             if not any(name in record.declared for record in records):
-                taker = next(word for word, view in VIEWS.items() if name in view.record.declared)
+                taker = next(word for word in VIEWS if name in VIEWS[word].declared)
                 message = f"nothing that this block shows takes '{dashed(name)}'"
                 raise error(message, span, f"add {taker} to 'show', or remove this line")

@@ -81,7 +81,7 @@ class _Document:
         body = text.removeprefix("\ufeff")
         page = Source(self.name, body)
         sources = fences.sources(page)
-        built = [source for fence, source in sources.items() if not fence.is_commented_out]
+        built = fences.to_build(sources)
         faults, results, blocks = list[NetlangError](), {}, []
         with progress("building", len(sources), "blocks") as advance:
             for fence, source in sources.items():

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from netlang.errors import Source, Span, error
 from netlang.notes import fences
 
+MARK = re.compile(r"(?<!`)`\{netlang\}", re.IGNORECASE)
 # Escapes and other code spans are matched too, so that what they hold is passed over.
 _SPAN = re.compile(
     r"\\.|`\{netlang\}(?P<formula>[^`]++)`(?!`)|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
@@ -33,7 +34,7 @@ def filled(text: Source, value: Callable[[str, Span], str]) -> str:
 
 def page_filled(page: Source, value: Callable[[str, Span], str]) -> str:
     """As `filled`, in the prose of a whole page. Every line stays where it is."""
-    if "{netlang}" not in page.text.lower():
+    if not MARK.search(page.text):
         return page.text
     lines = fences.split_lines(page.text)
     for paragraph in fences.prose(page):

@@ -52,7 +52,7 @@ class Views:
 
     def options(self, view: str) -> dict[str, Any]:
         """Those of the block that the view's command declares."""
-        declared = VIEWS[view].record.declared
+        declared = VIEWS[view].declared
         options = {name: value for name, value in self._header.given.items() if name in declared}
         if "data" in options:
             options["data"] = self._reader.data()

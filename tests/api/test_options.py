@@ -15,14 +15,13 @@ from netlang.options.hosts import dashed, hosted_by, spelt
 from netlang.options.reading import ReadOptions
 
 NET = "net n { input x1, x2; output y [activation=step]; input -> y; expect y = x1 and x2 }"
-COMMANDS = {
-    view.method: word for word, view in VIEWS.items() if view.method in cli.list_commands(None)
+COMMANDS = {"draw": "diagram"} | {
+    word: word for word in ("plot", "table", "describe", "grad", "solve", "train")
 }
-del COMMANDS["convert"]  # a block's source takes no options
 OPTIONS = [
     pytest.param(command, name, option, id=f"{command}-{name}")
     for command, word in COMMANDS.items()
-    for name, option in VIEWS[word].record.declared.items()
+    for name, option in VIEWS[word].declared.items()
     if len(option.hosts) == 3
 ]
 ONLY_FOR_FILES = {"format", "output", "digits", "curve", "animate", "theme"}
@@ -52,7 +51,7 @@ def in_block(command, name, text):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_hosts_offer_the_same_names(command):
-    record = VIEWS[COMMANDS[command]].record
+    record = VIEWS[COMMANDS[command]]
     keywords = set(inspect.signature(getattr(netlang.Net, command)).parameters) - {"self"}
     flags = {flag.name for flag in cli.get_command(None, command).params}
     assert keywords == set(record.offered_in("python"))
@@ -63,7 +62,7 @@ def test_the_hosts_offer_the_same_names(command):
 
 @pytest.mark.parametrize("command, name, option", OPTIONS)
 def test_the_hosts_make_the_same_record(command, name, option, monkeypatch):
-    record, received = VIEWS[COMMANDS[command]].record, []
+    record, received = VIEWS[COMMANDS[command]], []
 
     def spy(net, **given):
         received.append(vars(record(**given)) | {"announce": None})

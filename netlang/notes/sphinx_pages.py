@@ -1,0 +1,33 @@
+"""What a block needs of its whole page, which Sphinx hands over one directive at a time."""
+
+import re
+import textwrap
+from pathlib import Path
+
+from netlang import files
+from netlang.errors import NetlangError, Source
+from netlang.notes import fences, spans
+from netlang.notes.block import NetBlock, with_values
+
+_DIRECTIVE = re.compile(r"^( *)\.\. +netlang::.*((?:\n\1[ \t].*|\n[ \t]*$)*)", re.I | re.M)
+
+
+def blocks_of(page: Source) -> list[Source]:
+    if page.name.endswith(".md"):
+        return fences.to_build(fences.sources(page))
+    texts = (textwrap.dedent(found[2]) for found in _DIRECTIVE.finditer(page.text))
+    return [files.source(page.name, text) for text in texts]
+
+
+def filled(page: Source, root: Path, variant: int | None) -> str:
+    """A MyST page with its values in place, before the parser can take them for code."""
+    if not page.name.endswith(".md") or not spans.MARK.search(page.text):
+        return page.text
+    try:
+        sources = blocks_of(page)
+        blocks = [NetBlock(source, root, variant, sources) for source in sources]
+        for block in blocks:
+            block.pieces()
+    except NetlangError:  # which the directive tells of
+        return page.text
+    return with_values(page, blocks)
