@@ -265,6 +265,10 @@ class Net:
         """Test the expectations. True if all hold. An untested sketch is false unless allowed."""
         from netlang.report.check import Check
 
+        if options.against is not None:
+            from netlang.marking.marker import against
+
+            return against(self._network, options)
         if self.is_sketch or not self._network.expectations:
             return Check(self._network, [], [], options.allow_sketches)
         if self._network.delays:
