@@ -111,6 +111,11 @@ class Net:
             return self.draw().format("svg")
         return None
 
+    def _repr_pdf_(self) -> bytes | None:
+        with suppress(NetlangError):
+            return self.draw().bytes("pdf")
+        return None
+
     def get(self, name: str) -> Real | None:
         """A number, by a name that `set` takes: `get("h1.x1")`. An unknown one is None."""
         number = value_of(self._network, name)
