@@ -18,7 +18,7 @@ from sphinx.util.docutils import SphinxDirective
 from netlang import __version__, files
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes import fences, live, sphinx_solutions, unicode
+from netlang.notes import fences, live, pdflatex, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.html import Host, lexer, piece_html
 from netlang.options.teaching import SOLUTION_LINE
@@ -127,7 +127,7 @@ def _declare_signs(app: Sphinx, doctree: nodes.document, _: str) -> None:
     """Ahead of the author's preamble, whose own declarations then hold."""
     if isinstance(app.builder, LaTeXBuilder):
         context = app.builder.context
-        context["preamble"] = unicode.declarations(doctree.astext()) + context["preamble"]
+        context["preamble"] = pdflatex.declarations(doctree.astext()) + context["preamble"]
 
 
 def _is_live(app: Sphinx, names: Iterable[str]) -> bool:

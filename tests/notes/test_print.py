@@ -4,12 +4,12 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 
 import nbformat
 import pytest
 from conftest import ROOT, SPECS, needs, words_of
 from nbclient import NotebookClient
-from test_hosts import tool
 
 from netlang.document.markdown import Markdown
 from netlang.notes.markdown import build
@@ -82,8 +82,7 @@ def test_both_lessons_through_sphinx(tmp_path):
         'myst_fence_as_directive = ["netlang"]; suppress_warnings = ["myst.xref_missing"]\n'
         'netlang_root = ".."; netlang_solutions = myst_title_to_header = True\n'
     )
-    made = tool(tmp_path, "sphinx", "-W", "-q", "-b", "latex", "docs", "out")
-    assert made.returncode == 0, made.stdout
+    run(tmp_path, sys.executable, "-m", "sphinx", "-W", "-q", "-b", "latex", "docs", "out")
     text = compiled(tmp_path / "out/notes.tex")
     assert text.count("Solution") == 9 and "−0.961.08" in squeezed(text)
 

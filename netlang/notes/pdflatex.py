@@ -1,5 +1,6 @@
-"""Teaches pdflatex the signs of a document, wherever they stand: in its prose, titles or code."""
+"""What pdflatex must be told of some notes: above all their signs, in prose, titles or code."""
 
+import re
 import textwrap
 
 from netlang.document import markup, signs
@@ -31,3 +32,8 @@ def for_pandoc(markdown: str) -> str:
     raw = textwrap.indent(f"```{{=latex}}\n{latex}```\n", "  ")
     repeats = "".join(f"{key}: *signs\n" for key in keys[1:])
     return f"\n\n---\n{keys[0]}: &signs |\n{raw}{repeats}---\n"
+
+
+def kept_with_next(result: str) -> str:
+    """To pandoc a bold line is no heading, and a page could end with it."""
+    return re.sub(r"(?m)^\*\*.*\*\*$", r"\g<0>`\\nopagebreak`{=latex}", result)
