@@ -13,6 +13,8 @@ from netlang.report import lessons
 from netlang.report.base import Picture, Report
 from netlang.report.solution import AnyNet
 from netlang.training import notes
+from netlang.training.multiclass import Choice
+from netlang.training.perceptron import Visit
 from netlang.training.run import Run
 from netlang.training.scoring import Score
 
@@ -44,6 +46,14 @@ class Training(Report, Generic[AnyNet]):
     @property
     def test_score(self) -> Score | None:
         return self._run.test_score
+
+    @property
+    def has_ties(self) -> bool:
+        """Whether a step of a perceptron's trace met a sum of 0, or two largest scores."""
+        steps = self._run.history.traced
+        sums = [step.sum for step in steps if isinstance(step, Visit)]
+        scores = [step.scores for step in steps if isinstance(step, Choice)]
+        return 0 in sums or any(each.count(max(each)) > 1 for each in scores)
 
     def notes(self) -> list[Diagnostic]:
         run = self._run

@@ -10,6 +10,7 @@ from netlang.errors import NetlangError
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.html import Host, html
 from netlang.notes.live import Live, inline_script
+from netlang.options.kinds import whole
 
 
 def register(shell: Any) -> None:
@@ -19,19 +20,16 @@ def register(shell: Any) -> None:
     def netlang(line: str, cell: str) -> None:
         """A netlang block. `%%netlang NAME` also keeps its net in the variable NAME."""
         words = line.split()
-        runtime = None
-        if "--runtime" in words[:-1]:
-            index = words.index("--runtime")
-            runtime = words[index + 1]
-            del words[index : index + 2]
+        runtime, variant = _taken("--runtime", words), _taken("--variant", words)
         variables = [word for word in words if word != "--solutions"]
         if len(variables) > 1 or not all(word.isidentifier() for word in variables):
             raise UsageError(
-                "%%netlang takes a variable's name and --solutions, and --runtime with an address; "
-                "other options go on //| lines"
+                "%%netlang takes a variable's name and --solutions, and --runtime with an address "
+                "or --variant with a number; other options go on //| lines"
             )
-        block = NetBlock(files.source("<cell>", cell, first_line=2), root=".")
         try:
+            number = None if variant is None else whole(1).read("variant", variant)
+            block = NetBlock(files.source("<cell>", cell, first_line=2), ".", number)
             pieces = block.pieces(solutions="--solutions" in words)
         except NetlangError as fault:
             raise UsageError(str(fault)) from None  # which fails the cell with no traceback

@@ -19,7 +19,7 @@ from netlang.document import markdown as printer
 from netlang.document.tree import Code
 from netlang.errors import NetlangError, Source
 from netlang.notes import fences, live
-from netlang.notes.block import NetBlock
+from netlang.notes.block import NetBlock, with_values
 from netlang.notes.html import OPENING, Host, html, lexer
 
 _logger = get_plugin_logger("netlang")
@@ -37,6 +37,7 @@ class _Blocks(Extension):
         super().__init__()
         self._root, self._solutions, self._fault = root, solutions, fault
         self.page = "<page>"
+        self.variant: int | None = None
         self._results: list[str] = []
         self.host = Host()
         self.paths: set[Path] = set()
@@ -60,18 +61,22 @@ class _Blocks(Extension):
         return _PLACEHOLDER.sub(lambda found: self._results[int(found["index"])], text)
 
     def with_placeholders(self, page: Source) -> str:
-        placeholders = {}
+        placeholders, blocks = {}, []
         try:
-            for found in fences.find(page):
+            sources = fences.sources(page)
+            to_build = fences.to_build(sources)
+            for found, source in sources.items():
                 placeholders[found] = f"netlangblock{len(self._results)}x\n"
-                source = files.source(page.name, found.text, page.first_line + found.start + 1)
-                self._results.append(self.built(source, found.is_commented_out))
+                block = NetBlock(source, self._root, self.variant, to_build)
+                self._results.append(self.built(block, found.is_commented_out))
+                if not found.is_commented_out:
+                    blocks.append(block)
+            text = with_values(page, blocks)
         except NetlangError as fault:
             raise self._fault(str(fault)) from None
-        return fences.replaced(page.text, placeholders)
+        return fences.replaced(text, placeholders)
 
-    def built(self, source: Source, is_commented_out: bool = False) -> str:
-        block = NetBlock(source, self._root)
+    def built(self, block: NetBlock, is_commented_out: bool = False) -> str:
         pieces = block.left_out() if is_commented_out else block.pieces(self._solutions)
         self.paths.update(block.paths)
         if block.has_solution and not self._solutions:
@@ -87,7 +92,8 @@ class _Blocks(Extension):
 def fence(text: str, *_: Any, **__: Any) -> str:
     """For SuperFences alone, which names no page. Files are found from the working folder."""
     try:
-        return _Blocks(Path(), False, SuperFencesException).built(files.source("<block>", text))
+        block = NetBlock(files.source("<block>", text), Path())
+        return _Blocks(Path(), False, SuperFencesException).built(block)
     except Exception as fault:  # SuperFences would swallow any other kind, and print the source
         raise SuperFencesException(str(fault)) from fault
 
@@ -137,6 +143,7 @@ def _highlighted(settings: dict[str, Any], code: Code) -> str:
 
 class _Settings(base.Config):  # type: ignore[no-untyped-call]
     solutions = config_options.Type(bool, default=False)
+    variant = config_options.Optional(config_options.Type(int))
     root = config_options.Type(str, default=".")
     runtime = config_options.Optional(config_options.Type(str))
 
@@ -151,6 +158,7 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
         root = Path(config.docs_dir, self.config.root)
         self._blocks = _Blocks(root, self.config.solutions, PluginError)
         self._blocks.host = _host(config)
+        self._blocks.variant = self.config.variant
         if _SUPERFENCES not in config.markdown_extensions:  # for code beside a block in a list
             config.markdown_extensions.append(_SUPERFENCES)
         config.markdown_extensions.append(self._blocks)

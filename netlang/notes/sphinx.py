@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -32,6 +33,7 @@ _STYLES = {"emphasis": nodes.emphasis, "strong": nodes.strong, "plain": nodes.in
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("netlang_solutions", False, "env", bool)
+    app.add_config_value("netlang_variant", 0, "env", int)  # 0 is none, as -D needs a type
     app.add_config_value("netlang_root", ".", "env", str)
     app.add_config_value("netlang_runtime", None, "html", (str, type(None)))
     app.add_directive("netlang", type("Directive", (_Directive,), {"app": app}))
@@ -65,6 +67,14 @@ def _set_status(app: Sphinx, env: BuildEnvironment) -> None:
 
 def _keep_text(app: Sphinx, name: str, text: list[str]) -> None:
     """As the parser gets it, after other extensions have changed it."""
+    page = Source(str(app.env.doc2path(name)), text[0])
+    root, variant = app.srcdir / app.config.netlang_root, app.config.netlang_variant or None
+    with suppress(NetlangError):  # which _check_all_built tells of
+        app.env.temp_data["netlang_blocks"] = sphinx_pages.blocks_of(page)
+    try:
+        text[0] = sphinx_pages.filled(page, root, variant)
+    except NetlangError as fault:
+        _fail(app.env, fault)
     app.env.temp_data["netlang_text"] = text[0]
 
 
@@ -158,7 +168,9 @@ class _Directive(SphinxDirective):
             first -= self.lineno
         source = files.source(str(path), "\n".join(self.content), first)
         _built(self.env).append("".join(source.text.split()))
-        block = NetBlock(source, self.app.srcdir / self.config.netlang_root)
+        root, variant = self.app.srcdir / self.config.netlang_root, self.config.netlang_variant
+        page = cast(list[Source], self.env.temp_data.get("netlang_blocks", []))
+        block = NetBlock(source, root, variant or None, page)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
             if block.has_solution:
