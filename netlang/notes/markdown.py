@@ -11,7 +11,7 @@ from netlang.api.keywords import keywords
 from netlang.document.markdown import Markdown
 from netlang.document.tree import Image
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
-from netlang.notes import fences, live
+from netlang.notes import fences, live, unicode
 from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
 from netlang.notes.ledger import Ledger, remove
 from netlang.options.teaching import NotesOptions
@@ -41,6 +41,8 @@ def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -
         raise error(f"'{path}' holds a null character", hint="save it again, as UTF-8")
     document = _Document(files.name_of(path), Path(output), options)
     built = document.built(text, options.root or Path(path).parent, options.solutions)
+    if options.images == "pdf":
+        built += unicode.for_pandoc(built)
     contents = {**document.figures, Path(output): built.encode(*coding)}
     clashes = [target for target in contents if files.inside(target, None) in document.paths]
     if clashes:
