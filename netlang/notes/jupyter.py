@@ -44,6 +44,15 @@ def register(shell: Any) -> None:
     shell.register_magic_function(netlang, "cell")
 
 
+def _taken(flag: str, words: list[str]) -> str | None:
+    """The word after a flag. Both are removed."""
+    if flag not in words[:-1]:
+        return None
+    index = words.index(flag)
+    del words[index]
+    return words.pop(index)
+
+
 def _forms(piece: Piece, runtime: str | None) -> dict[str, str]:
     """Markdown is the one form whose mathematics every front end and every export sets."""
     if isinstance(piece, Live | Figure):

@@ -36,4 +36,6 @@ def for_pandoc(markdown: str) -> str:
 
 def kept_with_next(result: str) -> str:
     """To pandoc a bold line is no heading, and a page could end with it."""
+    if result.startswith("```"):
+        return result
     return re.sub(r"(?m)^\*\*.*\*\*$", r"\g<0>`\\nopagebreak`{=latex}", result)

@@ -19,7 +19,7 @@ from sphinx.util.docutils import SphinxDirective
 from netlang import __version__, files
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes import fences, live, pdflatex, sphinx_solutions
+from netlang.notes import fences, live, pdflatex, sphinx_pages, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.html import Host, lexer, piece_html
 from netlang.options.teaching import SOLUTION_LINE

@@ -59,7 +59,7 @@ def squeezed(text):
 
 
 @pytest.mark.parametrize(
-    "name, wanted", zip(LESSONS, ["relu(1·1+1·1−1)", "−0.961.08"], strict=True)
+    "name, wanted", [("lesson", "relu(1·1+1·1−1)"), ("backpropagation", "−0.961.08")]
 )
 def test_a_lesson_through_pandoc(tmp_path, name, wanted):
     page = tmp_path / "a.md"
