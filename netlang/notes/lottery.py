@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 from netlang import limits
 from netlang.api.net import Net
@@ -16,6 +17,9 @@ from netlang.notes.values import Values
 from netlang.notes.variants import Draw
 from netlang.notes.views import Result, Views
 from netlang.options.teaching import BlockOptions
+
+if TYPE_CHECKING:
+    from netlang.api.training import Training
 
 MOST_SEARCHES = 100  # the draws that are tried where each is solved or trained
 _TIE = re.compile(r"\ba (near )?tie (at|in) ")  # as report/ties.py words a tie or a kink
@@ -123,6 +127,8 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
         for piece in views.shown(view):
             if isinstance(piece, Result):
                 yield from piece.report.notes()
+                if view == "train" and cast("Training[Net]", piece.report).has_ties:
+                    yield note("a tie in a step of the training")
         return
     if net.is_sketch:
         return

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from netlang import files
 from netlang.api.keywords import keywords
 from netlang.document.markdown import Markdown
-from netlang.document.tree import Image
+from netlang.document.tree import Code, Image
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
-from netlang.notes import fences, live, unicode
+from netlang.notes import fences, live, pdflatex
 from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
 from netlang.notes.ledger import Ledger, remove
 from netlang.options.teaching import NotesOptions
@@ -42,7 +42,7 @@ def build(path: files.PathLike, output: files.PathLike, options: NotesOptions) -
     document = _Document(files.name_of(path), Path(output), options)
     built = document.built(text, options.root or Path(path).parent, options.solutions)
     if options.images == "pdf":
-        built += unicode.for_pandoc(built)
+        built += pdflatex.for_pandoc(built)
     contents = {**document.figures, Path(output): built.encode(*coding)}
     clashes = [target for target in contents if files.inside(target, None) in document.paths]
     if clashes:
@@ -110,9 +110,12 @@ class _Document:
     def _markdown(self, block: NetBlock, pieces: list[Piece]) -> str:
         self._suffix = f"-v{self._variant}" if block.is_varied else ""
         parts = list(map(self._spelt, pieces))
+        if self.images == "pdf":
+            parts = list(map(pdflatex.kept_with_next, parts))
         if block.label and block.question:  # Quarto takes a div's last paragraph for its caption
             parts.insert(len(block.question), ":::\n")
-            parts.insert(0, f"::: {{#{block.label}}}\n")
+            is_echoed = isinstance(pieces[0], Code) and block.label.startswith(("fig-", "tbl-"))
+            parts.insert(1 if is_echoed else 0, f"::: {{#{block.label}}}\n")
         return "\n".join(parts)
 
     def _spelt(self, piece: Piece) -> str:

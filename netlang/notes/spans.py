@@ -9,7 +9,7 @@ from netlang.notes import fences
 MARK = re.compile(r"(?<!`)`\{netlang\}", re.IGNORECASE)
 # Escapes and other code spans are matched too, so that what they hold is passed over.
 _SPAN = re.compile(
-    r"\\.|`\{netlang\}(?P<formula>[^`]++)`(?!`)|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
+    r"\\.|`\{netlang\}\s*+(?P<formula>[^`]++)`(?!`)|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
     re.IGNORECASE | re.DOTALL,
 )
 
