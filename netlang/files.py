@@ -99,7 +99,7 @@ def format_by_ending(
         return found
     if other_way is None:
         other_way = f", or give {spelt('format')}"
-    hint = f"end it with {listing(list(endings), most=9, last='or')}" + other_way
+    hint = f"end it with {listing(list(endings), most=len(endings), last='or')}" + other_way
     raise error(f"the name '{path}' does not say which format to write", hint=hint)
 
 

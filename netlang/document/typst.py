@@ -14,32 +14,35 @@ from netlang.document.typst_notation import TypstMaths, string, typst_number
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
-FITTED = """\
-// In smaller type, if it is wider than the room.
-#let fitted(body, room) = {
-  let width = measure(body).width
-  if width > room { text(size: 0.99em * (room / width), body) } else { body }
-}
-"""
 TABLE = """\
-// One that is far too wide is cut into parts, and each repeats the columns before the rule.
+// A wide table gets smaller type. A far wider one is cut into parts, and each part
+// repeats the columns before the rule.
 #let fitted-table(align: (), rule: 0, ..cells) = layout(page => {
-  let (head, ..rows) = cells.pos().chunks(align.len())
-  let part(columns) = {
-    let pick(row) = (range(rule) + columns).map(column => row.at(column))
+  let rows = cells.pos().chunks(align.len())
+  let widths = range(align.len()).map(i => {
+    let column = rows.map(row => row.at(i)).dedup()
+    calc.max(..column.map(cell => measure(cell).width)) / 1em.to-absolute() + 1.11
+  })
+  let room = page.width / 1em.to-absolute()
+  let width(columns) = columns.map(i => widths.at(i)).sum(default: 0)
+  let may-cut = rule > 0 and width(range(rule)) < room
+  let parts = (range(rule),)
+  for i in range(rule, align.len()) {
+    let is-full = parts.last().len() > rule and width(parts.last() + (i,)) > 1.4 * room
+    if may-cut and is-full { parts.push(range(rule)) }
+    parts.last().push(i)
+  }
+  for columns in parts {
+    let pick(row) = columns.map(i => row.at(i))
+    set text(size: calc.min(1, room / width(columns)) * 1em)
     table(
-      columns: pick(head).len(), align: pick(align), stroke: none, inset: (x: 0.55em, y: 0.35em),
+      columns: pick(widths).map(ems => ems * 1em), align: pick(align),
+      stroke: none, inset: (x: 0.55em, y: 0.35em),
       ..if rule > 0 { (table.vline(x: rule, stroke: 0.5pt),) },
-      table.header(..pick(head), table.hline(stroke: 0.5pt)), ..rows.map(pick).flatten(),
+      table.header(..pick(rows.first()), table.hline(stroke: 0.5pt)),
+      ..rows.slice(1).map(pick).flatten(),
     )
   }
-  let columns = range(rule, align.len())
-  let size = columns.len()
-  let fits(columns) = measure(part(columns)).width < 1.4 * page.width
-  if rule > 0 and fits((rule,)) {
-    while size > 1 and not columns.chunks(size).all(fits) { size = calc.ceil(size / 2) }
-  }
-  for columns in columns.chunks(size) { fitted(part(columns), page.width) }
 })
 """
 EQUATIONS = """\
@@ -51,9 +54,13 @@ EQUATIONS = """\
   let indent = calc.max(0pt, ..lefts.filter(left => left < page.width / 4))
   let room = page.width - indent - 5em.to-absolute()  // less a sign and a function's name
   let is-short(step) = indent + width(step) < 0.98 * page.width
+  let fitted(part) = context {
+    let size = width(part)
+    if size > room { text(size: room / size * 1em, shown(part)) } else { shown(part) }
+  }
   set math.mat(delim: "[", align: right, column-gap: 0.9em)
-  show math.mat: matrix => context fitted($display(matrix)$, room)
-  show math.frac: fraction => context fitted($display(fraction)$, room)
+  show math.mat: matrix => fitted($matrix$)
+  show math.frac: fraction => fitted($fraction$)
   show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
   set par(hanging-indent: indent + 0.3em, leading: 0.6em, spacing: 0.8em, justify: false)
   for (left, ..steps) in chains.pos() {
@@ -82,7 +89,7 @@ class Typst(Printer):
         if any(isinstance(block, tree.Equations) for block in document):
             functions += EQUATIONS
         if functions:
-            yield f"{FITTED}{functions}\n".encode()
+            yield f"{functions}\n".encode()
         yield from super().pieces(document)
 
     def words(self, text: str) -> str:
