@@ -63,8 +63,9 @@ class Report(Printable):
     def html(self, digits: int = 4) -> str:
         return b"".join(self._pieces("html", _checked(digits))).decode()
 
-    def _repr_html_(self) -> str | None:
-        return self.html() if self._is_rich() else None
+    def _repr_markdown_(self) -> str | None:
+        """The one form whose mathematics every notebook, and its export to PDF, sets."""
+        return self.format("markdown") if self._is_rich() else None
 
     def _is_rich(self) -> bool:
         """Whether a notebook should show more than its plain text."""
@@ -113,3 +114,7 @@ class Picture(Report):
 
     def _repr_svg_(self) -> str | None:
         return self.format("svg")
+
+    def _repr_pdf_(self) -> builtins.bytes | None:
+        """For a notebook's export, which would need Inkscape for the SVG."""
+        return self.frames[-1].bytes("pdf")
