@@ -36,8 +36,9 @@ class _Commands(click.Group):
                 formatter.write_dl(rows)
 
     def _summary(self, ctx: click.Context, name: str) -> str:
-        """Its help's first sentence, which wraps where Click would cut it short."""
-        return self.get_command(ctx, name).get_short_help_str(limit=sys.maxsize)
+        """Its help's first paragraph, which wraps where Click would cut it short."""
+        paragraph, _, _ = str(self.get_command(ctx, name).help).partition("\n\n")
+        return " ".join(paragraph.split())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
