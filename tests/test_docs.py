@@ -93,7 +93,9 @@ def test_examples(page, tmp_path, monkeypatch, request):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text("utf-8")))
-    for target, _, anchor in (m.partition("#") for m in re.findall(r"\]\(([^)]+)\)", prose)):
+    for target, _, anchor in (
+        m.partition("#") for m in re.findall(r"\]\((?!http)([^)]+)\)", prose)
+    ):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
