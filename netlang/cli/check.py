@@ -25,7 +25,7 @@ from netlang.read.formats import Opener
 def check(
     files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, output: Output
 ) -> None:
-    """Look for errors, and test every expectation. Or mark answers against a reference."""
+    """Test every expectation, or mark answers."""
     if options.against is not None:
         from netlang.cli.marking import all_right
 

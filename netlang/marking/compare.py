@@ -17,7 +17,7 @@ from netlang.marking.forms import is_copy, joined
 from netlang.marking.reference import ROUNDING, Reference, Row, verdicts
 from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Variable
-from netlang.maths.numbers import simplest
+from netlang.maths.numbers import Number, simplest
 from netlang.prover.limits import Deadline
 
 MOST_STEPS = 4096  # in the search through what two recurrent nets can remember
@@ -63,13 +63,16 @@ def _on_all_rows(
 ) -> Finding:
     """That two nets agree is a claim about the one net that holds both."""
     both, count = joined(reference.gated, answer), len(answer.outputs)
-    claims = []
+    alike: dict[Number, list[int]] = {}  # the outputs of each tolerance share one proof
     for i, standard in enumerate(reference.standards):
-        within = standard.within or (ROUNDING if is_rounded[i] else 0)
-        goal = Variable(both.outputs[count + i])
-        claims.append(Expectation((both.outputs[i],), (goal,), within=within))
-    doubt = ""
-    for verdict in verdicts(replace(both, expectations=tuple(claims)), deadline.left / count):
+        alike.setdefault(standard.within or (ROUNDING if is_rounded[i] else 0), []).append(i)
+    claims = []
+    for within, places in alike.items():
+        names = tuple(both.outputs[i] for i in places)
+        goals = tuple(Variable(both.outputs[count + i]) for i in places)
+        claims.append(Expectation(names, goals, within=within))
+    doubt, seconds = "", round(deadline.left / len(claims), 1)
+    for verdict in verdicts(replace(both, expectations=tuple(claims)), seconds):
         for failure in verdict.failures:
             values = failure.evaluation.values
             row = tuple(simplest(Fraction(values[name])) for name in both.input_names)

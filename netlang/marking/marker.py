@@ -76,7 +76,9 @@ def out_of_time() -> Mark:
 def _compared(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
     if answer.is_sketch:
         gaps = in_words(cannot_run(answer).diagnostics[0]._replace(hint=None))
-        return Mark("broken", gaps, slips=left_out_biases(reference, answer, _for_slips(deadline)))
+        return Mark(
+            "broken", gaps, slips=left_out_biases(reference, answer, Deadline(SLIP_SECONDS))
+        )
     finding = difference(reference, answer, deadline)
     if finding.is_proof:
         return Mark("right", f"the same {_extent(reference, answer)}")
@@ -87,12 +89,8 @@ def _compared(reference: Reference, answer: Network, deadline: Deadline) -> Mark
         notes.append(
             "it agrees on the reference's examples, which are all that the reference claims"
         )
-    named = slips(reference, answer, finding.steps, _for_slips(deadline))
+    named = slips(reference, answer, finding.steps, Deadline(SLIP_SECONDS))
     return Mark("wrong", "", _shown(reference, answer, finding.steps), named, notes)
-
-
-def _for_slips(deadline: Deadline) -> Deadline:
-    return Deadline(min(SLIP_SECONDS, deadline.left))
 
 
 def _meets_the_examples(reference: Reference, answer: Network) -> bool:

@@ -14,7 +14,7 @@ from netlang.marking.marker import out_of_time
 from netlang.marking.marks import Mark
 
 MEMORY = 2**30  # bytes
-GRACE = 2  # seconds past the time limit, in which a proof can give up by itself
+GRACE = 5  # seconds past the time limit, for a proof to give up and the slips to be tried
 LONGEST_WAIT = 10**6  # seconds; the system takes no more
 TOO_LARGE = Mark("broken", "it needs more memory than an answer may have")
 
