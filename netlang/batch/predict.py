@@ -13,7 +13,8 @@ from netlang.batch.arrays import Array, quotient, whole_type
 from netlang.batch.batch import Batch, NodeValues
 from netlang.batch.floats import FloatNet
 from netlang.batch.program import Program, has_argmax
-from netlang.batch.replay import Replay, is_smooth
+from netlang.batch.replay import NO_ROWS, Replay, can_replay
+from netlang.batch.threads import Result
 from netlang.errors import NetlangError
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import complete
@@ -21,7 +22,9 @@ from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
-FEW_VALUES = 2**17  # nodes × rows, below which the time goes mostly on setting up
+SHARED_VALUES = 2**21  # nodes × rows, below which threads cost more than they save
+# A narrow float is further from the decimal that it stands for than a double is.
+COARSENESS = {code: float(np.finfo(code).eps) * 2**52 for code in "ef"}
 ExactRow = Callable[[int], list[Number]]
 
 
@@ -30,16 +33,11 @@ class Predictor:
         self.network, self._exact_program = network, exact_program
         self._net = complete(network)
         self._has_formulas = any(neuron.formula is not None for neuron in network.neurons)
-        self._is_smooth = is_smooth(self._net)
-        self._few = FEW_VALUES // len(network.index) if self._is_smooth else 0
-        widest = max(map(len, network.columns))
-        self._chunk = max(
-            1, min(max(512, CHUNK_BYTES // (8 * widest)), 2**23 // len(network.index))
-        )
-
-    @cached_property
-    def _replay(self) -> Replay:
-        return Replay(self._net)
+        self._replay = Replay(self._net) if can_replay(self._net) else None
+        is_in_place = self._replay and self._replay.reads_in_place
+        columns = network.columns[1:] if is_in_place else network.columns
+        nodes, widest = sum(map(len, columns)), max(map(len, columns))
+        self._chunk = max(1, min(max(1024, CHUNK_BYTES // (16 * widest)), 2**21 // nodes))
 
     @cached_property
     def _careful(self) -> "_Layers | FloatNet":
@@ -55,23 +53,50 @@ class Predictor:
         `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
         With `blanks`, a row on which the net has no value gives NaN, and is no error.
         """
-        if 0 < len(rows) <= self._few:
-            found = self._replay.outputs(as_floats(rows))
-            if found is not None:
-                return found, {}
         found = np.empty((len(rows), len(self.network.outputs)))
+        coarseness = COARSENESS.get(rows.dtype.char, 1.0)
+        if not self._replay:
+            return found, self._fill_with_care(found, rows, exact_row, blanks)
+        if 0 < len(rows) <= self._chunk:
+            doubtful = self._replay.fill(found, as_floats(rows), coarseness)
+        else:
+            doubtful = self._replay_chunks(self._replay, found, rows, coarseness)
+        if not len(doubtful):
+            return found, {}
+        if 2 * len(doubtful) > len(rows):  # picking them out would take longer
+            return found, self._fill_with_care(found, rows, exact_row, blanks)
+        again = found[doubtful]
+        picked = (lambda i: exact_row(doubtful[i])) if exact_row else None
+        ties = self._fill_with_care(again, rows[doubtful], picked, blanks)
+        found[doubtful] = again
+        return found, ties
+
+    def _replay_chunks(self, replay: Replay, found: Array, rows: Array, coarseness: float) -> Array:
+        def fill(part: slice) -> Array:
+            return np.add(replay.fill(found[part], as_floats(rows[part]), coarseness), part.start)
+
+        return np.concatenate([NO_ROWS, *self._by_chunks(fill, len(rows))])
+
+    def _by_chunks(self, fill: Callable[[slice], Result], count: int) -> list[Result]:
+        parts = [slice(start, start + self._chunk) for start in range(0, count, self._chunk)]
+        if count * len(self.network.index) < SHARED_VALUES:
+            return list(map(fill, parts))
+        return threads.mapped(fill, parts)
+
+    def _fill_with_care(
+        self, found: Array, rows: Array, exact_row: ExactRow | None, blanks: bool
+    ) -> Counter[str]:
+        """Fill in the outputs, with the interpreter where floats will not do. Gives the ties."""
         ties: Counter[str] = Counter()
-        # A narrow float is further from the decimal that it stands for than a double is.
-        coarseness = float(np.finfo(rows.dtype).eps) * 2**52 if rows.dtype.kind == "f" else 1.0
+        coarseness = COARSENESS.get(rows.dtype.char, 1.0)
         is_faithful = exact_row is None and rows.dtype != object
         exact_row = exact_row or (lambda i: list(map(exact, rows[i])))
 
-        def fill(start: int) -> tuple[Array, Counter[str]]:
-            part = slice(start, start + self._chunk)
-            doubtful, tied = self._fill(found[part], rows[part], max(1.0, coarseness), is_faithful)
-            return doubtful + start, tied
+        def fill(part: slice) -> tuple[Array, Counter[str]]:
+            doubtful, tied = self._fill(found[part], rows[part], coarseness, is_faithful)
+            return doubtful + part.start, tied
 
-        for doubtful, counts in threads.mapped(fill, range(0, len(rows), self._chunk)):
+        for doubtful, counts in self._by_chunks(fill, len(rows)):
             ties.update(counts)
             if blanks:
                 is_blank = np.isnan(found[doubtful]).any(axis=1)
@@ -83,21 +108,15 @@ class Predictor:
                     known[numbers] = self._exactly(numbers, blanks)
                 found[i], tied = known[numbers]
                 ties.update(tied)
-        return found, +ties
+        return +ties
 
     def _fill(
         self, found: Array, rows: Array, coarseness: float, is_faithful: bool
     ) -> tuple[Array, Counter[str]]:
         """Fill in the outputs of one chunk. Gives the rows that cannot be trusted, and the ties."""
-        floats = as_floats(rows)
-        if self._has_formulas and self._is_smooth:
-            outputs = self._replay.outputs(floats)
-            if outputs is not None:
-                found[:] = outputs
-                return np.empty(0, int), Counter()
-        scaled = self._careful.fill(found, floats, coarseness, is_faithful)
+        scaled = self._careful.fill(found, as_floats(rows), coarseness, is_faithful)
         if not (scaled.doubts or scaled.ties):
-            return np.empty(0, int), Counter()
+            return NO_ROWS, Counter()
         doubtful = np.zeros(len(rows), bool)
         for doubt in scaled.doubts:
             doubtful |= doubt[0]
@@ -131,18 +150,12 @@ class _Layers:
         self._floats = Batch(program, self._inputs)
         self._wholes: dict[int, Batch] = {}
         self._decides = any(step.is_threshold for step in steps)
-        # With many inputs and few neurons, an overflow or a nan is quicker to spot in the sums.
-        used = {source for step in steps[: len(names)] for source in step.rounded.sources}
-        spots_in_sums = len(steps) <= len(names) and used.issuperset(names)
-        self._measures = self._decides or self._floats.has_jumps or not spots_in_sums
 
     def fill(self, found: Array, floats: Array, coarseness: float, is_faithful: bool) -> NodeValues:
-        size = math.inf
-        if self._measures:
-            with np.errstate(all="ignore"):
-                size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
-            if not math.isfinite(size) and is_faithful and not np.isfinite(floats).all():
-                exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
+        with np.errstate(all="ignore"):
+            size = math.sqrt(np.vdot(floats, floats)) + 1  # one quick pass; no input is larger
+        if not math.isfinite(size) and is_faithful and not np.isfinite(floats).all():
+            exact(floats[~np.isfinite(floats)][0])  # raises the error for nan or inf
         batch, inputs = self._floats, floats.T
         may_be_whole = self._decides and is_faithful and size * coarseness < 2**52
         is_whole = may_be_whole and (floats == floats.round()).all()

@@ -6,6 +6,7 @@ the inputs whole. A rounded value is a plain float, and its node has no scale.
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 from netlang import limits
@@ -56,6 +57,17 @@ class Program:
 
     def step(self, name: str) -> ScaledNeuron:
         return self.steps[self.network.index[name] - len(self.network.inputs)]
+
+    def for_showing(self) -> "Program":
+        """One whose values are exact on just the rows where the interpreter's are.
+
+        A relu that is off gives an exact 0 even for a rounded sum, which no array of floats holds.
+        """
+        if not any(step.rounds and step.exact.activation.slope == 0 for step in self.steps):
+            return self
+        by_node = copy(self)
+        by_node.goes_by_node = True
+        return by_node
 
     def _scaled(self, neuron: CompleteNeuron) -> ScaledNeuron:
         name, activation, scales = neuron.name, neuron.activation, self.scales

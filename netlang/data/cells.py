@@ -17,6 +17,7 @@ from netlang.read import options
 Records = list[tuple[Cells, int]]  # each row with its line
 Fault = Callable[[Cells, int, int, str, str], NetlangError]
 
+FAITHFUL = 15  # a decimal of so few characters reads back from its float
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -41,7 +42,7 @@ class NumberColumns:
         if floats is None or not np.isfinite(floats).all():
             plain = [in_digits(cell).replace(",", ".") for cell in cells]
             floats = np.array([self._slowly(records, i, cell) for i, cell in enumerate(plain)])
-        is_faithful = max(map(len, plain)) <= 15 and not re.search("[/eE]", "".join(plain))
+        is_faithful = max(map(len, plain)) <= FAITHFUL and not re.search("[/eE]", "".join(plain))
         width = len(self.columns)
         if is_faithful:
             return Rows(floats.reshape(-1, width), None)
@@ -52,6 +53,38 @@ class NumberColumns:
             return [options.number(cell, "cell") for cell in spelt[row].split(";")]
 
         return Rows(floats.reshape(-1, width), exact_row)
+
+    def read_plain(self, lines: list[str], width: int) -> Rows | None:
+        """Tuned: what `read` gives, if each line is a full row with plain numbers. Else None."""
+        text, delimiter, columns = "".join(lines), self._delimiter, list(self.columns)
+        if self._mark == "," or delimiter == " " or '"' in text or "#" in text or text.isspace():
+            return None
+        codes = np.frombuffer(text.encode(), np.uint8)
+        ends = np.flatnonzero((codes == ord(delimiter)) | (codes == ord("\n")))  # of the cells
+        if len(ends) != len(lines) * width or (codes[ends[width - 1 :: width]] != ord("\n")).any():
+            return None
+        try:
+            floats = np.loadtxt(lines, delimiter=delimiter, usecols=columns, ndmin=2)
+        except ValueError:
+            return None
+        if len(floats) != len(lines) or not np.isfinite(floats).all():
+            return None
+
+        def has(letter: str) -> bool:
+            """Whether it is in one of the columns that are read."""
+            if letter not in text:
+                return False
+            cells = ends.searchsorted(np.flatnonzero(codes == ord(letter)))
+            return bool(np.isin(cells % width, columns).any())
+
+        def exact_row(row: int) -> list[Number]:
+            cells = lines[row].split(delimiter)
+            return [options.number(cells[column].strip(), "cell") for column in columns]
+
+        self._mark = self._mark or ("." if has(".") else "")
+        longest = np.diff(ends, prepend=-1).reshape(-1, width)[:, columns].max() - 1
+        is_faithful = longest <= FAITHFUL and not has("e") and not has("E")
+        return Rows(floats, None if is_faithful else exact_row)
 
     def _slowly(self, records: Records, position: int, cell: str) -> float:
         if is_number(cell):

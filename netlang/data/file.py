@@ -23,7 +23,8 @@ class DataFile(Source):
         head = list(islice(lines, HEAD_LINES))
         self.path = path
         self.delimiter, start, header, self._header_line = layout.layout(path, head, wanted)
-        rows = self._rows(chain(head[start:], lines), start)
+        self._lines, self._lines_read = chain(head[start:], lines), start
+        rows = self._rows(self._lines)
         first = list(islice(rows, HEAD_LINES))
         self._remaining, self._first = chain(first, rows), [row for row, _ in first]
         super().__init__(f"'{path}'", header, self._used_columns(header))
@@ -49,13 +50,15 @@ class DataFile(Source):
     def place(self, column: int) -> Span | None:
         return self._span(self.header, self._header_line + 1, column) if self.header else None
 
-    def _rows(self, lines: Iterator[str], start: int) -> Iterator[tuple[Cells, int]]:
+    def _rows(self, lines: Iterator[str]) -> Iterator[tuple[Cells, int]]:
         """Each row, and the line on which it starts."""
+        start = self._lines_read
         plain = ("\n" if "#" in text and COMMENT.match(text) else text for text in lines)
         reader, line = layout.reader(chain(plain, [END]), self.delimiter), start + 1
         try:
             for row in reader:
-                following = start + reader.line_num + 1
+                self._lines_read = start + reader.line_num
+                following = self._lines_read + 1
                 if following > line + 1:
                     self._check_quotes(row, line)
                 if (row and row[0] and row[0][0] != "#" and not row[0].isspace()) or is_row(row):
@@ -88,14 +91,28 @@ class DataFile(Source):
     def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[Rows]:
         reader = NumberColumns(numbers, self.delimiter, self.fault)
         size = max(1, CHUNK_CELLS // self.width)
-        while chunk := list(islice(self._remaining, size)):
+        used = numbers if words is None else [*numbers, words]
+
+        def by_cells(rows: Iterator[tuple[Cells, int]]) -> Iterator[Rows]:
+            chunk = list(islice(rows, max(size, HEAD_LINES)))
             for row, line in chunk:
                 if len(row) != self.width:
                     self._check_width(row, line)
-            records = self._complete(chunk, numbers if words is None else [*numbers, words], gaps)
+            records = self._complete(chunk, used, gaps)
             if records and (gaps.skip or not gaps.count):
                 names = [] if words is None else [row[words] for row, _ in records]
                 yield reader.read(records)._replace(words=names)
+
+        yield from by_cells(self._remaining)
+        while lines := list(islice(self._lines, size)):
+            rows = reader.read_plain(lines, self.width) if words is None else None
+            if rows is None:  # a quoted cell may run on past these lines
+                yield from by_cells(self._rows(chain(lines, self._lines)))
+                continue
+            self._lines_read += len(lines)
+            gaps.total += len(lines)
+            if gaps.skip or not gaps.count:
+                yield rows
         gaps.check()
 
     def _complete(self, records: Records, used: list[int], gaps: Gaps) -> Records:

@@ -109,6 +109,10 @@ def _as_dict(row: Any) -> dict[Any, Any]:
 
 def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
     """What `predict` is given, with one column per input: a matrix, or a single row."""
+    is_matrix = type(given) is np.ndarray and given.dtype.kind in NUMERIC
+    if is_matrix and columns is None and not gaps.skip:
+        _check_shape(given.shape, network)
+        return np.asarray(given)
     is_table = hasattr(given, "columns") or _has_named_rows(given)
     if not is_table and keys_of(given):
         values = given.values() if isinstance(given, Mapping) else given

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from netlang.builder.statements import plain_name
-from netlang.data.columns import check_distinct, headed, match_inputs
-from netlang.data.table import Table
 from netlang.data.words import in_digits
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing
-from netlang.interpreter.sequence import at_step
 from netlang.ir.network import Network
 from netlang.ir.quoting import QUOTED
 from netlang.maths.numbers import Number
@@ -53,6 +50,8 @@ def steps_in(text: str) -> list[str]:
 
 def read_sequence(given: Any, network: Network) -> list[list[Number]]:
     """A row for each step."""
+    from netlang.interpreter.sequence import at_step
+
     if isinstance(given, str):
         given = steps_in(given)
     elif hasattr(given, "columns"):
@@ -109,6 +108,9 @@ def _in_order(given: Any, network: Network) -> list[Any]:
     if isinstance(given, Set | bytes):
         raise error(f"a row cannot be of type {type(given).__name__}")
     if header := header_of(keys_of(given)):
+        from netlang.data.columns import match_inputs
+        from netlang.data.table import Table
+
         values = list(given)  # it may be a frame's row, with its other columns
         table = Table("the row", header, range(len(header)))
         return [values[column] for column in match_inputs(table, network).inputs]
@@ -118,6 +120,9 @@ def _in_order(given: Any, network: Network) -> list[Any]:
 
 
 def _by_name(given: Mapping[Any, Any], network: Network) -> list[Any]:
+    from netlang.data.columns import check_distinct, headed
+    from netlang.data.table import Table
+
     header, values = [plain_name(str(key)) for key in given], list(given.values())
     table = Table("the row", header, range(len(header)))
     found = [headed(table, node) for node in network.inputs]

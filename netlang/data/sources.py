@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[Source]:
             raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
         text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
         try:
-            yield DataFile(name, iter(lambda: text.readline(LONGEST_LINE), ""), wanted)
+            yield DataFile(name, iter(partial(text.readline, LONGEST_LINE), ""), wanted)
         except csv.Error as fault:
             hint = "look for a quote that is never closed"
             raise error(f"cannot read '{name}': {fault}", hint=hint) from None

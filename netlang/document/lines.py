@@ -82,19 +82,25 @@ def distinct(values: Array) -> tuple[list[Any], Array]:
 
 def lines(columns: Sequence[Column], end: str, shape: tuple[int, ...]) -> bytes:
     """The codes broadcast to `shape`."""
-    fields, is_padded = [], False
-    for cells, codes in (*columns, Column([end], np.zeros((1,) * len(shape), int))):
-        spelt = [cell.encode() for cell in cells]
-        is_padded |= len(set(map(len, spelt))) > 1 or not spelt[0]
-        fields.append(np.array(spelt).take(codes))
+    return packed([field(*column) for column in columns], end, shape)
+
+
+def field(cells: Sequence[str], codes: Array) -> Array:
+    """Each row's cell as bytes, filled up with zeros to one width."""
+    return np.array([cell.encode() for cell in cells]).take(codes)
+
+
+def packed(fields: Sequence[Array], end: str, shape: tuple[int, ...]) -> bytes:
+    """The fields side by side, without their filling."""
+    fields = [*fields, field([end], np.zeros((1,) * len(shape), int))]
     # Neighbours of one shape are joined while they are still small.
     joined = [_joined(list(run), size) for size, run in groupby(fields, np.shape)]
     text = _joined(joined, shape).tobytes()
-    return text.replace(b"\0", b"") if is_padded else text
+    return text.translate(None, b"\0") if b"\0" in text else text
 
 
 def _joined(fields: list[Array], shape: tuple[int, ...]) -> Array:
-    record = np.empty(shape, [(f"f{i}", field.dtype) for i, field in enumerate(fields)])
-    for i, field in enumerate(fields):
-        record[f"f{i}"] = field
+    record = np.empty(shape, [(f"f{i}", each.dtype) for i, each in enumerate(fields)])
+    for i, each in enumerate(fields):
+        record[f"f{i}"] = each
     return record.view(f"V{record.itemsize}")

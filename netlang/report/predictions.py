@@ -13,8 +13,9 @@ from netlang.data.columns import Names, match_inputs
 from netlang.data.rows import Gaps
 from netlang.data.sources import open_data
 from netlang.document.data import Csv
-from netlang.document.lines import distinct, lines
-from netlang.document.tree import Column, Shape
+from netlang.document.floats import float_fields
+from netlang.document.lines import field, packed
+from netlang.document.tree import Shape
 from netlang.errors import Diagnostic, counted
 from netlang.ir.network import Network
 from netlang.progress import progress
@@ -59,13 +60,12 @@ class Predictions(Report):
             for rows in table.batches(found.inputs, None, gaps):
                 outputs, counts = self._predictor.predict(rows.numbers, rows.exact_row)
                 tied.update(counts)
-                columns = [
-                    _column(values, printer.before(shape, i))
-                    for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T))
-                ]
+                fields = []
+                for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T)):
+                    fields += [np.array([printer.before(shape, i).encode()]), *float_fields(values)]
                 if classes:
-                    columns.append(Column(classes, _winners(network, outputs)))
-                yield head + lines(columns, printer.row_end, (len(outputs),))
+                    fields.append(field(classes, _winners(network, outputs)))
+                yield head + packed(fields, printer.row_end, (len(outputs),))
                 head = b""
                 advance(len(outputs))
         self._notes = [*found.notes, *gaps.notes(), *tie_notes(self._predictor, tied)]
@@ -77,11 +77,6 @@ def tie_notes(predictor: Predictor, counts: Mapping[str, int]) -> list[Diagnosti
         neuron, where = predictor.network.neuron(name), f" on {counted(count, 'row')}"
         notes.append(ties.note(neuron, predictor.is_rounded(name), where))
     return ties.first_few(notes)
-
-
-def _column(values: Array, before: str) -> Column:
-    found, codes = distinct(np.ascontiguousarray(values) + 0.0)
-    return Column([before + text.removesuffix(".0") for text in map(repr, found)], codes)
 
 
 def _classes(network: Network) -> list[str]:

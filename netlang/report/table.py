@@ -28,7 +28,7 @@ class Table(Report):
     """Iterate over it for the rows, as tuples in the order of `columns`. No row is stored."""
 
     def __init__(self, program: Program, all: bool) -> None:
-        self._program, self._network = program, program.network
+        self._program, self._network = program.for_showing(), program.network
         network = program.network
         limits.ROWS.check(len(self), network.places.get(network.input_names[-1]))
         outputs = set(network.outputs)

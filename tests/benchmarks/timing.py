@@ -47,7 +47,7 @@ def spelt(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
-def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=3.0, rest=0.0):
+def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=1.0, rest=0.0):
     """The median of alternating turns, after one turn each that warms up and checks the answers."""
     turns = []
     for contender in (ours, theirs):
