@@ -66,7 +66,7 @@ class NetBlock:
     @hosted_by("block")
     def value(self, formula: str, place: Span) -> str:
         """For the words after the block, which both the questions and the solutions have."""
-        return _cited(self._values, formula, place)
+        return self._cited(self._values, formula, place)
 
     def _pieces(self, solutions: bool) -> list[Piece]:
         header = self._header
@@ -123,7 +123,15 @@ class NetBlock:
 
     def _words(self, option: str, values: Values | None) -> str:
         text, place = Source("", self._header.given[option]), self._header.spans[option]
-        return spans.filled(text, lambda formula, _: _cited(values, formula, place))
+        return spans.filled(text, lambda formula, _: self._cited(values, formula, place))
+
+    def _cited(self, values: Values | None, formula: str, place: Span) -> str:
+        if values is None:
+            raise _no_net(place)
+        number = values.spelt(formula, place)
+        self.notes += (found._replace(span=place) for found in values.notes)
+        values.notes.clear()
+        return number
 
     def _placed(self, found: Diagnostic) -> Diagnostic:
         """At a line of the document, or else with a note that points to one."""
@@ -136,13 +144,8 @@ class NetBlock:
         return found._replace(span=lines.get(name, self._place))
 
 
-def _cited(values: Values | None, formula: str, place: Span) -> str:
-    if values is None:
-        raise error("this value has no net to come from", place, "put it after the net's block")
-    try:
-        return values.spelt(formula)
-    except NetlangError as fault:
-        raise NetlangError(fault.diagnostics[0]._replace(span=place)) from None
+def _no_net(place: Span) -> NetlangError:
+    return error("this value has no net to come from", place, "put it after the net's block")
 
 
 def with_values(page: Source, blocks: Sequence[NetBlock]) -> str:
@@ -151,7 +154,7 @@ def with_values(page: Source, blocks: Sequence[NetBlock]) -> str:
     def value(formula: str, place: Span) -> str:
         above = [block for block in blocks if block.source.first_line <= place.line]
         if not above:
-            return _cited(None, formula, place)
+            raise _no_net(place)
         return above[-1].value(formula, place)
 
     return spans.page_filled(page, value)

@@ -104,11 +104,11 @@ class Lottery:
                 yield from _remarks_on(view, views, header)
             values = Values(views.net, header)
             for formula in header.cited(option):
-                values.spelt(formula)
+                values.spelt(formula, header.spans[option])
             yield from values.notes
 
     def _none_left(self, flaws: list[tuple[Draw, Diagnostic]]) -> NetlangError:
-        draw, flaw = flaws[0]
+        draw, flaw = max(flaws, key=lambda each: each[1].severity == "error")  # which says most
         if flaw.severity == "error" and all(other == flaw for _, other in flaws):
             return NetlangError(flaw)  # which no draw is to blame for
         message = (

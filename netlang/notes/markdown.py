@@ -91,18 +91,20 @@ class _Document:
                 try:
                     if fence.is_commented_out:
                         results[fence] = self._markdown(block, block.left_out())
+                        self.notes += block.notes
                     else:
                         results[fence] = self._markdown(block, block.pieces(solutions))
                         blocks.append(block)
                 except NetlangError as fault:
                     faults.append(fault)
-                self.notes += block.notes
                 self.paths.update(block.paths)
                 advance(1)
         if faults:
             kind = Failure if all(isinstance(fault, Failure) for fault in faults) else NetlangError
             raise kind(*(found for fault in faults for found in fault.diagnostics))
-        return text.removesuffix(body) + fences.replaced(with_values(page, blocks), results)
+        filled = with_values(page, blocks)
+        self.notes += (found for block in blocks for found in block.notes)
+        return text.removesuffix(body) + fences.replaced(filled, results)
 
     def link(self, figure: Path) -> str:
         return quote(f"{self.folder.name}/{figure.name}")

@@ -36,9 +36,18 @@ def page_filled(page: Source, value: Callable[[str, Span], str]) -> str:
     """As `filled`, in the prose of a whole page. Every line stays where it is."""
     if not MARK.search(page.text):
         return page.text
+
+    def escaped(formula: str, place: Span) -> str:
+        """A line that began with `1.` would begin a list."""
+        text, number = place.source.text, value(formula, place)
+        is_first = not text[place.start - place.column + 1 : place.start].strip("> \t")
+        if is_first and number.isdigit() and text.startswith((".", ")"), place.end):
+            return number + "\\"
+        return number
+
     lines = fences.split_lines(page.text)
     for paragraph in fences.prose(page):
         text = "".join(lines[index] for index in paragraph)
         source = Source(page.name, text, page.first_line + paragraph.start)
-        lines[paragraph.start : paragraph.stop] = fences.split_lines(filled(source, value))
+        lines[paragraph.start : paragraph.stop] = fences.split_lines(filled(source, escaped))
     return "".join(lines)

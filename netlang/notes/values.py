@@ -10,11 +10,11 @@ from netlang.builder.formulas import Scope
 from netlang.builder.functions import Functions
 from netlang.builder.settings import parameter
 from netlang.document.numbers import fixed
-from netlang.errors import Diagnostic, did_you_mean, error
+from netlang.errors import Diagnostic, NetlangError, Span, did_you_mean, error
 from netlang.ir.names import Names
-from netlang.ir.quoting import QUOTED, WORD, quoted, unquoted
+from netlang.ir.quoting import QUOTED, WORD, unquoted
 from netlang.maths.arithmetic import Real
-from netlang.maths.formula import names_in
+from netlang.maths.formula import Formula, names_in
 from netlang.maths.primitives import evaluate
 from netlang.notes.header import Header
 from netlang.options.computing import RoundingOptions
@@ -55,8 +55,10 @@ def public(header: Header) -> set[Kind]:
     given, kinds = header.given, set[Kind](["input"])
     for view in header.show:
         kinds |= _REVEALED.get(view, set())
+    if given.get("symbolic"):
+        kinds.discard("gradient")
     weights = given.get("show_weights", "value")
-    if "diagram" in header.show and weights == "value":
+    if "diagram" in header.show and weights == "value" and given.get("style") != "blocks":
         kinds.add("number")
     if "diagram" in header.show and not header.asks_for_values and "upto" not in given:
         kinds |= {"output", "hidden"}
@@ -74,16 +76,36 @@ class Values:
         self._allowed = allowed
         self.notes: list[Diagnostic] = []
 
-    def spelt(self, text: str) -> str:
-        """What a formula comes to."""
-        term = read.option(_QUANTITY.sub(_as_one_name, text), "formula", "{netlang}")
-        functions = Functions(self._network.functions)
-        # Any word passes for a name here, and is looked up below.
-        scope = Scope(functions, (), lambda word: (word, ""), labelled=lambda word: word)
+    def spelt(self, text: str, place: Span) -> str:
+        """What a formula comes to. Any fault in it is told of at `place`."""
+        try:
+            return fixed(self._evaluated(text), self._header.read(RoundingOptions).digits)
+        except NetlangError as fault:
+            raise NetlangError(fault.diagnostics[0]._replace(span=place)) from None
+
+    def _evaluated(self, text: str) -> Real:
+        # The grammar has no `y.bias` and no `grad(w)`, so a plain name stands in for each.
+        longer = [found[0] for found in _QUANTITY.finditer(text) if not WORD.fullmatch(found[0])]
+        stand_ins = {name: f"cited_{index}_" for index, name in enumerate(longer)}
+        text = _QUANTITY.sub(lambda found: stand_ins.get(found[0], found[0]), text)
+        meanings = {stand_in: name for name, stand_in in stand_ins.items()}
+        formula = self._formula(text, meanings)
+        values = {name: self._value(meanings.get(name, name)) for name in names_in(formula)}
+        return evaluate(formula, values)
+
+    def _formula(self, text: str, stand_ins: Collection[str]) -> Formula:
+        network = self._network
+        known = [*network.index, *network.named, *network.symbols, "loss"]
+
+        def missing(word: str) -> tuple[str, str]:
+            hint = did_you_mean(word, known) or "name a node, or a number as 'set' does"
+            return f"this net has nothing called '{word}'", hint
+
+        term, functions = read.option(text, "formula", "{netlang}"), Functions(network.functions)
+        scope = Scope(functions, {*known, *stand_ins}, missing, labelled=network.find)
         formula = scope.one(term.formula)
         functions.check_extent(formula, term.span)
-        value = evaluate(formula, {name: self._value(name) for name in names_in(formula)})
-        return fixed(value, self._header.read(RoundingOptions).digits)
+        return formula
 
     def _value(self, name: str) -> Real:
         quantity = self._quantity(name)
@@ -108,10 +130,6 @@ class Values:
         return Quantity("number", self._number(name))
 
     def _number(self, name: str) -> Real:
-        known = [*self._network.index, *self._network.named, *self._network.symbols, "loss"]
-        if "." not in name and unquoted(name) not in known:
-            hint = did_you_mean(name, known) or "name a node, or a number as 'set' does"
-            raise error(f"this net has nothing called '{name}'", hint=hint)
         value = self._net.get(name)
         if value is None:
             hint = "if the solution finds it, cite it in the block's 'answer:'"
@@ -159,8 +177,3 @@ class Values:
         )
         self.notes += grad.notes()
         return grad
-
-
-def _as_one_name(found: re.Match[str]) -> str:
-    """The grammar has no dots in a name and no `grad`, but takes any name in quotes."""
-    return found[0] if WORD.fullmatch(found[0]) else quoted(found[0])
