@@ -117,7 +117,7 @@ def test_spelling(host, words):
 def test_help_lists_the_keywords():
     text = pydoc.render_doc(netlang.Net.solve, renderer=pydoc.plaintext)
     assert "max_weight=16" in text
-    assert "max_weight: Bounds a hidden layer's search." in text
+    assert "max_weight: The largest weight to try in a hidden layer." in text
 
 
 def test_a_misspelt_keyword_is_a_type_error():
