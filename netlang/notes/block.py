@@ -1,14 +1,13 @@
 """From one `netlang` block to its results, whatever document it stands in."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 from netlang import files
 from netlang.document.tree import Paragraph
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note
 from netlang.notes import spans
 from netlang.notes.header import Header
-from netlang.notes.lottery import Lottery, check
+from netlang.notes.lottery import Lottery, Page, check
 from netlang.notes.reading import Reader, Subject
 from netlang.notes.values import Values, public
 from netlang.notes.views import Figure, Piece, Result, Views
@@ -28,13 +27,14 @@ class NetBlock:
         source: Source,
         root: files.PathLike | None,
         variant: int | None = None,
-        page: Sequence[Source] = (),
+        page: Page | Sequence[Source] | None = None,
     ) -> None:
         """`source` has the name of the document, and the block's first line there.
 
         `page` has the blocks of that document, so that those which vary one net agree.
         """
-        self.source, self._root, self._variant, self._page = source, root, variant, page
+        self.source, self._root, self._variant = source, root, variant
+        self._page = page if isinstance(page, Page) else Page(page or [], root)
         self._opener = Opener(root)
         self.paths = self._opener.paths
         self.notes: list[Diagnostic] = []
@@ -88,21 +88,13 @@ class NetBlock:
         if "vary" in self._header.given:
             lottery = Lottery(reader, written)
             variant = NotesOptions(variant=self._variant).variant
-            draw = lottery.draw(variant, self._other_lotteries())
+            draw = lottery.draw(variant, self._page.lotteries_besides(self.source))
             self.notes += lottery.notes
             self.is_varied = variant is not None
         subject = reader.finished(written, draw)
         self.notes += subject.net.warnings
         check(subject.net, self._header)
         return subject
-
-    def _other_lotteries(self) -> Iterator[Lottery]:
-        for source in self._page:
-            if source != self.source and "vary" in source.text.lower():
-                with suppress(NetlangError):  # each block tells of its own faults
-                    reader = Reader(Header(source), self._root, Opener(self._root))
-                    if "vary" in reader.header.given:
-                        yield Lottery(reader, reader.written())
 
     def _captioned(self) -> list[Piece]:
         given = self._header.given

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from netlang import limits
+from netlang import files, limits
 from netlang.api.net import Net
 from netlang.api.numbers import value_of
-from netlang.errors import Diagnostic, Failure, NetlangError, listing, note
+from netlang.errors import Diagnostic, Failure, NetlangError, Source, listing, note
 from netlang.ir.rows import row_count
 from netlang.notes import variants
 from netlang.notes.header import Header
@@ -17,6 +18,7 @@ from netlang.notes.values import Values
 from netlang.notes.variants import Draw
 from netlang.notes.views import Result, Views
 from netlang.options.teaching import BlockOptions
+from netlang.read.formats import Opener
 
 if TYPE_CHECKING:
     from netlang.api.training import Training
@@ -119,6 +121,26 @@ class Lottery:
             message=f"with {variants.spelt_draw(draw)}: {flaw.message}", severity="note"
         )
         return NetlangError(Diagnostic(message, self._span, hint), example)
+
+
+class Page:
+    """The blocks of one document, each read once however many ask for it."""
+
+    def __init__(self, blocks: Iterable[Source], root: files.PathLike | None) -> None:
+        self._blocks, self._root = blocks, root
+
+    def lotteries_besides(self, block: Source) -> list[Lottery]:
+        return [lottery for source, lottery in self._lotteries.items() if source != block]
+
+    @cached_property
+    def _lotteries(self) -> dict[Source, Lottery]:
+        found = {}
+        for source in self._blocks:
+            with suppress(NetlangError):  # each block tells of its own faults
+                reader = Reader(Header(source), self._root, Opener(self._root))
+                if "vary" in reader.header.given:
+                    found[source] = Lottery(reader, reader.written())
+        return found
 
 
 def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]:

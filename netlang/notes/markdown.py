@@ -14,6 +14,7 @@ from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
 from netlang.notes import fences, live, pdflatex
 from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
 from netlang.notes.ledger import Ledger, remove
+from netlang.notes.lottery import Page
 from netlang.options.teaching import NotesOptions
 from netlang.progress import progress
 
@@ -83,11 +84,11 @@ class _Document:
         body = text.removeprefix("\ufeff")
         page = Source(self.name, body)
         sources = fences.sources(page)
-        built = fences.to_build(sources)
+        others = Page(fences.to_build(sources), root)
         faults, results, blocks = list[NetlangError](), {}, []
         with progress("building", len(sources), "blocks") as advance:
             for fence, source in sources.items():
-                block = NetBlock(source, root, self._variant, built)
+                block = NetBlock(source, root, self._variant, others)
                 try:
                     if fence.is_commented_out:
                         results[fence] = self._markdown(block, block.left_out())

@@ -8,6 +8,7 @@ from netlang import files
 from netlang.errors import NetlangError, Source
 from netlang.notes import fences, spans
 from netlang.notes.block import NetBlock, with_values
+from netlang.notes.lottery import Page
 
 _DIRECTIVE = re.compile(r"^( *)\.\. +netlang::.*((?:\n\1[ \t].*|\n[ \t]*$)*)", re.I | re.M)
 
@@ -25,7 +26,8 @@ def filled(page: Source, root: Path, variant: int | None) -> str:
         return page.text
     try:
         sources = blocks_of(page)
-        blocks = [NetBlock(source, root, variant, sources) for source in sources]
+        others = Page(sources, root)
+        blocks = [NetBlock(source, root, variant, others) for source in sources]
         for block in blocks:
             block.pieces()
     except NetlangError:  # which the directive tells of
