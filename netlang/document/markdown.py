@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 
-from netlang.document import markup, portable, tree
+from netlang.document import markup, measure, portable, tree
 from netlang.document.notation import Name
 from netlang.document.printer import Printer
 from netlang.document.tree import Shape
 from netlang.maths.formula import Formula
 
+_MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _WORD = re.compile(r"(?<!\S)(\S+?)(?=[.,;:!?]{0,3}(?!\S))")
 
 
@@ -17,6 +19,11 @@ class Markdown(Printer):
     narrowest = len("-:")
     remark_heading = "note"
     row_end = " |\n"
+
+    def inline(self, content: tree.Inline) -> str:
+        if isinstance(content, list) and all(isinstance(part, str | Name) for part in content):
+            content = Printer().inline(content)  # so that Δ and w1 are one word
+        return super().inline(content)
 
     def words(self, text: str) -> str:
         """A word with a sign is mathematics as a whole: GitHub reads no $ that touches a letter."""
@@ -49,6 +56,10 @@ class Markdown(Printer):
     def image(self, image: tree.Image) -> str:
         # The space keeps pandoc from printing the description as a caption.
         return f"![{markup.markdown(image.description)}]({image.path})&nbsp;\n"
+
+    def width(self, cell: str) -> int:
+        """As it is set, since pandoc shares a page's width out by the dashes under the headings."""
+        return super().width(_MATHS.sub(lambda found: "0" * ceil(2 * measure.width(found[1])), cell))
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         marks = [

@@ -55,7 +55,8 @@ def displays(equations: Sequence[Equation]) -> Iterator[str]:
             groups[-1] += rows
     row_end = f" \\\\{gap_between(chains)}\n"
     for group in groups:
-        yield f"\\begin{{aligned}}\n{row_end.join(group)}\n\\end{{aligned}}"
+        body = row_end.join(group).replace(r"\Bigl", r"\Big")  # which pandoc 2 lacks
+        yield f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
 
 
 def needs_maths(text: str) -> bool:

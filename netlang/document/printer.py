@@ -123,10 +123,13 @@ class Printer:
     def table(self, table: tree.Table) -> str:
         headings, *rows = (list(map(self.inline, row)) for row in (table.headings, *table.rows))
         columns = zip(headings, *rows, strict=True)
-        widths = [max(self.narrowest, *map(screen_width, column)) for column in columns]
+        widths = [max(self.narrowest, *map(self.width, column)) for column in columns]
         shape = Shape(widths, len(rows), table.rule, table.words)
         body = self.row_separator.join(self.row(shape, row) for row in rows)
         return self.head(shape, headings) + body + self.foot(shape)
+
+    def width(self, cell: str) -> int:
+        return screen_width(cell)
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         dashes = self.row(shape, ["-" * width for width in shape.widths])

@@ -17,6 +17,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from netlang import __version__, files
+from netlang.document.latex import Latex
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, live, pdflatex, sphinx_pages, sphinx_solutions
@@ -137,7 +138,8 @@ def _declare_signs(app: Sphinx, doctree: nodes.document, _: str) -> None:
     """Ahead of the author's preamble, whose own declarations then hold."""
     if isinstance(app.builder, LaTeXBuilder):
         context = app.builder.context
-        context["preamble"] = pdflatex.declarations(doctree.astext()) + context["preamble"]
+        text = doctree.astext()  # a chapter's title is set in capitals
+        context["preamble"] = pdflatex.declarations(text + text.upper()) + context["preamble"]
 
 
 def _is_live(app: Sphinx, names: Iterable[str]) -> bool:
@@ -201,7 +203,9 @@ class _Directive(SphinxDirective):
                 yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
             case Paragraph(text, style):
-                yield nodes.paragraph("", "", _STYLES[style]("", str(text)))
+                paragraph = nodes.paragraph("", "", _STYLES[style]("", str(text)))
+                yield addnodes.only("", paragraph, expr="not format_latex")
+                yield nodes.raw("", f"\n{Latex().block(piece)}\n", format="latex")
 
     def _html(self, result: Result) -> Iterator[nodes.Node]:
         """Raw HTML, around nodes of mathematics for whichever extension sets the site's own."""

@@ -66,7 +66,7 @@ def test_sphinx_html_follows_the_named_file(site, page, text):
     net = site / "docs/and.net"
     net.write_text(net.read_text().replace("-0.8", "-0.9"))
     assert "b = −0.9" in build()[1]
-    assert "step(−0.4)" in build("-D", "netlang_solutions=1")[1]
+    assert r"\text{step}(-0.4)" in build("-D", "netlang_solutions=1")[1]
 
 
 @needs("pdflatex", "pdftotext")
@@ -253,9 +253,9 @@ def test_a_notebook(site):
         "%load_ext netlang\nimport netlang": None,
         f"%%netlang net\n{BLOCK}": ("text/html", "<svg"),
         "net": ("image/svg+xml", "b = −0.8"),
-        "net.table()": ("text/html", "<table>"),
-        "net.trace([0, 1])": ("text/html", "step(−0.3)"),
-        "netlang.solve(table='0110')": ("text/html", "No weights exist"),
+        "net.table()": ("text/markdown", "|  1 |  1 |  1 |"),
+        "net.trace([0, 1])": ("text/markdown", r"\text{step}(-0.3)"),
+        "netlang.solve(table='0110')": ("text/markdown", "No weights exist"),
         "net.plot()": ("image/svg+xml", "0.5x₁"),
         "net.train(steps=1).animation()": ("text/html", "image/gif"),
         "netlang.from_layers([[[1] * 20]], None, 'step').table()": ("text/plain", "1,048,576 rows"),

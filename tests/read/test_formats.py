@@ -61,7 +61,7 @@ def test_trace_formats():
     trace = netlang.load(SPECS / "xor.net").trace([0, 1])
     assert str(trace).startswith("h₁ = sigmoid(20·0 + 20·1 − 30) = sigmoid(−10) ≈ 0.0000453979\n")
     assert trace.format("csv").startswith("neuron,sum,value\nh1,-10,4.5397868702434395e-05\n")
-    assert trace.format("markdown").startswith("- h₁ = sigmoid(")
+    assert trace.format("markdown").startswith("$$\n\\begin{aligned}\nh_{1} &= \\text{sigmoid}(")
     assert r"h_{1} &= \mathrm{sigmoid}(20\cdot 0 + 20\cdot 1 - 30)" in trace.format("latex")
 
 

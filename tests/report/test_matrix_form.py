@@ -243,6 +243,6 @@ def test_on_the_command_line_and_in_a_block(netlang_cli, saved):
     net = netlang.load("specs/xor_gates.net").convert()
     block = f"```netlang\n//| show: trace\n//| matrix: true\n//| data: rows.csv\n{net}```\n"
     netlang_cli("notes", saved(block, "notes.md"), "-o", data.with_name("built.md"))
-    assert "= [0  1  1  0]\n```" in data.with_name("built.md").read_text("utf-8")
+    assert r"{rrrr} 0 & 1 & 1 & 0 \end{array}" in data.with_name("built.md").read_text("utf-8")
     refusal = netlang_cli("run", "specs/xor_gates.net", "--trace", "--data", data, status=2)
     assert "add --matrix" in refusal.stderr

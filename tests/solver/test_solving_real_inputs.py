@@ -18,7 +18,7 @@ def test_csc321_sorted_inputs():
     layers = "layer hidden = h1..h3; node [activation=step_ge]; input -> hidden -> output"
     found = net(f"{layers}; expect y = x1 < x2 < x3 < x4", "x1..x4 [values=real]").solve()
     assert netlang.loads(found.net.convert()).check()
-    assert "h₂ = step_ge(x₂ − x₃)" in found.format("markdown")
+    assert r"h_{2} &= \text{step}\_\text{ge}(x_{2} - x_{3})" in found.format("markdown")
     solved = complete(found.net.network)
     for row in itertools.product([1, 2, 3, 4], repeat=4):
         assert forward(solved, row).outputs["y"] == (row == (1, 2, 3, 4))
