@@ -11,7 +11,7 @@ from netlang.notes.block import Figure, Piece, Result
 from netlang.notes.live import CLOSING, Live
 
 OPENING = '<div class="netlang">'
-_BOX = '<div style="overflow-x:auto;overflow-y:hidden">'
+_BOX = '<div style="margin:0.8em 0;overflow-x:auto;overflow-y:hidden">'
 
 
 class Host(NamedTuple):

@@ -21,6 +21,7 @@ from netlang.errors import NetlangError, Source
 from netlang.notes import fences, live
 from netlang.notes.block import NetBlock, with_values
 from netlang.notes.html import OPENING, Host, html, lexer
+from netlang.notes.lottery import Page
 
 _logger = get_plugin_logger("netlang")
 _SUPERFENCES = "pymdownx.superfences"
@@ -64,10 +65,10 @@ class _Blocks(Extension):
         placeholders, blocks = {}, []
         try:
             sources = fences.sources(page)
-            to_build = fences.to_build(sources)
+            others = Page(fences.to_build(sources), self._root)
             for found, source in sources.items():
                 placeholders[found] = f"netlangblock{len(self._results)}x\n"
-                block = NetBlock(source, self._root, self.variant, to_build)
+                block = NetBlock(source, self._root, self.variant, others)
                 self._results.append(self.built(block, found.is_commented_out))
                 if not found.is_commented_out:
                     blocks.append(block)

@@ -23,6 +23,7 @@ from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, live, pdflatex, sphinx_pages, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
 from netlang.notes.html import Host, lexer, piece_html
+from netlang.notes.lottery import Page
 from netlang.options.teaching import SOLUTION_LINE
 from netlang.report.base import Picture
 
@@ -71,7 +72,7 @@ def _keep_text(app: Sphinx, name: str, text: list[str]) -> None:
     page = Source(str(app.env.doc2path(name)), text[0])
     root, variant = app.srcdir / app.config.netlang_root, app.config.netlang_variant or None
     with suppress(NetlangError):  # which _check_all_built tells of
-        app.env.temp_data["netlang_blocks"] = sphinx_pages.blocks_of(page)
+        app.env.temp_data["netlang_blocks"] = Page(sphinx_pages.blocks_of(page), root)
     try:
         text[0] = sphinx_pages.filled(page, root, variant)
     except NetlangError as fault:
@@ -171,7 +172,7 @@ class _Directive(SphinxDirective):
         source = files.source(str(path), "\n".join(self.content), first)
         _built(self.env).append("".join(source.text.split()))
         root, variant = self.app.srcdir / self.config.netlang_root, self.config.netlang_variant
-        page = cast(list[Source], self.env.temp_data.get("netlang_blocks", []))
+        page = cast(Page | None, self.env.temp_data.get("netlang_blocks"))
         block = NetBlock(source, root, variant or None, page)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
