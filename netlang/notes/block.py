@@ -27,14 +27,14 @@ class NetBlock:
         source: Source,
         root: files.PathLike | None,
         variant: int | None = None,
-        page: Page | Sequence[Source] | None = None,
+        page: Page | None = None,
     ) -> None:
         """`source` has the name of the document, and the block's first line there.
 
         `page` has the blocks of that document, so that those which vary one net agree.
         """
         self.source, self._root, self._variant = source, root, variant
-        self._page = page if isinstance(page, Page) else Page(page or [], root)
+        self._page = page or Page([], root)
         self._opener = Opener(root)
         self.paths = self._opener.paths
         self.notes: list[Diagnostic] = []
