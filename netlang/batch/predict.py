@@ -22,6 +22,8 @@ from netlang.ir.network import Layer, Network
 from netlang.maths.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
+MOST_VALUES = 2**22  # nodes × rows of one chunk
+SAMPLE = 256  # rows
 SHARED_VALUES = 2**21  # nodes × rows, below which threads cost more than they save
 # A narrow float is further from the decimal that it stands for than a double is.
 COARSENESS = {code: float(np.finfo(code).eps) * 2**52 for code in "ef"}
@@ -34,10 +36,12 @@ class Predictor:
         self._net = complete(network)
         self._has_formulas = any(neuron.formula is not None for neuron in network.neurons)
         self._replay = Replay(self._net) if can_replay(self._net) else None
-        is_in_place = self._replay and self._replay.reads_in_place
-        columns = network.columns[1:] if is_in_place else network.columns
-        nodes, widest = sum(map(len, columns)), max(map(len, columns))
-        self._chunk = max(1, min(max(1024, CHUNK_BYTES // (16 * widest)), 2**21 // nodes))
+        has_thresholds = any(neuron.activation.is_threshold for neuron in self._net.neurons)
+        self._may_be_whole = has_thresholds and not has_argmax(self._net)
+        self._chunk = self._careful_chunk = _chunk_size(network.columns, bytes_per_value=8)
+        if self._replay:
+            columns = network.columns[1:] if self._replay.reads_in_place else network.columns
+            self._chunk = _chunk_size(columns, bytes_per_value=16)
 
     @cached_property
     def _careful(self) -> "_Layers | FloatNet":
@@ -66,19 +70,25 @@ class Predictor:
         if 2 * len(doubtful) > len(rows):  # picking them out would take longer
             return found, self._fill_with_care(found, rows, exact_row, blanks)
         again = found[doubtful]
-        picked = (lambda i: exact_row(doubtful[i])) if exact_row else None
+        picked = (lambda i: exact_row(int(doubtful[i]))) if exact_row else None
         ties = self._fill_with_care(again, rows[doubtful], picked, blanks)
         found[doubtful] = again
         return found, ties
 
     def _replay_chunks(self, replay: Replay, found: Array, rows: Array, coarseness: float) -> Array:
+        # Where ties are common, whole numbers decide all the rows sooner than floats sift them.
+        if len(rows) > SAMPLE and self._may_be_whole:
+            sample = as_floats(rows[:SAMPLE])
+            if len(replay.fill(found[:SAMPLE], sample, coarseness)) > SAMPLE / 32:
+                return np.arange(len(rows))
+
         def fill(part: slice) -> Array:
-            return np.add(replay.fill(found[part], as_floats(rows[part]), coarseness), part.start)
+            return replay.fill(found[part], as_floats(rows[part]), coarseness) + int(part.start)
 
-        return np.concatenate([NO_ROWS, *self._by_chunks(fill, len(rows))])
+        return np.concatenate([NO_ROWS, *self._by_chunks(fill, len(rows), self._chunk)])
 
-    def _by_chunks(self, fill: Callable[[slice], Result], count: int) -> list[Result]:
-        parts = [slice(start, start + self._chunk) for start in range(0, count, self._chunk)]
+    def _by_chunks(self, fill: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+        parts = [slice(start, start + size) for start in range(0, count, size)]
         if count * len(self.network.index) < SHARED_VALUES:
             return list(map(fill, parts))
         return threads.mapped(fill, parts)
@@ -96,7 +106,7 @@ class Predictor:
             doubtful, tied = self._fill(found[part], rows[part], coarseness, is_faithful)
             return doubtful + part.start, tied
 
-        for doubtful, counts in self._by_chunks(fill, len(rows)):
+        for doubtful, counts in self._by_chunks(fill, len(rows), self._careful_chunk):
             ties.update(counts)
             if blanks:
                 is_blank = np.isnan(found[doubtful]).any(axis=1)
@@ -170,6 +180,11 @@ class _Layers:
         if bits not in self._wholes:
             self._wholes[bits] = Batch(self._exact_program(), self._inputs, largest=2**bits - 1)
         return self._wholes[bits]
+
+
+def _chunk_size(columns: Sequence[Sequence[str]], bytes_per_value: int) -> int:
+    in_cache = CHUNK_BYTES // (bytes_per_value * max(map(len, columns)))
+    return max(1, min(max(1024, in_cache), MOST_VALUES // sum(map(len, columns))))
 
 
 def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:

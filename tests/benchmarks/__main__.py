@@ -3,12 +3,14 @@
 import compileall
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 
 import timing
 
-RACES = ["figures", "evaluation", "tables", "solve", "train", "notes", "one_row"]
+RACES = ["figures", "commands", "data", "evaluation", "one_row", "tables"]
+RACES += ["solve", "train", "notes", "marking"]
 
 
 def lines(name, folder):
@@ -24,6 +26,8 @@ if __name__ == "__main__":
     compileall.compile_dir(timing.ROOT / "netlang", quiet=1)  # as an installed package would be
     print(timing.HEAD)
     for name in sys.argv[1:] or [*RACES, "growth", "sweep"]:
+        start = time.perf_counter()
         with tempfile.TemporaryDirectory() as folder:
             for line in lines(name, Path(folder)):
                 print(line, flush=True)
+        print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)

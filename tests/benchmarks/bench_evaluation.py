@@ -1,16 +1,12 @@
-"""One row, and many."""
+"""`predict` on many rows."""
 
-import itertools
-import math
 import random
 import statistics
 
 import numpy as np
 import onnxruntime
-from neat.activations import sigmoid_activation
-from neat.nn import FeedForwardNetwork
 from nets import arrays
-from timing import SPECS, Race, race
+from timing import Race, race
 
 import netlang
 
@@ -24,7 +20,7 @@ SHAPES = {
 
 
 def races(folder):
-    yield from one_row()
+    yield from further_shapes()
     yield from formula_activations()
     results = {"NumPy": [], "onnxruntime": []}
     for name, net, plain, count in models():
@@ -37,8 +33,8 @@ def races(folder):
                     peer,
                     *calls,
                     np.allclose,
-                    seconds=4,
-                    rest=0.15,
+                    seconds=1,
+                    rest=0.12,
                 )
             )
             yield results[peer][-1]
@@ -69,50 +65,59 @@ def formula_models():
 
 
 def formula_activations():
-    for (name, net, plain), count in itertools.product(formula_models(), (10, 1_000, 300_000)):
-        rows = np.random.default_rng(1).normal(size=(count, 4))
-        calls = (lambda f=f, rows=rows: f(rows) for f in (net.predict, plain))
-        work = f"`predict` 4-8-3 with `{CURVES[name][0]}`, {count:,} rows"
-        yield race(work, "NumPy", *calls, np.allclose, goal=1, seconds=1)
+    for name, net, plain in formula_models():
+        rows = np.random.default_rng(1).normal(size=(300_000, 4))
+        yield beside_numpy(f"4-8-3 with `{CURVES[name][0]}`", net, plain, rows)
 
 
-def one_row():
-    layers = [[[20, 20, -30], [20, 20, -10]], [[-60, 60, -30]]]
+def softmax(z):
+    powers = np.exp(z - z.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
 
-    def dot(v, w):
-        return sum(a * b for a, b in zip(v, w))  # noqa: B905
 
-    def sigmoid(z):
-        return 1 / (1 + math.exp(-z))
+ACTIVATIONS = {
+    "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
+    "tanh": np.tanh,
+    "relu": lambda z: np.maximum(z, 0),
+    "step": lambda z: (z > 0).astype(float),
+    "softmax": softmax,
+    "argmax": lambda z: np.eye(z.shape[1])[z.argmax(axis=1)],
+}
+FURTHER_SHAPES = [  # sizes, activations, rows and what they hold
+    ([4, 8, 3], ["sigmoid"] * 2, 1_000, "decimals"),
+    ([2, 8, 8, 1], ["tanh"] * 3, 40_000, "decimals"),
+    ([2, 4, 1], ["step"] * 2, 500_000, "decimals"),
+    ([2, 4, 1], ["step"] * 2, 500_000, "whole numbers"),
+    ([4, 8, 3], ["relu", "argmax"], 100_000, "decimals"),
+    ([64, 32, 10], ["relu", "softmax"], 100_000, "decimals"),
+    ([30, 1], ["step"], 500_000, "decimals"),
+]
 
-    def textbook(row=(0, 1)):
-        row = list(row)
-        for layer in layers:
-            row = [sigmoid(dot(neuron, [*row, 1])) for neuron in layer]
-        return row
 
-    # neat's sigmoid is of 5z, which a response and a bias of a fifth undo.
-    nodes = [
-        (1, -30, [(-1, 20), (-2, 20)]),
-        (2, -10, [(-1, 20), (-2, 20)]),
-        (0, -30, [(1, -60), (2, 60)]),
-    ]
-    neat = FeedForwardNetwork(
-        [-1, -2], [0], [(n, sigmoid_activation, sum, b / 5, 0.2, links) for n, b, links in nodes]
-    )
-    net = netlang.load(SPECS / "xor.net")
-    for peer, theirs in (
-        ("the textbook's forward pass", textbook),
-        ("neat-python", lambda: neat.activate([0, 1])),
-    ):
-        yield race(
-            "one XOR row, in Python",
-            peer,
-            lambda: net.run([0, 1]),
-            theirs,
-            lambda a, b: math.isclose(a["y"], b[0]),
-            2,
-        )
+def further_shapes():
+    for sizes, activations, count, kind in FURTHER_SHAPES:
+        rows = np.random.default_rng(1).normal(scale=3, size=(count, sizes[0]))
+        if kind == "whole numbers":
+            rows = rows.astype(int)
+        name = f"{'-'.join(map(str, sizes))} {' and '.join(dict.fromkeys(activations))} on {kind}"
+        yield beside_numpy(name, *layers(sizes, activations), rows)
+
+
+def beside_numpy(name, net, plain, rows):
+    work, ours = f"`predict` {name}, {len(rows):,} rows", lambda: net.predict(rows)
+    return race(work, "NumPy", ours, lambda: plain(rows), np.allclose, 1, seconds=0, rest=0.12)
+
+
+def layers(sizes, activations):
+    """A net, and the same in plain NumPy."""
+    weights, biases = arrays(sizes)
+
+    def forward(rows):
+        for matrix, bias, activation in zip(weights, biases, activations, strict=True):
+            rows = ACTIVATIONS[activation](rows @ matrix.T + bias)
+        return rows
+
+    return netlang.from_layers(weights, biases, activations), forward
 
 
 def runtime(net, float32=False):
@@ -129,14 +134,7 @@ def _quiet():
 
 def models():
     for name, (sizes, count) in SHAPES.items():
-        weights, biases = arrays(sizes)
-
-        def forward(rows, weights=weights, biases=biases):
-            for matrix, bias in zip(weights, biases, strict=True):
-                rows = 1 / (1 + np.exp(-(rows @ matrix.T + bias)))
-            return rows
-
-        yield name, netlang.from_layers(weights, biases, "sigmoid"), forward, count
+        yield name, *layers(sizes, ["sigmoid"] * (len(sizes) - 1)), count
     yield "a sparse net of 1,000 neurons", *sparse(), 10_000
 
 

@@ -17,7 +17,7 @@ def races(folder):
         script(NUMPY_XOR),
         bytes.__eq__,
         1.1,
-        8,
+        3,
     )
     dense([3, 6, 5]).save(small := folder / "small.net")
     one = "draw", small, "--input", "1,0,1", "-o", folder / "steps.svg"

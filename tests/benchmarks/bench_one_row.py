@@ -1,4 +1,4 @@
-"""One row's gradient, and one row through the exported Python."""
+"""One row, by `run` and by the exported Python, and its gradient."""
 
 import math
 import random
@@ -6,38 +6,55 @@ import random
 import numpy as np
 import torch
 from micrograd.nn import MLP
+from neat.activations import sigmoid_activation
+from neat.nn import FeedForwardNetwork
 from timing import SPECS, race
 
 import netlang
 
 SIZES, ROW, TARGET = [3, 4, 4, 1], [2.0, 3.0, -1.0], 1.0
+XOR = [[[20, 20, -30], [20, 20, -10]], [[-60, 60, -30]]]
 
 
 def races(folder):
-    yield exported()
+    yield from forward_passes()
     yield from gradients()
 
 
-def exported():
-    layers = [[[20, 20, -30], [20, 20, -10]], [[-60, 60, -30]]]
+def dot(v, w):
+    return sum(a * b for a, b in zip(v, w))  # noqa: B905
 
-    def dot(v, w):
-        return sum(a * b for a, b in zip(v, w))  # noqa: B905
 
-    def sigmoid(z):
-        return 1 / (1 + math.exp(-z))
+def sigmoid(z):
+    return 1 / (1 + math.exp(-z))
 
-    def textbook(row=(0, 1)):
-        row = list(row)
-        for layer in layers:
-            row = [sigmoid(dot(neuron, [*row, 1])) for neuron in layer]
-        return row
+
+def textbook(row=(0, 1)):
+    row = list(row)
+    for layer in XOR:
+        row = [sigmoid(dot(neuron, [*row, 1])) for neuron in layer]
+    return row
+
+
+def forward_passes():
+    # neat's sigmoid is of 5z, which a response and a bias of a fifth undo.
+    nodes = [
+        (1, -30, [(-1, 20), (-2, 20)]),
+        (2, -10, [(-1, 20), (-2, 20)]),
+        (0, -30, [(1, -60), (2, 60)]),
+    ]
+    neat = FeedForwardNetwork(
+        [-1, -2], [0], [(n, sigmoid_activation, sum, b / 5, 0.2, links) for n, b, links in nodes]
+    )
+    net, book = netlang.load(SPECS / "xor.net"), "the textbook's forward pass"
+    for peer, theirs in ((book, textbook), ("neat-python", lambda: neat.activate([0, 1]))):
+        work, ours = "one XOR row, in Python", lambda: net.run([0, 1])
+        yield race(work, peer, ours, theirs, lambda a, b: math.isclose(a["y"], b[0]), 2)
 
     names = {}
-    exec(netlang.load(SPECS / "xor.net").convert("python"), names)
-    forward = names["forward"]
-    work, peer = "one XOR row, by the exported Python", "the textbook's forward pass"
-    return race(work, peer, lambda: forward(0, 1), textbook, lambda a, b: math.isclose(a, b[0]), 4)
+    exec(net.convert("python"), names)
+    work, forward = "one XOR row, by the exported Python", names["forward"]
+    yield race(work, book, lambda: forward(0, 1), textbook, lambda a, b: math.isclose(a, b[0]), 4)
 
 
 def gradients():

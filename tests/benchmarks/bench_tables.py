@@ -30,12 +30,12 @@ def checked_by_runtime(net, wanted):
 
 
 def races(folder):
-    places = 2 ** np.arange(13, dtype="f")
+    places = 2 ** np.arange(11, dtype="f")
     for name, text, wanted in (
         (
-            "a 12-bit NAND adder, 2²⁴ rows",
-            adder(12),
-            lambda x, y: (x @ places[:12].repeat(2) == y @ places).all(),
+            "a 10-bit NAND adder, 2²⁰ rows",
+            adder(10),
+            lambda x, y: (x @ places[:10].repeat(2) == y @ places).all(),
         ),
         ("majority-21", majority(21), lambda x, y: ((x @ np.ones(21, "f") > 10) == y[:, 0]).all()),
     ):

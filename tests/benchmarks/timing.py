@@ -55,7 +55,7 @@ def race(work, peer, ours, theirs, agree: Callable | None, goal=None, seconds=1.
         turns.append((contender(), time.perf_counter() - start))
     assert agree is None or agree(turns[0][0], turns[1][0]), f"{work}: the answers differ"
     repeats = [
-        max(1, int(0.1 / _timed(c, 1))) if t < 1 else 1
+        max(1, int(0.03 / _timed(c, 1))) if t < 1 else 1
         for c, (_, t) in zip((ours, theirs), turns, strict=True)
     ]
     times, deadline = ([], []), time.perf_counter() + seconds
