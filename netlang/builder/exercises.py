@@ -8,7 +8,7 @@ from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.sets import numbered, spell_out
 from netlang.errors import counted, error
-from netlang.maths.activations import activation_named
+from netlang.maths.activation_names import activation_named
 
 MOST_WRITTEN = 256  # rows of a table that are kept as expectations
 

@@ -9,14 +9,8 @@ from typing import NamedTuple
 from netlang import limits
 from netlang.builder.statements import Name
 from netlang.errors import NEAR, Span, closest, error
-from netlang.maths.activations import (
-    ACTIVATIONS,
-    ALIASES,
-    OF_LAYERS,
-    Activation,
-    activation_named,
-    z,
-)
+from netlang.maths.activation_names import ALIASES, activation_named
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS, Activation, z
 from netlang.maths.formula import Formula, Function, Operation, Variable
 
 # The primitives that are written as calls, with how many arguments each takes. None is any number.

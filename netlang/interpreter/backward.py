@@ -8,8 +8,8 @@ from netlang.interpreter.forward import Evaluation, on_row, scope
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.network import Parameter, parameter_in
 from netlang.maths.arithmetic import Real, add, multiply, real
-from netlang.maths.calculus import derivative, is_at_kink
-from netlang.maths.formula import Formula, Variable
+from netlang.maths.calculus import derivative
+from netlang.maths.formula import Formula
 from netlang.maths.primitives import evaluate
 
 
@@ -97,16 +97,3 @@ def _deltas(
         return {name: multiply(nodes[name], slope)}
     mean = add(*(multiply(nodes[other], values[other]) for other in neuron.softmax))
     return {other: multiply(values[other], add(nodes[other], -mean)) for other in neuron.softmax}
-
-
-def kinks(evaluation: Evaluation) -> list[str]:
-    """The neurons that have no derivative on this row, such as a relu whose sum is 0."""
-    return [neuron.name for neuron in evaluation.net.neurons if _has_kink(neuron, evaluation)]
-
-
-def _has_kink(neuron: CompleteNeuron, evaluation: Evaluation) -> bool:
-    if is_at_kink(neuron.activation.function(Variable("z")), {"z": evaluation.sums[neuron.name]}):
-        return True
-    if neuron.formula is None:
-        return False
-    return is_at_kink(neuron.formula, scope(neuron, evaluation.net, evaluation.values))

@@ -5,24 +5,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.errors import NetlangError, error, listing
+from netlang.interpreter.ties import Tie, ties_in
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network
-from netlang.maths.activations import layer_outputs, leaders
+from netlang.maths.activations import layer_outputs
 from netlang.maths.arithmetic import LONGEST, Real, dot, is_finite, length, real
 from netlang.maths.numbers import Number, simplest, spell, to_float
 from netlang.maths.primitives import evaluate
 
 ROUNDING = 2.0**-51  # the relative error that one term may bring into a sum of floats
-
-
-class Tie(NamedTuple):
-    """A threshold neuron whose sum is 0, or for a near tie, too close to 0 to tell.
-
-    Under argmax, it is the neuron that won by coming first among equal sums.
-    """
-
-    neuron: str
-    near: bool = False
 
 
 class Evaluation(NamedTuple):
@@ -41,16 +32,7 @@ class Evaluation(NamedTuple):
 
     @property
     def ties(self) -> tuple[Tie, ...]:
-        found = []
-        for neuron in self.net.neurons:
-            if neuron.activation.is_threshold and self.sums[neuron.name] == 0:
-                found.append(Tie(neuron.name, near=isinstance(self.sums[neuron.name], float)))
-            elif neuron.activation.is_argmax and self.values[neuron.name] == 1:
-                sums = [self.sums[name] for name in neuron.softmax]
-                largest = [sums[i] for i in leaders(sums)]
-                if len(largest) > 1:
-                    found.append(Tie(neuron.name, near=float in map(type, largest)))
-        return tuple(found)
+        return tuple(ties_in(self.net, self.sums, self.values))
 
 
 def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
@@ -76,23 +58,6 @@ def forward(net: CompleteNet, row: Sequence[Number]) -> Evaluation:
     return Evaluation(net, values, sums, too_long)
 
 
-def on_row(
-    fault: NetlangError, network: Network, neuron: str, values: Mapping[str, Real]
-) -> NetlangError:
-    """The fault with its row, and at its neuron if it has no nearer place."""
-    (found,) = fault.diagnostics
-    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
-    message = f"{found.message}, where {listing(row)}"
-    return error(message, found.span or network.places.get(neuron), found.hint)
-
-
-def scope(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> dict[str, Real]:
-    """What each name in a formula node's formula stands for."""
-    numbers = net.network.neuron(neuron.name).named_in_formula()
-    named = {name: real(net.network.named[name]) for name in numbers}
-    return named | {source: values[source] for source in neuron.sources}
-
-
 def sum_of(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> Real:
     """z = b + Σ w·x, or for a formula node, whatever its formula says."""
     if neuron.formula is not None:
@@ -102,6 +67,23 @@ def sum_of(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real])
     if neuron.activation.is_threshold and _is_rounding_error(total, neuron.weights, inputs):
         return 0.0
     return total
+
+
+def scope(neuron: CompleteNeuron, net: CompleteNet, values: Mapping[str, Real]) -> dict[str, Real]:
+    """What each name in a formula node's formula stands for."""
+    numbers = net.network.neuron(neuron.name).named_in_formula()
+    named = {name: real(net.network.named[name]) for name in numbers}
+    return named | {source: values[source] for source in neuron.sources}
+
+
+def on_row(
+    fault: NetlangError, network: Network, neuron: str, values: Mapping[str, Real]
+) -> NetlangError:
+    """The fault with its row, and at its neuron if it has no nearer place."""
+    (found,) = fault.diagnostics
+    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
+    message = f"{found.message}, where {listing(row)}"
+    return error(message, found.span or network.places.get(neuron), found.hint)
 
 
 def _is_rounding_error(total: Real, weights: Sequence[Number], inputs: Sequence[Real]) -> bool:

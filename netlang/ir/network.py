@@ -166,6 +166,8 @@ class Network:
     equations: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     unrolled_from: "Network | None" = field(default=None, compare=False, repr=False)
 
+    # Nodes
+
     @property
     def input_names(self) -> tuple[str, ...]:
         return self.layers[0].members
@@ -206,30 +208,6 @@ class Network:
     def node(self, name: str) -> Input | Neuron:
         return self.neuron(name) if self.is_neuron(name) else self.inputs[self.index[name]]
 
-    def find(self, word: str) -> str | None:
-        """The name of the node that has this name, or else this label."""
-        if word in self.index:
-            return word
-        names = self._labelled.get(one_line(word), [])
-        if len(names) > 1:
-            raise error(f"'{word}' is the label of {listing(names)}", hint="give one by its name")
-        return names[0] if names else None
-
-    def called(self, name: str) -> str:
-        """What heads a node's values: its label, if that is plain text and means no other node."""
-        label = self.node(name).look.words
-        if not label or "$" in label or label in self.index or len(self._labelled[label]) > 1:
-            return name
-        return label
-
-    @cached_property
-    def _labelled(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for node in self.inputs + self.neurons:
-            if node.look.words:
-                names.setdefault(node.look.words, []).append(node.name)
-        return names
-
     def neuron(self, name: str) -> Neuron:
         return self.neurons[self.index[name] - len(self.inputs)]
 
@@ -254,6 +232,8 @@ class Network:
     def behind(self, names: Iterable[str]) -> list[Neuron]:
         needed = self.needed_for(names)
         return [neuron for neuron in self.neurons if neuron.name in needed]
+
+    # Numbers
 
     @cached_property
     def named(self) -> dict[str, Number]:
@@ -304,3 +284,29 @@ class Network:
 
         params = tuple((name, v) for name, v in named.items() if isinstance(v, Number))
         return replace(self, neurons=tuple(map(rebound, self.neurons)), params=params)
+
+    # Labels, which only messages and tables need
+
+    def find(self, word: str) -> str | None:
+        """The name of the node that has this name, or else this label."""
+        if word in self.index:
+            return word
+        names = self._labelled.get(one_line(word), [])
+        if len(names) > 1:
+            raise error(f"'{word}' is the label of {listing(names)}", hint="give one by its name")
+        return names[0] if names else None
+
+    def called(self, name: str) -> str:
+        """What heads a node's values: its label, if that is plain text and means no other node."""
+        label = self.node(name).look.words
+        if not label or "$" in label or label in self.index or len(self._labelled[label]) > 1:
+            return name
+        return label
+
+    @cached_property
+    def _labelled(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for node in self.inputs + self.neurons:
+            if node.look.words:
+                names.setdefault(node.look.words, []).append(node.name)
+        return names

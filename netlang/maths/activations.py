@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from netlang.errors import NEAR, Span, closest, error, listing
+from netlang.errors import error
 from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real
 from netlang.maths.calculus import RESULT, derivative
@@ -143,32 +143,6 @@ ACTIVATIONS = {
     )
 }
 OF_LAYERS = tuple(name for name, activation in ACTIVATIONS.items() if activation.of_layer)
-
-ALIASES = {
-    "heaviside": "step_ge",
-    "hardlim": "step_ge",
-    "hardlims": "sign_ge",
-    "logistic": "sigmoid",
-    "logsig": "sigmoid",
-    "σ": "sigmoid",
-    "tansig": "tanh",
-    "identity": "linear",
-    "purelin": "linear",
-    "poslin": "relu",
-    "swish": "silu",
-    "ln": "log",
-}
-
-
-def activation_named(name: str, span: Span | None = None, own: Sequence[str] = ()) -> Activation:
-    """A net's `own` functions serve only the hint."""
-    key = ALIASES.get(name.lower(), name.lower())
-    if key not in ACTIVATIONS:
-        hint = f"the activations are {listing([*own, *ACTIVATIONS], most=30)}"
-        if meant := closest(name, [*own, *ACTIVATIONS, *ALIASES], NEAR):
-            hint = f"did you mean '{meant}'?"
-        raise error(f"unknown activation '{name}'", span, hint)
-    return ACTIVATIONS[key]
 
 
 def softmax(sums: Sequence[Real]) -> list[float]:

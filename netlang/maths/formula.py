@@ -3,8 +3,9 @@
 Python's own signs build it: with `z = Variable("z")`, `1 - z**2` is a formula.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from netlang.errors import Span
 from netlang.maths.numbers import Number, negative
@@ -54,6 +55,7 @@ class Expression:
 
 
 Formula = Number | Expression
+Leaf = TypeVar("Leaf", bound=Expression)
 
 
 @dataclass(frozen=True)
@@ -144,10 +146,15 @@ def names_in(formula: Formula) -> list[str]:
     return list({part.name: None for part in parts(formula) if isinstance(part, Variable)})
 
 
+def replaced(formula: Formula, kind: type[Leaf], by: Callable[[Leaf], Formula]) -> Formula:
+    """With something else in place of each leaf of one kind."""
+    if isinstance(formula, kind):
+        return by(formula)
+    if isinstance(formula, Operation):
+        return replace(formula, operands=tuple(replaced(x, kind, by) for x in formula.operands))
+    return formula
+
+
 def substituted(formula: Formula, values: Mapping[str, Formula]) -> Formula:
     """With numbers or other formulas put in for some variables."""
-    if isinstance(formula, Variable):
-        return values.get(formula.name, formula)
-    if isinstance(formula, Operation):
-        return replace(formula, operands=tuple(substituted(x, values) for x in formula.operands))
-    return formula
+    return replaced(formula, Variable, lambda variable: values.get(variable.name, variable))

@@ -1,20 +1,18 @@
 """The `.net` reader: each rule of net.lark becomes a statement or a piece of one."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Lark, Token, v_args
 
 from netlang.builder import statements as st
-from netlang.errors import Source, Span, counted, error
-from netlang.ir.network import Reals, Symbol, Value, negate
+from netlang.errors import Source, Span, error
+from netlang.ir.network import Symbol, Value
 from netlang.maths.numbers import Number, spell
 from netlang.read import grammar
-from netlang.read.equations import Equations
 from netlang.read.grammar import flattened, span_of
-from netlang.read.numbers import numbers, quotient
+from netlang.read.values import Values, Written, single, unquoted
 
 STARTS = [
     "file",
@@ -27,15 +25,6 @@ STARTS = [
     "define",
     "signature",
 ]
-
-
-class Written(NamedTuple):
-    """An attribute's value before it is known whether a number or a text is wanted."""
-
-    value: Value | list[Value] | st.Matrix | Reals
-    span: Span
-    text: str | None = None
-    items: "Sequence[Written]" = ()  # of a flat list
 
 
 def read(source: Source) -> st.File:
@@ -56,12 +45,14 @@ def parser() -> Lark:
 
 
 @v_args(inline=True)
-class _Statements(Equations):
+class _Statements(Values):
+    """The rules for values and for equations are inherited."""
+
     def file(self, *items: st.Definition | st.Use) -> tuple[st.Definition | st.Use, ...]:
         return items
 
     def use(self, _: Token, path: Token) -> st.Use:
-        return st.Use(_unquoted(path), span_of(path))
+        return st.Use(unquoted(path), span_of(path))
 
     def net(self, keyword: Token, first: st.Name | Token, *rest: Any) -> st.Definition:
         if isinstance(first, st.Name):
@@ -101,25 +92,10 @@ class _Statements(Equations):
         return st.Params(self.range(first, dots, last))
 
     def title(self, keyword: Token, text: Token) -> st.Title:
-        return st.Title(_unquoted(text), span_of(keyword, text))
+        return st.Title(unquoted(text), span_of(keyword, text))
 
     def expect(self, _: Token, expectation: st.Expect) -> st.Expect:
         return expectation
-
-    def sequence(
-        self, left: list[Written], _: Token, right: list[Written], *within: Any
-    ) -> st.Expect:
-        span = span_of(left[0], [*right, *within][-1])
-        if len(left) != len(right):
-            message = f"{counted(len(left), 'step')} of inputs, but {len(right):,} of outputs"
-            raise error(message, span, "each [ ] is one step, as in: expect [1] [2] -> [1] [3]")
-        steps = tuple(
-            st.Expect(_terms(x), _terms(y), True) for x, y in zip(left, right, strict=True)
-        )
-        return st.Expect((), (), True, within[-1].formula if within else None, span, steps)
-
-    def steps(self, *rows: Written) -> list[Written]:
-        return list(rows)
 
     def set(self, *items: Any) -> tuple[Any, ...]:
         return items
@@ -128,7 +104,7 @@ class _Statements(Equations):
         return list(parts[1:-1])
 
     def name(self, token: Token) -> st.Name:
-        return st.Name(st.plain_name(_unquoted(token)), span_of(token))
+        return st.Name(st.plain_name(unquoted(token)), span_of(token))
 
     def range(self, first: st.Name, _: Token, last: st.Name) -> st.Range:
         return st.Range(first.text, last.text, span_of(first, last))
@@ -148,56 +124,6 @@ class _Statements(Equations):
             written = parse(written.text, "value", written.span)  # weight="-0.5", as DOT has it
         return st.Attribute(key, written.value, name.span, written.span)
 
-    def scalar(self, *parts: Any) -> Written:
-        *sign, last = parts
-        value: Any = None
-        if isinstance(last, st.Term):
-            value = last.formula
-        elif isinstance(last, st.Name):
-            value = Symbol(last.text)
-        if sign and sign != ["+"]:
-            value = negate(value)
-        span = span_of(*parts)
-        return Written(value, span, _unquoted(span.text))
-
-    def number(self, *tokens: Token) -> st.Term:
-        span = span_of(*tokens)
-        top, *bottom = numbers(",".join(tokens[::2]), span)
-        return st.Term(quotient(top, bottom[0], span) if bottom else top, span)
-
-    def row(self, token: Token) -> Written:
-        return Written(list(numbers(token[1:-1], span_of(token))), span_of(token))
-
-    def items(self, *parts: Any) -> Written:
-        return listed(parts[1:-1], span_of(*parts))
-
-    def transposed(self, name: st.Name, _: Token, inner: Written, close: Token) -> Written:
-        if name.text.lower() != "transpose":
-            raise error(f"unknown function '{name.text}'", name.span, "the only one is transpose")
-        return transposed(inner, span_of(name, close))
-
-    def reals(self, name: st.Name, _: Token, low: Written, high: Written, close: Token) -> Written:
-        span, hint = span_of(name, close), "write it as in values=real(0, 4)"
-        if name.text.lower() != "real":
-            raise error(f"unknown function '{name.text}'", name.span, hint)
-        if not isinstance(low.value, Number) or not isinstance(high.value, Number):
-            raise error("both ends of a range must be numbers", span, hint)
-        if low.value >= high.value:
-            raise error("a range runs from a smaller number to a larger one", span, hint)
-        return Written(Reals((low.value, high.value)), span)
-
-
-def _terms(step: Written) -> tuple[st.Term, ...]:
-    values = step.value if isinstance(step.value, list) else []
-    numbers = [value for value in values if isinstance(value, Number)]
-    if not numbers or len(numbers) < len(values):
-        raise error("a step is a list of numbers", step.span, "write it as in [1] or [0, 1]")
-    return tuple(st.Term(number, step.span) for number in numbers)
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1].replace('\\"', '"') if text.startswith('"') else str(text)
-
 
 def _spelt(value: st.Setting) -> str | None:
     if isinstance(value, Symbol):
@@ -212,30 +138,7 @@ def _class(item: Written) -> Value:
     return single(item)
 
 
-def single(written: Written) -> Value:
-    if isinstance(written.value, Reals):
-        raise error("a range takes no brackets", written.span, f"write values={written.value}")
-    if isinstance(written.value, list | st.Matrix):
-        hint = "a matrix is a list of rows, and a row is a list of numbers: [[1, 2], [3, 4]]"
-        raise error("these brackets make neither a list nor a matrix", written.span, hint)
-    return written.value
-
-
 def layer_name(name: st.Name) -> st.Name:
     if name.text.lower() in ("input", "output"):
         raise error(f"there is a layer '{name.text}' already", name.span, "pick another name")
     return name
-
-
-def listed(items: Sequence[Written], span: Span) -> Written:
-    """A list of values is a flat list, and a list of flat lists is a matrix."""
-    rows = [tuple(item.value) for item in items if isinstance(item.value, list)]
-    if rows and len(rows) == len(items):
-        return Written(st.Matrix(tuple(rows), spans=tuple(item.span for item in items)), span)
-    return Written(list(map(single, items)), span, items=items)
-
-
-def transposed(inner: Written, span: Span) -> Written:
-    if not isinstance(inner.value, st.Matrix):
-        raise error("only a matrix can be transposed", inner.span, "a flat list needs no transpose")
-    return Written(inner.value._replace(transposed=True), span)

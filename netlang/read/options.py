@@ -14,7 +14,8 @@ from netlang.ir.quoting import QUOTED, unquoted
 from netlang.maths.formula import Formula, Function, names_in
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt
-from netlang.read.net import Written, parse
+from netlang.read.net import parse
+from netlang.read.values import Written
 
 Row = str | Iterable[Any] | Mapping[str, Any] | float
 

@@ -12,7 +12,8 @@ from netlang.errors import NetlangError, Source, error, one_of
 from netlang.ir import labels
 from netlang.ir.network import Reals, Symbol, Value
 from netlang.ir.quoting import QUOTED, unquoted
-from netlang.read.net import Written, layer_name, listed, parse, single, transposed
+from netlang.read.net import layer_name, parse
+from netlang.read.values import Written, listed, single, transposed
 from netlang.read.yaml_tree import Node, documents, in_one_line
 
 Entries = dict[str, tuple[Node, Node]]

@@ -14,11 +14,20 @@ from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss, o, slope_of, 
 from netlang.interpreter.question import Answer, Question
 from netlang.ir.network import Neuron, Parameter, Slot, parameter_in
 from netlang.maths.calculus import RESULT, derivative, prime
-from netlang.maths.formula import Formula, Operation, apply, is_truth, minus, parts, substituted
+from netlang.maths.formula import (
+    Formula,
+    Operation,
+    apply,
+    is_truth,
+    minus,
+    parts,
+    replaced,
+    substituted,
+)
 from netlang.maths.numbers import exact
 from netlang.maths.primitives import HALF, evaluate
 from netlang.maths.simplify import simplified
-from netlang.report.scalars import Quantity, in_symbols, replaced, worked
+from netlang.report.scalars import Quantity, in_symbols, worked
 from netlang.report.working import Working, has_sum
 
 LONGEST_EXPANSION = 16  # parts of a formula; past that, putting δ's formula in explains nothing
@@ -160,7 +169,8 @@ class ChainRule:
 
     def _line(self, stage: Stage, about: Parameter, left: Quantity, *forms: Formula) -> Line:
         if self._answer is None:  # with no numbers to put in, the formulas of earlier lines go in
-            whole = simplified(replaced(forms[-1], lambda q: self._expansions.get(q.symbol, q)))
+            expanded = replaced(forms[-1], Quantity, lambda q: self._expansions.get(q.symbol, q))
+            whole = simplified(expanded)
             is_short = len(list(parts(whole))) <= LONGEST_EXPANSION
             if is_short and stage != "delta":
                 forms = (*forms, whole)
@@ -277,7 +287,7 @@ def _is_idle_tie(term: Formula) -> bool:
         case Operation("/", (Operation("=="), 2)):
             if all(x.value is not None for x in parts(term) if isinstance(x, Quantity)):
                 with suppress(NetlangError):  # in a branch of `if` that is not taken
-                    return evaluate(replaced(term, lambda x: exact(x.value)), {}) == 0
+                    return evaluate(replaced(term, Quantity, lambda x: exact(x.value)), {}) == 0
     return False
 
 

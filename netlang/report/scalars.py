@@ -1,7 +1,6 @@
 """A line of working: symbols, then numbers put in, then the result. It adds up as it is shown."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from math import inf
@@ -11,7 +10,7 @@ from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
 from netlang.maths.arithmetic import is_finite
-from netlang.maths.formula import Expression, Formula, Operation, apply, is_truth, parts
+from netlang.maths.formula import Expression, Formula, apply, is_truth, parts, replaced
 from netlang.maths.numbers import Number, exact
 from netlang.maths.primitives import evaluate
 
@@ -26,16 +25,8 @@ class Quantity(Expression):
     value: Number | float | None = None
 
 
-def replaced(formula: Formula, by: Callable[[Quantity], Formula]) -> Formula:
-    if isinstance(formula, Quantity):
-        return by(formula)
-    if isinstance(formula, Operation):
-        return replace(formula, operands=tuple(replaced(x, by) for x in formula.operands))
-    return formula
-
-
 def in_symbols(formula: Formula) -> Formula:
-    return replaced(formula, lambda quantity: quantity.symbol)
+    return replaced(formula, Quantity, lambda quantity: quantity.symbol)
 
 
 def rounded(value: Number | float | None, digits: int) -> Number:
@@ -47,7 +38,7 @@ def relation(value: Number | float, digits: int) -> str:
 
 
 def put_in(formula: Formula, digits: int) -> Formula:
-    return replaced(formula, lambda quantity: rounded(quantity.value, digits))
+    return replaced(formula, Quantity, lambda quantity: rounded(quantity.value, digits))
 
 
 def in_numbers(formula: Formula, result: Number, digits: int) -> Formula | None:

@@ -48,7 +48,7 @@ def kink_notes(
     evaluation: Evaluation, nodes: Iterable[str], when: str = ""
 ) -> dict[str, Diagnostic]:
     """For each neuron behind `nodes` that has no one slope on this row."""
-    from netlang.interpreter.backward import kinks
+    from netlang.interpreter.kinks import kinks
 
     needed, notes = evaluation.network.needed_for(nodes), {}
     for name in filter(needed.__contains__, kinks(evaluation)):

@@ -8,8 +8,9 @@ from hypothesis import assume, given
 from random_nets import SMOOTH, nets
 
 import netlang
-from netlang.interpreter.backward import backward, kinks
+from netlang.interpreter.backward import backward
 from netlang.interpreter.forward import forward
+from netlang.interpreter.kinks import kinks
 from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, loss_and_gradient
 from netlang.ir.complete import complete
 from netlang.ir.network import Slot

@@ -8,8 +8,8 @@ from random_formula_nets import formula_nets
 
 import netlang
 from netlang.batch.calls import run
-from netlang.interpreter.backward import kinks
 from netlang.interpreter.forward import forward
+from netlang.interpreter.kinks import kinks
 from netlang.interpreter.loss import SQUARED, Loss, loss_and_gradient, o, t
 from netlang.ir.complete import complete
 from netlang.maths.activations import ACTIVATIONS

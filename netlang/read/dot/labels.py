@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from netlang.errors import NetlangError, Span
 from netlang.ir.network import Value
-from netlang.maths.activations import ACTIVATIONS, ALIASES
+from netlang.maths.activation_names import ALIASES
+from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.numbers import Number
 from netlang.read.dot.text import bare
 from netlang.read.net import parse
@@ -22,7 +23,7 @@ def activations(text: str) -> set[str]:
     for phrase, word in _PHRASES.items():
         lowered = re.sub(phrase, word, lowered)
     found = re.findall(r"leaky_relu|(?:step|sign)_ge|[^\W\d_]+", lowered)
-    named = ({"σ": "sigmoid", **ALIASES}.get(word, word) for word in found)
+    named = (ALIASES.get(word, word) for word in found)
     return {word for word in named if word in ACTIVATIONS}
 
 

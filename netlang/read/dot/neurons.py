@@ -4,7 +4,7 @@ import re
 
 from netlang.builder import statements as st
 from netlang.errors import error, listing
-from netlang.maths.activations import activation_named
+from netlang.maths.activation_names import activation_named
 from netlang.read.dot import labels, text
 from netlang.read.dot.graph import Id
 from netlang.read.dot.units import Unit, attribute
