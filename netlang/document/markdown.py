@@ -59,7 +59,9 @@ class Markdown(Printer):
 
     def width(self, cell: str) -> int:
         """As it is set, since pandoc shares a page's width out by the dashes under the headings."""
-        return super().width(_MATHS.sub(lambda found: "0" * ceil(2 * measure.width(found[1])), cell))
+        return super().width(
+            _MATHS.sub(lambda found: "0" * ceil(2 * measure.width(found[1])), cell)
+        )
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         marks = [

@@ -48,15 +48,19 @@ def displays(equations: Sequence[Equation]) -> Iterator[str]:
     chains = list(fitted(equations, PortableTex()))
     groups: list[list[str]] = [[]]
     for chain in chains:
-        is_short = sum(map(height, chain)) <= MOST_UNBROKEN_ROWS
+        is_short = sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS
         for rows in [chain] if is_short else [[row] for row in chain]:
-            if groups[-1] and sum(map(height, groups[-1] + rows)) > MOST_UNBROKEN_ROWS:
+            if groups[-1] and sum(map(_height, groups[-1] + rows)) > MOST_UNBROKEN_ROWS:
                 groups.append([])
             groups[-1] += rows
     row_end = f" \\\\{gap_between(chains)}\n"
     for group in groups:
         body = row_end.join(group).replace(r"\Bigl", r"\Big")  # which pandoc 2 lacks
         yield f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
+
+
+def _height(row: str) -> int:
+    return max(height(row), 2 if r"\frac" in row else 1)
 
 
 def needs_maths(text: str) -> bool:

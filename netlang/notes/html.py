@@ -21,6 +21,9 @@ class Host(NamedTuple):
     code: Callable[[tree.Code], str] | None = None
 
 
+PLAIN = Host()
+
+
 class InNotes(Html):
     """What is wider than the page scrolls in its own box."""
 
@@ -56,7 +59,7 @@ def lexer(code: tree.Code) -> str:
     return "netlang" if code.language == "dot" else code.language or "text"
 
 
-def html(pieces: Iterable[Piece], host: Host) -> str:
+def html(pieces: Iterable[Piece], host: Host = PLAIN) -> str:
     parts = [f'<div style="margin:0.8em 0">{piece_html(piece, host)}</div>' for piece in pieces]
     return "\n".join([OPENING, *parts, "</div>"])
 

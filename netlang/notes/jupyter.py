@@ -8,7 +8,7 @@ from netlang import files
 from netlang.document.markdown import Markdown
 from netlang.errors import NetlangError
 from netlang.notes.block import Figure, NetBlock, Piece, Result
-from netlang.notes.html import Host, html
+from netlang.notes.html import html
 from netlang.notes.live import Live, inline_script
 from netlang.options.kinds import whole
 
@@ -58,7 +58,7 @@ def _forms(piece: Piece, runtime: str | None) -> dict[str, str]:
     if isinstance(piece, Live | Figure):
         script = inline_script(runtime) if isinstance(piece, Live) else ""
         return {
-            "text/html": html([piece], Host()) + script,
+            "text/html": html([piece]) + script,
             "application/pdf": base64.b64encode(piece.picture.bytes("pdf")).decode(),
         }
     if isinstance(piece, Result):

@@ -40,7 +40,7 @@ def test_a_latch_is_solved():
         "expect [0,0] [1,0] [0,0] [1,1] [0,0] -> [0] [1] [1] [0] [0] }"
     )
     net = sketch.solve().net
-    assert "q(t−1)" in sketch.solve().format("markdown")
+    assert "q(t−1)" in sketch.solve().html()
     assert net.check()
 
 

@@ -135,7 +135,7 @@ def test_only_its_own_old_figures_are_removed(built, tmp_path):
 
 def test_a_long_table_is_solved_and_plotted(built):
     table = "table: " + "0" * 511 + "1"
-    assert "2x₈ + 2x₉ − 17)" in built(block(table, net=""))
+    assert "2x_{8} + 2x_{9} - 17)" in built(block(table, net=""))
     assert "![" in built(block(table, "show: solve, plot", net=""))
 
 
