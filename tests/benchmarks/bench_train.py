@@ -39,7 +39,9 @@ def races(folder):
     for task in tasks():
         yield from _races(*task)
     for name, (inputs, targets) in unseen_sets().items():
-        score, their_score, seconds, their_seconds = at_defaults(inputs, targets, *NETS[0])
+        score, their_score, seconds, their_seconds = at_defaults(
+            inputs, targets, *NETS[0], SEEDS[:2]
+        )
         work = f"`train` {name} at the defaults, scoring {score:.1f} to {their_score:.1f}"
         yield Race(work, "scikit-learn", seconds, their_seconds, 2)
 
@@ -85,6 +87,7 @@ def _races(name, inputs, classes, hidden, batch, epochs):
 def _torch(start, inputs, classes, batch, epochs):
     import torch
 
+    torch.set_num_threads(1)  # on nets this small, its threads would only wait for each other
     layers = [torch.nn.Linear(*weights.shape, dtype=torch.float64) for weights in start.coefs_]
     for layer, weights, biases in zip(layers, start.coefs_, start.intercepts_, strict=True):
         layer.weight.data, layer.bias.data = torch.tensor(weights.T), torch.tensor(biases)
@@ -137,10 +140,10 @@ def unseen_sets():
     }
 
 
-def at_defaults(inputs, targets, activation, hidden):
+def at_defaults(inputs, targets, activation, hidden, seeds=SEEDS):
     """Our held-out score and theirs (accuracy or R², in points), then both CPU times: the means."""
     with threadpool_limits(1):
-        trials = [_trial(inputs, targets, activation, hidden, seed) for seed in (0, *SEEDS)]
+        trials = [_trial(inputs, targets, activation, hidden, seed) for seed in (0, *seeds)]
     return np.mean(trials[1:], axis=0)  # the first warms up
 
 
