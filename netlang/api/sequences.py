@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
-from netlang.ir.recurrent import require_no_delays, require_sequences
+from netlang.ir.recurrent import require_sequences
 from netlang.maths.arithmetic import Real
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
@@ -79,15 +79,13 @@ def trained(network: Network, options: TrainOptions) -> "Run":
 
     if options.data is not None:
         return train_on_sequence(network, options)
-    return train(for_training(network, None), options)
+    return train(for_training(network), options)
 
 
-def for_training(network: Network, data: object) -> Network:
+def for_training(network: Network) -> Network:
     """Unrolled as far as its longest claim."""
     from netlang.ir.unrolling import unrolled
 
-    if data is not None:
-        require_no_delays(network)
     require_sequences(network)
     if not network.expectations:
         hint = "give it sequences to learn, as in: expect [1] [2] [3] -> [1] [3] [6]"

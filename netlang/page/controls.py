@@ -14,11 +14,11 @@ from netlang.page.lesson import Lesson, Trial, as_text
 from netlang.page.messages import reason
 from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
 from netlang.page.reports import terms
-from netlang.prover.samples import usual_ends
+from netlang.prover.samples import allows, usual_ends
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
-FEWEST_STOPS = 32  # and at most five times as many, so that a mouse can reach each of them
+FEWEST_STOPS = 32  # and at most five times as many
 FARTHEST = 1e100
 
 
@@ -77,6 +77,8 @@ def _around_zero(numbers: Iterable[Number]) -> Scale:
     found = scale(-reach, reach)
     if reach <= 4:
         return {"min": -math.ceil(reach), "max": math.ceil(reach), "step": 0.05}
+    if reach <= 200:  # the keys then meet each whole number, and a drag takes longer strides
+        found["step"] = min(found["step"], 1)
     return found
 
 
@@ -143,7 +145,8 @@ def _suited(lesson: Lesson) -> list[Panel]:
         found.append("plot")
     has_few_rows = not network.real_inputs and row_count(network) <= SHORT_TABLE
     is_narrow = len(network.inputs) + len(network.outputs) <= NARROW_TABLE
-    if network.delays or (has_few_rows and is_narrow):
+    has_first_row = all(map(allows, network.inputs, lesson.first_rows[0]))
+    if network.delays or (has_few_rows and is_narrow and has_first_row):
         found.append("table")
     if network.expectations:
         found.append("checks")

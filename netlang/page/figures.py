@@ -28,9 +28,14 @@ from netlang.prover.samples import allows
 
 # CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
 LEAST_ZOOM, MOST_ZOOM, ENLARGED_ZOOM = 1.25, 1.4, 2.2
-TALLEST = 640  # CSS pixels
+TALLEST, PHONE = 640, 480  # CSS pixels; the room on a phone is narrower than the second
 BARE = {"show_weights": "none", "show_bias": "none"}
-BARE_NOTE = "The weights and biases are left off, since they would not fit on a screen."
+BARE_NOTE = "The weights and biases are left off, since they would not fit. Enlarge shows them."
+
+
+class Size(NamedTuple):
+    width: float
+    height: float
 
 
 class Frame(NamedTuple):
@@ -44,6 +49,7 @@ def figure(trial: Trial, style: str) -> Figure:
     if _is_bare(trial, style):
         options = options.replace(**BARE)
         remarks.append(BARE_NOTE)
+    options = options.replace(direction=_direction(trial, style))
     row = None if network.delays or trial.lesson.obstacle else trial.rows[0]
     try:
         found = draw(network, options.replace(input=row))
@@ -62,7 +68,7 @@ def steps(trial: Trial, style: str) -> Steps:
         network = unrolled(replace(network, expectations=tuple(own)), len(trial.rows))
     asked: dict[str, Any] = {"theme": request.get("theme", "light"), "input": tuple(row)}
     if style != "blocks":  # which has no neurons to step through
-        asked["style"] = style
+        asked |= {"style": style, "direction": _direction(trial, style)}
     target, first, remarks = "", 0, []
     if request.get("direction") == "backward":
         target = request.get("target", "").strip() or _expected(network, row)
@@ -86,19 +92,29 @@ def steps(trial: Trial, style: str) -> Steps:
 
 
 def _is_bare(trial: Trial, style: str) -> bool:
-    return not trial.request.get("is_enlarged") and _is_crowded(trial.lesson, style)
+    """Whether its labels make it too tall."""
+    if trial.request.get("is_enlarged") or style == "blocks":
+        return False
+    full = _least_size(trial.lesson, style=style).height
+    return full > TALLEST and _least_size(trial.lesson, style=style, **BARE).height < full
 
 
-@lru_cache(maxsize=16)
-def _is_crowded(lesson: Lesson, style: str) -> bool:
-    """Whether its labels make it too tall. The file decides, so that no slider changes it."""
+def _direction(trial: Trial, style: str) -> str:
+    """Downwards on a phone, where that spares scrolling sideways."""
+    room = trial.request.get("width", PHONE)
+    if room >= PHONE:
+        return "right"
+    across = _least_size(trial.lesson, style=style).width
+    down = _least_size(trial.lesson, style=style, direction="down").width
+    return "down" if across > room and down < min(across, PHONE) else "right"
 
-    def height(**options: Any) -> float:
-        scene = draw(lesson.network, DrawOptions(style=style, **options)).scene
-        return scene.height / scene.scale * LEAST_ZOOM
 
-    full = height()
-    return style != "blocks" and full > TALLEST and height(**BARE) < full
+@lru_cache(maxsize=64)
+def _least_size(lesson: Lesson, **options: Any) -> Size:
+    """With the file's own numbers, so that no slider changes the layout."""
+    scene = draw(lesson.network, DrawOptions(**options)).scene
+    zoom = LEAST_ZOOM / scene.scale
+    return Size(scene.width * zoom, scene.height * zoom)
 
 
 @lru_cache(maxsize=2)

@@ -1,9 +1,13 @@
 """Errors, warnings and notes, as the page shows them."""
 
+import re
 from collections.abc import Iterable
 
 from netlang.errors import Diagnostic, NetlangError, Span
 from netlang.page.protocol import Message
+
+_FIELD = re.compile(r"--(rate|target|input)\b")  # the options that the page has a field for
+_OPTION = re.compile(r"--[a-z]")
 
 
 def message(found: Diagnostic, name: str) -> Message:
@@ -30,8 +34,11 @@ def sentence(words: str) -> str:
 
 
 def reason(fault: NetlangError) -> str:
+    """Without the advice that only a command line can follow."""
     first = fault.diagnostics[0]
-    return " ".join(sentence(part) for part in (first.message, first.hint) if part)
+    words, hint = (_FIELD.sub(r"the \1", part) for part in (first.message, first.hint or ""))
+    advice = ", or ".join(way for way in hint.split(", or ") if not _OPTION.search(way))
+    return " ".join(sentence(part) for part in (words, advice) if part)
 
 
 def notes(found: Iterable[Diagnostic]) -> list[str]:

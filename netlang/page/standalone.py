@@ -89,9 +89,13 @@ def opening(
     opener: Opener | None = None,
     reading: ReadOptions | None = None,
     style: StyleOptions | None = None,
+    is_exercise: bool = False,
 ) -> str:
-    """The `<div>` that `embedded` begins with, for a host that has a still figure of its own."""
-    return _opening(_cargo(net, source, opener, reading, style))
+    """The `<div>` that `embedded` begins with, for a host that has a still figure of its own.
+
+    An exercise's page cannot train.
+    """
+    return _opening(_cargo(net, source, opener, reading, style), is_exercise=is_exercise)
 
 
 def script(runtime: files.PathLike | None = None) -> str:

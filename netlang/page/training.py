@@ -90,7 +90,7 @@ def _slice(trial: Trial, data: Sample | None) -> "Run":
 
     asked, network = trial.request.get("train", {}), trial.network
     if network.delays:
-        network = for_training(network, None)
+        network = for_training(network)
     options: dict[str, Any] = {"rate": asked.get("rate", "").strip() or None}
     updates = _rows(network)
     if data is not None:

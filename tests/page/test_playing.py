@@ -112,3 +112,27 @@ def test_a_save_keeps_the_sliders_and_a_stopped_server_disables_them(live):
     live.watch.process.wait(20)
     expect(page.locator(".status")).to_contain_text("has stopped")
     expect(field(page, "y.bias")).to_be_disabled()
+
+
+@pytest.mark.parametrize("live", ["file"], indirect=True)
+def test_a_link_carries_a_sequence(live):
+    page = live.open(ROOT / "specs/latch.net")
+    page.evaluate("() => { navigator.clipboard.writeText = (text) => (window.copied = text); }")
+    enter(page, "Input", "1,0; 0,1")
+    press(page, "Copy link")
+    opened = live.visit(page.evaluate("copied"))
+    expect(opened.locator(".outputs")).to_have_text("→ step 1: q = 1; step 2: q = 0")
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_an_opened_panel_comes_into_view_and_an_edit_outlives_a_save(live):
+    page = live.open(ROOT / "specs/encoder.net")
+    press(page, "Table")
+    expect(page.locator(".table tbody tr").last).to_be_in_viewport()
+    press(page, "Source")
+    page.locator("textarea").fill(LINE)
+    expect(page.locator(".title")).to_have_text("line")
+    live.path.write_text(XOR.read_text())
+    expect(page.locator(".title")).to_have_text("xor")
+    press(page, "The file was saved. Bring back my edit")
+    expect(page.locator(".title")).to_have_text("line")

@@ -11,9 +11,11 @@ from xml.etree import ElementTree
 import pytest
 
 import netlang
+from netlang.errors import error
 from netlang.options.reading import ReadOptions
 from netlang.page import protocol
 from netlang.page.carried import Carried
+from netlang.page.messages import reason
 from netlang.page.plain_maths import plain_maths
 from netlang.page.session import Session
 from netlang.read.formats import Opener
@@ -100,12 +102,12 @@ def test_one_hot_inputs_start_with_one_on():
     assert [spot["name"] for spot in answer["figure"]["spots"]] == [f"x{i + 1}" for i in range(8)]
 
 
-@pytest.mark.parametrize(("spec", "wanted"), [("and.net", "-0.25"), ("xor.net", "-10")])
+@pytest.mark.parametrize(("spec", "wanted"), [("and.net", "-0.25"), ("xor.net", "-11")])
 def test_a_slider_stops_at_round_numbers(spec, wanted):
     for slider in ask(spec)["controls"]["sliders"]:
         low, high, step = (Fraction(str(slider["scale"][key])) for key in ("min", "max", "step"))
         assert (Fraction(wanted) - low) % step == (Fraction(slider["start"]) - low) % step == 0
-        assert (high - low) / step <= 160
+        assert (high - low) / step <= 400
 
 
 def test_fractions_keep_their_text_and_have_a_position():
@@ -328,3 +330,22 @@ print({{"matplotlib", "PIL", "click", "yaml", "highspy"}} & sys.modules.keys())
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert done.stdout == "False\nset()\n"
+
+
+def test_on_a_phone_the_figure_runs_downwards_and_fits():
+    for width, is_downwards in ((364, True), (850, False)):
+        figure = ask("xor.net", width=width)["figure"]
+        first, second = (spot["box"] for spot in figure["spots"])
+        assert (first[1] == second[1]) == is_downwards
+        assert figure["width"] <= width * 1.15  # which the page shrinks it by
+
+
+@pytest.mark.parametrize("spec", ["computation_graph.net", "own_activation.net", "mazur.net"])
+def test_no_table_opens_that_lacks_the_nets_own_example(spec):
+    assert "table" not in ask(spec)["controls"]["suited"]
+
+
+def test_a_reason_names_no_option():
+    fault = error("the weights grew", hint="try --rate 0.1, or --scale if the inputs are large")
+    assert reason(fault) == "The weights grew. Try the rate 0.1."
+    assert reason(error("it is fixed", hint="give --freeze y")) == "It is fixed."

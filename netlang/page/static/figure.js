@@ -5,8 +5,12 @@ function figurePanel(page) {
   const notes = make("div");
   const hint = make("p", { class: "note", hidden: true }, "Scroll sideways for the rest.");
   const element = make("div", {}, picture, hint, notes);
-  const hintIfCut = () => (hint.hidden = picture.scrollWidth <= picture.clientWidth + 8);
-  new ResizeObserver(() => requestAnimationFrame(hintIfCut)).observe(picture);
+  new ResizeObserver(hintIfCut).observe(picture);
+
+  // Measuring waits for the frame, so that the page is laid out once for all its panels.
+  function hintIfCut() {
+    requestAnimationFrame(() => (hint.hidden = picture.scrollWidth <= picture.clientWidth + 8));
+  }
 
   function spot({ name, box: [x, y, width, height] }) {
     const onclick = () => page.body.disabled || page.inputs.flip(name);

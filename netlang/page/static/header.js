@@ -20,6 +20,7 @@ function header(page, examples) {
 
   async function copy(what, find) {
     try {
+      if (!navigator.clipboard) throw new Error("a browser allows that only on an https site.");
       await navigator.clipboard.writeText(await find());
       page.status.showBriefly(`Copied the ${what}.`);
     } catch (fault) {
@@ -27,8 +28,10 @@ function header(page, examples) {
     }
   }
 
-  function download() {
-    const { figure, steps } = page.conversation.parts;
+  // In the light theme, since a dark page's pale text could not be read on paper.
+  async function download() {
+    const request = { ...page.state, ...page.stage.request(), theme: "light" };
+    const { figure, steps } = await page.link.ask(request).catch(() => ({}));
     const svg = (steps?.figure ?? figure)?.svg;
     if (!svg) {
       page.status.showBriefly("No figure is shown.");
@@ -50,6 +53,7 @@ function header(page, examples) {
     element: make("header", {}, title, menu, actions),
     build(controls) {
       title.textContent = controls.title;
+      menu.value = examples.some(({ name }) => name === page.state.name) ? page.state.name : "";
       if (page.standalone) document.title = controls.title;
     },
   };

@@ -98,7 +98,7 @@ class Runtime {
 function mountAll() {
   for (const element of document.querySelectorAll("[data-netlang-page]")) {
     if (element.shadowRoot) continue;
-    const { cargo, standalone, has_examples } = JSON.parse(element.dataset.netlangPage);
+    const { cargo, standalone, has_examples, is_exercise } = JSON.parse(element.dataset.netlangPage);
     const texts = Object.entries(cargo.texts).map(([name, source]) => ({ name, source }));
     // A notebook runs this script once for each cell.
     globalThis.netlangRuntime ??= new Runtime();
@@ -107,6 +107,7 @@ function mountAll() {
       ...(has_examples ? { examples: texts } : texts[0]),
       theme: cargo.style.theme === "dark" ? "dark" : undefined,
       standalone,
+      isExercise: is_exercise,
     });
   }
 }

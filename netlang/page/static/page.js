@@ -11,7 +11,8 @@ class Page {
   #hasStarted = false;
   #hostSource;
 
-  constructor(host, { link, source, name, examples = [], theme, standalone = false }) {
+  constructor(host, options) {
+    const { link, source, name, examples = [], theme, standalone = false, isExercise } = options;
     Object.assign(this, { host, link, standalone, fixedTheme: theme });
     this.original = source === undefined ? examples[0] : { source, name };
     // Under `watch` the net is on the viewer's disk, where a stranger's link has no business.
@@ -25,7 +26,8 @@ class Page {
     this.weights = weightList(this);
     this.editor = editor(this);
     this.training = trainingPanel(this);
-    this.stage = new Stage(this, { showsSource: source === undefined && examples.length > 0 });
+    const showsSource = source === undefined && examples.length > 0;
+    this.stage = new Stage(this, { showsSource, isExercise });
     this.#build();
     if (this.original) this.#openLinked();
     if (this.hasLinks) addEventListener("hashchange", () => this.#openLinked());
@@ -49,13 +51,13 @@ class Page {
     this.change({ row: { ...this.state.row, ...values } });
   }
 
-  open({ source, name, row = {}, set = {} }) {
+  open({ source, name, row = {}, set = {}, row_text }) {
     this.training.forget();
     this.stage.forget();
     this.controls = null;
     this.state = {};
     this.editor.load(source);
-    this.change({ source, name, row, set });
+    this.change({ source, name, row, set, row_text });
   }
 
   edit(source) {

@@ -6,6 +6,7 @@ const SNAP_PIXELS = 10;
 
 class SheetView {
   #sheet = null;
+  #size = { width: 0, height: 0 }; // kept, since to measure is to lay the page out again
 
   constructor(page) {
     this.page = page;
@@ -22,7 +23,10 @@ class SheetView {
       if (isHeld && event.pointerType !== "touch") this.#choose(event);
     };
     this.svg.onpointerup = (event) => this.#choose(event);
-    this.observer = new ResizeObserver(() => this.#paint());
+    this.observer = new ResizeObserver(() => {
+      this.#size = this.svg.getBoundingClientRect();
+      this.#paint();
+    });
     this.observer.observe(this.svg);
   }
 
@@ -39,7 +43,7 @@ class SheetView {
   }
 
   #paint() {
-    const { width, height } = this.svg.getBoundingClientRect();
+    const { width, height } = this.#size;
     if (!this.#sheet || width === 0) return;
     const x = (this.x = new Ruler(this.#sheet.x, MARGIN.left, width - MARGIN.right));
     const y = (this.y = new Ruler(this.#sheet.y, height - MARGIN.bottom, MARGIN.top));

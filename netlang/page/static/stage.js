@@ -4,8 +4,9 @@ class Stage {
   #shown = new Set();
   #isChosen = false; // until the net is known, Python picks the panels that suit it
   #painted = {};
+  #opened = null; // the panel to scroll to, once it has its content
 
-  constructor(page, { showsSource }) {
+  constructor(page, { showsSource, isExercise }) {
     this.page = page;
     const views = {
       training: { title: "Train", view: page.training },
@@ -16,6 +17,7 @@ class Stage {
       table: { title: "Table", view: tablePanel(page) },
       trace: { title: "Working", view: tracePanel() },
     };
+    if (isExercise) delete views.training; // which would find the weights for the student
     this.panels = Object.entries(views).map(([name, about]) => this.#panel(name, about));
     this.element = make("div", { class: "stage" }, ...this.panels.map((panel) => panel.element));
     const toggles = this.panels.map((panel) => panel.toggle);
@@ -66,6 +68,11 @@ class Stage {
       if (part !== this.#painted[name]) view.show(part);
       this.#painted[name] = part;
     }
+    if (this.#opened === "source" || parts[this.#opened]) {
+      const { element } = this.panels.find(({ name }) => name === this.#opened);
+      element.scrollIntoView({ block: "nearest" });
+      this.#opened = null;
+    }
   }
 
   #panel(name, { title, view }) {
@@ -90,6 +97,7 @@ class Stage {
 
   #toggle(name) {
     if (!this.#shown.delete(name)) this.#shown.add(name);
+    this.#opened = this.#shown.has(name) ? name : null;
     // The steps have a figure of their own, which takes the plain one's place.
     if (name === "figure") this.#shown.delete("steps");
     if (name === "steps" && this.#shown.has(name)) this.#shown.delete("figure");

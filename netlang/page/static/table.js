@@ -8,6 +8,14 @@ function tablePanel(page) {
     if (table.rows[index] && !page.body.disabled) page.setInputs(table.rows[index]);
   }
 
+  // Only the table scrolls, never the page under a slider that is being dragged.
+  function scrollTo(line) {
+    const top = line.offsetTop - element.scrollTop;
+    if (top < line.offsetHeight || top + line.offsetHeight > element.clientHeight) {
+      element.scrollTop = line.offsetTop - element.clientHeight / 2;
+    }
+  }
+
   element.onkeydown = (event) => {
     const move = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (!move || table.rows.length === 0) return;
@@ -25,11 +33,7 @@ function tablePanel(page) {
       const current = lines[table.current];
       if (!current) return;
       current.ariaCurrent = "true";
-      // Only the table scrolls, never the page under a slider that is being dragged.
-      const top = current.offsetTop - element.scrollTop;
-      if (top < current.offsetHeight || top + current.offsetHeight > element.clientHeight) {
-        element.scrollTop = current.offsetTop - element.clientHeight / 2;
-      }
+      requestAnimationFrame(() => current.isConnected && scrollTo(current));
     },
   };
 }
