@@ -18,11 +18,12 @@ class Live(NamedTuple):
     name: str
 
 
-def live(net: Net, source: Source | None, style: StyleOptions) -> Live:
+def live(net: Net, source: Source | None, style: StyleOptions, is_question: bool) -> Live:
     """With no `source`, the net is written out."""
     from netlang.page import standalone  # here, since most notes have no live block
 
-    return Live(standalone.opening(net, source, style=style), net.draw(**vars(style)), net.name)
+    opening = standalone.opening(net, source, style=style, is_exercise=is_question)
+    return Live(opening, net.draw(**vars(style)), net.name)
 
 
 def script_file(runtime: files.PathLike | None) -> bytes:

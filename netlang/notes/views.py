@@ -72,7 +72,7 @@ class Views:
         if text and self._subject.is_whole and not self.is_question:
             ending = formats.format_of(Source("", text))
             source = Source(f"{Path(net.name).name}.{ending}", f"{text}\n")
-        return [live(net, source, StyleOptions(**options))]
+        return [live(net, source, StyleOptions(**options), self.is_question)]
 
     def _diagram(self, options: dict[str, Any]) -> list[Piece]:
         """A question's figure names the gradients, and has neither their values nor any working."""

@@ -58,6 +58,7 @@ def test_a_question_holds_neither_comments_nor_other_nets(notes, saved):
     )
     assert "secret" not in page and "net asked" in carried(page) and "?" in carried(page)
     assert "net exercise" in carried(page)
+    assert page.count("is_exercise&quot;: true") == 2
     assert "data-netlang" not in notes(f"//| solution: live\n{AND}")
     assert carried(notes(f"//| solution: live\n{AND}", solutions=True)) == AND
 
