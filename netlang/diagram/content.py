@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from netlang import limits
 from netlang.diagram import captions, delays, elision, formulas, text, timeline
 from netlang.diagram.bundles import Bundles
-from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
+from netlang.diagram.diagram import NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
+from netlang.diagram.nodes import Nodes
 from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
-from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, listing
 from netlang.ir.network import Look, Network, Neuron, Slot, Value
 from netlang.maths.numbers import Number, to_float
@@ -49,18 +49,11 @@ class Content:
         self.shown = elision.columns(network, options, crowded)
         self.usual = self._usual_weight()
         self.shared = self.usual is not None
-        self.kind = captions.shared_activation(network, tuple(network.index))
-        self.in_formulas = {s for name in self.formulas for s in network.neuron(name).sources}
-        self.colors = {
-            name: layer.look.color
-            for layer in network.layers
-            if layer.look.color
-            for name in layer.members
-        }
+        self.nodes = Nodes(self.wording, row, self.formulas, self.layered)
         limits.DRAWN_NODES.check(sum(map(len, self.shown)))
 
     def diagram(self) -> Diagram:
-        nodes = {name: self._node(name) for name in chain(*self.shown) if name is not None}
+        nodes = {name: self.nodes.node(name) for name in chain(*self.shown) if name is not None}
         columns = [
             [Node(Key("dots", column=i), "dots") if name is None else nodes[name] for name in names]
             for i, names in enumerate(self.shown)
@@ -105,91 +98,6 @@ class Content:
                 message += ", and so are their gradients"
             found.append(Diagnostic(message, hint=hint, severity="note"))
         return found
-
-    def _node(self, name: str) -> Node:
-        network = self.network
-        role = "output" if name in network.outputs else "hidden"
-        node = Node(Key("node", name), role if network.is_neuron(name) else "input")
-        node.color = network.node(name).look.color or self.colors.get(name)
-        value = self._value(Key("value", name), self.row.values.get(name))
-        if name in self.formulas:
-            return self._with_formula(node, network.neuron(name), value)
-        if node.role != "input" and self.is_classroom:
-            return self._in_classroom_style(node, network.neuron(name), value)
-        if not self._is_inner(name):
-            node.lines.append(Phrase(node.key, self.wording.node(name, NAME)))
-        if value:
-            node.lines.append(value)
-        if node.role != "input" and (kind := network.neuron(name).activation):
-            column = network.columns[network.neuron(name).column]
-            if not (self.kind or (self.layered and captions.shared_activation(network, column))):
-                word = text.plain(activation(kind), NOTE)
-                node.notes.append(Phrase(Key("activation", name), word))
-        return node
-
-    def _with_formula(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
-        """Its sign or its formula is inside. Beside it are its name, and what a sign leaves out."""
-        formula = self.formulas[neuron.name]
-        key, sign = Key("sum", neuron.name), formulas.sign(formula)
-        notes = [self.wording.node(neuron.name, CAPTION)]
-        if sign is None:
-            inside = formulas.lines(formula, self.network, CAPTION)
-        else:
-            inside = [text.plain(sign, CAPTION if sign[0].isalpha() else NAME + 2)]
-            if not formulas.sign_says_all(formula, neuron):
-                first, *rest = formulas.lines(formula, self.network, CAPTION)
-                notes = [text.joined(notes[0], " = ", first), *rest]
-        node.lines = [Phrase(key, line) for line in inside]
-        if value:
-            node.lines.append(value)
-        node.notes = [Phrase(node.key, line) for line in notes]
-        if neuron.activation and neuron.activation.slope not in (None, 0, 1):
-            word = text.plain(activation(neuron.activation), NOTE)  # which tells its slope
-            node.notes.append(Phrase(Key("activation", neuron.name), word))
-        named = self.wording.named(neuron)
-        node.notes += [Phrase(Key("weight", neuron.name), line) for line in named]
-        return node
-
-    def _in_classroom_style(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
-        name, is_last = neuron.name, self._is_last(neuron.name)
-        node.lines = [Phrase(node.key, text.plain("Σ", NAME + 2))]
-        if total := self._value(Key("total", name), self.row.sums.get(name)):
-            node.lines.append(total)
-        word = activation(neuron.activation, in_a_box=True) if neuron.activation else "?"
-        node.box = Phrase(Key("activation", name), text.plain(word, NAME - 1))
-        called = Phrase(node.key, self.wording.node(name, NAME if is_last else CAPTION))
-        if value and self.options.reveal:  # apart, since the name is there before the value
-            if not self._is_inner(name):
-                stated = text.joined(self.wording.node(name, NUMBER), " = ", value.text)
-                value = value._replace(text=stated)
-            node.notes.append(value)
-            value = None
-        elif value:
-            called = Phrase(value.key, text.joined(called.text, " = ", value.text))
-        if is_last:
-            node.result = called
-        elif not self._is_inner(name):
-            node.notes.insert(0, called)
-        elif value:
-            node.notes.append(value)
-        return node
-
-    def _is_last(self, name: str) -> bool:
-        return name in self.network.outputs and not any(
-            name in neuron.sources for neuron in self.network.neurons
-        )
-
-    def _is_inner(self, name: str) -> bool:
-        """A neuron inside a part, such as `sum.n`. Like a gate in a circuit, it goes unnamed."""
-        node = self.network.node(name)
-        is_in_part = isinstance(node, Neuron) and node.part is not None
-        is_mentioned = name in self.network.outputs or name in self.in_formulas
-        return is_in_part and node.look.label is None and not is_mentioned
-
-    def _value(self, key: Key, value: Number | float | None) -> Phrase | None:
-        if value is None:
-            return None
-        return Phrase(key, text.number(brief(value, self.options.digits, as_places=True), NUMBER))
 
     def _links(self, neuron: Neuron, nodes: Mapping[str, Node]) -> Iterator[Link]:
         for i, source in enumerate(neuron.sources):
@@ -288,8 +196,8 @@ class Content:
 
     def _footer(self) -> list[Phrase]:
         parts: list[Text] = []
-        if self.kind and not self.layered and not self.is_classroom:
-            parts.append(text.plain(activation(self.kind), NUMBER))
+        if self.nodes.kind and not self.layered and not self.is_classroom:
+            parts.append(text.plain(activation(self.nodes.kind), NUMBER))
         if self.usual is not None:
             if bias := self.wording.bias(self.network.neurons[0]):
                 parts.append(bias)

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from netlang import limits
 from netlang.diagram import delays, elision, formulas
 from netlang.diagram.diagram import DIRECTIONS
+from netlang.diagram.dot_ending import for_netlang
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
 from netlang.document.numbers import brief
-from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
-from netlang.maths.formula import Variable, names_in
+from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Value
+from netlang.maths.formula import names_in
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
-from netlang.report.equations import AsWritten, Legible
+from netlang.report.equations import Legible
 from netlang.write import spelling
 from netlang.write.dot import Attributes, quoted, shown_name, statement
 from netlang.write.dot_labels import Labels, delayed, look
@@ -83,7 +84,7 @@ class _Graph:
         if self.network.title is not None:
             title = look(Look(self.network.title), "")
             yield statement("graph", title | {"labelloc": "t", "fontsize": "13"})
-        yield from self._for_netlang()
+        yield from for_netlang(self.network, self.options, self.labels.hides_values, self.is_whole)
 
     def _spacing(self) -> Attributes:
         """Straight edges look best, where none has to pass a label or a node."""
@@ -274,50 +275,3 @@ class _Graph:
         if self.options.focus and neuron.name not in self.options.focus:
             color = self.faint
         return statement("edge", {"color": color, "fontcolor": color})
-
-    def _for_netlang(self) -> Iterator[str]:
-        """What a picture does not show. Whatever DOT has no word for is a .net statement."""
-        yield "// Graphviz ignores the rest. With it, netlang reads the graph as a net."
-        marks: Attributes = {"netlang": "1"}
-        if omitted := list(self._omitted()):
-            marks["omits"] = ", ".join(omitted)
-        yield statement("graph", marks)
-        if self.is_whole and (lines := list(self._statements())):
-            yield "statements=" + "\n    + ".join(quoted(f"{line};") for line in lines)
-
-    def _omitted(self) -> Iterator[str]:
-        if not self.is_whole:
-            yield "nodes"
-        if self.labels.hides_values:
-            yield "weights"
-        if self.options.show_bias == "none":
-            yield "biases"
-        if self.options.show_weights == "value" and self.network.params:
-            yield "names"
-
-    def _for_formulas(self) -> Iterator[str]:
-        network, write = self.network, spelling.SourceNotation().write
-        for call, body in AsWritten(network).functions():
-            yield f"function {write(call)} = {write(body)}"
-        named = {name: None for neuron in network.neurons for name in neuron.named_in_formula()}
-        for name in named:
-            if name not in network.named or self.labels.hides_values:
-                yield f"param {write(Variable(name))}"
-
-    def _statements(self) -> Iterator[str]:
-        network = self.network
-        for first, _, last in network.generic:
-            yield f"{spelling.name(first)}..{spelling.name(last)}"
-        for group in network.onehot_groups:
-            yield f"{', '.join(map(spelling.name, group))} [values=onehot]"
-        yield from self._for_formulas()
-        if any(self._omitted()):  # what the net must compute would give an exercise away
-            return
-        # The labels hold the values. Only an order of their own, and unused names, need a line.
-        used = set(network.symbols)
-        if list(network.named) != sorted(used.intersection(network.named)):
-            for name, number in network.params:
-                value = None if name in used else number
-                yield f"param {spelling.value(Symbol(name))} = {spelling.value(value)}"
-        for expected in network.expectations:
-            yield f"expect {spelling.expectation(expected)}"

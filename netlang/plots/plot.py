@@ -21,8 +21,9 @@ from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
 from netlang.plots import claims, functions
 from netlang.plots import plane as planes
-from netlang.plots.panel import Panel
+from netlang.plots.curve_panel import CurvePanel
 from netlang.plots.points import Points, expected, of_data
+from netlang.plots.region_panel import RegionPanel
 from netlang.plots.regions import FINEST
 from netlang.plots.sheet import Sheet
 from netlang.read.options import entries, number
@@ -89,13 +90,14 @@ def of_rows(
         hint = f"plot a later neuron, or leave out {spelt('space', 'hidden')}"
         raise error(f"'{neuron}' does not come after the hidden layer", hint=hint)
     groups = _groups(plane.network, points)
+    kind = CurvePanel if len(plane.axes) == 1 else RegionPanel
     if neuron is not None:
         # A neuron that has no targets of its own is seen against those of the outputs.
         borrows = neuron not in points.targets and len(plane.axes) == 2
         judged = next((g for g in groups if borrows and g[0] in points.targets), (neuron,))
-        panel = Panel(plane, points, (neuron,), judged, options, finest)
+        panel = kind(plane, points, (neuron,), judged, options, finest)
         return [panel.laid_out(network.title, is_alone=True)]
-    panels = [Panel(plane, points, group, group, options, finest) for group in groups[:MOST_PANELS]]
+    panels = [kind(plane, points, group, group, options, finest) for group in groups[:MOST_PANELS]]
     found = [panel.laid_out(network.title, is_alone=len(groups) == 1) for panel in panels]
     if len(groups) > MOST_PANELS:
         message = f"only the first {MOST_PANELS} of {len(groups):,} outputs are plotted"

@@ -11,7 +11,8 @@ from netlang import files, limits
 from netlang.errors import NetlangError, error, listing
 from netlang.read.onnx import affine
 from netlang.read.onnx.affine import Affine, Unsupported
-from netlang.read.onnx.operators import FLOATS, INTEGERS, Comparison, Decision, Layer, Machine
+from netlang.read.onnx.machine import Comparison, Decision, Layer, Machine
+from netlang.read.onnx.operators import FLOATS, INTEGERS, Operators
 
 _SCOPE = "netlang reads multilayer perceptrons: Gemm or MatMul, Add, and its own activations"
 _FAULTS = ValueError, TypeError, IndexError, KeyError, AttributeError, OverflowError
@@ -57,7 +58,7 @@ def _check_operators(model: onnx.ModelProto, path: files.PathLike) -> None:
     unknown = {
         node.op_type: None
         for node in model.graph.node
-        if node.domain not in ("", "ai.onnx", "ai.onnx.ml") or not Machine.knows(node.op_type)
+        if node.domain not in ("", "ai.onnx", "ai.onnx.ml") or not Operators.knows(node.op_type)
     }
     if unknown:
         noun = "operator" if len(unknown) == 1 else "operators"
@@ -88,7 +89,7 @@ def _run(model: onnx.ModelProto, inputs: list[_Input], rows: int, is_single: boo
         from_end = None if batch is None else batch - len(shape)
         values[name] = affine.of_nodes(np.arange(first, count), one_row, from_end)
     versions = (entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
-    machine, where = Machine(count, next(versions, 13), rows), "the weights"
+    machine, where = Operators(count, next(versions, 13), rows), "the weights"
     sizes: set[str] = set()  # what comes from Shape, and so may depend on the number of rows
     try:
         values |= {tensor.name: _plain(tensor) for tensor in model.graph.initializer}

@@ -1,15 +1,15 @@
 """ONNX's operators, run on one symbolic row. Each activation makes a layer of neurons."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper
 
 from netlang import limits
-from netlang.maths.activations import ACTIVATIONS as NATIVE
 from netlang.read.onnx import affine
 from netlang.read.onnx.affine import ACROSS_ROWS, Affine, Array, Unsupported
+from netlang.read.onnx.machine import Comparison, Decision, Machine, constant, ratio_of, varying
 
 ACTIVATIONS = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Sign": "signum"}
 ACTIVATIONS |= {
@@ -20,28 +20,6 @@ SELU_ALPHA, SELU_GAMMA = 1.6732632423543772, 1.0507009873554805
 FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
 INTEGERS = (TensorProto.INT32, TensorProto.INT64)
 WIDE = [helper.tensor_dtype_to_np_dtype(kind) for kind in FLOATS + INTEGERS]
-THRESHOLDS = [name for name, activation in NATIVE.items() if activation.is_threshold]
-
-
-class Layer(NamedTuple):
-    nodes: range
-    sums: Affine
-    activation: str
-    slope: Any = None
-
-
-class Comparison(NamedTuple):
-    tested: Affine
-    sums: Affine  # it holds where these are above 0
-    suffix: str  # "_ge" if it holds at 0 too
-
-
-class Decision(NamedTuple):
-    """The class that the scores pick, which a classifier gives beside them."""
-
-    scores: Affine
-    classes: tuple[str, ...] = ()
-    bits: Affine | None = None  # where each score is decided by itself
 
 
 def _reshape(x: Array, shape: Array, allowzero: int = 0) -> Array:
@@ -63,15 +41,8 @@ MOVES: dict[str, Callable[..., Array]] = {
 }
 
 
-class Machine:
+class Operators(Machine):
     """Its methods are named as the operators, and take their inputs and attributes."""
-
-    def __init__(self, inputs: int, opset: int, rows: int) -> None:
-        self.inputs, self.opset, self.rows = inputs, opset, rows
-        self.count = inputs  # of the nodes so far
-        self.layers: list[Layer] = []
-        self.binarized: list[Decision] = []
-        self.adds_biases = False  # even if they are all 0
 
     @classmethod
     def knows(cls, operator: str) -> bool:
@@ -83,7 +54,7 @@ class Machine:
 
     def apply(self, operator: str, inputs: list[Any], attributes: dict[str, Any]) -> Any:
         if operator in MOVES:
-            rest = [_constant(other) for other in inputs[1:]]
+            rest = [constant(other) for other in inputs[1:]]
             return self.move(inputs[0], lambda x: MOVES[operator](x, *rest, **attributes))
         if operator in ACTIVATIONS:
             return self.layer(inputs[0], ACTIVATIONS[operator])
@@ -91,50 +62,9 @@ class Machine:
             inputs = list(map(_widened, inputs))
         return getattr(self, operator)(*inputs, **attributes)
 
-    def move(self, x: Any, move: Callable[[Array], Array]) -> Any:
-        if isinstance(x, Decision):
-            return x if x.bits is None else x._replace(bits=x.bits.moved(move, self.rows))
-        return x.moved(move, self.rows) if isinstance(x, Affine) else move(_constant(x))
-
-    def step(self, test: Comparison) -> Affine:
-        return self.layer(test.sums, "step" + test.suffix)
-
-    def is_whole(self, x: Affine) -> bool:
-        steps = [n for layer in self.layers if layer.activation in THRESHOLDS for n in layer.nodes]
-        return x.is_plain and bool(np.isin(x.nodes, steps).all())
-
     def check_inference(self, training: Any, is_test: int) -> None:
         if training or (self.opset < 7 and not is_test):
             raise Unsupported("in training mode")
-
-    def layer(self, sums: Any, activation: str, slope: Any = None) -> Affine:
-        nodes = range(self.count, self.count + len(_varying(sums).bias))
-        self.count = nodes.stop
-        self.layers.append(Layer(nodes, sums, activation, slope))
-        limits.NEURONS.check(self.count - self.layers[0].nodes.start)
-        return affine.of_nodes(np.array(nodes), sums.shape, sums.batch)
-
-    def giving(self, x: Affine, activation: str) -> Layer | None:
-        """The layer of such neurons whose outputs these are, but for a factor and a shift."""
-        for layer in self.layers:
-            is_it = layer.activation == activation and np.array_equal(x.nodes, layer.nodes)
-            if is_it and not x.is_mixed and x.shape == layer.sums.shape:
-                return layer
-        return None
-
-    def gated(self, x: Affine, gate: Affine) -> Affine | None:
-        """x·sigmoid(x) is a SiLU, and x·(1 + erf(x/√2)) is twice a GELU."""
-        layer = self.giving(gate, "sigmoid")
-        if layer and not gate.bias.any() and (ratio := _ratio(x, layer.sums)) is not None:
-            return self.layer(layer.sums, "silu").scaled(ratio * gate.weights.reshape(gate.shape))
-        layer = self.giving(gate, "erf")
-        if layer and (gate.bias == gate.weights).all() and (ratio := _ratio(layer.sums, x)):
-            factor = ratio * np.sqrt(2)
-            if np.isclose(factor, round(factor), 1e-7, 0):  # the model has √2 in single precision
-                factor = round(factor)
-            twice = 2 * gate.weights.reshape(gate.shape)
-            return self.layer(x.scaled(factor), "gelu").scaled(twice / factor)
-        return None
 
     def Constant(self, **value: Any) -> Array:
         (only,) = value.values()
@@ -174,9 +104,9 @@ class Machine:
 
     def Concat(self, *parts: Any, axis: int) -> Any:
         if not any(isinstance(part, Affine) for part in parts):
-            limits.WEIGHTS.check(sum(_constant(part).size for part in parts))
+            limits.WEIGHTS.check(sum(constant(part).size for part in parts))
             return np.concatenate(parts, axis)
-        return affine.joined(list(map(_varying, parts)), lambda each: np.concatenate(each, axis))
+        return affine.joined(list(map(varying, parts)), lambda each: np.concatenate(each, axis))
 
     def Add(self, a: Any, b: Any, broadcast: int = 0) -> Any:
         if isinstance(a, Affine) and isinstance(b, Affine):
@@ -201,7 +131,7 @@ class Machine:
         return self.Add(a, self.Neg(b))
 
     def Div(self, a: Any, b: Any) -> Any:
-        if _constant(b).dtype.kind != "f":
+        if constant(b).dtype.kind != "f":
             raise Unsupported("on whole numbers")
         return self.Mul(a, 1 / b)
 
@@ -215,11 +145,11 @@ class Machine:
         if not more.get("spatial", 1) and len(x.shape) > 2:
             raise Unsupported("with spatial=0")
         shape = -1, *[1] * (len(x.shape) - 2)
-        scale, shift, mean, variance = (_constant(n).reshape(shape) for n in numbers)
+        scale, shift, mean, variance = (constant(n).reshape(shape) for n in numbers)
         return self.Add(self.Mul(self.Sub(x, mean), scale / np.sqrt(variance + epsilon)), shift)
 
     def MatMul(self, a: Any, b: Any) -> Affine:
-        x, matrix = (a, _constant(b)) if isinstance(a, Affine) else (_varying(b), _constant(a))
+        x, matrix = (a, constant(b)) if isinstance(a, Affine) else (varying(b), constant(a))
         if x.bias.size != a.shape[-1] or matrix.size != np.prod(matrix.shape[-2:]):
             raise ValueError("its operands are not one row and one matrix")
         shape = np.matmul(np.zeros(a.shape, bool), np.zeros(b.shape, bool)).shape
@@ -260,10 +190,10 @@ class Machine:
         return self.layer(x, "gelu")
 
     def HardSigmoid(self, x: Any, alpha: float = 0.2, beta: float = 0.5) -> Affine:
-        return self.layer(_varying(x).scaled(alpha, beta), "satlin")
+        return self.layer(varying(x).scaled(alpha, beta), "satlin")
 
     def Clip(self, x: Any, min: Any = None, max: Any = None) -> Any:
-        x, low, high = _varying(x), _bound(min, -np.inf), _bound(max, np.inf)
+        x, low, high = varying(x), _bound(min, -np.inf), _bound(max, np.inf)
         if low >= high:
             raise Unsupported("with no room between its bounds")
         if (low, high) == (-np.inf, np.inf):
@@ -280,7 +210,7 @@ class Machine:
         return self.layer(x.scaled(1 / width, -low / width), "satlin").scaled(width, low)
 
     def Softmax(self, x: Any, axis: int | None = None) -> Affine:
-        axes = range(-len(_varying(x).shape), 0)
+        axes = range(-len(varying(x).shape), 0)
         if self.opset < 13:
             summed = list(axes[1 if axis is None else axis :])
         else:
@@ -292,58 +222,49 @@ class Machine:
         return self.layer(x, "softmax")
 
     def Greater(self, x: Any, level: Any) -> Comparison:
-        return Comparison(x, _varying(x).scaled(shift=-_constant(level)), "")
+        return Comparison(x, varying(x).scaled(shift=-constant(level)), "")
 
     def GreaterOrEqual(self, x: Any, level: Any) -> Comparison:
         return self.Greater(x, level)._replace(suffix="_ge")
 
     def Where(self, test: Any, high: Any, low: Any) -> Affine:
         if isinstance(test, Comparison) and high is test.tested and isinstance(low, Affine):
-            slope = _ratio(low, high)
+            slope = ratio_of(low, high)
             if slope is not None and test.sums.is_same(high):
                 return self.layer(high, "leaky_relu", slope)
-        elif isinstance(test, Comparison) and (_constant(high) == 1).all():
-            sums = test.sums.scaled(high, np.zeros(_constant(low).shape))  # they may broadcast it
+        elif isinstance(test, Comparison) and (constant(high) == 1).all():
+            sums = test.sums.scaled(high, np.zeros(constant(low).shape))  # they may broadcast it
             for name, off in (("step", 0), ("sign", -1)):
                 if (low == off).all():
                     return self.layer(sums, name + test.suffix)
         raise Unsupported("as anything but a step, a sign or a leaky ReLU")
 
     def ArgMax(self, x: Any, axis: int = 0, **_: Any) -> Decision:
-        if _varying(x).shape[axis] != len(x.bias):
+        if varying(x).shape[axis] != len(x.bias):
             raise Unsupported("over a part of a layer")
         return Decision(x)
 
     def Binarizer(self, x: Any, threshold: float = 0.0) -> Affine:
-        bits = self.layer(_varying(x).scaled(shift=-threshold), "step")
+        bits = self.layer(varying(x).scaled(shift=-threshold), "step")
         self.binarized.append(Decision(x, bits=bits))
         return bits
 
     def ArrayFeatureExtractor(self, x: Any, picks: Any) -> Any:
         if isinstance(picks, Decision) and picks.bits is None and not picks.classes:
-            names = [n if isinstance(n, str) else f"y{n}" for n in _constant(x).ravel().tolist()]
+            names = [n if isinstance(n, str) else f"y{n}" for n in constant(x).ravel().tolist()]
             return picks._replace(classes=tuple(names))
-        columns = _constant(picks).ravel()
-        return self.move(_varying(x), lambda entries: np.atleast_2d(entries)[..., columns])
+        columns = constant(picks).ravel()
+        return self.move(varying(x), lambda entries: np.atleast_2d(entries)[..., columns])
 
     def ZipMap(self, x: Any, **_: Any) -> Any:
         return x
-
-
-def _ratio(low: Affine, high: Affine) -> float | None:
-    """The number that `high` must be multiplied by to give `low`, if there is one."""
-    if not low._replace(weights=high.weights, bias=high.bias).is_same(high):
-        return None
-    above, below = (np.append(x.weights, x.bias) for x in (high, low))
-    ratio = float(f"{below @ above / (above @ above or 1):.15g}")
-    return ratio if np.allclose(below, ratio * above, 1e-12, 0) else None
 
 
 def _bound(given: Any, default: float) -> float:
     """Exporters write the largest float for a bound that is not there."""
     if given is None:
         return default
-    bound = given if isinstance(given, float) else _constant(given).item()
+    bound = given if isinstance(given, float) else constant(given).item()
     return default if abs(bound) >= np.finfo(np.float32).max else float(bound)
 
 
@@ -356,22 +277,10 @@ def _widened(x: Any) -> Any:
     return x.astype(float) if x.dtype.kind == "f" else x
 
 
-def _constant(x: Any) -> Array:
-    if not isinstance(x, np.ndarray | np.generic):
-        raise Unsupported("on a computed value where netlang needs a constant")
-    return np.asarray(x)
-
-
-def _varying(x: Any) -> Affine:
-    if not isinstance(x, Affine):
-        raise Unsupported("on anything but the values of a layer")
-    return x
-
-
 def _commuting(
     a: Any, b: Any, on_constants: Any, on_layer: Callable[[Affine, Array], Affine]
 ) -> Any:
     if isinstance(a, Affine) or isinstance(b, Affine):
-        return on_layer(a, _constant(b)) if isinstance(a, Affine) else on_layer(b, _constant(a))
-    limits.WEIGHTS.check(int(np.prod(np.broadcast_shapes(_constant(a).shape, _constant(b).shape))))
+        return on_layer(a, constant(b)) if isinstance(a, Affine) else on_layer(b, constant(a))
+    limits.WEIGHTS.check(int(np.prod(np.broadcast_shapes(constant(a).shape, constant(b).shape))))
     return on_constants(a, b)

@@ -12,7 +12,7 @@ from netlang.errors import error
 from netlang.ir.network import Value
 from netlang.maths.numbers import exact
 from netlang.read.onnx.affine import Array
-from netlang.read.onnx.operators import Layer
+from netlang.read.onnx.machine import Layer
 
 
 class Spelling:
