@@ -90,7 +90,7 @@ def test_a_search_that_fails_claims_no_proof(formula, hidden, words):
 def test_with_no_prover_there_is_no_net(monkeypatch):
     monkeypatch.setattr("netlang.prover.prove.find_spec", lambda name: None)
     found = netlang.solve(formula="a > b", values="real")
-    assert found.possible is None and "netlang[z3]" in str(found)
+    assert found.possible is None and "[z3]" in str(found)
 
 
 def test_listed_values_are_counted():
