@@ -27,7 +27,8 @@ class Race(NamedTuple):
 
     def __str__(self):
         goal = "" if self.goal is None else f"{self.goal:.3g}×"
-        goal += ", **missed**" * (self.ratio < (self.goal or 0))
+        if self.goal and self.ratio < self.goal:
+            goal += ", **missed**"
         cells = (
             self.work,
             self.peer,
