@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from netlang import files
 from netlang.api import sequences
+from netlang.api.engines import RowByRow, StepByStep
 from netlang.api.keywords import keywords
 from netlang.api.numbers import value_of
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.ir.complete import CompleteNet, complete
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.sketch import cannot_run
@@ -38,12 +37,9 @@ from netlang.read import options as read
 
 # What only some commands need is imported where it is used, so that the others start quickly.
 if TYPE_CHECKING:
-    from netlang.api.quick import Runner
     from netlang.api.quick_gradient import Gradients
     from netlang.api.training import Training
     from netlang.batch.arrays import Array
-    from netlang.batch.predict import Predictor
-    from netlang.batch.program import Program
     from netlang.diagram.figure import Figure
     from netlang.ir.layers import Arrays
     from netlang.plots.chart import Chart
@@ -159,73 +155,39 @@ class Net:
         return self._network
 
     @cached_property
-    def _complete(self) -> CompleteNet:
-        return complete(self._network)
+    def _by_rows(self) -> RowByRow:
+        return RowByRow(self._network)
 
     @cached_property
-    def _runner(self) -> "Runner | sequences.SequenceRunner":
-        from netlang.api.quick import Runner
+    def _engine(self) -> RowByRow | StepByStep:
+        return StepByStep(self._network) if self._network.delays else self._by_rows
 
-        if self._network.delays:
-            return sequences.SequenceRunner(self._network)
-        return Runner(self._complete)
-
-    @cached_property
-    def _program(self) -> "Program":
-        from netlang.batch.program import Program
-
-        with waiting("preparing"):
-            return Program(self._without_delays)
-
-    @cached_property
-    def _predictor(self) -> "Predictor":
-        from netlang.batch.predict import Predictor
-
-        return Predictor(self._network, lambda: self._program)
+    def _engine_for(self, input: read.Row) -> RowByRow | StepByStep:
+        """A net without delays may be given a sequence too."""
+        if sequences.is_sequence(input, self._network):
+            return StepByStep(self._network)
+        return self._by_rows
 
     def run(self, input: read.Row) -> Any:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats.
 
         A recurrent net takes a sequence of rows, and gives a list with the outputs of each step.
         """
-        return self._runner.run(input)
+        return self._engine.run(input)
 
     def evaluate(self, input: read.Row) -> "Outputs | Steps":
         """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
-        from netlang.report.row import Outputs
-
-        if sequences.is_sequence(input, self._network):
-            return sequences.evaluated(self._network, input)
-        return Outputs(self._evaluation(input))
+        return self._engine_for(input).evaluate(input)
 
     @keywords(MatrixOptions)
     def trace(self, input: read.Row, options: MatrixOptions) -> "Trace | StepsTrace":
         """As `evaluate`, but prints as the worked solution."""
-        from netlang.report.row import Trace
-
-        if sequences.is_sequence(input, self._network):
-            return sequences.traced(self._network, input, options.matrix)
-        if options.matrix:
-            from netlang.report.matrix_trace import MatrixTrace
-
-            return MatrixTrace(self._evaluation(input))
-        return Trace(self._evaluation(input))
+        return self._engine_for(input).trace(input, options.matrix)
 
     @keywords(DataTraceOptions)
     def trace_data(self, data: Any, options: DataTraceOptions) -> "DataTrace | StepsTrace":
         """The worked solution for a file or a frame: in matrices, or if recurrent step by step."""
-        if self._network.delays:
-            from netlang.api.streams import traced
-
-            return traced(self._network, data, options, options.matrix)
-        from netlang.report.matrix_trace import DataTrace
-
-        return DataTrace(self._complete, data, options)
-
-    def _evaluation(self, input: read.Row) -> Evaluation:
-        from netlang.data.row import read_row
-
-        return forward(self._complete, read_row(input, self._network))
+        return self._engine.trace_data(data, options)
 
     @keywords(ColumnOptions)
     def predict(self, rows: Any, options: ColumnOptions) -> "Array":
@@ -234,12 +196,7 @@ class Net:
         from netlang.data.rows import Gaps
 
         array = as_rows(rows, self._network, options.columns, Gaps(options.skip_incomplete))
-        if self._network.delays:
-            from netlang.api.streams import Stepper
-
-            predictor: Predictor = Stepper(self._network)  # each sequence starts afresh
-        else:
-            predictor = self._predictor
+        predictor = self._engine.predictor
         outputs, ties = predictor.predict(array if array.ndim == 2 else array[None])
         if ties:
             from netlang.report.predictions import tie_notes
@@ -250,20 +207,14 @@ class Net:
     @keywords(ColumnOptions)
     def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
         """Every row of a file or a frame, as CSV. It is read when saved or printed."""
-        if self._network.delays:
-            from netlang.api.streams import Stream
-
-            return Stream(self._network, data, options)
-        from netlang.report.predictions import Predictions
-
-        return Predictions(self._predictor, data, options.columns, options.skip_incomplete)
+        return self._engine.run_data(data, options)
 
     @keywords(TableOptions)
     def table(self, options: TableOptions) -> "Table":
         """The truth table."""
         from netlang.report.table import Table
 
-        return Table(self._program, options.all)
+        return Table(self._by_rows.program, options.all)
 
     @keywords(CheckOptions)
     def check(self, options: CheckOptions) -> "Check":
@@ -276,14 +227,7 @@ class Net:
             return against(self._network, options)
         if self.is_sketch or not self._network.expectations:
             return Check(self._network, [], [], options.allow_sketches)
-        if self._network.delays:
-            from netlang.report.sequence_check import SequenceCheck
-
-            return SequenceCheck(self._network)
-        from netlang.batch.check import check
-
-        verdicts = check(self._program, options.time_limit)
-        return Check(self._network, verdicts, self._program.notes)
+        return self._engine.check(options.time_limit)
 
     @keywords(DescribeOptions)
     def describe(self, options: DescribeOptions) -> "Description":
@@ -303,7 +247,7 @@ class Net:
     def _gradients(self) -> "Gradients":
         from netlang.api.quick_gradient import Gradients
 
-        return Gradients(self._without_delays, lambda: self._complete)
+        return Gradients(self._without_delays, lambda: self._by_rows.complete)
 
     @keywords(SolveOptions)
     def solve(self, options: SolveOptions) -> "Solution[Net] | Count":
@@ -317,13 +261,9 @@ class Net:
     def train(self, options: TrainOptions) -> "Training[Net]":
         """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
         from netlang.api.training import Training
-        from netlang.ir.unrolling import folded
-        from netlang.training.command import train
 
-        if self._network.delays:
-            run = sequences.trained(self._network, options)
-            return Training(run, lambda found: Net(folded(self._network, found)))
-        return Training(train(self._network, options), Net)
+        engine = self._engine
+        return Training(engine.train(options), lambda found: Net(engine.trained(found)))
 
     # Figures
 
@@ -347,7 +287,7 @@ class Net:
         """The weights, biases and activations that `from_layers` takes, a row for each neuron."""
         from netlang.ir.layers import arrays
 
-        return arrays(self._complete)
+        return arrays(self._by_rows.complete)
 
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file, or as python, numpy or torch code."""
@@ -355,7 +295,7 @@ class Net:
         if format in files.CODE:
             from netlang.write import code
 
-            return code.write(self._complete, format)
+            return code.write(self._by_rows.complete, format)
         if format == "yaml":
             from netlang.write.yaml import write
         else:

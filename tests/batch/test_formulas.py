@@ -87,7 +87,7 @@ def agree(net):
         assert str(raised.value).split("where")[0] == str(fault).split("where")[0]
     if good:
         wanted = [list(found.outputs.values()) for _, found in good]
-        predicted, ties = net._predictor.predict(np.array([row for row, _ in good], float))
+        predicted, ties = net._engine.predictor.predict(np.array([r for r, _ in good], float))
         assert dict(ties) == Counter(tie.neuron for _, found in good for tie in found.ties)
         np.testing.assert_allclose(predicted, np.array(wanted, float), atol=1e-7)
     if bad:
