@@ -1,6 +1,5 @@
 """Gives a block its variant's numbers, and passes over those that make a poor exercise."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -19,12 +18,12 @@ from netlang.notes.variants import Draw
 from netlang.notes.views import Result, Views
 from netlang.options.teaching import BlockOptions
 from netlang.read.formats import Opener
+from netlang.report.ties import TieNote
 
 if TYPE_CHECKING:
     from netlang.api.training import Training
 
 MOST_SEARCHES = 100  # the draws that are tried where each is solved or trained
-_TIE = re.compile(r"\ba (near )?tie (at|in) ")  # as report/ties.py words a tie or a kink
 
 
 def check(net: Net, header: Header) -> None:
@@ -90,7 +89,7 @@ class Lottery:
 
     def _flaw(self, draw: Draw) -> Diagnostic | None:
         try:
-            return next((n for n in self._remarks(draw) if _TIE.search(n.message)), None)
+            return next((n for n in self._remarks(draw) if isinstance(n, TieNote)), None)
         except Failure as failure:
             return failure.diagnostics[0]._replace(severity="note")
         except NetlangError as fault:  # such as a division by zero
@@ -150,7 +149,7 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
             if isinstance(piece, Result):
                 yield from piece.report.notes()
                 if view == "train" and cast("Training[Net]", piece.report).has_ties:
-                    yield note("a tie in a step of the training")
+                    yield TieNote("a tie in a step of the training", severity="note")
         return
     if net.is_sketch:
         return

@@ -13,6 +13,10 @@ _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "
 MOST_NOTES = 5
 
 
+class TieNote(Diagnostic):
+    """A note of a tie or a kink, by which a variant of a sheet knows to pass a draw over."""
+
+
 def remark(activation: str, near: bool) -> str:
     """Such as: the sum is exactly 0, where step gives 0 and step_ge would give 1."""
     if activation == "argmax":
@@ -37,11 +41,11 @@ def word(near: bool) -> str:
 def note(neuron: Neuron, near: bool, where: str = "") -> Diagnostic:
     assert neuron.activation is not None
     message = f"a {word(near)} at {neuron.name}{where}: {remark(neuron.activation.name, near)}"
-    return Diagnostic(message, severity="note")
+    return TieNote(message, severity="note")
 
 
 def in_formula(node: str, threshold: str) -> Diagnostic:
-    return Diagnostic(f"a tie in {node}: {remark(threshold, near=False)}", severity="note")
+    return TieNote(f"a tie in {node}: {remark(threshold, near=False)}", severity="note")
 
 
 def kink_notes(
@@ -64,7 +68,7 @@ def kink_notes(
                 "its formula bends here; as in PyTorch, relu and abs get the slope 0,"
                 " equals under min or max share it, and 'if' has that of the branch taken"
             )
-        notes[name] = Diagnostic(f"a tie at {name}{when}: {what}", severity="note")
+        notes[name] = TieNote(f"a tie at {name}{when}: {what}", severity="note")
     return notes
 
 
