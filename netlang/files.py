@@ -58,7 +58,7 @@ def require(extra: str, purpose: str) -> None:
     from importlib.util import find_spec
 
     if find_spec(extra) is None:
-        hint = f'in netlang\'s folder, run: pip install ".[{extra}]"'
+        hint = how_to_install(extra)
         raise error(f"{purpose} needs the package '{extra}'", hint=hint)
 
 
@@ -180,3 +180,8 @@ def _fill(draft: Path, target: Path, pieces: Iterable[bytes]) -> None:
             target.open("ab").close()  # a read-only file stays as it is
             draft.chmod(target.stat().st_mode)
         file.writelines(pieces)
+
+
+def how_to_install(extra: str) -> str:
+    """By path, since the name netlang on PyPI is not this project's."""
+    return f'in netlang\'s folder, run: pip install ".[{extra}]"'

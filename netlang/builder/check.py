@@ -124,5 +124,8 @@ def cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]
         spans.append(edge.span)
     span = max(filter(None, spans), key=lambda span: span.start, default=None)
     shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
-    hint = "remove one of these edges, or give it [delay=1] to carry the value of the step before"
+    hint = (
+        "remove one of these edges, or give it [delay=1] to carry the value of the step before;"
+        f" in an equation, that value is {in_source(names[0])}(t - 1)"
+    )
     return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)

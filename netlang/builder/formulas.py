@@ -9,7 +9,7 @@ from netlang.builder import statements as st
 from netlang.builder.findings import Findings
 from netlang.builder.functions import ARGUMENTS, Functions, built_in
 from netlang.builder.sets import Names, check_text, spell_out
-from netlang.errors import NetlangError, Span, counted, did_you_mean, error, listing
+from netlang.errors import NetlangError, Span, closest, counted, error, listing
 from netlang.ir.network import Delay
 from netlang.ir.quoting import in_source
 from netlang.maths.formula import Formula, Function, Operation, Variable, minus
@@ -173,8 +173,10 @@ class Scope:
             hint = f"a function takes brackets: {word}(x)"
         elif word == "e":
             hint = "for a power of Euler's number, write exp(x)"
-        else:
-            hint = did_you_mean(word, self.variables) or hint
+        elif meant := closest(word, self.variables):
+            is_respelt = meant.casefold() == word.casefold()
+            may_be_a_weight = re.fullmatch(r"[wb][0-9_]*", word) and not is_respelt
+            hint = f"did you mean '{meant}'?" + (f" Or, {hint}" if may_be_a_weight else "")
         return error(message, span, hint)
 
 

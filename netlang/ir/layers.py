@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from netlang.errors import error
 from netlang.ir.complete import CompleteNet, CompleteNeuron
 from netlang.ir.network import Network, Neuron
+from netlang.ir.quoting import in_source
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.arithmetic import Real, is_finite, real
 from netlang.maths.numbers import Number, exact, to_float
@@ -109,6 +110,8 @@ def stack(network: Network, hint: str) -> list[StackedLayer]:
         for neuron in neurons:
             reason = _misfit(neuron, neurons[0], len(neurons))
             if reason:
+                if neuron.formula is not None:
+                    hint = f"write a plain sum as {in_source(neuron.name)} = linear(…), or {hint}"
                 raise error(reason, network.places.get(neuron.name), hint)
         starts = {column_of[source] for neuron in neurons for source in neuron.sources}
         links = {i: DenseLayer(neurons, columns[i]) for i in sorted(starts, reverse=True)}
@@ -118,7 +121,7 @@ def stack(network: Network, hint: str) -> list[StackedLayer]:
 
 def _misfit(neuron: Neuron, first: Neuron, size: int) -> str | None:
     if neuron.formula is not None:
-        return f"'{neuron.name}' is a formula and no weighted sum, so it has no row in a matrix"
+        return f"'{neuron.name}' is a formula and no neuron, so it has no row in a matrix"
     if neuron.activation != first.activation:
         return f"'{neuron.name}' and '{first.name}' are in one layer, but differ in activation"
     if neuron.softmax and len(neuron.softmax) != size:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
+from netlang import files
 from netlang.interpreter.check import Doubt, FailingRow, Verdict, blamed_on, misses
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import CompleteNet
@@ -69,7 +70,7 @@ def _find(
     """`condition` and `is_true_at` say the same, to Z3 and of one row."""
     deadline = Deadline(time_limit)
     if find_spec("z3") is None:
-        doubt = Doubt("a proof needs Z3", 'install it with: pip install "netlang[z3]"')
+        doubt = Doubt("a proof needs Z3", files.how_to_install("z3"))
         return _sampled(network, is_true_at, doubt, deadline)
     from netlang.prover.search import point_where
     from netlang.prover.terms import Terms

@@ -20,6 +20,7 @@ WANTED = {
 }
 _BARE_COLOUR = re.compile(r"color\s*=\s*(#\w+)")
 _FUNCTION = "write it as: function cube(n) = n^3"
+_TIME = "only an earlier step is marked, as in: h = tanh(x + 0.5h(t - 1))"
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 # Slips that people make: the line before the fault, the text from the fault on, and the remedy.
@@ -34,6 +35,7 @@ SLIPS = (
         "a name cannot begin with a digit, and a formula belongs in an equation: y = 2 * x1",
     ),
     (r"=\s*[-−]?[0-9]+,$", r"[0-9]", "write decimals with a point: 0.5"),
+    (r"^[-−]?[0-9]+$", r",[0-9]+$", "write decimals with a point: 0.5"),
     (r"(?i)label\s*=\s*\w*\s*$", r"[^\s\],]", 'put the label in quotes: label="like this"'),
     (r"(?i)\b(label|color)\s*=\s*\w+ \w+\s*$", r"", 'put the text in quotes: label="like this"'),
     (r"", r"&|∧", "write 'and'"),
@@ -60,6 +62,8 @@ SLIPS = (
     (r"(?i)^\s*expect\s", r"", "write 'expect y = x1 and x2', or one row: 'expect 0, 1 -> 1'"),
     (r"->\s*$", r"[0-9]", 'a name that is a number needs quotes: "7"'),
     (r"^\s*$", r"[0-9]+\s*->", 'a name that is a number needs quotes: "7"'),
+    (r"^\s*\w+$", r"[(\[]t[)\]]\s*=", _TIME),
+    (r"^\s*\w+\s*=.*\w$", r"[\[{]\s*t\s*(?:[-−]\s*[0-9]+\s*)?[\]}]", _TIME),
     (r"(?i)^\s*(function|def|fn|func)\s", r"", _FUNCTION),
     (r"^\s*\w+$", r"\([\w, ]*\)\s*=", _FUNCTION),
     (r"^\s*\w+\s*=.*[<>≤≥]", r"[<>≤≥]", "join two comparisons with 'and': 0 < x and x < 1"),

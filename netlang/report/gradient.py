@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from netlang import limits
+from netlang.builder.lookalikes import constant_weights
 from netlang.document.notation import Unicode
 from netlang.document.tree import Data, Document, Inline, Table
-from netlang.errors import Diagnostic, error
+from netlang.errors import Diagnostic, error, note
 from netlang.interpreter.question import Answer, Question, numbers_of, updated
 from netlang.ir.names import Names
 from netlang.ir.network import Parameter
@@ -77,10 +78,20 @@ class Grad(Report):
         return {name.place: name.sign * values[key] for key, name in named.items()}
 
     def notes(self) -> list[Diagnostic]:
+        found = super().notes() + constant_weights(self._question.network) + self._no_target()
         if self._answer is None:
-            return super().notes()
+            return found
         kinks = ties.kink_notes(self._answer.evaluation, self._question.nodes)
-        return super().notes() + ties.first_few(list(kinks.values()))
+        return found + ties.first_few(list(kinks.values()))
+
+    def _no_target(self) -> list[Diagnostic]:
+        """A formula may be a loss of the net's own, but a neuron seldom is."""
+        question = self._question
+        node = question.network.neuron(question.nodes[0])
+        if question.rate is None or question.loss is not None or node.formula is not None:
+            return []
+        message = f"there is no target, so these updates make {node.name} itself smaller"
+        return [note(message, hint=f"to learn from a loss, give {spelt('target')}")]
 
     def _document(self, digits: int) -> Document:
         if self._matrix:

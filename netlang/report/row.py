@@ -47,7 +47,18 @@ class Outputs(Report):
         lines: list[Inline] = []
         for name, value in self.outputs.items():
             lines += ["\n", self._network.called(name), " = ", value]
+        if chosen := self._class():
+            lines += ["\n", f"class = {chosen}"]
         return [Paragraph(lines[1:])]
+
+    def _class(self) -> str | None:
+        """A lone output's number does not say which of two words it stands for."""
+        output, *others = map(self._network.neuron, self._network.outputs)
+        classes = output.look.classes or ()
+        if others or len(classes) != 2 or classes == (str(output.off), "1"):
+            return None
+        off, on = classes
+        return on if self.values[output.name] > (1 + output.off) / 2 else off
 
     def _for_program(self, digits: int) -> Document:
         return [Data(self.data())]

@@ -1,5 +1,6 @@
 """What training says of itself: its plan before it starts, and how it went."""
 
+from netlang.builder.lookalikes import constant_weights
 from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic, counted, listing, note
 from netlang.interpreter.loss import SQUARED
@@ -42,7 +43,7 @@ def before(
         plan.append(f"batches of {recipe.batch:,}")
     plan.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
     plan.append(f"{listing(names(options.freeze)) or 'nothing'} frozen")
-    found = [note(f"training by {'; '.join(plan)}")]
+    found = [note(f"training by {'; '.join(plan)}"), *constant_weights(network)]
     if recipe.is_chosen:
         return [*found, _choices(network, recipe, options, scaling)]
     largest = abs(rows.floats).max()

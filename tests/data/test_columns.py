@@ -187,7 +187,7 @@ def test_several_outputs_keep_their_classes(csv):
 
 
 def test_labels_work_as_names_and_head_the_output(shop, csv):
-    assert str(shop.evaluate("income=70,age=60")).strip() == "bought = 1"
+    assert str(shop.evaluate("income=70,age=60")).strip() == "bought = 1\nclass = 8"
     assert shop.table().format("csv").startswith("age,income,bought\n")
     lines = shop.run_data(csv(SHOP)).format().splitlines()
     assert lines[:2] == ["age,income,bought,class", "20,10,0,7"] and lines[-1] == "60,70,1,8"

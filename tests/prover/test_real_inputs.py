@@ -159,7 +159,7 @@ def test_without_z3_a_sample_finds_a_tie_and_proves_nothing(monkeypatch):
     monkeypatch.setattr(prove, "find_spec", lambda name: None)
     assert point_of(net_of("y = step(7x - 1); expect y = 7x >= 1")) == [Fraction(1, 7)]
     result = netlang.loads(SORTED).check()
-    assert not result and "netlang[z3]" in str(result)
+    assert not result and ".[z3]" in str(result)
 
 
 def hard_net():
