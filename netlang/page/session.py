@@ -123,7 +123,7 @@ class Session:
 
     def _read(self, name: str, text: str, reading: ReadOptions) -> Net:
         allows = None if self._is_own(text) else self._allows
-        return _net_of(name, text, Gate(self._opener(), allows), reading)
+        return chosen(_file_of(name, text, reading), Gate(self._opener(), allows), reading)
 
     def _allows(self, path: Path) -> bool:
         """A text from the page may use what is in the file's folder, or what the file uses."""
@@ -131,11 +131,20 @@ class Session:
         return path.is_relative_to(folder) or path in self._own_paths
 
     @cached_property
-    def _own_paths(self) -> list[Path]:
-        gate = Gate(self._opener())
+    def _own_paths(self) -> set[Path]:
+        """Found without building the file's net, which may be what had to be stopped."""
+        opener, paths = self._opener(), set[Path]()
+
+        def follow(file: File) -> None:
+            for use in file.uses:
+                if _path_of(use) not in paths:
+                    paths.add(_path_of(use))
+                    with suppress(NetlangError):
+                        follow(opener.used(use))
+
         with suppress(NetlangError):
-            _net_of(self._name_for({}), self._own_text, gate, self._reading)
-        return gate.paths
+            follow(_file_of(self._name_for({}), self._own_text, self._reading))
+        return paths
 
     def _is_own(self, text: str) -> bool:
         try:
@@ -174,24 +183,25 @@ class Session:
 
 
 class Gate(Opener):
-    """Passes each `use` that it `allows` on to the host's opener, and keeps their `paths`."""
+    """Passes each `use` that it `allows` on to the host's opener."""
 
     def __init__(self, opener: Opener, allows: Callable[[Path], bool] | None = None) -> None:
         super().__init__()
         self._opener, self._allows = opener, allows
 
     def used(self, use: Use) -> File:
-        path = files.inside(Path(use.span.source.name).parent / use.path, None)
-        if self._allows and not self._allows(path):
+        if self._allows and not self._allows(_path_of(use)):
             hint = "move it into that folder, or write this 'use' in the file itself"
             raise error(f"'{use.path}' is outside the folder of this net", use.span, hint)
-        self.paths.append(path)
         return self._opener.used(use)
 
 
-def _net_of(name: str, text: str, opener: Opener, reading: ReadOptions) -> Net:
-    file = read_text(files.source(name, text), None, names(reading.constant))
-    return chosen(file, opener, reading)
+def _path_of(use: Use) -> Path:
+    return files.inside(Path(use.span.source.name).parent / use.path, None)
+
+
+def _file_of(name: str, text: str, reading: ReadOptions) -> File:
+    return read_text(files.source(name, text), None, names(reading.constant))
 
 
 def _is_onnx(path: files.PathLike) -> bool:

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 import netlang
+from netlang.api.loading import chosen
 from netlang.errors import error
 from netlang.options.reading import ReadOptions
 from netlang.page import protocol
@@ -349,3 +350,20 @@ def test_a_reason_names_no_option():
     fault = error("the weights grew", hint="try --rate 0.1, or --scale if the inputs are large")
     assert reason(fault) == "The weights grew. Try the rate 0.1."
     assert reason(error("it is fixed", hint="give --freeze y")) == "It is fixed."
+
+
+def test_an_edit_keeps_its_uses_and_the_files_net_is_not_built(saved, tmp_path, monkeypatch):
+    saved(FRACTIONS, "parts.net")
+    (tmp_path / "week").mkdir()
+    text = 'use "../parts.net"\nnet %s { input a; output b; a -> b }'
+    session = Session(str(tmp_path / "week/n.net"), text % "runaway", Opener)
+    built = []
+
+    def spy(file, *rest):
+        net = chosen(file, *rest)
+        built.append(net.name)
+        return net
+
+    monkeypatch.setattr("netlang.page.session.chosen", spy)
+    assert ask(session, source=text % "edited", panels=[])["controls"]["title"] == "edited"
+    assert built == ["edited"]

@@ -156,10 +156,11 @@ class Page {
     if (JSON.stringify(this.state) !== settings) this.change({});
   }
 
-  #follow({ error }) {
+  #follow({ source, error }) {
     this.status.showLasting(error ?? "");
     if (error) return;
     if (this.state.source !== undefined) this.editor.keepDraft();
+    this.editor.load(source); // at once, since the answer may have to be stopped
     this.#hostSource = undefined;
     this.change({ source: undefined });
   }
