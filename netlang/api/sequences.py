@@ -1,5 +1,6 @@
 """The commands of `Net` that take a recurrent net as it is."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_sequences
 from netlang.maths.arithmetic import Real
+from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 
@@ -38,19 +40,31 @@ class SequenceRunner:
 
 
 def evaluated(network: Network, sequence: Any) -> "Steps":
-    from netlang.data.row import read_sequence
     from netlang.report.sequence import Steps
 
-    return Steps(network, read_sequence(sequence, network))
+    return Steps(network, _rows(sequence, network))
 
 
 def traced(network: Network, sequence: Any, matrix: bool) -> "StepsTrace":
-    from netlang.data.row import read_sequence
     from netlang.report.matrix_trace import MatrixTrace
     from netlang.report.row import Trace
     from netlang.report.sequence import StepsTrace
 
-    return StepsTrace(network, read_sequence(sequence, network), MatrixTrace if matrix else Trace)
+    return StepsTrace(network, _rows(sequence, network), MatrixTrace if matrix else Trace)
+
+
+def _rows(sequence: Any, network: Network) -> list[list[Number]]:
+    """To a net with no memory, `7,5;6,5` may as well be one row from a spreadsheet."""
+    from netlang.data.row import read_sequence, steps_in
+
+    if isinstance(sequence, str) and not network.delays:
+        cells = [step.strip() for step in steps_in(sequence)]
+        are_numbers = all(re.fullmatch(r"[-+−]?[0-9]+(,[0-9]+)?", cell) for cell in cells)
+        if are_numbers and len(cells) == len(network.inputs):
+            row = ",".join(cell.replace(",", ".") for cell in cells)
+            hint = f"for one row, write {spelt('input', row)}; for steps, put each in [ ]"
+            raise error("the ';' here may part the values of one row, or steps", hint=hint)
+    return read_sequence(sequence, network)
 
 
 def unrolled_with_notes(network: Network, steps: int) -> tuple[Network, tuple[Diagnostic, ...]]:
