@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from netlang.errors import Diagnostic, counted, error
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_sequences
-from netlang.maths.arithmetic import Real
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
@@ -29,14 +28,6 @@ def is_sequence(given: object, network: Network) -> bool:
     if network.delays:
         return True
     return isinstance(given, str) and len(steps_in(given)) > 1 and network.unrolled_from is None
-
-
-class SequenceRunner:
-    def __init__(self, network: Network) -> None:
-        self._network = network
-
-    def run(self, sequence: Any) -> list[dict[str, Real]]:
-        return evaluated(self._network, sequence).outputs
 
 
 def evaluated(network: Network, sequence: Any) -> "Steps":
