@@ -246,9 +246,9 @@ def _missing(name: str) -> tuple[str, str]:
 
 def weighted_sum(total: Formula, nodes: set[str]) -> WeightedSum | None:
     """The numbers of a formula such as 2·x1 − w·x2 + b, where each node comes once."""
-    is_sum = isinstance(total, Operation) and total.operator == "+"
+    terms = total.operands if isinstance(total, Operation) and total.operator == "+" else (total,)
     found: dict[str | None, Value] = {}
-    for term in total.operands if is_sum and isinstance(total, Operation) else (total,):
+    for term in terms:
         sources = [name for name in names_in(term) if name in nodes]
         source = sources[0] if sources else None
         value = _weight(term, Variable(source)) if source else _value(term)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from netlang.interpreter.backward import Gradient, backward
 from netlang.interpreter.forward import Evaluation
 from netlang.interpreter.loss import Loss, loss_and_gradient
+from netlang.ir.complete import known_number
 from netlang.ir.network import Network, Parameter, Value, parameter_in
 from netlang.maths.arithmetic import Real, add, multiply, real
 from netlang.maths.numbers import Number
@@ -54,6 +55,6 @@ def updated(question: Question, answer: Answer) -> dict[Parameter, Real]:
     """Each number after one step of gradient descent: w − η·∂E/∂w."""
     network, slopes = question.network, answer.gradient.numbers
     return {
-        key: add(real(network.resolve(old) or 0), -multiply(real(question.rate or 0), slopes[key]))
+        key: add(real(known_number(old, network)), -multiply(real(question.rate or 0), slopes[key]))
         for key, old in numbers_of(network).items()
     }

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from netlang.ir.network import Network, Neuron
+from netlang.ir.network import Network, Neuron, Value
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.sketch import cannot_run
 from netlang.maths.activations import Activation
@@ -48,18 +48,23 @@ def complete(network: Network) -> CompleteNet:
     return CompleteNet(network, tuple(_complete(neuron, network) for neuron in network.neurons))
 
 
-def _complete(neuron: Neuron, network: Network) -> CompleteNeuron:
-    bias = network.resolve(neuron.bias)
-    weights = tuple(w for w in map(network.resolve, neuron.weights) if w is not None)
-    if neuron.activation is None or bias is None or len(weights) < len(neuron.weights):
+def known_number(value: Value, network: Network) -> Number:
+    """The number behind a value, which must have one."""
+    number = network.resolve(value)
+    if number is None:
         raise cannot_run(network)
-    if any(name not in network.named for name in neuron.named_in_formula()):
+    return number
+
+
+def _complete(neuron: Neuron, network: Network) -> CompleteNeuron:
+    has_unknowns = any(name not in network.named for name in neuron.named_in_formula())
+    if neuron.activation is None or has_unknowns:
         raise cannot_run(network)
     return CompleteNeuron(
         neuron.name,
         neuron.sources,
-        weights,
-        bias,
+        tuple(known_number(weight, network) for weight in neuron.weights),
+        known_number(neuron.bias, network),
         neuron.activation,
         neuron.column,
         neuron.softmax,

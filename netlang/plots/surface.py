@@ -10,7 +10,7 @@ from netlang.batch.calls import formula_calls, forward_calls, run
 from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
 from netlang.interpreter.loss import CROSS_ENTROPY, Loss
-from netlang.ir.complete import complete
+from netlang.ir.complete import complete, known_number
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import to_float
@@ -80,8 +80,10 @@ class Surface:
         total = np.zeros(shape)
         for slot, value in neuron.slots():
             key, sign = parameter_in(slot, value)
-            held = to_float(self.network.resolve(value) or 0)
-            weight = sign * numbers[key] if key in numbers else held
+            if key in numbers:
+                weight = sign * numbers[key]
+            else:
+                weight = np.array(to_float(known_number(value, self.network)))
             total += weight if slot.source is None else weight * values[slot.source]
         if neuron.activation and neuron.activation.is_threshold:
             return total.round(12)  # in floats, 0.1 + 0.2 − 0.3 would fire

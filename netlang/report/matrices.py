@@ -7,6 +7,7 @@ from netlang.document.notation import DOTS, Scripted, Unicode, total
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Paragraph
 from netlang.errors import listing
 from netlang.interpreter.forward import Evaluation
+from netlang.ir.complete import known_number
 from netlang.ir.layers import StackedLayer, stack
 from netlang.ir.network import Network, Slot, Value, parameter_in
 from netlang.maths.arithmetic import Real, real
@@ -92,8 +93,9 @@ class Layers:
     def _parameters(self, symbol: Scripted, entries: Entries) -> Parameters:
         if not self.rows:
             return Parameters(symbol, (), entries)
-        resolve = self.network.resolve
-        rows = [[real(resolve(x[1]) or 0) if x else 0 for x in row] for row in entries]
+        rows = [
+            [real(known_number(x[1], self.network)) if x else 0 for x in row] for row in entries
+        ]
         return Parameters(symbol, rows, entries)
 
     def _letter(self, letter: str) -> str:

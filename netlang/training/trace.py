@@ -9,7 +9,7 @@ from typing import NamedTuple
 from netlang.data.dataset import Dataset
 from netlang.interpreter.forward import Evaluation, forward
 from netlang.interpreter.question import Answer, Question, answer, numbers_of
-from netlang.ir.complete import CompleteNet, complete
+from netlang.ir.complete import CompleteNet, complete, known_number
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arithmetic import Real, add, divide, length, real
 from netlang.maths.formula import Formula, names_in
@@ -73,7 +73,7 @@ def worked_updates(
     rule = recipe.update_rule(in_symbols=True)
     constants = {name: real(value) for name, value in recipe.constants.items()}
     states = {
-        key: defaultdict[str, Real](int, constants, w=real(network.resolve(w) or 0))
+        key: defaultdict[str, Real](int, constants, w=real(known_number(w, network)))
         for key, w in numbers_of(network).items()
     }
     for checkpoint in checkpoints:
