@@ -18,6 +18,11 @@ from netlang.plots.sheet import (
 
 
 class CurvePanel(Panel):
+    def _landmarks(self) -> list[float]:
+        if self.network.is_sketch:
+            return []
+        return curves.places_of_joints(self.plane.predictor(self.neurons))
+
     def _fill(self) -> None:
         sheet, theme, is_alone = self.sheet, self.theme, len(self.neurons) == 1
         traced = []

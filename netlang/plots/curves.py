@@ -17,6 +17,7 @@ from netlang.plots.sheet import Line, Marks, Range, Sheet
 
 POINTS = 1201
 MOST_MARKED = 60  # joints; more would hide the curve
+FARTHEST = 1e6  # of the joints that widen a plot
 
 
 class Joint(NamedTuple):
@@ -67,6 +68,12 @@ def of_net(predictor: Predictor, ends: Range, targets: Array) -> list[Curve]:
     joints = _joints(predictor, ends)
     outputs = zip(predictor.network.outputs, curves, strict=True)
     return [through(xs, ys, joints.get(name, [])) for name, ys in outputs]
+
+
+def places_of_joints(predictor: Predictor) -> list[float]:
+    """Those that a plot should show, where nothing else says what its range is."""
+    found = _joints(predictor, (-FARTHEST, FARTHEST))
+    return [joint.x for joints in found.values() for joint in joints]
 
 
 def _joints(predictor: Predictor, ends: Range) -> dict[str, list[Joint]]:

@@ -154,6 +154,8 @@ class Panel(ABC):
             values += map(to_float, usual_ends(self.network, node.reals))
         elif len(set(values)) < 2:
             values += map(to_float, node.values)
+            if values == [0, 1] and self.options.range is None:  # nobody has said where to look
+                values += self._landmarks()
         if self.plane.marked is not None:
             values.append(to_float(self.plane.marked[axis]))
         if not max(values) - min(values) < 1e300:
@@ -161,6 +163,10 @@ class Panel(ABC):
         if self.is_data:
             return around(np.array(values), 0.08)
         return around(np.array(values), 0 if node.reals else 0.35)
+
+    def _landmarks(self) -> list[float]:
+        """The places on an axis that are worth showing."""
+        return []
 
     def _failures(self) -> None:
         """Where a claim about real inputs fails. A point is marked too, since a tie has no area."""

@@ -91,6 +91,8 @@ class RegionPanel(Panel):
 
     def _lines(self) -> None:
         lines = self.plane.boundaries(self.neurons)
+        if self.is_data and not self.classifies:  # where a fitted quantity is 0 divides nothing
+            lines = [line for line in lines if line.neuron not in self.network.outputs]
         if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
             message = f"the lines of {len(lines):,} neurons are too many to plot"
             self._note(message, f"pick one with {spelt('neuron')}")
