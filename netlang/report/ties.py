@@ -54,7 +54,8 @@ def kink_notes(
     """For each neuron behind `nodes` that has no one slope on this row."""
     from netlang.interpreter.kinks import kinks
 
-    needed, notes = evaluation.network.needed_for(nodes), {}
+    needed = evaluation.network.needed_for(nodes)
+    notes: dict[str, Diagnostic] = {}
     for name in filter(needed.__contains__, kinks(evaluation)):
         neuron, z = evaluation.net.neuron(name), evaluation.sums[name]
         if neuron.formula is None:
