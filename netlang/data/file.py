@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from operator import itemgetter
 
 from netlang.data import layout
@@ -23,10 +23,11 @@ class DataFile(Source):
         head = list(islice(lines, HEAD_LINES))
         self.path = path
         self.delimiter, start, header, self._header_line = layout.layout(path, head, wanted)
-        self._lines, self._lines_read = chain(head[start:], lines), start
-        rows = self._rows(self._lines)
-        first = list(islice(rows, HEAD_LINES))
-        self._remaining, self._first = chain(first, rows), [row for row, _ in first]
+        self._lines, preview = tee(chain(head[start:], lines))
+        self._lines_read = start
+        first = list(islice(self._rows(preview), HEAD_LINES))
+        self._lines_read = start  # `batches` reads those lines again
+        self._first = [row for row, _ in first]
         super().__init__(f"'{path}'", header, self._used_columns(header))
         self.width = self.columns[-1] + 1
         if not first:
@@ -103,7 +104,6 @@ class DataFile(Source):
                 names = [] if words is None else [row[words] for row, _ in records]
                 yield reader.read(records)._replace(words=names)
 
-        yield from by_cells(self._remaining)
         while lines := list(islice(self._lines, size)):
             rows = reader.read_plain(lines, self.width) if words is None else None
             if rows is None:  # a quoted cell may run on past these lines

@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,13 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[Source]:
             raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
         text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
         try:
-            yield DataFile(name, iter(partial(text.readline, LONGEST_LINE), ""), wanted)
+            yield DataFile(name, chain.from_iterable(_blocks(text)), wanted)
         except csv.Error as fault:
             hint = "look for a quote that is never closed"
             raise error(f"cannot read '{name}': {fault}", hint=hint) from None
+
+
+def _blocks(text: io.TextIOWrapper) -> Iterator[io.StringIO]:
+    """Many whole lines at a time, which is quicker than a limited `readline` for each."""
+    while block := text.read(2**16):
+        yield io.StringIO(block + text.readline(LONGEST_LINE))
