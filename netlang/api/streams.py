@@ -90,6 +90,8 @@ class Stepper(Predictor):
         function = self._pass(tuple(i for i, kind in enumerate(kinds) if kind is float))
         if function is None:
             return None
+        if set(kinds) == {int}:  # a net of gates takes the same few steps again and again
+            return lru_cache(256)(partial(function, 1))
         if set(kinds) <= {int, float}:
             return partial(function, 1)
         return lambda *given: function(*_over_one_denominator(given))
