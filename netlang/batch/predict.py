@@ -23,6 +23,7 @@ from netlang.maths.numbers import Number, exact, to_float
 
 CHUNK_BYTES = 3 * 2**18  # so that a chunk's values stay in the processor's cache
 MOST_VALUES = 2**22  # nodes × rows of one chunk
+MOST_READ = 2**18  # inputs × rows of one chunk. More leave the cache, and wake OpenBLAS's threads
 SAMPLE = 256  # rows
 SHARED_VALUES = 2**21  # nodes × rows, below which threads cost more than they save
 # A narrow float is further from the decimal that it stands for than a double is.
@@ -42,6 +43,9 @@ class Predictor:
         if self._replay:
             columns = network.columns[1:] if self._replay.reads_in_place else network.columns
             self._chunk = _chunk_size(columns, bytes_per_value=16)
+            self._chunk = min(
+                self._chunk, 1024 * max(2, MOST_READ // 1024 // len(network.columns[0]))
+            )
 
     @cached_property
     def _careful(self) -> "_Layers | FloatNet":
