@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -31,12 +32,18 @@ from netlang.write.code.quick.passes import Passes
 from netlang.write.code.quick.shortcut import PATIENCE
 
 
+@dataclass(slots=True)
+class _Step:
+    values: dict[Any, Real]
+    outputs: list[float]
+    tied: list[str]
+
+
 class Stepper(Predictor):
     """Each row is the next step, and each batch of rows goes on where the last one ended."""
 
     def __init__(self, network: Network) -> None:
         self.network, self.machine = network, Machine(network)
-        self._tied: Counter[str] = Counter()
         self._near: set[str] = set()
         self._thresholds = [n.name for n in self.machine.net.neurons if n.activation.is_threshold]
         self._compiled = lru_cache(1024)(self._compile)
@@ -48,53 +55,57 @@ class Stepper(Predictor):
     def predict(
         self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
     ) -> tuple[Array, Counter[str]]:
-        self._tied, names, outputs = Counter(), self.network.outputs, []
+        machine, outputs, tied = self.machine, [], []
         for row in _exactly(Rows(rows, exact_row)):
-            values = self._quick_step(row) or self._plain_step(row)
-            for name in names:
-                value = values[name]
-                outputs.append(value if type(value) is float else to_float(value))
-        return np.array(outputs).reshape(-1, len(names)), self._tied
+            given = [*row, *machine.recalled()]
+            step = self._compiled(*map(type, given))(*given) if machine.steps >= PATIENCE else None
+            if step:
+                machine.remember(step.values)
+            else:
+                step = self._plain_step(row)
+            outputs += step.outputs
+            tied += step.tied
+        return np.array(outputs).reshape(-1, len(self.network.outputs)), Counter(tied)
 
-    def _plain_step(self, row: Sequence[Number]) -> dict[str, Real]:
+    def _step(self, values: dict[Any, Real], tied: list[str]) -> _Step:
+        outputs = []
+        for name in self.network.outputs:
+            value = values[name]
+            outputs.append(value if type(value) is float else to_float(value))
+        return _Step(values, outputs, tied)
+
+    def _plain_step(self, row: Sequence[Number]) -> _Step:
         evaluation = self.machine.step(row)
         for name in evaluation.too_long:
             self.machine.rounded.setdefault(name, self.machine.steps)
-        for tie in evaluation.ties:
-            self._tied[tie.neuron] += 1
-            if tie.near:
-                self._near.add(tie.neuron)
-        return evaluation.values
+        self._near.update(tie.neuron for tie in evaluation.ties if tie.near)
+        return self._step(evaluation.values, [tie.neuron for tie in evaluation.ties])
 
-    def _quick_step(self, row: Sequence[Number]) -> dict[Any, Real] | None:
-        """None leaves the step to the interpreter, which also words whatever is wrong with it."""
-        machine = self.machine
-        given = [*row, *machine.recalled()]
-        if machine.steps < PATIENCE:
-            return None
-        function = self._compiled(*map(type, given))
-        if function is None:
-            return None
-        try:
-            values: dict[Any, Real] | None = function(*given)
-        except (ArithmeticError, ValueError, Unsuitable):
-            return None
-        if values:
-            for i, name in enumerate(self._thresholds):
-                if values[i] == 0:
-                    self._tied[name] += 1
-            machine.remember(values)
-        return values
-
-    def _compile(self, *kinds: type) -> Callable[..., Any] | None:
+    def _compile(self, *kinds: type) -> Callable[..., _Step | None]:
+        """None leaves a step to the interpreter, which also words whatever is wrong with it."""
         function = self._pass(tuple(i for i, kind in enumerate(kinds) if kind is float))
-        if function is None:
-            return None
-        if set(kinds) == {int}:  # a net of gates takes the same few steps again and again
-            return lru_cache(256)(partial(function, 1))
-        if set(kinds) <= {int, float}:
-            return partial(function, 1)
-        return lambda *given: function(*_over_one_denominator(given))
+        has_fractions = not set(kinds) <= {int, float}
+
+        def quick_step(*given: Real) -> _Step | None:
+            if function is None:
+                return None
+            try:
+                if has_fractions:
+                    values = function(*_over_one_denominator(given))
+                else:
+                    values = function(1, *given)
+            except (ArithmeticError, ValueError, Unsuitable):
+                return None
+            if not values:
+                return None
+            tied = []
+            for i, name in enumerate(self._thresholds):
+                if not values[i]:
+                    tied.append(name)
+            return self._step(values, tied)
+
+        # A net of gates takes the same few steps again and again.
+        return lru_cache(256)(quick_step) if set(kinds) == {int} else quick_step
 
     def _compile_pass(self, floats: tuple[int, ...]) -> Callable[..., Any] | None:
         """It gives the outputs and what is remembered by name, and thresholds' sums by number."""
