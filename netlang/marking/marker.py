@@ -54,8 +54,8 @@ def mark(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
     ):
         if len(own) != len(wanted):
             return Mark("wrong", f"it has {counted(len(own), noun)}, but should have {len(wanted)}")
-        if set(own) == set(wanted):
-            orders.append(wanted)
+        if namesakes := _namesakes(own, wanted):
+            orders.append(namesakes)
         else:
             orders.append(own)
             pairs = [f"{a} as {b}" for a, b in zip(own, wanted, strict=True)]
@@ -66,7 +66,23 @@ def mark(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
         found = out_of_time()
     except NetlangError as fault:
         found = Mark("wrong", in_words(fault.diagnostics[0]._replace(hint=None)))
+    if found.verdict == "right" and _formulas(answer) and not _formulas(model):
+        notes.append(f"it has a formula in place of a neuron at {listing(_formulas(answer))}")
     return found._replace(notes=[*notes, *found.notes])
+
+
+def _namesakes(own: Sequence[str], wanted: Sequence[str]) -> Sequence[str] | None:
+    """An answer's names in the reference's order, if they are the same but for letter case."""
+    if set(own) == set(wanted):
+        return wanted
+    folded = {name.casefold(): name for name in own}
+    if len(folded) == len(own) and folded.keys() == {name.casefold() for name in wanted}:
+        return [folded[name.casefold()] for name in wanted]
+    return None
+
+
+def _formulas(network: Network) -> list[str]:
+    return [neuron.name for neuron in network.neurons if neuron.formula is not None]
 
 
 def out_of_time() -> Mark:

@@ -208,3 +208,15 @@ def test_a_bad_reference_is_refused_and_not_quoted(body, words):
 def test_against_takes_a_net():
     with pytest.raises(NetlangError, match="takes a net"):
         XOR.check(against="xor.net")
+
+
+def test_names_are_matched_in_any_letter_case():
+    reference = net("input a, b; output y; y = step(a - b - 0.5)")
+    right = mark(net("input B, A; output Y; Y = step(2 A - 2 B - 1)"), reference)
+    assert (right.verdict, list(right.notes)) == ("right", [])
+    assert mark(net("input B, A; output Y; Y = step(B - A - 0.5)"), reference).verdict == "wrong"
+
+
+def test_a_formula_in_place_of_a_net_is_noted():
+    found = mark(net("input x1, x2; output y; y = x1 xor x2"), XOR)
+    assert list(found.notes) == ["it has a formula in place of a neuron at y"]
