@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
-from netlang.notes.spans import values_in
+from netlang.notes.spans import Citation, values_in
 from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions, StyleOptions
@@ -88,9 +88,10 @@ class Header:
     def read(self, record: type[Record]) -> Record:
         return record.among(self.given)
 
-    def cited(self, option: str) -> list[str]:
+    def cited(self, option: str) -> list[Citation]:
         """The formulas whose values an `answer` or a `caption` holds."""
-        return [span["formula"] for span in values_in(self.given.get(option, ""))]
+        found = values_in(self.given.get(option, ""))
+        return [Citation(span["formula"], self.spans[option]) for span in found]
 
     @property
     def has_solution(self) -> bool:

@@ -1,6 +1,6 @@
 """Gives a block its variant's numbers, and passes over those that make a poor exercise."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -10,7 +10,7 @@ from netlang.api.net import Net
 from netlang.api.numbers import value_of
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, listing, note
 from netlang.ir.rows import row_count
-from netlang.notes import variants
+from netlang.notes import spans, variants
 from netlang.notes.header import Header
 from netlang.notes.reading import Reader, Subject
 from netlang.notes.values import Values
@@ -37,8 +37,8 @@ def check(net: Net, header: Header) -> None:
 class Lottery:
     """Of one net. Nothing but its name and its `vary` decides the order of the draws."""
 
-    def __init__(self, reader: Reader, written: Subject) -> None:
-        self._reader, self._written = reader, written
+    def __init__(self, reader: Reader, written: Subject, prose: Iterable[spans.Citation]) -> None:
+        self._reader, self._written, self._prose = reader, written, list(prose)
         self._span = reader.header.spans["vary"]
         try:
             self._choices = variants.choices_in(reader.header.given["vary"])
@@ -96,16 +96,17 @@ class Lottery:
             return fault.diagnostics[0]
 
     def _remarks(self, draw: Draw) -> Iterator[Diagnostic]:
-        """On all that the block and its solution show. It lays out no figure."""
+        """On all that the block, its prose and its solution show. It lays out no figure."""
         header = self._reader.header
         views = Views(self._reader, self._reader.finished(self._written, draw), [])
         check(views.net, header)
-        for shown, option in ((header.show, "caption"), (header.solution, "answer")):
+        question = header.cited("caption") + self._prose
+        for shown, cited in ((header.show, question), (header.solution, header.cited("answer"))):
             for view in shown:
                 yield from _remarks_on(view, views, header)
             values = Values(views.net, header)
-            for formula in header.cited(option):
-                values.spelt(formula, header.spans[option])
+            for formula, place in cited:
+                values.spelt(formula, place)
             yield from values.notes
 
     def _none_left(self, flaws: list[tuple[Draw, Diagnostic]]) -> NetlangError:
@@ -125,8 +126,22 @@ class Lottery:
 class Page:
     """The blocks of one document, each read once however many ask for it."""
 
-    def __init__(self, blocks: Iterable[Source], root: files.PathLike | None) -> None:
-        self._blocks, self._root = blocks, root
+    def __init__(
+        self, blocks: Sequence[Source], root: files.PathLike | None, text: Source | None = None
+    ) -> None:
+        """`text` is the whole of it, if its prose can cite values."""
+        self._blocks, self._root, self._text = blocks, root, text
+
+    def cited_from(self, block: Source) -> list[spans.Citation]:
+        return self._citations.get(block, [])
+
+    @cached_property
+    def _citations(self) -> dict[Source, list[spans.Citation]]:
+        found: dict[Source, list[spans.Citation]] = {}
+        for citation in spans.citations(self._text) if self._text else ():
+            if above := [each for each in self._blocks if each.first_line <= citation.place.line]:
+                found.setdefault(above[-1], []).append(citation)
+        return found
 
     def lotteries_besides(self, block: Source) -> list[Lottery]:
         return [lottery for source, lottery in self._lotteries.items() if source != block]
@@ -138,7 +153,7 @@ class Page:
             with suppress(NetlangError):  # each block tells of its own faults
                 reader = Reader(Header(source), self._root, Opener(self._root))
                 if "vary" in reader.header.given:
-                    found[source] = Lottery(reader, reader.written())
+                    found[source] = Lottery(reader, reader.written(), self.cited_from(source))
         return found
 
 
@@ -150,6 +165,8 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
                 yield from piece.report.notes()
                 if view == "train" and cast("Training[Net]", piece.report).has_ties:
                     yield TieNote("a tie in a step of the training", severity="note")
+        if view == "table":
+            yield from _ties_in_formulas(net)
         return
     if net.is_sketch:
         return
@@ -160,3 +177,11 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
     has_table = not net.network.real_inputs and not net.network.delays
     if view != "diagram" and has_table and row_count(net.network) <= limits.SHOWN_ROWS.most:
         yield from net.table().notes()
+        yield from _ties_in_formulas(net)
+
+
+def _ties_in_formulas(net: Net) -> Iterator[Diagnostic]:
+    """A table marks the ties of its neurons alone, so each row is worked out by itself."""
+    if any(neuron.formula is not None for neuron in net.network.neurons):
+        for row in net.table():
+            yield from net.evaluate(row[: len(net.network.inputs)]).notes()

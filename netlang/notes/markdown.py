@@ -3,13 +3,14 @@
 import codecs
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
 
 from netlang import files
 from netlang.api.keywords import keywords
 from netlang.document.markdown import Markdown
-from netlang.document.tree import Code, Image
+from netlang.document.tree import Code, Image, Paragraph
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
 from netlang.notes import fences, live, pdflatex
 from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
@@ -84,7 +85,7 @@ class _Document:
         body = text.removeprefix("\ufeff")
         page = Source(self.name, body)
         sources = fences.sources(page)
-        others = Page(fences.to_build(sources), root)
+        others = Page(fences.to_build(sources), root, page)
         faults, results, blocks = list[NetlangError](), {}, []
         with progress("building", len(sources), "blocks") as advance:
             for fence, source in sources.items():
@@ -115,6 +116,10 @@ class _Document:
         parts = list(map(self._spelt, pieces))
         if self.images == "pdf":
             parts = list(map(pdflatex.kept_with_next, parts))
+            for index, (piece, following) in enumerate(pairwise(pieces)):
+                is_caption = isinstance(following, Paragraph) and following.style == "emphasis"
+                if isinstance(piece, Figure | live.Live) and is_caption:
+                    parts[index] = f"{parts[index].rstrip()}{pdflatex.NO_BREAK}\n"
         if block.label and block.question:  # Quarto takes a div's last paragraph for its caption
             parts.insert(len(block.question), ":::\n")
             is_echoed = isinstance(pieces[0], Code) and block.label.startswith(("fig-", "tbl-"))

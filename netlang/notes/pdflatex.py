@@ -7,6 +7,7 @@ from netlang.document import markup, signs
 
 # As \DeclareUnicodeCharacter does, but also after the preamble. Other engines ignore the result.
 _DECLARE = r"\def\netlangsign#1{\protected\expandafter\gdef\csname u8:\detokenize{#1}\endcsname}"
+NO_BREAK = r"`\nopagebreak`{=latex}"  # after the line that it stands in
 
 
 def declarations(text: str) -> str:
@@ -38,4 +39,4 @@ def kept_with_next(result: str) -> str:
     """To pandoc a bold line is no heading, and a page could end with it."""
     if result.startswith("```"):
         return result
-    return re.sub(r"(?m)^\*\*.*\*\*$", r"\g<0>`\\nopagebreak`{=latex}", result)
+    return re.sub(r"(?m)^\*\*.*\*\*$", lambda line: line[0] + NO_BREAK, result)

@@ -72,7 +72,7 @@ def _keep_text(app: Sphinx, name: str, text: list[str]) -> None:
     page = Source(str(app.env.doc2path(name)), text[0])
     root, variant = app.srcdir / app.config.netlang_root, app.config.netlang_variant or None
     with suppress(NetlangError):  # which _check_all_built tells of
-        app.env.temp_data["netlang_blocks"] = Page(sphinx_pages.blocks_of(page), root)
+        app.env.temp_data["netlang_blocks"] = sphinx_pages.page_of(page, root)
     try:
         text[0] = sphinx_pages.filled(page, root, variant)
     except NetlangError as fault:

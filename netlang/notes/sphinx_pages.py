@@ -20,14 +20,17 @@ def blocks_of(page: Source) -> list[Source]:
     return [files.source(page.name, text) for text in texts]
 
 
+def page_of(page: Source, root: Path) -> Page:
+    return Page(blocks_of(page), root, page if page.name.endswith(".md") else None)
+
+
 def filled(page: Source, root: Path, variant: int | None) -> str:
     """A MyST page with its values in place, before the parser can take them for code."""
     if not page.name.endswith(".md") or not spans.MARK.search(page.text):
         return page.text
     try:
-        sources = blocks_of(page)
-        others = Page(sources, root)
-        blocks = [NetBlock(source, root, variant, others) for source in sources]
+        others = page_of(page, root)
+        blocks = [NetBlock(source, root, variant, others) for source in blocks_of(page)]
         for block in blocks:
             block.pieces()
     except NetlangError:  # which the directive tells of
