@@ -82,7 +82,7 @@ def test_examples(page, tmp_path, monkeypatch, request):
     if accept:
         page.write_text(text, "utf-8")
     assert page.read_text("utf-8") == text
-    for made in map(Path, re.findall(r"\]\(img/([^)]+)\)", text)):
+    for made in map(Path, re.findall(r"\]\((?:docs/)?img/([^)]+)\)", text)):
         kept = ROOT / "docs/img" / made
         if accept:
             shutil.copy(made, kept)
