@@ -133,7 +133,7 @@ class Passes:
         z, a, delta = (array[matrix.rows] for array in (self.sums, self.values, self.deltas))
         times_slope = backward_calls(neuron.activation, bool(neuron.softmax), z, a, delta)
         if not self.net.learning.isdisjoint(matrix.layer.names):
-            test = has_no_value(neuron.activation.prime)
+            test = has_no_value(neuron.activation.usual_prime)
             yield from self._guard(test, {"z": z, "a": a}, matrix, "slope")
         if neuron.name not in self.judged:
             yield from times_slope

@@ -91,7 +91,7 @@ class Descent:
         """`is_done` is slow, so it is asked ever more rarely."""
         recipe, history = self.recipe, History(self.network_at, self.net.weights)
         history.keep(0, history.state.copy)
-        next_look = 0
+        next_look, largest_unit = 0, float(self.units.max())
         with np.errstate(all="ignore"), progress("training", recipe.epochs, "epochs") as advance:
             pace = self._pace(has_aim=is_done is not None)
             for epoch, order in enumerate(recipe.orders(len(self.data.floats))):
@@ -106,7 +106,7 @@ class Descent:
                 self.updates.state["λ"][...] = pace.decay
                 losses = self._epoch(order, history)
                 history.losses.append(float(losses.dot(self.units)))
-                if not abs(history.losses[-1]) < 1e12 * (self.units.max() + abs(history.losses[0])):
+                if not abs(history.losses[-1]) < 1e12 * (largest_unit + abs(history.losses[0])):
                     raise self._divergence(epoch + 1)
                 advance(1)
                 pace.follow(sum(losses.tolist()), history.steps)

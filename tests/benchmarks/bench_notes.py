@@ -40,7 +40,7 @@ def races(folder):
     def notes():
         shutil.rmtree(folder / "out-figures", ignore_errors=True)
         command("notes", folder / "in.md", "-o", folder / "out.md")()
-        return {path.read_bytes() for path in folder.glob("out-figures/*")}
+        return {path.read_bytes() for path in folder.glob("out-figures/*.svg")}
 
     def one_by_one():
         return {draw() or (folder / f"{i}.svg").read_bytes() for i, draw in enumerate(draws)}
