@@ -25,6 +25,16 @@ def formula_ties(evaluation: Evaluation) -> dict[str, str]:
     return found
 
 
+def has_threshold_inside(neuron: Neuron) -> bool:
+    return neuron.formula is not None and _calls_a_threshold(neuron.formula)
+
+
+def _calls_a_threshold(formula: Formula) -> bool:
+    operators = (part.operator for part in parts(formula) if isinstance(part, Operation))
+    functions = (operator for operator in operators if isinstance(operator, Function))
+    return any(f in _THRESHOLDS or _calls_a_threshold(f.body) for f in functions)
+
+
 def _tied(formula: Formula, known: Mapping[str, Real]) -> Iterator[str]:
     if not isinstance(formula, Operation):
         return

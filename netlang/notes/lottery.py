@@ -165,8 +165,6 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
                 yield from piece.report.notes()
                 if view == "train" and cast("Training[Net]", piece.report).has_ties:
                     yield TieNote("a tie in a step of the training", severity="note")
-        if view == "table":
-            yield from _ties_in_formulas(net)
         return
     if net.is_sketch:
         return
@@ -177,11 +175,3 @@ def _remarks_on(view: str, views: Views, header: Header) -> Iterator[Diagnostic]
     has_table = not net.network.real_inputs and not net.network.delays
     if view != "diagram" and has_table and row_count(net.network) <= limits.SHOWN_ROWS.most:
         yield from net.table().notes()
-        yield from _ties_in_formulas(net)
-
-
-def _ties_in_formulas(net: Net) -> Iterator[Diagnostic]:
-    """A table marks the ties of its neurons alone, so each row is worked out by itself."""
-    if any(neuron.formula is not None for neuron in net.network.neurons):
-        for row in net.table():
-            yield from net.evaluate(row[: len(net.network.inputs)]).notes()

@@ -13,10 +13,13 @@ from netlang.batch.grid import every_row
 from netlang.batch.program import Program
 from netlang.document.notation import Name
 from netlang.document.tree import Batch, Column, Document, Inline, LongTable
-from netlang.errors import Diagnostic
+from netlang.errors import Diagnostic, note
+from netlang.interpreter.forward import forward
+from netlang.interpreter.thresholds import formula_ties, has_threshold_inside
 from netlang.ir.rows import row_count
 from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Variable
+from netlang.maths.numbers import exact
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
@@ -81,7 +84,24 @@ class Table(Report):
         for name, count in self.ties.items():
             where = f" on {count:,} of {len(self):,} rows"
             tied.append(ties.note(self._network.neuron(name), self._is_near(name), where))
+        tied += self._ties_in_formulas()
         return super().notes() + self._program.notes + ties.first_few(tied)
+
+    def _ties_in_formulas(self) -> list[Diagnostic]:
+        """A batch knows only its neurons' ties, so each row is worked out by itself."""
+        if not any(map(has_threshold_inside, self._network.neurons)):
+            return []
+        if len(self) > PREVIEW_ROWS:
+            message = f"ties inside formulas are sought only in up to {PREVIEW_ROWS:,} rows"
+            return [note(message)]
+        counts: Counter[tuple[str, str]] = Counter()
+        for row in self:
+            inputs = list(map(exact, row[: len(self._network.inputs)]))
+            counts.update(formula_ties(forward(self._program.net, inputs)).items())
+        return [
+            ties.in_formula(node, threshold, f" on {count:,} of {len(self):,} rows")
+            for (node, threshold), count in counts.items()
+        ]
 
     def _document(self, digits: int) -> Document:
         return [self._table(self._called(), tied=list(self.ties))]

@@ -44,8 +44,8 @@ def note(neuron: Neuron, near: bool, where: str = "") -> Diagnostic:
     return TieNote(message, severity="note")
 
 
-def in_formula(node: str, threshold: str) -> Diagnostic:
-    return TieNote(f"a tie in {node}: {remark(threshold, near=False)}", severity="note")
+def in_formula(node: str, threshold: str, where: str = "") -> Diagnostic:
+    return TieNote(f"a tie in {node}{where}: {remark(threshold, near=False)}", severity="note")
 
 
 def kink_notes(

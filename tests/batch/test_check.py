@@ -125,3 +125,9 @@ def test_check_goes_on_after_a_bad_file(netlang_cli):
     result = netlang_cli("check", "specs/xo.net", "specs/and.net", status=2)
     assert "did you mean 'specs/xor.net'" in result.stderr
     assert "and.net: ok" in result.stdout
+
+
+def test_a_table_notes_a_tie_inside_a_formula():
+    net = netlang.loads("net n { input a, b; output y; y = 2 * step(a - b) * (a + 1) }")
+    (note,) = net.table().notes()
+    assert note.message.startswith("a tie in y on 2 of 4 rows: the sum is exactly 0")
