@@ -23,6 +23,8 @@ def format_of(source: Source) -> str:
     """DOT by its first word. The rest by the file's ending, or else by how the text begins."""
     if re.match(_PREAMBLE + r"(?i:strict\s+)?(?i:(di)?graph)\b(?! *:)", source.text):
         return "dot"
+    if re.match(_PREAMBLE + r"net:\s", source.text):  # YAML, whatever it was saved as
+        return "yaml"
     if ending := ENDINGS.get(PurePath(source.name).suffix.lower()):
         return "net" if ending == "dot" and re.match(_PREAMBLE + r"net\b", source.text) else ending
     return "yaml" if re.match(_PREAMBLE + r"(---|\{|\"?\w+\"? *:)", source.text) else "net"

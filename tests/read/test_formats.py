@@ -81,3 +81,8 @@ def test_exact_values_print_exactly_unless_very_long(bias, digits, wanted):
 
 def test_a_rounded_zero_has_no_sign():
     assert str(netlang.loads(one_neuron("tanh", "-1e-9", 1)).evaluate([0])) == "y = 0.0000"
+
+
+def test_yaml_that_was_saved_as_a_net_file(saved):
+    path = saved((SPECS / "xor.yaml").read_text("utf-8"), "answer.net")
+    assert netlang.load(path) == netlang.load(SPECS / "xor.yaml")
