@@ -58,7 +58,7 @@ def test_it_reads_as_cell_by_cell(line, delimiter, skip, tmp_path, monkeypatch):
 
 def test_a_late_fault_has_its_line(tmp_path):
     (path := tmp_path / "rows.csv").write_text("a,b\n" + "1,2\n" * 100_000 + "1,two\n")
-    with pytest.raises(netlang.NetlangError, match="rows.csv:100002"):
+    with pytest.raises(netlang.NetlangError, match=r"rows\.csv:100002"):
         str(netlang.loads(NET).run_data(path))
 
 
