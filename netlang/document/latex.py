@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 from netlang.document import markup, tree
 from netlang.document.fitting import MOST_UNBROKEN_ROWS, PageTex, fitted, gap_between, height
-from netlang.document.notation import Name, Tex
+from netlang.document.notation import Tex
 from netlang.document.numbers import tex_number
-from netlang.document.printer import Printer
 from netlang.document.tree import Shape
-from netlang.maths.formula import Formula
+from netlang.document.typesetter import Typesetter
 from netlang.maths.numbers import Number
 
 MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
 
 
-class Latex(Printer):
+class Latex(Typesetter):
     notation = Tex()
     remark_heading = "note"
     row_end = " \\\\\n"
@@ -24,11 +23,6 @@ class Latex(Printer):
 
     def number(self, value: Number | float) -> str:
         return f"${tex_number(super().number(value))}$"
-
-    def maths(self, formula: Formula) -> str:
-        if isinstance(formula, Name) and not markup.subscripted(formula.text):
-            return self.words(formula.text)
-        return f"${self.notation.write(formula)}$"
 
     def paragraph(self, text: str, style: str) -> str:
         if style == "strong":  # a heading, which stays with what follows

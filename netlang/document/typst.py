@@ -6,12 +6,10 @@ Typst can measure what it sets, so functions at the top of the file fit it to an
 import re
 from collections.abc import Iterator, Sequence
 
-from netlang.document import markup, tree
-from netlang.document.notation import Name
-from netlang.document.printer import Printer
+from netlang.document import tree
 from netlang.document.tree import Shape
+from netlang.document.typesetter import Typesetter
 from netlang.document.typst_notation import TypstMaths, string, typst_number
-from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
 TABLE = """\
@@ -76,7 +74,7 @@ _SPECIAL = re.compile(
 )
 
 
-class Typst(Printer):
+class Typst(Typesetter):
     notation = TypstMaths()
     is_padded = False
     remark_heading = "note"
@@ -98,11 +96,6 @@ class Typst(Printer):
 
     def number(self, value: Number | float) -> str:
         return f"${typst_number(super().number(value))}$"
-
-    def maths(self, formula: Formula) -> str:
-        if isinstance(formula, Name) and not markup.subscripted(formula.text):
-            return self.words(formula.text)
-        return f"${self.notation.write(formula)}$"
 
     def paragraph(self, text: str, style: str) -> str:
         if style == "strong":  # a heading, which stays with what follows

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from netlang import NetlangError
-from netlang.notes.markdown import build
 
 RELU = "net r { param w = 2; input x [values=real]; output y; y = relu(w*x - 1) }"
 FORMULA = "net f { param w = 2; input x; output y; y = 2 * step(w*x - 1) * step(x + 0.5) }"
@@ -13,15 +12,6 @@ FORMULA = "net f { param w = 2; input x; output y; y = 2 * step(w*x - 1) * step(
 
 def block(net, *options):
     return "```netlang\n" + "".join(f"//| {option}\n" for option in options) + f"{net}\n```\n\n"
-
-
-@pytest.fixture
-def built(saved, tmp_path):
-    def make(text, **options):
-        build(saved(text, "in.md"), tmp_path / "out.md", **options)
-        return (tmp_path / "out.md").read_text("utf-8")
-
-    return make
 
 
 def weights(built, text):

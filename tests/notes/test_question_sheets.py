@@ -19,15 +19,6 @@ def block(*options, net=NET):
     return "```netlang\n" + "".join(f"//| {option}\n" for option in options) + f"{net}\n```\n"
 
 
-@pytest.fixture
-def built(saved, tmp_path):
-    def make(text, **options):
-        build(saved(text, "in.md"), tmp_path / "out.md", **options)
-        return (tmp_path / "out.md").read_text("utf-8")
-
-    return make
-
-
 @pytest.mark.parametrize(
     "text",
     [
