@@ -2,7 +2,7 @@
 
 Each folder of `formats/` holds the specs and the docs' example nets of one version of the format.
 Its `meanings.json` is what that release gave for them, by `meaning` below. Nothing in such a
-folder is ever changed or made again: version 1 is commit f5277fc.
+folder is ever changed or made again: version 1 is commit f5277fc, and version 2 is 21ad134.
 """
 
 import json
@@ -31,13 +31,16 @@ def spelt(value):
 
 def spelt_formula(formula):
     if hasattr(formula, "operator"):
-        return f"({formula.operator} {' '.join(map(spelt_formula, formula.operands))})"
+        operator = getattr(formula.operator, "name", formula.operator)
+        return f"({operator} {' '.join(map(spelt_formula, formula.operands))})"
     return formula.name if hasattr(formula, "name") else spelt(formula)
 
 
 def spelt_neuron(neuron):
-    terms = [f"{spelt(w)}*{s}" for s, w in zip(neuron.sources, neuron.weights, strict=True)]
     activation = neuron.activation.name if neuron.activation else "?"
+    if neuron.formula is not None:
+        return f"{neuron.name} = {activation}({spelt_formula(neuron.formula)})"
+    terms = [f"{spelt(w)}*{s}" for s, w in zip(neuron.sources, neuron.weights, strict=True)]
     return f"{neuron.name} = {activation}({' + '.join([spelt(neuron.bias), *terms])})"
 
 
@@ -62,18 +65,40 @@ def shape(network):
     }
 
 
+def since_version_2(network):
+    """Each key stands only where a net uses it, which no net of version 1 does."""
+    found = {
+        "reals": {node.name: str(node.reals) for node in network.inputs if node.reals},
+        "delays": {delay.name: spelt(delay.start) for delay in network.delays},
+        "functions": {each.name: spelt_formula(each.body) for each in network.functions},
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def computed(net):
+    """The table with its hidden neurons. Where there is none, some rows or one sequence."""
+    chance = random.Random(0)
+    if not (net.network.delays or net.network.real_inputs):
+        table = net.table(all=True)
+        rows = list(table)
+        return table.columns, chance.sample(rows, MOST_ROWS) if len(rows) > MOST_ROWS else rows
+    choices = [node.values or [Fraction(n, 4) for n in range(9)] for node in net.network.inputs]
+    rows = [[chance.choice(values) for values in choices] for _ in range(12)]
+    results = net.run(rows) if net.network.delays else map(net.run, rows)
+    rows = [[*row, *outputs.values()] for row, outputs in zip(rows, results, strict=True)]
+    return net.inputs + net.outputs, rows
+
+
 def meaning(net):
-    """Its shape; and if it runs, its table with the hidden neurons, or some rows of a long one."""
+    """Its shape; and if it runs, what it computes."""
     found = {"name": net.name, "is_sketch": net.is_sketch, **shape(net.network)}
+    found |= since_version_2(net.network)
     if net.is_sketch:
         return found
-    table = net.table(all=True)
-    rows = list(table)
-    if len(rows) > MOST_ROWS:
-        rows = random.Random(0).sample(rows, MOST_ROWS)
+    columns, rows = computed(net)
     # An exact value is kept as text, and one that passed through a curve as a float.
     cells = [[x if isinstance(x, float) else spelt(x) for x in row] for row in rows]
-    return {**found, "columns": list(table.columns), "rows": cells}
+    return {**found, "columns": list(columns), "rows": cells}
 
 
 @pytest.mark.parametrize(("path", "nets"), KEPT)
