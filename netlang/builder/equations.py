@@ -71,7 +71,8 @@ class Equations:
         for kind, lone in self._lone.items():
             self._join(kind, lone)
         self.findings.raise_errors()  # without its equations, the net's other errors would mislead
-        self.formulas = _formulas([x for x in self.statements if isinstance(x, Node)])
+        nodes = [x for x in self.statements if isinstance(x, Node)]
+        self.formulas = _formulas(nodes, self._delays)
         spelt = (self._spelt(x) if isinstance(x, Node) else [x] for x in self.statements)
         return self.definition._replace(statements=tuple(chain.from_iterable(spelt)))
 
@@ -194,38 +195,32 @@ class Equations:
         named = names_in(total)
         if both := next((x for x in named if x in self.nodes and x in self.params), None):
             raise error(f"'{both}' is both a node and a param", span, "rename one of them")
-        weighted = weighted_sum(total, self.nodes) if may_be_neuron else None
-        if earlier := [self._delays[x] for x in named if x in self._delays]:
-            weighted = weighted_sum(total, self.nodes | self._delays.keys())
-            if weighted is None:
-                hint = f"give it a line of its own, as in p = {earlier[0].shown}, and use p here"
-                raise error("an earlier value can stand only in a weighted sum", span, hint)
+        sources = {x for x in named if x in self.nodes or x in self._delays}
+        weighted = weighted_sum(total, sources) if may_be_neuron else None
         if weighted is None:
             self.functions.check_extent(total, span)
         self.statements.append(Node(name, total, equation, activation, weighted))
 
     def _spelt(self, node: Node) -> Iterator[st.Statement]:
-        span, weighted = node.equation.span, node.weighted
-        sources = [x for x in names_in(node.total) if x in self.nodes]
+        span, named = node.equation.span, names_in(node.total)
+        weighted = None if node.name in self.formulas else node.weighted
         settings: st.Settings = {"activation": node.activation} if node.activation else {}
-        weights: st.Settings = {"weight": None}
-        if weighted is None or node.name in self.formulas:
-            settings["bias"] = []
-        else:
-            weights["weight"] = [weighted.weights[source] for source in sources]
-            settings["bias"] = [] if weighted.bias is None else weighted.bias
+        settings["bias"] = [] if weighted is None or weighted.bias is None else weighted.bias
         target = st.names([node.name], span)
         yield st.Nodes(target, st.attributes(settings, span), node.equation.inherits)
-        if sources:
-            row = st.attributes(weights, span)
+
+        def weights(sources: list[str]) -> st.Settings:
+            return {"weight": [weighted.weights[x] for x in sources] if weighted else None}
+
+        if sources := [x for x in named if x in self.nodes]:
+            row = st.attributes(weights(sources), span)
             yield st.Edges((st.names(sources, span), target), row, span, inherits=False)
-        for name, weight in weighted.weights.items() if weighted else ():
-            if delay := self._delays.get(name):
-                row = st.attributes({"weight": [weight], "delay": delay.steps}, span)
-                yield st.Edges((st.names([delay.node], span), target), row, span, inherits=False)
+        for delay in (self._delays[x] for x in named if x in self._delays):
+            row = st.attributes(weights([delay.name]) | {"delay": delay.steps}, span)
+            yield st.Edges((st.names([delay.node], span), target), row, span, inherits=False)
 
 
-def _formulas(nodes: list[Node]) -> dict[str, Formula]:
+def _formulas(nodes: list[Node], delays: dict[str, Delay]) -> dict[str, Formula]:
     """The formula nodes. After z = w·x + b, y = sigmoid(z) is one too, and has no weight."""
     found = [node for node in nodes if node.weighted is None]
     followers = defaultdict(list)
@@ -233,7 +228,7 @@ def _formulas(nodes: list[Node]) -> dict[str, Formula]:
         unsigned = without_minus(node.total)
         bare = node.total if unsigned is None else unsigned
         if node.weighted is not None and isinstance(bare, Variable):
-            followers[bare.name].append(node)
+            followers[delays[bare.name].node if bare.name in delays else bare.name].append(node)
     for node in found:  # which grows as it is read
         found += followers[node.name]
     return {node.name: node.total for node in found}

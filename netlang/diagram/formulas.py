@@ -76,6 +76,7 @@ def lines(formula: Formula, network: Network, size: float) -> list[Text]:
     """With each node called what the figure calls it."""
     nodes = (network.node(name) for name in names_in(formula) if name in network.index)
     labels = {n.name: _symbol(shown_label(n.look.label)) for n in nodes if n.look.label}
+    labels |= {delay.name: Variable(delay.shown) for delay in network.delays}
     return _lines(substituted(formula, labels), size)
 
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from netlang.errors import error
-from netlang.ir.network import Input, Network
+from netlang.ir.network import Input, Network, Neuron
+from netlang.maths.formula import Variable, substituted
 from netlang.options.hosts import spelt
 
 
@@ -31,14 +32,18 @@ def require_sequences(network: Network) -> None:
 def one_step(network: Network) -> Network:
     """The ordinary net that takes the earlier values, such as s(t−1), as further inputs."""
     names = {delay.name: delay.shown for delay in network.delays}
+    variables = {name: Variable(shown) for name, shown in names.items()}
+
+    def renamed(neuron: Neuron) -> Neuron:
+        sources = tuple(map(names.get, neuron.sources, neuron.sources))
+        formula = None if neuron.formula is None else substituted(neuron.formula, variables)
+        return neuron._replace(sources=sources, formula=formula)
+
     first, *rest = network.layers
     return replace(
         network,
         inputs=network.inputs + tuple(map(Input, names.values())),
-        neurons=tuple(
-            neuron._replace(sources=tuple(map(names.get, neuron.sources, neuron.sources)))
-            for neuron in network.neurons
-        ),
+        neurons=tuple(map(renamed, network.neurons)),
         layers=(first._replace(members=(*first.members, *names.values())), *rest),
         expectations=(),
         delays=(),

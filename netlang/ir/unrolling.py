@@ -147,16 +147,21 @@ def _input(node: Input, step: int) -> Input:
 
 
 def _formula(formula: Formula, step: int, network: Network) -> Formula:
-    nodes = (name for name in names_in(formula) if name in network.index)
-    return substituted(formula, {name: Variable(at(name, step)) for name in nodes})
+    nodes = (x for x in names_in(formula) if x in network.index or x in network.delayed)
+    return substituted(formula, {x: Variable(_source(x, step, network)) for x in nodes})
+
+
+def _source(name: str, step: int, network: Network) -> str:
+    delay = network.delayed.get(name)
+    return at(delay.node, step - delay.steps) if delay else at(name, step)
 
 
 def _neuron(neuron: Neuron, step: int, network: Network) -> Neuron:
     sources, silent = [], set()
     for i, source in enumerate(neuron.sources):
         delay = network.delayed.get(source)
-        sources.append(at(delay.node, step - delay.steps) if delay else at(source, step))
-        if delay and step <= delay.steps and delay.start == 0:
+        sources.append(_source(source, step, network))
+        if delay and step <= delay.steps and delay.start == 0 and neuron.formula is None:
             silent.add(i)
     copy = neuron._replace(
         name=at(neuron.name, step),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from netlang.builder import statements as st
 from netlang.builder.functions import Functions
 from netlang.errors import error
-from netlang.ir.network import Network, Neuron, Symbol, Value
+from netlang.ir.network import Delay, Network, Neuron, Symbol, Value
 from netlang.maths.formula import (
     LOGIC,
     Expression,
@@ -16,6 +16,7 @@ from netlang.maths.formula import (
     apply,
     minus,
     parts,
+    substituted,
 )
 
 
@@ -34,10 +35,12 @@ def is_equation(neuron: Neuron, network: Network) -> bool:
     return neuron.name in network.equations and has_terms and None not in values
 
 
-def equation(neuron: Neuron, functions: Functions) -> st.Equation:
+def equation(neuron: Neuron, network: Network, functions: Functions) -> st.Equation:
     activation = "linear" if neuron.softmax or not neuron.activation else neuron.activation.name
     formula = _weighted_sum(neuron) if neuron.formula is None else neuron.formula
     is_plain = isinstance(formula, Expression) and not functions.activation_called(formula)
+    delays = (network.delayed[x] for x in neuron.sources if x in network.delayed)
+    formula = substituted(formula, {delay.name: _earlier(delay) for delay in delays})
     if activation != "linear" or neuron.formula is None or not is_plain:
         formula = apply(activation, formula)
     return st.Equation(st.names([neuron.name]), st.Term(formula))
@@ -54,13 +57,19 @@ def check_together(networks: Sequence[Network]) -> None:
     for network in networks:
         functions = Functions(network.functions)
         neurons = (neuron for neuron in network.neurons if is_equation(neuron, network))
-        formulas = [equation(neuron, functions).right.formula for neuron in neurons]
+        formulas = [equation(neuron, network, functions).right.formula for neuron in neurons]
         formulas += (function.body for function in network.functions)
         operators = (x.operator for f in formulas for x in parts(f) if isinstance(x, Operation))
         called = {x.name if isinstance(x, Function) else x for x in operators}
         if hidden := (called & names) - {network.name, *LOGIC, "count", "mod"}:
             message = f"the net '{min(hidden)}' would hide a function that '{network.name}' calls"
             raise error(message, hint="rename that net, or convert one net at a time")
+
+
+def _earlier(delay: Delay) -> Formula:
+    """`h(t - 1)` is written as a call."""
+    node = Function(delay.node, ("t",), Variable(delay.name))
+    return node(Variable("t") - delay.steps)
 
 
 def _weighted_sum(neuron: Neuron) -> Formula:

@@ -87,7 +87,7 @@ class _Writer:
             yield st.Defaults("node", st.attributes(activation_settings(self.usual)))
         yield from map(define, network.functions)
         functions = Functions(network.functions)
-        equations = [equation(neuron, functions) for neuron in self.equations]
+        equations = [equation(neuron, network, functions) for neuron in self.equations]
         nodes: dict[st.Set, Settings] = {}
         if equations and any(neuron.name not in self.listed for neuron in self.wired):
             # Neurons that no layer lists are in the order of their first statements.

@@ -25,15 +25,6 @@ def test_an_equation_names_earlier_values():
     assert netlang.loads(net.convert()) == net
 
 
-def test_a_formula_takes_an_earlier_value_through_a_node():
-    text = "net n { input x [values=real]; output y; %s }"
-    with pytest.raises(netlang.NetlangError, match="only in a weighted sum"):
-        netlang.loads(text % "y = max(x, y(t-1))")
-    net = netlang.loads(text % "p = y(t-1); y = max(x, p)")
-    assert net.unroll(3).expect("y_3 = max(0, x_1, x_2, x_3)").check()
-    assert not net.unroll(3).expect("y_3 = max(x_1, x_2, x_3)").check()
-
-
 def test_a_latch_is_solved():
     sketch = netlang.loads(
         "net n { input s, r; output q [activation=step]; input -> q; q -> q [delay=1]\n"
