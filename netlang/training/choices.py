@@ -11,13 +11,15 @@ import numpy as np
 
 from netlang import limits
 from netlang.data.dataset import Dataset
-from netlang.interpreter.loss import CROSS_ENTROPY
+from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED
+from netlang.interpreter.question import numbers_of
 from netlang.ir.network import Network, Neuron
 from netlang.maths.activations import ACTIVATIONS
 from netlang.options.training import TrainOptions
 from netlang.training.recipe import Recipe, started
 from netlang.training.schedule import Patience
 
+CURVE = 50  # numbers, at most, in a formula that is fitted by least squares
 TABLE = 32  # so few rows are there to be learnt by heart
 
 
@@ -35,6 +37,8 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
         return recipe._replace(batch=math.ceil(count / 100), scale=scale)
     if options.loss is None and _are_yes_or_no(network, rows):
         recipe = recipe._replace(loss=CROSS_ENTROPY)
+    if _is_curve(network, recipe, options):
+        return recipe._replace(optimizer="least squares", batch=count, shuffle=False)
     if options.decay is None:
         recipe = recipe._replace(decay_per_loss=_decay_per_loss(network, recipe, count))
     batches = math.ceil(count / _largest_batch(network, count))
@@ -52,8 +56,19 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
     )
 
 
-def may_be_stuck(network: Network, rows: Dataset, losses: list[float]) -> bool:
+def _is_curve(network: Network, recipe: Recipe, options: TrainOptions) -> bool:
+    """A formula's inputs cannot be scaled, and on raw ones descent stalls far from the fit."""
+    of_descent = options.optimizer, options.betas, options.momentum, options.batch, options.decay
+    if recipe.loss != SQUARED or options.scale or any(x is not None for x in of_descent):
+        return False
+    has_formula = any(neuron.formula is not None for neuron in network.neurons)
+    return has_formula and not _hidden(network) and len(numbers_of(network)) <= CURVE
+
+
+def may_be_stuck(network: Network, recipe: Recipe, rows: Dataset, losses: list[float]) -> bool:
     """Whether a small table is left unlearnt, which another start may mend."""
+    if recipe.fits_curve:  # which may have many hollows, and is quick to fit
+        return network.is_sketch
     is_small = len(rows.floats) <= TABLE and network.is_sketch and bool(_hidden(network))
     return is_small and losses[-1] > 0.05 * losses[0]
 

@@ -13,6 +13,7 @@ from netlang.options.training import TrainOptions
 from netlang.solver.unknowns import unknowns
 from netlang.training import notes
 from netlang.training.choices import chosen, is_left_open, may_be_stuck, started_for_data
+from netlang.training.curve_fitting import fit_curve
 from netlang.training.descent import Descent
 from netlang.training.domains import NoValue, explained
 from netlang.training.hebb import Hebb
@@ -59,7 +60,7 @@ def _best_start(
     best: History, network: Network, rows: Dataset, recipe: Recipe, scaling: Scaling | None
 ) -> History:
     starts = 1
-    while starts < MOST_STARTS and may_be_stuck(network, rows, best.losses):
+    while starts < MOST_STARTS and may_be_stuck(network, recipe, rows, best.losses):
         seed = random.Random(f"{recipe.seed} {starts}").getrandbits(32)
         other = learn(network, rows, recipe._replace(seed=seed), scaling)
         best = min(best, other, key=lambda history: history.losses[-1])
@@ -108,6 +109,8 @@ def learn(
         history = Pocket(network, rows, recipe).train()
     elif recipe.update == "hebb":
         history = Hebb(network, rows.examples(), recipe).train()
+    elif recipe.fits_curve:
+        history = fit_curve(network, rows, recipe)
     elif is_multiclass(network):
         history = Multiclass(network, rows.examples(), recipe).train()
     elif recipe.is_perceptron:

@@ -22,6 +22,9 @@ LARGE_INPUT = 10
 def before(
     network: Network, rows: Dataset, recipe: Recipe, options: TrainOptions, scaling: Scaling | None
 ) -> list[Diagnostic]:
+    frozen = f"{listing(names(options.freeze)) or 'nothing'} frozen"
+    if recipe.fits_curve:
+        return [note(f"training by least squares (Levenberg–Marquardt); {frozen}")]
     if recipe.update == "hebb":
         plan = ["Hebb's rule, w += ηtx on every row"]
     elif is_multiclass(network):
@@ -42,7 +45,7 @@ def before(
     if recipe.batch > 1:
         plan.append(f"batches of {recipe.batch:,}")
     plan.append(f"shuffled by seed {recipe.seed}" if recipe.shuffle else "rows in written order")
-    plan.append(f"{listing(names(options.freeze)) or 'nothing'} frozen")
+    plan.append(frozen)
     found = [note(f"training by {'; '.join(plan)}"), *constant_weights(network)]
     if recipe.is_chosen:
         return [*found, _choices(network, recipe, options, scaling)]
@@ -96,6 +99,8 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
     if history.obstacle == "guessing":
         message = "the net does hardly better than one that always gives the mean target"
         hint = "see that the inputs tell of the target, or try more hidden neurons"
+        if recipe.fits_curve:
+            hint = "no fit was reached; see that the formula suits the data, or write other starts"
         found.append(note(message, hint=hint))
     found += bends
     if recipe.trace and len(history.traced) < history.steps:

@@ -53,6 +53,10 @@ class Recipe(NamedTuple):
     decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
 
     @property
+    def fits_curve(self) -> bool:
+        return self.optimizer == "least squares"
+
+    @property
     def is_open_ended(self) -> bool:
         return self.steps is None and self.epochs is None
 
