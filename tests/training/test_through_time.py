@@ -81,7 +81,7 @@ def test_a_claim_about_an_earlier_value_in_a_formula_is_proved(cell):
 
 def test_a_figure_shows_an_earlier_value_as_it_is_written():
     net = netlang.loads("net n { input x; output c; c = x + c(t-2)^2 }")
-    assert "c(t-2)" in net.draw().format("tex").replace("−", "-").replace(" ", "")
+    assert "x + c(t−2)²" in net.draw().format("svg")
 
 
 @pytest.mark.parametrize("format", ["net", "yaml"])
