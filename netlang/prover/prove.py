@@ -1,18 +1,19 @@
 """Deciding a claim about real inputs. The exact interpreter confirms each point that is shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from netlang import files
-from netlang.interpreter.check import Doubt, FailingRow, Verdict, blamed_on, misses
+from netlang.interpreter.check import Doubt, FailingRow, Verdict, blamed_on, misses, tolerance_for
 from netlang.interpreter.forward import forward
 from netlang.ir.complete import CompleteNet
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
-from netlang.maths.numbers import Number, places, simplest
+from netlang.maths.numbers import Number, places, simplest, spell
 from netlang.options.hosts import spelt
+from netlang.prover.gaps import gaps
 from netlang.prover.limits import MOST_PLACES, Deadline, NotLinear, OutOfTime
 from netlang.prover.samples import allows, samples
 
@@ -35,24 +36,41 @@ class Finding(NamedTuple):
 
 def prove(net: CompleteNet, rule: Expectation, time_limit: float = TIME_LIMIT) -> Verdict:
     """Whether a rule holds at every point that the inputs allow."""
+    unsettled: list[str] = []  # the neurons of which Z3 cannot tell whether they have a value
 
     def fails(terms: "Terms") -> "Term":
-        from netlang.prover.gaps import gaps
         from netlang.prover.search import point_where
 
-        for gap in gaps(net, terms):
-            if point := point_where(gap, terms):
-                forward(net, point)  # which raises the error, with its place and the row
+        for name, gap in gaps(net):
+            try:
+                if point := point_where(terms.is_true(net, gap), terms):
+                    forward(net, point)  # which raises the error, with its place and the row
+            except NotLinear:
+                unsettled.append(name)
         return terms.fails(net, rule)
 
+    def fails_at(row: Row) -> bool:
+        return bool(misses(forward(net, row), rule))
+
+    deadline = Deadline(time_limit)
     with blamed_on(rule):
-        found = _find(
-            net.network, fails, lambda row: bool(misses(forward(net, row), rule)), time_limit
-        )
+        found = _find(net.network, fails, fails_at, time_limit)
+        if unsettled and found == Finding():
+            hint = "a proof needs divisors, roots and logarithms of what is linear piece by piece"
+            doubt = Doubt(f"'{unsettled[0]}' may have no value at some point", hint)
+            found = _sampled(net.network, fails_at, doubt, deadline)
     if found.point is None:
         return Verdict(rule, doubt=found.doubt)
     evaluation = forward(net, found.point)
     return Verdict(rule, failed=1, failures=[FailingRow(evaluation, misses(evaluation, rule))])
+
+
+def how_closely(verdicts: Iterable[Verdict]) -> str:
+    """The words that follow "proved". The widest tolerance is one that is true of every rule."""
+    rules = [verdict.expectation for verdict in verdicts if verdict.expectation.inputs is None]
+    tolerances = (tolerance_for(goal, rule.within) for rule in rules for goal in rule.formulas)
+    widest = max((Fraction(each) for each in tolerances if each), default=Fraction(0))
+    return f", to within {spell(simplest(widest))}" if widest else ""
 
 
 def fails_at_a_glance(net: CompleteNet, rule: Expectation) -> bool:

@@ -13,6 +13,7 @@ from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
 from netlang.maths.numbers import places, simplest, spell
 from netlang.options.hosts import spelt
+from netlang.prover.prove import how_closely
 from netlang.report.base import Report
 from netlang.write import spelling
 
@@ -88,7 +89,8 @@ class Check(Report):
         if not self._network.real_inputs:
             return f" on the {counted(rules[0].rows, 'row')} of the listed values"
         has_range = any(node.reals and node.reals.ends for node in inputs)
-        return f", proved for all real inputs{' in range' if has_range else ''}"
+        where = "all real inputs in range" if has_range else "all real inputs"
+        return f", proved for {where}{how_closely(rules)}"
 
     def _doubts(self) -> list[Diagnostic]:
         found = []

@@ -19,7 +19,7 @@ from netlang.maths.formula import Formula, is_truth, substituted
 from netlang.maths.numbers import Number
 from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt, spelt_command
-from netlang.prover.prove import prove
+from netlang.prover.prove import how_closely, prove
 from netlang.prover.samples import samples
 from netlang.solver.comparisons import Sum, along, asking, comparisons, negated
 from netlang.solver.fewest import require_bare, with_hidden
@@ -273,7 +273,8 @@ def _silenced(network: Network, hidden: list[Neuron]) -> Network:
 def _unless_doubted(found: Solved, verdicts: list[Verdict]) -> Outcome:
     doubt = next((verdict.doubt for verdict in verdicts if verdict.doubt), None)
     if doubt is None:
-        return found.noting(note("proved for all the real values that the inputs allow"))
+        proved = "proved for all the real values that the inputs allow"
+        return found.noting(note(proved + how_closely(verdicts)))
     unproved = (
         f"fits the {counted(doubt.sampled, 'point')} tried, but is not proved: {doubt.reason}"
     )

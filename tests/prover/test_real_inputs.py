@@ -240,3 +240,66 @@ def test_the_live_page_shows_a_doubt_and_a_failing_point():
     doubted, failed = answer["checks"]["checks"]
     assert doubted["state"] == "unknown" and failed["text"].endswith("fails at x = 0")
     assert "sheets" in answer["plot"]
+
+
+@pytest.mark.parametrize(
+    ("claims", "ending"),
+    [
+        ("expect y = 0.0", "in range, to within 0.05"),
+        ("expect y = 0 within 0.04", "in range, to within 0.04"),
+        ("expect y = 0.0; expect y = x within 1; expect y = 0.04x", "in range, to within 1"),
+        ("expect y = 0.04x within 0; expect 1 -> 0.0", "proved for all real inputs in range"),
+    ],
+)
+def test_a_proof_says_to_within_what(claims, ending):
+    net = net_of(f"y = linear(0.04x); {claims}", "x [values=real(0, 1)]")
+    assert str(net.check()).endswith(ending)
+
+
+def test_solve_says_to_within_what():
+    body = "y [activation=linear]; x -> y; expect y = abs(x) within 0.5"
+    notes = net_of(body, "x [values=real(-1, 1)]").solve().notes()
+    assert any(note.message.endswith("inputs allow, to within 0.5") for note in notes)
+
+
+def beside_a_true_claim(formula):
+    return netlang.loads(f"""net n {{ input x [values=real]; output y, z
+        y = step(x); z = {formula}; expect y = x > 0 }}""")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "1/(x*x - 4)",
+        "x/0",
+        "if(x > 1000, log(-1), x)",
+        "(-2)^x",
+        "x^n; param n = -1",
+        "log(sin(x))",
+        "f(x, 1/(x - 777)); function f(a, b) = a",
+    ],
+)
+def test_nothing_is_proved_where_an_output_has_no_value(formula):
+    with pytest.raises(netlang.NetlangError, match="where x = "):
+        beside_a_true_claim(formula).check()
+
+
+@pytest.mark.parametrize("formula", ["1/(x*x - 2)", "1/h; h = x*x - 2"])
+def test_a_gap_that_no_sample_meets_leaves_a_doubt(formula):
+    result = beside_a_true_claim(formula).check()
+    assert not result and "'z' may have no value" in str(result)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "sigmoid(x)",
+        "softplus(x) + gelu(x) * silu(x) * gaussian(x)",
+        "1/(1 + x*x)",
+        "sqrt(x^2)",
+        "2^x / sqrt(2)",
+        "if(x > 0, log(x), 0)",
+    ],
+)
+def test_a_curve_that_always_has_a_value_stops_no_proof(formula):
+    assert beside_a_true_claim(formula).check()
