@@ -21,6 +21,7 @@ from netlang.options.reading import ReadOptions
 from netlang.progress import progress
 from netlang.prover.limits import Deadline
 from netlang.read.formats import ENDINGS, Opener
+from netlang.read.options import names
 
 
 class Task(NamedTuple):
@@ -33,18 +34,23 @@ class Task(NamedTuple):
 
     def mark(self, path: str) -> Mark:
         deadline = Deadline(self.seconds)
+        notes: list[str] = []
         with hosted_by("shell"):
             try:
                 opener = AnswerOpener(path, self.taken)
+                nets = opener.file(path, names(self.reading.constant)).definitions
+                if len(nets) > 1 and self.reading.net is None:
+                    last = nets[-1].name.text
+                    notes.append(f"it has {len(nets):,} nets, and the last, {last}, was marked")
                 answer = opened(opener, path, self.reading).network
             except NetlangError as fault:
-                return Mark("broken", in_words(fault.diagnostics[0]))
+                return Mark("broken", in_words(fault.diagnostics[0]), notes=notes)
             except OSError as fault:
                 return Mark("broken", f"cannot read it: {fault.strerror}")
             found = mark(self.reference, answer, deadline)
         others = (x.relative_to(opener.folder) for x in opener.paths)
-        notes = [f"it uses {other}" for other in others if other != Path(Path(path).name)]
-        return found._replace(notes=[*found.notes, *notes])
+        used = [f"it uses {other}" for other in others if other != Path(Path(path).name)]
+        return found._replace(notes=[*notes, *found.notes, *used])
 
 
 def all_right(
@@ -55,6 +61,9 @@ def all_right(
         network = opened(opener, options.against, reading).network
     except NetlangError as fault:
         raise discreet(fault) from None
+    count = len(opener.file(options.against).definitions)
+    if count > 1 and reading.net is None:  # its name may give the solution away
+        console.tell([note(f"the reference has {count:,} nets, and the last is used")])
     reference = prepared(network, seconds)
     answers = _without(options.against, paths)
     if output.path:

@@ -1,6 +1,5 @@
 """Where an answer differs from the reference. Its inputs and outputs are in the same order."""
 
-import random
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,12 +15,11 @@ from netlang.ir.network import Network
 from netlang.marking.forms import is_copy, joined
 from netlang.marking.reference import ROUNDING, Reference, Row, verdicts
 from netlang.maths.arithmetic import Real
-from netlang.maths.formula import Variable
+from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, simplest
 from netlang.prover.limits import Deadline
 
 MOST_STEPS = 4096  # in the search through what two recurrent nets can remember
-WALK = 100  # the steps of one long sequence, for where that search has no end
 
 Steps = tuple[Row, ...]
 Memory = tuple[tuple[Real, ...], ...]
@@ -63,14 +61,17 @@ def _on_all_rows(
 ) -> Finding:
     """That two nets agree is a claim about the one net that holds both."""
     both, count = joined(reference.gated, answer), len(answer.outputs)
-    alike: dict[Number, list[int]] = {}  # the outputs of each tolerance share one proof
+    alike: dict[Number, dict[str, Formula]] = {}  # the outputs of each tolerance share one proof
     for i, standard in enumerate(reference.standards):
-        alike.setdefault(standard.within or (ROUNDING if is_rounded[i] else 0), []).append(i)
-    claims = []
-    for within, places in alike.items():
-        names = tuple(both.outputs[i] for i in places)
-        goals = tuple(Variable(both.outputs[count + i]) for i in places)
-        claims.append(Expectation(names, goals, within=within))
+        name, found = both.outputs[i], Variable(both.outputs[count + i])
+        if is_rounded[i] and not standard.within:
+            alike.setdefault(standard.noise, {})[name] = _but_for_rounding(found, Variable(name))
+        else:
+            alike.setdefault(standard.within or 0, {})[name] = found
+    claims = [
+        Expectation(tuple(goals), tuple(goals.values()), within=within)
+        for within, goals in alike.items()
+    ]
     doubt, seconds = "", round(deadline.left / len(claims), 1)
     for verdict in verdicts(replace(both, expectations=tuple(claims)), seconds):
         for failure in verdict.failures:
@@ -83,6 +84,12 @@ def _on_all_rows(
             tried = counted(verdict.doubt.sampled, "point")
             doubt = f"no difference at {tried}, but no proof: {verdict.doubt.reason}"
     return Finding(doubt=doubt)
+
+
+def _but_for_rounding(found: Variable, wanted: Variable) -> Formula:
+    """The nearest to `wanted` that `found` may stand for, since `within` knows of no shares."""
+    slack = apply("*", ROUNDING, apply("abs", wanted))
+    return apply("min", apply("max", wanted, found - slack), found + slack)
 
 
 def first_miss(reference: Reference, answer: Network, steps: Sequence[Row]) -> Steps:
@@ -119,7 +126,7 @@ def over_time(reference: Reference, answer: Network, deadline: Deadline) -> Find
         tried += len(reference.rows)
     if reference.has_few_rows and not waiting:
         return Finding()
-    for sequence in (*reference.examples, random.Random(0).choices(reference.rows, k=WALK)):
+    for sequence in (*reference.examples, reference.walk):
         if missed := first_miss(reference, answer, sequence):
             return Finding(missed)
     return Finding(doubt=f"no difference in {tried:,} steps, but not every state can be tried")

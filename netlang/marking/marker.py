@@ -1,6 +1,6 @@
 """Marking one net. Start here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from netlang.errors import NetlangError, counted, error, listing
@@ -14,7 +14,9 @@ from netlang.marking.forms import ordered
 from netlang.marking.marks import Difference, Mark, Marks, in_words
 from netlang.marking.reference import Reference, discreet
 from netlang.marking.slips import left_out_biases, slips
+from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.arithmetic import Real
+from netlang.maths.formula import Formula
 from netlang.options.computing import CheckOptions
 from netlang.options.hosts import spelt
 from netlang.prover.limits import Deadline, OutOfTime
@@ -66,8 +68,8 @@ def mark(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
         found = out_of_time()
     except NetlangError as fault:
         found = Mark("wrong", in_words(fault.diagnostics[0]._replace(hint=None)))
-    if found.verdict == "right" and _formulas(answer) and not _formulas(model):
-        notes.append(f"it has a formula in place of a neuron at {listing(_formulas(answer))}")
+    if found.verdict == "right" and not _formulas(model):
+        notes += _short_cuts(answer, model)
     return found._replace(notes=[*notes, *found.notes])
 
 
@@ -79,6 +81,25 @@ def _namesakes(own: Sequence[str], wanted: Sequence[str]) -> Sequence[str] | Non
     if len(folded) == len(own) and folded.keys() == {name.casefold() for name in wanted}:
         return [folded[name.casefold()] for name in wanted]
     return None
+
+
+def _short_cuts(answer: Network, model: Network) -> Iterator[str]:
+    """A formula or another activation may do the very work that the exercise asks of neurons."""
+    if formulas := _formulas(answer):
+        yield f"it has a formula in place of a neuron at {listing(formulas)}"
+    usual = {_kind(x.activation) for x in model.neurons if x.activation}
+    usual.add(_kind(ACTIVATIONS["linear"]))  # which adds nothing to what a net can compute
+    others: dict[str, list[str]] = {}
+    for neuron in answer.neurons:
+        if neuron.formula is None and neuron.activation and _kind(neuron.activation) not in usual:
+            others.setdefault(neuron.activation.name, []).append(neuron.name)
+    for activation, names in others.items():
+        yield f"the activation {activation} at {listing(names)} is not one of the reference's"
+
+
+def _kind(activation: Activation) -> Formula | None:
+    """Those that switch on and off are one kind. Any other goes by its formula, not its name."""
+    return None if activation.decides or activation.squashes else activation.function.body
 
 
 def _formulas(network: Network) -> list[str]:

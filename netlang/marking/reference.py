@@ -1,5 +1,6 @@
 """The net that answers are marked against: its rows, and what "the same" means for each output."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -10,7 +11,7 @@ from netlang import limits
 from netlang.errors import NetlangError, error
 from netlang.interpreter.check import Verdict, tolerance_for
 from netlang.interpreter.forward import forward
-from netlang.interpreter.sequence import failing_steps
+from netlang.interpreter.sequence import Machine, failing_steps
 from netlang.ir.complete import complete
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
@@ -28,7 +29,10 @@ Row = tuple[Number, ...]
 
 FEW_ROWS = 256  # a table that is gone through one row at a time
 SAMPLE = 64  # the rows of any other that are tried before all are
-ROUNDING = Fraction(1, 10**9)
+WALK = 100  # the steps of one long sequence, for where not every state can be tried
+ROUNDING = Fraction(1, 10**9)  # the share of itself by which a rounded value may be off
+# A subtraction leaves errors that do not shrink with its result: (1 + tanh(-20))/2 comes out as 0.
+NOISE = Fraction(1, 10**12)  # as a share of the output's largest value
 
 
 class Standard(NamedTuple):
@@ -36,12 +40,13 @@ class Standard(NamedTuple):
 
     is_gate: bool = False  # only on and off count
     within: Number | None = None
+    noise: Number = 0  # what a rounded value may be off by, however near to 0 it is
 
     def is_met(self, wanted: Real, found: Real) -> bool:
         gap = max(add(wanted, -found), add(found, -wanted))
         if not isinstance(gap, float):
             return gap <= real(self.within or 0)
-        rounding = ROUNDING * max(1, abs(to_float(wanted)))
+        rounding = ROUNDING * abs(to_float(wanted)) + to_float(self.noise)
         return gap <= max(rounding, to_float(self.within or 0))
 
 
@@ -62,6 +67,7 @@ class Reference:
         self.has_few_rows = not network.real_inputs and row_count(network) <= FEW_ROWS
         table = _table(network) if self.has_few_rows else map(tuple, samples(network, SAMPLE))
         self.rows = list(dict.fromkeys(chain(*self.examples, table)))
+        self.walk = random.Random(0).choices(self.rows, k=WALK)
         self.outputs: dict[Row, list[Real]] = {}
         if network.delays:
             require_sequences(network)
@@ -73,6 +79,19 @@ class Reference:
         if not is_sound:
             hint = f"{spelt_command('check')} on the reference alone shows where"
             raise error("the reference fails its own expectations", hint=hint)
+        self.standards = [
+            standard._replace(noise=_noise(values))
+            for standard, values in zip(
+                self.standards, zip(*self._seen(), strict=True), strict=True
+            )
+        ]
+
+    def _seen(self) -> list[list[Real]]:
+        """Enough of its outputs to tell how large they are."""
+        if not self.network.delays:
+            return list(self.outputs.values())
+        machine = Machine(self.gated)
+        return [list(machine.step(row).outputs.values()) for row in self.walk]
 
     def with_gates(self, network: Network) -> Network:
         return gated(network, [standard.is_gate for standard in self.standards])
@@ -126,6 +145,11 @@ def _standard(network: Network, output: str) -> Standard:
     activation = network.neuron(output).activation
     is_switch = activation is not None and (activation.squashes or activation.decides)
     return Standard(is_gate=is_switch or all(map(is_truth, goals)))
+
+
+def _noise(values: Sequence[Real]) -> Fraction:
+    largest = max(abs(Fraction(value)) for value in values)
+    return min(ROUNDING, NOISE * (largest or 1))
 
 
 def _table(network: Network) -> Iterator[Row]:

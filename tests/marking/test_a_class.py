@@ -123,3 +123,18 @@ def test_a_slow_or_greedy_answer_fails_alone(monkeypatch):
     paths = ["slow", "a", "greedy", "fatal", "b"]
     marks = worker.each_capped(troublesome, paths, loads(RIGHT).network, 0.1)
     assert [mark.verdict for mark in marks] == ["unproved", "right", "broken", "broken", "right"]
+
+
+def test_the_net_that_was_marked_is_named(marked, saved):
+    saved(RIGHT + "net scratch { input x1, x2; output y; y = step(x1) }", "two.net")
+    saved(RIGHT + "net draft { input x1, x2; output y; y = step(x3) }", "draft.net")
+    shown = marked("two.net", "draft.net").stdout
+    assert "note: it has 2 nets, and the last, scratch, was marked" in shown
+    assert "note: it has 2 nets, and the last, draft, was marked" in shown
+    assert "note" not in marked("two.net", "--net", "example", status=0).stdout
+
+
+def test_a_reference_with_several_nets_is_noted_and_not_named(marked, saved):
+    saved("net part { input x; output y; y = step(x) }" + REFERENCE, "reference.net")
+    said = marked(saved(RIGHT).name, status=0).stderr
+    assert said == "note: the reference has 2 nets, and the last is used\n"

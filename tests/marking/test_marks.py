@@ -220,3 +220,54 @@ def test_names_are_matched_in_any_letter_case():
 def test_a_formula_in_place_of_a_net_is_noted():
     found = mark(net("input x1, x2; output y; y = x1 xor x2"), XOR)
     assert list(found.notes) == ["it has a formula in place of a neuron at y"]
+
+
+@pytest.mark.parametrize(
+    "body, noted",
+    [
+        ("function f(n) = n mod 2; y = f(x1 + x2)", "f at y"),
+        ("y = abs(x1 - x2)", "abs at y"),
+        ("g = relu(x1 - x2); h = relu(x2 - x1); y = step(g + h)", "relu at g and h"),
+        ("g = step(x1 - x2); h = step_ge(x2 - x1 - 1); y = linear(g + h)", None),
+    ],
+)
+def test_an_activation_that_is_not_the_references_is_noted(body, noted):
+    found = mark(net(f"input x1, x2; output y; {body}"), XOR)
+    notes = [f"the activation {noted} is not one of the reference's"] if noted else []
+    assert (found.verdict, list(found.notes)) == ("right", notes)
+
+
+def test_an_own_activation_goes_by_its_formula():
+    def own(name, body):
+        return net(f"input x1, x2; output y; function {name}(n) = {body}; y = {name}(x1 + x2)")
+
+    assert not mark(own("g", "n mod 2"), own("f", "n mod 2")).notes
+    assert mark(own("f", "n == 1"), own("f", "n mod 2")).notes
+
+
+@pytest.mark.parametrize(
+    "reference, answer, verdict",
+    [
+        ("sigmoid(x - 25)", "sigmoid(x - 30)", "wrong"),
+        ("sigmoid(x - 50)", "sigmoid(x - 60)", "wrong"),
+        ("sigmoid(x - 25)", "0*x", "wrong"),
+        ("sigmoid(x + y(t - 1) - 25)", "sigmoid(x + y(t - 1) - 30)", "wrong"),
+        ("sigmoid(x - 50)", "exp(x - 50)", "right"),
+        ("sigmoid(80*x - 40)", "(1 + tanh(40*x - 20)) / 2", "right"),
+        ("0*x", "sin(x)^2 + cos(x + 0.1 - 0.1)^2 - 1", "right"),
+    ],
+)
+def test_nine_digits_are_significant_ones(reference, answer, verdict):
+    reference, answer = (net(f"input x; output y; y = {each}") for each in (reference, answer))
+    assert mark(answer, reference).verdict == verdict
+
+
+def test_nine_significant_digits_on_each_of_very_many_rows():
+    def wide(formula):
+        inputs = [f"x{i}" for i in range(1, 13)]
+        return net(f"input x1..x12; output y; s = {' + '.join(inputs)}; y = {formula}")
+
+    reference = wide("sigmoid(s - 40)")
+    assert mark(wide("sigmoid(s - 40) * (1 + (s == 12))"), reference).verdict == "wrong"
+    assert mark(wide("sigmoid(s - 40) * 1.0000000001"), reference).verdict == "right"
+    assert mark(wide("exp(s) * 1.0000000001"), wide("exp(s)")).verdict == "right"
