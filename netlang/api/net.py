@@ -260,10 +260,10 @@ class Net:
     @keywords(TrainOptions)
     def train(self, options: TrainOptions) -> "Training[Net]":
         """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
-        from netlang.api.training import Training
+        from netlang.api.training import trained
 
         engine = self._engine
-        return Training(engine.train(options), lambda found: Net(engine.trained(found)))
+        return trained(engine.train, options, lambda found: Net(engine.trained(found)))
 
     # Figures
 

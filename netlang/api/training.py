@@ -1,16 +1,18 @@
 """The result of `train`. `make_net` is `Net`, which the layers below do not know."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Generic
 
 from netlang.document.printable import endings
-from netlang.document.tree import Bullets, Document, Paragraph
+from netlang.document.tree import Document, Paragraph
 from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
 from netlang.options.drawing import ThemeOptions
-from netlang.options.hosts import spelt
+from netlang.options.hosts import is_in_python, spelt
+from netlang.options.training import TrainOptions
 from netlang.report import lessons
-from netlang.report.base import Picture, Report
+from netlang.report.base import Picture, Report, one_line
 from netlang.report.solution import AnyNet
 from netlang.training import notes
 from netlang.training.multiclass import Choice
@@ -72,10 +74,9 @@ class Training(Report, Generic[AnyNet]):
     def _document(self, digits: int) -> Document:
         if self._run.recipe.trace:
             return lessons.of(self._run)._document(digits)
-        said = Bullets([found.message for found in self.notes()])
-        return [Paragraph(f"Training of {self._run.network.name}", "strong"), said]
+        return [Paragraph(f"Training of {self._run.network.name}", "strong")]
 
-    def _repr_markdown_(self) -> str:
+    def _markdown(self) -> str:
         from netlang.document.markdown import Markdown
 
         return Markdown().write(self._document(digits=4))
@@ -93,3 +94,18 @@ class Training(Report, Generic[AnyNet]):
         from netlang.plots.learning import Animation
 
         return Animation(self._run.frames(), self._run.data, ThemeOptions(theme=theme).theme)
+
+
+def trained(
+    train: Callable[[TrainOptions], Run],
+    options: TrainOptions,
+    make_net: Callable[[Network], AnyNet],
+) -> Training[AnyNet]:
+    """What is said before the start joins the result's notes, unless `announce` has taken it."""
+    said: list[Diagnostic] = []
+    run = train(options.replace(announce=options.announce or said.extend))
+    if is_in_python():  # advice must reach a caller who only ever looks at the score
+        for found in said:
+            if found.hint:
+                warnings.warn(one_line(found), UserWarning, stacklevel=4)
+    return Training(run, make_net).noting(said)

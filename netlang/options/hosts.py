@@ -19,6 +19,11 @@ def hosted_by(host: Host) -> Iterator[None]:
         _host.reset(token)
 
 
+def is_in_python() -> bool:
+    """Whether the caller is a script or a notebook, which shows no notes unless asked."""
+    return _host.get() == "python"
+
+
 def dashed(name: str) -> str:
     return name.replace("_", "-")
 

@@ -90,7 +90,7 @@ class TrainOptions(DataOptions):
     trace: bool = option(FLAG, "Print the worked solution in place of the net.", False)
     announce: Callable[[Sequence[Diagnostic]], object] | None = option(
         Kind("a function", callable),
-        "Is told how the data was read and how training will go, before it starts.",
+        "Is given the notes from before the start, at once. The result then leaves them out.",
         hosts=("python",),
     )
 

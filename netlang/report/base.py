@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 from netlang import files
 from netlang.document import markup
 from netlang.document.printable import Printable, endings
-from netlang.document.tree import Image
+from netlang.document.tree import Bullets, Image
 from netlang.errors import Diagnostic, choose, error, listing
 
 MOST_DIGITS = 1000
@@ -65,7 +65,15 @@ class Report(Printable):
 
     def _repr_markdown_(self) -> str | None:
         """The one form whose mathematics every notebook, and its export to PDF, sets."""
-        return self.format("markdown") if self._is_rich() else None
+        from netlang.document.markdown import Markdown
+
+        if not self._is_rich():
+            return None
+        shown, said = self._markdown(), list(map(one_line, self.notes()))
+        return f"{shown}\n{Markdown().write([Bullets(said)])}" if said else shown
+
+    def _markdown(self) -> str:
+        return self.format("markdown")
 
     def _is_rich(self) -> bool:
         """Whether a notebook should show more than its plain text."""
@@ -75,7 +83,12 @@ class Report(Printable):
         return self.format().removesuffix("\n")
 
     def __repr__(self) -> str:
-        return str(self)
+        """All that the command shows in a terminal: the result, and then its notes."""
+        return "\n".join([str(self), *map(str, self.notes())])
+
+
+def one_line(found: Diagnostic) -> str:
+    return f"{found.message} (hint: {found.hint})" if found.hint else found.message
 
 
 def _checked(digits: int) -> int:

@@ -50,7 +50,7 @@ class Table(Report):
             yield from zip(*columns, strict=True)
 
     def __repr__(self) -> str:
-        return str(self) if len(self) <= PREVIEW_ROWS else f"<Table of {len(self):,} rows>"
+        return super().__repr__() if len(self) <= PREVIEW_ROWS else f"<Table of {len(self):,} rows>"
 
     def _is_rich(self) -> bool:
         return len(self) <= PREVIEW_ROWS
