@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -26,8 +27,21 @@ def pytest_addoption(parser):
     parser.addoption("--accept", action="store_true", help="rewrite the golden files and the docs")
 
 
+@cache
+def is_installed(name):
+    """A program, or a file of TeX's such as beamer.cls, which a small installation lacks."""
+    if "." in name:
+        command = ["kpsewhich", name]
+        return is_installed("kpsewhich") and bool(
+            subprocess.run(command, capture_output=True).stdout
+        )
+    return bool(shutil.which(name))
+
+
 def needs(*programs):
-    missing = [name for name in programs if not shutil.which(name)]
+    if "pdflatex" in programs:  # most of the pages that the tests compile load these
+        programs += ("amsmath.sty", "tikz.sty")
+    missing = [name for name in programs if not is_installed(name)]
     return pytest.mark.skipif(bool(missing), reason=f"{', '.join(missing)} is not installed")
 
 

@@ -50,6 +50,12 @@ def lacking(words: str, stand_ins: Sequence[Path] = ()) -> list[str]:
     return [letter for letter in rare if not any(_has(font, letter) for font in stand_ins)]
 
 
+def is_in_one_stand_in(words: str) -> bool:
+    """Many a font for another script has no Latin letters."""
+    letters = [letter for letter in words if not _is_unseen(letter)]
+    return any(all(_has(font, letter) for letter in letters) for font in stand_ins(words))
+
+
 def require(words: str, format: str) -> None:
     if letters := lacking(words, stand_ins(words)):
         message = f"no font on this machine has '{letters[0]}', which the {format.upper()} needs"

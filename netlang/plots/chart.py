@@ -1,6 +1,7 @@
 """Matplotlib figures in netlang's themes, saved the same way every time."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from xml.etree import ElementTree
@@ -78,11 +79,17 @@ def _add_fonts(text: Text) -> None:
     families = canvas.stand_in_families(words)
     if not is_math_text(words):
         text.set_fontfamily(["sans-serif", *families])
-    elif len(families) == 1 and not fonts.lacking(words, fonts.stand_ins(words)):
+    elif len(families) == 1 and _is_set_by_a_stand_in(words):
         text.set_fontfamily([*families, "sans-serif"])  # beside maths, only the first is tried
     else:  # as typed, since Matplotlib would put ¤ for each letter, even in SVG
         text.set_fontfamily(["sans-serif", *families])
         text.set_parse_math(False)
+
+
+def _is_set_by_a_stand_in(words: str) -> bool:
+    beside_maths = "".join(re.split(r"(?<!\\)\$", words)[::2])
+    has_all = not fonts.lacking(words, fonts.stand_ins(words))
+    return has_all and fonts.is_in_one_stand_in(beside_maths)
 
 
 def styled(theme: Theme) -> AbstractContextManager[None]:

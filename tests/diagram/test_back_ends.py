@@ -2,11 +2,11 @@
 
 import io
 import re
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from conftest import needs
 from PIL import Image
 
 import netlang
@@ -15,9 +15,7 @@ from netlang.diagram.keys import Key
 from netlang.diagram.scene import Label, Scene
 from netlang.document import markup, signs
 
-needs_tex = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftoppm")), reason="needs TeX and Poppler"
-)
+needs_tex = needs("pdflatex", "pdftoppm", "pdftotext", "beamer.cls")
 XOR = "net n { input x1, x2; output y; input -> {h1 h2} -> y }"
 
 

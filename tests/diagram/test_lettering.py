@@ -33,10 +33,21 @@ def test_tex_gets_no_lowered_or_raised_letter():
     assert markup.tex("netᵢⱼ⁽ˡ⁻¹⁾") == r"net\ensuremath{{}_{ij}^{(l-1)}}"
 
 
-def test_words_beside_maths_keep_their_letters():
-    net = labelled("收入 $x_1$")
+@pytest.mark.parametrize(
+    ("letters", "font"),
+    [
+        ("收入", None),  # which no font has
+        ("⌒⌖", "STIXGeneral.ttf"),
+        ("⏞⏟", "STIXSizOneSymReg.ttf"),  # which has no Latin letters, like many Chinese fonts
+    ],
+)
+def test_words_beside_maths_keep_their_letters(letters, font, monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", lambda: [fonts.folder() / font] if font else [])
+    assert len(fonts.stand_ins(letters)) == bool(font)
+    net = labelled(f"{letters} (net) $x_1$")
     for picture in (net.draw(), net.plot()):
-        assert "收入" in "".join(words(picture))
+        shown = "".join("".join(words(picture)).split())  # a plot may set each letter by itself
+        assert f"{letters}(net)" in shown and "¤" not in shown
 
 
 @pytest.mark.parametrize("method", ["draw", "plot"])

@@ -224,7 +224,7 @@ def test_a_page_and_a_picture_for_each_frame(tmp_path):
     assert reveal.html().count("<svg") == 7
 
 
-@needs("pdflatex", "pdftotext")
+@needs("pdflatex", "pdftotext", "beamer.cls")
 def test_a_beamer_deck_on_a_tinted_theme(tmp_path):
     reveal = MAZUR.draw(grad=True, reveal=True)
     start = r"\documentclass{beamer}\usetheme{Madrid}\usepackage{tikz}"

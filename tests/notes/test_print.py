@@ -14,7 +14,9 @@ from nbclient import NotebookClient
 from netlang.document.markdown import Markdown
 from netlang.notes.markdown import build
 
-pytestmark = needs("pandoc", "pdflatex", "pdftotext")
+# The templates of pandoc, Sphinx and nbconvert load these. Each stands for a package of TeX Live.
+TEMPLATES = ["lmodern.sty", "xcolor.sty", "fncychap.sty", "tgtermes.sty", "pzdr.tfm", "ulem.sty"]
+pytestmark = needs("pandoc", "pdflatex", "pdftotext", *TEMPLATES)
 LESSONS = ["lesson", "backpropagation"]
 SIGNS = """---
 title: δ and w₁

@@ -1,11 +1,9 @@
-import shutil
 import subprocess
 import sys
 from itertools import islice
 
 import numpy as np
-import pytest
-from conftest import SPECS
+from conftest import SPECS, needs
 
 import netlang
 from netlang.diagram.theme import THEMES
@@ -67,7 +65,7 @@ def test_a_colour_bar_keeps_off_the_next_panel():
     assert first.child_axes[0].get_tightbbox().x1 < second.yaxis.get_tightbbox().x0
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+@needs("pdflatex")
 def test_pgf_compiles_and_words_stay_words(tmp_path):
     net = netlang.loads(r"""net n { title = "50% of a_b & #1 \input{nowhere} }"
       input x1 [label="$\hat{x}^2$ in 5% \stop"]
