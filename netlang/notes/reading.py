@@ -53,7 +53,8 @@ class Reader:
                 text = without_options(files.read_source(path).text)
         else:
             file = formats.read_text(header.net, None, names(options.constant))
-        if set(options.changed()) - {"net", "constant"}:
+        is_one_of_many = options.net is not None and len(file.definitions) > 1
+        if is_one_of_many or set(options.changed()) - {"net", "constant"}:
             text = ""
         net = loading.chosen(file, self._opener, ReadOptions(net=options.net, set=options.set))
         is_whole = len(file.definitions) == 1 and not file.uses and not options.constant

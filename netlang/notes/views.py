@@ -32,6 +32,7 @@ class Result(NamedTuple):
 
 
 Piece = Code | Paragraph | Figure | Live | Result
+_QUESTION = "question"  # the name of every question's net
 
 
 class Views:
@@ -58,18 +59,38 @@ class Views:
             options["data"] = self._reader.data()
         return options
 
+    @property
+    def _handed_out(self) -> Net:
+        """A question's net has no name of its own, which files and their metadata would carry."""
+        if not self.is_question:
+            return self.net
+        return Net(replace(self.net.network, name=_QUESTION))
+
+    def _written(self) -> tuple[Net, str]:
+        """The net for a view that holds its text, and its author's text if that may be shown.
+
+        In a question, a comment, another net or an expectation may hold the solution.
+        """
+        if not self.is_question:
+            return self.net, self._subject.text
+        net = self._handed_out
+        if net.is_sketch or {"solve", "train"}.intersection(self._header.solution):
+            return net, ""  # whose expectations are the task
+        return Net(replace(net.network, expectations=())), ""
+
     def _source(self, options: dict[str, Any]) -> list[Piece]:
+        net, text = self._written()
+        own = self._subject.text
+        is_yaml = bool(own) and formats.format_of(Source("", own)) == "yaml"
+        text = text or net.convert("yaml" if is_yaml else "net")
         # Of the languages that highlighters know, DOT is the nearest to a .net file.
-        text = self._subject.text or self.net.convert()
-        is_yaml = formats.format_of(Source("", text)) == "yaml"
         return [Code(text.strip("\n"), "yaml" if is_yaml else "dot")]
 
     def _live(self, options: dict[str, Any]) -> list[Piece]:
-        """A question's net is written out, since a comment or another net may hold its solution."""
-        net, text, source = self.net, self._subject.text, None
+        (net, text), source = self._written(), None
         if self._header.is_exercise and net.is_sketch:  # which is named for what `solve` finds
-            net = Net(replace(net.network, name="exercise"))
-        if text and self._subject.is_whole and not self.is_question:
+            net = Net(replace(net.network, name=_QUESTION))
+        if text and self._subject.is_whole:
             ending = formats.format_of(Source("", text))
             source = Source(f"{Path(net.name).name}.{ending}", f"{text}\n")
         return [live(net, source, StyleOptions(**options), self.is_question)]
@@ -91,7 +112,8 @@ class Views:
                 options.setdefault("upto", "input")
         elif header.has_solution and "diagram" in header.show:  # what the question kept back
             options = _without(options, ["show_weights", "upto"])
-        return self._figures(self.net.draw(**options), self.net.name)
+        net = self._handed_out
+        return self._figures(net.draw(**options), net.name)
 
     def _plot(self, options: dict[str, Any]) -> list[Piece]:
         is_of_weights = options.get("space") == "weights"
@@ -99,7 +121,8 @@ class Views:
             options = _without(options, TrainOptions.declared.keys() - DataOptions.declared.keys())
         if is_of_weights or (self.is_question and self._header.asks_for_values):
             options.pop("input", None)  # a marked point would give the answer away
-        return self._figures(self.net.plot(**options | self._rows()), f"{self.net.name}-plot")
+        net = self._handed_out
+        return self._figures(net.plot(**options | self._rows()), f"{net.name}-plot")
 
     def _table(self, options: dict[str, Any]) -> list[Piece]:
         table = self.net.table(**options)

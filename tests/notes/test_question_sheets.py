@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from conftest import one_neuron
 
+import netlang
 from netlang import NetlangError
 from netlang.notes.markdown import build
 
@@ -132,3 +133,77 @@ def test_a_long_table_is_solved_and_plotted(built):
 
 def test_a_sketch_with_an_expectation_is_shown(built):
     assert "![" in built(block(net=one_neuron("step", "?", "?", "?", more="expect y = x1")))
+
+
+NAND = one_neuron("step", "1.5", "-1", "-1", more="expect y = x1 nand x2  // zebra").replace(
+    "example", "nand"
+)
+
+
+@pytest.fixture
+def handed_out(built, tmp_path):
+    """The sheet, with the names and the contents of its figures."""
+
+    def everything(text, **options):
+        made = built(text, **options)
+        for path in tmp_path.glob("out-figures/*"):
+            if path.suffix != ".js":
+                made += path.name + path.read_bytes().replace(b"\0", b"").decode("latin-1")
+        return made
+
+    return everything
+
+
+@pytest.mark.parametrize("shown", ["show: source", "echo: true", "show: live"])
+@pytest.mark.parametrize("more", [[], ["set: y.bias=1.25"], ["vary: y.bias=[1.25]"]])
+def test_a_question_has_its_own_net_and_no_more(handed_out, saved, shown, more):
+    saved(f"// zebra\n{NAND}\n{NET}", "two.net")
+    options = shown, "answer: It is so.", *more
+    for text in (block("file: two.net", "net: nand", *options, net=""), block(*options, net=NAND)):
+        sheet = handed_out(text, variant=1)
+        assert "bias=1." in sheet and not re.search("zebra|nand|expect|4000", sheet)
+
+
+def test_a_question_in_yaml_stays_in_yaml(built):
+    net = netlang.loads(NAND).convert("yaml") + "# zebra"
+    sheet = built(block("show: source", "solution: table", net=net))
+    assert sheet.startswith("```yaml") and not re.search("zebra|nand|expect", sheet)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["set: y.bias=?", "solution: solve"],
+        ["set: y.bias=?", "answer: 1.5"],
+        ["set: y.bias=0.5", "solution: train"],
+    ],
+)
+def test_a_question_keeps_the_expectation_that_is_its_task(built, options):
+    assert "expect y = x1 nand x2" in built(block("show: source", *options, net=NAND))
+
+
+def test_the_source_of_a_chosen_net_has_no_other(built, saved):
+    saved(f"{NAND}\n{NET}", "two.net")
+    assert "4000" not in built(block("file: two.net", "net: nand", "show: source", net=""))
+    assert "4000" in built(block("file: two.net", "show: source", net=""))
+
+
+@pytest.mark.parametrize("images", ["svg", "pdf", "png"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["show: diagram, plot", "solution: describe"],
+        ["show: live", "answer: It is so."],
+        ["show: train, diagram", "solution: describe"],
+        ["show: train, describe, table, trace", "trace: true", "input: 1,1", "answer: So."],
+        ["show: solve, source", "set: y.bias=?", "solution: describe"],
+    ],
+)
+def test_a_question_does_not_carry_the_name_of_its_net(handed_out, options, images):
+    net = NAND.replace("net nand", "net giveaway")
+    assert "giveaway" not in handed_out(block(*options, net=net), images=images)
+
+
+def test_a_solution_has_the_net_as_it_was_written(handed_out):
+    made = handed_out(block("solution: source, diagram", net=NAND), solutions=True)
+    assert NAND in made and "nand.svg" in made and "question.svg" in made

@@ -57,7 +57,7 @@ def test_a_question_holds_neither_comments_nor_other_nets(notes, saved):
         f"{LIVE}//| formula: x1 or x2\n//| solution: solve, diagram\n",
     )
     assert "secret" not in page and "net asked" in carried(page) and "?" in carried(page)
-    assert "net exercise" in carried(page)
+    assert carried(page).count("net question") == 2
     assert page.count("is_exercise&quot;: true") == 2
     assert "data-netlang" not in notes(f"//| solution: live\n{AND}")
     assert carried(notes(f"//| solution: live\n{AND}", solutions=True)) == AND
@@ -134,6 +134,6 @@ def test_a_notebook_has_the_page_and_a_picture_for_its_export(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=list(cells))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     page, table = (output.data for output in notebook.cells[1].outputs)
-    assert "net and" in carried(page["text/html"]) and '"/files/pyodide/"' in page["text/html"]
+    assert "net question" in carried(page["text/html"]) and '"/files/pyodide/"' in page["text/html"]
     assert "secret" not in carried(page["text/html"])
     assert page["application/pdf"].startswith("JVBER") and "|" in table["text/markdown"]
