@@ -86,7 +86,7 @@ class NetBlock:
     def _subject(self, reader: Reader) -> Subject:
         written, draw = reader.written(), {}
         if "vary" in self._header.given:
-            lottery = Lottery(reader, written, self._page.cited_from(self.source))
+            lottery = Lottery(reader, written)
             variant = NotesOptions(variant=self._variant).variant
             draw = lottery.draw(variant, self._page.lotteries_besides(self.source))
             self.notes += lottery.notes

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
-from netlang.notes.spans import Citation, values_in
+from netlang.notes.spans import values_in
 from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
 from netlang.options.describing import DescribeOptions
 from netlang.options.drawing import DrawOptions, StyleOptions
@@ -88,10 +88,9 @@ class Header:
     def read(self, record: type[Record]) -> Record:
         return record.among(self.given)
 
-    def cited(self, option: str) -> list[Citation]:
-        """The formulas whose values an `answer` or a `caption` holds."""
-        found = values_in(self.given.get(option, ""))
-        return [Citation(span["formula"], self.spans[option]) for span in found]
+    def _cites(self, option: str) -> bool:
+        """Whether an `answer` or a `caption` holds the value of a formula."""
+        return bool(values_in(self.given.get(option, "")))
 
     @property
     def has_solution(self) -> bool:
@@ -125,7 +124,7 @@ class Header:
 
     def _takers(self, besides: str = "") -> list[type[Options]]:
         records = [VIEWS[word] for word in self.show + self.solution if word != besides]
-        if self.cited("answer") or self.cited("caption"):  # which may need a row and a target
+        if self._cites("answer") or self._cites("caption"):  # which may need a row and a target
             records.append(GradOptions)
         return records
 

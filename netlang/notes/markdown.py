@@ -85,7 +85,7 @@ class _Document:
         body = text.removeprefix("\ufeff")
         page = Source(self.name, body)
         sources = fences.sources(page)
-        others = Page(fences.to_build(sources), root, page)
+        others = Page(fences.to_build(sources), root)
         faults, results, blocks = list[NetlangError](), {}, []
         with progress("building", len(sources), "blocks") as advance:
             for fence, source in sources.items():

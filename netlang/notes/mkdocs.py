@@ -65,7 +65,7 @@ class _Blocks(Extension):
         placeholders, blocks = {}, []
         try:
             sources = fences.sources(page)
-            others = Page(fences.to_build(sources), self._root, page)
+            others = Page(fences.to_build(sources), self._root)
             for found, source in sources.items():
                 placeholders[found] = f"netlangblock{len(self._results)}x\n"
                 block = NetBlock(source, self._root, self.variant, others)

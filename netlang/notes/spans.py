@@ -2,60 +2,58 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from netlang.errors import Source, Span, error
-from netlang.notes import fences
+from netlang.notes import brackets, fences
 
 MARK = re.compile(r"(?<!`)`\{netlang\}", re.IGNORECASE)
 # Escapes and other code spans are matched too, so that what they hold is passed over.
 _SPAN = re.compile(
-    r"\\.|`\{netlang\}\s*+(?P<formula>[^`]++)`(?!`)|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
+    r"\\.|`\{netlang\}\s*+(?P<formula>[^`]++)`(?:(?!`)|(?=`\{netlang\}))"
+    r"|(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`++",
     re.IGNORECASE | re.DOTALL,
 )
-_OPERATOR = re.compile(r"(?:[\w)}`][ \t]*[-+−·×]|\\cdot|\\times)[ \t]*\Z")
-_POWERS = ("^", "²", "³")
-
-
-class Citation(NamedTuple):
-    formula: str
-    place: Span
+# As in pandoc, dollars with a space inside them or a digit after them are those of prices.
+_MATHS = re.compile(
+    r"\$\$.+?\$\$|\$(?!\s)[^$]++(?<!\s)\$(?!\d)|\\\(.+?\\\)|\\\[.+?\\\]|\\.", re.DOTALL
+)
 
 
 def values_in(text: str) -> list[re.Match[str]]:
     return [span for span in _SPAN.finditer(text) if span["formula"]]
 
 
-def filled(text: Source, value: Callable[[str, Span], str]) -> str:
+def filled(text: Source, value: Callable[[str, Span], str], is_markdown: bool = False) -> str:
     """With `value(formula, place)` for each span."""
+    masked = _SPAN.sub(_mask, text.text)
+    formulas = [found.span() for found in _MATHS.finditer(masked)]
 
     def replacement(span: re.Match[str]) -> str:
         if not span["formula"]:
             return span[0]
-        place = Span(text, *span.span())
+        start, end = span.span()
+        place = Span(text, start, end)
         if re.search("[\r\n]", span[0]):
             raise error("this value runs over two lines", place, "keep it on one")
-        return _bracketed(value(span["formula"], place), place)
+        number = value(span["formula"], place)
+        # A line that began with `1.` would begin a list.
+        is_first = is_markdown and not masked[start - place.column + 1 : start].strip("> \t")
+        is_marker = is_first and number.isdigit() and masked.startswith((".", ")"), end)
+        for opening, closing in formulas:
+            if opening < start < closing:
+                if is_marker:
+                    return f"{{{number}}}"
+                return brackets.in_maths(number, masked[opening:start], text.text[end:closing])
+        if is_marker:
+            return number + "\\"
+        return brackets.in_words(number, masked[:start], text.text[end:])
 
     return _SPAN.sub(replacement, text.text)
 
 
-def _bracketed(number: str, place: Span) -> str:
-    """The author cannot know the sign of a drawn number, and -3^2 is not (-3)^2."""
-    text, is_negative = place.source.text, number.startswith("-")
-    is_base = text.startswith(_POWERS, place.end)
-    is_operand = _OPERATOR.search(text, max(place.start - 20, 0), place.start)
-    if (is_negative and (is_base or is_operand)) or (is_base and "/" in number):
-        return f"({number})"
-    return number
-
-
-def citations(page: Source) -> Iterator[Citation]:
-    """Those in the prose of a whole page."""
-    if MARK.search(page.text):
-        for _, text in _paragraphs(page):
-            for span in values_in(text.text):
-                yield Citation(span["formula"], Span(text, *span.span()))
+def _mask(span: re.Match[str]) -> str:
+    """Of the same length. A value counts as digits, and no other span holds a dollar sign."""
+    return "0" * len(span[0]) if span["formula"] else span[0].replace("$", "#")
 
 
 def _paragraphs(page: Source) -> Iterator[tuple[range, Source]]:
@@ -70,15 +68,9 @@ def page_filled(page: Source, value: Callable[[str, Span], str]) -> str:
     if not MARK.search(page.text):
         return page.text
 
-    def escaped(formula: str, place: Span) -> str:
-        """A line that began with `1.` would begin a list."""
-        text, number = place.source.text, value(formula, place)
-        is_first = not text[place.start - place.column + 1 : place.start].strip("> \t")
-        if is_first and number.isdigit() and text.startswith((".", ")"), place.end):
-            return number + "\\"
-        return number
-
     lines = fences.split_lines(page.text)
     for paragraph, source in _paragraphs(page):
-        lines[paragraph.start : paragraph.stop] = fences.split_lines(filled(source, escaped))
+        lines[paragraph.start : paragraph.stop] = fences.split_lines(
+            filled(source, value, is_markdown=True)
+        )
     return "".join(lines)

@@ -21,7 +21,7 @@ def blocks_of(page: Source) -> list[Source]:
 
 
 def page_of(page: Source, root: Path) -> Page:
-    return Page(blocks_of(page), root, page if page.name.endswith(".md") else None)
+    return Page(blocks_of(page), root)
 
 
 def filled(page: Source, root: Path, variant: int | None) -> str:

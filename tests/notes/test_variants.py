@@ -78,12 +78,9 @@ def test_variants_use_each_draw_once(drawn, vary, weights):
 @pytest.mark.parametrize(
     "options, is_fit",
     [
-        (["input: 1", "show: none", "solution: trace"], lambda w, b: w + b != 0),
-        (["input: 1", "show: none", "solution: diagram, run"], lambda w, b: w + b != 0),
         (["show: table"], lambda w, b: b != 0 and w + b != 0),
-        (["show: describe"], lambda w, b: b != 0 and w + b != 0),
-        (["show: none", "expect: y = x"], lambda w, b: b <= 0 < w + b),
-        (["show: source", "input: 1", "answer: `{netlang} y`"], lambda w, b: w + b != 0),
+        (["input: 0.5", "show: run"], lambda w, b: 0 not in (b, w + b, w / 2 + b)),
+        (["show: none", "expect: y = x"], lambda w, b: b < 0 < w + b),
     ],
 )
 def test_unfit_draws_are_passed_over(drawn, options, is_fit):
@@ -94,7 +91,29 @@ def test_unfit_draws_are_passed_over(drawn, options, is_fit):
     assert drawn(text, 3, solutions=True) == [found[2]]
 
 
-@pytest.mark.parametrize("shown", [["show: grad"], ["grad: true"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["show: none"],
+        ["show: diagram"],
+        ["show: source", "solution: describe"],
+        ["show: source", "solution: trace", "input: 1"],
+        ["show: source", "input: 0", "answer: `{netlang} y`"],
+    ],
+)
+def test_views_have_no_say_in_a_draw(drawn, options):
+    one, other = (block("vary: w=-2..2, b=-1..1", *each) for each in (options, ["show: table"]))
+    for n in range(1, 9):
+        assert drawn(one + WORDS, n) == drawn(other + WORDS, n)
+
+
+@pytest.mark.parametrize("view", ["diagram", "trace", "diagram, table"])
+def test_where_every_draw_ties_on_some_row_its_own_row_is_still_free(drawn, view):
+    text = block("vary: w=-1..1, b=[0]", "input: 1", f"show: {view}") + WORDS
+    assert {drawn(text, n)[0] for n in (1, 2, 3)} == {(-1, 0), (1, 0)}
+
+
+@pytest.mark.parametrize("shown", [["show: grad"], ["grad: true"], ["show: run"]])
 def test_a_kink_is_passed_over(built, shown):
     text = block("vary: w=[1, 3]", "input: 1", *shown, net=SMOOTH) + "w is `{netlang} w`"
     assert all(built(text, variant=n).endswith("w is 3") for n in (1, 2))
@@ -108,10 +127,10 @@ def test_a_tie_in_training_is_passed_over(drawn):
 
 def test_blocks_of_one_net_agree_and_others_have_no_say(drawn):
     plain = block("vary: w=-2..2, b=-1..1", "show: none") + WORDS
-    table = block("vary: b=[1, 0, -1]", "vary: w=-2..2", "show: table") + WORDS
-    other = table.replace("unit", "other")
+    with_row = block("vary: b=[1, 0, -1]", "vary: w=-2..2", "input: 0.5") + WORDS
+    other = with_row.replace("unit", "other")
     for n in range(1, 9):
-        first, second = drawn(plain + table, n)
+        first, second = drawn(plain + with_row, n)
         assert first == second
         assert drawn(other + plain, n)[1:] == drawn(plain, n)
 
@@ -230,14 +249,16 @@ def test_an_answer_may_cite_what_a_caption_may_not(built):
 def test_quartos_options(built):
     options = "echo: true", "label: fig-unit", 'fig-cap: "A unit"', "fig-alt: Alt", "warning: false"
     text = built(block(*options, "answer: So"), solutions=True)
-    order = r"```dot\nnet unit.*::: \{#fig-unit\}\n\n!\[Alt\].*\*A unit\*\n\n:::\n\n\*\*Solution"
+    order = (
+        r"```dot\nnet question.*::: \{#fig-unit\}\n\n!\[Alt\].*\*A unit\*\n\n:::\n\n\*\*Solution"
+    )
     assert re.match(order, text, re.DOTALL)
     assert "'warning' does nothing" in built.notes[0].message
     assert built(block("include: false", "fig-cap: A") + "`{netlang} w`").strip() == "2"
     assert "![" not in built(block("echo: true", "eval: false"))
 
 
-PAIR = [("vary: w=-2..2, b=-1..1", "show: source"), ("vary: w=-2..2, b=-1..1", "show: table")]
+PAIR = [("vary: w=-2..2, b=-1..1", "show: source"), ("vary: w=-2..2, b=-1..1", "input: 0.5")]
 
 
 @pytest.mark.parametrize("host", ["myst", "rst", "mkdocs"])
