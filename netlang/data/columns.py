@@ -30,8 +30,13 @@ def match_inputs(table: Table, network: Network, columns: Names = None) -> Match
     values = table.with_values(rest)
     if len(values) > count and not table.header:
         return _first_columns(table, network, values)
-    if len(values) > count:
-        rest = [column for column in values if column not in map(table.find, network.outputs)]
+    if len(rest) > count:
+        outputs = set(map(table.find, network.outputs))
+        needed = values if len(values) <= count else []  # as the y of x,y,name is
+        rest = [column for column in rest if column in needed or column not in outputs]
+        values = table.with_values(rest)
+    if len(values) == count > 0:  # words before or after them are the rows' names or classes
+        rest = [column for column in rest if values[0] <= column <= values[-1]]
     inputs = inputs_in_order(table, network, rest)
     note = Diagnostic(f"taking the inputs from {table.called(inputs)}", severity="note")
     return Match(inputs, [], (note,) if table.header else ())
@@ -111,8 +116,15 @@ def check_distinct(table: Table, network: Network, inputs: list[int]) -> None:
 
 
 def inputs_in_order(table: Table, network: Network, rest: list[int]) -> list[int]:
-    """The inputs by place, where just enough columns are left."""
+    """The inputs by place, where just enough columns are left and none is passed over."""
     values, count = table.with_values(rest), len(network.inputs)
+    if len(values) == count < len(rest):
+        # The words may have been counted as an input, and then an id would fill their place.
+        words = next(column for column in rest if column not in values)
+        message = f"it is unclear whether the inputs are in {table.called(values)}, "
+        message += f"as {table.called([words])} holds words, which no input can take"
+        hint = f"name the inputs' columns, by heading or number, with {spelt('columns')}"
+        raise error(message, table.place(words), hint)
     if len(values) == count:
         check_order(table, values, network.input_names, spelt("columns"))
         return values

@@ -86,9 +86,13 @@ def _likely_targets(table: Table, network: Network, inputs: list[int]) -> list[i
 
     called = list(filter(table.is_called_target, rest))
     if needed and table.find("y") in possible:
-        called += _beside_y(table, rest, called)
+        called += _beside_y(table, rest, called, possible[-1])
     if called:
         return _only(table, [column for column in called if column in possible] or called)
+
+    # Where a column of words would be left over, places tell nothing: it may be the target itself.
+    if 0 < needed <= len(values) < len(rest) and len(rest) > needed + 1:
+        return _only(table, possible if len(values) == needed else rest)
 
     words = list(filter(table.holds_words, possible))
     if words and inputs:  # they may be remarks beside a target of numbers
@@ -105,12 +109,12 @@ def _likely_targets(table: Table, network: Network, inputs: list[int]) -> list[i
     return _only(table, spare)
 
 
-def _beside_y(table: Table, rest: list[int], called: list[int]) -> list[int]:
+def _beside_y(table: Table, rest: list[int], called: list[int], last: int) -> list[int]:
     """The possible targets in a table with a column y, which may as well be an input."""
     x, y = table.find("x"), table.column("y")
     if x is not None and (called or rest[:2] == [x, y]):
         return []  # the coordinates of a point
-    return [y] if x is None and y == rest[0] else [y, rest[-1]]
+    return [y] if x is None and y == rest[0] else [y, last]
 
 
 def _words_or_last(table: Table, network: Network, words: list[int], last: int) -> list[int]:

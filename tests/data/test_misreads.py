@@ -148,3 +148,56 @@ def test_an_output_is_on_for_the_class_that_it_mentions(csv, output, heading):
 def test_a_negated_class_is_not_guessed_at(csv):
     with pytest.raises(NetlangError, match="could be on for sick or well"):
         sketch("not_well [activation=step]").solve(data=csv(FRUIT.format("well", "sick")))
+
+
+HOUSES = "price,rooms,area,year,street\n300,3,80,1990,Elm\n450,5,120,2005,Oak\n"
+BIRDS = "bird,wing,mass,sex\nwren,5,9,m\ntit,7,11,f\nowl,30,400,f\n"
+MEMBERS = "RowNumber,MemberId,town,age,visits,left\n1,901,Ayr,30,4,0\n2,517,Ely,41,9,1\n"
+
+
+@pytest.mark.parametrize(
+    "shape, text, candidates",
+    [
+        ("3-1", HOUSES, "price, rooms, area, year or street"),
+        ("3-1", HOUSES.partition("\n")[2], "1, 2, 3, 4 or 5"),
+        ("2-2", HOUSES, "price, rooms, area, year or street"),
+        ("2-1", "street,price,rooms,area\nElm,300,3,80\n", "street, price, rooms or area"),
+        ("2-1", "tag,w,h,fruit\n17,1,5,apple\n12,8,1,lemon\n", "tag, w, h or fruit"),
+        ("2-3", BIRDS, "bird or sex"),
+        ("2-3", "bird,wing,mass,ringed\nwren,5,9,yes\ntit,7,11,no\n", "bird, wing, mass or ringed"),
+        ("2-1", "a,y,b,note\n0,0,1,ok\n1,1,0,ok\n", "y or b"),
+    ],
+)
+def test_the_last_column_is_no_target_where_another_is_passed_over(csv, shape, text, candidates):
+    with pytest.raises(NetlangError, match=f"(?s)holds the target: {candidates}\n.*target="):
+        netlang.new(shape).train(data=csv(text), epochs=1)
+
+
+@pytest.mark.parametrize(
+    "shape, text, target",
+    [
+        ("4-1", MEMBERS, "left"),
+        ("4-1", MEMBERS.replace("left", "label"), None),
+        ("4-1", MEMBERS.partition("\n")[2], 6),
+        ("2-1", "town,MemberId,age,left\nAyr,901,30,0\nEly,517,41,1\n", "left"),
+    ],
+)
+def test_an_id_does_not_take_the_place_of_a_column_of_words(csv, shape, text, target):
+    for data in (csv(text), pd.read_csv(csv(text), header=None if target == 6 else 0)):
+        with pytest.raises(NetlangError, match=r"(?s)(town|3) holds words.*columns="):
+            netlang.new(shape).train(data=data, target=target, epochs=1)
+
+
+def test_running_passes_over_words_beside_the_inputs_but_not_among_them(csv):
+    for text in ("name,a,b,fruit\nk,5,6,fig\n", "a,y,b\n5,fig,6\n", "x,y,name\n5,6,k\n"):
+        assert SUM.run_data(csv(text)).format() == "x1,x2,y\n5,6,6005\n"
+    for text in ("MemberId,town,age\n901,Ayr,30\n", "MemberId,town,age,y\n901,Ayr,30,1\n"):
+        with pytest.raises(NetlangError, match=r"(?s)town holds words.*columns="):
+            SUM.run_data(csv(text)).format()
+
+
+def test_the_options_that_a_refusal_names_settle_it(csv):
+    net = (
+        netlang.new("2-3").train(data=csv(BIRDS), target="bird", columns="wing,mass", epochs=1).net
+    )
+    assert list(map(net.network.called, net.outputs)) == ["owl", "tit", "wren"]
