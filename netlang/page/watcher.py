@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from netlang import files
 from netlang.builder.statements import File
@@ -133,11 +133,11 @@ class _StampingOpener(Opener):
         return super().file(path, constants)
 
 
-def _listen(questions: SimpleQueue[Question]) -> None:
+def _listen(pipe: BinaryIO, questions: SimpleQueue[Question]) -> None:
     """However the server ends, this process ends with it, even in mid-computation."""
     try:
         while True:
-            questions.put(pickle.load(sys.stdin.buffer))
+            questions.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
@@ -146,7 +146,12 @@ def _listen(questions: SimpleQueue[Question]) -> None:
 def _answer_forever() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     questions = SimpleQueue[Question]()
-    threading.Thread(target=_listen, args=[questions], daemon=True).start()
+    # On Windows, loading NumPy hangs while another thread waits on the standard input. A session
+    # loads such libraries only when it needs them, so the pipe moves to another descriptor.
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with Path(os.devnull).open("rb") as empty:
+        os.dup2(empty.fileno(), sys.stdin.fileno())
+    threading.Thread(target=_listen, args=[pipe, questions], daemon=True).start()
     from netlang.page.session import Session
 
     version, stamps = None, Stamps()

@@ -1,6 +1,7 @@
 """`netlang watch`, as the real command: whom it answers, what it follows, and how it stops."""
 
 import json
+import pickle
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,10 @@ from http.client import HTTPConnection
 import pytest
 from browsers import ROOT, watching
 from playwright.sync_api import expect
+
+from netlang.options.drawing import StyleOptions
+from netlang.options.reading import ReadOptions
+from netlang.page.watcher import Question
 
 AND = (ROOT / "specs/and.net").read_text("utf-8")
 GATE = "net gate { input x; output y [activation=step, bias=-0.125]; x -> y [weight=1] }"
@@ -157,6 +162,21 @@ def test_windows_is_not_asked_to_share_a_port():
         "from netlang.page.server import Server; sys.exit(Server.allow_reuse_address)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_no_thread_waits_on_the_standard_input_while_a_session_imports():
+    """On Windows, loading NumPy would then hang."""
+    script = (
+        "import os; from netlang.page import session, watcher\n"
+        "session.Session.answer = lambda *_: os.path.samestat(os.fstat(0), os.stat(os.devnull))\n"
+        "watcher._answer_forever()"
+    )
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-c", script], stdin=pipe, stdout=pipe) as process:
+        pickle.dump(Question("{}", 0, ROOT, "a.net", ReadOptions(), StyleOptions()), process.stdin)
+        process.stdin.flush()
+        is_empty, _ = pickle.load(process.stdout)
+    assert is_empty and process.returncode == 0
 
 
 @pytest.mark.parametrize("live", ["watch"], indirect=True)
