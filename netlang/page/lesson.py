@@ -1,6 +1,7 @@
 """A net as the page begins with it, and as the viewer has then set it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -90,7 +91,10 @@ def as_text(rows: list[Row]) -> str:
 
 
 class Trial:
-    """A lesson with the numbers and the inputs of one request. A bad one is left as it was."""
+    """A lesson with the numbers and the inputs of one request.
+
+    A bad one keeps its last good value, or else the one that it began with.
+    """
 
     def __init__(self, lesson: Lesson, request: Request) -> None:
         self.lesson, self.request = lesson, request
@@ -121,6 +125,8 @@ class Trial:
                 rows = _rows_in(text, network)
             except NetlangError as fault:
                 self.faults["row_text"] = reason(fault)
+                with suppress(NetlangError):
+                    rows = _rows_in(self._last_good("row_text"), network)
         if network.delays:
             return rows
         row = dict(zip(network.input_names, rows[0], strict=True))
@@ -138,7 +144,13 @@ class Trial:
                 found[name] = _in_reach(number(text, name))
             except NetlangError:
                 self.faults[name] = "Write a number such as 2, -0.5 or 1/3, of at most 1e100."
+                with suppress(NetlangError):
+                    found[name] = _in_reach(number(self._last_good(name), name))
         return found
+
+    def _last_good(self, name: str) -> str:
+        """Where there is none, the empty text is as bad as the one that it stands for."""
+        return self.request.get("last_good", {}).get(name, "")
 
 
 def _rows_in(text: str, network: Network) -> list[Row]:

@@ -14,7 +14,6 @@ class Train(TypedDict, total=False):
     """One short slice. To play, ask again with the `set` and the `epoch` of the answer."""
 
     epochs: int  # the most to run; 1 for a step
-    epoch: int  # how many have been run
     rate: str  # empty for the usual one
     scramble: int  # a seed: begin from random numbers. With `epochs` 0, do only that
 
@@ -25,6 +24,7 @@ class Request(TypedDict, total=False):
     row: dict[str, str]  # the inputs that differ from their `start`
     row_text: str  # a whole row, or a recurrent net's sequence, as for --input; `row` overrides it
     set: dict[str, str]  # the numbers that differ from the file, by their slider's name
+    last_good: dict[str, str]  # what takes the place of a bad text; named as `Values.faults` are
     panels: list[Panel]  # those to work out; left out: the `suited` ones
     theme: Literal["light", "dark", "print"]
     width: int  # the room for the figure, in CSS pixels
@@ -35,6 +35,7 @@ class Request(TypedDict, total=False):
     step: int  # 0 is before the first
     target: str  # of the backward pass, as for --target; empty for the expected one
     data: str  # one of `Controls.data`, to plot and to train on; by default the first
+    epoch: int  # how many have been run
     train: Train
     copy: bool  # asks for `Answer.copy`
     have: dict[str, str]  # the last answer's `stamps`; a part that is unchanged is then left out
@@ -94,7 +95,7 @@ class Value(TypedDict):
 
 
 class Values(TypedDict):
-    """What the texts of the request came to. A bad one is not used, and is in `faults`."""
+    """What the texts of the request came to. A bad one is in `faults`, and `last_good` holds."""
 
     row: dict[str, Value]  # every input that has a control
     set: dict[str, Value]  # those of the request's `set`, or after training all
@@ -221,7 +222,7 @@ class Training(TypedDict):
     epoch: int
     loss: float | None
     rate: str
-    text: str  # such as "epoch 40: loss 0.12, 3 of 4 right"
+    text: str  # such as "epoch 40: loss 0.12, 3 of 4 right"; only a slice has a loss
     method: str
     is_done: bool  # stop playing
 

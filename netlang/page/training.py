@@ -39,7 +39,7 @@ def training(trial: Trial) -> Training:
     if "scramble" in asked:
         unknown = lesson.network.bind({number.key: None for number in lesson.numbers.values()})
         _adopt(trial, at_random(unknown, asked["scramble"]))
-    data, before = chosen_data(trial), asked.get("epoch", 0)
+    data, before = chosen_data(trial), trial.request.get("epoch", 0)
     run = _slice(trial, data)
     losses, recipe = run.history.losses, run.recipe
     epoch, loss = before + len(losses), float(losses[-1]) if losses else None
@@ -94,7 +94,7 @@ def _slice(trial: Trial, data: Sample | None) -> "Run":
     options: dict[str, Any] = {"rate": asked.get("rate", "").strip() or None}
     updates = _rows(network)
     if data is not None:
-        options |= {"data": data, "seed": asked.get("epoch", 0)}
+        options |= {"data": data, "seed": trial.request.get("epoch", 0)}
         updates = POINTS
         if not is_perceptron(network):
             options["batch"], updates = BATCH, POINTS // BATCH
@@ -118,6 +118,8 @@ def _folded(network: Network, trained: Network) -> Network:
 def _adopt(trial: Trial, network: Network) -> None:
     starts = trial.lesson.shown(trial.lesson.network)
     numbers = trial.lesson.shown(network)
+    # A bad text in a weight's field gives way to the trained number, and so does its fault.
+    trial.faults = {name: fault for name, fault in trial.faults.items() if name not in numbers}
     trial.set({name: spell(_short(x)) for name, x in numbers.items() if x != starts[name]})
 
 

@@ -1,7 +1,7 @@
 """What a viewer does on the page, with each host and in each browser."""
 
 import signal
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from browsers import ROOT, settled
@@ -29,6 +29,13 @@ def enter(page, name, text):
     field(page, name).fill(text)
     field(page, name).press("Enter")
     settled(page)
+
+
+def copied(page, what):
+    page.evaluate("() => { navigator.clipboard.writeText = (text) => (window.copied = text); }")
+    press(page, f"Copy {what}")
+    expect(page.locator(".status")).to_contain_text(f"Copied the {what}")
+    return page.evaluate("copied")
 
 
 def test_typing_numbers_and_editing_the_source(live):
@@ -117,10 +124,8 @@ def test_a_save_keeps_the_sliders_and_a_stopped_server_disables_them(live):
 @pytest.mark.parametrize("live", ["file"], indirect=True)
 def test_a_link_carries_a_sequence(live):
     page = live.open(ROOT / "specs/latch.net")
-    page.evaluate("() => { navigator.clipboard.writeText = (text) => (window.copied = text); }")
     enter(page, "Input", "1,0; 0,1")
-    press(page, "Copy link")
-    opened = live.visit(page.evaluate("copied"))
+    opened = live.visit(copied(page, "link"))
     expect(opened.locator(".outputs")).to_have_text("→ step 1: q = 1; step 2: q = 0")
 
 
@@ -136,3 +141,59 @@ def test_an_opened_panel_comes_into_view_and_an_edit_outlives_a_save(live):
     expect(page.locator(".title")).to_have_text("xor")
     press(page, "The file was saved. Bring back my edit")
     expect(page.locator(".title")).to_have_text("line")
+
+
+def test_the_score_follows_the_net(live):
+    page = live.show(XOR)
+    progress = page.locator(".progress")
+    press(page, "Train")
+    press(page, "Step")
+    expect(progress).to_contain_text("the expectations hold")
+    enter(page, "y.bias", "100")
+    expect(progress).to_have_text("epoch 1")
+    for _ in range(2):  # the second changes nothing, and must not blank the score
+        press(page, "Reset")
+        expect(progress).to_have_text("epoch 0: the expectations hold")
+
+    press(page, "Source")
+    page.locator("textarea").fill(LINE.replace("linear", "sigmoid"))
+    expect(page.locator(".title")).to_have_text("line")
+    press(page, "Step")
+    expect(progress).to_contain_text("epoch 1: loss")
+    page.locator("textarea").fill(LINE.replace("linear", "sigmoid").replace("-1/2", "100"))
+    expect(progress).to_have_text("epoch 1: 100 of 200 right")
+
+
+def test_a_bad_number_leaves_the_last_good_one(live):
+    page = live.show(LINE)
+    enter(page, "a", "2")
+    enter(page, "y.a", "7")
+    for name, text in (("y.a", "9,5"), ("a", "two"), ("y.a", "")):
+        enter(page, name, text)
+        expect(field(page, name)).to_have_attribute("aria-invalid", "true")
+        expect(page.locator(".outputs")).to_have_text("→ y = 13.5")
+    assert copied(page, "net") == LINE.replace("weight=2", "weight=7")
+    press(page, "Reset the weights")
+    enter(page, "y.a", "9,5")
+    expect(page.locator(".outputs")).to_have_text("→ y = 3.5")
+
+
+@pytest.mark.parametrize("live", ["file"], indirect=True)
+def test_a_link_has_the_last_good_values(live):
+    page = live.open(ROOT / "specs/latch.net")
+    for name, good, bad in (("Input", "1,0; 0,1", "1,0; 0"), ("q.bias", "7", "9,5")):
+        enter(page, name, good)
+        enter(page, name, bad)
+    expect(page.locator(".outputs")).to_have_text("→ step 1: q = 1; step 2: q = 1")
+    fields = dict(parse_qsl(copied(page, "link").partition("#")[2]))
+    assert (fields["input"], fields["set.q.bias"]) == ("1,0; 0,1", "7")
+
+
+def test_the_copy_of_a_greyed_net_has_its_weights(live):
+    page = live.show(LINE)
+    enter(page, "y.a", "7")
+    press(page, "Source")
+    page.locator("textarea").fill(LINE.replace("linear", "linaer"))
+    expect(page.locator(".messages")).to_contain_text("Line 3")
+    assert copied(page, "net") == LINE.replace("weight=2", "weight=7")
+    expect(page.locator(".status")).to_contain_text("before the error")

@@ -135,6 +135,13 @@ def test_a_bad_number_is_told_and_not_used(text):
     assert answer["stamps"]["figure"] == ask("and.net")["stamps"]["figure"]
 
 
+def test_training_goes_on_from_the_last_good_number():
+    train = {"epochs": 1}
+    answer = ask("xor.net", set={"y.bias": "9,5"}, last_good={"y.bias": "7"}, train=train)
+    assert answer["training"] == ask("xor.net", set={"y.bias": "7"}, train=train)["training"]
+    assert answer["values"]["faults"] == {}  # the trained number has replaced the bad text
+
+
 def test_only_what_changed_is_sent():
     session = opened("xor.net")
     have = ask(session)["stamps"]
@@ -209,8 +216,8 @@ def test_a_step_of_training_is_that_of_the_chain_rule():
 def played(session, slices, **request):
     found = ask(session, panels=[], train={"scramble": 1}, **request)["training"]
     for _ in range(slices):
-        train = {"epochs": 10**6, "epoch": found["epoch"]}
-        found = ask(session, panels=[], set=found["set"], train=train, **request)["training"]
+        request |= {"set": found["set"], "epoch": found["epoch"], "train": {"epochs": 10**6}}
+        found = ask(session, panels=[], **request)["training"]
     return found
 
 

@@ -12,17 +12,29 @@ function header(page, examples) {
     page.open(example);
   };
 
+  // While the source has an error, the page shows the last good net, and so does the copy.
   async function changedSource() {
-    const answer = await page.link.ask({ ...page.state, panels: [], copy: true });
+    const request = { ...page.state, panels: [], copy: true };
+    let answer = await page.link.ask(request);
+    const isGreyed = answer.copy !== undefined && !answer.controls && page.goodSource !== undefined;
+    if (isGreyed) {
+      answer = await page.link.ask({ ...request, source: page.goodSource });
+      if (!answer.controls) throw new Error("mend the error that Source shows first.");
+    }
     if (!answer.copy) throw new Error(answer.refused ?? "there is no text");
-    return answer.copy;
+    return { text: answer.copy, remark: isGreyed ? " as it was before the error" : "" };
+  }
+
+  function link() {
+    return { text: linkTo(page.goodState()), remark: "" };
   }
 
   async function copy(what, find) {
     try {
       if (!navigator.clipboard) throw new Error("a browser allows that only on an https site.");
-      await navigator.clipboard.writeText(await find());
-      page.status.showBriefly(`Copied the ${what}.`);
+      const { text, remark } = await find();
+      await navigator.clipboard.writeText(text);
+      page.status.showBriefly(`Copied the ${what}${remark}.`);
     } catch (fault) {
       page.status.showNews(`Could not copy the ${what}: ${fault.message}`);
     }
@@ -46,7 +58,7 @@ function header(page, examples) {
     "div",
     { class: "actions" },
     button("Copy net", () => copy("net", changedSource)),
-    button("Copy link", () => copy("link", () => linkTo(page.state)), { hidden: !page.hasLinks }),
+    button("Copy link", () => copy("link", link), { hidden: !page.hasLinks }),
     button("Save figure", download),
   );
   return {

@@ -8,6 +8,8 @@ function mount(host, options) {
 class Page {
   state = { row: {}, set: {} }; // the fields of a request that the viewer sets
   controls = null; // of the last net that could be read
+  goodSource; // that net's text
+  #faults = {}; // what Python found wrong with the typed numbers
   #hasStarted = false;
   #hostSource;
 
@@ -55,6 +57,8 @@ class Page {
     this.training.forget();
     this.stage.forget();
     this.controls = null;
+    this.goodSource = undefined;
+    this.#faults = {};
     this.state = {};
     this.editor.load(source);
     this.change({ source, name, row, set, row_text });
@@ -72,7 +76,21 @@ class Page {
 
   request() {
     const train = this.training.takeSlice();
-    return { ...this.state, ...this.stage.request(), theme: this.theme, train };
+    const epoch = this.training.epoch();
+    return { ...this.state, ...this.stage.request(), theme: this.theme, epoch, train };
+  }
+
+  // For a link, which has no last good values to fall back on.
+  goodState() {
+    const lastGood = new Map(Object.entries(this.state.last_good ?? {}));
+    const good = (name, text) => (Object.hasOwn(this.#faults, name) ? lastGood.get(name) : text);
+    const allGood = (texts) => {
+      const entries = Object.entries(texts).map(([name, text]) => [name, good(name, text)]);
+      return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
+    };
+    const { source, name, row, set, row_text } = this.state;
+    const input = good("row_text", row_text);
+    return { source, name, row: allGood(row), set: allGood(set), row_text: input };
   }
 
   show(parts, request) {
@@ -92,6 +110,7 @@ class Page {
       return;
     }
     if (request.source !== this.state.source) return; // the next answer is about the new text
+    this.#keepGood(parts, request);
     if (request.train) this.training.advance(parts.training, request);
     if (parts.controls !== this.controls) this.#adopt(parts.controls);
     this.inputs.show(parts.values, request);
@@ -137,6 +156,15 @@ class Page {
   #openLinked() {
     const linked = this.hasLinks ? linkedNet() : null;
     this.open(linked ?? this.original);
+  }
+
+  #keepGood({ source, values }, request) {
+    this.goodSource = request.source ?? source;
+    this.#faults = values.faults;
+    const used = Object.entries({ ...values.row, ...values.set });
+    const texts = Object.fromEntries(used.map(([name, { text }]) => [name, text]));
+    const row_text = values.faults.row_text ? request.last_good?.row_text : request.row_text;
+    this.state.last_good = { row_text, ...texts };
   }
 
   // What the viewer has set outlives a change of the source, unless that changed the same number.

@@ -47,7 +47,6 @@ function trainingPanel(page) {
     awaited = null;
     epoch = 0;
     losses = [];
-    progress.textContent = "";
     drawLosses();
   }
 
@@ -80,8 +79,9 @@ function trainingPanel(page) {
     pause,
     forget,
     isPlaying: () => isPlaying,
+    epoch: () => epoch,
     takeSlice() {
-      awaited = next ? { ...next, epoch, rate: rate.value } : undefined;
+      awaited = next ? { ...next, rate: rate.value } : undefined;
       next = null;
       return awaited;
     },
@@ -99,14 +99,13 @@ function trainingPanel(page) {
       if (training.loss !== null) losses.push({ epoch, loss: training.loss });
       drawLosses();
       if (training.is_done) pause();
-      say(progress, training.text);
       requestAnimationFrame(playOn);
     },
     showTools: () => offer(data, page.controls.data, page.state.data),
     show(training) {
       rate.placeholder = training.rate;
       method.textContent = training.method;
-      if (epoch === 0) say(progress, training.text);
+      say(progress, training.text);
     },
   };
 }
