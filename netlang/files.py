@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from netlang import limits
 from netlang.errors import Source, Span, did_you_mean, error, listing
@@ -51,6 +51,31 @@ def is_same(path: PathLike, other: PathLike | None) -> bool:
         return other is not None and Path(path).is_file() and Path(path).samefile(other)
     except (OSError, ValueError):
         return False
+
+
+class Origin(NamedTuple):
+    """The files that a net or a result was made from, which saving it must not destroy."""
+
+    nets: tuple[PathLike, ...] = ()
+    data: tuple[PathLike, ...] = ()
+    own: Path | None = None  # the one of `nets` that the net is a copy of, if there is one
+
+    def with_data(self, data: object) -> "Origin":
+        """Of all that may be given as data, only a path names a file."""
+        if not isinstance(data, str | os.PathLike):
+            return self
+        return self._replace(data=(*self.data, Path(data).absolute()))
+
+    def guard(self, path: PathLike, loss: str | None = "the net") -> None:
+        """Refuse to write over any of them. `loss` is what a net's file would lose, if anything."""
+        if any(is_same(path, read) for read in self.data):
+            loss = "the data"
+        elif not any(is_same(path, read) for read in self.nets):
+            return
+        if loss:
+            other = Path(path).with_stem(Path(path).stem + "-new")
+            hint = f"give another name, such as {other}"
+            raise error(f"saving would replace {loss} in '{path}'", hint=hint)
 
 
 def require(extra: str, purpose: str) -> None:

@@ -53,14 +53,15 @@ def load_all(path: files.PathLike, options: FileOptions) -> list[Net]:
 @waiting("reading")
 def all_opened(opener: Opener, path: files.PathLike, options: FileOptions) -> list[Net]:
     """As `load_all`, for a caller who wants to know afterwards which files were read."""
-    findings, nets = Findings(), []
+    findings, built = Findings(), []
     file, library = opener.file(path, names(options.constant)), Library(opener.used)
     library.check_calls(file.definitions, file)
     for definition in file.definitions:
         with findings.carrying_on():
-            nets.append(Net(*library.build(definition, file)))
+            built.append(library.build(definition, file))
     findings.raise_errors()
-    return nets
+    origin = _origin(file, opener)  # by now, every file that a net uses has been read
+    return [Net(network, warnings, origin) for network, warnings in built]
 
 
 @keywords(NewOptions)
@@ -124,7 +125,14 @@ def chosen(file: File, opener: Opener, options: ReadOptions) -> Net:
     definition = file.definitions[-1] if name is None else found[name]
     library = Library(opener.used)
     library.check_calls([definition], file)
-    return adjusted(Net(*library.build(definition, file)), options)
+    network, warnings = library.build(definition, file)
+    return adjusted(Net(network, warnings, _origin(file, opener)), options)
+
+
+def _origin(file: File, opener: Opener) -> files.Origin:
+    """A net from a text has no file of its own, but it may use some."""
+    own = next((path for path in opener.paths if files.is_same(path, file.name)), None)
+    return files.Origin(tuple(opener.paths), own=own)
 
 
 def adjusted(net: Net, options: ReadOptions) -> Net:

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from netlang import files
-from netlang.api import sequences
+from netlang.api import saving, sequences
 from netlang.api.engines import RowByRow, StepByStep
 from netlang.api.keywords import keywords
 from netlang.api.numbers import value_of
+from netlang.api.saving import SAVED as SAVED
 from netlang.builder import settings
 from netlang.builder.expectations import Expectations
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose
@@ -53,15 +54,20 @@ if TYPE_CHECKING:
     from netlang.report.solution import Count, Solution
     from netlang.report.table import Table
 
-SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx", ".py": "python"}
 WRITTEN = SAVED | {".html": "html"}  # to `solve` and `train`, that ending means their report
 
 
 class Net:
     """An immutable net. Get one from `load`, `loads`, `new` or `from_layers`."""
 
-    def __init__(self, network: Network, warnings: Sequence[Diagnostic] = ()) -> None:
+    def __init__(
+        self,
+        network: Network,
+        warnings: Sequence[Diagnostic] = (),
+        origin: files.Origin | None = None,
+    ) -> None:
         self._network, self._warnings = network, tuple(warnings)
+        self._origin = origin or files.Origin()
 
     @property
     def network(self) -> Network:
@@ -72,6 +78,11 @@ class Net:
     def warnings(self) -> tuple[Diagnostic, ...]:
         """What looked doubtful when the net was read."""
         return self._warnings
+
+    @property
+    def origin(self) -> files.Origin:
+        """The files that it was made from, which `save` guards."""
+        return self._origin
 
     @property
     def name(self) -> str:
@@ -96,7 +107,7 @@ class Net:
         return hash(self._network)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Net, (self._network, self._warnings)
+        return Net, (self._network, self._warnings, self._origin)
 
     def __repr__(self) -> str:
         shape = "-".join(str(len(column)) for column in self._network.columns)
@@ -123,7 +134,7 @@ class Net:
         """With other numbers: `set(w0=-1)`, or `set({"y.bias": 2, "y.x1": 0.5})`."""
         given = {} if values is None else SETTINGS.checked("values", values)
         numbers = read.settings(given) | read.settings(named)
-        return Net(settings.with_values(self._network, numbers), self._warnings)
+        return Net(settings.with_values(self._network, numbers), self._warnings, self._origin)
 
     def expect(self, *expectations: str | Sequence[str]) -> "Net":
         """With more expectations, such as `"y = x1 and x2"`."""
@@ -131,20 +142,21 @@ class Net:
         for given in expectations:
             for text in [given] if isinstance(given, str) else TEXTS.checked("expect", given):
                 found += maker.each(read.expectation(text))
-        return Net(replace(self._network, expectations=tuple(found)), self._warnings)
+        return Net(replace(self._network, expectations=tuple(found)), self._warnings, self._origin)
 
     @keywords(GapOptions)
     def fill(self, options: GapOptions) -> "Net":
         """With an activation and a bias for each neuron that leaves them open."""
         bias = None if options.bias is None else read.number(options.bias, spelt("bias"))
         network, remarks = settings.with_gaps_filled(self._network, options.activation, bias)
-        return Net(network, self._warnings + remarks)
+        return Net(network, self._warnings + remarks, self._origin)
 
     def unroll(self, steps: int) -> "Net":
         """The ordinary net over so many steps, which share their numbers. `h_2` is h at step 2."""
         steps = whole(1).checked("steps", steps)
         network, remarks = sequences.unrolled_with_notes(self._network, steps)
-        return Net(network, self._warnings + remarks)
+        # The file's net cannot be had back from the unrolled one, which so may not replace it.
+        return Net(network, self._warnings + remarks, self._origin._replace(own=None))
 
     # Computing
 
@@ -177,17 +189,17 @@ class Net:
 
     def evaluate(self, input: read.Row) -> "Outputs | Steps":
         """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
-        return self._engine_for(input).evaluate(input)
+        return self._engine_for(input).evaluate(input).made_from(self._origin)
 
     @keywords(MatrixOptions)
     def trace(self, input: read.Row, options: MatrixOptions) -> "Trace | StepsTrace":
         """As `evaluate`, but prints as the worked solution."""
-        return self._engine_for(input).trace(input, options.matrix)
+        return self._engine_for(input).trace(input, options.matrix).made_from(self._origin)
 
     @keywords(DataTraceOptions)
     def trace_data(self, data: Any, options: DataTraceOptions) -> "DataTrace | StepsTrace":
         """The worked solution for a file or a frame: in matrices, or if recurrent step by step."""
-        return self._engine.trace_data(data, options)
+        return self._engine.trace_data(data, options).made_from(self._origin.with_data(data))
 
     @keywords(ColumnOptions)
     def predict(self, rows: Any, options: ColumnOptions) -> "Array":
@@ -207,14 +219,14 @@ class Net:
     @keywords(ColumnOptions)
     def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
         """Every row of a file or a frame, as CSV. It is read when saved or printed."""
-        return self._engine.run_data(data, options)
+        return self._engine.run_data(data, options).made_from(self._origin.with_data(data))
 
     @keywords(TableOptions)
     def table(self, options: TableOptions) -> "Table":
         """The truth table."""
         from netlang.report.table import Table
 
-        return Table(self._by_rows.program, options.all)
+        return Table(self._by_rows.program, options.all).made_from(self._origin)
 
     @keywords(CheckOptions)
     def check(self, options: CheckOptions) -> "Check":
@@ -224,24 +236,26 @@ class Net:
         if options.against is not None:
             from netlang.marking.marker import against
 
-            return against(self._network, options)
+            marks = against(self._network, options)
+            both = self._origin.nets + options.against.origin.nets
+            return marks.made_from(self._origin._replace(nets=both))
         if self.is_sketch or not self._network.expectations:
-            return Check(self._network, [], [], options.allow_sketches)
-        return self._engine.check(options.time_limit)
+            return Check(self._network, [], [], options.allow_sketches).made_from(self._origin)
+        return self._engine.check(options.time_limit).made_from(self._origin)
 
     @keywords(DescribeOptions)
     def describe(self, options: DescribeOptions) -> "Description":
         """What the net is: its size, its equations, and the function that it computes."""
         from netlang.report.description import Description
 
-        return Description(self._without_delays, options.matrix)
+        return Description(self._without_delays, options.matrix).made_from(self._origin)
 
     # Learning
 
     @keywords(GradOptions)
     def grad(self, options: GradOptions) -> "Grad":
         """The gradient of the output, or with a target that of the loss. It changes nothing."""
-        return self._gradients.grad(options)
+        return self._gradients.grad(options).made_from(self._origin)
 
     @cached_property
     def _gradients(self) -> "Gradients":
@@ -255,15 +269,18 @@ class Net:
         from netlang.api.solving import reported
         from netlang.solver.command import solve_net
 
-        return reported(solve_net(self._network, options), Net)
+        origin = self._origin.with_data(options.data)
+        result = reported(solve_net(self._network, options), lambda found: Net(found, (), origin))
+        return result.made_from(origin)
 
     @keywords(TrainOptions)
     def train(self, options: TrainOptions) -> "Training[Net]":
         """Learn from the expectations, or from `data`: a file, a frame or a pair (X, y)."""
         from netlang.api.training import trained
 
-        engine = self._engine
-        return trained(engine.train, options, lambda found: Net(engine.trained(found)))
+        engine, origin = self._engine, self._origin.with_data(options.data)
+        result = trained(engine.train, options, lambda net: Net(engine.trained(net), (), origin))
+        return result.made_from(origin)
 
     # Figures
 
@@ -272,14 +289,14 @@ class Net:
         """The diagram, to `save` as SVG, PNG, PDF, TikZ or DOT."""
         from netlang.diagram.command import draw
 
-        return draw(self._network, options)
+        return draw(self._network, options).made_from(self._origin)
 
     @keywords(PlotOptions)
     def plot(self, options: PlotOptions) -> "Chart":
         """The expected points, the output's regions and the first layer's lines."""
         from netlang.plots.plot import plot
 
-        return plot(self._without_delays, options)
+        return plot(self._without_delays, options).made_from(self._origin.with_data(options.data))
 
     # Writing
 
@@ -331,6 +348,11 @@ class Net:
         float32: bool = False,
         runtime: files.PathLike | None = None,
     ) -> None:
-        """Write the net to a file, in the format that its ending names."""
+        """Write the net to a file, in the format that its ending names.
+
+        Of the files that it was made from, it may replace only its own, and only if that is a
+        `.net` or YAML file of one net, with no comments and no parts.
+        """
         format = files.net_format(PATH.checked("path", path), format, WRITTEN)
+        saving.guard(self._origin, path, format.lower())
         files.write(path, [self.bytes(format, float32=float32, runtime=runtime)])

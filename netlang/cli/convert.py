@@ -38,7 +38,7 @@ def convert(
         nets = [*others, loading.adjusted(last, reading)]
     else:
         nets = [loading.opened(opener, file, reading)]
-    guard(file, opener, output, data=None, is_net=True)
+    guard(nets[-1], output, data=None, is_net=True)
     console.tell(warning for net in nets for warning in net.warnings)
     if is_page:
         _page(nets[0], file, opener, reading, options, output)

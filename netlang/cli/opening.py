@@ -1,21 +1,13 @@
-"""Reads a command's FILE. Of all that is read, `-o` may replace only a net that loses nothing."""
+"""Reads a command's FILE, and refuses a harmful `-o` before the work, and not after it."""
 
-import re
-from pathlib import Path
-
-from netlang import files
+from netlang.api import saving
 from netlang.api.loading import opened
-from netlang.api.net import SAVED, Net
+from netlang.api.net import Net
 from netlang.api.sequences import ClaimRemark
-from netlang.builder.statements import File
 from netlang.cli import console
 from netlang.cli.flags import Output
-from netlang.errors import error
-from netlang.ir.quoting import QUOTED
 from netlang.options.reading import ReadOptions
-from netlang.read.formats import Opener, format_of
-
-COMMENTS = {"net": re.compile(r"#|//|/\*"), "yaml": re.compile(r"(^|\s)#")}
+from netlang.read.formats import Opener
 
 
 def read_net(
@@ -27,43 +19,15 @@ def read_net(
     reads_claims: bool = True,
 ) -> Net:
     """`is_net` says that the command's result is a net."""
-    opener = Opener()
-    net = opened(opener, file, reading)
-    guard(file, opener, output, data, is_net)
+    net = opened(Opener(), file, reading)
+    guard(net, output, data, is_net)
     console.tell([x for x in net.warnings if reads_claims or not isinstance(x, ClaimRemark)])
     return net
 
 
-def guard(file: str, opener: Opener, output: Output, data: str | None, is_net: bool) -> None:
-    """Refuse an `-o` that would destroy work. `opener` has read FILE and all that it uses."""
-    if not output.path:
-        return
-    path = Path(output.path)
-    ending = SAVED.get(path.suffix.lower())
-    if files.is_same(path, data):
-        loss = "the data"
-    elif not any(files.is_same(path, read) for read in opener.paths):
-        return
-    elif files.is_same(path, file) and is_net and ending and output.format in (None, ending):
-        loss = _lost_by_rewriting(output.path, ending, opener.file(file))
-    else:
-        loss = "the net"
-    if loss:
-        hint = f"give another name, as in -o {path.with_stem(path.stem + '-new')}"
-        raise error(f"-o would replace {loss} in '{output.path}'", hint=hint)
-
-
-def _lost_by_rewriting(path: str, format: str, file: File) -> str:
-    """What the file holds that a written net does not, or an empty text."""
-    if format == "onnx":
-        return "the model"
-    source = files.read_source(path)
-    if format_of(source) != format:
-        return "the drawing"
-    if len(file.definitions) > 1:
-        return "all the nets"
-    if file.uses:
-        return "the parts"
-    if COMMENTS[format].search(QUOTED.sub('""', source.text)):
-        return "the comments"
-    return ""
+def guard(net: Net, output: Output, data: str | None, is_net: bool) -> None:
+    origin = net.origin.with_data(data)
+    if output.path and is_net:
+        saving.guard(origin, output.path, output.format)
+    elif output.path:
+        origin.guard(output.path)

@@ -17,6 +17,7 @@ MOST_DIGITS = 1000
 class Report(Printable):
     endings: ClassVar[Mapping[str, str]] = endings()
     _remarks: tuple[Diagnostic, ...] = ()
+    _origin = files.Origin()
 
     def notes(self) -> list[Diagnostic]:
         """What a reader of the result should know, such as ties."""
@@ -24,6 +25,11 @@ class Report(Printable):
 
     def noting(self, remarks: Iterable[Diagnostic]) -> Self:
         self._remarks = (*self._remarks, *remarks)
+        return self
+
+    def made_from(self, origin: files.Origin) -> Self:
+        """With the files that `save` must not replace."""
+        self._origin = origin
         return self
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
@@ -49,7 +55,9 @@ class Report(Printable):
         return b"".join(self.pieces(format, digits)).decode()
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
-        files.write(path, self.pieces(self._format_of(path, format), digits))
+        format = self._format_of(path, format)
+        self._origin.guard(path)
+        files.write(path, self.pieces(format, digits))
 
     def _format_of(self, path: files.PathLike, format: str | None) -> str:
         if not isinstance(path, str | os.PathLike):
