@@ -9,14 +9,15 @@ from netlang.diagram.diagram import DIRECTIONS
 from netlang.diagram.dot_ending import for_netlang
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
+from netlang.document.notation import Name
 from netlang.document.numbers import brief
 from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Value
-from netlang.maths.formula import names_in
+from netlang.maths.formula import Operation, names_in, substituted
 from netlang.maths.numbers import Number, to_float
 from netlang.options.drawing import DrawOptions
 from netlang.report.equations import Legible
 from netlang.write import spelling
-from netlang.write.dot import Attributes, quoted, shown_name, statement
+from netlang.write.dot import Attributes, is_function_sign, quoted, shown_name, statement
 from netlang.write.dot_labels import Labels, delayed, look
 
 FONT = "Helvetica"
@@ -159,10 +160,16 @@ class _Graph:
             return []
         formula, neuron = self.formulas[name], self.network.neuron(name)
         sign = formulas.sign(formula)
-        is_readable = sign in formulas.SIGNS.values() or (sign and sign == spelling.name(sign))
-        if sign and is_readable and formulas.sign_says_all(formula, neuron):
-            return [sign]
-        words = Legible().write(formula)
+        if sign and formulas.sign_says_all(formula, neuron):
+            is_operator = isinstance(formula, Operation) and formula.operator in formulas.SIGNS
+            if is_operator or is_function_sign(sign, list(map(self._origin, neuron.sources))):
+                return [sign]
+        earlier = {}
+        for source in self.network.delayed.keys() & neuron.sources:
+            delay = self.network.delayed[source]
+            called = shown_name(spelling.guarded_name(delay.node))
+            earlier[source] = Name(delay._replace(node=called).shown)
+        words = Legible().write(substituted(formula, earlier))
         if '"' in words or "=" in words:  # a line break could fall inside a name, or before ==
             return [words]
         return textwrap.wrap(words, formulas.WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -229,10 +236,7 @@ class _Graph:
             for source, weight, own in zip(neuron.sources, neuron.weights, looks, strict=True):
                 if self._origin(source) in self.shown:
                     label = self.labels.edge(Slot(neuron.name, source), weight, own, is_labelled)
-                    if source in self.network.delayed and source not in self.boxed:
-                        source, steps, _ = self.network.delayed[source]
-                        label = delayed(label, steps)
-                    line = self._edge(quoted(source), target, label)
+                    line = self._from_source(source, target, label)
                     alike.setdefault(self._pen(neuron, weight), []).append(line)
             if self._bias_mode(neuron) == "node":
                 one = self._spare(f"bias {neuron.column}")
@@ -244,12 +248,16 @@ class _Graph:
 
     def _operands(self, neuron: Neuron) -> Iterator[str]:
         """The edges into a formula node, in the order of its formula."""
-        looks = dict(zip(neuron.sources, neuron.edge_looks, strict=False))
         for source in names_in(self.formulas[neuron.name]):
-            if source in self.shown:
-                yield self._edge(
-                    quoted(source), quoted(neuron.name), look(looks.get(source, Look()))
-                )
+            if self._origin(source) in self.shown:
+                yield self._from_source(source, quoted(neuron.name), {})
+
+    def _from_source(self, source: str, target: str, attributes: Attributes) -> str:
+        """An earlier value comes from its box, or else from its node by an edge that says so."""
+        if source in self.network.delayed and source not in self.boxed:
+            source, steps, _ = self.network.delayed[source]
+            attributes = delayed(attributes, steps)
+        return self._edge(quoted(source), target, attributes)
 
     def _edge(self, source: str, target: str, attributes: Attributes) -> str:
         if self.is_upright and "label" in attributes:  # or the line would hide a minus sign

@@ -40,6 +40,8 @@ def _only_applies(neuron: Neuron, network: Network) -> bool:
     """Whether it passes one source through its activation, and does no more."""
     if neuron.activation is None or neuron.activation.name == "linear":
         return False
+    if network.delayed.keys() & neuron.sources:  # not every such edge can be written as a formula
+        return False
     before = (network.neuron(name) for name in neuron.sources if network.is_neuron(name))
     if any(source.formula is not None for source in before):  # then its weight was written
         return False

@@ -9,7 +9,16 @@ from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
 from netlang.maths import notation
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.formula import Formula, Operation, Variable, apply, minus, names_in, substituted
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    minus,
+    names_in,
+    substituted,
+)
 from netlang.maths.numbers import Number, spell
 from netlang.report.symbols import Symbols
 from netlang.write import spelling
@@ -24,7 +33,7 @@ class Legible(Unicode):
         return super().name(name) if re.fullmatch(r"[A-Za-z][0-9]+", name) else spelling.name(name)
 
     def function(self, name: str) -> str:
-        return spelling.name(name)
+        return spelling.guarded_name(name)
 
     def power(self, base: Formula, exponent: Formula) -> notation.Written:
         """A raised digit could be a part of the name before it."""
@@ -63,12 +72,12 @@ class AsWritten:
 
     def right_side(self, neuron: Neuron) -> Formula:
         if neuron.formula is None:
-            return apply(self._activation(neuron), self._sum(neuron))
+            return Operation(self._activation(neuron), (self._sum(neuron),))
         symbols = {name: self.node(name) for name in names_in(neuron.formula)}
         formula = substituted(neuron.formula, symbols)
         if neuron.activation in (None, ACTIVATIONS["linear"]) and not _is_like_a_neuron(formula):
             return formula
-        return apply(self._activation(neuron), formula)
+        return Operation(self._activation(neuron), (formula,))
 
     def node(self, name: str) -> Formula:
         return Variable(name)
@@ -85,9 +94,11 @@ class AsWritten:
     def number(self, number: Number) -> Formula:
         return number
 
-    def _activation(self, neuron: Neuron) -> str:
+    def _activation(self, neuron: Neuron) -> str | Function:
         if neuron.activation is not None:
-            return neuron.activation.name
+            # By its name alone, a function of the net's own called `mod` would be the operator.
+            own = {function.name: function for function in self.network.functions}
+            return own.get(neuron.activation.name, neuron.activation.name)
         taken = {*self.network.index, *(function.name for function in self.network.functions)}
         return next((letter for letter in "fgφ" if letter not in taken), "activation")
 

@@ -3,11 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from netlang.builder.statements import LOWERED
+from netlang.builder.statements import LOWERED, plain_name
 from netlang.colors import rgb
 from netlang.ir import labels
+from netlang.write.spelling import guarded_name
 
 Attributes = dict[str, str]
 
@@ -43,6 +44,15 @@ def statement(subject: str, attributes: Mapping[str, str]) -> str:
 def shown_name(name: str) -> str:
     """`x1` as x₁."""
     return name[0] + name[1:].translate(LOWERED) if re.fullmatch(r"[^\W\d][0-9]+", name) else name
+
+
+def is_function_sign(word: str, sources: Collection[str]) -> bool:
+    """Whether a word that stands alone in a formula node is a function of the node's edges.
+
+    With no edges it is a named number. `x·2` is no word, though Python would take it for one.
+    """
+    is_word = word.isidentifier() and guarded_name(word) == word
+    return is_word and bool(sources) and plain_name(word) not in sources
 
 
 def shown_label(label: str, between: str = " ") -> str:

@@ -91,11 +91,12 @@ class Labels:
         return attributes | {"label": " = ".join(parts)} if parts else attributes
 
     def _named_numbers(self, neuron: Neuron) -> list[str]:
-        known = sorted(name for name in neuron.named_in_formula() if name in self.network.named)
+        named = self.network.named
+        known = sorted(name for name in neuron.named_in_formula() if name in named)
         if self.hides_values:
             return []
         return [
-            f"{shown_name(spelling.name(name))} = {spelling.value(self.network.named[name])}"
+            f"{shown_name(spelling.guarded_name(name))} = {spelling.value(named[name])}"
             for name in known
         ]
 
@@ -142,5 +143,5 @@ def _activation(neuron: Neuron) -> str | None:
     if kind is None:
         return None
     if kind == ACTIVATIONS.get(kind.name) or kind.slope is None:
-        return kind.name
+        return spelling.name(kind.name)
     return f"{kind.name}({spelling.value(kind.slope)})"

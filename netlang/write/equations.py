@@ -42,7 +42,7 @@ def equation(neuron: Neuron, network: Network, functions: Functions) -> st.Equat
     delays = (network.delayed[x] for x in neuron.sources if x in network.delayed)
     formula = substituted(formula, {delay.name: _earlier(delay) for delay in delays})
     if activation != "linear" or neuron.formula is None or not is_plain:
-        formula = apply(activation, formula)
+        formula = Operation(functions.own.get(activation, activation), (formula,))
     return st.Equation(st.names([neuron.name]), st.Term(formula))
 
 

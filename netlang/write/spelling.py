@@ -22,10 +22,14 @@ def name(word: str) -> str:
     return quoting.in_source(word)
 
 
+def guarded_name(word: str) -> str:
+    """A number's name, or one that is called. Only a node may be a bare `input` or `output`."""
+    return text(word) if word.lower() in quoting.RESERVED else name(word)
+
+
 def value(number: Value) -> str:
     if isinstance(number, Symbol):
-        word = number.name
-        spelt = text(word) if word.lower() in quoting.RESERVED else name(word)
+        spelt = guarded_name(number.name)
         return f"-{spelt}" if number.negated else spelt
     return "?" if number is None else numeral(number)
 
@@ -42,7 +46,7 @@ def equation(statement: st.Equation) -> str:
 
 
 def definition(statement: st.Define) -> str:
-    left = f"{name(statement.name.text)}({', '.join(map(member, statement.parameters))})"
+    left = f"{guarded_name(statement.name.text)}({', '.join(map(member, statement.parameters))})"
     return f"{left} = {SourceNotation().write(statement.body.formula)}"
 
 
@@ -70,6 +74,9 @@ def _list(formulas: tuple[Formula, ...]) -> str:
 class SourceNotation(Notation):
     def name(self, name: str) -> str:
         return quoting.in_source(name)
+
+    def function(self, name: str) -> str:
+        return guarded_name(name)
 
     def number(self, number: Number) -> Written:
         return super().number(number)._replace(text=numeral(number))

@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -164,3 +165,151 @@ def test_without_graphviz_the_error_says_how_to_install_it(monkeypatch, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(netlang.NetlangError, match="apt install graphviz"):
         graphviz.render(dot(AND), "svg")
+
+
+# Formula nodes
+
+# Names that look like something else in a formula: a product, a power, a number or a function.
+NAMES = [*AWKWARD, "x·2", "x²", "w1x1", "e", "e1", "exp", "max", "f", "and", "mod", "not", "+"]
+NAMES += ["×", "−", "2", "start", "t", "b", "θ", "x_1", "ŷ", "a very long name " * 3 + "indeed"]
+NAMES += ["a₁b", "(t-1)", "h(t−1)", "= 1", "a = 1", " a ", "?", "input", "no bias", r"a\nb"]
+NAMES += ["$a$", "Count", "linear", "1e-30", "w₁ = 2", r"a \n = 2", "é", "कि", "start = 1"]
+PLAIN = ["x", "y", "w", "c", "h", "k", "x1", "x2", "w1", "w2", "h1", "speed", "rate", "α"]
+LITERALS = ["0", "1", "2", "-3", "0.5", "0.10", "1/3", "(-2/7)", "1e-30", "2e3"]
+BETWEEN = ["+", "+", "-", "*", "*", "*", "/", "mod", "<", ">=", "==", "!=", "and", "xor", "nor"]
+CALLS = ["-", "not ", "exp", "abs", "sin", "sigmoid", "tanh", "relu", "leaky_relu", "linear", "OWN"]
+REALS = [0.37, -1.25, 2.5, 3, -0.6]
+
+
+def formula(rng, leaves, depth):
+    def inner():
+        return formula(rng, leaves, depth - 1)
+
+    if depth == 0 or rng.random() < 0.15:
+        return rng.choice(leaves if rng.random() < 0.75 else LITERALS)
+    kind = rng.random()
+    if kind < 0.55:
+        sign = rng.choice(BETWEEN)
+        count = rng.choice([2, 2, 3]) if sign in "+*" else 2
+        return f" {sign} ".join(f"({inner()})" for _ in range(count))
+    if kind < 0.8:
+        return f"{rng.choice(CALLS)}({inner()})"
+    if kind < 0.87:
+        return f"({inner()})^{rng.choice(['2', '3', '-1', f'({inner()})'])}"
+    if kind < 0.9:
+        return f"if({inner()}, {inner()}, {inner()})"
+    if kind < 0.93:
+        return f"pair({inner()}, {inner()})"
+    arguments = ", ".join(inner() for _ in range(rng.randint(1, 3)))
+    return f"{rng.choice(['min', 'max', 'count'])}({arguments})"
+
+
+def random_formula_text(seed):
+    rng = random.Random(seed)
+    pool = list(map(quoted, rng.sample(PLAIN + rng.choice([[], NAMES]), 9)))
+    inputs, neurons, params = pool[: rng.randint(1, 2)], pool[2 : rng.randint(3, 6)], pool[6:]
+    lines = [f"input {', '.join(inputs)} [values=real]", f"output {neurons[-1]}"]
+    lines += [f"param {name} = {rng.choice(['2', '-0.5', '1/3', '1e-30'])}" for name in params]
+    own = quoted(rng.choice(["own", "own", "f", "f1", "f²", "+", "×", "÷", "a b", "mod", "input"]))
+    lines += ["function OWN(n) = n^2 - 1", "function pair(a, b) = a - 2b"]
+    is_recurrent = rng.random() < 0.4
+    for i, name in enumerate(neurons):
+        known = inputs + neurons[:i]
+        earlier = [(rng.choice(inputs + neurons), rng.choice([1, 1, 2])) for _ in range(2)]
+        earlier = list(dict.fromkeys(earlier)) if is_recurrent else []
+        if rng.random() < 0.7:
+            leaves = [*known, *known, *params, *(f"{x}(t - {steps})" for x, steps in earlier)]
+            right = formula(rng, leaves, rng.choice([0, 1, 1, 1, 2, 2, 4]))
+            lines.append(f"{name} = {right if right not in LITERALS else known[-1]}")
+            if right.startswith("leaky_relu") and rng.random() < 0.5:
+                lines[-1] += " [slope=0.2]"
+        else:
+            bias = rng.choice(["[]", "[]", "0.5", *params])
+            kind = rng.choice(["tanh", "OWN", "linear"])
+            lines.append(f"{name} [activation={kind}, bias={bias}]")
+            edges = [(x, 0) for x in known] + earlier
+            for source, steps in rng.sample(edges, rng.randint(1, min(2, len(edges)))):
+                delay = f", delay={steps}" if steps else ""
+                weight = rng.choice(["1", "1", "-1", "0.5", *params])
+                label = f", label={quoted(rng.choice(NAMES))}" if rng.random() < 0.3 else ""
+                lines.append(f"{source} -> {name} [weight={weight}{delay}{label}]")
+        lines += [f"{x} [start=0.25]" for x, _ in earlier if rng.random() < 0.2]
+    if rng.random() < 0.15:
+        sums = (formula(rng, inputs + neurons, rng.randint(0, 1)) for _ in range(2))
+        lines += ["output p, q", f"p, q = {rng.choice(['softmax', 'argmax'])}({', '.join(sums)})"]
+    if rng.random() < 0.15:
+        lines += ["output r", f"r = inner({neurons[-1]}, {rng.choice([*inputs, '2', '-1'])})"]
+    for name in inputs + neurons:
+        if rng.random() < 0.3:
+            lines.append(f"{name} [label={quoted(rng.choice(LABELS + NAMES + PLAIN))}]")
+    part = f"z = {formula(rng, ['a', 'b'], 1)} + a * b; y = tanh(z)".replace("OWN", "exp")
+    part = f"net inner {{ input a, b; output y; function pair(a, b) = a; {part} }}\n"
+    return part + "net n {\n" + "\n".join(dict.fromkeys(lines)).replace("OWN", own) + "\n}"
+
+
+def random_formula_nets(seed):
+    """Some texts are no net, such as one that divides by 0. The next is tried in their place."""
+    for attempt in range(100 * seed, 100 * seed + 100):
+        with suppress(netlang.NetlangError):
+            net = netlang.loads(random_formula_text(attempt))
+            return [net, net.unroll(2)] if net.network.delays else [net]
+    raise AssertionError("the generator makes no nets")
+
+
+def computed(net):
+    """Every node's value at each of a few steps, or why there is none."""
+    width = len(net.inputs)
+    rows = [[REALS[(step + i) % len(REALS)] for i in range(width)] for step in range(3)]
+    try:
+        return net.evaluate(rows).format("json") if net.network.delays else net.run(rows[0])
+    except netlang.NetlangError as fault:
+        return fault.diagnostics[0].message
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_random_formula_nets_come_back_and_compute_the_same(seed):
+    written, *unrolled = random_formula_nets(seed)
+    for net in (written, *unrolled):
+        back = netlang.loads(dot(net, **WAYS[seed % 3]))
+        assert computed(back) == computed(net)
+        # In any format, a part's 2 / 2 comes back as 1, and an unrolled start as a bias.
+        if net is written and "r" not in net.outputs:
+            assert back == net
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y = x * 2",
+        "y = x * x",
+        "param w = 2; y = w * x",
+        "param w = 2; k = w; y = k + x",
+        r'param "a\"b" = 2; y = "a\"b" + x',
+        'param "x²" = 2; k = "x²"; y = k + x',
+        'param "input" = 2; y = "input" + x',
+        r'param e = 1e-30; y = x + e [label="\""]',
+        "max = x + 1; y = max(max, x)",
+        'function "a b"(n) = n^2; y = "a b"(2x)',
+        'function "+"(n) = n^2; y = "+"(x); k = y * y',
+        "function mod(n) = n mod 2; y = mod(x * x)",
+        "p = y(t-1); y = p + x",
+        "y = x * y(t-1) [start=2]",
+        "y = x(t-2) * x(t-1) + x",
+        "a = x * b(t-1); b = x - a(t-1); y = a * b",
+        'function "input"(a, b) = a - b; y = "input"(x, 2)',
+        "t = x * x; y [activation=tanh]; x -> y [weight=1, delay=1]",
+        'x -> y [label=" "]',
+        'y = x [classes=["CO₂", "CO2"]]',
+    ],
+)
+def test_what_could_be_misread_comes_back(body):
+    net = netlang.loads(f"net n {{ input x; output y; {body} }}")
+    assert netlang.loads(dot(net)) == net
+    assert netlang.loads(net.convert()) == net
+
+
+def test_an_earlier_value_and_its_edge_must_agree():
+    text = dot(netlang.loads("net n { input x; output y; y = x - y(t-1) }"))
+    assert r'"y\nx − y(t−1)"' in text
+    with pytest.raises(netlang.NetlangError, match=r"disagree about 'y\(t−1\)'"):
+        netlang.loads(text.replace("x − y(t−1)", "x − y(t−2)"))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from netlang.builder import statements as st
 from netlang.errors import Diagnostic, Span, error
 from netlang.ir.labels import typed
-from netlang.ir.network import Symbol, Value, negate
+from netlang.ir.network import Delay, Symbol, Value, negate
+from netlang.ir.quoting import QUOTED, unquoted
 from netlang.maths.activations import OF_LAYERS
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
@@ -19,8 +20,9 @@ from netlang.write.dot import shown_color, shown_label, unescaped
 
 _NUMBERS = ("bias", "threshold", "slope", "values", "classes", "start")
 _BIAS = re.compile(r"(b|bias|θ|theta|threshold) *= *(.*)")
-_ACTIVATION = re.compile(r"(\w+) *(?:\((.*)\))?")
+_ACTIVATION = re.compile(rf"(\w+|{QUOTED.pattern}) *(?:\((.*)\))?")
 _START = re.compile(r"start *= *(.*)")
+_TEXTS = re.compile(rf"\[{QUOTED.pattern}(?:, {QUOTED.pattern})*\]")
 _NAMED = re.compile(r'(.+?)=([^="]+)')
 
 
@@ -45,8 +47,7 @@ class _Reader:
         self.params: dict[str, st.Param] = {}
         # The nodes that have a class of netlang's are only there for the eye.
         self.roles = {id: setting(node.own, "class") for id, node in graph.nodes.items()}
-        self.into_formulas = {id: list[str]() for id in self.roles if self.roles[id] == "formula"}
-        self.formula_looks: list[st.Attributes] = []  # of each edge into a formula
+        self.into_formulas = {id: list[Delay]() for id in self.roles if self.roles[id] == "formula"}
         self.nodes = {
             id: _name(node.id)
             for id, node in graph.nodes.items()
@@ -113,11 +114,14 @@ class _Reader:
         for key, id in own.items():
             if key in ("activation", "heading", "part"):
                 yield attribute(key, unescaped(id.text), id.span)
+            elif key == "classes" and _TEXTS.fullmatch(unescaped(id.text)):
+                # Read as the name of a number, CO₂ would lose its subscript.
+                names = map(unquoted, QUOTED.findall(unescaped(id.text)))
+                yield attribute(key, [Symbol(name) for name in names], id.span)
             elif key in _NUMBERS:
                 yield attribute(key, parse(unescaped(id.text), "value", id.span).value, id.span)
 
     def _equations(self) -> Iterator[st.Statement]:
-        yield from formulas.edge_defaults(self.formula_looks)
         names = {name.text for name in self.nodes.values()}
         for id, sources in self.into_formulas.items():
             label, words = self.graph.nodes[id].own.get("label"), []
@@ -131,7 +135,7 @@ class _Reader:
             if not words:
                 raise error("this node has no formula", span, 'put it under the name: "q\\nx + y"')
             equation = formulas.equation(self.nodes[id], " ".join(words), sources, span)
-            formulas.check_edges(equation, sources, names, span)
+            formulas.check_edges(equation, sources, names, self.params, span)
             yield equation
 
     def _line(self, line: str, span: Span) -> Iterator[st.Attribute]:
@@ -141,7 +145,7 @@ class _Reader:
             key = "bias" if found[1].startswith("b") else "threshold"
             yield attribute(key, self._number(found[2], span), span)
         elif found := _ACTIVATION.fullmatch(line):
-            yield attribute("activation", found[1], span)
+            yield attribute("activation", unquoted(found[1]), span)
             if found[2]:
                 yield attribute("slope", self._number(found[2], span), span)
         else:
@@ -167,8 +171,8 @@ class _Reader:
                 if weight is not None or edge.source not in self.nodes:
                     hint = "write the number in the formula"
                     raise error("an edge into a formula has no weight", edge.span, hint)
-                self.into_formulas[target].append(self.nodes[edge.source].text)
-                self.formula_looks.append((*look, *_color(edge.own)))
+                steps = sum(a.value for a in look if a.name == "delay" and isinstance(a.value, int))
+                self.into_formulas[target].append(Delay(self.nodes[edge.source].text, steps))
             elif self.roles[edge.source] == "constant":
                 if any(given.name == "delay" for given in look):
                     raise error(
@@ -198,7 +202,7 @@ class _Reader:
 
     def _weight(self, edge: Edge) -> tuple[Value, list[st.Attribute]]:
         """`0.5`, or with the author's label before it, `α = 0.5`."""
-        label = edge_label(edge.settings)
+        label = edge_label(edge.settings) or edge.own.get("label")  # the author's may be blank
         lines, look = _lines(label) if label else [], []
         own = _height(edge.own) if "text" in edge.own else 0
         if len(lines) > own and (delay := delays.LINE.fullmatch(lines[-1])):
