@@ -127,11 +127,11 @@ class Views:
     def _table(self, options: dict[str, Any]) -> list[Piece]:
         table = self.net.table(**options)
         limits.SHOWN_ROWS.check(len(table))
-        return self._result(table)
+        return self._noted(table)
 
     def _run(self, options: dict[str, Any]) -> list[Piece]:
         _require_row("run", options)
-        return self._result(self.net.evaluate(**options))
+        return self._noted(self.net.evaluate(**options))
 
     def _trace(self, options: dict[str, Any]) -> list[Piece]:
         takes_rows = options.get("matrix") or self.net.network.delays
@@ -140,7 +140,7 @@ class Views:
         hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
         self._header.refuse_unless_taken_elsewhere("trace", DataOptions.declared, hint)
         _require_row("trace", options)
-        return self._result(self.net.trace(options["input"], matrix=options.get("matrix", False)))
+        return self._noted(self.net.trace(options["input"], matrix=options.get("matrix", False)))
 
     def _describe(self, options: dict[str, Any]) -> list[Piece]:
         return self._noted(self.net.describe(**options))
@@ -174,7 +174,8 @@ class Views:
         if not training:
             raise Failure(training.notes()[-1])
         self._subject = self._subject._replace(net=training.net, text="")
-        return self._result(training) if options.get("trace") else self._source({})
+        result = self._noted(training)
+        return result if options.get("trace") else self._source({})
 
     def _rows(self) -> dict[str, Any]:
         """Those of the block's `table`, as the option `data`."""
@@ -192,11 +193,7 @@ class Views:
         return [Figure(frame, name) for frame in picture.frames]
 
     def _noted(self, report: Report) -> list[Piece]:
-        """For the results that do not print their own notes."""
         self.notes += report.notes()
-        return self._result(report)
-
-    def _result(self, report: Report) -> list[Piece]:
         return [Result(report, self._header.read(RoundingOptions).digits)]
 
 

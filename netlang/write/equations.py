@@ -18,6 +18,7 @@ from netlang.maths.formula import (
     parts,
     substituted,
 )
+from netlang.maths.numbers import Number
 
 
 def is_equation(neuron: Neuron, network: Network) -> bool:
@@ -38,6 +39,8 @@ def is_equation(neuron: Neuron, network: Network) -> bool:
 def equation(neuron: Neuron, network: Network, functions: Functions) -> st.Equation:
     activation = "linear" if neuron.softmax or not neuron.activation else neuron.activation.name
     formula = _weighted_sum(neuron) if neuron.formula is None else neuron.formula
+    if isinstance(neuron.formula, Number) and activation == "linear":
+        formula = apply("+", formula, 0)  # linear(0.25) would be read as a neuron with a bias
     is_plain = isinstance(formula, Expression) and not functions.activation_called(formula)
     delays = (network.delayed[x] for x in neuron.sources if x in network.delayed)
     formula = substituted(formula, {delay.name: _earlier(delay) for delay in delays})

@@ -32,7 +32,8 @@ def built(saved, tmp_path):
 def test_the_lesson_is_up_to_date(tmp_path, request, name, exercises):
     folder = ROOT / "docs" if request.config.getoption("--accept") else tmp_path
     source, page = ROOT / f"docs/{name}.src.md", folder / f"{name}.md"
-    assert build(source, page, solutions=True, root=ROOT) == []
+    notes = build(source, page, solutions=True, root=ROOT)
+    assert not [note for note in notes if note.hint or note.severity != "note"]
     text = page.read_text("utf-8")
     assert text == (ROOT / "docs" / page.name).read_text("utf-8")
     assert text.count("**Solution**") == exercises
@@ -148,3 +149,12 @@ def test_the_input_is_never_overwritten(netlang_cli, saved, tmp_path):
         "the input itself"
         in netlang_cli("notes", path, "-o", tmp_path / "link.md", status=2).stderr
     )
+
+
+def test_a_block_gets_the_hints_of_training(tmp_path):
+    (tmp_path / "rows.csv").write_text("x,y\n100,0\n300,1\n")
+    block = "//| show: train\n//| data: rows.csv\n//| rate: 0.1\n//| epochs: 2\n"
+    net = "net n { input x; output y [activation=sigmoid]; x -> y }"
+    (tmp_path / "a.src.md").write_text(f"```netlang\n{block}{net}\n```\n")
+    notes = build(tmp_path / "a.src.md", tmp_path / "a.md", root=tmp_path)
+    assert "add scale: true" in [note.hint for note in notes]

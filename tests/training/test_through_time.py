@@ -91,3 +91,11 @@ def test_earlier_values_in_formulas_are_written_back(format):
     assert again.network == net.network
     assert again.run([[1], [2], [3]]) == [{"c": 3}, {"c": 7}, {"c": 47}]
     assert again.unroll(3).run([1, 2, 3]) == {"c_1": 3, "c_2": 7, "c_3": 47}
+
+
+@pytest.mark.parametrize("ending", [".net", ".yaml", ".dot"])
+def test_the_start_of_a_saved_unrolled_net_is_no_number_to_learn(ending, tmp_path):
+    net = netlang.loads("net n { input x; output c [start=2]; param k = 3; c = k*c(t-1) + x }")
+    path = tmp_path / f"unrolled{ending}"
+    (net.unroll(2).draw() if ending == ".dot" else net.unroll(2)).save(path)
+    assert netlang.load(path).grad(input=[1, 1], of="c_2").numbers == {"k": 13}

@@ -20,7 +20,7 @@ def equation(name: st.Name, words: str, sources: list[Delay], span: Span) -> st.
     """`sources` are where the edges into the node start. A plain edge has a delay of 0 steps."""
     operands = [_shown(x._replace(node=spelling.guarded_name(x.node))) for x in sources]
     if not sources and re.fullmatch(r"[-−]?[0-9][0-9./e+−-]*", words):  # a start, once unrolled
-        words = f"linear({words})"
+        words = f"{words} + 0"
     elif words in _BETWEEN:
         words = f" {words} ".join(operands)
     elif words == "−" and len(operands) == 1:
