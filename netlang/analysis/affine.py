@@ -1,13 +1,13 @@
 """Linear neurons, however many, add up to one weighted sum of the inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from netlang.interpreter.backward import backward
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import CompleteNet
-from netlang.maths.arithmetic import Real
-from netlang.maths.formula import Formula, Function, Operation, Variable
+from netlang.engine.forward import Program, plain
+from netlang.engine.reverse import reverse, slope_name
+from netlang.maths.arithmetic import Real, halves
+from netlang.maths.evaluation import Kind, evaluate_all
+from netlang.maths.numbers import Number
 
 CONSTANT, LINEAR, CURVED = 0, 1, 2  # degrees
 
@@ -17,43 +17,31 @@ class Affine(NamedTuple):
     bias: Real
 
 
-def is_linear(net: CompleteNet) -> bool:
-    degrees = dict.fromkeys(net.network.input_names, LINEAR)
-    for neuron in net.neurons:
-        if neuron.softmax:
-            return False
-        of_sum = LINEAR if neuron.formula is None else _degree(neuron.formula, degrees)
-        degrees[neuron.name] = _degree_of_call(neuron.activation.function, [of_sum])
-        if degrees[neuron.name] >= CURVED:
-            return False
-    return True
+def is_linear(program: Program) -> bool:
+    given = dict.fromkeys(program.numbers, CONSTANT)
+    given |= dict.fromkeys(program.network.input_names, LINEAR)
+    return max(evaluate_all(program.equations, given, _Degrees()).values()) < CURVED
 
 
-def collapsed(net: CompleteNet) -> dict[str, Affine]:
+def collapsed(program: Program) -> dict[str, Affine]:
     """Of a linear net. An output's bias is its value at 0, and its weights are its gradient."""
-    inputs = net.network.input_names
-    at_zero = forward(net, [0] * len(inputs))
-    found = {}
+    inputs = program.network.input_names
+    at_zero, found = program.run([0] * len(inputs)), {}
     for output, bias in at_zero.outputs.items():
-        slopes = backward(at_zero, {output: 1}).nodes
-        found[output] = Affine({name: slopes.get(name, 0) for name in inputs}, bias)
+        slopes = at_zero.also(reverse(program.equations, {output: 1}, inputs))
+        found[output] = Affine({name: plain(slopes[slope_name(name)]) for name in inputs}, bias)
     return found
 
 
-def _degree(formula: Formula, degrees: Mapping[str, int]) -> int:
-    if isinstance(formula, Variable):
-        return degrees.get(formula.name, CONSTANT)  # a named number, if it is no node
-    if not isinstance(formula, Operation):
+class _Degrees(Kind[int]):
+    def number(self, number: Number) -> int:
         return CONSTANT
-    operands = [_degree(operand, degrees) for operand in formula.operands]
-    if isinstance(formula.operator, Function):
-        return _degree_of_call(formula.operator, operands)
-    if formula.operator in ("+", "-"):
-        return max(operands)
-    if formula.operator == "*" or (formula.operator == "/" and operands[1] == CONSTANT):
-        return sum(operands)
-    return CURVED if any(operands) else CONSTANT
 
-
-def _degree_of_call(function: Function, operands: list[int]) -> int:
-    return _degree(function.body, dict(zip(function.parameters, operands, strict=True)))
+    def apply(self, operator: str, operands: Sequence[int]) -> int:
+        if operator in ("+", "-"):
+            return max(operands)
+        if operator == "dot":
+            return max(weight + value for weight, value in halves(operands))
+        if operator == "*" or (operator == "/" and operands[1] == CONSTANT):
+            return min(CURVED, sum(operands))
+        return CURVED if any(operands) else CONSTANT

@@ -4,11 +4,11 @@ from itertools import product
 from typing import NamedTuple
 
 from netlang.analysis.boolean import Search
+from netlang.engine.forward import Evaluation, Program
 from netlang.errors import NetlangError
-from netlang.interpreter.check import is_on
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.ir.complete import CompleteNet
+from netlang.ir.lowering import is_on
 from netlang.ir.network import Network
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Operation, Variable, apply, names_in
 
 MOST_INPUTS = 8
@@ -24,18 +24,18 @@ def has_truth_table(network: Network) -> bool:
     return are_bits and len(network.inputs) <= MOST_INPUTS
 
 
-def logic(net: CompleteNet) -> dict[str, Logic]:
+def logic(program: Program) -> dict[str, Logic]:
     """Of each output that is on or off on every row, as `expect` understands that."""
-    network = net.network
+    network = program.network
     rows = list(product(*(sorted(set(node.values)) for node in network.inputs)))
     tables = dict.fromkeys(network.outputs, 0)
     for position, row in enumerate(rows):
         try:
-            evaluation = forward(net, row)
+            evaluation = program.run(row)
         except NetlangError:  # with no value on a row, it is no function of these bits
             return {}
         tables = {
-            name: table | is_on(evaluation, net.neuron(name)) << position
+            name: table | int(evaluate(is_on(network.neuron(name)), evaluation.known)) << position
             for name, table in tables.items()
             if _is_on_or_off(evaluation, name)
         }
@@ -44,14 +44,15 @@ def logic(net: CompleteNet) -> dict[str, Logic]:
     search = Search(network.input_names)
     found = {}
     for name, table in tables.items():
-        formula = _in_levels(search.shortest(table), net.neuron(name).activation.off, network)
+        formula = _in_levels(search.shortest(table), network.neuron(name).off, network)
         found[name] = Logic(formula, _name(formula))
     return found
 
 
 def _is_on_or_off(evaluation: Evaluation, name: str) -> bool:
-    activation, value = evaluation.net.neuron(name).activation, evaluation.values[name]
-    return activation.squashes or (not isinstance(value, float) and value in (1, activation.off))
+    neuron, value = evaluation.network.neuron(name), evaluation.values[name]
+    squashes = neuron.activation is not None and neuron.activation.squashes
+    return squashes or (not isinstance(value, float) and value in (1, neuron.off))
 
 
 def _in_levels(formula: Formula, off: int, network: Network) -> Formula:

@@ -1,9 +1,9 @@
 """The pieces of a net with one input: the forward pass, on whole functions in place of numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from netlang import limits
@@ -16,11 +16,12 @@ from netlang.analysis.piecewise import (
     straight,
     weighted_sum,
 )
-from netlang.ir.complete import CompleteNet, CompleteNeuron
-from netlang.maths.arithmetic import LONGEST, Undefined, length, real
-from netlang.maths.formula import COMPARISONS, LOGIC, Formula, Function, Operation, Variable
+from netlang.engine.forward import Program
+from netlang.maths.arithmetic import LONGEST, halves, length, real
+from netlang.maths.equations import depending_on, needed_for
+from netlang.maths.evaluation import EXACT, Kind, Undefined, evaluate_all
+from netlang.maths.formula import COMPARISONS, LOGIC
 from netlang.maths.numbers import Number
-from netlang.maths.primitives import PRIMITIVES
 
 SHORT = 256  # bits; a piece counts once more towards the limit for each further such length
 BY_SIGN = (*LOGIC, "count")
@@ -41,69 +42,42 @@ class _NotLinear(Exception):
     """Some stretch is curved, or has no exact value."""
 
 
-def pieces(net: CompleteNet) -> dict[str, list[Piece]]:
+def pieces(program: Program) -> dict[str, list[Piece]]:
     """Of each output that is linear piece by piece."""
-    network, walk = net.network, _Walk()
-    functions = {network.input_names[0]: straight(Line(1, 0))}
-    for neuron in _candidates(net):
-        if all(source in functions for source in neuron.sources):
-            named = network.neuron(neuron.name).named_in_formula()
-            scope = {name: _constant(network.named[name]) for name in named}
-            scope |= {source: functions[source] for source in neuron.sources}
-            with suppress(_NotLinear):
-                functions[neuron.name] = walk.neuron(neuron, scope)
-    return {name: _listed(functions[name]) for name in network.outputs if name in functions}
+    network, kind = program.network, _Pieces()
+    # No time goes on the ramps that only feed a sigmoid or its like.
+    kinds = {neuron.name: neuron.activation for neuron in program.neurons}
+    curves = (name for name, x in kinds.items() if x.squashes or x.of_layer)
+    wanted = set(network.outputs) - depending_on(curves, program.equations)
+    given = {name: kind.number(number) for name, number in program.numbers.items()}
+    given[network.input_names[0]] = straight(Line(1, 0))
+    found = evaluate_all(needed_for(wanted, program.equations), given, kind)
+    return {name: _listed(function) for name in network.outputs if (function := found.get(name))}
 
 
-def _candidates(net: CompleteNet) -> list[CompleteNeuron]:
-    """No time goes on the ramps that only feed a sigmoid or its like."""
-    curved: set[str] = set()
-    for neuron in net.neurons:
-        if neuron.activation.squashes or neuron.softmax or not curved.isdisjoint(neuron.sources):
-            curved.add(neuron.name)
-    needed = net.network.needed_for(set(net.network.outputs) - curved)
-    return [neuron for neuron in net.neurons if neuron.name in needed]
+class _Pieces(Kind[Piecewise | None]):
+    """None stands for a function that is not linear piece by piece."""
 
-
-def _constant(number: Number) -> Piecewise:
-    return straight(Line(0, Fraction(number)))
-
-
-class _Walk:
     def __init__(self) -> None:
         self._count = 0
 
-    def neuron(self, neuron: CompleteNeuron, scope: Mapping[str, Piecewise]) -> Piecewise:
-        if neuron.formula is None:
-            sources = [scope[source] for source in neuron.sources]
-            weights = [Fraction(weight) for weight in neuron.weights]
-            self._spend(sources)
-            total = weighted_sum(weights, sources, Fraction(neuron.bias))
-        else:
-            total = self._formula(neuron.formula, scope)
-        return self._call(neuron.activation.function, [total])
+    def number(self, number: Number) -> Piecewise | None:
+        return straight(Line(0, Fraction(number)))
 
-    def _call(self, function: Function, operands: list[Piecewise]) -> Piecewise:
-        return self._formula(function.body, dict(zip(function.parameters, operands, strict=True)))
-
-    def _formula(self, formula: Formula, scope: Mapping[str, Piecewise]) -> Piecewise:
-        if isinstance(formula, Variable):
-            return scope[formula.name]
-        if isinstance(formula, Number):
-            return _constant(formula)
-        assert isinstance(formula, Operation)
-        operands = [self._formula(operand, scope) for operand in formula.operands]
-        if isinstance(formula.operator, Function):
-            return self._call(formula.operator, operands)
-        if formula.operator in ("min", "max", "*"):
-            result = operands[0]
-            for operand in operands[1:]:
-                result = self._primitive(formula.operator, [result, operand])
-            return result
-        return self._primitive(formula.operator, operands)
+    def apply(self, operator: str, operands: Sequence[Piecewise | None]) -> Piecewise | None:
+        known = [operand for operand in operands if operand]
+        if len(known) == len(operands):
+            with suppress(_NotLinear):
+                if operator in ("min", "max", "*"):
+                    return reduce(lambda *pair: self._primitive(operator, list(pair)), known)
+                return self._primitive(operator, known)
+        return None
 
     def _primitive(self, operator: str, operands: list[Piecewise]) -> Piecewise:
         self._spend(operands)
+        if operator == "dot":
+            weights, values = zip(*halves(operands), strict=True)
+            return weighted_sum([weight.lines[0].intercept for weight in weights], values, 0)
         if operator in ("+", "-"):
             return weighted_sum([1 if operator == "+" else -1] * len(operands), operands, 0)
         deciding = []  # the functions whose signs settle what the operator does
@@ -147,8 +121,8 @@ def _line(operator: str, lines: Sequence[Line], x: Exact) -> Line:
     if operator not in COMPARISONS + BY_SIGN and any(line.slope for line in lines):
         raise _NotLinear
     try:
-        value = PRIMITIVES[operator].compute(*map(real, values))
-    except (Undefined, ValueError):
+        value = EXACT.apply(operator, list(map(real, values)))
+    except Undefined:
         raise _NotLinear from None
     if isinstance(value, float):
         raise _NotLinear

@@ -21,8 +21,8 @@ class Size(NamedTuple):
 def size(network: Network) -> Size:
     weight_terms, bias_terms = [], []
     for column in network.columns[1:]:
-        neurons = [n for n in map(network.neuron, column) if n.formula is None]
-        weight_terms += _weight_terms([n for n in neurons if n.sources], network)
+        neurons = list(map(network.neuron, column))
+        weight_terms += _weight_terms([n for n in neurons if n.weights], network)
         if biased := tuple(n.name for n in neurons if n.has_bias):
             bias_terms.append(_count(biased, network))
     shape = [_count(column, network) for column in network.columns]
@@ -30,7 +30,7 @@ def size(network: Network) -> Size:
     if network.generic:
         return Size(shape, weight_terms, bias_terms, None, None, len(named), 0)
     weights = sum(len(neuron.weights) for neuron in network.neurons)
-    biases = sum(n.has_bias and n.formula is None for n in network.neurons)
+    biases = sum(n.has_bias for n in network.neurons)
     distinct = weights + biases
     if network.symbols:
         in_use = (

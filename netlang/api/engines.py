@@ -1,14 +1,15 @@
 """The two ways in which a net computes: row by row, or if it is recurrent, step by step."""
 
-from collections.abc import Callable
+import warnings
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from netlang.api import sequences
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.ir.complete import CompleteNet, complete
+from netlang.engine.forward import Evaluation, Program, Tie
+from netlang.errors import Diagnostic
 from netlang.ir.network import Network
-from netlang.ir.recurrent import require_no_delays
 from netlang.options.computing import DataTraceOptions
 from netlang.options.data import ColumnOptions
 from netlang.options.training import TrainOptions
@@ -17,14 +18,20 @@ from netlang.read.options import Row
 
 # What only some commands need is imported where it is used, so that the others start quickly.
 if TYPE_CHECKING:
-    from netlang.batch.predict import Predictor
-    from netlang.batch.program import Program
+    from netlang.engine.integers import Array
+    from netlang.engine.predict import Predictor
     from netlang.report.check import Check
     from netlang.report.matrix_trace import DataTrace
     from netlang.report.predictions import Predictions
     from netlang.report.row import Outputs, Trace
     from netlang.report.sequence import Steps, StepsTrace
     from netlang.training.run import Run
+
+
+def warn(notes: Iterable[Diagnostic]) -> None:
+    """For the methods that give bare numbers, and so have no notes."""
+    for found in notes:
+        warnings.warn(found.message, stacklevel=4)
 
 
 class RowByRow:
@@ -34,33 +41,31 @@ class RowByRow:
         self.network = network
 
     @cached_property
-    def complete(self) -> CompleteNet:
-        return complete(self.network)
-
-    @cached_property
-    def program(self) -> "Program":
-        from netlang.batch.program import Program
-
-        require_no_delays(self.network)
+    def program(self) -> Program:
         with waiting("preparing"):
             return Program(self.network)
 
     @cached_property
     def predictor(self) -> "Predictor":
-        from netlang.batch.predict import Predictor
+        from netlang.engine.predict import Predictor
 
-        return Predictor(self.network, lambda: self.program)
+        return Predictor(self.program)
 
-    @cached_property
-    def run(self) -> Callable[[Row], Any]:
-        from netlang.api.quick import Runner
+    def run(self, row: Row) -> Any:
+        evaluation = self._evaluation(row)
+        if evaluation.too_long:
+            from netlang.report.row import too_long
 
-        return Runner(self.complete).run
+            warn([too_long(evaluation.too_long[0])])
+        return evaluation.outputs
+
+    def predict(self, rows: "Array") -> "tuple[Array, Counter[Tie]]":
+        return self.predictor.predict(rows)
 
     def _evaluation(self, row: Row) -> Evaluation:
         from netlang.data.row import read_row
 
-        return forward(self.complete, read_row(row, self.network))
+        return self.program.run(read_row(row, self.network))
 
     def evaluate(self, row: Row) -> "Outputs":
         from netlang.report.row import Outputs
@@ -79,7 +84,7 @@ class RowByRow:
     def trace_data(self, data: Any, options: DataTraceOptions) -> "DataTrace":
         from netlang.report.matrix_trace import DataTrace
 
-        return DataTrace(self.complete, data, options)
+        return DataTrace(self.program, data, options)
 
     def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
         from netlang.report.predictions import Predictions
@@ -87,10 +92,10 @@ class RowByRow:
         return Predictions(self.predictor, data, options.columns, options.skip_incomplete)
 
     def check(self, time_limit: float) -> "Check":
-        from netlang.batch.check import check
+        from netlang.claims.check import check
         from netlang.report.check import Check
 
-        return Check(self.network, check(self.program, time_limit), self.program.notes)
+        return Check(self.network, check(self.program, time_limit))
 
     def train(self, options: TrainOptions) -> "Run":
         from netlang.training.command import train
@@ -105,15 +110,19 @@ class StepByStep:
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    @property
-    def predictor(self) -> "Predictor":
-        """A new one each time, so that each sequence starts afresh."""
-        from netlang.api.streams import Stepper
-
-        return Stepper(self.network)
-
     def run(self, sequence: Row) -> Any:
-        return self.evaluate(sequence).outputs
+        steps = self.evaluate(sequence)
+        warn(steps.rounding)
+        return steps.outputs
+
+    def predict(self, rows: "Array") -> "tuple[Array, Counter[Tie]]":
+        from netlang.engine.predict import Stepper
+        from netlang.report.sequence import rounding_notes
+
+        stepper = Stepper(self.network)
+        found = stepper.predict(rows)
+        warn(rounding_notes(stepper.machine))
+        return found
 
     def evaluate(self, sequence: Row) -> "Steps":
         return sequences.evaluated(self.network, sequence)

@@ -38,10 +38,9 @@ from netlang.read import options as read
 
 # What only some commands need is imported where it is used, so that the others start quickly.
 if TYPE_CHECKING:
-    from netlang.api.quick_gradient import Gradients
     from netlang.api.training import Training
-    from netlang.batch.arrays import Array
     from netlang.diagram.figure import Figure
+    from netlang.engine.integers import Array
     from netlang.ir.layers import Arrays
     from netlang.plots.chart import Chart
     from netlang.report.check import Check
@@ -208,12 +207,11 @@ class Net:
         from netlang.data.rows import Gaps
 
         array = as_rows(rows, self._network, options.columns, Gaps(options.skip_incomplete))
-        predictor = self._engine.predictor
-        outputs, ties = predictor.predict(array if array.ndim == 2 else array[None])
+        outputs, ties = self._engine.predict(array if array.ndim == 2 else array[None])
         if ties:
-            from netlang.report.predictions import tie_notes
+            from netlang.report.ties import counted_notes
 
-            warnings.warn(tie_notes(predictor, ties)[0].message, TieWarning, stacklevel=3)
+            warnings.warn(counted_notes(ties)[0].message, TieWarning, stacklevel=3)
         return outputs if array.ndim == 2 else outputs[0]
 
     @keywords(ColumnOptions)
@@ -240,7 +238,7 @@ class Net:
             both = self._origin.nets + options.against.origin.nets
             return marks.made_from(self._origin._replace(nets=both))
         if self.is_sketch or not self._network.expectations:
-            return Check(self._network, [], [], options.allow_sketches).made_from(self._origin)
+            return Check(self._network, [], options.allow_sketches).made_from(self._origin)
         return self._engine.check(options.time_limit).made_from(self._origin)
 
     @keywords(DescribeOptions)
@@ -248,20 +246,18 @@ class Net:
         """What the net is: its size, its equations, and the function that it computes."""
         from netlang.report.description import Description
 
-        return Description(self._without_delays, options.matrix).made_from(self._origin)
+        return Description(self._network, options.matrix).made_from(self._origin)
 
     # Learning
 
     @keywords(GradOptions)
     def grad(self, options: GradOptions) -> "Grad":
         """The gradient of the output, or with a target that of the loss. It changes nothing."""
-        return self._gradients.grad(options).made_from(self._origin)
+        from netlang.report.asking import asked
+        from netlang.report.gradient import Grad
 
-    @cached_property
-    def _gradients(self) -> "Gradients":
-        from netlang.api.quick_gradient import Gradients
-
-        return Gradients(self._without_delays, lambda: self._by_rows.complete)
+        question, answer = asked(self._without_delays, options)
+        return Grad(question, answer, options.trace, options.matrix).made_from(self._origin)
 
     @keywords(SolveOptions)
     def solve(self, options: SolveOptions) -> "Solution[Net] | Count":
@@ -304,7 +300,7 @@ class Net:
         """The weights, biases and activations that `from_layers` takes, a row for each neuron."""
         from netlang.ir.layers import arrays
 
-        return arrays(self._by_rows.complete)
+        return arrays(self._network)
 
     def convert(self, format: str = "net") -> str:
         """The net as the text of a `.net` or YAML file, or as python, numpy or torch code."""
@@ -312,7 +308,7 @@ class Net:
         if format in files.CODE:
             from netlang.write import code
 
-            return code.write(self._by_rows.complete, format)
+            return code.write(self._by_rows.program, format)
         if format == "yaml":
             from netlang.write.yaml import write
         else:
@@ -338,7 +334,7 @@ class Net:
 
         if self.is_sketch:
             raise cannot_run(self._network)
-        return write(self._without_delays, options.float32)
+        return write(self._by_rows.program, options.float32)
 
     def save(
         self,

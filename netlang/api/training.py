@@ -15,8 +15,7 @@ from netlang.report import lessons
 from netlang.report.base import Picture, Report, one_line
 from netlang.report.solution import AnyNet
 from netlang.training import notes
-from netlang.training.multiclass import Choice
-from netlang.training.perceptron import Visit
+from netlang.training.rules import BY_TARGET, MULTICLASS, PERCEPTRON
 from netlang.training.run import Run
 from netlang.training.scoring import Score
 
@@ -52,10 +51,11 @@ class Training(Report, Generic[AnyNet]):
     @property
     def has_ties(self) -> bool:
         """Whether a step of a perceptron's trace met a sum of 0, or two largest scores."""
-        steps = self._run.history.traced
-        sums = [step.sum for step in steps if isinstance(step, Visit)]
-        scores = [step.scores for step in steps if isinstance(step, Choice)]
-        return 0 in sums or any(each.count(max(each)) > 1 for each in scores)
+        rule, visits = self._run.recipe.rule, self._run.history.traced
+        if rule not in (PERCEPTRON, BY_TARGET, MULTICLASS):
+            return False
+        sums = [list(visit.sums.values()) for visit in visits]
+        return any(each.count(max(each)) > 1 if rule == MULTICLASS else 0 in each for each in sums)
 
     def notes(self) -> list[Diagnostic]:
         run = self._run

@@ -63,11 +63,12 @@ def assemble(
 def _neuron(name: str, feed: Feed, column: int, draft: Draft) -> Neuron:
     given = draft.nodes.given(name)
     formula = draft.equations.formulas.get(name)
+    weights = feed.weights if formula is None else ()
     bias: Value = 0
     has_bias = shows_threshold = False
     if "bias" not in given:
         # A neuron whose weights are all there is complete as it stands, and so has no bias.
-        if any(_is_unknown(weight, draft) for weight in feed.weights):
+        if any(_is_unknown(weight, draft) for weight in weights):
             bias, has_bias = None, True
     elif not is_no_bias(given["bias"]):
         bias, has_bias = one_value(given["bias"], "here"), True
@@ -75,7 +76,7 @@ def _neuron(name: str, feed: Feed, column: int, draft: Draft) -> Neuron:
     return Neuron(
         name,
         feed.sources,
-        feed.weights if formula is None else (),
+        weights,
         bias=negate(bias) if shows_threshold else bias,
         activation=draft.nodes.activation(name),
         column=column,

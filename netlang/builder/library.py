@@ -12,7 +12,7 @@ from netlang.builder.functions import built_in
 from netlang.builder.parts import is_discarded, with_calls
 from netlang.builder.sets import Sets
 from netlang.errors import Diagnostic, NetlangError, did_you_mean, error, listing
-from netlang.ir.complete import CompleteNet, complete
+from netlang.ir.network import Network
 
 Open = Callable[[st.Use], st.File]  # gives the same object each time for one file
 Scope = dict[str, list[tuple[st.Definition, st.File]]]  # the nets of each name, with their files
@@ -27,7 +27,6 @@ class Library:
         self._scopes: dict[int, Scope] = {}
         self._sizes: dict[int, int] = {}
         self._called: dict[int, NetlangError] = {}
-        self._parts: dict[int, CompleteNet] = {}
         self._neurons = 0
 
     def build(self, definition: st.Definition, file: st.File) -> Built:
@@ -87,7 +86,7 @@ class Library:
         calls = with_calls(definition, self._nets(definition, file)).every(st.Call)
         return [call for outer in calls for call in outer.with_nested()]
 
-    def _part(self, file: st.File, call: st.Call) -> CompleteNet:
+    def _part(self, file: st.File, call: st.Call) -> Network:
         definition, home = self._definition(file, call.part)
         try:
             limits.NESTING.check(len(self._building), call.span)
@@ -106,9 +105,7 @@ class Library:
             raise self._called.setdefault(id(definition), called) from None
         self._neurons += len(network.neurons)
         limits.PARTS.check(self._neurons, call.span)
-        if id(definition) not in self._parts:
-            self._parts[id(definition)] = complete(network)
-        return self._parts[id(definition)]
+        return network
 
     def _least_size(self, definition: st.Definition, file: st.File, depth: int) -> int:
         """How many neurons it has at least, found without spelling any call out."""

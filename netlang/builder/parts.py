@@ -12,13 +12,13 @@ from netlang.builder.findings import Findings
 from netlang.builder.functions import Functions
 from netlang.builder.sets import Sets
 from netlang.errors import Span, counted, error, listing
-from netlang.ir.complete import CompleteNet
-from netlang.ir.network import Look, Neuron
+from netlang.ir.complete import complete
+from netlang.ir.network import Look, Network, Neuron
 from netlang.maths.formula import Expression, Formula, Operation, Variable, substituted
 from netlang.maths.numbers import Number, negative, simplest
 
 Signal = str | Number  # what feeds an input of a part: a node, or a constant
-FindPart = Callable[[st.Call], CompleteNet]
+FindPart = Callable[[st.Call], Network]
 DISCARD = "_"
 
 
@@ -60,7 +60,7 @@ class Parts:
         self.find, self.sets, self.findings = find, sets, findings
         self.statements: list[st.Statement] = []
         self.made: dict[str, Span | None] = {}
-        self._parts: dict[int, CompleteNet] = {}
+        self._parts: dict[int, Network] = {}
         self._weights = 0
 
     def spelt_out(self, definition: st.Definition) -> st.Definition:
@@ -89,8 +89,7 @@ class Parts:
     def _place(
         self, call: st.Call, results: Sequence[str], prefix: str, owner: str, serial: Iterator[int]
     ) -> None:
-        net = self._parts[id(call)]
-        part = net.network
+        part = self._parts[id(call)]
         signals = [s for argument in call.arguments for s in self._signals(argument, owner, serial)]
         _check_count(call, len(signals), part.input_names, "input")
         _check_count(call, len(results), part.outputs, "output")
@@ -109,11 +108,11 @@ class Parts:
                 settings = look_settings(Look(neuron.look.label, neuron.look.color))
             if name not in kept or not call.results:  # an argument's result is inside, too
                 settings["part"] = owner
-            self._neuron(neuron, net, settings, feeds, call.span)
+            self._neuron(neuron, part, settings, feeds, call.span)
         for i, group in enumerate(part.softmax_groups, 1):
             if group[0] in names:
                 members = st.names((names[name] for name in group), call.span)
-                kind = net.neuron(group[0]).activation.name
+                kind = complete(part, only=[part.neuron(group[0])])[0].activation.name
                 given = st.attributes({"activation": kind}, call.span)
                 self.statements.append(st.Declare(st.Name(f"{prefix}.{kind}{i}"), members, given))
 
@@ -131,7 +130,7 @@ class Parts:
     def _neuron(
         self,
         neuron: Neuron,
-        net: CompleteNet,
+        net: Network,
         settings: st.Settings,
         feeds: dict[str, Signal],
         span: Span | None,
@@ -141,10 +140,10 @@ class Parts:
             self.findings.twice(f"'{name}'", span, self.made[name])
             return
         self.made[name] = span
-        numbers = net.neuron(neuron.name)
+        (numbers,) = complete(net, only=[neuron])
         if not neuron.softmax:
             settings |= activation_settings(numbers.activation)
-        for function in net.network.functions:
+        for function in net.functions:
             if function.name == numbers.activation.name:
                 settings["activation"] = self.functions.adopt(function).name
         if neuron.formula is not None:
@@ -175,12 +174,12 @@ class Parts:
     def _formula_node(
         self,
         neuron: Neuron,
-        net: CompleteNet,
+        net: Network,
         settings: st.Settings,
         feeds: dict[str, Signal],
         span: Span | None,
     ) -> None:
-        values: dict[str, Formula] = {x: net.network.named[x] for x in neuron.named_in_formula()}
+        values: dict[str, Formula] = {x: net.named[x] for x in neuron.named_in_formula()}
         for source in neuron.sources:
             signal = feeds[source]
             values[source] = Variable(signal) if isinstance(signal, str) else signal

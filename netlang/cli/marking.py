@@ -9,6 +9,7 @@ from netlang import files
 from netlang.api.loading import opened
 from netlang.cli import console
 from netlang.cli.flags import Output
+from netlang.clock import Clock
 from netlang.errors import NetlangError, error, note
 from netlang.marking.marker import mark, prepared
 from netlang.marking.marks import Mark, Marks, in_words
@@ -19,7 +20,6 @@ from netlang.options.computing import CheckOptions
 from netlang.options.hosts import hosted_by
 from netlang.options.reading import ReadOptions
 from netlang.progress import progress
-from netlang.prover.limits import Deadline
 from netlang.read.formats import ENDINGS, Opener
 from netlang.read.options import names
 
@@ -33,7 +33,7 @@ class Task(NamedTuple):
     seconds: float
 
     def mark(self, path: str) -> Mark:
-        deadline = Deadline(self.seconds)
+        clock = Clock(self.seconds)
         notes: list[str] = []
         with hosted_by("shell"):
             try:
@@ -47,7 +47,7 @@ class Task(NamedTuple):
                 return Mark("broken", in_words(fault.diagnostics[0]), notes=notes)
             except OSError as fault:
                 return Mark("broken", f"cannot read it: {fault.strerror}")
-            found = mark(self.reference, answer, deadline)
+            found = mark(self.reference, answer, clock)
         others = (x.relative_to(opener.folder) for x in opener.paths)
         used = [f"it uses {other}" for other in others if other != Path(Path(path).name)]
         return found._replace(notes=[*notes, *found.notes, *used])

@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.data.words import class_key, heading_key, in_digits, is_number, last_word, spaced
+from netlang.engine.integers import Array
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
 from netlang.ir.network import Network, Neuron
 

@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array, whole_type
-from netlang.batch.examples import Examples, sampled
-from netlang.batch.predict import as_floats
-from netlang.batch.program import over_one_denominator
+from netlang.claims.examples import Examples, examples, of_rows
 from netlang.data.classes import Classes, of_classes, of_numbers
 from netlang.data.columns import Match, Names
 from netlang.data.frame import Frame, all_inputs, frame
@@ -20,6 +17,8 @@ from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.sources import open_data
 from netlang.data.targets import match, match_targets
 from netlang.data.words import heading_key
+from netlang.engine.integers import Array
+from netlang.engine.predict import as_floats
 from netlang.errors import Diagnostic, counted, error, listing, note
 from netlang.ir.network import Input, Look, Network, Neuron
 from netlang.maths.numbers import Number, exact
@@ -36,16 +35,18 @@ class Dataset(NamedTuple):
     looks: Mapping[str, Look] = {}  # the nodes' own, with what the data calls them
     notes: tuple[Diagnostic, ...] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`exact_row` cannot be pickled, so the rows are listed."""
+        rows = list(map(self.exact_row, range(len(self.floats))))
+        return Dataset, (self.floats, rows.__getitem__, *self[2:])
+
     def only(self, rows: Array) -> "Dataset":
         targets = {name: values[rows] for name, values in self.targets.items()}
         found = Dataset(self.floats[rows], lambda i: self.exact_row(rows[i]), targets)
         return found._replace(looks=self.looks, notes=self.notes)
 
     def examples(self) -> Examples:
-        numbers = [x for i in range(len(self.floats)) for x in self.exact_row(i)]
-        wholes, unit = over_one_denominator(numbers)
-        scaled = np.array(wholes, whole_type(max(map(abs, wholes)))).reshape(self.floats.shape)
-        return Examples(scaled, unit, self.targets)
+        return of_rows(list(map(self.exact_row, range(len(self.floats)))), self.targets)
 
     def labelled(self, network: Network) -> Network:
         """With the data's headings, classes and ranges, where the author gave none."""
@@ -82,9 +83,9 @@ def dataset(
 
 
 def _of_expectations(network: Network) -> Dataset:
-    found = sampled(network)
+    found = examples(network)
     rows = Dataset(found.floats, found.row, found.targets)
-    if network.real_inputs and any(each.inputs is None for each in network.expectations):
+    if network.real_inputs and network.rules:
         points = counted(len(found.floats), "sample point")
         return rows._replace(
             notes=(note(f"the claim is about real inputs, so {points} stand for it"),)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.data.columns import match_inputs
 from netlang.data.row import header_of, keys_of, number, read_row
 from netlang.data.rows import Gaps, Rows, Source
 from netlang.data.words import MISSING
+from netlang.engine.integers import Array
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
 from netlang.ir.network import Network
 

@@ -50,7 +50,7 @@ def steps_in(text: str) -> list[str]:
 
 def read_sequence(given: Any, network: Network) -> list[list[Number]]:
     """A row for each step."""
-    from netlang.interpreter.sequence import at_step
+    from netlang.engine.sequence import at_step
 
     if isinstance(given, str):
         given = steps_in(given)

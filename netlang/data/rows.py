@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from netlang.batch.arrays import Array
-from netlang.batch.predict import ExactRow
 from netlang.data.table import Table
+from netlang.engine.integers import Array
+from netlang.engine.predict import ExactRow
 from netlang.errors import Diagnostic, NetlangError, counted, error
 from netlang.maths.numbers import Number, exact
 from netlang.options.hosts import spelt

@@ -33,7 +33,7 @@ class Blocks:
         network = delays.left_out(network)
         self.network, self.options, self.row = network, options, row
         self.layers = stack(network, hint)
-        self.vectors = Layers(network, [], options.digits)
+        self.vectors = Layers(network, [], options.digits, in_time=False)
         self.wording = Wording(network, options)
         self.most_values = options.max_neurons or MOST_VALUES
 

@@ -8,10 +8,9 @@ from netlang.diagram.keys import Key
 from netlang.diagram.typeset import Piece, filled, phrase
 from netlang.document.notation import Partial
 from netlang.document.numbers import as_number, brief
+from netlang.engine.gradient import Gradient
+from netlang.engine.loss import LOSSES
 from netlang.errors import Diagnostic
-from netlang.interpreter.backward import Gradient
-from netlang.interpreter.loss import LOSSES
-from netlang.ir.complete import complete
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, parameter_in
 from netlang.maths.arithmetic import Real, is_finite
 from netlang.maths.formula import Formula, Variable, apply
@@ -27,9 +26,7 @@ class Gradients:
     """With `symbolic` there is no answer, and they have their names alone."""
 
     def __init__(self, network: Network, options: DrawOptions) -> None:
-        question, answer = asked(
-            network, lambda: complete(network), GradOptions.among(vars(options))
-        )
+        question, answer = asked(network, GradOptions.among(vars(options)))
         self.question, self.answer = question, answer
         self._network, self._options = network, options
         self._targets = answer.targets if answer else {}

@@ -10,7 +10,6 @@ from netlang.diagram.keys import Key
 from netlang.diagram.working import Working
 from netlang.document.notation import Unicode
 from netlang.document.tree import Equation
-from netlang.interpreter.question import numbers_of
 from netlang.ir.network import Network, Slot
 from netlang.report import working as written
 from netlang.report.chain_rule import ChainRule, Line
@@ -31,7 +30,7 @@ def steps(network: Network, row: Working, gradients: Gradients | None, digits: i
     if gradients is None:
         FRAMES.check(len(worked_out))
         return list(_in_brief(network, row, worked_out, digits))
-    question, numbers = gradients.question, numbers_of(network)
+    question, numbers = gradients.question, network.parameters
     FRAMES.check(2 * len(network.neurons) + len(numbers) + len(network.inputs))
     rule = ChainRule(question, gradients.answer, digits)
     behind = {neuron.name for neuron in network.behind(question.nodes)}

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from netlang.diagram import lookup
+from netlang.engine.forward import Evaluation, Program
 from netlang.errors import error
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number
 from netlang.options.drawing import DrawOptions
@@ -36,7 +35,7 @@ def working(network: Network, options: DrawOptions) -> Working:
     shown = list(network.index)[: _count_upto(network, options.upto)]
     if len(shown) <= len(network.inputs):  # nothing is run, so a sketch will do
         return Working(dict(zip(shown, row, strict=False)))
-    found = forward(complete(network), row)
+    found = Program(network).run(row)
     values = {name: found.values[name] for name in shown}
     return Working(values, {name: found.sums[name] for name in shown if name in found.sums}, found)
 

@@ -27,20 +27,21 @@ class TablePrinter(Protocol):
     def head(self, shape: Shape, headings: Sequence[str]) -> str: ...
     def cell(self, shape: Shape, column: int, text: str) -> str: ...
     def before(self, shape: Shape, column: int) -> str: ...
+    def with_remarks(self, shape: Shape, headings: list[str]) -> tuple[Shape, list[str]]: ...
     def foot(self, shape: Shape) -> str: ...
 
 
 def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
     """Laid out as `Printer.table` would, a batch at a time."""
     headings = [printer.inline(heading) for heading in table.headings]
-    if table.has_remarks and printer.remark_heading:
-        headings.append(printer.remark_heading)
     widths = [max(printer.narrowest, screen_width(heading)) for heading in headings]
     if printer.is_padded:
         for batch in table.batches("measuring"):
             for i, column in enumerate(batch.columns):
                 widths[i] = max(widths[i], *map(len, map(printer.number, column.cells)))
-    shape = Shape(widths, table.length, table.rule, words=[len(table.headings)])
+    shape = Shape(widths, table.length, table.rule)
+    if table.has_remarks:
+        shape, headings = printer.with_remarks(shape, headings)
     yield printer.head(shape, headings).encode()
     separator = printer.row_separator
     skipped = len(separator)  # none goes before the first row

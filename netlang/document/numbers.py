@@ -4,6 +4,7 @@ import re
 from decimal import Context, Decimal
 from fractions import Fraction
 
+from netlang.maths.arithmetic import length
 from netlang.maths.numbers import Number, simplest, spell, to_float
 
 LONGEST_EXACT = 20  # digits; a trained net's exact outputs run to hundreds
@@ -12,6 +13,12 @@ LONGEST_EXACT = 20  # digits; a trained net's exact outputs run to hundreds
 def in_full(value: Number | float, most: int = LONGEST_EXACT) -> str | None:
     """An exact value with all its digits, unless it has more than `most`."""
     if isinstance(value, float):
+        return None
+    if (
+        isinstance(value, Fraction)
+        and value.denominator % 10
+        and length(value) > 8 * max(most, LONGEST_EXACT) + 8
+    ):  # which is slow to spell out
         return None
     number = simplest(value) if isinstance(value, Fraction) else value
     text = spell(number)

@@ -1,7 +1,7 @@
 """The walk over a document, which prints plain text. Each other format changes what it must."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from netlang.document import tree
@@ -125,8 +125,28 @@ class Printer:
         columns = zip(headings, *rows, strict=True)
         widths = [max(self.narrowest, *map(self.width, column)) for column in columns]
         shape = Shape(widths, len(rows), table.rule, table.words)
-        body = self.row_separator.join(self.row(shape, row) for row in rows)
-        return self.head(shape, headings) + body + self.foot(shape)
+        if table.remarks:
+            shape, headings = self.with_remarks(shape, headings)
+            remarks = (", ".join(map(self.inline, each)) for each in table.remarks)
+            lines = map(partial(self._remarked, shape), rows, remarks)
+        else:
+            lines = map(partial(self.row, shape), rows)
+        return self.head(shape, headings) + self.row_separator.join(lines) + self.foot(shape)
+
+    def with_remarks(self, shape: Shape, headings: list[str]) -> tuple[Shape, list[str]]:
+        if not self.remark_heading:
+            return shape, headings
+        widths = [*shape.widths, max(self.narrowest, len(self.remark_heading))]
+        return shape._replace(widths=widths, words=[len(headings)]), [
+            *headings,
+            self.remark_heading,
+        ]
+
+    def _remarked(self, shape: Shape, cells: Sequence[str], remark: str) -> str:
+        line = "".join(self.cell(shape, column, text) for column, text in enumerate(cells))
+        if self.remark_heading:
+            return line + self.before(shape, len(cells)) + remark + self.row_end
+        return (f"{line}   {remark}" if remark else line) + self.row_end
 
     def width(self, cell: str) -> int:
         return screen_width(cell)

@@ -47,6 +47,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Inline]]
     rule: int = 0  # the first column to the right of a vertical line, if there is one
     words: Sequence[int] = ()  # the columns that hold no numbers
+    remarks: Sequence[Sequence[Inline]] = ()  # for each row, if any row has some
 
 
 class Shape(NamedTuple):

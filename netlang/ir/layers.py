@@ -1,14 +1,16 @@
 """A net as dense layers, a = f(W·x + b): the one place where neurons become matrices."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from netlang.errors import error
-from netlang.ir.complete import CompleteNet, CompleteNeuron
-from netlang.ir.network import Network, Neuron
+from netlang.ir.complete import CompleteNeuron, complete
+from netlang.ir.network import Delay, Network, Neuron
 from netlang.ir.quoting import in_source
+from netlang.ir.recurrent import one_step
+from netlang.ir.unrolling import at, shared_numbers
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.arithmetic import Real, is_finite, real
 from netlang.maths.numbers import Number, exact, to_float
@@ -47,33 +49,22 @@ class DenseLayer(Generic[AnyNeuron]):
         return tuple(by_source.get(source, gap) for source in self.sources)
 
 
-def dense_layer(neurons: Sequence[AnyNeuron], order: Mapping[str, Any]) -> DenseLayer[AnyNeuron]:
-    """These neurons as one layer. `order` gives each source its rank, as `Network.index` does."""
-    sources = {source for neuron in neurons for source in neuron.sources}
-    return DenseLayer(neurons, tuple(sorted(sources, key=order.__getitem__)))
-
-
-def like_neurons(
-    neurons: Iterable[AnyNeuron], kind: Callable[[AnyNeuron], Hashable] = type
-) -> Iterable[list[AnyNeuron]]:
-    """Grouped by column, activation and softmax, and by any `kind` that the caller tells apart."""
-    groups: dict[Hashable, list[AnyNeuron]] = {}
-    for neuron in neurons:
-        key = neuron.column, neuron.activation, neuron.softmax[:1], kind(neuron)
-        groups.setdefault(key, []).append(neuron)
-    return groups.values()
-
-
 def dense_layers(
-    neurons: Iterable[AnyNeuron], order: Mapping[str, int], most_sparse: int
-) -> Iterator[DenseLayer[AnyNeuron]]:
-    """Each after its sources. Like neurons with unlike sources go `most_sparse` at a time,
-    since one wide matrix for them would be mostly zeros."""
-    for group in like_neurons(neurons):
+    neurons: Iterable[CompleteNeuron], order: Mapping[str, int], most_sparse: int
+) -> Iterator[DenseLayer[CompleteNeuron]]:
+    """Like neurons of a column, with their sources in this `order`. Where those are unlike, the
+    neurons go `most_sparse` at a time, since one wide matrix for them would be mostly zeros."""
+    groups: dict[Hashable, list[CompleteNeuron]] = {}
+    for neuron in neurons:
+        kind = neuron.softmax[:1] or neuron.formula is None
+        groups.setdefault((neuron.column, neuron.activation, kind), []).append(neuron)
+    for group in groups.values():
         is_dense = group[0].softmax or all(n.sources == group[0].sources for n in group)
         size = len(group) if is_dense else most_sparse
         for start in range(0, len(group), size):
-            yield dense_layer(group[start : start + size], order)
+            some = group[start : start + size]
+            sources = {source for neuron in some for source in neuron.sources}
+            yield DenseLayer(some, tuple(sorted(sources, key=order.__getitem__)))
 
 
 @dataclass(frozen=True)
@@ -129,6 +120,48 @@ def _misfit(neuron: Neuron, first: Neuron, size: int) -> str | None:
     return None
 
 
+class Vector(NamedTuple):
+    """The values of a column, at one step if the net is unrolled."""
+
+    nodes: tuple[str, ...]
+    column: int
+    step: int | None = None
+
+
+def stack_in_time(network: Network, hint: str) -> tuple[list[StackedLayer], list[Vector]]:
+    """An unrolled net as the layers that were written, once for each step.
+
+    Here a layer's number and those of its links are places in the list of vectors.
+    """
+    written = network.unrolled_from or network
+    base = written.bind(dict(shared_numbers(written).items()))
+    columns = [base.input_names, *(layer.names for layer in stack(one_step(base), hint))]
+    column_of = {name: number for number, column in enumerate(columns) for name in column}
+    layers, places = [], dict[Vector, int]()
+
+    def place(column: int, step: int) -> int:
+        vector = Vector(tuple(at(name, step) for name in columns[column]), column, step)
+        return places.setdefault(vector, len(places))
+
+    for step in range(1, len(network.inputs) // len(base.inputs) + 1):
+        place(0, step)
+        for number, column in enumerate(columns[1:], 1):
+            missing = [name for name in column if at(name, step) not in network.index]
+            if len(missing) == len(column):
+                continue
+            if missing:
+                raise error(f"'{missing[0]}' reaches no output from step {step}", hint=hint)
+            neurons, links = tuple(map(base.neuron, column)), {}
+            sources = {base.delayed.get(x, Delay(x, 0)) for n in neurons for x in n.sources}
+            # A start of 0 adds nothing.
+            felt = {(x.steps, -column_of[x.node]) for x in sources if x.steps < step or x.start}
+            for back, start in sorted(felt):
+                names = tuple(Delay(x, back).name if back else x for x in columns[-start])
+                links[place(-start, step - back)] = DenseLayer(neurons, names)
+            layers.append(StackedLayer(place(number, step), neurons, links))
+    return layers, list(places)
+
+
 class Arrays(NamedTuple):
     """What `from_layers` takes."""
 
@@ -137,12 +170,13 @@ class Arrays(NamedTuple):
     activations: list[str]
 
 
-def arrays(net: CompleteNet) -> Arrays:
-    network, hint = net.network, "arrays hold plain layers in a row; save the net to keep all of it"
+def arrays(network: Network) -> Arrays:
+    known = {neuron.name: neuron for neuron in complete(network)}
+    hint = "arrays hold plain layers in a row; save the net to keep all of it"
     layers = stack(network, hint)
     weights, biases, activations = [], [], []
     for layer in layers:
-        neurons = list(map(net.neuron, layer.names))
+        neurons = [known[name] for name in layer.names]
         activation, before = neurons[0].activation, network.columns[layer.number - 1]
         allowed = set(before)
         for neuron in neurons:

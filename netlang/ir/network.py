@@ -88,12 +88,21 @@ class Neuron(NamedTuple):
         """The output that stands for false."""
         return self.activation.off if self.activation else 0
 
+    @property
+    def group(self) -> tuple[str, ...]:
+        """The neurons that are worked out together with it, and itself."""
+        return self.softmax or (self.name,)
+
     def slots(self) -> Iterator[tuple["Slot", Value]]:
         if self.formula is not None:
             return
         yield Slot(self.name), self.bias
         for source, weight in zip(self.sources, self.weights, strict=True):
             yield Slot(self.name, source), weight
+
+    def parameters(self) -> Iterator["Parameter"]:
+        yield from (parameter_in(slot, value)[0] for slot, value in self.slots())
+        yield from self.named_in_formula()
 
     def named_in_formula(self) -> list[str]:
         """Its formula's named numbers, none of which has the name of any node."""
@@ -202,6 +211,15 @@ class Network:
         return [node.onehot for node in self.inputs if node.onehot[:1] == (node.name,)]
 
     @property
+    def rules(self) -> list[Expectation]:
+        """The expectations that speak of every row."""
+        return [expectation for expectation in self.expectations if expectation.inputs is None]
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [neuron.formula for neuron in self.neurons if neuron.formula is not None]
+
+    @property
     def real_inputs(self) -> list[str]:
         return [node.name for node in self.inputs if node.reals]
 
@@ -256,6 +274,19 @@ class Network:
 
     def slots(self) -> Iterator[tuple[Slot, Value]]:
         return (pair for neuron in self.neurons for pair in neuron.slots())
+
+    @cached_property
+    def parameters(self) -> dict[Parameter, Number | None]:
+        """Each weight, bias and named number with its value, in the order of the sums."""
+        found: dict[Parameter, Number | None] = {}
+        for neuron in self.neurons:
+            for slot, value in sorted(neuron.slots(), key=lambda pair: pair[0].source is None):
+                if isinstance(value, Symbol):
+                    found[value.name] = self.named.get(value.name)
+                elif slot.source is not None or neuron.has_bias:
+                    found[slot] = value
+            found.update((name, self.named.get(name)) for name in neuron.named_in_formula())
+        return found
 
     @cached_property
     def is_sketch(self) -> bool:

@@ -31,6 +31,8 @@ def require_sequences(network: Network) -> None:
 
 def one_step(network: Network) -> Network:
     """The ordinary net that takes the earlier values, such as s(t−1), as further inputs."""
+    if not network.delays:
+        return network
     names = {delay.name: delay.shown for delay in network.delays}
     variables = {name: Variable(shown) for name, shown in names.items()}
 

@@ -207,7 +207,7 @@ def _in_columns(
     column = {node.name: 0 for node in inputs}
     for neuron in neurons:
         if neuron.name not in column:  # the first of a softmax places all of it
-            group = neuron.softmax or (neuron.name,)
+            group = neuron.group
             last = max((column[x] for name in group for x in named[name].sources), default=0)
             column.update(dict.fromkeys(group, last + 1))
     *earlier, outputs = (layer.members for layer in layers)

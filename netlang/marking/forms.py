@@ -1,15 +1,18 @@
-"""A net in the forms in which it is compared: reordered, with gates, and beside another.
-
-The names that are made up here hold a line break, so that they are no names of the net.
-"""
+"""A net in the forms in which it is compared: reordered, beside another, and coded."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
-from netlang.ir.network import Layer, Network, Neuron
+from netlang.engine.forward import Program
+from netlang.ir.network import Delay, Layer, Network, Neuron
+from netlang.ir.recurrent import one_step
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.formula import Formula, Variable, apply, substituted
+from netlang.maths.arithmetic import halves
+from netlang.maths.equations import made_up
+from netlang.maths.evaluation import Kind, evaluate_all
+from netlang.maths.formula import Formula, Variable, substituted
+from netlang.maths.numbers import Number
 
 
 def ordered(network: Network, inputs: Sequence[str], outputs: Sequence[str]) -> Network:
@@ -23,105 +26,80 @@ def ordered(network: Network, inputs: Sequence[str], outputs: Sequence[str]) -> 
     )
 
 
-def gated(network: Network, gates: Sequence[bool]) -> Network:
-    """A sigmoid is on where its sum is above 0, so a step can stand for it, even in a proof."""
-    column = len(network.columns)
-    sums: dict[str, Neuron] = {}
-    switches, outputs = [], []
-    for name, is_gate in zip(network.outputs, gates, strict=True):
-        neuron = network.neuron(name)
-        if not (is_gate and neuron.activation and neuron.activation.squashes):
-            outputs.append(name)
-            continue
-        step = ACTIVATIONS["sign" if neuron.off else "step"]
-        switch = neuron._replace(name=f"{name}\non", activation=step, column=column + 1, softmax=())
-        if neuron.softmax:
-            for member in neuron.softmax:
-                sums[member] = network.neuron(member)._replace(
-                    name=f"{member}\nsum",
-                    activation=ACTIVATIONS["linear"],
-                    column=column,
-                    softmax=(),
-                )
-            switch = _largest(switch, sums[name].name, [sums[x].name for x in neuron.softmax])
-        switches.append(switch)
-        outputs.append(switch.name)
-    whole = replace(network, neurons=(*network.neurons, *sums.values(), *switches))
-    return ordered(whole, network.input_names, outputs)
+def joined(answer: Network, reference: Network) -> Network:
+    """One net with the outputs of the answer and then of the reference, on the reference's rows.
+
+    The answer keeps its names and places, since it is the one that may have faults.
+    """
+    names = dict(zip(reference.input_names, answer.input_names, strict=True))
+    names |= {neuron.name: made_up("reference", neuron.name) for neuron in reference.neurons}
+    starts = {x.name: x._replace(node=made_up("reference", x.node)) for x in reference.delays}
+    names |= {name: delay.name for name, delay in starts.items()}
+    inputs = tuple(
+        node._replace(name=names[node.name], onehot=tuple(names[x] for x in node.onehot))
+        for node in reference.inputs
+    )
+    # An input that both remember may have two starts, so the reference remembers a copy.
+    remembered = {x.node for x in reference.delays if not reference.is_neuron(x.node)}
+    copies = [_copy(names[node], made_up("reference", node)) for node in sorted(remembered)]
+    added = [_renamed(neuron, reference, names) for neuron in reference.neurons]
+    neurons = sorted([*answer.neurons, *copies, *added], key=lambda neuron: neuron.column)
+    delays = (*answer.delays, *starts.values())
+    both = replace(answer, inputs=inputs, neurons=tuple(neurons), delays=delays)
+    return ordered(
+        both, answer.input_names, (*answer.outputs, *(names[x] for x in reference.outputs))
+    )
 
 
-def _largest(switch: Neuron, own: str, group: list[str]) -> Neuron:
-    wins = [Variable(own) > Variable(other) for other in group if other != own]
-    formula = apply("and", 1, *wins) if wins else 1
-    return switch._replace(sources=tuple(group), weights=(), bias=0, formula=formula)
-
-
-def joined(first: Network, second: Network) -> Network:
-    """One net with the inputs of the first, and the outputs of the first and then of the second."""
-    names = dict(zip(second.input_names, first.input_names, strict=True))
-    for neuron in second.neurons:
-        names[neuron.name] = f"{neuron.name}′"
-        while names[neuron.name] in first.index or names[neuron.name] in first.named:
-            names[neuron.name] += "\n"
-    added = [_renamed(neuron, second, names) for neuron in second.neurons]
-    outputs = (*first.outputs, *(names[name] for name in second.outputs))
-    neurons = sorted([*first.neurons, *added], key=lambda neuron: neuron.column)
-    return ordered(replace(first, neurons=tuple(neurons), places={}), first.input_names, outputs)
+def _copy(source: str, name: str) -> Neuron:
+    return Neuron(name, (source,), (1,), 0, ACTIVATIONS["linear"], column=1)
 
 
 def _renamed(neuron: Neuron, network: Network, names: Mapping[str, str]) -> Neuron:
     """With numbers for its named numbers, which may mean others in the net that it joins."""
+    meanings: dict[str, Formula] = {x: network.named[x] for x in neuron.named_in_formula()}
+    meanings |= {source: Variable(names[source]) for source in neuron.sources}
     return neuron._replace(
         name=names[neuron.name],
         sources=tuple(names[source] for source in neuron.sources),
         weights=tuple(map(network.resolve, neuron.weights)),
         bias=network.resolve(neuron.bias),
         softmax=tuple(names[member] for member in neuron.softmax),
-        formula=_formula(neuron, network, names),
+        formula=None if neuron.formula is None else substituted(neuron.formula, meanings),
     )
-
-
-def _formula(neuron: Neuron, network: Network, names: Mapping[str, object]) -> Formula | None:
-    if neuron.formula is None:
-        return None
-    meanings: dict[str, Formula] = {x: network.named[x] for x in neuron.named_in_formula()}
-    meanings |= {source: Variable(str(names[source])) for source in neuron.sources}
-    return substituted(neuron.formula, meanings)
 
 
 def is_copy(first: Network, second: Network) -> bool:
     """Whether both do the same sums, whatever the order and the names of their hidden neurons."""
-    codes: dict[Hashable, int] = {}
-    return _coded(first, codes) == _coded(second, codes)
+    codes = _Codes()
+    return codes.of(first) == codes.of(second)
 
 
-def _coded(network: Network, codes: dict[Hashable, int]) -> object:
+class _Codes(Kind[int]):
     """Values that are worked out alike get one code. What is remembered goes by its name."""
 
-    def code(*parts: Hashable) -> int:
-        return codes.setdefault(parts, len(codes))
+    def __init__(self) -> None:
+        self._codes: dict[Hashable, int] = {}
 
-    def codes_of(names: Iterable[str], among: Mapping[str, int]) -> tuple[int, ...]:
-        return tuple(among[name] for name in names)
+    def of(self, network: Network) -> object:
+        program = Program(one_step(network))
+        given = {name: self._code("input", i) for i, name in enumerate(network.input_names)}
+        for node, steps, start in network.delays:
+            earlier = self._code("delay", given.get(node, node), steps, start)
+            given[Delay(node, steps).shown] = earlier
+        given |= {name: self.number(number) for name, number in program.numbers.items()}
+        values = evaluate_all(program.equations, given, self)
+        remembered = {x.node: values[x.node] for x in network.delays if network.is_neuron(x.node)}
+        neurons = {values[neuron.name] for neuron in network.neurons}
+        return [values[name] for name in network.outputs], remembered, neurons
 
-    values = {name: code("input", i) for i, name in enumerate(network.input_names)}
-    for delay in network.delays:
-        values[delay.name] = code(
-            "delay", values.get(delay.node, delay.node), delay.steps, delay.start
-        )
-    for column in network.columns[1:]:
-        neurons, sums = list(map(network.neuron, column)), {}
-        for neuron in neurons:
-            if neuron.formula is None:
-                weights = map(network.resolve, neuron.weights)
-                terms = Counter(zip(codes_of(neuron.sources, values), weights, strict=True))
-                bias = network.resolve(neuron.bias)
-                sums[neuron.name] = code("sum", bias, frozenset(terms.items()))
-            else:
-                sums[neuron.name] = code("formula", _formula(neuron, network, values))
-        for neuron in neurons:
-            place = neuron.softmax.index(neuron.name) if neuron.softmax else 0
-            group = codes_of(neuron.softmax or [neuron.name], sums)
-            values[neuron.name] = code("value", neuron.activation, group, place)
-    remembered = {x.node: values[x.node] for x in network.delays if network.is_neuron(x.node)}
-    return codes_of(network.outputs, values), frozenset(remembered.items()), set(values.values())
+    def number(self, number: Number) -> int:
+        return self._code("number", number)
+
+    def apply(self, operator: str, operands: Sequence[int]) -> int:
+        if operator == "dot":
+            return self._code(operator, frozenset(Counter(halves(operands)).items()))
+        return self._code(operator, *operands)
+
+    def _code(self, *parts: Hashable) -> int:
+        return self._codes.setdefault(parts, len(self._codes))

@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from netlang.claims.samples import allows
+from netlang.claims.search import Row
+from netlang.clock import Clock, OutOfTime
 from netlang.errors import NetlangError, counted, error, listing
-from netlang.interpreter.sequence import Machine
+from netlang.ir.lowering import before_activation
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
 from netlang.ir.sketch import cannot_run
 from netlang.limits import ROWS
-from netlang.marking.compare import Steps, difference, first_miss, over_time
+from netlang.marking.compare import Comparison, is_switch
 from netlang.marking.forms import ordered
 from netlang.marking.marks import Difference, Mark, Marks, in_words
 from netlang.marking.reference import Reference, discreet
 from netlang.marking.slips import left_out_biases, slips
 from netlang.maths.activations import ACTIVATIONS, Activation
-from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Formula
 from netlang.options.computing import CheckOptions
 from netlang.options.hosts import spelt
-from netlang.prover.limits import Deadline, OutOfTime
-from netlang.prover.samples import allows
 
 SLIP_SECONDS = 2
 
@@ -31,7 +31,7 @@ def against(answer: Network, options: CheckOptions) -> Marks:
     if not isinstance(network, Network):
         raise error(f"{spelt('against')} takes a net", hint='give netlang.load("reference.net")')
     seconds = options.seconds_for_an_answer
-    found = mark(prepared(network, seconds), answer, Deadline(seconds))
+    found = mark(prepared(network, seconds), answer, Clock(seconds))
     return Marks(network, [found._replace(file=answer.name)])
 
 
@@ -40,13 +40,13 @@ def prepared(network: Network, seconds: float) -> Reference:
         reference = Reference(network, seconds)
         if network.delays:
             with suppress(OutOfTime):  # this meets any state in which it has no value
-                over_time(reference, reference.gated, Deadline(seconds))
+                Comparison(reference, network).over_time(Clock(seconds))
     except NetlangError as fault:
         raise discreet(fault) from None
     return reference
 
 
-def mark(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
+def mark(reference: Reference, answer: Network, clock: Clock) -> Mark:
     model = reference.network
     notes: list[str] = []
     orders = []
@@ -63,12 +63,12 @@ def mark(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
             pairs = [f"{a} as {b}" for a, b in zip(own, wanted, strict=True)]
             notes.append(f"{noun}s are matched by order: {listing(pairs)}")
     try:
-        found = _compared(reference, ordered(answer, *orders), deadline)
+        found = _compared(reference, ordered(answer, *orders), clock)
     except OutOfTime:
         found = out_of_time()
     except NetlangError as fault:
         found = Mark("wrong", in_words(fault.diagnostics[0]._replace(hint=None)))
-    if found.verdict == "right" and not _formulas(model):
+    if found.verdict == "right" and not model.formulas:
         notes += _short_cuts(answer, model)
     return found._replace(notes=[*notes, *found.notes])
 
@@ -85,13 +85,17 @@ def _namesakes(own: Sequence[str], wanted: Sequence[str]) -> Sequence[str] | Non
 
 def _short_cuts(answer: Network, model: Network) -> Iterator[str]:
     """A formula or another activation may do the very work that the exercise asks of neurons."""
-    if formulas := _formulas(answer):
+    if formulas := [neuron.name for neuron in answer.neurons if before_activation(neuron)]:
         yield f"it has a formula in place of a neuron at {listing(formulas)}"
     usual = {_kind(x.activation) for x in model.neurons if x.activation}
     usual.add(_kind(ACTIVATIONS["linear"]))  # which adds nothing to what a net can compute
     others: dict[str, list[str]] = {}
     for neuron in answer.neurons:
-        if neuron.formula is None and neuron.activation and _kind(neuron.activation) not in usual:
+        if (
+            neuron.name not in formulas
+            and neuron.activation
+            and _kind(neuron.activation) not in usual
+        ):
             others.setdefault(neuron.activation.name, []).append(neuron.name)
     for activation, names in others.items():
         yield f"the activation {activation} at {listing(names)} is not one of the reference's"
@@ -102,39 +106,34 @@ def _kind(activation: Activation) -> Formula | None:
     return None if activation.decides or activation.squashes else activation.function.body
 
 
-def _formulas(network: Network) -> list[str]:
-    return [neuron.name for neuron in network.neurons if neuron.formula is not None]
-
-
 def out_of_time() -> Mark:
     return Mark("unproved", f"time ran out; allow more with {spelt('time_limit')}")
 
 
-def _compared(reference: Reference, answer: Network, deadline: Deadline) -> Mark:
+def _compared(reference: Reference, answer: Network, clock: Clock) -> Mark:
     if answer.is_sketch:
         gaps = in_words(cannot_run(answer).diagnostics[0]._replace(hint=None))
-        return Mark(
-            "broken", gaps, slips=left_out_biases(reference, answer, Deadline(SLIP_SECONDS))
-        )
-    finding = difference(reference, answer, deadline)
+        return Mark("broken", gaps, slips=left_out_biases(reference, answer, Clock(SLIP_SECONDS)))
+    comparison = Comparison(reference, answer)
+    finding = comparison.difference(clock)
     if finding.is_proof:
         return Mark("right", f"the same {_extent(reference, answer)}")
     if finding.doubt:
         return Mark("unproved", finding.doubt)
     notes = []
-    if _meets_the_examples(reference, answer):
+    if _meets_the_examples(comparison):
         notes.append(
             "it agrees on the reference's examples, which are all that the reference claims"
         )
-    named = slips(reference, answer, finding.steps, Deadline(SLIP_SECONDS))
-    return Mark("wrong", "", _shown(reference, answer, finding.steps), named, notes)
+    named = slips(reference, answer, finding.steps, Clock(SLIP_SECONDS))
+    return Mark("wrong", "", _shown(comparison, finding.steps), named, notes)
 
 
-def _meets_the_examples(reference: Reference, answer: Network) -> bool:
-    if not reference.examples or len(reference.examples) < len(reference.network.expectations):
+def _meets_the_examples(comparison: Comparison) -> bool:
+    reference = comparison.reference
+    if not reference.examples or reference.network.rules:
         return False
-    gated = reference.with_gates(answer)
-    return not any(first_miss(reference, gated, steps) for steps in reference.examples)
+    return not any(map(comparison.differs_on, reference.examples))
 
 
 def _extent(reference: Reference, answer: Network) -> str:
@@ -153,29 +152,24 @@ def _extent(reference: Reference, answer: Network) -> str:
             extent += f" and {counted(further, 'example')}"
     if any(standard.within for standard in reference.standards):
         extent += ", within the reference's tolerance"
-    if model.outputs != reference.gated.outputs or reference.with_gates(answer) != answer:
+    if any(
+        is_switch(network, output, standard)
+        for network in (model, answer)
+        for output, standard in zip(network.outputs, reference.standards, strict=True)
+    ):
         extent += ", as on and off"
     return extent
 
 
-def _shown(reference: Reference, answer: Network, steps: Steps) -> Difference:
-    model, standards = reference.network, reference.standards
-    wanted, found, wanted_gates, found_gates = (
-        _last_outputs(network, steps)
-        for network in (model, answer, reference.gated, reference.with_gates(answer))
-    )
-    names = model.outputs
-    missed = [i for i, x in enumerate(standards) if not x.is_met(wanted_gates[i], found_gates[i])]
-    switched = [i for i in missed if reference.gated.outputs[i] != names[i]]
-    return Difference(
-        steps=[dict(zip(model.input_names, row, strict=True)) for row in steps],
-        wanted={names[i]: wanted[i] for i in missed},
-        found={names[i]: found[i] for i in missed},
-        gates={names[i]: "on" if wanted_gates[i] == 1 else "off" for i in switched},
-    )
-
-
-def _last_outputs(network: Network, steps: Steps) -> Sequence[Real]:
-    machine = Machine(network)
-    evaluations = [machine.step(row) for row in steps]
-    return list(evaluations[-1].outputs.values())
+def _shown(comparison: Comparison, steps: Sequence[Row]) -> Difference:
+    model, evaluation = comparison.reference.network, comparison.after(steps)
+    goals = dict(comparison.claim.misses(evaluation))
+    wanted, found, gates = {}, {}, {}
+    each = zip(model.outputs, comparison.pairs, comparison.reference.standards, strict=True)
+    for name, (own, other), standard in each:
+        if own in goals:
+            wanted[name], found[name] = evaluation.values[other], evaluation.values[own]
+            if is_switch(model, name, standard):
+                gates[name] = "on" if goals[own] == 1 else "off"
+    rows = [dict(zip(model.input_names, row, strict=True)) for row in steps]
+    return Difference(rows, wanted, found, gates)

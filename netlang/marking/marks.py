@@ -69,7 +69,7 @@ class Marks(Check):
     endings = {".txt": "text", ".csv": "csv", ".json": "json"}  # noqa: RUF012
 
     def __init__(self, reference: Network, marks: Sequence[Mark]) -> None:
-        super().__init__(reference, [], [])
+        super().__init__(reference, [])
         self.marks = marks
 
     def __bool__(self) -> bool:

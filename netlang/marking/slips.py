@@ -7,17 +7,18 @@ from fractions import Fraction
 from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
+from netlang.claims.search import Row
+from netlang.clock import Clock, OutOfTime
+from netlang.engine.sequence import Machine
 from netlang.errors import NetlangError, listing
-from netlang.interpreter.sequence import Machine
 from netlang.ir.layers import DenseLayer
 from netlang.ir.network import Network, Neuron, negate
-from netlang.marking.compare import Steps, difference, first_miss
+from netlang.marking.compare import Comparison
 from netlang.marking.forms import ordered
 from netlang.marking.reference import Reference
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import Formula, Operation
 from netlang.maths.numbers import Number
-from netlang.prover.limits import Deadline, OutOfTime
 
 LOOSER = {"step": "step_ge", "sign": "sign_ge", ">": ">=", "<": "<="}
 STRICTER = {loose: strict for strict, loose in LOOSER.items()}
@@ -29,9 +30,9 @@ class Repair(NamedTuple):
     network: Network
 
 
-def slips(reference: Reference, answer: Network, steps: Steps, deadline: Deadline) -> list[str]:
+def slips(reference: Reference, answer: Network, steps: Sequence[Row], clock: Clock) -> list[str]:
     """Of each kind, the first whose undoing is shown to make the answer right."""
-    bare = [n.name for n in answer.neurons if n.formula is None and not answer.resolve(n.bias)]
+    bare = [n.name for n in answer.neurons if n.weights and not answer.resolve(n.bias)]
     kinds = (
         _transposed(answer),
         _neuron_by_neuron(answer, "a threshold taken for a bias", _with_bias_negated),
@@ -41,10 +42,10 @@ def slips(reference: Reference, answer: Network, steps: Steps, deadline: Deadlin
         _swapped_inputs(answer),
         _missing_biases(answer, reference, bare),
     )
-    return [slip for kind in kinds for slip in _first_right(kind, reference, steps, deadline)]
+    return [slip for kind in kinds for slip in _first_right(kind, reference, steps, clock)]
 
 
-def left_out_biases(reference: Reference, sketch: Network, deadline: Deadline) -> list[str]:
+def left_out_biases(reference: Reference, sketch: Network, clock: Clock) -> list[str]:
     """The slip, if some biases are all that a sketch needs to be right."""
     bare = [neuron._replace(bias=0) for neuron in sketch.neurons if neuron.bias is None]
     zeros = _repair(sketch, MISSING_BIAS, bare)
@@ -52,19 +53,19 @@ def left_out_biases(reference: Reference, sketch: Network, deadline: Deadline) -
         return []
     filled = _missing_biases(zeros.network, reference, [neuron.name for neuron in bare])
     repairs = chain([zeros], (zeros._replace(network=each.network) for each in filled))
-    return _first_right(repairs, reference, (), deadline)
+    return _first_right(repairs, reference, (), clock)
 
 
 def _first_right(
-    repairs: Iterable[Repair], reference: Reference, steps: Steps, deadline: Deadline
+    repairs: Iterable[Repair], reference: Reference, steps: Sequence[Row], clock: Clock
 ) -> list[str]:
     """Most are ruled out by `steps`, where the answer is known to be wrong."""
     with suppress(OutOfTime, NetlangError):
         for slip, network in repairs:
-            deadline.check()
+            clock.check()
             with suppress(NetlangError):  # it has no value on some row
-                is_mended = not first_miss(reference, reference.with_gates(network), steps)
-                if is_mended and difference(reference, network, deadline).is_proof:
+                mended = Comparison(reference, network)
+                if not mended.differs_on(steps) and mended.difference(clock).is_proof:
                     return [slip]
     return []
 
@@ -126,7 +127,7 @@ def _transposed(network: Network) -> Iterator[Repair]:
 def _square_layers(network: Network) -> Iterator[DenseLayer[Neuron]]:
     steps = sorted({delay.steps for delay in network.delays})
     for column in network.columns[1:]:
-        neurons = [n for n in map(network.neuron, column) if n.formula is None]
+        neurons = [n for n in map(network.neuron, column) if n.weights]
         used = {source for neuron in neurons for source in neuron.sources}
         blocks = [tuple(x for x in earlier if x in used) for earlier in network.columns]
         for back in steps:
@@ -164,7 +165,7 @@ def _swapped_inputs(network: Network) -> Iterator[Repair]:
     for slip, inputs in _swaps(network.input_names, "inputs"):
         yield Repair(slip, ordered(network, inputs, network.outputs))
     for neuron in network.neurons:
-        if neuron.formula is None:
+        if neuron.weights:
             for slip, sources in _swaps(neuron.sources, "inputs"):
                 yield _repair(network, slip, [neuron._replace(sources=tuple(sources))])
 
@@ -203,8 +204,8 @@ def _likely_biases(name: str, network: Network, reference: Reference) -> Iterato
     """What an output lacks, and each place between the neuron's sums where a step could be."""
     machine = Machine(network)
     evaluations = [machine.step(row) for row in reference.rows]
-    if name in network.outputs and reference.outputs:
-        wanted = reference.outputs[reference.rows[0]][network.outputs.index(name)]
+    if name in network.outputs and not reference.network.delays:
+        wanted = list(reference.outputs[0].values())[network.outputs.index(name)]
         yield Fraction(wanted) - Fraction(evaluations[0].sums[name])
     sums = sorted({Fraction(evaluation.sums[name]) for evaluation in evaluations})
     for low, high in pairwise(sums):

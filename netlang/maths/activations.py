@@ -1,21 +1,18 @@
 """The activations. Each is one entry here, from which it is run, trained, drawn and exported."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 from netlang.errors import error
-from netlang.maths import arithmetic
 from netlang.maths.arithmetic import Real
-from netlang.maths.calculus import RESULT, derivative
+from netlang.maths.calculus import RESULT, slope_at
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Function, Variable, apply
 from netlang.maths.numbers import Number, to_float
-from netlang.maths.primitives import evaluate, exp, if_, log
+from netlang.maths.primitives import exp, if_, log
 
 z, a = Variable("z"), Variable(RESULT)  # a neuron's sum, and its output
-SAME_SUM = 2.0**-48  # floats that differ by a smaller share may be equal but for rounding
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,7 @@ class Activation:
     derivative: Formula | None = None  # in z and a, if that is neater than what the rules give
     far_out: Formula | None = None  # the derivative where `derivative` would cancel its digits
     is_smooth: bool = False  # its curve has pieces, but they meet with one slope
+    steepest: float | None = None  # a bound on its slope, if it has a value everywhere and no jump
     off: int = 0  # the output that stands for false; true is always 1
     squashes: bool = False  # it only nears `off` and 1, so it counts as on or off by the nearer
     of_layer: bool = False  # it needs all the sums of a layer, so it has no curve of its own
@@ -54,37 +52,38 @@ class Activation:
             hint = "use softmax, its smooth cousin"
             raise error("this needs a curve, but argmax picks one neuron of a layer", hint=hint)
         if self.levels is not None:
-            below, at_zero, above = self.levels
-            if at_zero == below:
-                return Function(self.name, ("z",), if_(z > 0, above, below))
-            if at_zero == above:
-                return Function(self.name, ("z",), if_(z < 0, below, above))
-            return Function(self.name, ("z",), if_(z > 0, above, if_(z < 0, below, at_zero)))
+            return Function(self.name, ("z",), _steps(*self.levels), is_threshold=True)
         if self.slope == 0:
-            return Function(self.name, ("z",), apply("max", z, 0), derivative=z > 0)
-        if self.slope is not None and self.slope != 1:
-            return Function(self.name, ("z",), if_(z > 0, z, self.slope * z))
-        slope = self.derivative
-        if slope is not None and self.far_out is not None:
-            slope = if_(apply("abs", z) < 5, slope, self.far_out)
-        return Function(self.name, ("z",), self.curve, slope, self.is_smooth)
+            return Function(self.name, ("z",), apply("max", z, 0), derivative=z > 0, steepest=1)
+        if self.slope is not None:
+            body = z if self.slope == 1 else if_(z > 0, z, self.slope * z)
+            return Function(self.name, ("z",), body, steepest=max(1, abs(to_float(self.slope))))
+        known = self.derivative, self.far_out, self.is_smooth
+        return Function(self.name, ("z",), self.curve, *known, steepest=self.steepest)
 
     @cached_property
     def prime(self) -> Formula:
         """Its derivative, as a formula in z and a."""
-        known = self.function.derivative
-        return derivative(self.function.body, "z") if known is None else known
+        return slope_at(self.function, z, a)
 
     @property
     def usual_prime(self) -> Formula:
-        """The same as books write it, for showing, and for training at speed."""
-        return self.prime if self.derivative is None else self.derivative
+        """The same as books write it."""
+        return slope_at(self.function, z, a, as_in_books=True)
 
     def __hash__(self) -> int:
         return hash(self.name)  # neurons are grouped by it, and a formula is slow to hash
 
     def __call__(self, total: Real) -> Real:
         return evaluate(self.function.body, {"z": total})
+
+
+def _steps(below: int, at_zero: int, above: int) -> Formula:
+    if at_zero == below:
+        return if_(z > 0, above, below)
+    if at_zero == above:
+        return if_(z < 0, below, above)
+    return if_(z > 0, above, if_(z < 0, below, at_zero))
 
 
 def _clipped(lowest: int) -> Formula:
@@ -109,65 +108,50 @@ ACTIVATIONS = {
         Activation("sign_ge", levels=(-1, 1, 1), off=-1),
         Activation("signum", levels=(-1, 0, 1), off=-1),
         Activation(
-            "sigmoid", curve=_LOGISTIC, derivative=a * (1 - a), far_out=_bell(z), squashes=True
+            "sigmoid",
+            curve=_LOGISTIC,
+            derivative=a * (1 - a),
+            far_out=_bell(z),
+            steepest=1,
+            squashes=True,
         ),
         Activation(
             "tanh",
             curve=apply("tanh", z),
             derivative=1 - a**2,
             far_out=4 * _bell(2 * z),
+            steepest=1,
             off=-1,
             squashes=True,
         ),
         Activation("relu", slope=0),
         Activation("leaky_relu", slope=Decimal("0.01")),
         Activation("linear", slope=1),
-        Activation("satlin", curve=_clipped(0), derivative=apply("and", z > 0, z < 1)),
-        Activation("satlins", curve=_clipped(-1), derivative=apply("abs", z) < 1, off=-1),
+        Activation("satlin", curve=_clipped(0), derivative=apply("and", z > 0, z < 1), steepest=1),
+        Activation(
+            "satlins", curve=_clipped(-1), derivative=apply("abs", z) < 1, steepest=1, off=-1
+        ),
         # log(1 + exp(z)), in a form that cannot overflow
         Activation(
             "softplus",
             curve=apply("max", z, 0) + log(1 + exp(-apply("abs", z))),
             derivative=_LOGISTIC,
+            steepest=1,
             is_smooth=True,
         ),
         Activation(
-            "elu", curve=if_(z > 0, z, exp(z) - 1), derivative=if_(z > 0, 1, exp(z)), is_smooth=True
+            "elu",
+            curve=if_(z > 0, z, exp(z) - 1),
+            derivative=if_(z > 0, 1, exp(z)),
+            is_smooth=True,
+            steepest=1,
         ),
-        Activation("gelu", curve=z * (1 + apply("erf", z / apply("sqrt", 2))) / 2),
-        Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a)),
-        Activation("gaussian", curve=exp(-(z**2)), derivative=-2 * z * a),
+        Activation("gelu", curve=z * (1 + apply("erf", z / apply("sqrt", 2))) / 2, steepest=2),
+        Activation("silu", curve=z / (1 + exp(-z)), derivative=a + _LOGISTIC * (1 - a), steepest=2),
+        Activation("gaussian", curve=exp(-(z**2)), derivative=-2 * z * a, steepest=1),
         *(Activation(name, curve=apply(name, z)) for name in _PRIMITIVE_CURVES),
-        Activation("softmax", squashes=True, of_layer=True),  # see the functions below
+        Activation("softmax", squashes=True, of_layer=True),  # the lowering has its equations
         Activation("argmax", of_layer=True),
     )
 }
 OF_LAYERS = tuple(name for name, activation in ACTIVATIONS.items() if activation.of_layer)
-
-
-def softmax(sums: Sequence[Real]) -> list[float]:
-    largest = max(sums)  # taking it off changes nothing, and keeps exp from overflowing
-    powers = [arithmetic.exp(arithmetic.add(total, -largest)) for total in sums]
-    whole = sum(powers)
-    return [power / whole for power in powers]
-
-
-def argmax(sums: Sequence[Real]) -> list[int]:
-    first = leaders(sums)[0]
-    return [int(i == first) for i in range(len(sums))]
-
-
-def leaders(sums: Sequence[Real]) -> list[int]:
-    """The positions of the largest sum. More than one is a tie."""
-    largest = max(sums)
-    return [i for i, total in enumerate(sums) if _is_same(total, largest)]
-
-
-def _is_same(one: Real, other: Real) -> bool:
-    if isinstance(one, float) or isinstance(other, float):
-        return math.isclose(to_float(one), to_float(other), rel_tol=SAME_SUM)
-    return one == other
-
-
-def layer_outputs(activation: Activation, sums: Sequence[Real]) -> Sequence[Real]:
-    return argmax(sums) if activation.is_argmax else softmax(sums)

@@ -2,20 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from typing import TypeVar
 
 from netlang import limits
 from netlang.maths.numbers import Number, to_float
 
 Real = int | Fraction | float
+Item = TypeVar("Item")
 
 LONGEST = math.ceil(limits.DIGITS.most * math.log2(10))  # bits of an exact number
 ROOM = 5  # a result on its way, such as a product, may be this many times as long
-
-
-class Undefined(ArithmeticError):
-    """A calculation with no answer. Whoever catches it knows its place."""
 
 
 def real(number: Number | float) -> Real:
@@ -37,11 +35,13 @@ def is_finite(value: Real) -> bool:
     return not isinstance(value, float) or math.isfinite(value)
 
 
+def any_rounded(values: Iterable[Real]) -> bool:
+    return any(isinstance(value, float) for value in values)
+
+
 def alike(values: tuple[Real, ...]) -> tuple[Real, ...]:
     """All as floats if one is. Python would do the same, but fails on a number past 1e308."""
-    if float in map(type, values):
-        return tuple(map(to_float, values))
-    return values
+    return tuple(map(to_float, values)) if any_rounded(values) else values
 
 
 def add(*terms: Real) -> Real:
@@ -55,33 +55,22 @@ def multiply(*factors: Real) -> Real:
 
 
 def divide(top: Real, bottom: Real) -> Real:
-    if bottom == 0:
-        raise Undefined("this divides by zero")
     if isinstance(bottom, float):
         return to_float(top) / bottom
     return multiply(top, 1 / Fraction(bottom))
 
 
 def modulo(value: Real, modulus: Real) -> Real:
-    if modulus == 0:
-        raise Undefined("this takes a remainder after dividing by zero")
     value, modulus = alike((value, modulus))
     return real(value % modulus)
 
 
 def power(base: Real, exponent: Real) -> Real:
-    if base == 0 and exponent < 0:
-        raise Undefined("a negative power of 0 divides by zero")
     if isinstance(exponent, int) and not isinstance(base, float):
         is_short = base in (-1, 0, 1) or length(base) * abs(exponent) <= ROOM * LONGEST
         if is_short:
             return real(Fraction(base) ** exponent)
-    try:
-        return math.pow(to_float(base), to_float(exponent))
-    except ValueError:
-        raise Undefined("a number below 0 has whole powers only") from None
-    except OverflowError:
-        raise Undefined("this power is too large to work out") from None
+    return math.pow(to_float(base), to_float(exponent))
 
 
 def exp(value: Real) -> float:
@@ -91,28 +80,27 @@ def exp(value: Real) -> float:
         return math.inf  # no fault yet: 1/(1 + ∞) is rightly 0
 
 
-def log(value: Real) -> float:
-    if value <= 0:
-        raise Undefined("a logarithm needs a number above 0")
-    return math.log(to_float(value))
-
-
 def sqrt(value: Real) -> float:
-    if value < 0:
-        raise Undefined("a square root needs a number of 0 or more")
+    if value < 0:  # though its float may be −0.0
+        raise ValueError
     return math.sqrt(to_float(value))
 
 
-def dot(weights: Iterable[Number], values: Iterable[Real]) -> Real:
+def halves(operands: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
+    """The pairs of a weighted sum, whose operands are its weights and then its values."""
+    middle = len(operands) // 2
+    return zip(operands[:middle], operands[middle:], strict=True)
+
+
+def dot(*operands: Real) -> Real:
     """Σ weight·value. Terms over one denominator are added first, which spares most fractions."""
     tops: defaultdict[int, int] = defaultdict(int)
     rounded = []
-    for weight, value in zip(weights, values, strict=True):
-        if not isinstance(value, float):
-            top, bottom = weight.as_integer_ratio()
-            tops[bottom * value.denominator] += top * value.numerator
+    for weight, value in halves(operands):
+        if not (isinstance(weight, float) or isinstance(value, float)):
+            tops[weight.denominator * value.denominator] += weight.numerator * value.numerator
         elif weight != 0:
-            rounded.append(to_float(weight) * value)
+            rounded.append(to_float(weight) * to_float(value))
     common = common_denominator(tops)
     exact = Fraction(sum(top * (common // bottom) for bottom, top in tops.items()), common)
     if rounded:
@@ -127,3 +115,10 @@ def common_denominator(denominators: Iterable[int]) -> int:
         if common.bit_length() > ROOM * LONGEST:
             raise limits.DIGITS.error()
     return common
+
+
+def over_one_denominator(numbers: Sequence[Number]) -> tuple[list[int], int]:
+    """Whole numbers, and the least denominator that they share."""
+    ratios = [number.as_integer_ratio() for number in numbers]
+    common = common_denominator({bottom for _, bottom in ratios})
+    return [top * (common // bottom) for top, bottom in ratios], common

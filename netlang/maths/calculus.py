@@ -1,19 +1,9 @@
 """Derivatives of formulas, by the rules of a first course. At a kink, the choice is PyTorch's."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
-from netlang.maths.arithmetic import Real
-from netlang.maths.formula import (
-    Formula,
-    Function,
-    Operation,
-    Variable,
-    apply,
-    is_truth,
-    substituted,
-)
-from netlang.maths.primitives import PRIMITIVES, evaluate, if_
+from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
+from netlang.maths.primitives import PRIMITIVES, if_
 from netlang.maths.simplify import simplified
 
 RESULT = "a"  # what a function's `derivative` calls the function's own value
@@ -26,77 +16,46 @@ def derivative(formula: Formula, by: str) -> Formula:
 def _derivative(formula: Formula, by: str) -> Formula:
     if not isinstance(formula, Operation):
         return 1 if formula == Variable(by) else 0
-    if formula.operator == "if":
-        test, then, otherwise = formula.operands
-        return if_(test, _derivative(then, by), _derivative(otherwise, by))
-    if isinstance(formula.operator, Function) and len(formula.operands) > 1:
-        return _derivative(formula.operator.body_on(*formula.operands), by)
-    terms = []
-    for position, operand in enumerate(formula.operands):  # the chain rule
-        inner = _derivative(operand, by)
-        if inner != 0:
-            terms.append(apply("*", slope(formula, position), inner))
-    return apply("+", *terms) if terms else 0
-
-
-def slope(operation: Operation, position: int) -> Formula:
-    """The derivative of an operation by one of its operands."""
-    operator, operands = operation.operator, operation.operands
-    if isinstance(operator, Function):
-        return prime(operator)(*operands)
-    if operator == "+":
-        return 1
-    if operator == "*":
-        return apply("*", *operands[:position], *operands[position + 1 :])
-    if operator in ("min", "max"):
-        return _share(operation, position)
-    if is_truth(operation) or operator == "count":
+    operator, operands = formula.operator, formula.operands
+    if isinstance(operator, Function) and len(operands) > 1:
+        return _derivative(operator.body_on(*operands), by)
+    if operator == "if":
+        return if_(operands[0], _derivative(operands[1], by), _derivative(operands[2], by))
+    inner = [_derivative(operand, by) for operand in operands]
+    if all(each == 0 for each in inner):
         return 0
-    return substituted(
-        PRIMITIVES[operator].slopes[position], dict(zip("xy", operands, strict=False))
-    )
+    outer = [prime(operator)(*operands)] if isinstance(operator, Function) else slopes(formula)
+    pairs = zip(outer, inner, strict=True)
+    return apply("+", *(apply("*", *pair) for pair in pairs if pair[1] != 0))  # the chain rule
 
 
-def _share(extreme: Operation, position: int) -> Formula:
-    """The operand that wins takes all of the slope, and equal winners share it."""
-    own = extreme.operands[position]
-    if len(extreme.operands) != 2:
-        winners = [apply("==", operand, extreme) for operand in extreme.operands]
-        return winners[position] / apply("+", *winners)
-    other = extreme.operands[1 - position]
-    wins = apply(">" if extreme.operator == "max" else "<", own, other)
-    return wins + apply("==", own, other) / 2
+def slopes(operation: Operation, result: Formula | None = None) -> list[Formula]:
+    """The derivative of a primitive by each of its operands. `result` is a name for its value."""
+    rule = PRIMITIVES[str(operation.operator)].slopes
+    if rule is None:
+        return [0] * len(operation.operands)
+    return rule(operation.operands, operation if result is None else result)
 
 
 @lru_cache(maxsize=256)
 def prime(function: Function) -> Function:
     """f′, for a function f of one argument."""
     (parameter,) = function.parameters
+    z = Variable(parameter)
+    return Function(f"{function.name}′", function.parameters, slope_at(function, z, function(z)))
+
+
+def slope_at(function: Function, z: Formula, a: Formula, as_in_books: bool = False) -> Formula:
+    """f′(z), where a = f(z). The form in books may lose its digits far out, but it is quicker."""
+    (parameter,) = function.parameters
     if function.derivative is None:
-        body = derivative(function.body, parameter)
-    else:
-        body = substituted(function.derivative, {RESULT: function(Variable(parameter))})
-    return Function(f"{function.name}′", function.parameters, body)
+        return substituted(_by_the_rules(function), {parameter: z})
+    slope = function.derivative
+    if function.far_out is not None and not as_in_books:
+        slope = if_(apply("abs", Variable(parameter)) < 5, slope, function.far_out)
+    return substituted(slope, {parameter: z, RESULT: a})
 
 
-def is_at_kink(formula: Formula, values: Mapping[str, Real]) -> bool:
-    """Whether the formula is just where one of its pieces meets another."""
-    if not isinstance(formula, Operation):
-        return False
-    if formula.operator == "if":
-        test, then, otherwise = formula.operands
-        taken = then if evaluate(test, values) > 0 else otherwise
-        return is_at_kink(test, values) or is_at_kink(taken, values)
-    if any(is_at_kink(operand, values) for operand in formula.operands):
-        return True
-    operands = [evaluate(operand, values) for operand in formula.operands]
-    if isinstance(formula.operator, Function):
-        function = formula.operator
-        if function.is_smooth:
-            return False
-        return is_at_kink(function.body, dict(zip(function.parameters, operands, strict=True)))
-    if formula.operator == "abs":
-        return operands[0] == 0
-    if formula.operator in ("min", "max"):
-        return operands.count(evaluate(formula, values)) > 1
-    return formula.operator in ("<", "<=", ">=", ">") and operands[0] == operands[1]
+@lru_cache(maxsize=256)
+def _by_the_rules(function: Function) -> Formula:
+    return derivative(function.body, function.parameters[0])

@@ -86,7 +86,10 @@ class Function:
     body: Formula = field(hash=False)
     # In its one parameter and its result `a`, for where textbooks know better than the rules.
     derivative: Formula | None = field(default=None, hash=False)
+    far_out: Formula | None = field(default=None, hash=False)  # where that would cancel its digits
     is_smooth: bool = False  # its body has pieces, but they meet with one slope
+    is_threshold: bool = False  # its value at 0 is a convention, so that is a tie
+    steepest: float | None = None  # its largest slope, if it is known to be whole and unbroken
 
     def __call__(self, *operands: Formula) -> Operation:
         return Operation(self, operands)
@@ -158,3 +161,12 @@ def replaced(formula: Formula, kind: type[Leaf], by: Callable[[Leaf], Formula]) 
 def substituted(formula: Formula, values: Mapping[str, Formula]) -> Formula:
     """With numbers or other formulas put in for some variables."""
     return replaced(formula, Variable, lambda variable: values.get(variable.name, variable))
+
+
+def written_out(formula: Formula) -> Formula:
+    """With the body of each function in place of its call."""
+    if not isinstance(formula, Operation):
+        return formula
+    if isinstance(formula.operator, Function):
+        return written_out(formula.operator.body_on(*formula.operands))
+    return replace(formula, operands=tuple(map(written_out, formula.operands)))

@@ -1,27 +1,60 @@
-"""The operations that formulas are made of, each beside its derivative."""
+"""The operations that formulas are made of. Each is one entry here, with all that is known of it.
+
+In an entry's formulas x and y are its first two operands, and a is its result.
+"""
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.errors import error
 from netlang.maths import arithmetic
-from netlang.maths.arithmetic import Real, Undefined, real
-from netlang.maths.formula import Expression, Formula, Function, Operation, Variable, apply
+from netlang.maths.arithmetic import Real, halves
+from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
 from netlang.maths.numbers import exact, to_float
 
 HALF = Fraction(1, 2)
 TWO_OVER_ROOT_PI = exact(2 / math.sqrt(math.pi))
-x, y = Variable("x"), Variable("y")
+
+x, y, a = Variable("x"), Variable("y"), Variable("a")
+Operands = Sequence[Formula]
+Shape = tuple[int, ...]
+
+
+class Gap(NamedTuple):
+    """An operation has no value where all of these conditions hold."""
+
+    conditions: tuple[Formula, ...]
+    reason: str
+
+
+def broadcast(*shapes: Shape) -> Shape:
+    """As NumPy does it: the last axes are aligned, and one of length 1 is stretched."""
+    longest = max(map(len, shapes))
+    axes = zip(*((1,) * (longest - len(shape)) + shape for shape in shapes), strict=True)
+    return tuple(next((length for length in axis if length != 1), 1) for axis in axes)
 
 
 class Primitive(NamedTuple):
-    """`slopes` has the derivative by each operand, with x for the first and y for the second."""
+    """An operation on numbers, which goes entry by entry on arrays."""
 
     compute: Callable[..., Real]
-    slopes: tuple[Formula, ...] = ()
+    # The derivative by each operand, given the operands and the result. None stands for flat.
+    slopes: Callable[[Operands, Formula], list[Formula]] | None = None
+    gaps: tuple[Gap, ...] = ()
+    meaning: Callable[..., Formula] | None = None  # in simpler operations, for whoever lacks this
+    onnx: str | None = None
+
+
+class ArrayPrimitive(NamedTuple):
+    """An operation on whole arrays. Its axes, widths and places follow them as plain numbers."""
+
+    shape: Callable[..., Shape]
+    # From the gradient g by the result, the gradient by each array. It is given g, the result,
+    # the operands and their shapes.
+    backward: Callable[[Formula, Formula, Operands, Sequence[Shape]], list[Formula]] | None = None
+    arrays: int | None = 1  # how many of the operands are arrays; None stands for all
 
 
 def exp(formula: Formula) -> Operation:
@@ -36,74 +69,203 @@ def if_(test: Formula, then: Formula, otherwise: Formula) -> Operation:
     return apply("if", test, then, otherwise)
 
 
-def _curve(function: Callable[[float], float], slope: Formula) -> Primitive:
-    return Primitive(lambda value: function(to_float(value)), (slope,))
+def put_in(formula: Formula, operands: Operands, result: Formula = a) -> Formula:
+    """An entry's formula, for these operands."""
+    return substituted(formula, {"x": operands[0], "y": operands[-1], "a": result})
 
 
-def _comparison(compare: Callable[[Real, Real], bool]) -> Primitive:
-    """It gives 1 or 0, so it is flat wherever it has a slope at all."""
-    return Primitive(lambda left, right: int(compare(left, right)))
+def _by(*slopes: Formula) -> Callable[[Operands, Formula], list[Formula]]:
+    return lambda operands, result: [put_in(slope, operands, result) for slope in slopes]
 
 
-def _gate(rule: Callable[[list[bool]], int]) -> Primitive:
-    return Primitive(lambda *values: int(rule([value > 0 for value in values])))
+def _other_factors(factors: Operands, _: Formula) -> list[Formula]:
+    return [apply("*", *factors[:i], *factors[i + 1 :]) for i in range(len(factors))]
+
+
+def _partners(operands: Operands, _: Formula) -> list[Formula]:
+    """The slope by a weight is its value, and that by a value is its weight."""
+    middle = len(operands) // 2
+    return [*operands[middle:], *operands[:middle]]
+
+
+def _products(*operands: Formula) -> Formula:
+    terms: list[Formula] = []
+    for weight, value in halves(operands):
+        if value == 1:
+            terms += [weight] if weight != 0 else []
+        elif weight in (1, -1):
+            terms.append(value if weight == 1 else apply("-", value))
+        else:
+            terms.append(apply("*", weight, value))
+    return apply("+", *terms) if terms[1:] else next(iter(terms), 0)
+
+
+def _extreme(compute: Callable[[Sequence[Real]], Real], beats: str, onnx: str) -> Primitive:
+    def shares(operands: Operands, result: Formula) -> list[Formula]:
+        """The operand that wins takes all of the slope, and equal winners share it."""
+        if len(operands) == 2:
+            pairs = operands, operands[::-1]
+            return [apply(beats, *pair) + apply("==", *pair) / 2 for pair in pairs]
+        wins = [apply("==", operand, result) for operand in operands]
+        winners = apply("+", *wins)
+        return [win / winners for win in wins]
+
+    return Primitive(lambda *values: compute(values), shares, onnx=onnx)
+
+
+def _curve(function: Callable[[float], float], slope: Formula, onnx: str) -> Primitive:
+    return Primitive(lambda value: function(to_float(value)), _by(slope), onnx=onnx)
+
+
+def _comparison(compare: Callable[[Real, Real], bool], onnx: str | None) -> Primitive:
+    return Primitive(lambda left, right: int(compare(left, right)), onnx=onnx)
+
+
+def _gate(rule: Callable[[Formula, int], Formula]) -> Primitive:
+    """The rule is in how many operands are true, and how many there are."""
+
+    def meaning(*operands: Formula) -> Formula:
+        return rule(apply("+", *(apply(">", each, 0) for each in operands)), len(operands))
+
+    def compute(*values: Real) -> Real:
+        return _plainly(rule(sum(value > 0 for value in values), len(values)))
+
+    return Primitive(compute, meaning=meaning)
+
+
+def _plainly(formula: Formula) -> Real:
+    if isinstance(formula, Operation):
+        return PRIMITIVES[str(formula.operator)].compute(*map(_plainly, formula.operands))
+    assert isinstance(formula, int)
+    return formula
 
 
 _SIGNUM = Function("signum", ("x",), if_(x > 0, 1, if_(x < 0, -1, 0)))
+# As in PyTorch, 0ʸ is flat in y.
+_LOG_OF_BASE = Function("log", ("x",), if_(apply("==", x, 0), 0, log(x)))
+
+
+_BY_ZERO = (apply("==", y, 0),)
 
 PRIMITIVES = {
-    # These take any number of operands, so calculus.py has their rules, and that of `if`.
-    "+": Primitive(arithmetic.add),
-    "*": Primitive(arithmetic.multiply),
-    "min": Primitive(lambda *values: min(values)),
-    "max": Primitive(lambda *values: max(values)),
-    "-": Primitive(operator.neg, (-1,)),
-    "/": Primitive(arithmetic.divide, (1 / y, -(x / y**2))),
-    "^": Primitive(arithmetic.power, (y * x ** (y - 1), x**y * log(x))),
-    "mod": Primitive(arithmetic.modulo, (1, (apply("mod", x, y) - x) / y)),
-    "abs": Primitive(abs, (_SIGNUM(x),)),
-    "exp": Primitive(arithmetic.exp, (exp(x),)),
-    "log": Primitive(arithmetic.log, (1 / x,)),
-    "sqrt": Primitive(arithmetic.sqrt, (1 / (2 * apply("sqrt", x)),)),
-    "sin": _curve(math.sin, apply("cos", x)),
-    "cos": _curve(math.cos, -apply("sin", x)),
-    "tanh": _curve(math.tanh, 1 - apply("tanh", x) ** 2),
-    "erf": _curve(math.erf, TWO_OVER_ROOT_PI * exp(-(x**2))),
-    "<": _comparison(operator.lt),
-    "<=": _comparison(operator.le),
-    "==": _comparison(operator.eq),
-    "!=": _comparison(operator.ne),
-    ">=": _comparison(operator.ge),
-    ">": _comparison(operator.gt),
-    "not": _gate(lambda truths: not truths[0]),
-    "and": _gate(all),
-    "nand": _gate(lambda truths: not all(truths)),
-    "or": _gate(any),
-    "nor": _gate(lambda truths: not any(truths)),
-    "xor": _gate(lambda truths: sum(truths) % 2 == 1),
-    "xnor": _gate(lambda truths: sum(truths) % 2 == 0),
-    "count": _gate(sum),
+    "+": Primitive(arithmetic.add, lambda terms, _: [1] * len(terms), onnx="Add"),
+    "-": Primitive(operator.neg, _by(-1), onnx="Neg"),
+    "*": Primitive(arithmetic.multiply, _other_factors, onnx="Mul"),
+    "/": Primitive(
+        arithmetic.divide,
+        _by(1 / y, -(x / y**2)),
+        gaps=(Gap(_BY_ZERO, "this divides by zero"),),
+        onnx="Div",
+    ),
+    "^": Primitive(
+        arithmetic.power,
+        _by(y * x ** (y - 1), a * _LOG_OF_BASE(x)),
+        gaps=(
+            Gap((apply("==", x, 0), y < 0), "a negative power of 0 divides by zero"),
+            Gap((x < 0, apply("mod", y, 1) > 0), "a number below 0 has whole powers only"),
+        ),
+        onnx="Pow",
+    ),
+    "mod": Primitive(
+        arithmetic.modulo,
+        _by(1, (a - x) / y),
+        gaps=(Gap(_BY_ZERO, "this takes a remainder after dividing by zero"),),
+    ),
+    # A weighted sum. Its operands are the weights, and then the values that they weigh.
+    "dot": Primitive(arithmetic.dot, _partners, meaning=_products),
+    "abs": Primitive(abs, _by(_SIGNUM(x)), meaning=lambda z: if_(z < 0, -z, z), onnx="Abs"),
+    "min": _extreme(min, "<", "Min"),
+    "max": _extreme(max, ">", "Max"),
+    # What a softmax takes off its sums. That changes no share, so no gradient need pass it.
+    "peak": Primitive(lambda *sums: max(sums), meaning=lambda *sums: apply("max", *sums)),
+    "winner": Primitive(lambda *sums: sums.index(max(sums))),  # the place of the first largest
+    "exact": Primitive(lambda value: value, meaning=lambda value: value),  # refuses a float
+    "is rounded": Primitive(lambda value: int(isinstance(value, float))),
+    "exp": Primitive(arithmetic.exp, _by(a), onnx="Exp"),
+    "log": _curve(math.log, 1 / x, "Log")._replace(
+        gaps=(Gap((apply("<=", x, 0),), "a logarithm needs a number above 0"),)
+    ),
+    "sqrt": Primitive(
+        arithmetic.sqrt,
+        _by(1 / (2 * a)),
+        gaps=(Gap((x < 0,), "a square root needs a number of 0 or more"),),
+        onnx="Sqrt",
+    ),
+    "sin": _curve(math.sin, apply("cos", x), "Sin"),
+    "cos": _curve(math.cos, -apply("sin", x), "Cos"),
+    "tanh": _curve(math.tanh, 1 - a**2, "Tanh"),
+    "erf": _curve(math.erf, TWO_OVER_ROOT_PI * exp(-(x**2)), "Erf"),
+    "<": _comparison(operator.lt, "Less"),
+    "<=": _comparison(operator.le, "LessOrEqual"),
+    "==": _comparison(operator.eq, "Equal"),
+    "!=": _comparison(operator.ne, None),
+    ">=": _comparison(operator.ge, "GreaterOrEqual"),
+    ">": _comparison(operator.gt, "Greater"),
+    "count": _gate(lambda true, _: true),
+    "not": _gate(lambda true, _: apply("==", true, 0)),
+    "and": _gate(lambda true, given: apply("==", true, given)),
+    "nand": _gate(lambda true, given: apply("<", true, given)),
+    "or": _gate(lambda true, _: apply(">", true, 0)),
+    "nor": _gate(lambda true, _: apply("==", true, 0)),
+    "xor": _gate(lambda true, _: apply("mod", true, 2)),
+    "xnor": _gate(lambda true, _: apply("==", apply("mod", true, 2), 0)),
 }
 
 
-def evaluate(formula: Formula, values: Mapping[str, Real]) -> Real:
-    """What a formula comes to, given the value of each variable."""
-    if not isinstance(formula, Expression):
-        return real(formula)
-    if isinstance(formula, Variable):
-        return values[formula.name]
-    if not isinstance(formula, Operation):
-        raise TypeError(f"{formula} is only for showing")
-    if formula.operator == "if":  # the branch that is not taken may have no value
-        test, then, otherwise = formula.operands
-        return evaluate(then if evaluate(test, values) > 0 else otherwise, values)
-    operands = [evaluate(operand, values) for operand in formula.operands]
-    if isinstance(formula.operator, Function):
-        function = formula.operator
-        return evaluate(function.body, dict(zip(function.parameters, operands, strict=True)))
-    try:
-        return PRIMITIVES[formula.operator].compute(*operands)
-    except Undefined as fault:
-        raise error(str(fault), formula.span) from None
-    except ValueError:  # the sine of ∞
-        raise error("this is too large to work out", formula.span) from None
+def transpose(matrix: Formula) -> Operation:
+    return apply("transpose", matrix)
+
+
+def _back_through_dense(g: Formula, _: Formula, operands: Operands, __: object) -> list[Formula]:
+    inputs, weights, _ = operands
+    return [apply("@", g, weights), apply("@", transpose(g), inputs), apply("sum", g, 0)]
+
+
+def _back_through_product(g: Formula, _: Formula, operands: Operands, __: object) -> list[Formula]:
+    left, right = operands
+    return [apply("@", g, transpose(right)), apply("@", transpose(left), g)]
+
+
+def _back_through_softmax(g: Formula, shares: Formula, *_: object) -> list[Formula]:
+    """Every sum moves every share."""
+    return [apply("*", shares, g - apply("sum along", apply("*", g, shares), -1))]
+
+
+def _back_through_take(
+    g: Formula, _: Formula, operands: Operands, shapes: Sequence[Shape]
+) -> list[Formula]:
+    return [apply("put", g, shapes[0][-1], *operands[1:])]
+
+
+def _back_through_concat(
+    g: Formula, _: Formula, __: Operands, shapes: Sequence[Shape]
+) -> list[Formula]:
+    pieces: list[Formula] = []
+    start = 0
+    for shape in shapes:
+        pieces.append(apply("take", g, *range(start, start + shape[-1])))
+        start += shape[-1]
+    return pieces
+
+
+def _without(shape: Shape, *axes: int) -> Shape:
+    return tuple(length for axis, length in enumerate(shape) if axis not in axes)
+
+
+ARRAY_PRIMITIVES = {
+    # X·Wᵀ + b, where X has a row for each example and W a row for each neuron
+    "dense": ArrayPrimitive(lambda X, W, b: (*X[:-1], W[0]), _back_through_dense, arrays=3),
+    "@": ArrayPrimitive(lambda A, B: (*A[:-1], B[-1]), _back_through_product, arrays=2),
+    "transpose": ArrayPrimitive(lambda A: A[::-1], lambda g, *_: [transpose(g)]),
+    "sum": ArrayPrimitive(_without),
+    "sum along": ArrayPrimitive(lambda A, axis: (*A[:-1], 1)),  # which keeps that axis
+    "max along": ArrayPrimitive(lambda A, axis: (*A[:-1], 1)),
+    "softmax": ArrayPrimitive(lambda A: A, _back_through_softmax),
+    "argmax": ArrayPrimitive(lambda A: A),  # 1 at the first largest of each row, and else 0
+    # These three pick, place and join columns. `put` fills the rest of its width with zeros.
+    "take": ArrayPrimitive(lambda A, *columns: (*A[:-1], len(columns)), _back_through_take),
+    "put": ArrayPrimitive(lambda A, width, *columns: (*A[:-1], width)),
+    "concat": ArrayPrimitive(
+        lambda *all: (*all[0][:-1], sum(A[-1] for A in all)), _back_through_concat, arrays=None
+    ),
+}

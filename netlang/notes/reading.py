@@ -17,7 +17,7 @@ from netlang.read import formats
 from netlang.read.options import names
 
 if TYPE_CHECKING:
-    from netlang.batch.examples import Examples
+    from netlang.claims.examples import Examples
 
 
 class Subject(NamedTuple):

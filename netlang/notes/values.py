@@ -14,8 +14,8 @@ from netlang.errors import Diagnostic, NetlangError, Span, did_you_mean, error
 from netlang.ir.names import Names
 from netlang.ir.quoting import QUOTED, WORD, unquoted
 from netlang.maths.arithmetic import Real
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, names_in
-from netlang.maths.primitives import evaluate
 from netlang.notes.header import Header
 from netlang.options.computing import RoundingOptions
 from netlang.read import options as read

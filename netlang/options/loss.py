@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from netlang.engine.loss import CROSS_ENTROPY, LOSSES, Loss, is_cross_entropy, own_loss
 from netlang.errors import error, one_of
-from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES, Loss, is_cross_entropy
 from netlang.ir.network import Network
 from netlang.read import options as read
 
@@ -20,4 +20,4 @@ def loss_named(text: str, network: Network, scored: Iterable[str]) -> Loss:
     formula = read.loss_formula(text, network.functions)
     if all(is_cross_entropy(formula, network.neuron(node)) for node in scored):
         return CROSS_ENTROPY
-    return Loss(text, formula)
+    return own_loss(text, formula)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from netlang.claims.samples import allows, usual_ends
 from netlang.data.samples import SAMPLES
 from netlang.errors import NetlangError, counted, listing
 from netlang.ir import network as ir
@@ -14,7 +15,6 @@ from netlang.page.lesson import Lesson, Trial, as_text
 from netlang.page.messages import reason
 from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
 from netlang.page.reports import terms
-from netlang.prover.samples import allows, usual_ends
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms

@@ -5,26 +5,25 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
+from netlang.claims.samples import allows
 from netlang.diagram import svg
 from netlang.diagram.command import draw
 from netlang.diagram.figure import on_paper
 from netlang.diagram.reveal import Reveal
 from netlang.diagram.scene import Scene
+from netlang.engine.forward import Program
 from netlang.errors import NetlangError
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_option
 from netlang.ir.unrolling import unrolled
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import is_truth
 from netlang.maths.numbers import Number, simplest, spell
-from netlang.maths.primitives import evaluate
 from netlang.options.drawing import DrawOptions
 from netlang.page.lesson import Lesson, Row, Trial
 from netlang.page.messages import notes, reason
 from netlang.page.plain_maths import plain_maths
 from netlang.page.protocol import Figure, Spot, Steps
-from netlang.prover.samples import allows
 
 # CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
 LEAST_ZOOM, MOST_ZOOM, ENLARGED_ZOOM = 1.25, 1.4, 2.2
@@ -133,7 +132,7 @@ def _frames(network: Network, **asked: Any) -> list[Frame]:
 
 def _expected(network: Network, row: Row) -> str:
     """The outputs' targets on this row, as far as the expectations give them."""
-    values, targets = forward(complete(network), row).values, dict[str, Number]()
+    values, targets = Program(network).run(row).values, dict[str, Number]()
     is_allowed = all(map(allows, network.inputs, row))
     for claim in network.expectations:
         if claim.inputs == tuple(row) or (claim.inputs is None and is_allowed):

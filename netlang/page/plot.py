@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.data.dataset import Dataset, dataset
 from netlang.data.samples import Sample
 from netlang.diagram import lookup
 from netlang.document.numbers import typeset
+from netlang.engine.integers import Array
 from netlang.errors import error
 from netlang.options.plotting import PlotOptions
 from netlang.page import protocol

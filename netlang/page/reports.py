@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
+from netlang.claims.check import Verdict
 from netlang.errors import counted, error, listing
-from netlang.interpreter.check import Verdict
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
 from netlang.maths.numbers import simplest, spell

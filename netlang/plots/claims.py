@@ -7,21 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from netlang.batch.arrays import Array, whole_type
-from netlang.batch.chunk import evaluated
-from netlang.batch.grid import scaled_rows
-from netlang.batch.program import Program, over_one_denominator
+from netlang.claims.check import prove
+from netlang.claims.claim import claims_of
+from netlang.claims.samples import allows
+from netlang.claims.search import failing_in
+from netlang.engine.forward import Program
+from netlang.engine.integers import Array, whole_type
+from netlang.engine.tables import given_rows
 from netlang.errors import NetlangError
-from netlang.interpreter.check import blamed_on
-from netlang.ir.complete import complete
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Input, Network
+from netlang.maths.arithmetic import over_one_denominator
 from netlang.maths.numbers import Number, exact, simplest, to_float
 from netlang.plots.plane import Plane
 from netlang.plots.regions import Grid
 from netlang.plots.sheet import Range
-from netlang.prover.prove import prove
-from netlang.prover.samples import allows
 
 SIDE, HATCH = 301, 10  # places along an axis, and from one stroke to the next
 BAND = 0.02  # of the view, on each side of a listed value
@@ -51,10 +51,10 @@ def failing_point(
         node._replace(values=(fixed[node.name],), reals=None) if node.name in fixed else node
         for node in network.inputs
     )
-    net = complete(replace(network, inputs=inputs))
+    program = Program(replace(network, inputs=inputs))
     for rule in rules:
         try:
-            failures = prove(net, rule, TIME_LIMIT).failures
+            failures = prove(program, rule, TIME_LIMIT).failures
         except NetlangError:  # it is `check` that reports a claim with no value
             continue
         for failure in failures:
@@ -99,14 +99,13 @@ def _failing(plane: Plane, rules: list[Expectation], ticks: list[Array]) -> Arra
     dtype = whole_type(max(unit, *map(abs, wholes)))
     scale = np.vectorize(dict(zip(distinct, wholes, strict=True)).get, [dtype])
     columns = np.broadcast_arrays(*(scale(numbers[name]) for name in network.input_names))
-    program, fails = Program(network), np.zeros(is_claimed.shape, bool)
+    program, claims = Program(network), claims_of(network, rules)
+    fails = np.zeros(is_claimed.shape, bool)
     for line in np.flatnonzero(is_claimed.any(axis=1)):
         kept = np.flatnonzero(is_claimed[line])
         scaled = np.column_stack([column[line, kept] for column in columns])
-        (chunk,) = evaluated(program, scaled_rows(network, scaled, unit))
-        for rule in rules:
-            with blamed_on(rule):
-                fails[line, kept[chunk.failing(rule, program)]] = True
+        for failing in failing_in(program, claims, given_rows(network, scaled, unit)):
+            fails[line, kept[failing]] = True
     return fails
 
 

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang.analysis.pieces import pieces
-from netlang.batch.arrays import Array
-from netlang.batch.predict import Predictor
+from netlang.engine.integers import Array
+from netlang.engine.predict import Predictor
 from netlang.errors import NetlangError
-from netlang.ir.complete import complete
 from netlang.maths.numbers import to_float
 from netlang.plots.regions import formulas_of, usual_range
 from netlang.plots.sheet import Line, Marks, Range, Sheet
@@ -78,7 +77,7 @@ def places_of_joints(predictor: Predictor) -> list[float]:
 
 def _joints(predictor: Predictor, ends: Range) -> dict[str, list[Joint]]:
     try:
-        found = pieces(complete(predictor.network))
+        found = pieces(predictor.program)
     except NetlangError:  # too many to work out, and so far too many to mark
         return {}
     joints: dict[str, list[Joint]] = {name: [] for name in found}

@@ -1,24 +1,27 @@
 """`plot --function`: the curves of activations, and of their derivatives."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.calls import formula_calls, run
 from netlang.builder.functions import Functions
 from netlang.diagram import text
 from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES
+from netlang.engine.code import compiled
+from netlang.engine.integers import Array
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.network import Network
 from netlang.maths.activations import Activation
+from netlang.maths.equations import Equation
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, apply, substituted
 from netlang.maths.numbers import to_float
-from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
 from netlang.plots import curves
@@ -93,11 +96,15 @@ def _curve(formula: Formula, ends: Range) -> Curve:
     return curves.through(zs, values, list(_jumps(formula, zs, values)))
 
 
+@lru_cache
+def _compiled(formula: Formula) -> Callable[..., Any]:
+    return compiled([Equation("a", formula)], ["z"], ["a"])
+
+
 def _values(formula: Formula, zs: Array) -> Array:
-    values = np.empty_like(zs)
     with np.errstate(all="ignore"):
-        run(formula_calls(formula, {"z": zs}, values))
-    return np.where(abs(values) < 1e300, values, np.nan)
+        (values,) = _compiled(formula)(zs)
+    return np.where(abs(values) < 1e300, values + 0 * zs, np.nan)
 
 
 def _jumps(formula: Formula, zs: Array, values: Array) -> Iterator[Joint]:

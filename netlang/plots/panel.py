@@ -5,16 +5,16 @@ from itertools import islice
 
 import numpy as np
 
-from netlang.batch.arrays import Array
+from netlang.claims.samples import usual_ends
 from netlang.diagram import text
 from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES
 from netlang.diagram.wording import Wording
 from netlang.document.notation import Unicode
 from netlang.document.numbers import typeset
+from netlang.engine.forward import Program
+from netlang.engine.integers import Array
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import complete
 from netlang.ir.sketch import cannot_run
 from netlang.maths.formula import Formula, Variable
 from netlang.maths.numbers import Number, spell, to_float
@@ -31,7 +31,6 @@ from netlang.plots.sheet import (
     Sheet,
     around,
 )
-from netlang.prover.samples import usual_ends
 
 
 class Lettering(Unicode):
@@ -190,7 +189,7 @@ class Panel(ABC):
             spot = list(map(to_float, place))
             if len(place) == 1:
                 row = [point[name] for name in self.network.input_names]
-                spot.append(to_float(forward(complete(self.network), row).values[self.neurons[0]]))
+                spot.append(to_float(Program(self.network).run(row).values[self.neurons[0]]))
             words = f"fails at ({', '.join(typeset(spell(number)) for number in place)})"
             sheet.add(Marks(np.array([spot]), words, "X", 9, ink, self.theme.paper))
 

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.predict import Predictor, outputs_of
-from netlang.batch.program import Program, is_curve
 from netlang.document.numbers import brief, typeset
+from netlang.engine.forward import Program
+from netlang.engine.integers import Array
+from netlang.engine.predict import Predictor, outputs_of
 from netlang.errors import counted, error, listing
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Input, Layer, Network
@@ -43,14 +42,15 @@ class Plane(NamedTuple):
 
     def predictor(self, neurons: Sequence[str]) -> Predictor:
         """Of some neurons, at places on the axes. A place costs nothing for the fixed inputs."""
-        network, net, kept = self.network, complete(self.network), []
-        for neuron in network.behind(neurons):
+        network, kept = self.network, []
+        needed = network.behind(neurons)
+        for neuron, known in zip(needed, complete(network, only=needed), strict=True):
             if neuron.formula is not None:
                 sources = tuple(source for source in neuron.sources if source not in self.fixed)
                 formula = substituted(neuron.formula, self.fixed)
                 kept.append(neuron._replace(sources=sources, formula=formula, edge_looks=()))
                 continue
-            bias, weights = self._terms(net.neuron(neuron.name))
+            bias, weights = self._terms(known)
             weights = weights or {self.axes[0]: 0}
             sources, numbers = tuple(weights), tuple(weights.values())
             kept.append(neuron._replace(sources=sources, weights=numbers, bias=bias, edge_looks=()))
@@ -61,14 +61,14 @@ class Plane(NamedTuple):
             layers=(Layer("input", tuple(self.axes)), Layer("output", tuple(neurons))),
             expectations=(),
         )
-        return Predictor(sliced, cache(lambda: Program(sliced)))
+        return Predictor(Program(sliced))
 
     def boundaries(self, neurons: Sequence[str]) -> list[Boundary]:
         """Of the first column's neurons that these depend on."""
-        net, found = complete(self.network), []
-        for neuron in self.network.behind(neurons):
-            if neuron.column == 1 and _has_boundary(net.neuron(neuron.name)):
-                bias, weights = self._terms(net.neuron(neuron.name))
+        found = []
+        for neuron in complete(self.network, only=self.network.behind(neurons)):
+            if neuron.column == 1 and _has_boundary(neuron):
+                bias, weights = self._terms(neuron)
                 slopes = [Fraction(weights.get(axis, 0)) for axis in self.axes]
                 found.append(Boundary(neuron.name, bias, slopes))
         return [boundary for boundary in found if any(boundary.weights)]
@@ -87,7 +87,8 @@ class Plane(NamedTuple):
 def _has_boundary(neuron: CompleteNeuron) -> bool:
     """A formula has no straight one, and a curve such as a bell does not turn on where z = 0."""
     is_weighted_sum = neuron.formula is None and not neuron.softmax
-    return is_weighted_sum and (neuron.activation.squashes or not is_curve(neuron.activation))
+    kind = neuron.activation
+    return is_weighted_sum and (kind.squashes or kind.is_threshold or kind.slope is not None)
 
 
 def of_inputs(

@@ -10,9 +10,8 @@ from netlang.data.dataset import Dataset, dataset
 from netlang.data.row import read_row
 from netlang.diagram import lookup
 from netlang.diagram.theme import THEMES
+from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, error
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import complete
 from netlang.ir.network import Network
 from netlang.ir.quoting import in_option
 from netlang.ir.sketch import cannot_run
@@ -117,7 +116,7 @@ def _plane(network: Network, points: Points, options: PlotOptions) -> planes.Pla
         plane = planes.of_hidden(network, points)
         if row is None:
             return plane
-        values = forward(complete(network), row).values
+        values = Program(network).run(row).values
         return plane._replace(marked=[exact(values[axis]) for axis in plane.axes])
     plane = planes.of_inputs(network, points, axes, at)
     if row is None:

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array, quotient
-from netlang.batch.chunk import evaluated
-from netlang.batch.examples import sample_rows, sampled
-from netlang.batch.grid import every_row
-from netlang.batch.program import Program
+from netlang.claims.claim import blamed_on, claim_of, claims_of
+from netlang.claims.examples import examples, rows_of_rules
+from netlang.claims.search import failing_in
 from netlang.data.dataset import Dataset
-from netlang.interpreter.check import blamed_on, misses
-from netlang.interpreter.forward import forward
+from netlang.engine.forward import Program
+from netlang.engine.integers import Array, quotient
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
 from netlang.maths.numbers import to_float
@@ -35,7 +33,7 @@ def expected(network: Network, shows_sample: bool = False) -> Points:
         network = replace(network, expectations=given)
     elif not network.real_inputs and len(given) < len(network.expectations):
         limits.POINTS.check(row_count(network))
-    found = sampled(network)
+    found = examples(network)
     if network.is_sketch:
         return Points(found.floats, found.targets, {})
     missed: dict[str, set[tuple[float, ...]]] = {name: set() for name in found.targets}
@@ -50,22 +48,19 @@ def expected(network: Network, shows_sample: bool = False) -> Points:
 
 def _missed(program: Program) -> Iterator[tuple[str, Iterable[Iterable[float]]]]:
     """Neurons, each with rows on which it is wrong."""
-    rules = []
-    for expectation in program.network.expectations:
-        if expectation.inputs is None:
-            pairs = zip(expectation.neurons, expectation.formulas, strict=True)
-            rules += [replace(expectation, neurons=(n,), formulas=(f,)) for n, f in pairs]
+    network, rules = program.network, []
+    for claim in network.expectations:
+        if claim.inputs is None:
+            pairs = zip(claim.neurons, claim.formulas, strict=True)
+            rules += [replace(claim, neurons=(n,), formulas=(f,)) for n, f in pairs]
             continue
-        with blamed_on(expectation):
-            for miss in misses(forward(program.net, expectation.inputs), expectation):
-                yield miss.neuron, [map(to_float, expectation.inputs)]
-    if rules:
-        rows_of = sample_rows if program.network.real_inputs else every_row
-        for chunk in evaluated(program, rows_of(program.network)):
-            rows = quotient(chunk.scaled_rows(), chunk.rows.unit)
-            for rule in rules:
-                with blamed_on(rule):
-                    yield rule.neurons[0], rows[chunk.failing(rule, program)]
+        with blamed_on(claim):
+            for miss in claim_of(network, claim).misses(program.run(claim.inputs)):
+                yield miss.neuron, [map(to_float, claim.inputs)]
+    for rows in rows_of_rules(network) if rules else ():
+        failing = failing_in(program, claims_of(network, rules), rows)
+        for rule, positions in zip(rules, failing, strict=True):
+            yield rule.neurons[0], quotient(*rows.scaled())[positions]
 
 
 def of_data(network: Network, data: Dataset) -> Points:

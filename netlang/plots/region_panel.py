@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.diagram import text
 from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES
 from netlang.document.notation import linear_sum
 from netlang.document.numbers import as_number, brief, typeset
+from netlang.engine.integers import Array
 from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import simplest, to_float
 from netlang.options.hosts import spelt

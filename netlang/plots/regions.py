@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from contourpy import contour_generator
 
-from netlang.batch.arrays import Array
 from netlang.diagram.theme import THEMES, Theme
+from netlang.engine.integers import Array
 from netlang.ir.network import Network
+from netlang.maths.domains import may_have_pole
 from netlang.maths.formula import Formula, substituted
-from netlang.maths.lowering import may_have_pole
 from netlang.plots.plane import Plane
 from netlang.plots.sheet import Range, Region, Scale
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.diagram.theme import THEMES, Theme
+from netlang.engine.integers import Array
 from netlang.errors import Diagnostic
 
 Range = tuple[float, float]

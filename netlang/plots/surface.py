@@ -1,22 +1,25 @@
 """The mean loss at many settings of one or two of a net's numbers, with the others held."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.calls import formula_calls, forward_calls, run
-from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
-from netlang.interpreter.loss import CROSS_ENTROPY, Loss
-from netlang.ir.complete import complete, known_number
-from netlang.ir.network import Network, Neuron, Parameter, parameter_in
-from netlang.maths.formula import Formula
+from netlang.engine.code import compiled
+from netlang.engine.integers import Array
+from netlang.engine.loss import Loss, term_in_net
+from netlang.engine.predict import outputs_of
+from netlang.ir.complete import complete, variable_for
+from netlang.ir.lowering import lowered
+from netlang.ir.network import Network, Parameter
+from netlang.maths.equations import Equation, depending_on, made_up, needed_for
+from netlang.maths.formula import Variable, apply, names_in, parts
 from netlang.maths.numbers import to_float
-from netlang.training.flow import numbers_of
+from netlang.maths.primitives import if_
+from netlang.training.guards import meeting_thresholds
 
 VALUES_AT_ONCE = 2**20
+LOSS = made_up("loss")
 
 
 class Surface:
@@ -24,81 +27,37 @@ class Surface:
 
     def __init__(self, network: Network, rows: Dataset, loss: Loss, axes: Sequence[Parameter]):
         self.network, self.rows, self.loss, self.axes = network, rows, loss, axes
-        self._net = complete(network)
-        moving = set(rows.targets)
-        for neuron in network.neurons:
-            if any(number in axes for number in numbers_of(neuron)) or moving & {*neuron.sources}:
-                moving.add(neuron.name)
-        moving.update(*(group for group in network.softmax_groups if moving & {*group}))
-        self._moving = [n for n in network.behind(rows.targets) if n.name in moving]
-        self._held = dict(zip(network.input_names, rows.floats.T, strict=True))
-        needed = [*{s for n in self._moving for s in n.sources} - moving - self._held.keys()]
-        if needed:
-            self._held.update(zip(needed, outputs_of(network, needed, rows.floats).T, strict=True))
-        self.work = len(rows.floats) * sum(1 + len(neuron.sources) for neuron in self._moving)
+        moved = [variable_for(axis, network) for axis in axes]
+        equations = meeting_thresholds(lowered(complete(network, set(axes))))
+        given = {name: np.array(to_float(x)) for name, x in network.params if name not in moved}
+        given |= dict(zip(network.input_names, rows.floats.T, strict=True))
+
+        terms = []
+        for name, targets in rows.targets.items():
+            t = Variable(made_up("target", name))
+            terms.append(if_(apply("==", t, t), term_in_net(loss, network.neuron(name), t), 0))
+            given[t.name] = targets  # a gap is nan, which alone is unequal to itself
+
+        # A neuron that stays as it is, and has no target, is worked out once.
+        moving = depending_on(moved, equations).union(rows.targets)
+        held = [n.name for n in network.behind(rows.targets) if n.name not in moving]
+        if held:
+            given |= dict(zip(held, outputs_of(network, held, rows.floats).T, strict=True))
+        equations = [each for each in equations if each.name not in given]
+        equations = needed_for([LOSS], [*equations, Equation(LOSS, apply("+", *terms))])
+        used = {name for each in equations for name in names_in(each.formula)}
+        self._given = {name: values for name, values in given.items() if name in used}
+        self._losses = compiled(equations, [*moved, *self._given], [LOSS])
+        self._size = len(rows.floats) * len(equations)
+        self.work = len(rows.floats) * sum(1 for x in equations for _ in parts(x.formula)) // 2
 
     def at(self, settings: Array) -> Array:
         """NaN where the loss has no value."""
-        size = len(settings) * len(self.rows.floats) * len(self._moving)
+        count = min(len(settings), 1 + len(settings) * self._size // VALUES_AT_ONCE)
         with np.errstate(all="ignore"):
-            pieces = np.array_split(settings, min(len(settings), 1 + size // VALUES_AT_ONCE))
-            losses = np.concatenate([self._mean_loss(piece) for piece in pieces])
+            losses = np.concatenate([self._mean(each) for each in np.array_split(settings, count)])
         return np.where(abs(losses) < 1e300, losses, np.nan)
 
-    def _mean_loss(self, settings: Array) -> Array:
-        shape = len(settings), len(self.rows.floats)
-        numbers = {axis: settings[:, [i]] for i, axis in enumerate(self.axes)}
-        values, sums = dict(self._held), dict[str, Array]()
-        for _, column in groupby(self._moving, lambda neuron: neuron.column):
-            neurons = list(column)
-            sums |= {n.name: self._sum(n, values, numbers, shape) for n in neurons}
-            for group in {neuron.softmax or (neuron.name,) for neuron in neurons}:
-                neuron, z = self._net.neuron(group[0]), np.array([sums[name] for name in group])
-                run(forward_calls(neuron.activation, bool(neuron.softmax), z, z))
-                values.update(zip(group, z, strict=True))
-        total = np.zeros(shape)
-        for name, t in self.rows.targets.items():
-            if self.loss == CROSS_ENTROPY:
-                term = self._cross_entropy(name, t, sums)
-            else:
-                term = _worked_out(self.loss.formula, {"t": t, "o": values[name]}, shape)
-            total += np.where(np.isnan(t), 0, term)
-        return np.asarray(total.mean(axis=1))
-
-    def _sum(
-        self,
-        neuron: Neuron,
-        values: Mapping[str, Array],
-        numbers: Mapping[Parameter, Array],
-        shape: tuple[int, int],
-    ) -> Array:
-        if neuron.formula is not None:
-            scope = {source: values[source] for source in neuron.sources}
-            for name in neuron.named_in_formula():
-                scope[name] = numbers.get(name, np.array(to_float(self.network.named[name])))
-            return _worked_out(neuron.formula, scope, shape)
-        total = np.zeros(shape)
-        for slot, value in neuron.slots():
-            key, sign = parameter_in(slot, value)
-            if key in numbers:
-                weight = sign * numbers[key]
-            else:
-                weight = np.array(to_float(known_number(value, self.network)))
-            total += weight if slot.source is None else weight * values[slot.source]
-        if neuron.activation and neuron.activation.is_threshold:
-            return total.round(12)  # in floats, 0.1 + 0.2 − 0.3 would fire
-        return total
-
-    def _cross_entropy(self, name: str, t: Array, sums: Mapping[str, Array]) -> Array:
-        """From the sums, since an output that has rounded to 0 has no logarithm."""
-        z, group = sums[name], self.network.neuron(name).softmax
-        if not group:
-            return np.asarray(np.logaddexp(0, z) - t * z)
-        return np.asarray(t * (np.logaddexp.reduce([sums[other] for other in group]) - z))
-
-
-def _worked_out(formula: Formula, scope: Mapping[str, Array], shape: tuple[int, int]) -> Array:
-    result = np.empty(shape)
-    spread = {name: np.broadcast_to(values, shape) for name, values in scope.items()}
-    run(formula_calls(formula, spread, result))
-    return result
+    def _mean(self, settings: Array) -> Array:
+        (losses,) = self._losses(*settings.T[:, :, None], *self._given.values())
+        return np.asarray(np.broadcast_to(losses, (len(settings), len(self.rows.floats))).mean(1))

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array
 from netlang.builder import settings
 from netlang.data.dataset import Dataset
 from netlang.diagram import text
 from netlang.diagram.diagram import NUMBER
 from netlang.diagram.theme import THEMES, Theme
 from netlang.document.notation import Unicode
+from netlang.engine.integers import Array
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Network, Parameter, Slot, Symbol, parameter_in
 from netlang.ir.sketch import require_activations
@@ -45,6 +45,8 @@ def sheet(network: Network, rows: Dataset, options: PlotOptions) -> Sheet:
     numbers, called = _numbers(start), Names(network)
     axes = _axes(network, options.axes, list(numbers))
     held = [key for key in numbers if key not in axes]
+    if huge := [called.of(key).place for key, x in numbers.items() if not abs(x) < 1e300]:
+        raise error(f"'{huge[0]}' is too large to plot", hint="floats end near 1e308")
     surface = Surface(start, rows, loss, axes)
     WORK.check(surface.work)
     path, notes, steps = np.array([[numbers[axis] for axis in axes]]), [], 0

@@ -1,20 +1,19 @@
 """What the options of `grad` ask: which gradient is meant, and on which row."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from math import isclose
 from typing import Any
 
 from netlang.data.row import read_row, steps_in
+from netlang.engine.forward import Program
+from netlang.engine.gradient import Answer, Question, answer
+from netlang.engine.kinks import refuse_thresholds
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.errors import counted, did_you_mean, error, listing
-from netlang.interpreter.forward import forward
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
-from netlang.interpreter.question import Answer, Question, answer
-from netlang.interpreter.thresholds import refuse_thresholds
-from netlang.ir.complete import CompleteNet
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real, add, is_finite, real
-from netlang.maths.primitives import evaluate
+from netlang.maths.evaluation import evaluate
 from netlang.options.gradient import GradOptions
 from netlang.options.hosts import spelt
 from netlang.options.loss import loss_named
@@ -22,20 +21,18 @@ from netlang.read import options as read
 from netlang.report import matrix_gradient
 
 
-def asked(
-    network: Network, complete: Callable[[], CompleteNet], options: GradOptions
-) -> tuple[Question, Answer | None]:
+def asked(network: Network, options: GradOptions) -> tuple[Question, Answer | None]:
     """Formulas alone have no answer."""
     targets = {} if options.target is None else read_targets(options.target, network)
     if options.symbolic:
         question = _question(network, options, _scored_in_symbols(network, options, targets))
         return question, None
-    net = complete()
+    program = Program(network)
     if options.input is not None:
-        evaluation = forward(net, read_row(options.input, network))
+        evaluation = program.run(read_row(options.input, network))
     else:
         examples = _expected_row(network)
-        evaluation = forward(net, examples[0].inputs or ())
+        evaluation = program.run(examples[0].inputs or ())
         if not targets and options.of is None:
             targets = {
                 name: evaluate(formula, evaluation.values)

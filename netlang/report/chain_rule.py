@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 from netlang.document.notation import ONE_HALF, Partial, primed, total
 from netlang.document.tree import Equation
+from netlang.engine.forward import plain
+from netlang.engine.gradient import Answer, Gradient, Question
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, o, t, term_of
 from netlang.errors import NetlangError
-from netlang.interpreter.backward import Gradient, slopes
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss, o, slope_of, t, term_of
-from netlang.interpreter.question import Answer, Question
-from netlang.ir.network import Neuron, Parameter, Slot, parameter_in
-from netlang.maths.calculus import RESULT, derivative, prime
+from netlang.ir.network import Neuron, Parameter, parameter_in
+from netlang.maths.calculus import RESULT, derivative, prime, slopes
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import (
     Formula,
     Operation,
@@ -25,7 +27,7 @@ from netlang.maths.formula import (
     substituted,
 )
 from netlang.maths.numbers import exact
-from netlang.maths.primitives import HALF, evaluate
+from netlang.maths.primitives import HALF
 from netlang.maths.simplify import simplified
 from netlang.report.scalars import Quantity, in_symbols, worked
 from netlang.report.working import Working, has_sum
@@ -41,17 +43,14 @@ class Line(NamedTuple):
     equation: Equation
 
 
-class Use(NamedTuple):
-    """A neuron that takes a node or a number, and ∂z/∂(that) there."""
-
-    neuron: Neuron
-    slope: Formula
-
-
 class ChainRule:
     """With no answer it has symbols alone."""
 
-    def __init__(self, question: Question, answer: Answer | None, digits: int) -> None:
+    def __init__(
+        self, question: Question, answer: Answer | None, digits: int, is_brief: bool = False
+    ) -> None:
+        """A brief line has only its result."""
+        self._is_brief = is_brief
         self._question, self._answer, self._network = question, answer, question.network
         self.working = Working(question.network, answer.evaluation if answer else None, digits)
         self._symbols, self._digits = self.working.symbols, digits
@@ -59,27 +58,15 @@ class ChainRule:
         self._neurons = question.network.behind(question.nodes)
         self._expansions: dict[Formula, Formula] = {}
         self.of = self._symbols.loss if question.loss else self._symbols.node(question.nodes[0])
-        self._node_uses: dict[str, list[Use]] = defaultdict(list)
-        self._number_uses: dict[Parameter, list[Use]] = defaultdict(list)
+        # The neurons whose sums have each node and each number in them.
+        self._node_uses: dict[str, list[Neuron]] = defaultdict(list)
+        self._number_uses: dict[Parameter, list[Neuron]] = defaultdict(list)
         for neuron in self._neurons:
-            self._add_uses(neuron)
-
-    def _add_uses(self, neuron: Neuron) -> None:
-        if neuron.formula is not None:
-            for name in neuron.sources:
-                self._node_uses[name].append(Use(neuron, self._local(neuron, name)))
-            for name in neuron.named_in_formula():
-                self._number_uses[name].append(Use(neuron, self._local(neuron, name)))
-        for slot, written in neuron.slots():
-            key, sign = parameter_in(slot, written)
-            signal: Formula = 1 if slot.source is None else self.working.node(slot.source)
-            if sign != self._symbols.sign(key):
-                signal = minus(signal)
-            self._number_uses[key].append(Use(neuron, signal))
-            if slot.source is not None:
-                self._node_uses[slot.source].append(
-                    Use(neuron, self.working.in_slot(slot, written))
-                )
+            for source in neuron.sources:
+                self._node_uses[source].append(neuron)
+            for key in dict.fromkeys(neuron.parameters()):
+                self._number_uses[key].append(neuron)
+        self._in_sum = cache(self._slopes_in_sum)
 
     def _local(self, neuron: Neuron, name: str) -> Formula:
         assert neuron.formula is not None
@@ -90,7 +77,7 @@ class ChainRule:
     def forward(self) -> Iterator[Line]:
         for neuron in self._neurons:
             if neuron.name not in neuron.softmax[1:] and has_sum(neuron):
-                for name in neuron.softmax or [neuron.name]:  # a softmax needs all its sums first
+                for name in neuron.group:  # a softmax needs all its sums first
                     yield Line("sum", name, self.working.sum_line(self._network.neuron(name)))
             yield Line("value", neuron.name, self.working.value_line(neuron))
 
@@ -116,15 +103,15 @@ class ChainRule:
                 yield self._delta(neuron)
             elif not self._is_of(neuron.name):
                 yield self.by_node(neuron.name)
-            if neuron.formula is not None and self._upstream(neuron) != 1:
+            if neuron.formula is not None and self._upstream(neuron) != 1 and not self._is_brief:
                 yield from self._locals(neuron)
 
     def by_node(self, name: str) -> Line:
-        terms = self._direct(name) + self._through(self._node_uses[name], name)
+        terms = self._direct(name) + self._through(self._node_uses[name], name, is_number=False)
         return self._line("node", name, self._by(name), total(terms))
 
     def by_number(self, key: Parameter) -> Line:
-        terms = self._through(self._number_uses[key], key)
+        terms = self._through(self._number_uses[key], key, is_number=True)
         return self._line("number", key, self.slope(key), total(terms))
 
     def _locals(self, neuron: Neuron) -> Iterator[Line]:
@@ -136,7 +123,7 @@ class ChainRule:
     def _delta(self, neuron: Neuron) -> Line:
         name, left = neuron.name, self._by_sum(neuron.name)
         value, z = self.working.node(name), self.working.sum(name)
-        terms = self._through(self._node_uses[name], name)
+        terms = self._through(self._node_uses[name], name, is_number=False)
         if self._is_paired(name):
             formula: Formula = self._error(name)
             if terms:
@@ -165,10 +152,14 @@ class ChainRule:
                 return _times(factor, own, 1 - own)
             return minus(_times(factor, value, own))
 
-        yield self._line("delta", name, left, total(self.working.terms(moved, term)))
+        yield self._line(
+            "delta", name, left, total(self.working.terms([] if self._is_brief else moved, term))
+        )
 
     def _line(self, stage: Stage, about: Parameter, left: Quantity, *forms: Formula) -> Line:
-        if self._answer is None:  # with no numbers to put in, the formulas of earlier lines go in
+        if self._is_brief:
+            forms = ()
+        elif self._answer is None:  # with no numbers to put in, the formulas of earlier lines go in
             expanded = replaced(forms[-1], Quantity, lambda q: self._expansions.get(q.symbol, q))
             whole = simplified(expanded)
             is_short = len(list(parts(whole))) <= LONGEST_EXPANSION
@@ -207,34 +198,46 @@ class ChainRule:
         symbol = Partial(own(neuron.name).symbol, by(name))
         if self._answer is None:
             return Quantity(symbol)
-        evaluation = self._answer.evaluation
-        others = {*neuron.sources, *neuron.named_in_formula()} - {name}
-        return Quantity(
-            symbol, slopes(evaluation.net.neuron(neuron.name), evaluation, others)[name]
-        )
+        slope = derivative(neuron.formula or 0, name)
+        with suppress(NetlangError):  # by a number, it may have no value
+            return Quantity(symbol, plain(evaluate(slope, self._answer.evaluation.known)))
+        return Quantity(symbol)
 
-    def _through(self, uses: list[Use], name: Parameter) -> list[Formula]:
+    def _through(self, users: list[Neuron], name: Parameter, is_number: bool) -> list[Formula]:
         """A term of the chain rule for each neuron that uses a node or a number."""
-        is_weight = isinstance(name, Slot) or name not in self._network.index
-        found: dict[str, list[Formula]] = defaultdict(list)
-        for use in uses:
-            found[use.neuron.name].append(use.slope)
 
         def term(user: str) -> Formula:
             neuron = self._network.neuron(user)
-            upstream, slope = self._upstream(neuron), total(found[user])
-            if neuron.formula is not None and upstream != 1 and isinstance(name, str):
-                return _times(upstream, self._partial(neuron, name))
-            return _times(upstream, slope) if is_weight else _times(slope, upstream)
+            upstream = self._upstream(neuron)
+            if neuron.formula is None:
+                slope = total(self._in_sum(user)[name, is_number])
+            elif upstream != 1:
+                return _times(upstream, self._partial(neuron, str(name)))
+            else:
+                slope = self._local(neuron, str(name))
+            return _times(upstream, slope) if is_number else _times(slope, upstream)
 
-        return self.working.terms(list(found), term)
+        return [] if self._is_brief else self.working.terms([user.name for user in users], term)
+
+    def _slopes_in_sum(self, name: str) -> dict[tuple[Parameter, bool], list[Formula]]:
+        """By each source and each number, from the sum as the working writes it."""
+        slots = list(self._network.neuron(name).slots())
+        weights = [self.working.in_slot(*slot) for slot in slots]
+        signals = [self.working.node(x) if x else 1 for (_, x), _ in slots]
+        found, by_each = defaultdict(list), slopes(apply("dot", *weights, *signals))
+        for i, (slot, written) in enumerate(slots):
+            key, sign = parameter_in(slot, written)
+            is_turned = sign != self._symbols.sign(key)
+            found[key, True].append(minus(by_each[i]) if is_turned else by_each[i])
+            found[slot.source or "", False].append(by_each[len(slots) + i])
+        return found
 
     def _direct(self, name: str) -> list[Formula]:
         """How what is differentiated depends on a node by itself, if it does."""
         loss = self._question.loss
         if name not in self._question.nodes:
             return []
-        return [1 if loss is None else _untied(self._at_output(slope_of(loss), name))]
+        return [1 if loss is None else _untied(self._at_output(loss.error, name))]
 
     def _prime(self, neuron: Neuron) -> Formula:
         """f′(z): its formula, unless that has cases, as relu's does."""

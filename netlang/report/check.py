@@ -1,19 +1,17 @@
 """What `check` found: a verdict for each expectation, and the working of the rows that fail."""
 
 import textwrap
-from fractions import Fraction
 
+from netlang.claims.check import FailingRow, Verdict, how_closely
 from netlang.document.numbers import significant
 from netlang.document.printer import Printer
 from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
-from netlang.interpreter.check import FailingRow, Verdict
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.sketch import cannot_run, missing
-from netlang.maths.numbers import places, simplest, spell
+from netlang.maths.numbers import places, spell
 from netlang.options.hosts import spelt
-from netlang.prover.prove import how_closely
 from netlang.report.base import Report
 from netlang.write import spelling
 
@@ -31,12 +29,10 @@ class Check(Report):
         self,
         network: Network,
         verdicts: list[Verdict],
-        notes: list[Diagnostic],
         allow_sketches: bool = False,
     ) -> None:
         self._network, self.verdicts = network, verdicts
         self._is_unproven = bool(network.expectations) and network.is_sketch and not allow_sketches
-        self.noting(notes)
 
     def __bool__(self) -> bool:
         return not self._is_unproven and all(verdict.holds for verdict in self.verdicts)
@@ -137,7 +133,7 @@ class Check(Report):
     def _failure(self, failure: FailingRow, expectation: Expectation, digits: int) -> str:
         values, inputs = failure.evaluation.values, self._network.input_names
         if self._network.real_inputs:  # a rounded point may well not fail
-            point = [simplest(Fraction(values[name])) for name in inputs]
+            point = failure.evaluation.row
             digits = max(digits, *map(places, point))
             shown = list(map(spell, point))
         else:

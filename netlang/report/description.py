@@ -19,9 +19,10 @@ from netlang.document.tree import (
     Paragraph,
     Table,
 )
+from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, counted, listing
-from netlang.ir.complete import complete
 from netlang.ir.network import Network
+from netlang.ir.recurrent import one_step
 from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Formula, apply
 from netlang.maths.notation import Binding
@@ -42,10 +43,10 @@ class Description(Report):
     """`logic`, `affine` and `linear_pieces` have an entry for each output that they apply to."""
 
     def __init__(self, network: Network, matrix: bool) -> None:
-        self._network, self._as_matrices = network, matrix
+        self._written, self._network, self._as_matrices = network, one_step(network), matrix
         if matrix:
-            layers_of(network)  # to refuse now, and not when it is printed
-        self._size, self._symbols = size(network), Symbols(network)
+            layers_of(self._network)  # to refuse now, and not when it is printed
+        self._size, self._symbols = size(network), Symbols(self._network)
         self.shape = [count if isinstance(count, int) else None for count in self._size.shape]
         self.weights, self.biases = self._size.weights, self._size.biases
         self._numbers = sum(len(neuron.sources) + 1 for neuron in network.neurons)
@@ -54,26 +55,26 @@ class Description(Report):
         self.linear_pieces: dict[str, list[Piece]] = {}
         if self._numbers > MOST_WRITTEN:
             self._leave_out("the equations", f"{spelt_command('convert')} writes every number")
-        if not network.is_sketch:
+        if not (network.is_sketch or network.delays):
             self._analyse()
         write = spelling.SourceNotation().write
         self.logic = {name: write(found.formula) for name, found in self._logic.items()}
 
     def _analyse(self) -> None:
-        network, net = self._network, complete(self._network)
+        network, program = self._network, Program(self._network)
         if len(network.inputs) == 1:
             if self._numbers <= MOST_IN_PIECES:
-                self.linear_pieces = pieces(net)
+                self.linear_pieces = pieces(program)
             else:
                 self._leave_out("any linear pieces", f"{spelt_command('plot')} draws its curve")
-        if affine.is_linear(net):
+        if affine.is_linear(program):
             if self._numbers * len(network.outputs) <= MOST_PRODUCTS:
-                self.affine = affine.collapsed(net)
+                self.affine = affine.collapsed(program)
             else:
                 self._leave_out("its collapsed form", "it is linear all the same")
         if logic.has_truth_table(network):
             if self._numbers * 2 ** len(network.inputs) <= MOST_PRODUCTS:
-                self._logic = logic.logic(net)
+                self._logic = logic.logic(program)
             else:
                 self._leave_out("any Boolean function", f"{spelt_command('table')} has every row")
 
@@ -95,7 +96,7 @@ class Description(Report):
             if self._as_matrices:
                 yield from layer_matrices(self._network, digits)
             elif as_source:
-                yield AsWritten(self._network).code()
+                yield AsWritten(self._written).code()
             else:
                 yield Typeset(self._network, digits).equations()
         if self._logic:

@@ -22,6 +22,7 @@ from netlang.maths.formula import (
 from netlang.maths.numbers import Number, spell
 from netlang.report.symbols import Symbols
 from netlang.write import spelling
+from netlang.write.equations import as_call
 
 
 class Legible(Unicode):
@@ -61,8 +62,10 @@ class AsWritten:
         if network.params:
             known = (f"{write(Variable(name))} = {write(value)}" for name, value in network.params)
             lines.append(f"param {', '.join(known)}")
+        earlier = {delay.name: as_call(delay) for delay in network.delays}
         for neuron in network.neurons:
-            lines.append(f"{write(self.node(neuron.name))} = {write(self.right_side(neuron))}")
+            right = substituted(self.right_side(neuron), earlier)
+            lines.append(f"{write(self.node(neuron.name))} = {write(right)}")
             if slope := _own_slope(neuron):
                 lines[-1] += f" [slope={slope}]"
         return Code("\n".join(lines))

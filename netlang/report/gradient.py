@@ -7,8 +7,8 @@ from netlang import limits
 from netlang.builder.lookalikes import constant_weights
 from netlang.document.notation import Unicode
 from netlang.document.tree import Data, Document, Inline, Table
-from netlang.errors import Diagnostic, error, note
-from netlang.interpreter.question import Answer, Question, numbers_of, updated
+from netlang.engine.gradient import Answer, Question, updated
+from netlang.errors import Diagnostic, error, listing, note
 from netlang.ir.names import Names
 from netlang.ir.network import Parameter
 from netlang.maths.arithmetic import Real, is_finite
@@ -74,14 +74,19 @@ class Grad(Report):
     def _by_place(self, values: Mapping[Parameter, Real]) -> dict[str, Real]:
         network = self._question.network
         names = Names(network)
-        named = {key: names.of(key) for key in numbers_of(network)}
-        return {name.place: name.sign * values[key] for key, name in named.items()}
+        named = {key: names.of(key) for key in network.parameters}
+        return {name.place: name.sign * values[key] for key, name in named.items() if key in values}
 
     def notes(self) -> list[Diagnostic]:
         found = super().notes() + constant_weights(self._question.network) + self._no_target()
         if self._answer is None:
             return found
         kinks = ties.kink_notes(self._answer.evaluation, self._question.nodes)
+        network, known = self._question.network, self._answer.gradient.numbers
+        if missing := [
+            Names(network).of(key).place for key in network.parameters if key not in known
+        ]:
+            found.append(note(f"the derivative by {listing(missing)} has no value on this row"))
         return found + ties.first_few(list(kinks.values()))
 
     def _no_target(self) -> list[Diagnostic]:
@@ -96,9 +101,10 @@ class Grad(Report):
     def _document(self, digits: int) -> Document:
         if self._matrix:
             return in_matrices(self._question, self._answer, digits)
-        WORKED.check(len(numbers_of(self._question.network)))
-        working = GradientWorking(self._question, self._answer, digits)
-        return working.document() if self._trace or self._answer is None else working.results()
+        WORKED.check(len(self._question.network.parameters))
+        if self._trace or self._answer is None:
+            return GradientWorking(self._question, self._answer, digits).document()
+        return GradientWorking(self._question, self._answer, digits, is_brief=True).results()
 
     def _for_program(self, digits: int) -> Document:
         value = {"value": self.value} if self._answer else {}
@@ -121,10 +127,10 @@ class Grad(Report):
 
     def _formulas(self) -> dict[str, dict[str, str]]:
         network = self._question.network
-        WORKED.check(len(numbers_of(network)))
+        WORKED.check(len(network.parameters))
         names, rule = Names(network), ChainRule(self._question, None, 0)
         lines = [*rule.backward(), *map(rule.by_node, network.input_names)]
-        lines += map(rule.by_number, numbers_of(network))
+        lines += map(rule.by_number, network.parameters)
         found: dict[str, dict[str, str]] = {"nodes": {}, "sums": {}, "numbers": {}}
         for stage, about, equation in lines:
             formula = Unicode().write(equation.steps[-1][1])

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from netlang.document.notation import Partial, Summation, Unicode
 from netlang.document.tree import Block, Equation, Equations, Inline, Paragraph
-from netlang.interpreter.loss import CROSS_ENTROPY, LOSSES
-from netlang.interpreter.question import Answer, Question, numbers_of, updated
+from netlang.engine.gradient import Answer, Question, updated
+from netlang.engine.loss import CROSS_ENTROPY, LOSSES
 from netlang.ir.network import Parameter, Slot
 from netlang.maths.calculus import prime
 from netlang.maths.formula import Formula, Function, Variable, apply, substituted
@@ -15,12 +15,14 @@ from netlang.report.working import MOST_TERMS, has_sum
 
 
 class GradientWorking:
-    def __init__(self, question: Question, answer: Answer | None, digits: int) -> None:
+    def __init__(
+        self, question: Question, answer: Answer | None, digits: int, is_brief: bool = False
+    ) -> None:
         self._question, self._answer, self._digits = question, answer, digits
         self._network = question.network
-        self.rule = ChainRule(question, answer, digits)
+        self.rule = ChainRule(question, answer, digits, is_brief)
         self._symbols = self.rule.working.symbols
-        self._numbers = numbers_of(self._network)
+        self._numbers = self._network.parameters
 
     def document(self) -> list[Block]:
         question, rule = self._question, self.rule
@@ -105,10 +107,10 @@ class GradientWorking:
         lines = list(rule.loss()) or [
             Line("value", nodes[0], self._result(rule.working.node(nodes[0])))
         ]
-        lines += (line for line in rule.backward() if line.stage != "local")
+        lines += rule.backward()
         lines += map(rule.by_number, self._numbers)
         lines += map(rule.by_node, self._network.input_names)
-        blocks: list[Block] = [Equations(list(map(self._in_brief, lines)))]
+        blocks: list[Block] = [Equations([self._in_brief(x) for x in lines if x.equation.steps])]
         if self._question.rate is not None and self._numbers:
             blocks.append(Equations(list(map(self._in_brief, self.updates()))))
         return blocks

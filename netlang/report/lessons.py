@@ -15,9 +15,9 @@ from netlang.report.gradient import WORKED
 from netlang.report.gradient_working import GradientWorking
 from netlang.report.rules import HebbRule, MulticlassRule
 from netlang.report.update_working import turning, update_working
-from netlang.training.perceptron import Visit
+from netlang.training.exactly import Visit
+from netlang.training.rules import HEBB, MULTICLASS
 from netlang.training.run import Run
-from netlang.training.suitability import is_multiclass
 from netlang.training.trace import Update, Worked
 
 MOST_WRITTEN = 2_000  # gradients; each takes a line or two, and nobody reads more
@@ -28,9 +28,9 @@ def of(run: Run) -> Report:
     network, recipe, traced = run.network, run.recipe, run.history.traced
     if not recipe.is_perceptron:
         return Backpropagation(network, traced)
-    if recipe.update == "hebb":
+    if recipe.rule == HEBB:
         return HebbRule(network, traced, recipe.rate)
-    if is_multiclass(network):
+    if recipe.rule == MULTICLASS:
         return MulticlassRule(network, traced, recipe.rate)
     return PerceptronRule(network, traced)
 
@@ -49,15 +49,19 @@ class PerceptronRule(Report):
 
     def _table(self, caption: Callable[[names.Name], Inline]) -> Table:
         has_many = len(self._network.neurons) > 1
-        keys = list(self._visits[0].values) if self._visits else []
+        keys = list(self._visits[0].after) if self._visits else []
         called = dict(zip(keys, map(names.Names(self._network).of, keys), strict=True))
         rows = []
         for visit in self._visits:
-            weights = (name.sign * Fraction(visit.values[key]) for key, name in called.items())
-            row = _short([visit.epoch, *visit.inputs])
-            if has_many:
-                row.append(Name(visit.neuron))
-            rows.append(row + _short([visit.sum, visit.output, visit.target, *weights]))
+            values = dict(visit.before)
+            for neuron, target in visit.targets.items():
+                own = filter(values.__contains__, self._network.neuron(neuron).parameters())
+                values |= {key: visit.after[key] for key in own}
+                weights = (name.sign * Fraction(values[key]) for key, name in called.items())
+                row = _short([visit.epoch, *visit.inputs]) + ([Name(neuron)] if has_many else [])
+                rows.append(
+                    row + _short([visit.sums[neuron], visit.outputs[neuron], target, *weights])
+                )
         headings: list[Inline] = ["epoch", *map(Name, self._network.input_names)]
         if has_many:
             headings.append("neuron")

@@ -1,15 +1,16 @@
 """A net by layers, as textbooks write it: z = Wx + b and a = f(z), with a row for each neuron."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from netlang.document.notation import DOTS, Scripted, Unicode, total
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Paragraph
+from netlang.engine.forward import Evaluation
 from netlang.errors import listing
-from netlang.interpreter.forward import Evaluation
 from netlang.ir.complete import known_number
-from netlang.ir.layers import StackedLayer, stack
+from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
 from netlang.ir.network import Network, Slot, Value, parameter_in
+from netlang.ir.unrolling import at
 from netlang.maths.arithmetic import Real, real
 from netlang.maths.formula import Expression, Formula, Variable, apply, minus
 from netlang.options.hosts import spelt
@@ -28,7 +29,7 @@ def by_neuron() -> str:
 
 
 def layers_of(network: Network) -> list[StackedLayer]:
-    return stack(network, by_neuron())
+    return Layers(network, [], 0).layers
 
 
 def numbered(letter: str, number: int | str) -> Scripted:
@@ -51,32 +52,55 @@ class Parameters(NamedMatrix):
 class Layers:
     """The forward pass of some rows, which are the columns of X. With no rows, its formulas."""
 
-    def __init__(self, network: Network, rows: Sequence[Evaluation], digits: int) -> None:
+    def __init__(
+        self, network: Network, rows: Sequence[Evaluation], digits: int, in_time: bool = True
+    ) -> None:
+        """With `in_time`, an unrolled recurrent net has the layers that were written."""
         self.network, self.rows, self.digits = network, rows, digits
-        self.layers, self.symbols = layers_of(network), Symbols(network)
+        self.symbols, self.written = Symbols(network), network
+        if in_time and network.unrolled_from and network.unrolled_from.delays:
+            self.written = network.unrolled_from
+            self.layers, self.vectors = stack_in_time(network, by_neuron())
+        else:
+            self.layers = stack(network, by_neuron())
+            columns = [network.input_names, *(layer.names for layer in self.layers)]
+            self.vectors = [Vector(nodes, column) for column, nodes in enumerate(columns)]
 
     def names(self, number: int) -> tuple[str, ...]:
-        return self.layers[number - 1].names if number else self.network.input_names
+        return self.vectors[number].nodes
+
+    def symbol(self, letter: str, number: int) -> Expression:
+        return self.at_its_step(numbered(letter, self.vectors[number].column), number)
+
+    def at_its_step(self, symbol: Expression, number: int) -> Expression:
+        step = self.vectors[number].step
+        if step is None:
+            return symbol
+        scripted = symbol if isinstance(symbol, Scripted) else Scripted(symbol)
+        return replace(scripted, low=str(step))
 
     def values(self, number: int) -> NamedMatrix:
-        symbol: Expression = numbered(self._letter("a"), number)
-        if number == 0:
-            symbol = Variable(self._letter("x"))
-        elif self.names(number) == self.network.outputs:
-            symbol = self._output_symbol()
+        nodes, column, step = self.vectors[number]
+        outputs = self.written.outputs
+        symbol = self.symbol(self._letter("a"), number)
+        if column == 0:
+            symbol = self.at_its_step(Variable(self._letter("x")), number)
+        elif nodes == (outputs if step is None else tuple(at(name, step) for name in outputs)):
+            symbol = self.at_its_step(self._output_symbol(), number)
         return self.vector(symbol, number, [row.values for row in self.rows])
 
     def sums(self, number: int) -> NamedMatrix:
-        symbol = numbered(self._letter("z"), number)
+        symbol = self.symbol(self._letter("z"), number)
         return self.vector(symbol, number, [row.sums for row in self.rows])
 
     def vector(
         self, symbol: Formula, number: int, columns: Sequence[Mapping[str, Real]]
     ) -> NamedMatrix:
+        """A start of 0 is no node, and so has no value."""
         if not columns:
             return NamedMatrix(symbol)
         return NamedMatrix(
-            symbol, [[each[name] for each in columns] for name in self.names(number)]
+            symbol, [[each.get(x, 0) for each in columns] for x in self.names(number)]
         )
 
     def weights(self, layer: StackedLayer, start: int) -> Parameters:
@@ -84,11 +108,16 @@ class Layers:
             list(layer.links[start].row(neuron.sources, list(neuron.slots())[1:], gap=None))
             for neuron in layer.neurons
         ]
-        return self._parameters(weights_symbol(start, layer.number), entries)
+        source, own = self.vectors[start], self.vectors[layer.number]
+        symbol = weights_symbol(source.column, own.column)
+        if back := (own.step or 0) - (source.step or 0):
+            ends = own.column if source.column == own.column else f"{own.column},{source.column}"
+            symbol = numbered("U" if back == 1 else f"U{back}", ends)
+        return self._parameters(symbol, entries)
 
     def biases(self, layer: StackedLayer) -> Parameters:
         entries: Entries = [[(Slot(n.name), n.bias) if n.has_bias else None] for n in layer.neurons]
-        return self._parameters(numbered("b", layer.number), entries)
+        return self._parameters(numbered("b", self.vectors[layer.number].column), entries)
 
     def _parameters(self, symbol: Scripted, entries: Entries) -> Parameters:
         if not self.rows:
@@ -105,7 +134,8 @@ class Layers:
         """A lone output keeps its own symbol, unless the working needs that for another thing."""
         own = self.symbols.node(self.network.outputs[0])
         is_free = Unicode().write(own) not in ("x", "t", UNKNOWN)
-        if len(self.network.outputs) == 1 and len(self.rows) < 2 and is_free:
+        is_plain = len(self.rows) < 2 and self.written is self.network
+        if len(self.network.outputs) == 1 and is_plain and is_free:
             return own
         return Variable(self._letter("y"))
 
@@ -134,7 +164,7 @@ class Layers:
 
     def _ties(self, layer: StackedLayer) -> str:
         tied = {tie.neuron: tie.near for row in self.rows for tie in row.ties}
-        names = [name for name in layer.names if name in tied]
+        names = [name for name in self.names(layer.number) if name in tied]
         if not names:
             return ""
         word = ties.word(all(tied[name] for name in names))
@@ -143,10 +173,12 @@ class Layers:
     def legend(self, layers: Sequence[StackedLayer]) -> Paragraph:
         """What the vectors hold, and how to read the matrices."""
         words: list[Inline] = []
-        for number in range(len(layers) + 1):
+        write = Unicode().write
+        shown = [n for n in range(layers[-1].number + 1) if self.vectors[n].step in (None, 1)]
+        for number in shown:
             symbol, names = self.values(number).symbol, self.names(number)
             nodes = [DOTS if i is None else self.symbols.node(names[i]) for i in self.kept(names)]
-            if nodes != [symbol] and isinstance(symbol, Expression):
+            if [*map(write, nodes)] != [write(symbol)] and isinstance(symbol, Expression):
                 listed: list[Inline] = [piece for node in nodes for piece in (", ", node)]
                 words += ["; ", symbol, " holds ", *listed[1:]]
         words = ["A matrix has a row for each neuron", *words, "."]
@@ -154,13 +186,18 @@ class Layers:
             words.append(f" Each of the {len(self.rows):,} rows of data is a column")
             has_biases = any(layer.has_biases for layer in layers)
             words.append(", and the biases are added to every column." if has_biases else ".")
-        if any(start != layer.number - 1 for layer in layers for start in layer.links):
+        ends = [
+            (self.vectors[x], self.vectors[layer.number]) for layer in layers for x in layer.links
+        ]
+        if self.written is not self.network:
+            words += [" An index counts the steps, and ", Variable("U"), " weighs an earlier one."]
+        if any(start.step == end.step and start.column != end.column - 1 for start, end in ends):
             skipping, to, start = numbered("W", "l,k"), Variable("l"), Variable("k")
             words += [" The edges that skip to layer ", to, " from layer ", start, " are in "]
             words += [skipping, "; the inputs are layer 0."]
         if any(layer.activation is None for layer in layers):
             words += [" Each layer's activation is written ", Variable(UNKNOWN), "."]
-        sizes = [len(self.rows), *(len(self.names(i)) for i in range(len(layers) + 1))]
+        sizes = [len(self.rows), *(len(self.names(i)) for i in shown)]
         if max(sizes) > MOST_SHOWN:
             words.append(" Dots stand for the rows and columns that are left out.")
         return Paragraph(words)
@@ -200,7 +237,7 @@ class Layers:
 
 def layer_matrices(network: Network, digits: int) -> Document:
     """Each layer's equation, with its W and b. The net may be a sketch."""
-    net = Layers(network, [], digits)
+    net = Layers(network, [], digits, in_time=False)
     document: list[Block] = [net.legend(net.layers)]
     for layer in net.layers:
         formula = net.activated(layer, net.weighted_sum(layer))

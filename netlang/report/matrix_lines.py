@@ -9,11 +9,13 @@ from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
-from netlang.maths.activations import ACTIVATIONS, OF_LAYERS, layer_outputs
+from netlang.ir.lowering import shared_out, sum_name
+from netlang.maths.activations import ACTIVATIONS, OF_LAYERS
 from netlang.maths.arithmetic import Real, add, multiply, real
+from netlang.maths.evaluation import EXACT, evaluate, evaluate_all
 from netlang.maths.formula import Expression, Formula, Operation, Variable, apply, parts
 from netlang.maths.numbers import Number, to_float
-from netlang.maths.primitives import HALF, evaluate
+from netlang.maths.primitives import HALF
 
 MOST_SHOWN = 10  # rows or columns; of more, the first few and the last are shown
 FIRST_FEW = 3
@@ -144,6 +146,13 @@ def _is_near(value: Real, shown: Number, digits: int) -> bool:
     return -unit <= add(value, -real(shown)) <= unit
 
 
+def _shares(kind: str, sums: Sequence[Real]) -> list[Real]:
+    group = tuple(map(str, range(len(sums))))
+    given = dict(zip(map(sum_name, group), sums, strict=True))
+    values = evaluate_all(shared_out(ACTIVATIONS[kind], group), given, EXACT)
+    return [values[name] for name in group]
+
+
 def _value(formula: Formula, digits: int) -> Grid:
     """What a reader works out from the numbers as they are shown."""
     if isinstance(formula, NamedMatrix):
@@ -152,8 +161,7 @@ def _value(formula: Formula, digits: int) -> Grid:
         return [[evaluate(HALF if formula == ONE_HALF else formula, {})]]
     operands = [_value(operand, digits) for operand in formula.operands]
     if formula.operator in OF_LAYERS:
-        kind = ACTIVATIONS[str(formula.operator)]
-        outputs = (layer_outputs(kind, sums) for sums in zip(*operands[0], strict=True))
+        outputs = (_shares(str(formula.operator), sums) for sums in zip(*operands[0], strict=True))
         return list(zip(*outputs, strict=True))
     if formula.operator == "*" and len(operands) == 2 and len(operands[0][0]) == len(operands[1]):
         columns = list(zip(*operands[1], strict=True))

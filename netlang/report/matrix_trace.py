@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from netlang.document.tree import Data, Document, Inline, Table
-from netlang.errors import counted, error
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.ir.complete import CompleteNet
+from netlang.engine.forward import Evaluation, Program
+from netlang.errors import error
 from netlang.limits import Limit
 from netlang.maths.numbers import Number
 from netlang.options.data import ColumnOptions
@@ -38,29 +37,26 @@ class MatrixTrace(Trace):
 class DataTrace(Report):
     """`rows` has the numbers of each row."""
 
-    def __init__(self, net: CompleteNet, data: Any, options: ColumnOptions) -> None:
+    def __init__(self, program: Program, data: Any, options: ColumnOptions) -> None:
         from netlang.data.columns import match_inputs
         from netlang.data.rows import Gaps
         from netlang.data.sources import open_data
 
-        layers_of(net.network)
+        layers_of(program.network)
         gaps = Gaps(options.skip_incomplete)
         rows: list[list[Number]] = []
-        with open_data(data, net.network, options.columns) as table:
-            found = match_inputs(table, net.network, options.columns)
+        with open_data(data, program.network, options.columns) as table:
+            found = match_inputs(table, program.network, options.columns)
             for batch in table.batches(found.inputs, None, gaps):
                 TRACED_ROWS.check(len(rows) + len(batch.numbers))
                 rows += map(batch.exactly, range(len(batch.numbers)))
         gaps.check()
         if not rows:
             raise error("the data has no rows", hint="a trace needs at least one")
-        self._evaluations = [forward(net, row) for row in rows]
+        self._evaluations = list(map(program.run, rows))
         self.rows = list(map(Outputs, self._evaluations))
-        tied = [
-            ties.note(net.network.neuron(name), near, f" on {counted(count, 'row')}")
-            for (name, near), count in Counter(t for row in self.rows for t in row.ties).items()
-        ]
-        self.noting([*found.notes, *gaps.notes(), *ties.first_few(tied)])
+        tied = Counter(tie for row in self._evaluations for tie in row.ties)
+        self.noting([*found.notes, *gaps.notes(), *ties.counted_notes(tied)])
 
     def _document(self, digits: int) -> Document:
         return _forward_pass(self._evaluations, digits)

@@ -2,13 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.predict import Predictor, as_floats
 from netlang.data.columns import Names, match_inputs
 from netlang.data.rows import Gaps
 from netlang.data.sources import open_data
@@ -16,7 +14,10 @@ from netlang.document.data import Csv
 from netlang.document.floats import float_fields
 from netlang.document.lines import field, packed
 from netlang.document.tree import Shape
-from netlang.errors import Diagnostic, counted
+from netlang.engine.forward import Tie
+from netlang.engine.integers import Array
+from netlang.engine.predict import Predictor, Stepper, as_floats
+from netlang.errors import Diagnostic
 from netlang.ir.network import Network
 from netlang.progress import progress
 from netlang.report import ties
@@ -27,7 +28,7 @@ class Predictions(Report):
     endings = {".csv": "csv"}  # noqa: RUF012
 
     def __init__(
-        self, predictor: Predictor, data: Any, columns: Names, skip_incomplete: bool
+        self, predictor: "Predictor | Stepper", data: Any, columns: Names, skip_incomplete: bool
     ) -> None:
         self._predictor, self._data, self._columns = predictor, data, columns
         self._skip_incomplete = skip_incomplete
@@ -50,7 +51,7 @@ class Predictions(Report):
         if classes:
             headings.append("predicted class" if "class" in headings else "class")
         head = printer.head(shape, list(map(printer.words, headings))).encode()
-        tied: Counter[str] = Counter()
+        tied: Counter[Tie] = Counter()
         gaps = Gaps(self._skip_incomplete)
         with (
             open_data(self._data, network, self._columns) as table,
@@ -68,15 +69,7 @@ class Predictions(Report):
                 yield head + packed(fields, printer.row_end, (len(outputs),))
                 head = b""
                 advance(len(outputs))
-        self._notes = [*found.notes, *gaps.notes(), *tie_notes(self._predictor, tied)]
-
-
-def tie_notes(predictor: Predictor, counts: Mapping[str, int]) -> list[Diagnostic]:
-    notes = []
-    for name, count in counts.items():
-        neuron, where = predictor.network.neuron(name), f" on {counted(count, 'row')}"
-        notes.append(ties.note(neuron, predictor.is_rounded(name), where))
-    return ties.first_few(notes)
+        self._notes = [*found.notes, *gaps.notes(), *ties.counted_notes(tied)]
 
 
 def _classes(network: Network) -> list[str]:

@@ -1,10 +1,11 @@
 """The result of one row: its outputs alone, or the whole worked solution."""
 
+from typing import NamedTuple
+
 from netlang import limits
 from netlang.document.tree import Data, Document, Inline, Paragraph, Table
+from netlang.engine.forward import Evaluation
 from netlang.errors import Diagnostic
-from netlang.interpreter.forward import Evaluation
-from netlang.interpreter.thresholds import formula_ties
 from netlang.maths.arithmetic import Real
 from netlang.report import ties
 from netlang.report.base import Report
@@ -18,20 +19,25 @@ def too_long(neuron: str) -> Diagnostic:
     return Diagnostic(message, severity="note")
 
 
+class Tied(NamedTuple):
+    neuron: str
+    near: bool
+
+
 class Outputs(Report):
-    """`values` has every node, `sums` every neuron, and `ties` the neurons whose sum was 0."""
+    """`values` has every node, `sums` every neuron, and `ties` each tie, with its neuron."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._network = evaluation, evaluation.network
-        self.values, self.sums, self.ties = evaluation.values, evaluation.sums, evaluation.ties
+        self.values, self.sums = evaluation.values, evaluation.sums
+        self.ties = tuple(dict.fromkeys(Tied(tie.neuron, tie.near) for tie in evaluation.ties))
 
     @property
     def outputs(self) -> dict[str, Real]:
         return {name: self.values[name] for name in self._network.outputs}
 
     def notes(self) -> list[Diagnostic]:
-        tied = [ties.note(self._network.neuron(name), near) for name, near in self.ties]
-        tied += [ties.in_formula(*tie) for tie in formula_ties(self._evaluation).items()]
+        tied = list(map(ties.note, self._evaluation.ties))
         rounded = list(map(too_long, self._evaluation.too_long[:1]))
         return super().notes() + rounded + ties.first_few(tied)
 
@@ -68,10 +74,8 @@ class Outputs(Report):
         neurons: dict[str, dict[str, Real | str]] = {
             name: {"sum": z, "value": self.values[name]} for name, z in self.sums.items()
         }
-        for name, near in self.ties:
-            neurons[name]["tie"] = "near" if near else "exact"
-        for name in formula_ties(self._evaluation):
-            neurons[name]["tie"] = "exact"
+        for tie in self.ties:
+            neurons[tie.neuron]["tie"] = "near" if tie.near else "exact"
         return {"inputs": inputs, "outputs": self.outputs, "neurons": neurons}
 
 

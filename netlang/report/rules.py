@@ -10,8 +10,7 @@ from netlang.ir.network import Network, Parameter, Slot, parameter_in
 from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import Number, simplest
 from netlang.report.base import Report
-from netlang.training.hebb import Association
-from netlang.training.multiclass import Choice
+from netlang.training.exactly import Visit
 
 Row = list[Fraction | None]  # None where a neuron has no such edge, or no bias
 _ETA, _W, _X, _T = map(Variable, "ηwxt")
@@ -59,7 +58,7 @@ def _cells(row: Sequence[Number | None]) -> list[Inline]:
 
 
 class HebbRule(Report):
-    def __init__(self, network: Network, steps: Sequence[Association], rate: Number) -> None:
+    def __init__(self, network: Network, steps: Sequence[Visit], rate: Number) -> None:
         self._network, self._steps, self._rate = network, steps, rate
         self._weights = Weights(network)
 
@@ -104,7 +103,7 @@ class HebbRule(Report):
 
 
 class MulticlassRule(Report):
-    def __init__(self, network: Network, choices: Sequence[Choice], rate: Number) -> None:
+    def __init__(self, network: Network, choices: Sequence[Visit], rate: Number) -> None:
         self._network, self._choices, self._rate = network, choices, rate
         self._weights = Weights(network)
 
@@ -133,11 +132,12 @@ class MulticlassRule(Report):
             new = {name: weights.of(name, choice.after) for name in network.outputs}
             if number == 0:
                 rows += ([0, *blanks[1:], Name(name), *_cells(old[name])] for name in old)
-            chosen: Inline = Name(choice.chosen)
-            if choice.scores.count(max(choice.scores)) > 1 and not repeats:
+            sums = list(choice.sums.values())
+            chosen: Inline = Name(max(choice.outputs, key=choice.outputs.__getitem__))
+            if sums.count(max(sums)) > 1 and not repeats:
                 chosen = [chosen, " (tie)"]
-            facts = _cells([choice.epoch, *choice.inputs, *choice.scores])
-            facts += [chosen, Name(choice.target)]
+            facts = _cells([choice.epoch, *choice.inputs, *sums])
+            facts += [chosen, Name(max(choice.targets, key=choice.targets.__getitem__))]
             changed = [name for name in new if new[name] != old[name]]
             if not changed:
                 rows.append([*facts, *("" for _ in right)])

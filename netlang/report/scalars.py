@@ -10,9 +10,9 @@ from netlang.document.numbers import as_number, in_full, significant
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
 from netlang.maths.arithmetic import is_finite
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Expression, Formula, apply, is_truth, parts, replaced
 from netlang.maths.numbers import Number, exact
-from netlang.maths.primitives import evaluate
 
 MOST_GUARD_DIGITS = 16  # a float has no more
 

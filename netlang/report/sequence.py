@@ -4,22 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 
 from netlang.document.notation import Name
 from netlang.document.tree import Block, Data, Document, Inline, Paragraph, Table
+from netlang.engine.forward import Evaluation
+from netlang.engine.sequence import Machine
 from netlang.errors import Diagnostic, note
-from netlang.interpreter.forward import Evaluation
-from netlang.interpreter.sequence import DIGITS, Machine
 from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real
 from netlang.maths.numbers import Number
 from netlang.report.base import Report
-from netlang.report.row import Outputs
-from netlang.report.ties import MOST_NOTES
+from netlang.report.row import Outputs, too_long
+from netlang.report.ties import MOST_NOTES, TieNote
 
 
 def rounding_notes(machine: Machine) -> list[Diagnostic]:
-    return [
-        note(f"at step {step:,}: '{node}' has over {DIGITS} digits, so it goes on as a float")
-        for node, step in list(machine.rounded.items())[:1]
-    ]
+    first = list(machine.too_long.items())[:1]
+    return [note(f"at step {step:,}: {too_long(node).message}") for node, step in first]
 
 
 class Steps(Report):
@@ -33,21 +31,22 @@ class Steps(Report):
     ) -> None:
         self._network, machine = network, Machine(network)
         self.steps = [report(machine.step(row)) for row in rows]
-        self.noting(rounding_notes(machine))
+        self.rounding = rounding_notes(machine)
 
     @property
     def outputs(self) -> list[dict[str, Real]]:
         return [step.outputs for step in self.steps]
 
     def notes(self) -> list[Diagnostic]:
-        notes = [
+        notes: list[Diagnostic] = [
             found._replace(message=f"at step {t:,}: {found.message}")
             for t, step in enumerate(self.steps, 1)
             for found in step.notes()
+            if isinstance(found, TieNote)
         ]
         if len(notes) > MOST_NOTES:
             notes[MOST_NOTES:] = [note(f"and {len(notes) - MOST_NOTES:,} more at later steps")]
-        return super().notes() + notes
+        return super().notes() + self.rounding + notes
 
     def _document(self, digits: int) -> Document:
         network = self._network

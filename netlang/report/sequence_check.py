@@ -1,10 +1,7 @@
 """What `check` found of a recurrent net: for each claim, the first step that fails."""
 
-from dataclasses import replace
-
+from netlang.claims.check import FailingRow, Verdict, failing_steps
 from netlang.errors import Diagnostic, counted
-from netlang.interpreter.check import FailingRow, Verdict
-from netlang.interpreter.sequence import failing_steps
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
 from netlang.ir.recurrent import one_step, require_sequences
@@ -17,12 +14,12 @@ class SequenceCheck(Check):
         verdicts, self._first = [], {}
         for claim in network.expectations:
             failing = failing_steps(network, claim)
-            verdicts.append(Verdict(claim, claim.steps, len(failing), list(failing.values())[:1]))
+            verdicts.append(Verdict(claim, claim.steps, len(failing), tuple(failing.values())[:1]))
             self._first[claim] = min(failing, default=0)
-        super().__init__(one_step(network), verdicts, [])
+        super().__init__(one_step(network), verdicts)
 
     def _heading(self, verdict: Verdict) -> Diagnostic:
-        heading = super()._heading(replace(verdict, rows=1))
+        heading = super()._heading(verdict._replace(rows=1))
         where = f" at {verdict.failed:,} of {counted(verdict.rows, 'step')}"
         return heading._replace(message=heading.message + where)
 

@@ -64,7 +64,7 @@ class Solution(Report, Generic[AnyNet]):
             return [Paragraph(self._outcome.reason)]
         if isinstance(self._outcome, Contradicted):
             return fit.contradiction(self._outcome, digits)
-        neurons = complete(one_step(self._outcome.network)).neurons
+        neurons = complete(one_step(self._outcome.network))
         return [*self._working(digits), Equations([_equation(n, digits) for n in neurons])]
 
     def _working(self, digits: int) -> Document:

@@ -1,53 +1,49 @@
-"""The truth table."""
+"""The truth table. A small one is worked out row by row, which needs no NumPy."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from netlang import limits
-from netlang.batch.arrays import Array
-from netlang.batch.chunk import Chunk, evaluated
-from netlang.batch.grid import every_row
-from netlang.batch.program import Program
+from netlang.document import tree
 from netlang.document.notation import Name
 from netlang.document.tree import Batch, Column, Document, Inline, LongTable
-from netlang.errors import Diagnostic, note
-from netlang.interpreter.forward import forward
-from netlang.interpreter.thresholds import formula_ties, has_threshold_inside
-from netlang.ir.rows import row_count
+from netlang.engine.forward import Evaluation, Program, Tie
+from netlang.errors import Diagnostic
+from netlang.ir.rows import listed_rows, row_count
 from netlang.maths.arithmetic import Real
-from netlang.maths.formula import Variable
-from netlang.maths.numbers import exact
+from netlang.maths.domains import may_jump
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
+from netlang.report.row import too_long
+
+if TYPE_CHECKING:
+    from netlang.engine.tables import Found, Rows
 
 PREVIEW_ROWS = 1024
 
 
 class Table(Report):
-    """Iterate over it for the rows, as tuples in the order of `columns`. No row is stored."""
+    """Iterate over it for the rows, as tuples in the order of `columns`."""
 
     def __init__(self, program: Program, all: bool) -> None:
-        self._program, self._network = program.for_showing(), program.network
+        self._program, self._network = program, program.network
         network = program.network
         limits.ROWS.check(len(self), network.places.get(network.input_names[-1]))
         outputs = set(network.outputs)
         hidden = [neuron.name for neuron in network.neurons if all and neuron.name not in outputs]
         self.columns = (*network.input_names, *hidden, *network.outputs)
+        self._too_long: list[str] = []
 
     def __len__(self) -> int:
         return row_count(self._network)
 
     def __iter__(self) -> Iterator[tuple[Real, ...]]:
-        for chunk in self._chunks():
-            columns = []
-            for name in self.columns:
-                values, codes = self._values(chunk, name)
-                columns.append(np.array(values, object)[chunk.flat(codes)])
-            yield from zip(*columns, strict=True)
+        yield from (tuple(row.values[name] for name in self.columns) for row in self._few)
+        for rows, found in self._blocks():
+            yield from zip(*(found.values[x].listed(rows) for x in self.columns), strict=True)
 
     def __repr__(self) -> str:
         return super().__repr__() if len(self) <= PREVIEW_ROWS else f"<Table of {len(self):,} rows>"
@@ -55,56 +51,49 @@ class Table(Report):
     def _is_rich(self) -> bool:
         return len(self) <= PREVIEW_ROWS
 
-    def _chunks(self, what: str = "tabulating") -> Iterator[Chunk]:
-        rows = every_row(self._network, bytes_per_value=32)
-        with progress(what, rows.length, "rows") as advance:
-            for chunk in evaluated(self._program, rows):
-                yield chunk
-                advance(chunk.size)
+    @cached_property
+    def _few(self) -> list[Evaluation]:
+        """The rows of a small table. A large one stores none."""
+        if not self._program.has_small_table():
+            return []
+        rows = list(map(self._program.run, listed_rows(self._network)))
+        self._too_long += (name for row in rows for name in row.too_long)
+        return rows
 
-    def _values(self, chunk: Chunk, name: str) -> tuple[list[Real], Array]:
-        return chunk.value(Variable(name)).distinct()
+    def _blocks(self, what: str = "tabulating") -> "Iterator[tuple[Rows, Found]]":
+        if self._few:
+            return
+        from netlang.engine.tables import every_row, on_rows
+
+        with progress(what, len(self), "rows") as advance:
+            for rows in every_row(self._network):
+                found = on_rows(self._program, rows, self.columns)
+                self._too_long += found.too_long[:1]
+                yield rows, found
+                advance(rows.size)
 
     @cached_property
+    def _ties(self) -> dict[Tie, int]:
+        counts = Counter(tie for row in self._few for tie in row.ties)
+        if any(may_jump(equation.formula) for equation in self._program.equations):
+            for rows, found in self._blocks("looking for ties"):
+                counts += Counter({tie: rows.having(tied) for tie, tied in found.ties.items()})
+        return dict(sorted(counts.items(), key=lambda pair: self._network.index[pair[0].neuron]))
+
+    @property
     def ties(self) -> dict[str, int]:
         """For each neuron that ties, on how many rows."""
-        counts: Counter[int] = Counter()
-        if any(step.is_threshold for step in self._program.steps):
-            for chunk in self._chunks("looking for ties"):
-                for node, tied in chunk.scaled.ties.items():
-                    counts[node] += int(np.count_nonzero(tied)) * (chunk.size // tied.size)
-        names = list(self._network.index)
-        return {names[node]: count for node, count in sorted(counts.items()) if count}
-
-    def _is_near(self, name: str) -> bool:
-        return self._program.step(name).rounds
+        counts: Counter[str] = Counter()
+        for tie, count in self._ties.items():
+            counts[tie.neuron] += count
+        return dict(counts)
 
     def notes(self) -> list[Diagnostic]:
-        tied = []
-        for name, count in self.ties.items():
-            where = f" on {count:,} of {len(self):,} rows"
-            tied.append(ties.note(self._network.neuron(name), self._is_near(name), where))
-        tied += self._ties_in_formulas()
-        return super().notes() + self._program.notes + ties.first_few(tied)
-
-    def _ties_in_formulas(self) -> list[Diagnostic]:
-        """A batch knows only its neurons' ties, so each row is worked out by itself."""
-        if not any(map(has_threshold_inside, self._network.neurons)):
-            return []
-        if len(self) > PREVIEW_ROWS:
-            message = f"ties inside formulas are sought only in up to {PREVIEW_ROWS:,} rows"
-            return [note(message)]
-        counts: Counter[tuple[str, str]] = Counter()
-        for row in self:
-            inputs = list(map(exact, row[: len(self._network.inputs)]))
-            counts.update(formula_ties(forward(self._program.net, inputs)).items())
-        return [
-            ties.in_formula(node, threshold, f" on {count:,} of {len(self):,} rows")
-            for (node, threshold), count in counts.items()
-        ]
+        tied = [ties.note(tie, f" on {n:,} of {len(self):,} rows") for tie, n in self._ties.items()]
+        return super().notes() + list(map(too_long, self._too_long[:1])) + ties.first_few(tied)
 
     def _document(self, digits: int) -> Document:
-        return [self._table(self._called(), tied=list(self.ties))]
+        return [self._table(self._called(), [tie for tie in self._ties if not tie.is_inside])]
 
     def _for_spreadsheet(self, digits: int) -> Document:
         return [self._table(self._called())]
@@ -115,16 +104,18 @@ class Table(Report):
     def _called(self) -> list[Inline]:
         return [Name(self._network.called(name)) for name in self.columns]
 
-    def _table(self, headings: Sequence[Inline], tied: Sequence[str] = ()) -> LongTable:
-        batches = partial(self._batches, tied)
-        return LongTable(headings, len(self), batches, len(self._network.inputs), bool(tied))
+    def _table(self, headings: Sequence[Inline], tied: Sequence[Tie] = ()) -> tree.Block:
+        rule = len(self._network.inputs)
+        if not self._few:
+            return LongTable(headings, len(self), partial(self._batches, tied), rule, bool(tied))
+        remarks = [[_remark(tie) for tie in tied if tie in row.ties] for row in self._few]
+        return tree.Table(headings, list(self), rule, remarks=remarks if tied else ())
 
-    def _batches(self, tied: Sequence[str], what: str) -> Iterator[Batch]:
-        for chunk in self._chunks(what):
-            remarks: list[tuple[Inline, Array]] = []
-            for name in tied:
-                rows = chunk.scaled.ties.get(self._network.index[name])
-                if rows is not None:
-                    remarks.append(([f"{ties.word(self._is_near(name))} at ", Name(name)], rows))
-            columns = [Column(*self._values(chunk, name)) for name in self.columns]
-            yield Batch(columns, chunk.shape, remarks)
+    def _batches(self, tied: Sequence[Tie], what: str) -> Iterator[Batch]:
+        for rows, found in self._blocks(what):
+            remarks = [(_remark(tie), found.ties[tie]) for tie in tied if tie in found.ties]
+            yield Batch([Column(*found.values[x]) for x in self.columns], rows.shape, remarks)
+
+
+def _remark(tie: Tie) -> Inline:
+    return [f"{ties.word(tie.near)} at ", Name(tie.neuron)]

@@ -1,13 +1,13 @@
 """Telling the reader that a threshold's sum was 0, or that a curve had no one slope."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from netlang.errors import Diagnostic
-from netlang.interpreter.forward import Evaluation
-from netlang.ir.network import Neuron
+from netlang.engine.forward import Evaluation, Tie
+from netlang.errors import Diagnostic, counted
 from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.evaluation import evaluate
+from netlang.maths.formula import COMPARISONS
 from netlang.maths.numbers import to_float
-from netlang.maths.primitives import evaluate
 
 _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 MOST_NOTES = 5
@@ -19,6 +19,8 @@ class TieNote(Diagnostic):
 
 def remark(activation: str, near: bool) -> str:
     """Such as: the sum is exactly 0, where step gives 0 and step_ge would give 1."""
+    if activation in COMPARISONS:
+        return f"the two sides of {activation} are equal within rounding, and are taken as equal"
     if activation == "argmax":
         how = "equal within rounding" if near else "exactly equal"
         return f"the largest sums are {how}, and argmax gives 1 to the first of them"
@@ -38,35 +40,34 @@ def word(near: bool) -> str:
     return "near tie" if near else "tie"
 
 
-def note(neuron: Neuron, near: bool, where: str = "") -> Diagnostic:
-    assert neuron.activation is not None
-    message = f"a {word(near)} at {neuron.name}{where}: {remark(neuron.activation.name, near)}"
-    return TieNote(message, severity="note")
+def note(tie: Tie, where: str = "") -> Diagnostic:
+    place = f"{'in' if tie.is_inside else 'at'} {tie.neuron}{where}"
+    return TieNote(f"a {word(tie.near)} {place}: {remark(tie.at, tie.near)}", severity="note")
 
 
-def in_formula(node: str, threshold: str, where: str = "") -> Diagnostic:
-    return TieNote(f"a tie in {node}{where}: {remark(threshold, near=False)}", severity="note")
+def counted_notes(counts: Mapping[Tie, int]) -> list[Diagnostic]:
+    return first_few([note(tie, f" on {counted(count, 'row')}") for tie, count in counts.items()])
 
 
 def kink_notes(
     evaluation: Evaluation, nodes: Iterable[str], when: str = ""
 ) -> dict[str, Diagnostic]:
     """For each neuron behind `nodes` that has no one slope on this row."""
-    from netlang.interpreter.kinks import kinks
+    from netlang.engine.kinks import kinks
 
     needed = evaluation.network.needed_for(nodes)
     notes: dict[str, Diagnostic] = {}
     for name in filter(needed.__contains__, kinks(evaluation)):
-        neuron, z = evaluation.net.neuron(name), evaluation.sums[name]
-        if neuron.formula is None:
+        neuron, z = evaluation.network.neuron(name), evaluation.sums[name]
+        if neuron.formula is None and neuron.activation:
             slope = evaluate(neuron.activation.prime, {"z": z, "a": evaluation.values[name]})
             what = (
                 f"the sum is {to_float(z) + 0.0:g}, where {neuron.activation.name} bends;"
-                f" its slope there is taken as {to_float(slope):g}, as in PyTorch"
+                f" its slope there is taken as {to_float(slope):g}, by convention"
             )
         else:
             what = (
-                "its formula bends here; as in PyTorch, relu and abs get the slope 0,"
+                "its formula bends here; by convention, relu and abs get the slope 0,"
                 " equals under min or max share it, and 'if' has that of the branch taken"
             )
         notes[name] = TieNote(f"a tie at {name}{when}: {what}", severity="note")

@@ -7,8 +7,8 @@ from netlang.document.notation import Partial, Scripted, total
 from netlang.document.tree import Block, Inline
 from netlang.ir.network import Parameter
 from netlang.maths.arithmetic import Real, add, divide, real
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Variable, apply, substituted
-from netlang.maths.primitives import evaluate
 from netlang.report.chain_rule import ChainRule, Line
 from netlang.report.gradient_working import assignment, section
 from netlang.report.scalars import Quantity, rounded, worked

@@ -5,11 +5,11 @@ from typing import cast
 
 from netlang.document.notation import DOTS, total
 from netlang.document.tree import Equation, Equations
-from netlang.interpreter.forward import Evaluation
-from netlang.interpreter.thresholds import formula_ties
+from netlang.engine.forward import Evaluation
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate, parameter_in
-from netlang.maths.activations import leaders
+from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.arithmetic import real
+from netlang.maths.evaluation import EXACT
 from netlang.maths.formula import Formula, Operation, apply, minus, names_in, substituted
 from netlang.maths.numbers import Number
 from netlang.report import ties
@@ -37,10 +37,10 @@ def has_sum(neuron: Neuron) -> bool:
 
 def _told_apart(sums: Sequence[Quantity], digits: int) -> list[Number]:
     """With enough digits to see which is the largest."""
-    winners = leaders([real(z.value or 0) for z in sums])
+    winners = EXACT.leaders([real(z.value or 0) for z in sums])
     for more in range(MOST_GUARD_DIGITS + 1):
         shown = [rounded(z.value, digits + more) for z in sums]
-        if leaders(list(map(real, shown))) == winners:
+        if EXACT.leaders(list(map(real, shown))) == winners:
             break
     return shown
 
@@ -53,8 +53,7 @@ class Working:
         self.evaluation = evaluation
         self._values = evaluation.values if evaluation else {}
         self._sums = evaluation.sums if evaluation else {}
-        self._is_near = dict(evaluation.ties) if evaluation else {}
-        self._formula_ties = formula_ties(evaluation) if evaluation else {}
+        self._ties = {tie.neuron: tie for tie in reversed(evaluation.ties)} if evaluation else {}
         self._digits_used: dict[str, int] = {}
         self._generic_ends = {last for _, _, last in network.generic}
 
@@ -109,18 +108,19 @@ class Working:
 
     def of(self, names: Iterable[str]) -> Equations:
         """One line for each neuron, in which a weighted sum has numbers alone."""
-        lines: list[Equation] = []
+        lines, groups = list[Equation](), set[tuple[str, ...]]()
         # From the last to the first, so that a value is given with the digits that later lines use.
         for neuron in reversed([self.network.neuron(name) for name in names]):
-            if not (neuron.activation and neuron.activation.is_argmax):
+            if not neuron.softmax:
                 line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
                 lines.append(self._with_tie(line, neuron))
-            elif neuron.name == neuron.softmax[0]:
-                lines += reversed(self._argmax(list(map(self.network.neuron, neuron.softmax))))
+            elif neuron.softmax not in groups:
+                groups.add(neuron.softmax)
+                lines += reversed(self._of_layer(list(map(self.network.neuron, neuron.softmax))))
         return Equations(lines[::-1])
 
-    def _argmax(self, group: list[Neuron]) -> list[Equation]:
-        """Each sum, and then the one choice among them."""
+    def _of_layer(self, group: list[Neuron]) -> list[Equation]:
+        """Each sum, and then the shares of a softmax, or the one choice of an argmax."""
         lines = []
         for neuron in group:
             z = self.sum(neuron.name)
@@ -129,24 +129,22 @@ class Working:
             lines.append(line._replace(steps=line.steps[1:]) if is_weighted else line)
         values = [self._values[neuron.name] for neuron in group]
         sums = [self.sum(neuron.name) for neuron in group]
+        left = apply(",", *(self.symbols.node(neuron.name) for neuron in group))
+        if group[0].activation == ACTIVATIONS["softmax"]:
+            vector = Equation(left, [("=", in_symbols(apply("softmax", *sums)))])
+            shares = map(self.value_line, group)
+            return [*lines, vector, *(line._replace(steps=line.steps[-2:]) for line in shares)]
         steps: list[tuple[str, Formula]] = [
             ("=", in_symbols(apply("argmax", *sums))),
             ("=", apply("argmax", *_told_apart(sums, self.digits))),
             ("=", apply(",", *map(int, values))),
         ]
-        left = apply(",", *(self.symbols.node(neuron.name) for neuron in group))
         return [*lines, self._with_tie(Equation(left, steps), group[values.index(1)])]
 
     def _with_tie(self, line: Equation, neuron: Neuron) -> Equation:
-        name = neuron.name
-        if name in self._formula_ties:
-            return line._replace(
-                remark="a tie", reason=ties.remark(self._formula_ties[name], False)
-            )
-        if name in self._is_near and neuron.activation:
-            near = self._is_near[name]
-            reason = ties.remark(neuron.activation.name, near)
-            return line._replace(remark=f"a {ties.word(near)}", reason=reason)
+        if tie := self._ties.get(neuron.name):
+            reason = ties.remark(tie.at, tie.near)
+            return line._replace(remark=f"a {ties.word(tie.near)}", reason=reason)
         return line
 
     def _in_brief(self, neuron: Neuron) -> Equation:
@@ -157,7 +155,7 @@ class Working:
         result = rounded(value, self._digits_used.get(neuron.name, digits))
         on_sum = in_numbers(self._activated(neuron), result, digits)
         shown = rounded(z, digits)
-        if isinstance(on_sum, Operation) and not neuron.softmax:
+        if isinstance(on_sum, Operation):
             shown = cast(Number, on_sum.operands[0])
         weighted = self._sum(neuron, in_brief=True)
         enough = enough_digits(weighted, shown, digits)

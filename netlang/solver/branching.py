@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
+from netlang.clock import Clock
+from netlang.engine.integers import Array
 from netlang.maths.numbers import simplest
 from netlang.solver import proof
-from netlang.solver.highs import Clock, Undecided
+from netlang.solver.highs import Undecided
 from netlang.solver.inequalities import System
 from netlang.solver.separation import DENOMINATORS, MORE_ROWS, Smallest
 from netlang.solver.simplex import Constraint, Corner, Infeasible

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from netlang.batch.examples import Examples, examples, joined
+from netlang.claims.examples import Examples, examples, joined
+from netlang.clock import Clock
 from netlang.errors import Diagnostic, counted, error, note
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
@@ -18,9 +19,9 @@ from netlang.progress import progress
 from netlang.solver import collapse, fit, goals, sequences
 from netlang.solver.counting import Counted, count_settings, read_grid
 from netlang.solver.fewest import fewest, with_hidden
-from netlang.solver.highs import Clock, Undecided
+from netlang.solver.highs import Undecided
 from netlang.solver.outcomes import Outcome, Solved
-from netlang.solver.reals import RealSearch, rules_of
+from netlang.solver.reals import RealSearch
 from netlang.solver.solve import Problem, checked_problem, solve, undecided
 from netlang.solver.unknowns import is_linear_neuron
 
@@ -102,7 +103,7 @@ def _solved(network: Network, given: Given, options: SearchOptions, clock: Clock
         wanted = goals.of_expectations(sketch) + (goals.of_data(given) if given else [])
         return fit.fit(sketch, wanted, options.least_squares, clock)
 
-    if network.real_inputs and rules_of(network):
+    if network.real_inputs and network.rules:
         search = RealSearch(network, on_rows, clock)
         return search.fewest() if wants_fewest else search.solve(network)
     if wants_fewest:
@@ -124,9 +125,9 @@ def _outline(network: Network, given: Given, options: SearchOptions) -> Problem:
             raise error(f"{spelt(name, True)} is for linear outputs", hint=hint)
     if options.grid is not None and problem.is_fit:
         raise error(f"{spelt('grid')} is for threshold neurons", hint="leave it out")
-    if options.least_squares and network.real_inputs and rules_of(network):
+    if options.least_squares and network.real_inputs and network.rules:
         message = "least squares add up over rows, and a claim about real inputs has none"
-        raise error(message, rules_of(network)[0].span, "list the values, as in values=[0, 1, 2]")
+        raise error(message, network.rules[0].span, "list the values, as in values=[0, 1, 2]")
     return problem
 
 
@@ -139,7 +140,7 @@ def _rows(network: Network, given: Given) -> Examples:
 
 def _about_rows(network: Network) -> tuple[Diagnostic, ...]:
     """So that a grid is not taken for the reals. Nobody takes a gate's truth table for them."""
-    rules = rules_of(network)
+    rules = network.rules
     if network.real_inputs or not rules:
         return ()
     are_bits = all({*node.values} in ({0, 1}, {-1, 1}) for node in network.inputs)

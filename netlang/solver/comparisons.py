@@ -1,6 +1,6 @@
 """The comparisons in a claim, each as a line that one threshold neuron can draw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -8,24 +8,18 @@ from itertools import product
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import whole_type
+from netlang.clock import Clock
+from netlang.engine.integers import whole_type
 from netlang.ir.network import Network, Neuron
+from netlang.maths.arithmetic import Real, real
+from netlang.maths.evaluation import EXACT, Kind, evaluate
 from netlang.maths.formula import (
     COMPARISONS,
     LOGIC,
-    Formula,
-    Function,
-    Operation,
-    Variable,
-    apply,
-    minus,
-    names_in,
 )
 from netlang.maths.numbers import Number
-from netlang.maths.primitives import evaluate
 from netlang.solver import inequalities
 from netlang.solver.elimination import whole
-from netlang.solver.highs import Clock
 from netlang.solver.inequalities import Column, System, levels_of
 from netlang.solver.linear import Conflict, smallest
 from netlang.solver.unknowns import unknowns
@@ -38,53 +32,49 @@ PIECES = limits.Limit("solving", 2**12, "pieces in a comparison", "write it with
 
 def comparisons(network: Network) -> list[Sum]:
     """In the order written. A claim that is linear piece by piece hangs on these alone."""
-    reader = _Reader(network.input_names)
+    inputs, kind = network.input_names, _Sums(len(network.inputs))
+    given = {x: [(*(Fraction(x == other) for other in inputs), Fraction(0))] for x in inputs}
     for rule in network.expectations:
         for formula in rule.formulas:
-            reader.pieces(formula)
-    return list(reader.found)
+            evaluate(formula, given, kind)
+    return list(kind.found)
 
 
 def negated(total: Sum) -> Sum:
     return tuple(-factor for factor in total)
 
 
-class _Reader:
-    def __init__(self, inputs: tuple[str, ...]) -> None:
-        self.inputs = inputs
+class _Sums(Kind[list[Sum]]):
+    """Sums of which, at any point, a value equals one. A curve has none."""
+
+    def __init__(self, inputs: int) -> None:
+        self.zeros = (Fraction(0),) * inputs
         self.found: dict[Sum, None] = {}
 
-    def constant(self, number: Number | float) -> Sum:
-        return (*[Fraction(0)] * len(self.inputs), Fraction(number))
+    def number(self, number: Number | float) -> list[Sum]:
+        return [(*self.zeros, Fraction(number))]
 
-    def pieces(self, formula: Formula) -> list[Sum]:
-        """Sums of which, at any point, the formula equals one. A curve has none."""
-        if not names_in(formula):
-            return [self.constant(evaluate(formula, {}))]
-        if isinstance(formula, Variable):
-            return [(*(Fraction(name == formula.name) for name in self.inputs), Fraction(0))]
-        assert isinstance(formula, Operation)
-        operator, operands = formula.operator, formula.operands
-        if isinstance(operator, Function):
-            return self.pieces(operator.body_on(*operands))
+    def apply(self, operator: str, operands: Sequence[list[Sum]]) -> list[Sum]:
+        if all(len(sums) == 1 and sums[0][:-1] == self.zeros for sums in operands):
+            return self._constant(operator, [real(sums[0][-1]) for sums in operands])
         if operator in COMPARISONS:
-            self._compare(operator, apply("+", operands[0], minus(operands[1])))
-            return [self.constant(0), self.constant(1)]
-        if operator in (*LOGIC, "count"):
-            for operand in operands:
-                self._compare(">", operand)
-            most = len(operands) if operator == "count" else 1
-            return [self.constant(number) for number in range(most + 1)]
+            self._compare(operator, _combined("+", [operands[0], _combined("-", operands[1:])]))
+            return self.number(0) + self.number(1)
         if operator == "if":
             self._compare(">", operands[0])
-            return self.pieces(operands[1]) + self.pieces(operands[2])
-        return _combined(operator, list(map(self.pieces, operands)))
+            return operands[1] + operands[2]
+        if operator in (*LOGIC, "count"):
+            return self.by_meaning(operator, operands) or self.number(0) + self.number(1)
+        return _combined(operator, operands)
 
-    def _compare(self, operator: str, difference: Formula) -> None:
+    def _constant(self, operator: str, numbers: list[Real]) -> list[Sum]:
+        if operator == "if":
+            return self.number(numbers[1] if numbers[0] > 0 else numbers[2])
+        return self.number(EXACT.apply(operator, numbers))
+
+    def _compare(self, operator: str, differences: list[Sum]) -> None:
         """a ≤ b is the same question as a > b, with the other answer."""
-        for piece in self.pieces(difference):
-            if not any(piece[:-1]):
-                continue
+        for piece in (piece for piece in differences if any(piece[:-1])):
             above = tuple(map(Fraction, whole(list(piece))))
             if operator not in ("<", ">="):
                 self.found[above] = None
@@ -92,7 +82,7 @@ class _Reader:
                 self.found[negated(above)] = None
 
 
-def _combined(operator: str, operands: list[list[Sum]]) -> list[Sum]:
+def _combined(operator: str, operands: Sequence[list[Sum]]) -> list[Sum]:
     if operator in ("min", "max"):
         return [piece for operand in operands for piece in operand]
     if operator == "-":

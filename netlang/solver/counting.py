@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import whole_type
+from netlang.engine.integers import whole_type
 from netlang.errors import error
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt

@@ -1,14 +1,17 @@
 """Linear equations in whole numbers, with no rounding. A matrix's last column is the right side."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.solver.highs import Clock, Undecided
+from netlang.clock import Clock
+from netlang.engine.integers import Array
+from netlang.maths.arithmetic import over_one_denominator
+from netlang.solver.highs import Undecided
 
 MOST_TRIED = 50_000  # choices of the unknowns that are not 0, times the size of their equations
 
@@ -28,6 +31,13 @@ class Reduced(NamedTuple):
         for row, pivot in zip(self.rows, self.pivots, strict=True):
             values[pivot] = Fraction(row[-1], row[pivot])
         return values
+
+    def null_vector(self) -> list[Fraction]:
+        """One that all the rows take to 0, with 1 for each column that is left free."""
+        vector = [Fraction(1)] * self.rows.shape[1]
+        for row, pivot in zip(self.rows, self.pivots, strict=True):
+            vector[pivot] -= Fraction(row.sum(), row[pivot])
+        return vector
 
 
 def reduced(matrix: Array, clock: Clock) -> Reduced:
@@ -95,9 +105,8 @@ def contradiction(matrix: Array, clock: Clock) -> dict[int, int]:
     return {int(row): times for row, times in zip(rows, whole(shares), strict=True) if times}
 
 
-def whole(values: list[Fraction]) -> Array:
+def whole(values: Sequence[Fraction | int]) -> Array:
     """The smallest whole numbers in the same proportion."""
-    scale = math.lcm(*(value.denominator for value in values))
-    tops = [int(value * scale) for value in values]
+    tops, _ = over_one_denominator(values)
     common = math.gcd(*tops)
     return np.array([top // common for top in tops], object)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array, quotient, whole_type
-from netlang.batch.examples import Examples, joined, values_on
+from netlang.claims.examples import Examples, joined, values_on
+from netlang.engine.integers import Array, quotient, whole_type
 from netlang.ir.network import Network, Neuron, Parameter
 from netlang.solver import inequalities
 from netlang.solver.goals import Goal, column, over
@@ -93,7 +92,5 @@ def _equations(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Eq
 def _sources(network: Network, neuron: Neuron, rows: Examples) -> dict[str, Column]:
     columns = inequalities.input_columns(network, rows)
     if hidden := list(filter(network.is_neuron, neuron.sources)):
-        inputs_only = (network.layers[0],) * 2
-        known = replace(network, neurons=tuple(network.behind(hidden)), layers=inputs_only)
-        columns |= {name: column(value) for name, value in values_on(known, rows, hidden).items()}
+        columns |= {name: column(value) for name, value in values_on(network, rows, hidden).items()}
     return columns

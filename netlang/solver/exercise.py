@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from netlang.batch.examples import Examples
 from netlang.builder import exercises
 from netlang.builder.builder import build
 from netlang.builder.statements import Definition
+from netlang.claims.examples import Examples
 from netlang.errors import error
 from netlang.ir.network import Network, Reals
 from netlang.options.hosts import spelt

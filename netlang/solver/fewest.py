@@ -6,10 +6,10 @@ from itertools import accumulate, pairwise
 from netlang import limits
 from netlang.builder import statements as st
 from netlang.builder.builder import build
+from netlang.clock import Clock
 from netlang.errors import counted, error, note
 from netlang.ir.network import Network
 from netlang.options.hosts import spelt
-from netlang.solver.highs import Clock
 from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
 from netlang.solver.peeling import peel
 from netlang.solver.solve import Problem, solve

@@ -5,18 +5,18 @@ from collections import Counter
 from dataclasses import replace
 from decimal import ROUND_UP, Context, Decimal
 
-from netlang.batch.check import check
-from netlang.batch.program import Program
+from netlang.claims.check import check
+from netlang.claims.claim import tolerance_for
+from netlang.clock import Clock
 from netlang.document.numbers import brief, in_full
+from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, NetlangError, counted, listing, note
-from netlang.interpreter.check import tolerance_for
 from netlang.ir.network import Network, Parameter
 from netlang.maths.numbers import Number, simplest, spell
 from netlang.options.hosts import spelt, spelt_command
 from netlang.solver.elimination import contradiction
 from netlang.solver.equations import systems
 from netlang.solver.goals import Goal
-from netlang.solver.highs import Clock
 from netlang.solver.linear import Conflict, smallest
 from netlang.solver.outcomes import Contradicted, NotFound, Outcome, Solved
 from netlang.solver.squares import Fit, least_squares

@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array, whole_type
-from netlang.batch.chunk import Chunk
-from netlang.batch.examples import Examples, examples
-from netlang.batch.grid import scaled_rows
-from netlang.batch.program import over_one_denominator
-from netlang.batch.quantities import Quantity
-from netlang.interpreter.check import tolerance_for
+from netlang.claims.claim import tolerance_for
+from netlang.claims.examples import Examples, examples, goal_on
+from netlang.engine.integers import Array, integers, whole_type
+from netlang.engine.tables import Values
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.maths.arithmetic import over_one_denominator
 from netlang.solver.inequalities import Column
 
 if TYPE_CHECKING:
@@ -35,13 +33,10 @@ class Goal(NamedTuple):
 
 
 def of_expectation(network: Network, expectation: Expectation, rows: Examples) -> list[Goal]:
-    grid = scaled_rows(network, rows.scaled, rows.unit)
-    chunk = Chunk(network, grid, next(grid.chunks))
     goals = []
-    for name, formula in zip(expectation.neurons, expectation.formulas, strict=True):
-        wanted = chunk.wanted(name, formula)
-        values = column(wanted._replace(top=chunk.flat(wanted.top)))
-        tolerance = Fraction(tolerance_for(formula, expectation.within) or 0)
+    for place, name in enumerate(expectation.neurons):
+        values = column(goal_on(network, rows.rows(network), expectation, place))
+        tolerance = Fraction(tolerance_for(expectation.formulas[place], expectation.within) or 0)
         goals.append(Goal(name, rows._replace(targets={}), values, tolerance))
     return goals
 
@@ -77,13 +72,12 @@ def over(values: Column, denominator: int) -> Array:
     return tops
 
 
-def column(value: Quantity) -> Column:
-    if value.is_exact:
-        return Column(value.top, value.bottom)
-    if value.rounds:
-        return _cut(value.floats())
-    tops, bottom = over_one_denominator(value.top.tolist())
-    return Column(np.array(tops, object), bottom)
+def column(values: Values) -> Column:
+    exact = [number for number in values.numbers if not isinstance(number, float)]
+    if len(exact) < len(values.numbers):
+        return _cut(values.floats())
+    tops, bottom = over_one_denominator(exact)
+    return Column(integers(tops).array[values.codes], bottom)
 
 
 def _as_written(floats: Array) -> Column:

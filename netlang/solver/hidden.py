@@ -6,12 +6,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from netlang.batch.arrays import quotient
-from netlang.batch.examples import Examples
+from netlang.claims.examples import Examples
+from netlang.clock import Clock
+from netlang.engine.integers import quotient
 from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, to_float
 from netlang.solver import inequalities
-from netlang.solver.highs import INFINITY, LARGEST_FOR_FLOATS, Clock, Model
+from netlang.solver.highs import INFINITY, LARGEST_FOR_FLOATS, Model
 from netlang.solver.unknowns import activation_of, unknowns
 
 Terms = dict[int, float]

@@ -2,13 +2,13 @@
 
 import sys
 import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from netlang.batch.arrays import Array
+from netlang.clock import Clock
+from netlang.engine.integers import Array
 
 INFINITY = np.inf
 LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
@@ -16,20 +16,6 @@ LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGH
 
 class Undecided(Exception):
     """The time ran out, or the numbers were too much for floats."""
-
-
-class Clock:
-    """A time limit, with a function to tell of each bit of it that is used."""
-
-    def __init__(self, seconds: float, tick: Callable[[float], object] = lambda used: None) -> None:
-        self._end, self.tick = time.monotonic() + seconds, tick
-
-    @property
-    def left(self) -> float:
-        return max(0.0, self._end - time.monotonic())
-
-    def share(self, part: float) -> "Clock":
-        return Clock(self.left * part, self.tick)
 
 
 class Model:

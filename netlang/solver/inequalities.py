@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array, whole_type
-from netlang.batch.examples import Examples
+from netlang.claims.examples import Examples
 from netlang.document.numbers import brief
+from netlang.engine.integers import Array, whole_type
 from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 from netlang.options.hosts import spelt_command

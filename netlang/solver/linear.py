@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netlang.clock import Clock
 from netlang.solver import proof
 from netlang.solver.branching import ExactSearch
-from netlang.solver.highs import LARGEST_FOR_FLOATS, Clock, Undecided
+from netlang.solver.highs import LARGEST_FOR_FLOATS, Undecided
 from netlang.solver.inequalities import System
 from netlang.solver.separation import FloatSearch, Smallest
 from netlang.solver.simplex import Infeasible

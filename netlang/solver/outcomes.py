@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.batch.examples import Examples
+from netlang.claims.examples import Examples
 from netlang.errors import Diagnostic
 from netlang.ir.network import Network
 from netlang.solver.equations import Equations

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.examples import Examples
+from netlang.claims.examples import Examples
+from netlang.engine.integers import Array
 from netlang.errors import error
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value
 from netlang.solver import hidden, inequalities

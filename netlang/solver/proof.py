@@ -1,14 +1,15 @@
 """A proof that no weights exist: some of the inequalities, and how to add them up to nonsense."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.solver.highs import Clock, Model, Undecided
+from netlang.clock import Clock
+from netlang.engine.integers import Array
+from netlang.solver.elimination import reduced, whole
+from netlang.solver.highs import Model, Undecided
 from netlang.solver.inequalities import System
 from netlang.solver.separation import evenly_spread, normalised
 
@@ -73,30 +74,9 @@ def _by_program(system: System, conflict: Array, clock: Clock) -> Times:
     if shares is None:
         return {}
     taken = np.flatnonzero(shares > 1e-12)
-    exact = zip(taken, _null_vector(matrix[taken].T.tolist()), strict=True)
+    exact = zip(taken, reduced(matrix[taken].T, clock).null_vector(), strict=True)
     return _reduced({int(conflict[i]): share for i, share in exact if share and i < len(conflict)})
 
 
-def _null_vector(matrix: list[list[int]]) -> list[Fraction]:
-    """By Gauss-Jordan elimination, with 1 for each free column."""
-    rows = [list(map(Fraction, row)) for row in matrix]
-    vector = [Fraction(1)] * len(rows[0])
-    pivots = {}
-    for column in range(len(vector)):
-        pivot = next((row for row in rows if row[column] and not any(row[:column])), None)
-        if pivot is None:
-            continue
-        pivots[column] = pivot
-        pivot[:] = [entry / pivot[column] for entry in pivot]
-        for row in rows:
-            if row is not pivot and row[column]:
-                row[:] = [a - row[column] * b for a, b in zip(row, pivot, strict=True)]
-    for column, row in pivots.items():
-        vector[column] -= sum(row)
-    return vector
-
-
 def _reduced(shares: Mapping[int, Fraction | int]) -> Times:
-    scale = math.lcm(*(share.denominator for share in shares.values()))
-    common = math.gcd(*(int(share * scale) for share in shares.values()))
-    return {row: int(share * scale) // common for row, share in shares.items()}
+    return dict(zip(shares, whole(list(shares.values())), strict=True))

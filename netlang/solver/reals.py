@@ -9,23 +9,25 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, count, islice, product
 
+from netlang.claims.check import Verdict, how_closely, prove
+from netlang.claims.claim import blamed_on
+from netlang.claims.samples import samples
+from netlang.clock import Clock
+from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, counted, note
-from netlang.interpreter.check import Verdict, blamed_on
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value
 from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, is_truth, substituted
 from netlang.maths.numbers import Number
-from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt, spelt_command
-from netlang.prover.prove import how_closely, prove
-from netlang.prover.samples import samples
 from netlang.solver.comparisons import Sum, along, asking, comparisons, negated
 from netlang.solver.fewest import require_bare, with_hidden
 from netlang.solver.fit import with_tolerances
 from netlang.solver.hidden import is_free
-from netlang.solver.highs import Clock, Undecided
+from netlang.solver.highs import Undecided
 from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
 from netlang.solver.unknowns import is_linear_neuron, unknowns
 
@@ -37,14 +39,10 @@ MOST_CROSSING = 6  # comparisons, whose regions each get a neuron
 OTHER_TIE = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 
 
-def rules_of(network: Network) -> list[Expectation]:
-    return [each for each in network.expectations if each.inputs is None]
-
-
 def pinned(network: Network, points: Sequence[Sequence[Number]]) -> Network:
     """With single rows at these points in place of each rule."""
     rows = [each for each in network.expectations if each.inputs is not None]
-    for rule in rules_of(network):
+    for rule in network.rules:
         for point in points:
             values = dict(zip(network.input_names, (Fraction(x) for x in point), strict=True))
             goals: list[Formula] = []
@@ -107,8 +105,7 @@ class RealSearch:
         best = self._with_neurons_in(regions)
         if not isinstance(best, Solved):
             return None
-        net = complete(best.network)
-        outputs = list(map(net.neuron, net.network.outputs))
+        outputs = [n for n in complete(best.network) if n.name in best.network.outputs]
         used = [region for i, region in enumerate(regions) if any(_fires(n, i) for n in outputs)]
         if used and isinstance(found := self._with_neurons_in(used), Solved):
             best = found
@@ -194,7 +191,7 @@ class RealSearch:
         alone = replace(network, neurons=(network.neuron(name),), layers=layers)
         return not any(
             self._proof(alone, replace(rule, neurons=(name,), formulas=(formula,))).failed
-            for rule in rules_of(network)
+            for rule in network.rules
             for asked, formula in zip(rule.neurons, rule.formulas, strict=True)
             if asked == name
         )
@@ -202,7 +199,7 @@ class RealSearch:
     def _proof(self, network: Network, rule: Expectation) -> Verdict:
         if not self.clock.left:
             raise Undecided
-        return prove(complete(network), rule, self.clock.left)
+        return prove(Program(network), rule, self.clock.left)
 
     def _refined(self, sketch: Network) -> Outcome:
         """Behind known thresholds, or with linear outputs, a finite number of points settles it."""
@@ -218,7 +215,7 @@ class RealSearch:
                 return found
             found = found._replace(network=replace(found.network, expectations=sketch.expectations))
             found = with_tolerances(found)
-            verdicts = [self._proof(found.network, rule) for rule in rules_of(found.network)]
+            verdicts = [self._proof(found.network, rule) for rule in found.network.rules]
             wrong = [each.evaluation.values for v in verdicts for each in v.failures]
             if not wrong:
                 return _unless_doubted(found, verdicts)

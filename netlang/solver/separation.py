@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array, quotient
+from netlang.clock import Clock
+from netlang.engine.integers import Array, quotient
 from netlang.maths.numbers import Number, simplest
-from netlang.solver.highs import INFINITY, Clock, Model, Undecided
+from netlang.solver.highs import INFINITY, Model, Undecided
 from netlang.solver.inequalities import System
 
 FIRST_ROWS, MORE_ROWS = 64, 40

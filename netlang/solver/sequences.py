@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from netlang.claims.check import failing_steps
+from netlang.claims.claim import tolerance_for
 from netlang.errors import error
-from netlang.interpreter.check import tolerance_for
-from netlang.interpreter.sequence import failing_steps
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network, Parameter, Slot, Value
 from netlang.ir.recurrent import one_step, require_sequences
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number, exact
-from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt_command
 from netlang.solver.outcomes import NotFound, Outcome, Solved
 from netlang.solver.unknowns import parameters

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
+from netlang.engine.integers import Array
 
 
 class Constraint(NamedTuple):

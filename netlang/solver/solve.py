@@ -3,23 +3,23 @@
 import math
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from netlang import limits
-from netlang.batch.arrays import Array, quotient, whole_type
-from netlang.batch.examples import Examples, is_target, values_on
-from netlang.batch.program import over_one_denominator
-from netlang.batch.quantities import Quantity
+from netlang.claims.examples import Examples, is_target, values_on
+from netlang.clock import Clock
+from netlang.engine.integers import Array, integers, quotient
+from netlang.engine.tables import Values
 from netlang.errors import NetlangError, error, listing, note
 from netlang.ir.network import Network, Neuron, Slot
 from netlang.ir.sketch import require_activations
+from netlang.maths.arithmetic import any_rounded, over_one_denominator
 from netlang.options.hosts import spelt, spelt_command
 from netlang.solver import hidden, inequalities, peeling
-from netlang.solver.highs import Clock, Undecided
+from netlang.solver.highs import Undecided
 from netlang.solver.inequalities import Column, System, input_columns, levels_of, try_training
 from netlang.solver.linear import Conflict, smallest
 from netlang.solver.outcomes import NotFound, Outcome, Refuted, Solved
@@ -56,9 +56,7 @@ class Problem:
     @cached_property
     def columns(self) -> dict[str, Column]:
         """Of the inputs and the settled neurons."""
-        inputs_only = (self.network.layers[0],) * 2
-        known = replace(self.network, neurons=tuple(self.settled.values()), layers=inputs_only)
-        return _columns(known, self.examples)
+        return _columns(self.network, self.examples, list(self.settled))
 
     @property
     def rounded(self) -> list[str]:
@@ -71,29 +69,23 @@ class Problem:
 
     def wrong_rows(self, solved: Network) -> Array:
         """By the exact interpreter, which shares nothing with the search."""
-        found, wrong = values_on(solved, self.examples, self.examples.targets), False
+        found, wrong = values_on(solved, self.examples, list(self.examples.targets)), False
         for name, targets in self.examples.targets.items():
             wrong |= ~np.isnan(targets) & (found[name].floats() != targets)
         return np.flatnonzero(wrong)
 
 
-def _columns(network: Network, examples: Examples) -> dict[str, Column]:
-    """The values of every node of a complete net."""
-    columns = input_columns(network, examples)
-    if network.neurons:
-        values = values_on(network, examples, [neuron.name for neuron in network.neurons])
-        columns |= {name: _column(value) for name, value in values.items()}
-    return columns
+def _columns(network: Network, examples: Examples, neurons: list[str]) -> dict[str, Column]:
+    """The values of the inputs and of these neurons."""
+    values = values_on(network, examples, neurons) if neurons else {}
+    return input_columns(network, examples) | {name: _column(x) for name, x in values.items()}
 
 
-def _column(value: Quantity) -> Column:
+def _column(values: Values) -> Column:
     """Rounded values are cut to a few digits. What is found with them is checked without."""
-    if value.is_exact:
-        return Column(value.top, value.bottom)
-    numbers, codes = value.distinct()
-    cut = [Fraction(f"{x:.{DIGITS}g}") if isinstance(x, float) else x for x in numbers]
+    cut = [Fraction(f"{x:.{DIGITS}g}") if isinstance(x, float) else x for x in values.numbers]
     tops, bottom = over_one_denominator(cut)
-    return Column(np.array(tops, whole_type(max(map(abs, tops))))[codes], bottom, value.rounds)
+    return Column(integers(tops).array[values.codes], bottom, any_rounded(values.numbers))
 
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
@@ -235,7 +227,7 @@ def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:
     """Each neuron in turn gets the smallest numbers that leave its outputs as they are."""
     sketch, examples = problem.network, problem.examples
     users = Counter(key for neuron in problem.open for key in unknowns(sketch, [neuron]))
-    columns = _columns(solved, examples)
+    columns = _columns(solved, examples, [neuron.name for neuron in solved.neurons])
     for neuron in problem.open:
         own = [key for key in unknowns(sketch, [neuron]) if users[key] == 1]
         if neuron.column == 2:

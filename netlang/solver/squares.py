@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
+from netlang.clock import Clock
+from netlang.engine.integers import Array
+from netlang.errors import error
 from netlang.solver.elimination import gram, reduced, simplest_solution
 from netlang.solver.equations import Equations
-from netlang.solver.highs import Clock
 
 NOISE = 1e-13  # the share of a sum of floats that may be rounding
 DIGITS = range(12, 18)  # of a rounded number, the fewest of these that spoil nothing are kept
@@ -61,7 +62,10 @@ def _in_floats(equations: Equations) -> Fit:
             break
     # Large weights that cancel make a sum noisy, but must not pass a poor fit off as a good one.
     is_met = bool(worst <= NOISE * min(10 + abs(w).sum(), 1e6))
-    squares = float(np.square(residuals * sizes[-1]).sum())
+    with np.errstate(over="ignore"):
+        squares = float(np.square(residuals * sizes[-1]).sum())
+    if not np.isfinite(squares):
+        raise error("the squared residuals are too large for floats", hint="use larger units")
     return Fit(equations, list(map(Fraction, values)), len(needed), squares, is_met)
 
 

@@ -7,7 +7,7 @@ from netlang.ir.network import Network, Symbol
 
 
 def missing_biases(network: Network) -> str | None:
-    names = [n.name for n in network.neurons if not n.has_bias and n.formula is None]
+    names = [n.name for n in network.neurons if n.weights and not n.has_bias]
     if not names:
         return None
     verb = "has" if len(names) == 1 else "have"

@@ -6,21 +6,27 @@ The constants were found by trial on the tuning sets of tests/benchmarks/bench_t
 import math
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
 from netlang import limits
 from netlang.data.dataset import Dataset
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED
-from netlang.interpreter.question import numbers_of
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED
 from netlang.ir.network import Network, Neuron
 from netlang.maths.activations import ACTIVATIONS
 from netlang.options.training import TrainOptions
 from netlang.training.recipe import Recipe, started
-from netlang.training.schedule import Patience
 
 CURVE = 50  # numbers, at most, in a formula that is fitted by least squares
 TABLE = 32  # so few rows are there to be learnt by heart
+
+
+class Patience(NamedTuple):
+    updates: int  # in a round, at least
+    share: float  # a round has stalled unless it lowers the loss by this share,
+    amount: float  # and by this amount
+    stalls: int  # so many end the training
 
 
 def is_left_open(options: TrainOptions) -> bool:
@@ -61,8 +67,11 @@ def _is_curve(network: Network, recipe: Recipe, options: TrainOptions) -> bool:
     of_descent = options.optimizer, options.betas, options.momentum, options.batch, options.decay
     if recipe.loss != SQUARED or options.scale or any(x is not None for x in of_descent):
         return False
-    has_formula = any(neuron.formula is not None for neuron in network.neurons)
-    return has_formula and not _hidden(network) and len(numbers_of(network)) <= CURVE
+    return (
+        bool(network.formulas)
+        and not _hidden(network)
+        and 0 < len(network.parameters.keys() - recipe.frozen) <= CURVE
+    )
 
 
 def may_be_stuck(network: Network, recipe: Recipe, rows: Dataset, losses: list[float]) -> bool:
@@ -161,7 +170,7 @@ def _decay_per_loss(network: Network, recipe: Recipe, rows: int) -> float:
 
 def _hidden(network: Network) -> list[Neuron]:
     outputs = set(network.outputs)
-    return [n for n in network.neurons if n.formula is None and n.name not in outputs]
+    return [neuron for neuron in network.neurons if neuron.weights and neuron.name not in outputs]
 
 
 def _is_sigmoid(neuron: Neuron) -> bool:

@@ -1,30 +1,40 @@
 """`train`, from its options to its result."""
 
 import random
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from netlang import limits
 from netlang.data.dataset import Dataset, dataset
+from netlang.engine.loss import SQUARED
 from netlang.errors import error
 from netlang.ir.network import Network
 from netlang.options.hosts import spelt
 from netlang.options.training import TrainOptions
 from netlang.solver.unknowns import unknowns
 from netlang.training import notes
-from netlang.training.choices import chosen, is_left_open, may_be_stuck, started_for_data
-from netlang.training.curve_fitting import fit_curve
-from netlang.training.descent import Descent
-from netlang.training.domains import NoValue, explained
-from netlang.training.hebb import Hebb
+from netlang.training.choices import (
+    chosen,
+    is_left_open,
+    may_be_stuck,
+    patience_for,
+    started_for_data,
+    with_live_outputs,
+)
+from netlang.training.curve_fitting import CurveFitting
+from netlang.training.exactly import Exactly
+from netlang.training.guards import NoValue
 from netlang.training.history import History
-from netlang.training.multiclass import Multiclass
-from netlang.training.perceptron import Perceptron
-from netlang.training.pocket import Pocket
+from netlang.training.in_floats import InFloats
+from netlang.training.loop import Pace, run
+from netlang.training.paces import Pocket, Slowing, Steady, UntilFitted, UntilRight, divergence
 from netlang.training.recipe import Recipe, recipe_for, started
+from netlang.training.rules import HEBB
 from netlang.training.run import Run
 from netlang.training.scaling import Scaling, require_scalable
-from netlang.training.suitability import check_targets, is_multiclass
+from netlang.training.suitability import check_targets, with_possible_targets
+from netlang.training.trace import worked_updates
 from netlang.training.verdict import failure, meets_expectations
 
 MOST_STARTS = 6
@@ -94,10 +104,7 @@ def learn(
             return found
         return scaling.network(found, back=True, rounds=rounds)
 
-    def explain(fault: NoValue, found: Network, row: int, steps: int) -> Exception:
-        return explained(fault, unscaled(found), raw.exact_row(row), steps)
-
-    if recipe.update == "hebb":  # which only adds, so whatever it started from would stay
+    if recipe.rule == HEBB:  # which only adds, so whatever it started from would stay
         network = network.bind(dict.fromkeys(unknowns(network, network.neurons), 0))
     if recipe.is_chosen and not recipe.is_perceptron:
         network = started_for_data(network, recipe.seed)
@@ -105,20 +112,60 @@ def learn(
         network = started(network, recipe.seed, recipe.is_perceptron)
     if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
-    if recipe.is_perceptron and recipe.is_chosen:
-        history = Pocket(network, rows, recipe).train()
-    elif recipe.update == "hebb":
-        history = Hebb(network, rows.examples(), recipe).train()
+
+    if recipe.is_perceptron:
+        history = _by_mistakes(network, with_possible_targets(network, rows), recipe)
     elif recipe.fits_curve:
-        history = fit_curve(network, rows, recipe)
-    elif is_multiclass(network):
-        history = Multiclass(network, rows.examples(), recipe).train()
-    elif recipe.is_perceptron:
-        history = Perceptron(network, rows.examples(), recipe).train()
+        fitting = CurveFitting(network, rows, recipe)
+        history = History(fitting.network_at, fitting.state)
+        run(fitting, UntilFitted(fitting), recipe, len(rows.floats), history)
     else:
-        is_done = None if recipe.has_data else lambda found: meets_expectations(unscaled(found))
         gains = {name: float(s.gain) for name, s in scaling.targets.items()} if scaling else {}
-        history = Descent(network, rows, recipe, explain, gains).train(is_done)
+        history = _by_descent(network, rows, recipe, gains, unscaled, raw)
     network_at = history.network_at
     history.network_at = lambda state: unscaled(network_at(state))
+    return history
+
+
+def _by_mistakes(network: Network, rows: Dataset, recipe: Recipe) -> History:
+    if recipe.is_chosen:
+        in_floats = InFloats(network, rows, recipe)
+        history = History(in_floats.network_at, in_floats.state.copy())
+        run(in_floats, Pocket(in_floats), recipe, len(rows.floats), history)
+    else:
+        exactly = Exactly(network, rows.examples(), recipe)
+        history = History(exactly.network_at, exactly.state, traced=exactly.visits)
+        run(exactly, UntilRight(exactly, history), recipe, len(rows.floats), history)
+    return history
+
+
+def _by_descent(
+    network: Network,
+    rows: Dataset,
+    recipe: Recipe,
+    gains: Mapping[str, float],
+    unscaled: Callable[[Network], Network],
+    raw: Dataset,
+) -> History:
+    count, is_live = len(rows.floats), recipe.is_chosen and recipe.loss == SQUARED
+    learner = InFloats(with_live_outputs(network, rows) if is_live else network, rows, recipe)
+    history = History(lambda state: network.bind(learner.weights.moved(state)), learner.state)
+    pace: Pace
+    if recipe.is_chosen:
+        pace = Slowing(learner, gains, patience_for(network, recipe, count))
+    elif recipe.has_data:
+        pace = Steady(learner, aim=None)
+    else:
+        pace = Steady(learner, aim=lambda found: meets_expectations(unscaled(found)))
+    try:
+        run(learner, pace, recipe, count, history)
+    except NoValue as fault:
+        if np.isfinite(learner.state).all():
+            found = unscaled(history.network_at(learner.state))
+            raise fault.explained(found, raw.exact_row(fault.row), learner.steps) from None
+        raise divergence(recipe, len(history.losses) + 1) from None
+    if not np.isfinite(learner.state).all():
+        raise divergence(recipe, len(history.losses))
+    if isinstance(pace, Steady):
+        history.traced += worked_updates(network, rows, recipe, pace.checkpoints)
     return history

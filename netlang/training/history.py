@@ -14,6 +14,10 @@ Obstacle = Literal[
 ]
 
 
+def _itself(network: Network) -> Network:
+    return network
+
+
 @dataclass
 class History:
     network_at: Callable[[Any], Network]  # the net that a state stands for
@@ -28,6 +32,12 @@ class History:
     _next_on_path: int = 0
     _stride: int = 1
     _offered: int = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`network_at` cannot be pickled, so each state that was kept becomes its net."""
+        frames = [(steps, self.network_at(state)) for steps, state in self.frames]
+        nets = {"network_at": _itself, "state": self.network_at(self.state), "frames": frames}
+        return vars(self) | nets
 
     def follow(self, steps: int, values: Callable[[], Mapping[Parameter, Any]]) -> None:
         """Each of the first thousand updates, and then ever fewer."""

@@ -2,18 +2,18 @@
 
 from netlang.builder.lookalikes import constant_weights
 from netlang.data.dataset import Dataset
+from netlang.engine.loss import SQUARED
 from netlang.errors import Diagnostic, counted, listing, note
-from netlang.interpreter.loss import SQUARED
 from netlang.ir.network import Network
 from netlang.maths.numbers import spell
 from netlang.options.hosts import spelt, spelt_command
 from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.training.recipe import Recipe
+from netlang.training.rules import HEBB
 from netlang.training.run import Run
 from netlang.training.scaling import Scaling
 from netlang.training.scoring import Score
-from netlang.training.suitability import is_multiclass
 from netlang.training.verdict import doubts, meets_expectations
 
 LARGE_INPUT = 10
@@ -25,13 +25,8 @@ def before(
     frozen = f"{listing(names(options.freeze)) or 'nothing'} frozen"
     if recipe.fits_curve:
         return [note(f"training by least squares (Levenberg–Marquardt); {frozen}")]
-    if recipe.update == "hebb":
-        plan = ["Hebb's rule, w += ηtx on every row"]
-    elif is_multiclass(network):
-        plan = ["the multiclass perceptron rule, w ± ηx for the target and a wrong choice"]
-    elif recipe.is_perceptron:
-        change = "η(t − o)x" if recipe.update == "error" else "ηtx, with t = ±1,"
-        plan = [f"the perceptron rule, w += {change} on a mistake"]
+    if recipe.is_perceptron:
+        plan = [f"{recipe.rule.name}, {recipe.rule.statement}"]
     else:
         formula = " ½Σ(t − o)²" if recipe.loss == SQUARED else ""
         plan = ["backpropagation", f"{recipe.loss_name}{formula}"]
@@ -107,7 +102,7 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
         found.append(note(f"the trace stops after {counted(len(history.traced), 'step')}"))
     if run.failure is not None:
         found.append(run.failure)
-    elif recipe.steps is None and not recipe.trace and recipe.update != "hebb":
+    elif recipe.steps is None and not recipe.trace and recipe.rule != HEBB:
         found += doubts(run.written, run.network, fit)
     return found
 
@@ -115,7 +110,7 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
 def _summary(run: Run) -> str:
     losses = run.history.losses
     facts = [f"{counted(len(losses), 'epoch')}, {counted(run.history.steps, 'step')}"]
-    if run.recipe.update == "hebb":  # it heeds no output, so only the end tells how it did
+    if run.recipe.rule == HEBB:  # it heeds no output, so only the end tells how it did
         if run.network.expectations and not run.recipe.has_data:
             holds = meets_expectations(run.network)
             facts.append(f"the expectations {'hold' if holds else 'do not hold'}")

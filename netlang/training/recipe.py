@@ -9,29 +9,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.builder import settings
+from netlang.engine.integers import Array
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.errors import error, listing
-from netlang.interpreter.loss import CROSS_ENTROPY, SQUARED, Loss
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
+from netlang.ir.unrolling import shared_numbers
 from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, exact
-from netlang.maths.primitives import evaluate
 from netlang.options.hosts import spelt
 from netlang.options.loss import loss_named
 from netlang.options.training import TrainOptions
 from netlang.read.options import names
 from netlang.solver.unknowns import absent_biases, activation_of
-from netlang.training.flow import is_flat, numbers_of, require_gradient
-from netlang.training.suitability import check_update, is_multiclass, is_perceptron
+from netlang.training.flow import is_flat, require_gradient
+from netlang.training.rules import BACKPROPAGATION, HEBB, MULTICLASS, Rule
+from netlang.training.suitability import rule_for
 
 EPSILON = Decimal("1e-8")  # keeps Adam from dividing by 0
 ADAM_RATE = Decimal("0.01")
 
 
 class Recipe(NamedTuple):
-    is_perceptron: bool  # or by Hebb's rule; or else it learns by backpropagation
+    rule: Rule
     has_data: bool  # or else it learns from its expectations
     rate: Number
     frozen: frozenset[Parameter]
@@ -42,7 +44,6 @@ class Recipe(NamedTuple):
     betas: tuple[Number, Number] = (Decimal("0.9"), Decimal("0.999"))
     decay: float = 0.0
     batch: int = 1
-    update: str = "error"
     steps: int | None = None
     epochs: int | None = None
     seed: int = 0
@@ -51,6 +52,11 @@ class Recipe(NamedTuple):
     scale: bool = False
     is_chosen: bool = False  # to suit the data, and its rate η and decay λ change as it goes
     decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
+
+    @property
+    def is_perceptron(self) -> bool:
+        """Whether it learns by the perceptron rule or its kin, which count mistakes."""
+        return self.rule != BACKPROPAGATION
 
     @property
     def fits_curve(self) -> bool:
@@ -78,7 +84,7 @@ class Recipe(NamedTuple):
         its value from one update to the next.
         """
         c = {name: Variable(name) if in_symbols else x for name, x in self.constants.items()}
-        if self.is_chosen:  # a schedule sets these
+        if self.is_chosen:  # a pace sets these
             c |= {"η": Variable("η"), "λ": Variable("λ")}
         w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
         rule: dict[str, Formula] = {}
@@ -120,42 +126,37 @@ class Recipe(NamedTuple):
 
 def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     """The options, with what they leave open chosen to suit the net."""
-    by_hebb, has_data = options.update == "hebb", options.data is not None
-    by_perceptron = is_perceptron(network) or by_hebb
-    check_update(network, options.update)
+    rule, has_data = rule_for(network, options.update), options.data is not None
     of_descent = ("momentum", "batch", "optimizer", "betas", "decay")
-    for name in ("loss", *of_descent) if by_perceptron else ("update",):
+    for name in ("loss", *of_descent) if rule.loss else ("update",):
         if getattr(options, name) is not None:
-            rule = "the perceptron rule" if by_perceptron else "backpropagation"
-            if by_hebb:
-                rule = "Hebb's rule"
-            message = f"this net learns by {rule}, which has no {spelt(name)}"
+            message = f"this net learns by {rule.name}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
-    loss = loss_for(network, options.loss)
-    if is_flat(loss.formula, "o"):
+    loss = rule.loss or loss_for(network, options.loss)
+    if not rule.loss and is_flat(loss.formula, "o"):
         hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
         raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
     held = frozen(network, names(options.freeze))
-    if not by_perceptron:
+    if rule == BACKPROPAGATION:
         require_gradient(network, held)
-    as_given = (*of_descent, "update", "steps", "epochs", "seed", "trace", "scale")
+    as_given = (*of_descent, "steps", "epochs", "seed", "trace", "scale")
     given = {name: getattr(options, name) for name in as_given}
     if options.betas is not None:
         given["optimizer"] = "adam"
     rate = usual_rate({activation_of(network, n) for n in network.neurons}, loss)
     if given["optimizer"] == "adam":
         rate = ADAM_RATE
-    if by_hebb or is_multiclass(network):
+    if rule in (HEBB, MULTICLASS):
         rate = Decimal(1)
-    if by_hebb and options.steps is None and options.epochs is None:
+    if rule == HEBB and options.steps is None and options.epochs is None:
         given["epochs"] = 1
     return Recipe(
-        is_perceptron=by_perceptron,
+        rule=rule,
         has_data=has_data,
         rate=options.rate or rate,
         frozen=held,
         loss=loss,
-        shuffle=(has_data and not by_hebb) if options.shuffle is None else options.shuffle,
+        shuffle=(has_data and rule != HEBB) if options.shuffle is None else options.shuffle,
         **{name: value for name, value in given.items() if value is not None},
     )
 
@@ -192,8 +193,14 @@ def frozen(network: Network, words: Sequence[str]) -> frozenset[Parameter]:
 
 
 def _meant_by(word: str, network: Network) -> list[Parameter]:
-    layers = {layer.name: layer.members for layer in network.layers[1:]}
-    slots = dict(network.slots())
+    written = network.unrolled_from
+    if written and (written.is_neuron(written.find(word) or word) or word in _layers(written)):
+        shared = shared_numbers(written)  # a neuron or a layer stands for all of its steps
+        keys = _meant_by(word, written)
+        return [
+            shared[key].name if isinstance(key, Slot) and key in shared else key for key in keys
+        ]
+    layers, slots = _layers(network), dict(network.slots())
     if word not in ("biases", "weights", *layers, *network.symbols):
         word = network.find(word) or word
     if word in network.symbols:
@@ -203,13 +210,17 @@ def _meant_by(word: str, network: Network) -> list[Parameter]:
         chosen = [slot for slot in slots if (slot.source is None) == (word == "biases")]
     elif word in layers or network.is_neuron(word):
         members = map(network.neuron, layers.get(word, [word]))
-        return [number for neuron in members for number in numbers_of(neuron)]
+        return [number for neuron in members for number in neuron.parameters()]
     else:
         key = settings.parameter(network, word)[0]
         if not isinstance(key, Slot):
             return [key]
         chosen = [key]
     return [parameter_in(slot, slots[slot])[0] for slot in chosen]
+
+
+def _layers(network: Network) -> dict[str, tuple[str, ...]]:
+    return {layer.name: layer.members for layer in network.layers[1:]}
 
 
 def _require_roles(word: str, network: Network) -> None:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
 from netlang.data.dataset import Dataset
+from netlang.engine.integers import Array
+from netlang.engine.loss import SQUARED
 from netlang.errors import error
-from netlang.interpreter.loss import SQUARED
+from netlang.ir.lowering import before_activation
 from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
 from netlang.maths.numbers import Number, exact, simplest, to_float
 from netlang.options.hosts import spelt
-from netlang.training.flow import numbers_of
 from netlang.training.recipe import Recipe
 
 
@@ -33,7 +33,7 @@ class Scaling:
         fixed = _fixed(network, recipe.frozen)
         unscaled, uncentred = set[str](), set[str]()
         for neuron in network.neurons:
-            if neuron.formula is not None:
+            if not neuron.weights:  # which could take the scaling in
                 unscaled.update(neuron.sources)
             if Slot(neuron.name) in fixed:  # only a bias can make up for a shift
                 uncentred.update(neuron.sources)
@@ -119,7 +119,7 @@ def _fixed(network: Network, frozen: Collection[Parameter]) -> dict[Slot, Parame
     """The slots whose number is frozen, absent or shared."""
     if not frozen and not network.symbols:
         return {}  # which spares a large net the search
-    uses = Counter(key for neuron in network.neurons for key in numbers_of(neuron))
+    uses = Counter(key for neuron in network.neurons for key in neuron.parameters())
     keys = {slot: parameter_in(slot, value)[0] for slot, value in network.slots()}
     return {slot: key for slot, key in keys.items() if key in frozen or uses[key] > 1}
 
@@ -127,7 +127,7 @@ def _fixed(network: Network, frozen: Collection[Parameter]) -> dict[Slot, Parame
 def _can_be_stretched(network: Network, neuron: Neuron, fixed: Collection[Slot]) -> bool:
     """A ramp's output grows in step with its numbers. No other neuron may read it."""
     is_ramp = neuron.activation is not None and neuron.activation.slope is not None
-    if not is_ramp or neuron.formula is not None or neuron.softmax:
+    if not is_ramp or before_activation(neuron):
         return False
     own = [slot for slot, _ in neuron.slots() if slot.source or neuron.has_bias]
     is_read = any(neuron.name in other.sources for other in network.neurons)
@@ -140,7 +140,7 @@ def require_scalable(network: Network, frozen: Collection[Parameter]) -> None:
     hint = f"scale the data yourself, or leave {scale} out"
     for neuron in network.neurons:
         inputs = [name for name in neuron.sources if not network.is_neuron(name)]
-        if inputs and neuron.formula is not None:
+        if inputs and not neuron.weights:
             message = (
                 f"{scale} folds into weights, but '{neuron.name}' has '{inputs[0]}' in a formula"
             )

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.batch.arrays import Array
-from netlang.batch.predict import outputs_of
 from netlang.data.dataset import Dataset
+from netlang.engine.integers import Array
+from netlang.engine.predict import outputs_of
 from netlang.ir.network import Network
 
 

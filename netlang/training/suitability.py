@@ -4,12 +4,14 @@ import numpy as np
 
 from netlang import limits
 from netlang.data.dataset import Dataset
+from netlang.engine.loss import CROSS_ENTROPY, Loss
 from netlang.errors import error
-from netlang.interpreter.loss import CROSS_ENTROPY, Loss
 from netlang.ir.network import Network
 from netlang.ir.sketch import require_activations
 from netlang.options.hosts import spelt
+from netlang.solver import inequalities
 from netlang.solver.unknowns import activation_of, require_useful
+from netlang.training.rules import BACKPROPAGATION, BY_TARGET, HEBB, MULTICLASS, PERCEPTRON, Rule
 
 LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
 
@@ -29,7 +31,7 @@ def is_multiclass(network: Network) -> bool:
     choosing = [n for n in network.neurons if n.activation and n.activation.is_argmax]
     if not choosing:
         return False
-    if len(choosing[0].softmax) < len(network.neurons) or not _is_one_layer(network):
+    if len(choosing[0].group) < len(network.neurons) or not _is_one_layer(network):
         message = (
             f"no error can flow back through the argmax at '{choosing[0].name}', and the multiclass"
             " perceptron rule needs it to be the whole net: one layer of weighted sums"
@@ -40,16 +42,26 @@ def is_multiclass(network: Network) -> bool:
 
 
 def _is_one_layer(network: Network) -> bool:
-    return len(network.columns) == 2 and all(n.formula is None for n in network.neurons)
+    return len(network.columns) == 2 and not network.formulas
 
 
-def check_update(network: Network, update: str | None) -> None:
+def rule_for(network: Network, update: str | None) -> Rule:
     """Refuses a net that cannot learn by the rule that was asked for."""
-    if update == "target" and is_multiclass(network):
-        message = f"the multiclass perceptron rule has no {spelt('update', update)}"
-        raise error(message, hint="leave it out")
-    if update != "hebb":
-        return
+    has_thresholds = is_perceptron(network)
+    if update == "hebb":
+        _require_hebb(network)
+        return HEBB
+    if is_multiclass(network):
+        if update == "target":
+            message = f"{MULTICLASS.name} has no {spelt('update', update)}"
+            raise error(message, hint="leave it out")
+        return MULTICLASS
+    if has_thresholds:
+        return BY_TARGET if update == "target" else PERCEPTRON
+    return BACKPROPAGATION
+
+
+def _require_hebb(network: Network) -> None:
     hint = f"leave {spelt('update')} out"
     if not _is_one_layer(network):
         raise error("Hebb's rule needs weighted sums of the inputs, and no hidden layer", hint=hint)
@@ -58,6 +70,26 @@ def check_update(network: Network, update: str | None) -> None:
         if not kind.is_threshold and kind.slope != 1:
             message = f"Hebb's rule is for thresholds and linear neurons, not for {kind.name}"
             raise error(message, network.places.get(neuron.name), hint)
+
+
+def with_possible_targets(network: Network, data: Dataset) -> Dataset:
+    """Refuses one that a threshold cannot give. Under argmax, a row that names a class has all."""
+    if not is_multiclass(network):
+        for name, targets in data.targets.items():
+            if activation_of(network, network.neuron(name)).is_threshold:
+                inequalities.sides(network, network.neuron(name), targets)
+        return data
+    unknown = np.full(len(data.floats), np.nan)
+    wanted = np.column_stack([data.targets.get(name, unknown) for name in network.outputs])
+    is_open, is_named = np.isnan(wanted), (wanted == 1).any(axis=1, keepdims=True)
+    candidates = np.where(is_named, wanted == 1, is_open)  # all the others may be given as 0
+    is_asked = ~is_open.all(axis=1)
+    is_sound = (candidates.sum(axis=1) == 1) & (is_open | (wanted == 0) | (wanted == 1)).all(axis=1)
+    if (faults := np.flatnonzero(is_asked & ~is_sound)).size:
+        message = f"argmax picks one class, but the targets of row {faults[0] + 1} do not name one"
+        raise error(message, hint="on each row, expect one output to be 1 and the others 0")
+    whole = np.where(is_asked, candidates.T, np.nan)
+    return data._replace(targets=dict(zip(network.outputs, whole, strict=True)))
 
 
 def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
@@ -79,8 +111,8 @@ def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
         if loss == CROSS_ENTROPY and kind.name not in ("sigmoid", "softmax"):
             message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"
             raise error(message, hint=f"use {spelt('loss', 'squared')}")
-        if loss == CROSS_ENTROPY and neuron.softmax:
-            shares = sum(data.targets.get(other, np.nan) for other in neuron.softmax)
+        if loss == CROSS_ENTROPY and kind.of_layer:
+            shares = sum(data.targets.get(other, np.nan) for other in neuron.group)
             if not np.allclose(np.broadcast_to(shares, targets.shape)[~np.isnan(targets)], 1):
                 hint = "on each row, expect one of them to be 1 and the others 0"
                 raise error(f"the targets of the softmax at '{name}' do not add up to 1", hint=hint)

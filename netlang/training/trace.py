@@ -7,14 +7,16 @@ from math import isnan
 from typing import NamedTuple
 
 from netlang.data.dataset import Dataset
-from netlang.interpreter.forward import Evaluation, forward
-from netlang.interpreter.question import Answer, Question, answer, numbers_of
-from netlang.ir.complete import CompleteNet, complete, known_number
+from netlang.engine.forward import Evaluation, Program, plain
+from netlang.engine.gradient import Answer, Question, answer
+from netlang.ir.complete import known_number
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arithmetic import Real, add, divide, length, real
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, names_in
 from netlang.maths.numbers import Number, exact, to_float
-from netlang.maths.primitives import evaluate
+from netlang.solver.unknowns import absent_biases
+from netlang.training.flow import learning
 from netlang.training.recipe import Recipe
 
 SHORT = 50  # bits: an exact number up to this length is one that a person might work with
@@ -74,20 +76,20 @@ def worked_updates(
     constants = {name: real(value) for name, value in recipe.constants.items()}
     states = {
         key: defaultdict[str, Real](int, constants, w=real(known_number(w, network)))
-        for key, w in numbers_of(network).items()
+        for key, w in network.parameters.items()
     }
     for checkpoint in checkpoints:
-        net = complete(network)
-        passes = [_worked(net, data, row, recipe) for row in checkpoint.rows]
+        program = Program(network)
+        passes = [_worked(program, data, row, recipe) for row in checkpoint.rows]
         changes, assignments = {}, defaultdict[Parameter, list[Assignment]](list)
-        for key in (key for key in numbers_of(network) if key in checkpoint.weights):
+        for key in (key for key in network.parameters if key in checkpoint.weights):
             state, old = states[key], states[key]["w"]
             state["g"] = divide(
                 add(*(one.answer.gradient.numbers[key] for one in passes)), len(passes)
             )
             for name, formula in rule.items():
                 known = {variable: state[variable] for variable in names_in(formula)}
-                value = evaluate(formula, known)
+                value = plain(evaluate(formula, known))
                 state[name] = value if length(value) <= SHORT else to_float(value)
                 assignments[key].append(Assignment(name, formula, known, state[name]))
             if isinstance(state["w"], float):
@@ -104,19 +106,14 @@ def _as_number(weight: Real) -> Number:
     return exact(weight)
 
 
-def _worked(net: CompleteNet, data: Dataset, row: int, recipe: Recipe) -> Worked:
-    given = {n.name: data.targets[n.name][row] for n in net.neurons if n.name in data.targets}
+def _worked(program: Program, data: Dataset, row: int, recipe: Recipe) -> Worked:
+    network = program.network
+    given = {n.name: data.targets[n.name][row] for n in network.neurons if n.name in data.targets}
     targets = {name: real(exact(float(t))) for name, t in given.items() if not isnan(t)}
-    evaluation = forward(net, data.exact_row(row))
-    question = Question(net.network, tuple(targets), recipe.loss, recipe.rate, _fixed(net.network))
-    return Worked(question, answer(question, evaluation, targets))
+    question = Question(network, tuple(targets), recipe.loss, recipe.rate, _fixed(network))
+    return Worked(question, answer(question, program.run(data.exact_row(row)), targets))
 
 
 def _fixed(network: Network) -> frozenset[str]:
     """The nodes that no number changes. Their slopes are not needed, and may have no value."""
-    fixed = set(network.input_names)
-    for neuron in network.neurons:
-        is_plain = neuron.formula is not None and not neuron.named_in_formula()
-        if is_plain and not neuron.softmax and fixed.issuperset(neuron.sources):
-            fixed.add(neuron.name)
-    return frozenset(fixed)
+    return frozenset(network.index.keys() - learning(network, absent_biases(network)))

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from netlang.batch.check import check, holds
-from netlang.batch.program import Program
+from netlang.claims.check import check, holds
 from netlang.data.dataset import Dataset
+from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, NetlangError, note
 from netlang.ir.network import Network
+from netlang.maths import rounding
 from netlang.maths.numbers import exact
 from netlang.options.hosts import spelt, spelt_command
 from netlang.training import causes
 from netlang.training.history import History
 from netlang.training.recipe import Recipe
+from netlang.training.rules import MULTICLASS
 from netlang.training.scoring import Score
-from netlang.training.suitability import is_multiclass
 
 _NEVER = "so the rule would never stop"
 
@@ -34,7 +35,7 @@ def failure(
     if history.obstacle == "inseparable":
         message = f"no weights separate these rows, {_NEVER}"
         hint = f"{spelt_command('solve')} gives the proof"
-        if is_multiclass(written):
+        if recipe.rule == MULTICLASS:
             hint = f"give {spelt('epochs')}, or use softmax and a hidden layer"
     elif history.obstacle == "unbiased":
         message = f"without a bias no weights separate these rows, {_NEVER}"
@@ -73,7 +74,7 @@ def failure(
 def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
     """Whether the expectations would hold, if they let an output be off in its tenth digit."""
     largest = max(1.0, *(float(np.nanmax(abs(t), initial=0)) for t in rows.targets.values()))
-    slack = exact(1e-9 * largest)
+    slack = exact(rounding.MOST * largest)
     loose = [replace(each, within=max(each.within or 0, slack)) for each in trained.expectations]
     asked = zip(
         check(Program(trained)),

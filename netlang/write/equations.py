@@ -43,7 +43,7 @@ def equation(neuron: Neuron, network: Network, functions: Functions) -> st.Equat
         formula = apply("+", formula, 0)  # linear(0.25) would be read as a neuron with a bias
     is_plain = isinstance(formula, Expression) and not functions.activation_called(formula)
     delays = (network.delayed[x] for x in neuron.sources if x in network.delayed)
-    formula = substituted(formula, {delay.name: _earlier(delay) for delay in delays})
+    formula = substituted(formula, {delay.name: as_call(delay) for delay in delays})
     if activation != "linear" or neuron.formula is None or not is_plain:
         formula = Operation(functions.own.get(activation, activation), (formula,))
     return st.Equation(st.names([neuron.name]), st.Term(formula))
@@ -69,7 +69,7 @@ def check_together(networks: Sequence[Network]) -> None:
             raise error(message, hint="rename that net, or convert one net at a time")
 
 
-def _earlier(delay: Delay) -> Formula:
+def as_call(delay: Delay) -> Formula:
     """`h(t - 1)` is written as a call."""
     node = Function(delay.node, ("t",), Variable(delay.name))
     return node(Variable("t") - delay.steps)

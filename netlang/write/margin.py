@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from netlang.engine.forward import Program
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.network import Input, Network, Neuron
 from netlang.maths.numbers import Number, to_float
+from netlang.maths.rounding import error_in_any_order
+from netlang.write.whole import Whole, tie_proof
 
 MOST_ROWS = 2**14  # of one neuron's sources, that are searched for a near tie
 
 
-def check_margin(network: Network, neuron: CompleteNeuron, dtype: type[np.floating[Any]]) -> None:
+def _check_margin(network: Network, neuron: CompleteNeuron, dtype: type[np.floating[Any]]) -> None:
     """Refuses a threshold with too many digits to be made whole, if rounding could decide it."""
     choices = [(1,), *(_values(network.node(source)) for source in neuron.sources)]
     if not 0 < math.prod(map(len, choices)) <= MOST_ROWS:
@@ -24,8 +27,8 @@ def check_margin(network: Network, neuron: CompleteNeuron, dtype: type[np.floati
     rows = list(itertools.product(*choices))
     terms = np.array(rows, dtype) * np.array(list(map(to_float, numbers)), dtype)
     sums = terms.sum(axis=1)
-    rounding = np.abs(terms).sum(axis=1) * len(numbers) * np.finfo(dtype).eps
-    for i in np.flatnonzero(np.abs(sums) <= rounding):
+    errors = error_in_any_order(np.abs(terms).sum(axis=1), len(numbers), float(np.finfo(dtype).eps))
+    for i in np.flatnonzero(np.abs(sums) <= errors):
         total = sum(number * Fraction(x) for number, x in zip(numbers, rows[i], strict=True))
         # Two terms have one sum, but that of three depends on the order that a runtime picks.
         if np.count_nonzero(terms[i]) > 2 or np.sign(sums[i]) != (total > 0) - (total < 0):
@@ -43,3 +46,12 @@ def _values(node: Input | Neuron) -> tuple[Number, ...]:
     if node.activation is None or node.activation.levels is None:
         return ()
     return tuple(set(node.activation.levels))
+
+
+def in_floats(program: Program, dtype: type[np.floating[Any]]) -> Whole:
+    """The net for a machine that has only such floats."""
+    largest = 2 ** (np.finfo(dtype).nmant + 1)  # up to here, every whole number is a float
+    whole = tie_proof(program.neurons, program.numbers, largest)
+    for neuron in whole.too_long:
+        _check_margin(program.network, neuron, dtype)
+    return whole

@@ -72,6 +72,7 @@ class _Writer:
         # Neighbours that have the same sources and activation are written as one, with matrices.
         runs = (list(run) for _, run in groupby(self.wired, _kind))
         self.runs = [DenseLayer(run, run[0].sources) for run in runs]
+        self.has_biases = any(neuron.has_bias for neuron in network.neurons)
         self.listed = {name for layer in network.layers for name in layer.members}
 
     def statements(self) -> Iterator[st.Statement]:
@@ -152,8 +153,9 @@ class _Writer:
     def _biases(self, alike: Sequence[Neuron]) -> Settings:
         if not alike[0].has_bias:
             weights = (self.network.resolve(w) for neuron in alike for w in neuron.weights)
-            # Beside an unknown weight, a bias that is left out would be read as unknown too.
-            return {"bias": []} if any(weight is None for weight in weights) else {}
+            # Beside an unknown weight, a bias that is left out would be read as unknown too,
+            # and beside other biases as forgotten.
+            return {"bias": []} if self.has_biases or None in weights else {}
         key = "threshold" if alike[0].shows_threshold else "bias"
         biases = [negate(n.bias) if n.shows_threshold else n.bias for n in alike]
         return {key: biases[0] if _all_same(biases) else biases}

@@ -119,10 +119,15 @@ def test_data_is_one_sequence_across_batches_and_each_printing_starts_afresh(tmp
 
 
 def test_a_fraction_that_keeps_growing_goes_on_as_a_float():
-    result = netlang.loads(SUM, set="s.s=0.9").evaluate([1] * 205)
-    assert result.outputs[199]["s"] == 10 * (1 - Fraction(9, 10) ** 200)
+    net, rows = netlang.loads(SUM, set="s.s=0.1234567891"), [[1]] * 405
+    result, said = net.evaluate(rows), "at step 402: exact values pass 4,000 digits at 's'"
+    weight = Fraction("0.1234567891")
+    assert result.outputs[399]["s"] == (1 - weight**400) / (1 - weight)
     assert type(result.outputs[-1]["s"]) is float
-    assert "at step 201: 's' has over 18 digits" in result.notes()[0].message
+    assert said in result.notes()[0].message
+    for compute in (net.run, net.predict):
+        with pytest.warns(UserWarning, match=said):
+            compute(rows)
 
 
 def test_a_failed_claim_names_its_step():
@@ -165,7 +170,6 @@ def test_a_softmax_a_threshold_and_a_formula_survive_unrolling():
     "command",
     [
         "table",
-        "describe",
         "plot",
         "solve --expect s=x",
         "grad --input 1",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import timing
 
-RACES = ["figures", "commands", "data", "evaluation", "one_row", "tables"]
+RACES = ["figures", "commands", "data", "evaluation", "tables"]
 RACES += ["solve", "train", "notes", "marking"]
 
 

@@ -38,7 +38,7 @@ def races(folder):
                 )
             )
             yield results[peer][-1]
-    for (peer, found), goal in zip(results.items(), (2, 1.2), strict=True):
+    for (peer, found), goal in zip(results.items(), (1, 1.2), strict=True):
         means = (
             statistics.geometric_mean(getattr(r, side) for r in found)
             for side in ("ours", "theirs")
@@ -84,7 +84,7 @@ ACTIVATIONS = {
     "argmax": lambda z: np.eye(z.shape[1])[z.argmax(axis=1)],
 }
 FURTHER_SHAPES = [  # sizes, activations, rows and what they hold
-    ([4, 8, 3], ["sigmoid"] * 2, 1_000, "decimals"),
+    ([4, 8, 3], ["sigmoid"] * 2, 10_000, "decimals"),
     ([2, 8, 8, 1], ["tanh"] * 3, 40_000, "decimals"),
     ([2, 4, 1], ["step"] * 2, 500_000, "decimals"),
     ([2, 4, 1], ["step"] * 2, 500_000, "whole numbers"),

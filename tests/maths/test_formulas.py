@@ -8,12 +8,14 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+import netlang
 from netlang import NetlangError
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.calculus import derivative, is_at_kink
+from netlang.maths.calculus import derivative
+from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Variable, apply, minus
 from netlang.maths.notation import Notation
-from netlang.maths.primitives import evaluate, exp, if_, log
+from netlang.maths.primitives import exp, if_, log
 from netlang.maths.simplify import simplified
 
 x, y = Variable("x"), Variable("y")
@@ -107,5 +109,6 @@ def test_what_has_no_value_is_refused(formula, cause):
 )
 def test_kinks(formula, slope):
     assert evaluate(derivative(formula, "x"), {"x": 0}) == slope
-    assert is_at_kink(formula, {"x": 0})
-    assert not is_at_kink(formula, {"x": -1})
+    net = netlang.loads(f"net n {{ input x; output y; y = 1 * {Notation().write(formula)} }}")
+    assert "a tie at y" in net.grad(input=0).notes()[0].message
+    assert not net.grad(input=-1).notes()

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netlang
-from netlang.batch.examples import examples
+from netlang.claims.examples import examples
+from netlang.clock import Clock
 from netlang.solver import linear, proof
-from netlang.solver.highs import Clock
 from netlang.solver.solve import Problem
 
 AND_ROWS = "x1,x2,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n"

@@ -4,8 +4,7 @@ from fractions import Fraction
 import pytest
 
 import netlang
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import complete
+from netlang.engine.forward import Program
 
 pytest.importorskip("z3")
 
@@ -19,9 +18,9 @@ def test_csc321_sorted_inputs():
     found = net(f"{layers}; expect y = x1 < x2 < x3 < x4", "x1..x4 [values=real]").solve()
     assert netlang.loads(found.net.convert()).check()
     assert r"h_{2} &= \text{step}\_\text{ge}(x_{2} - x_{3})" in found.format("markdown")
-    solved = complete(found.net.network)
+    solved = Program(found.net.network)
     for row in itertools.product([1, 2, 3, 4], repeat=4):
-        assert forward(solved, row).outputs["y"] == (row == (1, 2, 3, 4))
+        assert solved.run(row).outputs["y"] == (row == (1, 2, 3, 4))
 
 
 @pytest.mark.parametrize("activation", ["step", "step_ge", "sign"])
@@ -37,10 +36,10 @@ def test_csc321_sorted_inputs():
 )
 def test_regions(formula, claim, hidden, activation):
     found = netlang.solve(formula=formula, values="real", hidden="auto", activation=activation)
-    solved = complete(found.net.network)
+    solved = Program(found.net.network)
     assert len(solved.neurons) == hidden + 1
     for row in itertools.product([Fraction(i, 4) for i in range(-8, 9)], repeat=2):
-        assert (forward(solved, row).outputs["y"] == 1) == claim(*row)
+        assert (solved.run(row).outputs["y"] == 1) == claim(*row)
 
 
 def test_a_lone_neuron_keeps_its_given_numbers():
@@ -88,7 +87,7 @@ def test_a_search_that_fails_claims_no_proof(formula, hidden, words):
 
 
 def test_with_no_prover_there_is_no_net(monkeypatch):
-    monkeypatch.setattr("netlang.prover.prove.find_spec", lambda name: None)
+    monkeypatch.setattr("netlang.claims.search.find_spec", lambda name: None)
     found = netlang.solve(formula="a > b", values="real")
     assert found.possible is None and "[z3]" in str(found)
 

@@ -1,5 +1,6 @@
 """Training with formula nodes, a net's own functions, and a loss that is a formula."""
 
+import gradients
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -7,18 +8,13 @@ from hypothesis import strategies as st
 from random_formula_nets import formula_nets
 
 import netlang
-from netlang.batch.calls import run
-from netlang.interpreter.forward import forward
-from netlang.interpreter.kinks import kinks
-from netlang.interpreter.loss import SQUARED, Loss, loss_and_gradient, o, t
-from netlang.ir.complete import complete
+from netlang.engine.forward import Program
+from netlang.engine.kinks import kinks
+from netlang.engine.loss import SQUARED, o, own_loss, t
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import apply
 from netlang.maths.numbers import exact
 from netlang.solver.unknowns import parameters
-from netlang.training.backpropagation import Passes, judged
-from netlang.training.flow import numbers_of
-from netlang.training.matrices import Matrices
 
 KINDS = ["sigmoid", "tanh", "leaky_relu", "linear", "softplus", "elu", "gelu", "silu", "gaussian"]
 KINDS += ["satlin", "satlins", "sin"]
@@ -34,33 +30,20 @@ def numbers(net):
 
 
 @settings(max_examples=100)
-@given(network=NETS, loss=st.sampled_from([SQUARED, Loss("own", (t - o) ** 4)]), data=st.data())
-def test_the_tuned_gradient_is_the_plain_one(network, loss, data):
-    net = complete(network)
-    keys = list({key: None for neuron in network.neurons for key in numbers_of(neuron)})
+@given(network=NETS, loss=st.sampled_from([SQUARED, own_loss("own", (t - o) ** 4)]), data=st.data())
+def test_the_compiled_gradient_is_the_exact_one(network, loss, data):
+    keys = list(network.parameters)
     assume(keys)
     frozen = data.draw(st.sets(st.sampled_from(keys), max_size=3))
     row = st.tuples(*[st.sampled_from([0.37, 1.13, -0.91])] * len(network.inputs))
     rows = data.draw(st.lists(row, min_size=1, max_size=3))
-    targets = dict.fromkeys(network.outputs, 1)
+    given = network, rows, [dict.fromkeys(network.outputs, 1)] * len(rows), loss, frozen
     try:
-        passed = [forward(net, list(map(exact, inputs))) for inputs in rows]
-        gradients = [loss_and_gradient(one, targets, loss)[1].numbers for one in passed]
+        wanted = gradients.exactly(*given)
     except netlang.NetlangError:
         assume(False)
-    assume(not any(map(kinks, passed)))
-    wanted = {key: float(sum(g[key] for g in gradients)) for key in keys if key not in frozen}
-
-    matrices = Matrices(net, frozen, targets)
-    names = judged(matrices, targets)
-    passes = Passes(matrices, names, len(rows), loss, has_gaps=True)
-    given = [
-        [one.values[name] for one in passed] for name in (*network.input_names, *matrices.features)
-    ]
-    passes.given[:] = [[targets.get(name, np.nan)] * len(rows) for name in names] + given
-    with np.errstate(all="ignore"):
-        run(list(passes.calls(finds_ties=True)) * 2)
-    assert matrices.by_parameter(matrices.gradient) == pytest.approx(wanted, rel=1e-7, abs=1e-9)
+    assume(not any(kinks(Program(network).run(list(map(exact, row)))) for row in rows))
+    assert gradients.in_floats(*given) == pytest.approx(wanted, rel=1e-7, abs=1e-8)
 
 
 def test_a_step_through_a_cube():

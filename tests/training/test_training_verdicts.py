@@ -6,7 +6,7 @@ import pytest
 from conftest import one_neuron
 
 import netlang
-from netlang.training import perceptron, schedule
+from netlang.training import paces
 
 XOR = """net n {{ input x1, x2; layer hidden = h1, h2; output y; node [activation=sigmoid]
     input -> hidden -> y [weight={}]; {}; expect y = x1 xor x2 }}"""
@@ -114,9 +114,9 @@ def test_one_name_for_all_weights_is_named_under_the_perceptron_rule():
     assert "'random' is a name" in told(net.train())
 
 
-@pytest.mark.parametrize(("activation", "rule"), [("sigmoid", schedule), ("step", perceptron)])
-def test_data_that_outlasts_the_updates_is_saved(activation, rule, netlang_cli, saved, monkeypatch):
-    monkeypatch.setattr(rule, "MOST_STEPS", 100)
+@pytest.mark.parametrize("activation", ["sigmoid", "step"])
+def test_data_that_outlasts_the_updates_is_saved(activation, netlang_cli, saved, monkeypatch):
+    monkeypatch.setattr(paces, "MOST_STEPS", 100)
     data = saved("x1,y\n" + "".join(f"{i / 100},{int(i > 30)}\n" for i in range(200)), "rows.csv")
     out = data.with_name("out.net")
     net = saved(one_neuron(activation, 0, 0))

@@ -155,14 +155,11 @@ def test_goldens(format, golden):
     ],
 )
 def test_the_slope_at_a_kink_is_pytorchs(formula, theirs, points):
-    from netlang.interpreter.backward import backward
-    from netlang.interpreter.forward import forward
-    from netlang.ir.complete import complete
 
     torch = pytest.importorskip("torch")
     net = netlang.loads(f"net kink {{ input x; output y; y = {formula} }}")
     for point in points:
-        slope = float(backward(forward(complete(net.network), [point]), {"y": 1}).nodes["x"])
+        slope = float(net.grad(input=[point]).nodes["x"])
         for function in (lambda x: theirs(torch, x), lambda x: exported(net, x)):
             x = torch.tensor(point, dtype=float, requires_grad=True)
             function(x).backward()

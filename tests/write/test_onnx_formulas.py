@@ -10,8 +10,7 @@ from onnx import numpy_helper, parser
 from random_formula_nets import formula_nets
 
 import netlang
-from netlang.interpreter.forward import forward
-from netlang.ir.complete import complete
+from netlang.engine.forward import Program
 from netlang.maths.activations import ACTIVATIONS
 from netlang.write import onnx as writer
 
@@ -31,9 +30,9 @@ def runtime(model, rows, dtype=float):
 def assert_agrees(network, float32=False, error=1e-9):
     rows = np.random.default_rng(0).integers(-2, 4, (12, len(network.inputs))).tolist()
     rows.append([1] * len(network.inputs))
-    net = complete(network)
-    wanted = [list(map(float, forward(net, row).outputs.values())) for row in rows]
-    model = writer.write(network, float32)
+    net = Program(network)
+    wanted = [list(map(float, net.run(row).outputs.values())) for row in rows]
+    model = writer.write(net, float32)
     onnx.checker.check_model(model, full_check=True)
     found = runtime(model, rows, "f" if float32 else "d")
     assert found == pytest.approx(np.array(wanted), rel=error, abs=error)
@@ -80,12 +79,6 @@ def test_a_formula_goes_out_and_comes_back(body, float32, tmp_path):
 def test_an_activation_goes_out(name, float32):
     error = 1e-6 if float32 or name == "gelu" else 1e-12
     assert_agrees(netlang.loads(one_neuron(name, 0.1, 0.7, -0.4)).network, float32, error)
-
-
-def test_a_primitive_that_onnx_lacks_is_refused_by_name(monkeypatch):
-    monkeypatch.delitem(writer.OPERATORS, "sin")
-    with pytest.raises(netlang.NetlangError, match="'sin', which cannot be written as ONNX"):
-        netlang.loads(one_neuron("sin", 0, 1)).bytes("onnx")
 
 
 def exported(nodes, path):

@@ -21,7 +21,6 @@ class Layer(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    tested: Affine
     sums: Affine  # it holds where these are above 0
     suffix: str  # "_ge" if it holds at 0 too
 

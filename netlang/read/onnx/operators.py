@@ -222,15 +222,17 @@ class Operators(Machine):
         return self.layer(x, "softmax")
 
     def Greater(self, x: Any, level: Any) -> Comparison:
-        return Comparison(x, varying(x).scaled(shift=-constant(level)), "")
+        return Comparison(varying(x).scaled(shift=-constant(level)), "")
 
     def GreaterOrEqual(self, x: Any, level: Any) -> Comparison:
         return self.Greater(x, level)._replace(suffix="_ge")
 
     def Where(self, test: Any, high: Any, low: Any) -> Affine:
-        if isinstance(test, Comparison) and high is test.tested and isinstance(low, Affine):
+        if isinstance(test, Comparison) and isinstance(high, Affine) and isinstance(low, Affine):
+            # A net that is scaled for its ties multiplies both sides of the ramp.
+            factor = 1 if test.sums.is_same(high) else ratio_of(high, test.sums)
             slope = ratio_of(low, high)
-            if slope is not None and test.sums.is_same(high):
+            if slope is not None and factor is not None and factor > 0:
                 return self.layer(high, "leaky_relu", slope)
         elif isinstance(test, Comparison) and (constant(high) == 1).all():
             sums = test.sums.scaled(high, np.zeros(constant(low).shape))  # they may broadcast it

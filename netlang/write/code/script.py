@@ -1,17 +1,19 @@
-"""What the three kinds of code share: the net's numbers as written out, and the file's layout."""
+"""What the three kinds of code share: the names, and the layout of the file."""
 
 import re
-from collections.abc import Iterable, Iterator
-from fractions import Fraction
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
 
-from netlang.ir.complete import CompleteNet, CompleteNeuron
-from netlang.ir.network import Network
-from netlang.ir.whole import Whole, made_whole
-from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
-from netlang.maths.numbers import Number, to_float
-from netlang.maths.simplify import simplified
-from netlang.write.code.identifiers import Identifiers, cleaned
-from netlang.write.code.notation import Python
+from netlang.engine.code import Python
+from netlang.engine.forward import Program
+from netlang.engine.identifiers import Identifiers, cleaned
+from netlang.ir.layer_equations import X
+from netlang.maths.equations import MARK, Equation
+from netlang.maths.formula import Formula, Variable, parts, substituted
+from netlang.write.whole import Whole
+
+AnyNotation = TypeVar("AnyNotation", bound=Python)
 
 WIDTH = 88
 IMPORTS = {
@@ -22,83 +24,51 @@ IMPORTS = {
 }
 
 
-def identifiers_for(network: Network) -> Identifiers:
-    return Identifiers([*network.index, *named_numbers(network)])
+class Script(Generic[AnyNotation]):
+    def __init__(self, program: Program, whole: Whole, notation: type[AnyNotation]) -> None:
+        self.program, self.whole = program, whole
+        identifiers = Identifiers()
+        identifiers.of(X)
+        identifiers.keep([*program.network.index, *program.numbers])
+        self.notation = notation(identifiers)
+
+    def in_few_lines(self, equations: Sequence[Equation]) -> Iterator[Equation]:
+        """A sum goes inside its activation, as in h = relu(x1 + x2)."""
+        uses = Counter(
+            part.name
+            for each in equations
+            for part in parts(each.formula)
+            if isinstance(part, Variable)
+        )
+        inside: dict[str, Formula] = {}
+        for equation, following in zip(equations, [*equations[1:], None], strict=True):
+            formula, inside = substituted(equation.formula, inside), {}
+            is_sum = equation.name.startswith(MARK) and equation.name.lower()[1] == "z"
+            if (
+                is_sum
+                and following
+                and uses[equation.name] == 1
+                and following.nodes == equation.nodes
+            ):
+                inside = {equation.name: formula}
+            else:
+                yield equation._replace(formula=formula)
+
+    def text(self, *blocks: Iterable[str]) -> str:
+        """The file: what it is, its imports, the functions that the blocks call, and the blocks."""
+        texts = ["\n".join(piece for line in block for piece in _wrapped(line)) for block in blocks]
+        code = "\n\n\n".join(filter(None, [*self.notation.definitions.values(), *texts]))
+        head = [f'"""The net {cleaned(self.program.network.name)}, written by netlang."""']
+        if self.whole.neurons != self.program.neurons:
+            head.append("# Some sums are scaled to whole numbers, so that rounding spoils no tie.")
+        imports = [line for name, line in IMPORTS.items() if re.search(rf"\b{name}\.", code)]
+        if imports:
+            head.append("\n".join(imports))
+        return "\n\n".join(head) + f"\n\n\n{code}\n"
 
 
-def named_numbers(network: Network) -> dict[str, Number]:
-    """Those of the formula nodes. A named weight is written as its value."""
-    names = (name for neuron in network.neurons for name in neuron.named_in_formula())
-    return {name: network.named[name] for name in names}
-
-
-def tie_proof(net: CompleteNet, largest: float) -> Whole:
-    """Whole numbers for the thresholds, unless floats hold theirs exactly, as they do 1.5."""
-    whole = made_whole(net, largest)
-    pairs = zip(net.neurons, whole.neurons, strict=True)
-    changed = (_as_formula(old) for old, new in pairs if old != new)
-    if all(_fits_floats(substituted(formula, net.network.named)) for formula in changed):
-        return Whole(list(net.neurons), {}, whole.too_long)
-    return whole._replace(neurons=list(map(_tidied, whole.neurons)))
-
-
-def _as_formula(neuron: CompleteNeuron) -> Formula:
-    return sum_of(neuron) if neuron.softmax else neuron.activation.function(sum_of(neuron))
-
-
-def _tidied(neuron: CompleteNeuron) -> CompleteNeuron:
-    """Scaling leaves factors of 1 behind."""
-    return neuron if neuron.formula is None else neuron._replace(formula=simplified(neuron.formula))
-
-
-def _fits_floats(formula: Formula) -> bool:
-    """Whether floats hold each of its numbers, and each fraction that it makes."""
-    if not isinstance(formula, Operation):
-        return not isinstance(formula, Number) or to_float(formula) == formula
-    operator, last = formula.operator, formula.operands[-1]
-    if isinstance(operator, Function) and not _fits_floats(operator.body):
-        return False
-    if isinstance(last, Number) and last != 0:
-        if operator == "/" and not _fits_floats(1 / Fraction(last)):
-            return False
-        if operator == "^" and last < 0:
-            return False
-    return all(map(_fits_floats, formula.operands))
-
-
-def sum_of(neuron: CompleteNeuron) -> Formula:
-    if neuron.formula is not None:
-        return neuron.formula
-    terms: list[Formula] = []
-    for weight, source in zip(neuron.weights, map(Variable, neuron.sources), strict=True):
-        if weight == 1:
-            terms.append(source)
-        elif weight == -1:
-            terms.append(-source)
-        else:
-            terms.append(weight * source)
-    if neuron.bias != 0 or not terms:
-        terms.append(neuron.bias)
-    return apply("+", *terms) if terms[1:] else terms[0]
-
-
-def activated(notation: Python, neuron: CompleteNeuron, total: str) -> str:
-    if neuron.activation.slope == 1:
-        return total
-    return notation.applied(neuron.activation.function, total)
-
-
-def script(net: CompleteNet, whole: Whole, notation: Python, *blocks: Iterable[str]) -> str:
-    """The file: what it is, its imports, the functions that the blocks call, and the blocks."""
-    texts = ["\n".join(piece for line in block for piece in _wrapped(line)) for block in blocks]
-    code = "\n\n\n".join(filter(None, [*notation.definitions.values(), *texts]))
-    head = [f'"""The net {cleaned(net.network.name)}, written by netlang."""']
-    if tuple(whole.neurons) != net.neurons:
-        head.append("# Some sums are scaled to whole numbers, so that rounding spoils no tie.")
-    imports = [line for name, line in IMPORTS.items() if re.search(rf"\b{name}\.", code)]
-    if imports:
-        head.append("\n".join(imports))
-    return "\n\n".join(head) + f"\n\n\n{code}\n"
+def indented(texts: Iterable[str]) -> list[str]:
+    return [f"    {line}" for text in texts for line in text.split("\n")]
 
 
 def _wrapped(line: str) -> Iterator[str]:

@@ -1,0 +1,110 @@
+"""Judging a net by its expectations."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from netlang import limits
+from netlang.builder.findings import Findings
+from netlang.claims import search
+from netlang.claims.claim import Claim, Miss, blamed_on, claim_of, claims_of, tolerance_for
+from netlang.claims.samples import samples
+from netlang.claims.search import Doubt, Finding
+from netlang.engine.forward import Evaluation, Program
+from netlang.engine.sequence import Machine
+from netlang.ir.expectations import Expectation
+from netlang.ir.network import Network
+from netlang.ir.rows import row_count
+from netlang.maths.numbers import simplest, spell
+
+TIME_LIMIT = 60  # seconds for each proof
+
+
+class FailingRow(NamedTuple):
+    evaluation: Evaluation
+    misses: list[Miss]
+
+
+class Verdict(NamedTuple):
+    expectation: Expectation
+    rows: int = 0  # none are counted for a rule about real inputs
+    failed: int = 0
+    failures: tuple[FailingRow, ...] = ()  # the first few
+    doubt: Doubt | None = None
+
+    @property
+    def holds(self) -> bool:
+        return not self.failed and self.doubt is None
+
+
+def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
+    network, found = program.network, dict[int, Verdict]()
+    if network.rules and not network.real_inputs:
+        found = dict(zip(map(id, network.rules), _on_the_table(program), strict=True))
+    findings = Findings()
+    for expectation in network.expectations:
+        with findings.carrying_on():
+            if expectation.inputs is not None:
+                found[id(expectation)] = _on_its_row(program, expectation)
+            elif network.real_inputs:
+                found[id(expectation)] = prove(program, expectation, time_limit)
+    findings.raise_errors()
+    return [found[id(expectation)] for expectation in network.expectations]
+
+
+def holds(program: Program) -> bool:
+    """Whether `check` would pass, with no time spent on finding a short point that fails."""
+    network = program.network
+    if network.real_inputs:
+        for claim in claims_of(network, network.rules):
+            if any(search.fails(program, claim, row) for row in samples(network, search.GLANCE)):
+                return False
+    return all(verdict.holds for verdict in check(program))
+
+
+def prove(program: Program, rule: Expectation, time_limit: float = TIME_LIMIT) -> Verdict:
+    claim = claim_of(program.network, rule)
+    with blamed_on(rule):
+        return _verdict(program, rule, claim, search.by_proof(program, claim, time_limit), 0)
+
+
+def _on_the_table(program: Program) -> list[Verdict]:
+    rules, count = program.network.rules, row_count(program.network)
+    limits.ROWS.check(count, rules[0].span)
+    claims = claims_of(program.network, rules)
+    each = zip(rules, claims, search.by_table(program, claims), strict=True)
+    return [_verdict(program, *judged, count) for judged in each]
+
+
+def _on_its_row(program: Program, example: Expectation) -> Verdict:
+    with blamed_on(example):
+        evaluation = program.run(example.inputs or ())
+        missed = claim_of(program.network, example).misses(evaluation)
+    return (
+        Verdict(example, 1, 1, (FailingRow(evaluation, missed),)) if missed else Verdict(example, 1)
+    )
+
+
+def _verdict(
+    program: Program, rule: Expectation, claim: Claim, finding: Finding, rows: int
+) -> Verdict:
+    failures = (FailingRow(each, claim.misses(each)) for each in map(program.run, finding.rows))
+    return Verdict(rule, rows, finding.failed, tuple(failures), finding.doubt)
+
+
+def failing_steps(network: Network, expectation: Expectation) -> dict[int, FailingRow]:
+    machine, found = Machine(network), {}
+    with blamed_on(expectation):
+        for example in expectation.each_step():
+            evaluation = machine.step(example.inputs or ())
+            if missed := claim_of(network, example).misses(evaluation):
+                found[machine.steps] = FailingRow(evaluation, missed)
+    return found
+
+
+def how_closely(verdicts: Iterable[Verdict]) -> str:
+    """The words that follow "proved". The widest tolerance is one that is true of every rule."""
+    rules = [verdict.expectation for verdict in verdicts if verdict.expectation.inputs is None]
+    tolerances = (tolerance_for(goal, rule.within) for rule in rules for goal in rule.formulas)
+    widest = max((Fraction(each) for each in tolerances if each), default=Fraction(0))
+    return f", to within {spell(simplest(widest))}" if widest else ""

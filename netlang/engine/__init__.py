@@ -1,0 +1,1 @@
+"""Computing with equations: forward and back, on one row or on many."""

@@ -1,0 +1,173 @@
+"""The forward pass on one row, in exact numbers. Whatever is quicker must agree with this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from netlang.errors import NetlangError, error, listing
+from netlang.ir.complete import complete
+from netlang.ir.lowering import lowered, sum_name
+from netlang.ir.network import Network, Neuron
+from netlang.ir.rows import row_count
+from netlang.maths.arithmetic import LONGEST, Real, any_rounded, is_finite, length, real
+from netlang.maths.equations import MARK, Equation
+from netlang.maths.evaluation import EXACT, Exact, IsRounded, evaluate_all
+from netlang.maths.formula import COMPARISONS, Function, Operation, Variable, parts
+from netlang.maths.numbers import Number, simplest, spell, to_float
+
+FEW_OPERATIONS = 20_000  # take no longer one by one than NumPy takes to be imported
+
+
+class Tie(NamedTuple):
+    """A value that hangs on a convention. In a near tie, the numbers are too close to tell."""
+
+    neuron: str  # under argmax, the one that won by coming first
+    near: bool
+    at: str  # the threshold's name, argmax, or the sign of a comparison
+    is_inside: bool = False  # a formula, and so not the neuron's own activation
+
+
+class Program:
+    """A net as its equations. `only` takes some of its neurons, such as a sketch's known ones."""
+
+    def __init__(self, network: Network, only: Iterable[Neuron] | None = None) -> None:
+        self.network = network
+        self.neurons = complete(network, only=only)
+        self.equations = lowered(self.neurons)
+        named = (name for n in self.neurons for name in network.neuron(n.name).named_in_formula())
+        self.numbers = {name: network.named[name] for name in named}
+
+    def extended(self, equations: Iterable[Equation]) -> "Program":
+        longer = copy(self)
+        longer.equations = [*self.equations, *equations]
+        return longer
+
+    def has_small_table(self) -> bool:
+        size = sum(1 for equation in self.equations for _ in parts(equation.formula))
+        rows = row_count(self.network)
+        return rows <= 4 or rows * size <= FEW_OPERATIONS
+
+    def run(self, row: Sequence[Number | float]) -> "Evaluation":
+        given = {**self.numbers, **dict(zip(self.network.input_names, row, strict=True))}
+        kind = _Noting(self.network)
+        known = evaluate_all(self.equations, {name: real(x) for name, x in given.items()}, kind)
+        return Evaluation(self, known, tuple(kind.ties.values()), kind.too_long)
+
+
+class Evaluation:
+    def __init__(
+        self, program: Program, known: dict[str, Real], ties: tuple[Tie, ...], too_long: list[str]
+    ) -> None:
+        self.program, self.network = program, program.network
+        self.known = known  # the value of every equation
+        self.ties = ties
+        self.too_long = too_long  # the neurons whose exact value had so many digits that it rounded
+
+    @cached_property
+    def values(self) -> dict[str, Real]:
+        """Of every input and neuron."""
+        return {name: plain(self.known[name]) for name in self.network.index if name in self.known}
+
+    @cached_property
+    def sums(self) -> dict[str, Real]:
+        return {n.name: plain(self.known[sum_name(n.name)]) for n in self.program.neurons}
+
+    @property
+    def outputs(self) -> dict[str, Real]:
+        return {name: plain(self.known[name]) for name in self.network.outputs}
+
+    @property
+    def row(self) -> list[Number]:
+        return [simplest(Fraction(self.known[name])) for name in self.network.input_names]
+
+    def also(self, equations: Iterable[Equation]) -> dict[str, Real]:
+        """With the values of further equations."""
+        return evaluate_all(equations, self.known, _Noting(self.network))
+
+
+def plain(value: Real) -> Real:
+    """Without the bound on its error that a float carries inside the engine."""
+    return float(value) if isinstance(value, float) else value
+
+
+class _Noting(Exact):
+    """Exact numbers, with a note of each tie, and each fault put in its place."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.ties: dict[str, Tie] = {}  # the first in each equation
+        self.too_long: list[str] = []
+
+    def work_out(self, equation: Equation, values: Mapping[str, Real]) -> Real:
+        self.equation = equation
+        try:
+            value = super().work_out(equation, values)
+            if equation.name in self.network.index and length(value) > LONGEST:
+                self.too_long.append(equation.name)
+                value = to_float(value)
+            if not (is_finite(value) or equation.is_step):  # 1/(1 + ∞) is rightly 0
+                raise _too_large(equation)
+        except NetlangError as fault:
+            raise on_row(fault, self.network, equation, values) from None
+        except IsRounded:
+            raise _not_comparable(
+                self.network.neuron(equation.nodes[0]), equation, values
+            ) from None
+        return value
+
+    def call(self, function: Function, operands: Sequence[Real]) -> Real:
+        if function.is_threshold and operands[0] == 0:
+            is_inside = not is_activation(function, self.equation)
+            self._tie(0, any_rounded(operands), function.name, is_inside)
+        if function.is_threshold or function.steepest is not None:  # these hide no other tie
+            return EXACT.call(function, operands)
+        return super().call(function, operands)
+
+    def apply(self, operator: str, operands: Sequence[Real]) -> Real:
+        if operator == "winner" and len(leaders := self.leaders(operands)) > 1:
+            self._tie(leaders[0], any_rounded(operands[i] for i in leaders), "argmax")
+        if operator in COMPARISONS and any_rounded(operands) and self.difference(*operands) == 0:
+            self._tie(0, True, operator, is_inside=True)
+        return super().apply(operator, operands)
+
+    def _tie(self, place: int, near: bool, at: str, is_inside: bool = False) -> None:
+        if not self.equation.is_claim:
+            tie = Tie(self.equation.nodes[place], near, at, is_inside)
+            self.ties.setdefault(self.equation.name, tie)
+
+
+def is_activation(function: Function, equation: Equation) -> bool:
+    """Whether this is the equation h = function(z), in either form of the lowering."""
+    match equation.formula:
+        case Operation(operator, (Variable(name),)):
+            return operator is function and name.startswith(MARK)
+    return False
+
+
+def on_row(
+    fault: NetlangError, network: Network, equation: Equation, values: Mapping[str, Real]
+) -> NetlangError:
+    """The fault with its row, and at its equation if it has no nearer place."""
+    (found,) = fault.diagnostics
+    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
+    span = found.span or equation.span or network.places.get(equation.nodes[0])
+    return error(f"{found.message}, where {listing(row)}", span, found.hint)
+
+
+def _too_large(equation: Equation) -> NetlangError:
+    if equation.is_claim:
+        return error("this is too large to work out")
+    hint = "floats end near 1e308; use smaller inputs or weights"
+    return error(f"the sum at '{equation.nodes[0]}' is too large to work out", hint=hint)
+
+
+def _not_comparable(neuron: Neuron, claim: Equation, values: Mapping[str, Real]) -> NetlangError:
+    hint = "say how close is close enough, by adding 'within 0.01'"
+    if (kind := neuron.activation) and kind.squashes:
+        hint += f"; a bare 1 or {kind.off} asks only whether a {kind.name} is on or off"
+    rounded = f"'{neuron.name}'"
+    if not isinstance(values[neuron.name], float):
+        rounded = f"the value that {rounded} must equal"
+    return error(f"{rounded} is rounded, so it cannot be compared exactly", claim.span, hint)

@@ -1,0 +1,57 @@
+"""How wrong an output is, and the error that is sent back from it."""
+
+from typing import NamedTuple
+
+from netlang.ir.lowering import log_chances
+from netlang.ir.network import Neuron
+from netlang.maths.calculus import derivative
+from netlang.maths.formula import Formula, Variable, apply, substituted
+from netlang.maths.primitives import HALF, log
+from netlang.maths.simplify import simplified
+
+t, o = Variable("t"), Variable("o")  # an output's target, and its value
+
+
+class Loss(NamedTuple):
+    """Its `formula` is summed over the neurons that have a target."""
+
+    name: str
+    formula: Formula
+    error: Formula  # where backpropagation starts: ∂E/∂o, or if `is_at_sums`, δ = ∂E/∂z itself
+    is_at_sums: bool = False
+
+
+SQUARED = Loss("squared", HALF * (t - o) ** 2, o - t)
+# Its logarithm cancels the slope of a sigmoid or a softmax.
+CROSS_ENTROPY = Loss("cross-entropy", -(t * log(o)), o - t, is_at_sums=True)
+TWO_CLASSES = -(t * log(o) + (1 - t) * log(1 - o))
+LOSSES = {loss.name: loss for loss in (SQUARED, CROSS_ENTROPY)}
+
+
+def own_loss(name: str, formula: Formula) -> Loss:
+    return Loss(name, formula, derivative(formula, o.name))
+
+
+def term_of(loss: Loss, neuron: Neuron) -> Formula:
+    """What one neuron adds to the loss. A lone sigmoid stands for two classes."""
+    return TWO_CLASSES if loss == CROSS_ENTROPY and log_chances(neuron)[1:] else loss.formula
+
+
+def term_in_net(loss: Loss, neuron: Neuron, target: Variable) -> Formula:
+    """The same in the net's equations. An output that has been rounded to 0 has no logarithm."""
+    if loss != CROSS_ENTROPY:
+        return at_output(loss.formula, neuron.name, target)
+    terms = zip((target, 1 - target), log_chances(neuron), strict=False)
+    return -apply("+", *(share * logarithm for share, logarithm in terms))
+
+
+def at_output(formula: Formula, output: str, target: Formula) -> Formula:
+    return substituted(formula, {t.name: target, o.name: Variable(output)})
+
+
+def is_cross_entropy(formula: Formula, neuron: Neuron) -> bool:
+    """Whether a formula spells out a sigmoid's cross-entropy, in one of the two usual ways."""
+    if neuron.activation is None or neuron.activation.name != "sigmoid":
+        return False
+    spellings = (TWO_CLASSES, -t * log(o) - (1 - t) * log(1 - o))
+    return simplified(formula) in map(simplified, spellings)

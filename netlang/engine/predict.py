@@ -1,0 +1,183 @@
+"""Arrays in, arrays out: quick in floats, and exact wherever rounding could decide a row."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from netlang.engine import threads
+from netlang.engine.code import compiled
+from netlang.engine.columns import Column, Columns, Floats, in_floats
+from netlang.engine.forward import Program, Tie
+from netlang.engine.integers import Array, integers
+from netlang.engine.sequence import Machine
+from netlang.errors import NetlangError
+from netlang.ir.layer_equations import LayerEquations, X
+from netlang.ir.network import Network
+from netlang.maths import rounding
+from netlang.maths.arithmetic import over_one_denominator
+from netlang.maths.domains import gaps, may_jump
+from netlang.maths.equations import Equation, made_up
+from netlang.maths.evaluation import evaluate_all
+from netlang.maths.numbers import Number, exact, to_float
+from netlang.maths.scaling import Scaled, constant
+
+CHUNK_VALUES = 2**16  # of one layer, so that it stays in the processor's cache
+LEAST_ROWS = 512  # in a chunk, for the matrix products to be quick
+MOST_VALUES = 2**23  # nodes × rows of one chunk
+SHARED_VALUES = 2**20  # nodes × rows, below which threads cost more than they save
+MOST_PLACES = 6  # of inputs that are tried as whole numbers
+Y = made_up("Y")  # the outputs
+
+ExactRow = Callable[[int], list[Number]]
+
+
+class Predictor:
+    """Of the net's outputs, or of other neurons."""
+
+    def __init__(self, program: Program, outputs: Sequence[str] | None = None) -> None:
+        self.program, self.network = program, program.network
+        self.outputs = tuple(outputs or self.network.outputs)
+        layers = LayerEquations(self.network.input_names, program.neurons)
+        self._equations = [*layers.equations, Equation(Y, layers.gathered(self.outputs))]
+        self._arrays = layers.arrays
+        self._floats = {x: as_floats(each) for x, each in (program.numbers | layers.arrays).items()}
+        formulas = [equation.formula for equation in self._equations]
+        self._is_smooth = not any(map(may_jump, formulas)) and not any(map(gaps, formulas))
+        # Working with columns takes longer for each chunk, so it has fewer.
+        widths = [len(self.network.inputs), *(len(block.nodes) for block in layers.blocks)]
+        in_cache = CHUNK_VALUES * (1 if self._is_smooth else 4) // max(*widths, sum(widths) // 32)
+        self._chunk = max(1, min(max(LEAST_ROWS, in_cache), MOST_VALUES // sum(widths)))
+
+    def predict(
+        self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
+    ) -> tuple[Array, Counter[Tie]]:
+        """The outputs, and on how many rows each tie was met.
+
+        `exact_row` gives a row's true numbers, where `rows` holds only the nearest floats.
+        With `blanks`, a row on which the net has no value gives NaN, and is no error.
+        """
+        found, ties = np.empty((len(rows), len(self.outputs))), Counter[Tie]()
+        is_faithful = exact_row is None and rows.dtype != object
+
+        def fill(start: int) -> tuple[Array, Counter[Tie]]:
+            part, tied = slice(start, start + self._chunk), Counter[Tie]()
+            with np.errstate(all="ignore"):
+                return start + self._fill(found[part], rows[part], tied, is_faithful, blanks), tied
+
+        starts = range(0, len(rows), self._chunk)
+        is_shared = len(rows) * len(self.network.index) >= SHARED_VALUES
+        exactly = lru_cache(MOST_VALUES // len(self.network.index))(self._exactly)
+        for doubtful, tied in threads.mapped(fill, starts) if is_shared else map(fill, starts):
+            ties += tied
+            for i in doubtful.tolist():
+                row = tuple(exact_row(i) if exact_row else map(exact, rows[i]))
+                found[i], met = exactly(row, blanks)
+                ties.update(met)
+        return found, ties
+
+    def _fill(
+        self, found: Array, rows: Array, ties: Counter[Tie], is_faithful: bool, blanks: bool
+    ) -> Array:
+        """Fill in the outputs of one chunk. Gives the rows that are still in doubt."""
+        floats = as_floats(rows)
+        if self._is_smooth:
+            (found[:],) = self._compiled(floats, *self._floats.values())
+            if math.isfinite(np.vdot(found, found) + np.vdot(floats, floats)):
+                return np.arange(0)
+        inputs = Floats(floats, may_be_exact=True)
+        if rows.dtype.kind == "f" and rows.dtype != float:  # it is further from its decimal
+            inputs.known_error = np.finfo(rows.dtype).eps * abs(floats)
+        doubtful = self._by_columns(found, inputs, ties, blanks)
+        if not math.isfinite(inputs.largest):
+            return np.union1d(doubtful, np.flatnonzero(~np.isfinite(floats).all(axis=1)))
+        # Ties are common where the inputs are short, and whole numbers then settle them.
+        if is_faithful and len(doubtful) and (whole := _as_whole(rows[doubtful])):
+            again = found[doubtful]
+            left = self._by_columns(again, whole, ties, blanks)
+            found[doubtful] = again
+            return np.asarray(doubtful[left])
+        return doubtful
+
+    def _by_columns(self, found: Array, inputs: Column, ties: Counter[Tie], blanks: bool) -> Array:
+        kind = Columns()
+        found[:] = in_floats(
+            evaluate_all(self._equations, {X: inputs, **self._columns}, kind)[Y]
+        ).values
+        doubts = np.broadcast_to(kind.doubts, len(found))
+        for tie, tied in kind.ties.items():
+            if count := np.count_nonzero(tied & ~doubts):
+                ties[tie] += int(count)
+        if blanks:
+            found[np.broadcast_to(kind.faults, len(found))] = math.nan
+            doubts = doubts & ~kind.faults
+        return np.flatnonzero(doubts)
+
+    @cached_property
+    def _compiled(self) -> Callable[..., Any]:
+        return compiled(self._equations, [X, *self._floats], [Y])
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        found: dict[str, Column] = {x: constant(n) for x, n in self.program.numbers.items()}
+        for name, entries in self._arrays.items():
+            found[name] = Floats(self._floats[name], may_be_exact=True)
+            numbers = np.array(entries, object)
+            with suppress(NetlangError):  # their denominators have too little in common
+                tops, bottom = over_one_denominator(numbers.ravel().tolist())
+                if max(bottom, *map(abs, tops)) < 1 / rounding.MOST:
+                    found[name] = Scaled(integers(np.reshape(tops, numbers.shape)), bottom)
+        return found
+
+    def _exactly(self, row: Sequence[Number], blanks: bool) -> tuple[list[float], Sequence[Tie]]:
+        try:
+            evaluation = self.program.run(row)
+        except NetlangError:
+            if not blanks:
+                raise
+            return [math.nan] * len(self.outputs), ()
+        return [to_float(evaluation.known[name]) for name in self.outputs], evaluation.ties
+
+
+class Stepper:
+    """For a recurrent net. Each row is the next step, and each call goes on from the last."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.machine = network, Machine(network)
+
+    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[Tie]]:
+        found, ties = np.empty((len(rows), len(self.network.outputs))), Counter[Tie]()
+        for i, row in enumerate(rows.tolist() if rows.dtype == float else rows):
+            step = self.machine.step(exact_row(i) if exact_row else list(map(exact, row)))
+            found[i] = list(map(to_float, step.outputs.values()))
+            ties.update(step.ties)
+        return found, ties
+
+
+def _as_whole(rows: Array) -> Scaled | None:
+    """Rows of short decimals, as whole numbers over a power of ten."""
+    most = 10 ** np.finfo(rows.dtype if rows.dtype.kind == "f" else float).precision
+    for unit in (10**places for places in range(MOST_PLACES + 1)):
+        tops = np.round(rows.astype(float) * unit)
+        if abs(tops).max() < most and ((tops / unit).astype(rows.dtype) == rows).all():
+            return Scaled(integers(tops.astype(np.int64)), unit)
+    return None
+
+
+def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
+    """What any of a net's neurons give on some rows."""
+    return Predictor(Program(network, network.behind(neurons)), neurons).predict(rows)[0]
+
+
+def as_floats(numbers: Any) -> Array:
+    """The nearest, and ∞ where there is none."""
+    if isinstance(numbers, np.ndarray) and numbers.dtype == object:
+        return np.array([[to_float(exact(cell)) for cell in cells] for cells in numbers])
+    try:
+        return np.asarray(numbers, float)
+    except OverflowError:
+        return np.asarray(np.vectorize(to_float, [float])(np.array(numbers, object)))

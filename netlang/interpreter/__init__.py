@@ -1,1 +1,0 @@
-"""One row through a net and back, as on paper: exact, and with the standard library alone."""

@@ -1,0 +1,107 @@
+"""A net as equations, neuron by neuron: z = w₁x₁ + w₂x₂ + b, and then h = f(z).
+
+Whatever computes reads these, and so need not ask what kind of node it has.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from netlang.ir.complete import CompleteNeuron
+from netlang.ir.network import Neuron
+from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.equations import Equation, made_up
+from netlang.maths.formula import Formula, Variable, apply
+from netlang.maths.primitives import exp, log
+
+
+def sum_name(node: str) -> str:
+    return made_up("z", node)
+
+
+def lowered(neurons: Sequence[CompleteNeuron]) -> list[Equation]:
+    named = {neuron.name: neuron for neuron in neurons}
+    equations: list[Equation] = []
+    for neuron in neurons:
+        name, group = neuron.name, neuron.softmax
+        if not group:
+            value = activated(neuron.activation, Variable(sum_name(name)))
+            equations += [_sum(neuron), Equation(name, value, (name,))]
+        elif name in named:  # the first of a group works out all of it
+            equations += (_sum(named.pop(member)) for member in group)
+            equations += shared_out(neuron.activation, group)
+    return equations
+
+
+def total_of(neuron: CompleteNeuron) -> Formula:
+    """What goes into its activation. A bias is the weight of a constant 1."""
+    if neuron.formula is not None:
+        return neuron.formula
+    return apply("dot", *neuron.weights, neuron.bias, *map(Variable, neuron.sources), 1)
+
+
+def activated(activation: Activation, total: Formula) -> Formula:
+    return total if activation.slope == 1 else activation.function(total)
+
+
+def shared_out(activation: Activation, group: tuple[str, ...]) -> Iterator[Equation]:
+    """From the sums of a layer to its values, which add up to 1."""
+    return _argmax(group) if activation.is_argmax else _softmax(group)
+
+
+def _sum(neuron: CompleteNeuron) -> Equation:
+    return Equation(sum_name(neuron.name), total_of(neuron), (neuron.name,))
+
+
+def _softmax(group: tuple[str, ...]) -> Iterator[Equation]:
+    """Taking the largest sum off them all changes no share, and keeps exp from overflowing."""
+    sums = [Variable(sum_name(name)) for name in group]
+    peak, total = _peak(group), _total(group)
+    yield Equation(peak.name, apply("peak", *sums), group)
+    yield Equation(total.name, apply("+", *(exp(z - peak) for z in sums)), group)
+    for name, z in zip(group, sums, strict=True):
+        yield Equation(name, exp(z - peak) / total, (name,))
+
+
+def log_chances(neuron: Neuron) -> list[Formula]:
+    """Of each class that an output stands for. A lone sigmoid has a second one, for being off.
+
+    They come from the sums, since a chance that has been rounded to 0 has no logarithm.
+    """
+    z, softplus = Variable(sum_name(neuron.name)), ACTIVATIONS["softplus"].function
+    if neuron.softmax:
+        return [z - _peak(neuron.softmax) - log(_total(neuron.softmax))]
+    return [-softplus(-z), -softplus(z)]
+
+
+def is_on(neuron: Neuron) -> Formula:
+    """Above the midpoint of its on and off outputs, or in a softmax, the largest.
+
+    Where the sums tell that, they are asked, since they are more often exact.
+    """
+    z, kind = Variable(sum_name(neuron.name)), neuron.activation and neuron.activation.name
+    if kind == "softmax":
+        rivals = (Variable(sum_name(other)) for other in neuron.softmax if other != neuron.name)
+        return z > apply("max", *rivals)
+    if kind in ("sigmoid", "tanh"):
+        return z > 0
+    return Variable(neuron.name) > Fraction(1 + neuron.off, 2)
+
+
+def before_activation(neuron: Neuron) -> list[Formula]:
+    """What could bend or be flat there. A weighted sum cannot, so a large net is spared it."""
+    return [] if neuron.formula is None else [neuron.formula]
+
+
+def _peak(group: tuple[str, ...]) -> Variable:
+    return Variable(made_up("peak", group[0]))
+
+
+def _total(group: tuple[str, ...]) -> Variable:
+    return Variable(made_up("total", group[0]))
+
+
+def _argmax(group: tuple[str, ...]) -> Iterator[Equation]:
+    winner = Variable(made_up("winner", group[0]))
+    yield Equation(winner.name, apply("winner", *(Variable(sum_name(x)) for x in group)), group)
+    for place, name in enumerate(group):
+        yield Equation(name, apply("==", winner, place), (name,))
