@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from conftest import ROOT, SPECS
 
 import netlang
-from netlang.cli.main import COMMANDS, cli
+from netlang.cli.main import SHELLS, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(`{3,})(\w+)([^\n]*)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
@@ -103,7 +103,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", SHELLS)
 def test_every_option_is_documented(name):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     command = cli.get_command(None, name)

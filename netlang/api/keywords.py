@@ -38,8 +38,9 @@ class keywords(Generic[Keywords, Record]):
         def checking(*arguments: Any, **given: Any) -> Any:
             if len(arguments) > len(leading) and "input" in declared and "input" not in given:
                 arguments, given["input"] = arguments[:-1], arguments[-1]  # as `run` takes its row
+            own = {name: value for name, value in given.items() if name in declared}
             others = {name: value for name, value in given.items() if name not in declared}
-            return function(*arguments, **others, options=self._record.among(given))
+            return function(*arguments, **others, options=self._record(**own))
 
         lines = [cleandoc(function.__doc__ or ""), ""]
         parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in leading]

@@ -1,4 +1,4 @@
-"""Changes to a built net: `--set`, `--activation` and `--bias`."""
+"""A built net's numbers by name, and changes to it: `--set`, `--activation` and `--bias`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +15,17 @@ from netlang.ir.quoting import OWN_NUMBERS, in_option, unquoted
 from netlang.ir.sketch import setting_of
 from netlang.maths.numbers import Number
 from netlang.options.hosts import spelt
+
+
+def value_of(network: Network, name: str) -> Number | None:
+    found, is_threshold = parameter(network, str(name))
+    if isinstance(found, str):
+        return network.named.get(found)
+    slots = dict(network.neuron(found.neuron).slots())
+    if found not in slots:
+        hint = "only its named numbers can be read"
+        raise error(f"'{found.neuron}' is a formula, so it has no weights or bias", hint=hint)
+    return network.resolve(negate(slots[found]) if is_threshold else slots[found])
 
 
 def with_values(network: Network, values: Mapping[str, Value]) -> Network:

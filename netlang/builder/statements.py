@@ -6,11 +6,10 @@ from typing import NamedTuple, TypeVar
 
 from netlang.errors import Diagnostic, Span
 from netlang.ir.network import Reals, Value
+from netlang.ir.quoting import SUBSCRIPTS
 from netlang.maths.formula import Expression, Formula, parts
 from netlang.maths.numbers import Number
 
-SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
-LOWERED = str.maketrans(SUBSCRIPTS)
 _RAISED = str.maketrans({low: plain for plain, low in SUBSCRIPTS.items()})
 
 

@@ -14,6 +14,7 @@ from netlang.engine.forward import Evaluation, Program
 from netlang.engine.sequence import Machine
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.ir.recurrent import require_sequences
 from netlang.ir.rows import row_count
 from netlang.maths.numbers import simplest, spell
 
@@ -23,6 +24,7 @@ TIME_LIMIT = 60  # seconds for each proof
 class FailingRow(NamedTuple):
     evaluation: Evaluation
     misses: list[Miss]
+    step: int = 0  # of a sequence
 
 
 class Verdict(NamedTuple):
@@ -35,6 +37,16 @@ class Verdict(NamedTuple):
     @property
     def holds(self) -> bool:
         return not self.failed and self.doubt is None
+
+
+def verdicts(network: Network, time_limit: float = TIME_LIMIT) -> list[Verdict]:
+    """One for each expectation. A sketch cannot be run, and so has none."""
+    if network.is_sketch or not network.expectations:
+        return []
+    if not network.delays:
+        return check(Program(network), time_limit)
+    require_sequences(network)
+    return [_on_its_sequence(network, claim) for claim in network.expectations]
 
 
 def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
@@ -92,19 +104,19 @@ def _verdict(
     return Verdict(rule, rows, finding.failed, tuple(failures), finding.doubt)
 
 
-def failing_steps(network: Network, expectation: Expectation) -> dict[int, FailingRow]:
-    machine, found = Machine(network), {}
-    with blamed_on(expectation):
-        for example in expectation.each_step():
+def _on_its_sequence(network: Network, claim: Expectation) -> Verdict:
+    machine, failures = Machine(network), []
+    with blamed_on(claim):
+        for example in claim.each_step():
             evaluation = machine.step(example.inputs or ())
             if missed := claim_of(network, example).misses(evaluation):
-                found[machine.steps] = FailingRow(evaluation, missed)
-    return found
+                failures.append(FailingRow(evaluation, missed, machine.steps))
+    return Verdict(claim, claim.steps, len(failures), tuple(failures[:1]))
 
 
-def how_closely(verdicts: Iterable[Verdict]) -> str:
+def how_closely(found: Iterable[Verdict]) -> str:
     """The words that follow "proved". The widest tolerance is one that is true of every rule."""
-    rules = [verdict.expectation for verdict in verdicts if verdict.expectation.inputs is None]
+    rules = [verdict.expectation for verdict in found if verdict.expectation.inputs is None]
     tolerances = (tolerance_for(goal, rule.within) for rule in rules for goal in rule.formulas)
     widest = max((Fraction(each) for each in tolerances if each), default=Fraction(0))
     return f", to within {spell(simplest(widest))}" if widest else ""

@@ -18,7 +18,7 @@ from netlang.engine.forward import Program
 from netlang.engine.sequence import Machine
 from netlang.ir.rows import listed_rows, row_count
 from netlang.maths.numbers import Number, places, simplest
-from netlang.options.hosts import spelt
+from netlang.options.hosts import either, spelt
 from netlang.progress import progress
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def by_proof(program: Program, claim: Claim, seconds: float) -> Finding:
     except NotLinear as obstacle:
         doubt = Doubt(*obstacle.args)
     except OutOfTime:
-        hint = f"allow more with {spelt('time_limit')}, or narrow the inputs' range"
+        hint = either(f"allow more with {spelt('time_limit')}", "narrow the inputs' range")
         doubt = Doubt(f"the proof ran out of time after {seconds:g} s", hint)
     else:
         if point is None:

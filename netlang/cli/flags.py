@@ -1,11 +1,11 @@
 """A command's flags, from its records of options; and the flags that say where a result goes."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any, NamedTuple
 
 import click
 
+from netlang.commands.table import COMMANDS
 from netlang.options.computing import RoundingOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import FLAG, TEXTS, choice
@@ -39,30 +39,66 @@ class _Command(click.Command):
         return "The net" if reads_net and name in ReadOptions.declared else "Options"
 
 
-def command(
-    *arguments: click.Parameter, formats: str = "", rounds: bool = False, **records: type[Options]
-) -> Callable[[Callable[..., None]], click.Command]:
-    """The function receives each record under its keyword, and with `formats` an `output`."""
-    rounding = RoundingOptions if rounds else Options
+class Shell(NamedTuple):
+    """A command as it is typed. Its function gets each record under its keyword."""
+
+    function: Callable[..., None]
+    group: str
+    help: str
+    arguments: tuple[click.Parameter, ...]
+    records: dict[str, type[Options]]
+    formats: str = ""  # with some, the function also gets an `output`
+    rounds: bool = False
+
+
+OWN: dict[str, Shell] = {}  # the commands for which the shell has a function of its own
+
+
+def from_table(
+    name: str, function: Callable[..., None], *arguments: click.Parameter, **more: type[Options]
+) -> Shell:
+    found = COMMANDS[name]
+    records = more | {"options": found.options, "reading": ReadOptions}
+    help = str(found.compute.__doc__)
+    return Shell(function, found.group, help, arguments, records, found.formats, found.rounds)
+
+
+def in_shell(*arguments: click.Parameter, **more: type[Options]) -> Callable[[Any], None]:
+    """For a command of the table that takes other files or options here."""
+
+    def enter(function: Callable[..., None]) -> None:
+        OWN[function.__name__] = from_table(function.__name__, function, *arguments, **more)
+
+    return enter
+
+
+def only_in_shell(
+    group: str, *arguments: click.Parameter, formats: str = "", **records: type[Options]
+) -> Callable[[Any], None]:
+    def enter(function: Callable[..., None]) -> None:
+        help = str(function.__doc__)
+        OWN[function.__name__] = Shell(function, group, help, arguments, records, formats)
+
+    return enter
+
+
+def as_click(name: str, shell: Shell) -> click.Command:
+    rounding = RoundingOptions if shell.rounds else Options
     flags = {
         name: _flag(name, option)
-        for record in (*records.values(), rounding)
+        for record in (*shell.records.values(), rounding)
         for name, option in record.offered_in("shell").items()
     }
-    parameters = [*arguments, *flags.values(), *_output_flags(formats)]
 
-    def decorate(function: Callable[..., None]) -> click.Command:
-        @wraps(function)
-        def checking(**given: Any) -> None:
-            values = {str(each.name): given[str(each.name)] for each in arguments}
-            values |= {name: _read(record, given) for name, record in records.items()}
-            if formats:
-                values["output"] = _output(given, formats, _read(rounding, given))
-            function(**values)
+    def call(**given: Any) -> None:
+        values = {str(each.name): given[str(each.name)] for each in shell.arguments}
+        values |= {name: _read(record, given) for name, record in shell.records.items()}
+        if shell.formats:
+            values["output"] = _output(given, shell.formats, _read(rounding, given))
+        shell.function(**values)
 
-        return click.command(cls=_Command, params=parameters)(checking)
-
-    return decorate
+    parameters = [*shell.arguments, *flags.values(), *_output_flags(shell.formats)]
+    return _Command(name, callback=call, params=parameters, help=shell.help)
 
 
 def file(required: bool = True) -> click.Argument:
@@ -75,6 +111,11 @@ def _flag(name: str, option: Option) -> click.Option:
         if option.default is not False:
             flag += f"/--no-{dashed(name)}"
         return click.Option([flag, name], is_flag=True, default=option.default, help=help)
+    if option.kind.may_be_bare:
+        placeholder = option.kind.placeholder
+        return click.Option(
+            [flag], is_flag=False, flag_value="true", metavar=placeholder, help=help
+        )
     if option.default:
         help += f"  [default: {option.default}]"
     return click.Option([flag], metavar=option.kind.placeholder, multiple=option.repeats, help=help)
@@ -103,4 +144,4 @@ def _read(record: type[Options], given: dict[str, Any]) -> Options:
         if option.repeats and option.kind is not TEXTS:  # they add up, so none is dropped unseen
             value = ",".join(value) if value else None
         values[name] = option.kind.read(name, value) if isinstance(value, str) else value
-    return record(**values)
+    return record.among(values)

@@ -2,51 +2,42 @@
 
 import logging
 import sys
-from importlib import import_module
+from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import click
 
 from netlang import __version__
-from netlang.cli import console
+from netlang.cli import commands, console, flags
+from netlang.commands.table import COMMANDS
 from netlang.errors import Diagnostic, NetlangError, one_of
 from netlang.options.hosts import hosted_by
 
-# Each command's module, as --help groups them. Only the one that is called is loaded.
-GROUPS = {
-    "Compute": {"run": "compute", "table": "compute", "check": "check"},
-    "Explain": {"describe": "describe", "grad": "grad"},
-    "Draw": {"draw": "figures", "plot": "plot"},
-    "Find the weights": {"solve": "solve", "train": "train"},
-    "Write a net": {"new": "convert", "convert": "convert"},
-    "Teach": {"notes": "teaching", "watch": "teaching"},
-}
-COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
+SHELLS = {
+    name: flags.from_table(name, partial(commands.as_usual, name), flags.file())
+    for name in COMMANDS
+} | flags.OWN
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(SHELLS)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        widest = max(map(len, COMMANDS))
-        for title, names in GROUPS.items():
-            rows = [(name.ljust(widest), self._summary(ctx, name)) for name in names]
+        widest, groups = max(map(len, SHELLS)), defaultdict(list)
+        for name, shell in SHELLS.items():
+            paragraph, _, _ = shell.help.partition("\n\n")  # which Click would cut short
+            groups[shell.group].append((name.ljust(widest), " ".join(paragraph.split())))
+        for title, rows in groups.items():
             with formatter.section(title):
                 formatter.write_dl(rows)
 
-    def _summary(self, ctx: click.Context, name: str) -> str:
-        """Its help's first paragraph, which wraps where Click would cut it short."""
-        paragraph, _, _ = str(self.get_command(ctx, name).help).partition("\n\n")
-        return " ".join(paragraph.split())
-
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in COMMANDS:
-            hint = one_of(cmd_name, list(COMMANDS), "commands")
+        if cmd_name not in SHELLS:
+            hint = one_of(cmd_name, list(SHELLS), "commands")
             ctx.fail(f"there is no command '{cmd_name}'; {hint}")
-        module = import_module(f"netlang.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        return flags.as_click(cmd_name, SHELLS[cmd_name])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

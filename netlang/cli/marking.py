@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netlang import files
-from netlang.api.loading import opened
 from netlang.cli import console
 from netlang.cli.flags import Output
 from netlang.clock import Clock
+from netlang.commands.loading import opened
 from netlang.errors import NetlangError, error, note
 from netlang.marking.marker import mark, prepared
 from netlang.marking.marks import Mark, Marks, in_words

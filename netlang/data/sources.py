@@ -11,15 +11,37 @@ from typing import Any
 
 from netlang import files
 from netlang.data import samples
-from netlang.data.columns import Names, spellings
+from netlang.data.columns import Names, match_inputs, spellings
 from netlang.data.file import DataFile
 from netlang.data.frame import frame
-from netlang.data.rows import Source
-from netlang.errors import error
+from netlang.data.rows import Gaps, Rows, Source
+from netlang.errors import Diagnostic, error
 from netlang.ir.network import Network
+from netlang.maths.numbers import Number
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 LONGEST_LINE = 2**24
+
+
+class DataRows:
+    """The inputs on each row of a file or a frame. `notes` are known once all have been read."""
+
+    def __init__(self, network: Network, data: Any, columns: Names, skip_incomplete: bool) -> None:
+        self.network, self.data = network, data
+        self._columns, self._skip_incomplete = columns, skip_incomplete
+        self.notes: list[Diagnostic] = []
+
+    def batches(self) -> Iterator[Rows]:
+        gaps = Gaps(self._skip_incomplete)
+        with open_data(self.data, self.network, self._columns) as table:
+            found = match_inputs(table, self.network, self._columns)
+            yield from table.batches(found.inputs, None, gaps)
+        gaps.check()
+        self.notes = [*found.notes, *gaps.notes()]
+
+    def exactly(self) -> Iterator[list[Number]]:
+        for rows in self.batches():
+            yield from map(rows.exactly, range(len(rows.numbers)))
 
 
 @contextmanager

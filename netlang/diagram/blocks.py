@@ -8,7 +8,7 @@ from netlang.diagram.keys import Key
 from netlang.diagram.measured import Text
 from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
-from netlang.document.numbers import brief
+from netlang.document.numbers import fixed
 from netlang.errors import Diagnostic, counted, error, listing, note
 from netlang.ir.layers import stack
 from netlang.ir.network import Network
@@ -107,7 +107,7 @@ class Blocks:
         return [f"start = ({', '.join(words)})"]
 
     def _value(self, name: str) -> Phrase:
-        digits = brief(self.row.values[name], self.options.digits, as_places=True)
+        digits = fixed(self.row.values[name], self.options.digits, is_crowded=True)
         line = text.joined(self.wording.node(name, NUMBER), " = ", text.number(digits, NUMBER))
         return Phrase(Key("value", name), line)
 

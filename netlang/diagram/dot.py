@@ -10,7 +10,7 @@ from netlang.diagram.dot_ending import for_netlang
 from netlang.diagram.theme import THEMES
 from netlang.diagram.working import Working
 from netlang.document.notation import Name
-from netlang.document.numbers import brief
+from netlang.document.numbers import fixed
 from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Value
 from netlang.maths.formula import Operation, names_in, substituted
 from netlang.maths.numbers import Number, to_float
@@ -175,7 +175,7 @@ class _Graph:
         return textwrap.wrap(words, formulas.WIDTH, break_long_words=False, break_on_hyphens=False)
 
     def _result(self, value: Number | float) -> str:
-        return f"= {brief(value, self.options.digits, as_places=True)}"
+        return f"= {fixed(value, self.options.digits, is_crowded=True)}"
 
     def _rank(self, index: int) -> Iterator[str]:
         """Unseen edges keep a column in the author's order."""

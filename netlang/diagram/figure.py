@@ -14,7 +14,7 @@ from netlang.errors import Diagnostic, error
 from netlang.ir.labels import one_line
 from netlang.ir.network import Network
 from netlang.options.drawing import DrawOptions
-from netlang.options.hosts import spelt
+from netlang.options.hosts import either, spelt
 from netlang.progress import waiting
 from netlang.report.base import Picture
 
@@ -110,6 +110,6 @@ class Figure(Picture):
         if options.grad:
             raise error("DOT has no place for gradients", hint=hint)
         if options.show_weights == "matrix":
-            hint += f", or give {spelt('style', 'blocks')}"
+            hint = either(hint, f"give {spelt('style', 'blocks')}")
             raise error("DOT has no place for a label on a whole gap", hint=hint)
         return dot.write(network, options, self._row)

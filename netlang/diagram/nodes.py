@@ -7,7 +7,7 @@ from netlang.diagram.diagram import CAPTION, NAME, NOTE, NUMBER, Node, Phrase
 from netlang.diagram.keys import Key
 from netlang.diagram.wording import Wording, activation
 from netlang.diagram.working import Working
-from netlang.document.numbers import brief
+from netlang.document.numbers import fixed
 from netlang.ir.network import Neuron
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
@@ -115,4 +115,4 @@ class Nodes:
     def _value(self, key: Key, value: Number | float | None) -> Phrase | None:
         if value is None:
             return None
-        return Phrase(key, text.number(brief(value, self.options.digits, as_places=True), NUMBER))
+        return Phrase(key, text.number(fixed(value, self.options.digits, is_crowded=True), NUMBER))

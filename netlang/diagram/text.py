@@ -3,23 +3,18 @@
 import re
 import sys
 
-from netlang.builder.statements import LOWERED, SUBSCRIPTS
 from netlang.diagram.fonts import advance
 from netlang.diagram.measured import BASELINE, HEIGHT, Bar, Run, Text
-from netlang.document import markup, signs
+from netlang.document import markup
+from netlang.document.labels import pieces, with_dollars
 from netlang.document.numbers import tex_number, typeset
 from netlang.ir import labels
+from netlang.ir.quoting import LOWERED, SUBSCRIPTS
 
 LEADING = 0.12  # ems between lines
 LONGEST_MATHS = 200  # letters in a label
-# A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
-_SCRIPTED = re.compile(
-    rf"""(?<![\w\\^]) (?P<letter> [^\W\d_] ) (?P<accent> [{"".join(signs.MATHS_ACCENTS)}] )?
-    (?P<low> [{markup.LOW}]+ | _\{{[^{{}}]+\}} | _[A-Za-z0-9]+ )?
-    (?P<high> [{markup.HIGH}]+ | \^ (?: \{{[^{{}}]+\}} | \([\w+-]+\) | \[\w+\] | -?[0-9]+ ) )?
-    (?![\w^])""",
-    re.VERBOSE,
-)
+SCRIPT_SIZE = 0.7
+SHIFTS = {"": 0, "_": 0.2, "^": -0.4}  # ems below the baseline
 
 
 def plain(words: str, size: float, tex: str | None = None, italic: bool = False) -> Text:
@@ -56,33 +51,43 @@ def stacked(lines: list[Text]) -> Text:
 
 
 def _line(words: str, size: float) -> Text:
-    source = words if "$" in words else _SCRIPTED.sub(_as_maths, words)
+    source = with_dollars(words)
     if not looks_like_maths(source) or len(source) > LONGEST_MATHS:
         return plain(words, size)
-    if sys.platform == "emscripten":
-        from netlang.diagram import simple_maths as maths
-    else:
-        from netlang.diagram import maths
-
     # The words between the formulas stay plain text, in which any font may stand in for a letter.
     first, *rest = source.split("$")
     whole = plain(first, size)
     for formula, after in zip(rest[::2], rest[1::2], strict=True):
-        piece = maths.typeset(formula, size)
+        piece = _formula(formula, size)
         if piece is None:
             return plain(words, size)
         whole = joined(joined(whole, "", piece), after, plain("", size))
     return whole
 
 
-def _as_maths(found: re.Match[str]) -> str:
-    """Only where plain text cannot do it: `x₁` and `m²` stay, and so does a name such as `x_a`."""
-    letter, low, high = found["letter"], found["low"] or "", found["high"] or ""
-    has_scripts = (low and high) or high.startswith("^") or low.startswith("_{")
-    if not has_scripts and not found["accent"]:
-        return found[0]
-    low, high = (re.sub(r"^([_^])([^{].*)", r"\1{\2}", script) for script in (low, high))
-    return f"${letter}{found['accent'] or ''}{low}{high}$"
+def _formula(maths: str, size: float) -> Text | None:
+    if sys.platform == "emscripten":  # a browser has no Matplotlib
+        return with_scripts(maths, size)
+    from netlang.diagram import maths as by_matplotlib
+
+    return by_matplotlib.typeset(maths, size)
+
+
+def with_scripts(maths: str, size: float) -> Text | None:
+    """A subscript and a superscript stand one above the other."""
+    found = pieces(maths)
+    if found is None:
+        return None
+    runs, base_end, end = [], 0.0, 0.0
+    for letters, mark in found:
+        points, x = (SCRIPT_SIZE * size, base_end) if mark else (size, end)
+        width, y = points * sum(map(advance, letters)), (BASELINE + SHIFTS[mark]) * size
+        runs.append(Run(letters, x, y, points, width, italic=letters[:1].isalpha()))
+        end = max(end, x + width)
+        if not mark:
+            base_end = end
+    centred = tuple(run._replace(x=run.x - end / 2) for run in runs if run.letters.strip())
+    return Text(f"${maths}$", f"${maths}$", size, end, HEIGHT * size, centred, is_maths=True)
 
 
 def looks_like_maths(words: str) -> bool:

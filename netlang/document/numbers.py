@@ -1,5 +1,10 @@
-"""Numbers for a reader: exact where that is short, rounded where it is not."""
+"""Numbers for a reader: exact where that is short, rounded where it is not.
 
+A value of the net is `fixed` wherever it stands alone, in a result, a table or a figure. Working
+needs `significant` digits to add up, and a weight in a figure or a sentence is `brief`.
+"""
+
+import math
 import re
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -40,15 +45,20 @@ def _to_places(number: Decimal | float, places: int) -> str:
     return text.removeprefix("-") if Decimal(text).is_zero() else text
 
 
-def fixed(value: Number | float, digits: int) -> str:
-    """Exact values exactly, others to `digits` decimal places."""
-    text = in_full(value, digits)
+def fixed(value: Number | float, digits: int, is_crowded: bool = False) -> str:
+    """Exact values exactly, others to `digits` decimal places. A figure `is_crowded`."""
+    text = _if_short(value, digits) if is_crowded else in_full(value, digits)
     if text:
         return text
     number = value if isinstance(value, float) else _decimal(value, digits)
-    return (
-        _to_places(number, digits) if abs(float(number)) < 1e15 else _short(f"{number:.{digits}e}")
-    )
+    if abs(float(number)) < (1e6 if is_crowded else 1e15):
+        return _to_places(number, digits)
+    return brief(value, digits) if is_crowded else _short(f"{number:.{digits}e}")
+
+
+def _if_short(value: Number | float, digits: int) -> str | None:
+    text = in_full(value)
+    return text if text and len(text.lstrip("-")) <= digits + 3 else None
 
 
 def significant(value: Number | float, digits: int, places: int = 0) -> str:
@@ -63,14 +73,26 @@ def significant(value: Number | float, digits: int, places: int = 0) -> str:
     return re.sub(rf"(\.[0-9]{{{max(digits, 1)}}}[0-9]*?)0+$", r"\1", text)
 
 
-def brief(value: Number | float, digits: int, as_places: bool = False) -> str:
-    """For a figure: as written if that is short, else to `digits` significant digits or places."""
-    text = in_full(value)
-    if text and len(text.lstrip("-")) <= digits + 3:
+def rounded(value: Number | float | None, digits: int, is_crowded: bool = False) -> Number:
+    """For a line of working. A row of a matrix `is_crowded`, so it has no long exact value."""
+    value = value or 0
+    is_long = (
+        is_crowded and sum(map(str.isdigit, (in_full(value) or "").lstrip("-0."))) > digits + 4
+    )
+    if is_long and 1e-300 < abs(to_float(value)) < 1e15:
+        value = to_float(value)
+    return as_number(significant(value, digits))
+
+
+def brief(value: Number | float, digits: int = 4) -> str:
+    """As written if that is short, else to `digits` significant digits."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value).replace("inf", "∞")
+    if text := _if_short(value, digits):
         return text
     number = _decimal(value, digits)
-    if abs(number) < 10**6 and (as_places or abs(number) >= 10**digits):  # 1234 is never 1230
-        return _to_places(number, digits if as_places else 0)
+    if 10**digits <= abs(number) < 10**6:  # 1234 is never 1230
+        return _to_places(number, 0)
     number = Context(prec=digits).plus(number)
     return f"{number:f}" if -4 <= number.adjusted() < digits else _short(f"{number.normalize():e}")
 

@@ -53,6 +53,9 @@ class Predictor:
         in_cache = CHUNK_VALUES * (1 if self._is_smooth else 4) // max(*widths, sum(widths) // 32)
         self._chunk = max(1, min(max(LEAST_ROWS, in_cache), MOST_VALUES // sum(widths)))
 
+    def afresh(self) -> "Predictor":
+        return self  # which remembers nothing
+
     def predict(
         self, rows: Array, exact_row: ExactRow | None = None, blanks: bool = False
     ) -> tuple[Array, Counter[Tie]]:
@@ -149,6 +152,9 @@ class Stepper:
     def __init__(self, network: Network) -> None:
         self.network, self.machine = network, Machine(network)
 
+    def afresh(self) -> "Stepper":
+        return Stepper(self.network)
+
     def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[Tie]]:
         found, ties = np.empty((len(rows), len(self.network.outputs))), Counter[Tie]()
         for i, row in enumerate(rows.tolist() if rows.dtype == float else rows):
@@ -156,6 +162,10 @@ class Stepper:
             found[i] = list(map(to_float, step.outputs.values()))
             ties.update(step.ties)
         return found, ties
+
+
+def predictor_for(network: Network) -> Predictor | Stepper:
+    return Stepper(network) if network.delays else Predictor(Program(network))
 
 
 def _as_whole(rows: Array) -> Scaled | None:

@@ -11,6 +11,9 @@ WORD = re.compile(r"[^\W\d]\w*")
 QUOTED = re.compile(r'"(?:\\"|[^"\n])*+"')
 OWN_NUMBERS = ("bias", "threshold")
 
+SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
+LOWERED = str.maketrans(SUBSCRIPTS)
+
 
 def quoted(text: str) -> str:
     return '"' + text.replace('"', '\\"') + '"'

@@ -5,7 +5,7 @@ import shlex
 from netlang.errors import Diagnostic, NetlangError, error, listing
 from netlang.ir.network import Network, Neuron, Symbol
 from netlang.ir.quoting import in_option
-from netlang.options.hosts import spelt, spelt_command
+from netlang.options.hosts import either, spelt, spelt_command
 
 
 def missing(network: Network) -> list[str]:
@@ -57,7 +57,9 @@ def cannot_run(network: Network) -> NetlangError:
             hint += f"; {spelt_command('solve')} or {spelt_command('train')} may find them"
         faults.append(Diagnostic(message, network.places.get(neuron), hint))
     if bare := [neuron.name for neuron in network.neurons if neuron.activation is None]:
-        hint = f"add the line 'node [activation=step]', or give {spelt('activation', 'step')}"
+        hint = either(
+            "add the line 'node [activation=step]'", f"give {spelt('activation', 'step')}"
+        )
         message = f"no activation is given for {listing(bare)}"
         faults.append(Diagnostic(message, network.places.get(bare[0]), hint))
     return NetlangError(*faults)

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.claims.check import check, failing_steps, prove
+from netlang.claims.check import prove, verdicts
 from netlang.claims.claim import tolerance_for
 from netlang.claims.samples import samples
 from netlang.engine.forward import Program
@@ -16,7 +16,6 @@ from netlang.engine.sequence import Machine
 from netlang.errors import NetlangError, error
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
-from netlang.ir.recurrent import require_sequences
 from netlang.ir.rows import listed_rows, row_count
 from netlang.maths import rounding
 from netlang.maths.arithmetic import Real, real
@@ -71,8 +70,7 @@ class Reference:
     def _fails_its_own(self, time_limit: float) -> bool:
         network, claims = self.network, self.network.expectations
         if network.delays:
-            require_sequences(network)
-            return any(failing_steps(network, claim) for claim in claims)
+            return any(verdict.failed for verdict in verdicts(network))
         if not self.has_few_rows:  # a rule that always holds finds a row that has no value
             claims += (Expectation(network.outputs[:1], (Variable(network.outputs[0]),), within=1),)
         if not network.real_inputs and row_count(network) > limits.ROWS.most:
@@ -80,8 +78,8 @@ class Reference:
             if any(prove(Program(network), rule, time_limit).failed for rule in rules):
                 return True
             claims = tuple(claim for claim in claims if claim.inputs is not None)
-        verdicts = check(Program(replace(network, expectations=claims)), time_limit)
-        return any(verdict.failed for verdict in verdicts)
+        found = verdicts(replace(network, expectations=claims), time_limit)
+        return any(verdict.failed for verdict in found)
 
 
 def discreet(fault: NetlangError) -> NetlangError:

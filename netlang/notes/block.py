@@ -9,7 +9,7 @@ from netlang.notes import spans
 from netlang.notes.header import Header
 from netlang.notes.lottery import Lottery, Page, check
 from netlang.notes.reading import Reader, Subject
-from netlang.notes.values import Values, public
+from netlang.notes.values import Values
 from netlang.notes.views import Figure, Piece, Result, Views
 from netlang.options.hosts import hosted_by, spelt
 from netlang.options.plotting import PlotOptions
@@ -78,7 +78,7 @@ class NetBlock:
         reader = Reader(header, self._root, self._opener)
         views = Views(reader, self._subject(reader), self.notes)
         self.question = [piece for view in header.show for piece in views.shown(view)]
-        self.net, self._values = views.net, Values(views.net, header, public(header))
+        self.net, self._values = views.net, Values(views.net, header, views.secrets.citable())
         if solutions and header.has_solution:
             return self._captioned() + self._solution(views)
         return self._captioned()

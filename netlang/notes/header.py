@@ -4,36 +4,28 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from netlang.commands.table import COMMANDS
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
 from netlang.notes.spans import values_in
-from netlang.options.computing import RoundingOptions, RowOptions, TableOptions, TraceOptions
-from netlang.options.describing import DescribeOptions
-from netlang.options.drawing import DrawOptions, StyleOptions
+from netlang.options.computing import RoundingOptions, RowOptions, RunOptions
+from netlang.options.drawing import StyleOptions
 from netlang.options.gradient import GradOptions
 from netlang.options.hosts import dashed
 from netlang.options.kinds import TEXTS
-from netlang.options.plotting import PlotOptions
 from netlang.options.reading import ReadOptions
 from netlang.options.record import Options
-from netlang.options.solving import ExerciseOptions, SolveOptions
+from netlang.options.solving import ExerciseOptions
 from netlang.options.teaching import SOLUTION_LINE, BlockOptions, QuartoOptions
-from netlang.options.training import TrainOptions
 
 Record = TypeVar("Record", bound=Options)
 
 
 VIEWS: dict[str, type[Options]] = {
     "source": Options,
-    "diagram": DrawOptions,
     "live": StyleOptions,
-    "plot": PlotOptions,
-    "table": TableOptions,
-    "trace": TraceOptions,
-    "run": RowOptions,
-    "describe": DescribeOptions,
-    "grad": GradOptions,
-    "solve": SolveOptions,
-    "train": TrainOptions,
+    **{each.view: each.options for each in COMMANDS.values() if each.view},
+    "run": RowOptions,  # which a block parts into two views
+    "trace": RunOptions,
 }
 _OF_EVERY_BLOCK: list[type[Options]] = [
     BlockOptions,
@@ -80,8 +72,7 @@ class Header:
         self.is_exercise = "formula" in self.given or "table" in self.given
         self.show = self._views("show", "solve" if self.is_exercise else "diagram")
         self.solution = self._views("solution", "none")
-        if "live" in self.show:
-            self._refuse_what_live_reveals()
+        self._check_values()
         self._refuse_unused()
         self._follow_quarto(self.read(QuartoOptions))
 
@@ -102,15 +93,6 @@ class Header:
         has_net = self.net.text.strip() or self.is_exercise or "file" in self.given
         is_plot = self.show == ["plot"] and not self.solution
         return is_plot and "function" in self.given and not has_net
-
-    @property
-    def asks_for_values(self) -> bool:
-        """Whether the reader is to work out the row of `input`, so the question must not."""
-        if any(view in self.solution for view in ("trace", "run", "grad")):
-            return True
-        if self.given.get("show_weights") == "none":  # the values are the clue to the weights
-            return False
-        return "diagram" in self.solution or "table" in self.solution or "answer" in self.given
 
     def refuse(self, names: Iterable[str], why: str, hint: str) -> None:
         for name in names:
@@ -145,16 +127,24 @@ class Header:
             raise error(f"unknown option '{word}'", span, hint)
         if re.fullmatch(r"\"[^\"]*\"|'[^']*'", text):
             text = text[1:-1]
-        kind, self.spans[name] = _KNOWN[name].kind, span
-        if kind is TEXTS:
+        self.spans[name] = span
+        if _KNOWN[name].kind is TEXTS:
             self.given.setdefault(name, []).append(text)
         elif name in self.given:
             raise error(f"'{word}' is given twice", span, "keep one of the two")
         else:
+            self.given[name] = text
+
+    def _check_values(self) -> None:
+        """Two commands may ask different things of one option, as they do of `digits`."""
+        records = _OF_EVERY_BLOCK + self._takers()
+        for name, text in self.given.items():
+            kinds = [each.declared[name].kind for each in records if name in each.declared]
             try:
-                self.given[name] = kind.read(name, text)
+                for kind in kinds or [_KNOWN[name].kind]:
+                    self.given[name] = text if kind is TEXTS else kind.read(name, text)
             except NetlangError as fault:
-                raise NetlangError(fault.diagnostics[0]._replace(span=span)) from None
+                raise NetlangError(fault.diagnostics[0]._replace(span=self.spans[name])) from None
 
     def _views(self, name: str, usual: str) -> list[str]:
         words = re.findall(r"[^\s,\[\]]+", self.given.get(name, usual).lower())
@@ -172,18 +162,6 @@ class Header:
         if not cell.include:
             self.show = []
             self.given.pop("caption", None)
-
-    def _refuse_what_live_reveals(self) -> None:
-        """A live page holds the whole net, and works out any row."""
-        hint = "show a diagram, and list live under 'solution'"
-        why = "keeps back what a live page shows"
-        if self.given.get("show_weights", "value") != "value":
-            self.refuse(["show_weights"], why, hint)
-        self.refuse(["upto", "symbolic"], why, hint)
-        if self.solution and self.solution[0] != "solve":  # the rest is then of another net
-            self.refuse(["solution"], "would be given away by the live page", hint)
-        if "answer" in self.given and not self.solution:
-            self.refuse(["input"], "asks for a row that the live page works out", hint)
 
     def _refuse_unused(self) -> None:
         records = _OF_EVERY_BLOCK + self._takers()

@@ -4,9 +4,10 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from netlang import files
-from netlang.api.net import Net
+from netlang.commands.table import draw
 from netlang.errors import Source
-from netlang.options.drawing import StyleOptions
+from netlang.ir.network import Network
+from netlang.options.drawing import DrawOptions, StyleOptions
 from netlang.report.base import Picture
 
 SCRIPT, CLOSING = "netlang.js", "</div>"
@@ -18,12 +19,12 @@ class Live(NamedTuple):
     name: str
 
 
-def live(net: Net, source: Source | None, style: StyleOptions, is_question: bool) -> Live:
+def live(network: Network, source: Source | None, style: StyleOptions, is_question: bool) -> Live:
     """With no `source`, the net is written out."""
     from netlang.page import standalone  # here, since most notes have no live block
 
-    opening = standalone.opening(net, source, style=style, is_exercise=is_question)
-    return Live(opening, net.draw(**vars(style)), net.name)
+    opening = standalone.opening(network, source, style=style, is_exercise=is_question)
+    return Live(opening, draw(network, DrawOptions.among(vars(style))), network.name)
 
 
 def script_file(runtime: files.PathLike | None) -> bytes:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from netlang import files, limits
 from netlang.api.net import Net
-from netlang.api.numbers import value_of
+from netlang.builder.settings import value_of
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, listing, note
 from netlang.ir.rows import row_count
 from netlang.maths.numbers import Number
@@ -18,11 +18,10 @@ from netlang.notes.variants import Draw
 from netlang.notes.views import Result, Views
 from netlang.options.teaching import BlockOptions
 from netlang.read.formats import Opener
-from netlang.report.row import Outputs
 from netlang.report.ties import TieNote, kink_notes
 
 if TYPE_CHECKING:
-    from netlang.api.training import Training
+    from netlang.commands.training import Training
 
 MOST_TRAININGS = 100  # the draws that are tried where each is trained
 
@@ -115,14 +114,14 @@ class Lottery:
         if "input" in header.given and not net.is_sketch:
             row = net.evaluate(header.given["input"])
             yield from row.notes()
-            if is_strict and isinstance(row, Outputs):
-                yield from kink_notes(row._evaluation, network.outputs).values()
+            if is_strict and not isinstance(row.outputs, list):
+                yield from kink_notes(row.evaluations[0], network.outputs).values()
         has_table = not (net.is_sketch or network.real_inputs or network.delays)
         if is_strict and has_table and row_count(network) <= limits.SHOWN_ROWS.most:
             yield from net.table().notes()
         if self._is_trained:  # which is a task, and one that some starting numbers fail
             for piece in Views(self._reader, subject, []).shown("train"):
-                if isinstance(piece, Result) and cast("Training[Net]", piece.report).has_ties:
+                if isinstance(piece, Result) and cast("Training[object]", piece.report).has_ties:
                     yield TieNote("a tie in a step of the training", severity="note")
 
     def _none_left(self, flaws: list[tuple[Draw, Diagnostic]]) -> NetlangError:

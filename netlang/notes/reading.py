@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from netlang import files
-from netlang.api import loading
 from netlang.api.net import Net
+from netlang.commands import loading
 from netlang.data.samples import SAMPLES, Sample
 from netlang.errors import NetlangError, error
 from netlang.notes.header import Header, without_options
@@ -56,16 +56,19 @@ class Reader:
         is_one_of_many = options.net is not None and len(file.definitions) > 1
         if is_one_of_many or set(options.changed()) - {"net", "constant"}:
             text = ""
-        net = loading.chosen(file, self._opener, ReadOptions(net=options.net, set=options.set))
+        net = loading.chosen(
+            file, self._opener, ReadOptions.among({"net": options.net, "set": options.set})
+        )
         is_whole = len(file.definitions) == 1 and not file.uses and not options.constant
-        return Subject(net, text, is_whole)
+        return Subject(Net(*net), text, is_whole)
 
     def finished(self, written: Subject, draw: Draw) -> Subject:
         if self.header.is_exercise:
             return written
         if draw:
             written = Subject(written.net.set(draw))
-        return written._replace(net=loading.adjusted(written.net, self._options.replace(set=None)))
+        net = loading.adjusted(written.net.loaded, self._options.replace(set=None))
+        return written._replace(net=Net(*net))
 
     def data(self) -> Path | Sample:
         path, name = self._path("data"), self.header.given["data"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from netlang.api.net import Net
 from netlang.builder.formulas import Scope
@@ -16,62 +16,32 @@ from netlang.ir.quoting import QUOTED, WORD, unquoted
 from netlang.maths.arithmetic import Real
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, names_in
+from netlang.notes import secrets
 from netlang.notes.header import Header
 from netlang.options.computing import RoundingOptions
 from netlang.read import options as read
-from netlang.report.row import Outputs
+from netlang.report.row import Rows
 
 if TYPE_CHECKING:
     from netlang.report.gradient import Grad
 
-Kind = Literal["input", "number", "output", "hidden", "sum", "gradient"]
-ALL: set[Kind] = {"input", "number", "output", "hidden", "sum", "gradient"}
-_REVEALED: dict[str, set[Kind]] = {
-    "source": {"number"},
-    "describe": {"number"},
-    "table": {"output"},
-    "run": {"output"},
-    "trace": ALL - {"gradient"},
-    "grad": {"gradient"},
-    "live": ALL - {"gradient"},
-    "solve": {"number"},
-    "train": {"number"},
-}
 _PART = rf"(?:{WORD.pattern}|{QUOTED.pattern})"
 _NAME = rf"{_PART}(?:\.{_PART})*+"
 _CALL = re.compile(rf"(sum|grad|delta)\s*\(\s*({_NAME})\s*\)")
 _QUANTITY = re.compile(rf"{_CALL.pattern}|{_NAME}")
 
 
-class Quantity(NamedTuple):
-    kind: Kind
+class Cited(NamedTuple):
+    kind: secrets.Quantity
     value: Real
-
-
-def public(header: Header) -> set[Kind]:
-    """What a question shows or is given, so that its words give nothing away."""
-    if not header.has_solution:
-        return ALL
-    given, kinds = header.given, set[Kind](["input"])
-    for view in header.show:
-        kinds |= _REVEALED.get(view, set())
-    if given.get("symbolic"):
-        kinds.discard("gradient")
-    weights = given.get("show_weights", "value")
-    if "diagram" in header.show and weights == "value" and given.get("style") != "blocks":
-        kinds.add("number")
-    if "diagram" in header.show and not header.asks_for_values and "upto" not in given:
-        kinds |= {"output", "hidden"}
-    is_worked = any(view in header.solution for view in ("trace", "run", "grad", "table", "train"))
-    if is_worked and weights != "none":  # the reader needs the numbers, from the words if need be
-        kinds.add("number")
-    return kinds
 
 
 class Values:
     """Those of a net, on its block's `input` and `target`. `notes` tell of the ties met."""
 
-    def __init__(self, net: Net, header: Header, allowed: Collection[Kind] = ALL) -> None:
+    def __init__(
+        self, net: Net, header: Header, allowed: Collection[secrets.Quantity] = secrets.EVERYTHING
+    ) -> None:
         self._net, self._network, self._header = net, net.network, header
         self._allowed = allowed
         self.notes: list[Diagnostic] = []
@@ -114,20 +84,20 @@ class Values:
             raise error(f"'{name}' would give the solution away", hint=hint)
         return quantity.value
 
-    def _quantity(self, name: str) -> Quantity:
+    def _quantity(self, name: str) -> Cited:
         network = self._network
         if call := _CALL.fullmatch(name):
             return self._called(call[1], call[2])
         if node := network.find(unquoted(name)):
             if not network.is_neuron(node):
-                return Quantity("input", self.row.values[node])
-            kind: Kind = "output" if node in network.outputs else "hidden"
-            return Quantity(kind, self.row.values[node])
+                return Cited("input", self.row.values[node])
+            kind: secrets.Quantity = "output" if node in network.outputs else "hidden"
+            return Cited(kind, self.row.values[node])
         if name == "loss" and name not in network.symbols:
             if self.grad.of != "E":
                 raise error("a loss needs a target", hint="add a line such as: //| target: 1")
-            return Quantity("gradient", self.grad.value)
-        return Quantity("number", self._number(name))
+            return Cited("gradient", self.grad.value)
+        return Cited("number", self._number(name))
 
     def _number(self, name: str) -> Real:
         value = self._net.get(name)
@@ -136,16 +106,16 @@ class Values:
             raise error(f"'{name}' has no value here", hint=hint)
         return value
 
-    def _called(self, function: str, name: str) -> Quantity:
+    def _called(self, function: str, name: str) -> Cited:
         node = self._network.find(unquoted(name))
         if function == "grad":
-            return Quantity("gradient", self.grad.nodes[node] if node else self._by_number(name))
+            return Cited("gradient", self.grad.nodes[node] if node else self._by_number(name))
         if not node or not self._network.is_neuron(node):
             hint = did_you_mean(name, [neuron.name for neuron in self._network.neurons])
             raise error(f"there is no neuron '{name}'", hint=hint)
         if function == "sum":
-            return Quantity("sum", self.row.sums[node])
-        return Quantity("gradient", self.grad.sums[node])
+            return Cited("sum", self.row.sums[node])
+        return Cited("gradient", self.grad.sums[node])
 
     def _by_number(self, name: str) -> Real:
         key, is_threshold = parameter(self._network, name)
@@ -156,12 +126,12 @@ class Values:
         return -slope if is_threshold else slope
 
     @cached_property
-    def row(self) -> Outputs:
+    def row(self) -> Rows:
         if "input" not in self._header.given:
             hint = "give the block a line such as: //| input: 0,1"
             raise error("this value needs a row of inputs", hint=hint)
         row = self._net.evaluate(self._header.given["input"])
-        if not isinstance(row, Outputs):
+        if isinstance(row.outputs, list):
             raise error("a node has a value at each step", hint="add 'unroll', and cite h_2")
         self.notes += row.notes()
         return row

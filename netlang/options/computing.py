@@ -1,4 +1,4 @@
-"""The options of `run`, `table` and `check`."""
+"""The options of `run`, `table`, `check` and `describe`."""
 
 from typing import Any
 
@@ -29,14 +29,24 @@ class DataTraceOptions(ColumnOptions, MatrixOptions):
     """Only a recurrent net's trace of data can do without matrices."""
 
 
-class TraceOptions(DataTraceOptions, RowOptions):
-    data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
-
-
-class RunOptions(TraceOptions):
+class RunOptions(DataTraceOptions, RowOptions):
     """In Python these choose a method: `evaluate`, `trace`, `run_data` or `trace_data`."""
 
+    data: str | None = option(PATH, "Run every row of a data file, and write CSV.")
     trace: bool = option(FLAG, "Show the worked solution, a line per neuron.", False)
+
+    def refuse_conflicts(self) -> None:
+        if self.data is not None and self.input is not None:
+            message = f"{spelt('data')} does not go with {spelt('input')}"
+            raise error(message, hint="give one row, or a file of rows")
+        if self.data is None and (self.columns is not None or self.skip_incomplete):
+            given = spelt("skip_incomplete", True) if self.skip_incomplete else spelt("columns")
+            hint = f"name a file: {spelt('data', 'rows.csv')}"
+            raise error(f"{given} needs {spelt('data')}", hint=hint)
+
+
+class DescribeOptions(Options):
+    matrix: bool = option(FLAG, "Show each layer's W and b in place of the equations.", False)
 
 
 class TableOptions(Options):

@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-Host = Literal["shell", "python", "block"]
+Host = Literal["shell", "python", "block", "page"]
+
+PAGE_FIELDS = ("rate", "target", "input")  # the only options that the page has
+NOT_OFFERED = "\ue000"  # stands before the name of any other, so that no one need parse a hint
 _host: ContextVar[Host] = ContextVar("host", default="python")
 
 
@@ -34,7 +37,15 @@ def spelt(name: str, value: object = None) -> str:
         return f"{name}={_in_python(value)}"
     if _host.get() == "block":
         return f"{dashed(name)}:{_in_block(value)}"
-    return f"--{dashed(name)}{_in_shell(value)}"
+    flag = f"--{dashed(name)}{_in_shell(value)}"
+    if _host.get() == "page":
+        return f"the {name}{_in_shell(value)}" if name in PAGE_FIELDS else NOT_OFFERED + flag
+    return flag
+
+
+def either(*ways: str) -> str:
+    """A hint with several remedies, less those that its reader cannot follow."""
+    return ", or ".join([way for way in ways if NOT_OFFERED not in way] or ways)
 
 
 def spelt_command(name: str) -> str:

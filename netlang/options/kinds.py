@@ -24,6 +24,7 @@ class Kind(NamedTuple):
     parse: Callable[[str], Any] = str  # for the hosts in which every value is a text
     placeholder: str = "TEXT"
     choices: tuple[str, ...] = ()
+    may_be_bare: bool = False  # on a command line, the flag alone stands for "true"
 
     def checked(self, name: str, value: Any) -> Any:
         if self.accepts(value):

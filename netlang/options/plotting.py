@@ -53,7 +53,8 @@ class PlotOptions(DataOptions, ThemeOptions):
     range: Any = option(read_later("LOW..HIGH"), "What to show of the axes: -5..5, or -5..5,0..1.")
     input: Any = option(read_later("ROW"), "Mark this row of inputs.")
     function: str | Sequence[str] | bool | None = option(
-        read_later("NAME,…"), "Plot these activations; by default the net's."
+        read_later("[NAME,…]")._replace(may_be_bare=True),
+        "Plot these activations; by default the net's.",
     )
     derivative: bool = option(FLAG, "Plot the activations with their derivatives.", False)
     loss: str | None = _train["loss"]

@@ -43,15 +43,22 @@ class Options:
 
     def __init__(self, **given: Any) -> None:
         """None stands for an option's default."""
+        self._fill(self._checked(given))
+
+    @classmethod
+    def _checked(cls, given: dict[str, Any]) -> dict[str, Any]:
         for name in given:
-            if name not in self.declared:
-                hint = one_of(name, list(self.declared), "options")
+            if name not in cls.declared:
+                hint = one_of(name, list(cls.declared), "options")
                 raise error(f"there is no option {spelt(name)}", hint=hint)
+        return {
+            name: None if value is None else cls.declared[name].kind.checked(name, value)
+            for name, value in given.items()
+        }
+
+    def _fill(self, checked: dict[str, Any]) -> None:
         for name, declared in self.declared.items():
-            value = given.get(name)
-            vars(self)[name] = (
-                declared.default if value is None else declared.kind.checked(name, value)
-            )
+            vars(self)[name] = declared.default if checked.get(name) is None else checked[name]
         self.refuse_conflicts()
 
     def refuse_conflicts(self) -> None:
@@ -62,12 +69,14 @@ class Options:
         return {name: option for name, option in cls.declared.items() if host in option.hosts}
 
     @classmethod
-    def among(cls, given: dict[str, Any]) -> Self:
-        """From values of which some are meant for other records."""
-        return cls(**{name: value for name, value in given.items() if name in cls.declared})
+    def among(cls, checked: dict[str, Any]) -> Self:
+        """From values that have been checked already. Some may be meant for other records."""
+        record = cls.__new__(cls)
+        record._fill(checked)
+        return record
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**vars(self) | changes)
+        return self.among(vars(self) | self._checked(changes))
 
     def changed(self) -> list[str]:
         """The names of the options that are not at their defaults."""

@@ -43,7 +43,7 @@ def values(trial: Trial) -> Values:
         row = dict(zip(trial.network.input_names, map(_value, trial.rows[0]), strict=True))
     try:
         trial.require_running()
-        outputs = "; ".join(str(trial.net.evaluate(trial.input)).splitlines())
+        outputs = "; ".join(str(trial.run()).splitlines())
     except NetlangError as fault:
         outputs = reason(fault)
     moved = {name: _value(number) for name, number in trial.moved.items()}

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from netlang.claims.samples import allows
+from netlang.commands.table import draw
 from netlang.diagram import svg
-from netlang.diagram.command import draw
 from netlang.diagram.figure import on_paper
 from netlang.diagram.reveal import Reveal
 from netlang.diagram.scene import Scene
+from netlang.document.labels import in_plain_letters
 from netlang.engine.forward import Program
 from netlang.errors import NetlangError
 from netlang.ir.network import Network
@@ -22,7 +23,6 @@ from netlang.maths.numbers import Number, simplest, spell
 from netlang.options.drawing import DrawOptions
 from netlang.page.lesson import Lesson, Row, Trial
 from netlang.page.messages import notes, reason
-from netlang.page.plain_maths import plain_maths
 from netlang.page.protocol import Figure, Spot, Steps
 
 # CSS pixels for a point of a figure that is not shrunk, whose smallest text has 9.5 points.
@@ -125,7 +125,7 @@ def _frames(network: Network, **asked: Any) -> list[Frame]:
         working = [label for label in frame.scene.labels if label.key.kind == "working"]
         rest = [label for label in frame.scene.labels if label.key.kind != "working"]
         scene = frame.scene._replace(labels=rest, height=reveal.scene.height)
-        lines = [plain_maths(label.text.for_matplotlib) for label in working]
+        lines = [in_plain_letters(label.text.for_matplotlib) for label in working]
         found.append(Frame(on_paper(scene, options, "svg"), lines))
     return found
 

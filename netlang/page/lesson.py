@@ -5,16 +5,19 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from netlang.api.net import Net
+from netlang.commands import table
+from netlang.commands.loading import Loaded
 from netlang.data.row import read_row, read_sequence
 from netlang.errors import NetlangError, counted, error
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Input, Network, Parameter
 from netlang.ir.sketch import require_activations
 from netlang.maths.numbers import Number, negative, spell, to_float
+from netlang.options.computing import RunOptions
 from netlang.page.messages import reason
 from netlang.page.protocol import Request
 from netlang.read.options import number
+from netlang.report.base import Report
 from netlang.solver.unknowns import absent_biases, parameters
 
 LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
@@ -36,14 +39,14 @@ class Adjustable(NamedTuple):
 class Lesson:
     """What follows from the source alone."""
 
-    def __init__(self, net: Net) -> None:
+    def __init__(self, net: Loaded) -> None:
         self.written, self.network, self.warnings = net.network, net.network, net.warnings
         self.obstacle: NetlangError | None = None  # why it cannot run
         try:
             require_activations(net.network)
         except NetlangError as fault:
             self.obstacle = fault
-        if net.is_sketch and not self.obstacle:
+        if net.network.is_sketch and not self.obstacle:
             self.network = at_random(net.network, seed=0)
 
     @cached_property
@@ -107,12 +110,10 @@ class Trial:
         self.moved = self._read(texts, numbers, "number")
         bound = {numbers[name].key: numbers[name].signed(x) for name, x in self.moved.items()}
         self.network = self.lesson.network.bind(bound)
-        self.net = Net(self.network)
 
-    @property
-    def input(self) -> Row | list[Row]:
-        """As `Net` takes it."""
-        return self.rows if self.network.delays else self.rows[0]
+    def run(self, trace: bool = False) -> Report:
+        given = self.rows if self.network.delays else self.rows[0]
+        return table.run(self.network, RunOptions(input=given, trace=trace))
 
     def require_running(self) -> None:
         if self.lesson.obstacle:

@@ -8,6 +8,7 @@ import numpy as np
 from netlang.data.dataset import Dataset, dataset
 from netlang.data.samples import Sample
 from netlang.diagram import lookup
+from netlang.document.labels import in_plain_letters
 from netlang.document.numbers import typeset
 from netlang.engine.integers import Array
 from netlang.errors import error
@@ -15,7 +16,6 @@ from netlang.options.plotting import PlotOptions
 from netlang.page import protocol
 from netlang.page.lesson import Lesson, Trial
 from netlang.page.messages import notes
-from netlang.page.plain_maths import plain_maths
 from netlang.page.training import chosen_data
 from netlang.plots.plot import of_rows
 from netlang.plots.regions import round_levels
@@ -59,14 +59,14 @@ def _sheet(sheet: Sheet, inputs: list[str]) -> protocol.Sheet:
     words: list[protocol.Words] = [
         {
             "place": _listed(r.place[None], places)[0],
-            "text": plain_maths(r.words),
+            "text": in_plain_letters(r.words),
             "is_above": r.is_above,
         }
         for r in sheet.remarks
     ]
     return {
-        "title": plain_maths(sheet.title),
-        "description": plain_maths(sheet.description),
+        "title": in_plain_letters(sheet.title),
+        "description": in_plain_letters(sheet.description),
         "x": _axis(sheet, 0, sheet.x_name, inputs[0]),
         "y": _axis(sheet, 1, sheet.y_name, "".join(inputs[1:])),
         "regions": regions,
@@ -80,7 +80,7 @@ def _axis(sheet: Sheet, axis: int, name: str, input: str) -> protocol.Axis:
     low, high = map(float, sheet.limits[axis])
     ticks = sheet.ticks.get(axis) or [x for x in round_levels(low, high) if low <= x <= high]
     return {
-        "name": plain_maths(name),
+        "name": in_plain_letters(name),
         "input": input,
         "min": low,
         "max": high,
@@ -91,7 +91,7 @@ def _axis(sheet: Sheet, axis: int, name: str, input: str) -> protocol.Axis:
 def _bands(sheet: Sheet) -> list[protocol.Band]:
     if sheet.scale is None:
         return []
-    name, levels = plain_maths(sheet.scale.name), list(map(_short, sheet.scale.levels))
+    name, levels = in_plain_letters(sheet.scale.name), list(map(_short, sheet.scale.levels))
     return [
         {"color": color, "text": f"{name}: {low} to {high}"}
         for color, low, high in zip(sheet.scale.colors, levels, levels[1:], strict=False)
@@ -99,7 +99,7 @@ def _bands(sheet: Sheet) -> list[protocol.Band]:
 
 
 def _item(item: Line | Marks, places: int) -> protocol.Line | protocol.Marks:
-    label = plain_maths(item.label)
+    label = in_plain_letters(item.label)
     if isinstance(item, Marks):
         return {
             "kind": "marks",

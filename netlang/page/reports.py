@@ -3,10 +3,12 @@
 from fractions import Fraction
 
 from netlang.claims.check import Verdict
+from netlang.commands import table as commands
 from netlang.errors import counted, error, listing
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
 from netlang.maths.numbers import simplest, spell
+from netlang.options.computing import CheckOptions, TableOptions
 from netlang.page.lesson import Trial
 from netlang.page.protocol import Check, Checks, Table, Trace
 from netlang.write import spelling
@@ -21,13 +23,13 @@ def table(trial: Trial) -> Table:
     trial.require_running()
     network = trial.network
     if network.delays:
-        return {"html": trial.net.evaluate(trial.rows).html(), "rows": [], "current": -1}
+        return {"html": trial.run().html(), "rows": [], "current": -1}
     if network.real_inputs:
         raise error(f"no table can list every real value of {listing(network.real_inputs)}")
     if row_count(network) > MOST_TABLE_ROWS:
         inputs = counted(len(network.inputs), "input")
         raise error(f"the table of these {inputs} has over {MOST_TABLE_ROWS} rows")
-    found = trial.net.table(all=len(network.neurons) <= MOST_TABULATED)
+    found = commands.table(network, TableOptions(all=len(network.neurons) <= MOST_TABULATED))
     rows = [[simplest(Fraction(x)) for x in row[: len(network.inputs)]] for row in found]
     return {
         "html": found.html(),
@@ -46,7 +48,7 @@ def trace(trial: Trial) -> Trace:
     count = len(trial.rows) * terms(trial.network)
     if count > MOST_TERMS:
         raise error(f"the working has {count:,} terms, and the page shows {MOST_TERMS:,}")
-    return {"html": trial.net.trace(trial.input).html()}
+    return {"html": trial.run(trace=True).html()}
 
 
 def checks(trial: Trial) -> Checks:
@@ -58,7 +60,7 @@ def checks(trial: Trial) -> Checks:
     if has_rule and not network.real_inputs and row_count(network) > MOST_CHECKED_ROWS:
         message = f"nothing is checked here, since there are over {MOST_CHECKED_ROWS:,} rows"
         raise error(message, hint="run 'netlang check' on the file")
-    verdicts = trial.net.check(time_limit=PROOF_SECONDS).verdicts
+    verdicts = commands.check(network, CheckOptions(time_limit=PROOF_SECONDS)).verdicts
     return {"checks": [_check(verdict, network) for verdict in verdicts]}
 
 

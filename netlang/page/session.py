@@ -9,9 +9,8 @@ from pathlib import Path, PurePath
 from typing import Any, cast
 
 from netlang import files
-from netlang.api.loading import chosen
-from netlang.api.net import Net
 from netlang.builder.statements import File, Use
+from netlang.commands.loading import Loaded, chosen
 from netlang.errors import NetlangError, error
 from netlang.options.drawing import StyleOptions
 from netlang.options.hosts import hosted_by
@@ -26,6 +25,7 @@ from netlang.page.rewriting import rewritten
 from netlang.page.training import training
 from netlang.read.formats import Opener, read_text
 from netlang.read.options import names
+from netlang.write.net import write
 
 _ROW = ("row", "row_text")
 # What each panel depends on, besides the source and the numbers.
@@ -59,7 +59,7 @@ class Session:
         self._loaded: tuple[str, str] | None = None  # the name and the text of the lesson
         self._panels: dict[Panel, tuple[object, object]] = {}  # each with what it was made from
 
-    @hosted_by("shell")
+    @hosted_by("page")
     def answer(self, request: str) -> str:
         try:
             asked = read_request(request)
@@ -112,7 +112,7 @@ class Session:
             return self._source
         if _is_onnx(self.name):
             opener = self._opener()
-            return chosen(opener.file(self.name), opener, ReadOptions()).convert()
+            return write(chosen(opener.file(self.name), opener, ReadOptions()).network)
         return files.read_source(self.name).text
 
     def _load(self, name: str, text: str) -> None:
@@ -121,7 +121,7 @@ class Session:
             self._controls = controls(self._lesson)
             self._loaded, self._panels = (name, text), {}
 
-    def _read(self, name: str, text: str, reading: ReadOptions) -> Net:
+    def _read(self, name: str, text: str, reading: ReadOptions) -> Loaded:
         allows = None if self._is_own(text) else self._allows
         return chosen(_file_of(name, text, reading), Gate(self._opener(), allows), reading)
 

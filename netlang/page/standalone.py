@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from netlang import files
-from netlang.api.net import Net
 from netlang.errors import Source, error
+from netlang.ir.network import Network
 from netlang.options.drawing import StyleOptions
 from netlang.options.reading import ReadOptions
 from netlang.page import assets, bundle
 from netlang.page.carried import Cargo, session, texts_of
 from netlang.read.formats import Opener
+from netlang.write.net import write
 
 PYODIDE = "314.0.8"
 CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
@@ -51,15 +52,15 @@ STILL_STYLE = (
 
 
 def document(
-    net: Net,
+    network: Network,
     source: Source | None = None,
     opener: Opener | None = None,
     reading: ReadOptions | None = None,
     runtime: files.PathLike | None = None,
 ) -> str:
     """A whole HTML file. The arguments are those of `embedded` and `script`."""
-    page = _page(_cargo(net, source, opener, reading, None), standalone=True)
-    title = escape(net.network.title or net.name)
+    page = _page(_cargo(network, source, opener, reading, None), standalone=True)
+    title = escape(network.title or network.name)
     return DOCUMENT.format(title=title, page=page, script=script(runtime))
 
 
@@ -73,18 +74,18 @@ def playground(runtime: files.PathLike | None = None) -> str:
 
 
 def embedded(
-    net: Net,
+    network: Network,
     source: Source | None = None,
     opener: Opener | None = None,
     reading: ReadOptions | None = None,
     style: StyleOptions | None = None,
 ) -> str:
-    """One page among others, for `script` to bring to life. `source` is what `net` came from."""
-    return _page(_cargo(net, source, opener, reading, style))
+    """One page among others, for `script` to bring to life. `source` is what the net came from."""
+    return _page(_cargo(network, source, opener, reading, style))
 
 
 def opening(
-    net: Net,
+    network: Network,
     source: Source | None = None,
     opener: Opener | None = None,
     reading: ReadOptions | None = None,
@@ -95,7 +96,7 @@ def opening(
 
     An exercise's page cannot train.
     """
-    return _opening(_cargo(net, source, opener, reading, style), is_exercise=is_exercise)
+    return _opening(_cargo(network, source, opener, reading, style), is_exercise=is_exercise)
 
 
 def script(runtime: files.PathLike | None = None) -> str:
@@ -114,7 +115,7 @@ def script(runtime: files.PathLike | None = None) -> str:
 
 
 def _cargo(
-    net: Net,
+    network: Network,
     source: Source | None,
     opener: Opener | None,
     reading: ReadOptions | None,
@@ -122,7 +123,7 @@ def _cargo(
 ) -> Cargo:
     """A net that options have changed is written out, so that the page's text is all there is."""
     if source is None or (reading and set(reading.changed()) - {"root"}):
-        texts = {f"{Path(net.name).name}.net": net.convert()}
+        texts = {f"{Path(network.name).name}.net": write(network)}
     else:
         texts = texts_of(source, opener or Opener())
     chosen = StyleOptions.among(vars(style) if style else {})

@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from netlang.data.samples import POINTS, Sample
+from netlang.document.numbers import brief
 from netlang.errors import choose, counted, error
 from netlang.ir.network import Network
 from netlang.ir.rows import row_count
@@ -46,7 +47,9 @@ def training(trial: Trial) -> Training:
     parts, is_done = [], False
     if loss is not None:
         _adopt(trial, _folded(trial.network, run.network))
-        parts.append(counted(int(loss), "mistake") if recipe.is_perceptron else f"loss {loss:.4g}")
+        parts.append(
+            counted(int(loss), "mistake") if recipe.is_perceptron else f"loss {brief(loss)}"
+        )
         is_done = loss == 0
     if (score := run.score) and score.accuracy is not None:
         parts.append(f"{round(score.accuracy * score.rows)} of {score.rows} right")
@@ -82,10 +85,10 @@ def _rows(network: Network) -> int:
 
 
 def _slice(trial: Trial, data: Sample | None) -> "Run":
-    from netlang.api.sequences import for_training
     from netlang.options.training import TrainOptions
     from netlang.training.command import train
     from netlang.training.recipe import recipe_for
+    from netlang.training.sequences import for_training
     from netlang.training.suitability import is_perceptron
 
     asked, network = trial.request.get("train", {}), trial.network

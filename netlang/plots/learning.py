@@ -13,6 +13,7 @@ from PIL import Image
 
 from netlang.data.dataset import Dataset
 from netlang.diagram.theme import THEMES
+from netlang.document.numbers import brief
 from netlang.errors import counted, error
 from netlang.ir.network import Network
 from netlang.options.plotting import PlotOptions
@@ -44,7 +45,7 @@ def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if what == "mistakes":
             axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        ends = f", from {losses[0]:.2g} to {losses[-1]:.2g}" if losses else ""
+        ends = f", from {brief(losses[0], 2)} to {brief(losses[-1], 2)}" if losses else ""
         return f"A plot of the {what} over {counted(len(losses), 'epoch')}{ends}."
 
     return Chart(paint, "The learning curve", colors)

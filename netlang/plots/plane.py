@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.document.numbers import brief, typeset
+from netlang.document.numbers import brief, fixed, typeset
 from netlang.engine.forward import Program
 from netlang.engine.integers import Array
 from netlang.engine.predict import Predictor, outputs_of
@@ -149,5 +149,5 @@ def of_hidden(network: Network, points: Points) -> Plane:
 
 def short(value: Number | float) -> str:
     if isinstance(value, float):
-        return typeset(f"{value:.4g}")
+        return typeset(fixed(value, 3, is_crowded=True))
     return typeset(brief(value, 3).removesuffix(".0"))

@@ -9,7 +9,7 @@ from netlang.document.notation import linear_sum
 from netlang.document.numbers import as_number, brief, typeset
 from netlang.engine.integers import Array
 from netlang.maths.formula import Variable, apply
-from netlang.maths.numbers import simplest, to_float
+from netlang.maths.numbers import exact, simplest, to_float
 from netlang.options.hosts import spelt
 from netlang.plots.panel import Panel
 from netlang.plots.plane import MOST_REMARKS, Boundary
@@ -135,7 +135,7 @@ class RegionPanel(Panel):
         else:
             kinds = [("expected", np.ones(len(self.spots), bool))]
             if not remarks and len(self.spots) <= MOST_REMARKS:
-                remarks = [typeset(f"{target:.4g}") for target in self.targets[:, 0]]
+                remarks = [typeset(brief(exact(float(target)))) for target in self.targets[:, 0]]
         named = 0
         for i, ((label, chosen), color) in enumerate(zip(kinds, colors(theme), strict=False)):
             fill = theme.paper if i % 2 else color

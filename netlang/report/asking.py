@@ -15,7 +15,7 @@ from netlang.ir.network import Network
 from netlang.maths.arithmetic import Real, add, is_finite, real
 from netlang.maths.evaluation import evaluate
 from netlang.options.gradient import GradOptions
-from netlang.options.hosts import spelt
+from netlang.options.hosts import either, spelt
 from netlang.options.loss import loss_named
 from netlang.read import options as read
 from netlang.report import matrix_gradient
@@ -58,7 +58,9 @@ def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -
     elif len(network.outputs) == 1:
         question = Question(network, network.outputs, None, options.rate)
     else:
-        hint = f"pick one, as in {spelt('of', network.outputs[0])}, or give {spelt('target')}"
+        hint = either(
+            f"pick one, as in {spelt('of', network.outputs[0])}", f"give {spelt('target')}"
+        )
         raise error(f"this net has {counted(len(network.outputs), 'output')}", hint=hint)
     refuse_thresholds(network, question.nodes)
     if options.matrix:

@@ -17,7 +17,7 @@ MOST_DIGITS = 1000
 class Report(Printable):
     endings: ClassVar[Mapping[str, str]] = endings()
     _remarks: tuple[Diagnostic, ...] = ()
-    _origin = files.Origin()
+    origin = files.Origin()
 
     def notes(self) -> list[Diagnostic]:
         """What a reader of the result should know, such as ties."""
@@ -29,7 +29,7 @@ class Report(Printable):
 
     def made_from(self, origin: files.Origin) -> Self:
         """With the files that `save` must not replace."""
-        self._origin = origin
+        self.origin = origin
         return self
 
     def pieces(self, format: str | None = None, digits: int = 4) -> Iterator[bytes]:
@@ -56,7 +56,7 @@ class Report(Printable):
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
         format = self._format_of(path, format)
-        self._origin.guard(path)
+        self.origin.guard(path)
         files.write(path, self.pieces(format, digits))
 
     def _format_of(self, path: files.PathLike, format: str | None) -> str:

@@ -29,7 +29,7 @@ from netlang.maths.formula import (
 from netlang.maths.numbers import exact
 from netlang.maths.primitives import HALF
 from netlang.maths.simplify import simplified
-from netlang.report.scalars import Quantity, in_symbols, worked
+from netlang.report.lines import Quantity, in_symbols, worked
 from netlang.report.working import Working, has_sum
 
 LONGEST_EXPANSION = 16  # parts of a formula; past that, putting δ's formula in explains nothing

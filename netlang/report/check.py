@@ -9,6 +9,7 @@ from netlang.document.tree import Code, Document
 from netlang.errors import Diagnostic, counted, listing
 from netlang.ir.expectations import Expectation
 from netlang.ir.network import Network
+from netlang.ir.recurrent import one_step
 from netlang.ir.sketch import cannot_run, missing
 from netlang.maths.numbers import places, spell
 from netlang.options.hosts import spelt
@@ -31,7 +32,8 @@ class Check(Report):
         verdicts: list[Verdict],
         allow_sketches: bool = False,
     ) -> None:
-        self._network, self.verdicts = network, verdicts
+        self._network, self.verdicts = one_step(network) if verdicts else network, verdicts
+        self._is_in_time = bool(network.delays)
         self._is_unproven = bool(network.expectations) and network.is_sketch and not allow_sketches
 
     def __bool__(self) -> bool:
@@ -112,6 +114,8 @@ class Check(Report):
 
     def _heading(self, verdict: Verdict) -> Diagnostic:
         where = f" on {verdict.failed:,} of {verdict.rows:,} rows" if verdict.rows > 1 else ""
+        if self._is_in_time:
+            where = f" at {verdict.failed:,} of {counted(verdict.rows, 'step')}"
         stated = textwrap.shorten(spelling.expectation(verdict.expectation), 100, placeholder=" …")
         return Diagnostic(stated + where, verdict.expectation.span, severity="failed")
 
@@ -158,4 +162,6 @@ class Check(Report):
             steps = f"…\n{steps}"
         if len(inputs) > MOST_INPUTS:
             row += ", …"
+        if failure.step:
+            row = f"step {failure.step:,}, where {row}"
         return f"  at {row}: {listing(faults)}\n{textwrap.indent(steps, '    ')}"

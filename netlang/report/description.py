@@ -6,7 +6,7 @@ from netlang.analysis import affine, logic
 from netlang.analysis.pieces import Piece, pieces
 from netlang.analysis.size import size
 from netlang.document.notation import Unicode, linear_sum, total
-from netlang.document.numbers import as_number, in_full, significant
+from netlang.document.numbers import in_full, rounded
 from netlang.document.tree import (
     Block,
     Bullets,
@@ -201,7 +201,7 @@ def _worked(terms: list[Formula], count: int | None, one: str, several: str) -> 
 
 
 def _shown(value: Real, digits: int) -> Number:
-    return as_number(significant(value, digits))
+    return rounded(value, digits)
 
 
 def _stretch(piece: Piece, x: Formula, digits: int) -> Inline:

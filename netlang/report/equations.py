@@ -3,7 +3,7 @@
 import re
 
 from netlang.document.notation import DOTS, Unicode, total
-from netlang.document.numbers import as_number, significant
+from netlang.document.numbers import rounded
 from netlang.document.tree import Code, Equation, Equations
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
@@ -152,7 +152,7 @@ class Typeset(AsWritten):
         return self.symbols.number(key)
 
     def number(self, number: Number) -> Formula:
-        return number if isinstance(number, int) else as_number(significant(number, self.digits))
+        return number if isinstance(number, int) else rounded(number, self.digits)
 
 
 def _is_like_a_neuron(formula: Formula) -> bool:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.document.notation import DOTS, Scripted, linear_sum, transposed
-from netlang.document.numbers import brief
+from netlang.document.numbers import brief, rounded
 from netlang.document.tree import (
     Document,
     Equation,
@@ -21,7 +21,7 @@ from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Number, simplest, to_float
 from netlang.options.hosts import spelt
-from netlang.report.matrix_lines import kept, matrix, rounded
+from netlang.report.lines import kept, matrix
 from netlang.solver.elimination import gram
 from netlang.solver.outcomes import Contradicted
 from netlang.solver.squares import Fit
@@ -187,7 +187,7 @@ class Working:
             number = value(i, j)
             if self.equations.rounded and number != round(number):
                 number = to_float(number)
-            shown = rounded(number, self.digits)
+            shown = rounded(number, self.digits, is_crowded=True)
             are_exact.append(shown == number)
             return shown
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from netlang.document.notation import Partial, Summation, Unicode
+from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Equation, Equations, Inline, Paragraph
 from netlang.engine.gradient import Answer, Question, updated
 from netlang.engine.loss import CROSS_ENTROPY, LOSSES
@@ -10,7 +11,7 @@ from netlang.ir.network import Parameter, Slot
 from netlang.maths.calculus import prime
 from netlang.maths.formula import Formula, Function, Variable, apply, substituted
 from netlang.report.chain_rule import ChainRule, Line, loss_term
-from netlang.report.scalars import Quantity, in_symbols, rounded, worked
+from netlang.report.lines import Quantity, in_symbols, worked
 from netlang.report.working import MOST_TERMS, has_sum
 
 

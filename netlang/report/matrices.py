@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from netlang.document.notation import DOTS, Scripted, Unicode, total
+from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Paragraph
 from netlang.engine.forward import Evaluation
 from netlang.errors import listing
@@ -11,11 +12,11 @@ from netlang.ir.complete import known_number
 from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
 from netlang.ir.network import Network, Slot, Value, parameter_in
 from netlang.ir.unrolling import at
-from netlang.maths.arithmetic import Real, real
+from netlang.maths.arithmetic import Real
 from netlang.maths.formula import Expression, Formula, Variable, apply, minus
 from netlang.options.hosts import spelt
 from netlang.report import ties
-from netlang.report.matrix_lines import MOST_SHOWN, NamedMatrix, kept, matrix, rounded, worked
+from netlang.report.lines import MOST_SHOWN, NamedMatrix, kept, matrix, worked
 from netlang.report.symbols import Symbols
 
 UNKNOWN = "f"  # the activation that a sketch leaves open
@@ -100,7 +101,7 @@ class Layers:
         if not columns:
             return NamedMatrix(symbol)
         return NamedMatrix(
-            symbol, [[each.get(x, 0) for each in columns] for x in self.names(number)]
+            symbol, rows=[[each.get(x, 0) for each in columns] for x in self.names(number)]
         )
 
     def weights(self, layer: StackedLayer, start: int) -> Parameters:
@@ -121,11 +122,9 @@ class Layers:
 
     def _parameters(self, symbol: Scripted, entries: Entries) -> Parameters:
         if not self.rows:
-            return Parameters(symbol, (), entries)
-        rows = [
-            [real(known_number(x[1], self.network)) if x else 0 for x in row] for row in entries
-        ]
-        return Parameters(symbol, rows, entries)
+            return Parameters(symbol, entries=entries)
+        rows = [[known_number(x[1], self.network) if x else 0 for x in row] for row in entries]
+        return Parameters(symbol, rows=rows, entries=entries)
 
     def _letter(self, letter: str) -> str:
         return letter.upper() if len(self.rows) > 1 else letter
@@ -157,8 +156,8 @@ class Layers:
         for layer in layers:
             z, a = self.sums(layer.number), self.values(layer.number)
             weighted, activated = self.weighted_sum(layer), self.activated(layer, z)
-            lines.append(worked(z, [weighted], [weighted], self.digits))
-            line = worked(a, [activated], [activated], self.digits)
+            lines.append(worked(z, weighted, digits=self.digits))
+            line = worked(a, activated, digits=self.digits)
             lines.append(line._replace(remark=self._ties(layer)))
         return Equations(lines)
 
@@ -223,7 +222,7 @@ class Layers:
                 return 0
             number = self.network.resolve(found[1])
             if number is not None:
-                shown = rounded(number, self.digits)
+                shown = rounded(number, self.digits, is_crowded=True)
                 are_exact.append(shown == number)
                 return shown
             key, sign = parameter_in(*found)
@@ -241,7 +240,7 @@ def layer_matrices(network: Network, digits: int) -> Document:
     document: list[Block] = [net.legend(net.layers)]
     for layer in net.layers:
         formula = net.activated(layer, net.weighted_sum(layer))
-        lines = [worked(net.values(layer.number), [formula], [], digits)]
+        lines = [worked(net.values(layer.number), formula, digits=digits)]
         for start in layer.links:
             lines.append(net.written_out(net.weights(layer, start), layer.names, net.names(start)))
         if layer.has_biases:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from netlang.document.notation import (
-    ONE_HALF,
     Partial,
     Scripted,
     Summation,
@@ -14,7 +13,7 @@ from netlang.document.notation import (
 )
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Maths, Paragraph
 from netlang.engine.gradient import Answer, Question
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, o, t, term_of
+from netlang.engine.loss import CROSS_ENTROPY, Loss
 from netlang.engine.reverse import reverse, slope_name
 from netlang.errors import error
 from netlang.ir.layers import StackedLayer
@@ -34,8 +33,9 @@ from netlang.maths.formula import (
     substituted,
     without_minus,
 )
+from netlang.report.chain_rule import loss_term
+from netlang.report.lines import NamedMatrix, Quantity, in_numbers, in_symbols, worked
 from netlang.report.matrices import UNKNOWN, Layers, Parameters, by_neuron, numbered
-from netlang.report.matrix_lines import NamedMatrix, in_numbers, worked
 
 MOST_TERMS = 10  # of a loss that is written out
 MOST_PARTS = 20  # of a slope's formula; a longer one explains nothing
@@ -170,7 +170,7 @@ class _Backpropagation:
         if self._question.rate is not None:
             rate = self._net.symbols.rate
             yield Paragraph(["Update, with ", rate, " = ", Maths(self._question.rate)], "strong")
-            yield Equations(list(self._updates(NamedMatrix(rate, [[real(self._question.rate)]]))))
+            yield Equations(list(self._updates(Quantity(rate, self._question.rate))))
 
     def _meaning(self) -> Paragraph:
         delta, by_sums = numbered("δ", "l"), Partial(self._of, numbered("z", "l"))
@@ -181,28 +181,24 @@ class _Backpropagation:
 
     def _line(self, result: NamedMatrix, *formulas: Formula) -> Equation:
         """The first formula in symbols, and then each with its numbers put in."""
-        return worked(result, formulas[:1], formulas, self._digits)
+        return worked(result, *formulas[:1], digits=self._digits, numbers=formulas)
 
     def _target(self, number: int) -> NamedMatrix:
         symbol = self._net.at_its_step(self._net.symbols.letter("t", "d", "target"), number)
         return self._net.vector(symbol, number, [self._answer.targets] if self._answer else [])
 
     def _loss(self, loss: Loss) -> Equation:
-        term = (
-            ONE_HALF * (t - o) ** 2
-            if loss == SQUARED
-            else term_of(loss, self._layers[-1].neurons[0])
-        )
+        term = loss_term(loss, self._layers[-1].neurons[0])
         symbols, terms = [], list[Formula]()
         for number in self._judged:
             output, target = self._net.values(number), self._target(number)
             symbols.append(self._summed(term, output, target, len(self._net.names(number))))
             for aim, value in zip(target.rows, output.rows, strict=True):
-                entries = {"t": NamedMatrix(0, [aim]), "o": NamedMatrix(0, [value])}
+                entries = {"t": Quantity(0, *aim), "o": Quantity(0, *value)}
                 terms.append(substituted(term, entries))
-        result = NamedMatrix(self._of, [[self._answer.value]] if self._answer else [])
+        result = Quantity(self._of, self._answer.value if self._answer else None)
         numbers = [total(terms)] if len(terms) <= MOST_TERMS else []
-        return worked(result, [total(symbols)], numbers, self._digits)
+        return worked(result, total(symbols), digits=self._digits, numbers=numbers)
 
     def _summed(
         self, term: Formula, output: NamedMatrix, target: NamedMatrix, size: int
@@ -213,7 +209,7 @@ class _Backpropagation:
         k = next((letter for letter in "kij" if letter not in counts), "r")
         entries = {"t": Scripted(target.symbol, k), "o": Scripted(output.symbol, k)}
         unsigned = without_minus(term)
-        summed = Summation(substituted(term if unsigned is None else unsigned, entries), k)
+        summed = Summation(in_symbols(substituted(unsigned or term, entries)), k)
         return summed if unsigned is None else -summed
 
     def _delta(self, number: int) -> NamedMatrix:
@@ -234,7 +230,7 @@ class _Backpropagation:
             vectors = {"t": self._target(number), "o": self._net.values(number)}
             return _entry_by_entry(loss.error, vectors)
         picked = [[int(name in self._question.nodes)] for name in nodes]
-        return 1 if len(nodes) == 1 else NamedMatrix(self._by_values(number).symbol, picked)
+        return 1 if len(nodes) == 1 else NamedMatrix(self._by_values(number).symbol, rows=picked)
 
     def _delta_lines(self, layer: StackedLayer) -> Iterator[Equation]:
         number, is_judged = layer.number, layer.number in self._judged
@@ -278,7 +274,7 @@ class _Backpropagation:
         delta, product = self._delta(layer.number), times(incoming, slope)
         if self._answer is None:
             spelt_out = [] if formula is None else [times(incoming, formula)]
-            yield worked(delta, [product, *spelt_out], [], self._digits)
+            yield worked(delta, product, *spelt_out, digits=self._digits)
             return
         if formula is None:
             line = self._line(slope)
@@ -302,7 +298,7 @@ class _Backpropagation:
                 if entry is not None:
                     key, sign = parameter_in(*entry)
                     rows[-1][j] = multiply(sign, self._answer.gradient.numbers[key])
-        return NamedMatrix(symbol, rows)
+        return NamedMatrix(symbol, rows=rows)
 
     def _gradient_lines(self, layer: StackedLayer) -> Iterator[Equation]:
         for name, (parameters, first) in self._parameters.items():
@@ -316,20 +312,23 @@ class _Backpropagation:
             is_weights = parameters.symbol.base != Variable("b")
             mask = replace(parameters.symbol, base=Variable("M" if is_weights else "m"))
             remark = f"1 where there is {'an edge' if is_weights else 'a bias'}"
-            yield self._line(NamedMatrix(mask, present))._replace(remark=remark)
+            yield self._line(NamedMatrix(mask, rows=present))._replace(remark=remark)
             yield self._line(
-                self._gradient(parameters), _times(formula, NamedMatrix(mask, present))
+                self._gradient(parameters), _times(formula, NamedMatrix(mask, rows=present))
             )
 
-    def _updates(self, rate: NamedMatrix) -> Iterator[Equation]:
+    def _updates(self, rate: Quantity) -> Iterator[Equation]:
         for old, _ in self._parameters.values():
             gradient = self._gradient(old)
             rows = [
-                [add(w, -multiply(rate.rows[0][0], g or 0)) for w, g in zip(*pair, strict=True)]
+                [
+                    add(real(w), -multiply(real(rate.value or 0), g))
+                    for w, g in zip(*pair, strict=True)
+                ]
                 for pair in zip(old.rows, gradient.rows, strict=True)
             ]
             yield self._line(
-                NamedMatrix(replace(old.symbol, low="new"), rows), old - rate * gradient
+                NamedMatrix(replace(old.symbol, low="new"), rows=rows), old - rate * gradient
             )
 
 

@@ -7,59 +7,75 @@ from typing import Any
 
 import numpy as np
 
-from netlang.data.columns import Names, match_inputs
-from netlang.data.rows import Gaps
-from netlang.data.sources import open_data
-from netlang.document.data import Csv
+from netlang.data.sources import DataRows
+from netlang.document.data import Csv, Json
 from netlang.document.floats import float_fields
 from netlang.document.lines import field, packed
 from netlang.document.tree import Shape
 from netlang.engine.forward import Tie
 from netlang.engine.integers import Array
-from netlang.engine.predict import Predictor, Stepper, as_floats
-from netlang.errors import Diagnostic
+from netlang.engine.predict import Predictor, Stepper, as_floats, predictor_for
+from netlang.errors import Diagnostic, choose
 from netlang.ir.network import Network
+from netlang.options.data import ColumnOptions
 from netlang.progress import progress
 from netlang.report import ties
 from netlang.report.base import Report
+from netlang.report.row import as_data, too_long
 
 
 class Predictions(Report):
-    endings = {".csv": "csv"}  # noqa: RUF012
+    """A recurrent net takes the rows as one sequence, and can also give each step as JSON."""
 
-    def __init__(
-        self, predictor: "Predictor | Stepper", data: Any, columns: Names, skip_incomplete: bool
-    ) -> None:
-        self._predictor, self._data, self._columns = predictor, data, columns
-        self._skip_incomplete = skip_incomplete
+    endings = {".csv": "csv", ".json": "json"}  # noqa: RUF012
+
+    def __init__(self, network: Network, data: Any, options: ColumnOptions) -> None:
+        self._network, self._predictor = network, predictor_for(network)
+        self._rows = DataRows(network, data, options.columns, options.skip_incomplete)
         self._notes: list[Diagnostic] = []
 
     def __repr__(self) -> str:
-        is_file = isinstance(self._data, str | os.PathLike)
-        return f"<Predictions for {self._data if is_file else type(self._data).__name__}>"
+        data = self._rows.data
+        is_file = isinstance(data, str | os.PathLike)
+        return f"<Predictions for {data if is_file else type(data).__name__}>"
 
     def notes(self) -> list[Diagnostic]:
         """Known once the rows have been read."""
         return self._notes
 
+    def _chosen(self, format: str | None) -> str:
+        formats = ["csv", "json"] if self._network.delays else ["csv"]
+        return choose(format or "csv", formats, "format")
+
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        predictor, tied = self._predictor.afresh(), Counter[Tie]()
+        if format == "json" and isinstance(predictor, Stepper):
+            yield from self._json(predictor)
+        else:
+            yield from self._csv(predictor, tied)
+        self._notes = [*self._rows.notes, *ties.counted_notes(tied), *rounding_notes(predictor)]
+
+    def _json(self, stepper: Stepper) -> Iterator[bytes]:
+        printer, before = Json(), '{"steps": [\n'
+        for row in self._rows.exactly():
+            yield (
+                before + printer.value(as_data(self._network, stepper.machine.step(row)))
+            ).encode()
+            before = ",\n"
+        yield b"\n]}\n"
+
+    def _csv(self, predictor: Predictor | Stepper, tied: Counter[Tie]) -> Iterator[bytes]:
         """Tuned: nearly every cell differs, so floats are spelt here and not one by one."""
-        network, printer, shape = self._predictor.network, Csv(), Shape(widths=())
+        network, printer, shape = self._network, Csv(), Shape(widths=())
         names = network.input_names + network.outputs
         classes = [printer.cell(shape, len(names), printer.words(c)) for c in _classes(network)]
         headings = [network.called(name) for name in names]
         if classes:
             headings.append("predicted class" if "class" in headings else "class")
         head = printer.head(shape, list(map(printer.words, headings))).encode()
-        tied: Counter[Tie] = Counter()
-        gaps = Gaps(self._skip_incomplete)
-        with (
-            open_data(self._data, network, self._columns) as table,
-            progress("running", None, "rows") as advance,
-        ):
-            found = match_inputs(table, network, self._columns)
-            for rows in table.batches(found.inputs, None, gaps):
-                outputs, counts = self._predictor.predict(rows.numbers, rows.exact_row)
+        with progress("running", None, "rows") as advance:
+            for rows in self._rows.batches():
+                outputs, counts = predictor.predict(rows.numbers, rows.exact_row)
                 tied.update(counts)
                 fields = []
                 for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T)):
@@ -69,7 +85,11 @@ class Predictions(Report):
                 yield head + packed(fields, printer.row_end, (len(outputs),))
                 head = b""
                 advance(len(outputs))
-        self._notes = [*found.notes, *gaps.notes(), *ties.counted_notes(tied)]
+
+
+def rounding_notes(predictor: Predictor | Stepper) -> list[Diagnostic]:
+    first = predictor.machine.too_long.items() if isinstance(predictor, Stepper) else ()
+    return [too_long(node, step) for node, step in first][:1]
 
 
 def _classes(network: Network) -> list[str]:

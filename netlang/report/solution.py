@@ -1,10 +1,10 @@
 """What `solve` gives: a net, a proof, a search that found nothing, or a count."""
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from netlang.document.notation import linear_sum
+from netlang.document.numbers import rounded
 from netlang.document.printable import endings
 from netlang.document.tree import Code, Data, Document, Equation, Equations, Maths, Paragraph
 from netlang.errors import counted
@@ -15,19 +15,16 @@ from netlang.maths.formula import Variable, apply
 from netlang.maths.numbers import simplest
 from netlang.report import fit
 from netlang.report.base import Report
-from netlang.report.matrix_lines import rounded
 from netlang.report.proof import Proof, ProofRow
-from netlang.solver.counting import Grid
+from netlang.solver.command import Answer
+from netlang.solver.counting import Counted, Grid
 from netlang.solver.outcomes import Contradicted, NotFound, Outcome, Refuted, Solved
+from netlang.write.net import write
 
 ENDINGS = endings(but="csv")
 
 
-class Convertible(Protocol):
-    def convert(self) -> str: ...
-
-
-AnyNet = TypeVar("AnyNet", bound=Convertible)
+AnyNet = TypeVar("AnyNet")  # the IR, until `Net` puts itself in its place
 
 
 class Solution(Report, Generic[AnyNet]):
@@ -35,12 +32,10 @@ class Solution(Report, Generic[AnyNet]):
 
     endings = ENDINGS
 
-    def __init__(
-        self, outcome: Outcome, make: Callable[[Network], AnyNet], is_traced: bool = False
-    ) -> None:
+    def __init__(self, outcome: Outcome, net: AnyNet | None, is_traced: bool = False) -> None:
         self._outcome, self._is_traced = outcome, is_traced
         self.noting(outcome.notes if isinstance(outcome, Solved) else ())
-        self.net = make(outcome.network) if isinstance(outcome, Solved) else None
+        self.net = net
         self.proof: list[ProofRow] | list[fit.FitRow] | None = None
         if isinstance(outcome, Refuted):
             self.proof = Proof(outcome).rows
@@ -74,9 +69,9 @@ class Solution(Report, Generic[AnyNet]):
         return [block for working in each for block in working.document()]
 
     def _for_terminal(self, digits: int) -> Document:
-        if self.net is None:
+        if not isinstance(self._outcome, Solved):
             return self._document(digits)
-        return [*self._working(digits), Code(self.net.convert())]
+        return [*self._working(digits), Code(write(self._outcome.network))]
 
     def _for_program(self, digits: int) -> Document:
         if isinstance(self._outcome, Refuted):
@@ -86,8 +81,7 @@ class Solution(Report, Generic[AnyNet]):
         if isinstance(self._outcome, Contradicted):
             rows = [row._asdict() for row in fit.proof_rows(self._outcome)]
             return [Data({"possible": False, "proof": rows})]
-        assert self.net is not None
-        data: dict[str, object] = {"possible": self.possible, "net": self.net.convert()}
+        data: dict[str, object] = {"possible": self.possible, "net": write(self._outcome.network)}
         if fits := self._outcome.fits:
             data["exact"] = all(one.is_met and not one.equations.rounded for one in fits)
             data["least_squares"] = sum(one.squares for one in fits)
@@ -100,7 +94,9 @@ def _equation(neuron: CompleteNeuron, digits: int) -> Equation:
     z, sign = neuron.formula, "="
     if z is None:
         exact = [*neuron.weights, neuron.bias]
-        shown = [rounded(number, digits) for number in exact] if is_linear else exact
+        shown = (
+            [rounded(number, digits, is_crowded=True) for number in exact] if is_linear else exact
+        )
         z = linear_sum(zip(shown, [*map(Variable, neuron.sources), None], strict=True))
         sign = "=" if shown == exact else "≈"
     output = z if is_linear and not neuron.softmax else apply(neuron.activation.name, z)
@@ -128,3 +124,11 @@ class Count(Report):
 
     def _for_program(self, digits: int) -> Document:
         return [Data({"tried": self.tried, "found": self.found})]
+
+
+def reported(answer: Answer) -> Solution[Network] | Count:
+    outcome = answer.outcome
+    if isinstance(outcome, Counted):
+        return Count(*outcome).noting(answer.notes)
+    found = outcome.network if isinstance(outcome, Solved) else None
+    return Solution(outcome, found, answer.is_traced).noting(answer.notes)

@@ -1,21 +1,15 @@
 """The symbol of each node and number in a worked solution: the one that its figure shows."""
 
 import re
-import unicodedata
 from collections import Counter
 from functools import cached_property
 
 from netlang.document import markup
-from netlang.document.notation import Name, Scripted, Unicode
+from netlang.document.labels import as_symbol
+from netlang.document.notation import Scripted, Unicode
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Parameter
 from netlang.maths.formula import Expression, Variable
-
-_SCRIPT = r"(?:\{[\w,()+-]+\}|\([\w+-]+\)|[^\W_]+)"
-_SCRIPTED = re.compile(
-    rf"(?P<stem>[^\W\d_]+[{''.join(markup.ACCENTS)}]?)"
-    rf"(?:_(?P<low>{_SCRIPT}))?(?:\^(?P<high>{_SCRIPT}))?(?:_(?P<late>{_SCRIPT}))?"
-)
 
 
 class Symbols:
@@ -82,26 +76,9 @@ class Symbols:
     def _labelled(self) -> dict[str, Expression]:
         network, write = self._network, Unicode().write
         labels = {node.name: node.look.words for node in network.inputs + network.neurons}
-        found = {name: _read(label) for name, label in labels.items() if label}
+        found = {name: as_symbol(label) for name, label in labels.items() if label}
         uses = Counter(write(found.get(name) or Variable(name)) for name in labels)
         uses.update(write(Variable(name)) for name in network.symbols)
         return {
             name: symbol for name, symbol in found.items() if symbol and uses[write(symbol)] == 1
         }
-
-
-def _read(label: str) -> Expression | None:
-    """Words, or a letter with an accent and scripts. No TeX of the user's is passed on as it is."""
-    if re.fullmatch(r"[^\W\d_]\w*( \w+)*", label) and not re.search(r"[²³¹ʰ-˿ᴬ-ᶿ⁰-ₜⱼ]", label):
-        return Variable(label) if markup.subscripted(label) else Name(label)
-    text = markup.tex_scripts(label.strip("$"))
-    text = re.sub(r"\\[A-Za-z]+", lambda found: markup.greek(found[0]) or found[0], text)
-    text = re.sub(r"\\(?:mathrm|mathit|mathbf|text)\{(\w+)\}", r"\1", text)
-    for mark, command in markup.ACCENTS.items():
-        text = re.sub(rf"\\{command} *(?:\{{(\w)\}}|(\w))", rf"\1\2{mark}", text)
-    found = _SCRIPTED.fullmatch(text.replace(" ", ""))
-    if found is None:
-        return None
-    stem = Variable(unicodedata.normalize("NFC", found["stem"]))
-    low, high = (found["low"] or found["late"] or "").strip("{}"), (found["high"] or "").strip("{}")
-    return Scripted(stem, low, high) if low or high else stem

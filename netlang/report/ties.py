@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from netlang.document.numbers import typeset
 from netlang.engine.forward import Evaluation, Tie
 from netlang.errors import Diagnostic, counted
 from netlang.maths.activations import ACTIVATIONS
@@ -30,10 +31,10 @@ def remark(activation: str, near: bool) -> str:
     return f"{text} and {rival} would give {_at_zero(rival)}" if rival else text
 
 
-def _at_zero(name: str) -> int:
+def _at_zero(name: str) -> str:
     levels = ACTIVATIONS[name].levels
     assert levels is not None
-    return levels[1]
+    return typeset(str(levels[1]))
 
 
 def word(near: bool) -> str:

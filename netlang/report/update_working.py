@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from netlang.document.notation import Partial, Scripted, total
+from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Inline
 from netlang.ir.network import Parameter
 from netlang.maths.arithmetic import Real, add, divide, real
@@ -11,7 +12,7 @@ from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.report.chain_rule import ChainRule, Line
 from netlang.report.gradient_working import assignment, section
-from netlang.report.scalars import Quantity, rounded, worked
+from netlang.report.lines import Quantity, worked
 from netlang.report.symbols import Symbols
 from netlang.training.trace import Assignment, Update
 

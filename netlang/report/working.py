@@ -1,27 +1,26 @@
 """The forward pass as a student would write it, and the quantities that it is made of."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import cast
 
 from netlang.document.notation import DOTS, total
+from netlang.document.numbers import rounded
 from netlang.document.tree import Equation, Equations
 from netlang.engine.forward import Evaluation
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate, parameter_in
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.arithmetic import real
 from netlang.maths.evaluation import EXACT
-from netlang.maths.formula import Formula, Operation, apply, minus, names_in, substituted
+from netlang.maths.formula import Formula, apply, minus, names_in, substituted
 from netlang.maths.numbers import Number
 from netlang.report import ties
-from netlang.report.scalars import (
+from netlang.report.lines import (
     MOST_GUARD_DIGITS,
     Quantity,
     enough_digits,
     in_numbers,
     in_symbols,
-    put_in,
+    is_exact,
     relation,
-    rounded,
     worked,
 )
 from netlang.report.symbols import Symbols
@@ -151,21 +150,22 @@ class Working:
         """Worked from its end, since the digits that each step needs depend on the next."""
         assert neuron.activation is not None
         function, digits = neuron.activation.function, self.digits
-        z, value = self._sums[neuron.name], self._values[neuron.name]
-        result = rounded(value, self._digits_used.get(neuron.name, digits))
-        on_sum = in_numbers(self._activated(neuron), result, digits)
-        shown = rounded(z, digits)
-        if isinstance(on_sum, Operation):
-            shown = cast(Number, on_sum.operands[0])
+        z, value = self.sum(neuron.name), self.node(neuron.name)
+        of_value = self._digits_used.get(neuron.name, digits)
+        of_sum = enough_digits(function(z), value, of_value, digits) or digits
         weighted = self._sum(neuron, in_brief=True)
-        enough = enough_digits(weighted, shown, digits)
+        of_terms = enough_digits(weighted, z, of_sum, digits)
         steps: list[tuple[str, Formula]] = []
-        if enough is not None:
-            steps.append(("=", function(put_in(weighted, enough))))
+        was_exact = True
+        if of_terms is not None:
+            was_exact = is_exact(weighted, of_terms)
+            steps.append((relation(was_exact), function(in_numbers(weighted, of_terms))))
             for source in neuron.sources[:MOST_TERMS]:
-                self._digits_used[source] = max(enough, self._digits_used.get(source, digits))
-        steps.append((relation(z, digits), function(shown) if on_sum is None else on_sum))
-        return Equation(self.symbols.node(neuron.name), [*steps, (relation(value, digits), result)])
+                self._digits_used[source] = max(of_terms, self._digits_used.get(source, digits))
+        for side, shown in ((function(z), of_sum), (value, of_value)):
+            steps.append((relation(was_exact and is_exact(side, shown)), in_numbers(side, shown)))
+            was_exact = is_exact(side, shown)
+        return Equation(value.symbol, steps)
 
     def _bare(self, slot: Slot, written: Value) -> Formula:
         """What a slot comes to, whatever it is called."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from netlang.claims.check import failing_steps
+from netlang.claims.check import verdicts
 from netlang.claims.claim import tolerance_for
 from netlang.errors import error
 from netlang.ir.expectations import Expectation
@@ -63,7 +63,7 @@ def over_time(network: Network, outcome: Outcome) -> Outcome:
                 key = Slot(key.neuron, names[key.source])
             values[key] = number
         found = network.bind(values)
-        if not any(failing_steps(found, claim) for claim in found.expectations):
+        if all(verdict.holds for verdict in verdicts(found)):
             return outcome._replace(network=found)
     elif isinstance(outcome, NotFound) or _are_exact(network):
         return outcome

@@ -9,7 +9,7 @@ from netlang.ir.network import Network, Neuron, Parameter
 from netlang.maths.activations import Activation
 from netlang.maths.calculus import derivative
 from netlang.maths.formula import Formula, written_out
-from netlang.options.hosts import spelt, spelt_command
+from netlang.options.hosts import either, spelt, spelt_command
 from netlang.solver.unknowns import activation_of
 
 
@@ -78,5 +78,5 @@ def _no_gradient(network: Network, neuron: Neuron, number: Parameter) -> Netlang
         f"no error can flow back through '{neuron.name}': {what} is flat on both sides"
         f" of its jump, so a small change of '{number}' changes nothing"
     )
-    hint += f"; or with {spelt('freeze')}, hold all that comes before it"
+    hint = either(hint, f"with {spelt('freeze')}, hold all that comes before it")
     return error(message, network.places.get(neuron.name), hint)

@@ -2,6 +2,7 @@
 
 from netlang.builder.lookalikes import constant_weights
 from netlang.data.dataset import Dataset
+from netlang.document.numbers import brief
 from netlang.engine.loss import SQUARED
 from netlang.errors import Diagnostic, counted, listing, note
 from netlang.ir.network import Network
@@ -119,7 +120,7 @@ def _summary(run: Run) -> str:
     elif losses and run.recipe.is_perceptron:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")
     elif losses:
-        facts.append(f"mean loss {losses[-1]:.4g} in the last epoch")
+        facts.append(f"mean loss {brief(losses[-1])} in the last epoch")
     if run.recipe.is_chosen and run.history.obstacle in ("settled", "guessing"):
         facts.append("stopped when the loss had settled")
     if run.history.starts > 1:
@@ -131,7 +132,7 @@ def _summary(run: Run) -> str:
 
 def _quality(result: Score) -> str:
     if result.accuracy is None:
-        return f"root mean square error {result.error:.4g}"
+        return f"root mean square error {brief(result.error)}"
     places = 1
     while 0 < result.accuracy < 1 and round(100 * result.accuracy, places) in (0, 100):
         places += 1

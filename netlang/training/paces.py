@@ -9,7 +9,7 @@ from netlang.engine.integers import Array
 from netlang.errors import NetlangError, error
 from netlang.ir.network import Network
 from netlang.maths.numbers import to_float
-from netlang.options.hosts import spelt
+from netlang.options.hosts import either, spelt
 from netlang.training.choices import Patience
 from netlang.training.curve_fitting import CurveFitting
 from netlang.training.exactly import Exactly
@@ -53,7 +53,7 @@ def divergence(recipe: Recipe, epoch: int) -> NetlangError:
     elif recipe.has_data and not recipe.trace:
         hint += ", or give no rate, so that one is chosen"
     elif not recipe.scale:
-        hint += f", or {spelt('scale', True)} if the inputs are large"
+        hint = either(hint, f"{spelt('scale', True)} if the inputs are large")
     return error(f"the weights grew without bound in epoch {epoch:,}", hint=hint)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from netlang.data.dataset import Dataset
 from netlang.errors import Diagnostic
 from netlang.ir.network import Network
+from netlang.ir.unrolling import folded
 from netlang.training.history import History
 from netlang.training.recipe import Recipe
 from netlang.training.scoring import Score, score
@@ -18,6 +19,12 @@ class Run(NamedTuple):
     failure: Diagnostic | None
     data: Dataset | None = None  # None if it learnt from expectations
     held_out: Dataset | None = None
+
+    recurrent: Network | None = None  # the net that was unrolled to be trained
+
+    @property
+    def result(self) -> Network:
+        return folded(self.recurrent, self.network) if self.recurrent else self.network
 
     @property
     def score(self) -> Score | None:

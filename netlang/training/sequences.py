@@ -16,7 +16,24 @@ from netlang.training.run import Run
 STEPS = limits.Limit("training through time", 200, "rows", "give a shorter sequence")
 
 
-def train_on_sequence(network: Network, options: TrainOptions) -> Run:
+def train_in_time(network: Network, options: TrainOptions) -> Run:
+    """Any net. A recurrent one is trained as the ordinary net over its longest sequence."""
+    if not network.delays:
+        return train(network, options)
+    if options.data is None:
+        return train(for_training(network), options)._replace(recurrent=network)
+    return _on_data(network, options)._replace(recurrent=network)
+
+
+def for_training(network: Network) -> Network:
+    require_sequences(network)
+    if not network.expectations:
+        hint = "give it sequences to learn, as in: expect [1] [2] [3] -> [1] [3] [6]"
+        raise error("this net has nothing to learn from", hint=hint)
+    return unrolled(network, max(claim.steps for claim in network.expectations))
+
+
+def _on_data(network: Network, options: TrainOptions) -> Run:
     require_sequences(network)
     if options.test is not None:
         raise error("no rows can be held out of a sequence", hint=f"leave {spelt('test')} out")

@@ -12,7 +12,7 @@ from netlang.errors import Diagnostic, NetlangError, note
 from netlang.ir.network import Network
 from netlang.maths import rounding
 from netlang.maths.numbers import exact
-from netlang.options.hosts import spelt, spelt_command
+from netlang.options.hosts import either, spelt, spelt_command
 from netlang.training import causes
 from netlang.training.history import History
 from netlang.training.recipe import Recipe
@@ -36,7 +36,7 @@ def failure(
         message = f"no weights separate these rows, {_NEVER}"
         hint = f"{spelt_command('solve')} gives the proof"
         if recipe.rule == MULTICLASS:
-            hint = f"give {spelt('epochs')}, or use softmax and a hidden layer"
+            hint = either(f"give {spelt('epochs')}", "use softmax and a hidden layer")
     elif history.obstacle == "unbiased":
         message = f"without a bias no weights separate these rows, {_NEVER}"
         hint = causes.missing_biases(written) or ""

@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
-from netlang.builder.statements import LOWERED, plain_name
+from netlang.builder.statements import plain_name
 from netlang.colors import rgb
 from netlang.ir import labels
+from netlang.ir.quoting import LOWERED
 from netlang.write.spelling import guarded_name
 
 Attributes = dict[str, str]

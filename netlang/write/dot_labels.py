@@ -1,8 +1,9 @@
 """What a DOT graph says on each node and edge. A net's numbers stand here alone, and in full."""
 
-from netlang.builder.statements import LOWERED, plain_name
+from netlang.builder.statements import plain_name
 from netlang.ir.names import Names
 from netlang.ir.network import Look, Network, Neuron, Slot, Symbol, Value, negate
+from netlang.ir.quoting import LOWERED
 from netlang.maths.activations import ACTIVATIONS
 from netlang.write import spelling
 from netlang.write.dot import Attributes, shown_color, shown_label, shown_name

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import netlang
-from netlang.cli.figures import draw
+from netlang.cli.main import cli
 
 LATCH = Path(__file__).parents[2] / "specs" / "latch.net"
 SUM = "net n { input x; output s [activation=linear]; x -> s; s -> s [delay=1]; %s }"
@@ -86,7 +86,9 @@ def test_xor_data_is_learnt_from_any_seed():
 
 
 def test_a_figure_says_nothing_of_claims(tmp_path):
-    result = CliRunner().invoke(draw, [str(LATCH), "--unroll", "2", "-o", str(tmp_path / "a.svg")])
+    result = CliRunner().invoke(
+        cli, ["draw", str(LATCH), "--unroll", "2", "-o", str(tmp_path / "a.svg")]
+    )
     assert (result.exit_code, result.output) == (0, "")
 
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import netlang
 from netlang.cli.main import cli
+from netlang.commands.table import Command
 from netlang.errors import Source
 from netlang.notes.block import NetBlock
 from netlang.notes.header import VIEWS, Header
@@ -64,11 +65,11 @@ def test_the_hosts_offer_the_same_names(command):
 def test_the_hosts_make_the_same_record(command, name, option, monkeypatch):
     record, received = VIEWS[COMMANDS[command]], []
 
-    def spy(net, **given):
-        received.append(vars(record(**given)) | {"announce": None})
+    def spy(self, network, options, origin=None):
+        received.append(vars(options) | {"announce": None})
         raise netlang.NetlangError
 
-    monkeypatch.setattr(netlang.Net, command, spy)
+    monkeypatch.setattr(Command, "__call__", spy)
     for text, value in samples(option):
         in_python = vars(record(**{name: value})) | {"announce": None}
         in_shell(command, name, text)

@@ -3,13 +3,13 @@
 import re
 import shlex
 
-from netlang.cli.main import COMMANDS
+from netlang.cli.main import SHELLS
 
 
 def test_each_command_is_in_a_group_with_its_whole_summary(netlang_cli):
     overview = netlang_cli("--help").stdout
     assert re.search(r"\nDraw:\n  draw .*\n  plot ", overview)
-    for name in COMMANDS:
+    for name in SHELLS:
         summary = netlang_cli(name, "--help").stdout.split("\n\n")[1]
         assert " ".join([name, *summary.split()]) in " ".join(overview.split())
 

@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 import pytest
 
 import netlang
-from netlang.api.loading import chosen
+from netlang.commands.loading import chosen
+from netlang.document.labels import in_plain_letters
 from netlang.errors import error
 from netlang.options.reading import ReadOptions
 from netlang.page import protocol
 from netlang.page.carried import Carried
 from netlang.page.messages import reason
-from netlang.page.plain_maths import plain_maths
 from netlang.page.session import Session
 from netlang.read.formats import Opener
 
@@ -321,7 +321,7 @@ def test_labels_stay_text():
 
 
 def test_maths_in_a_plot_comes_as_plain_letters():
-    assert plain_maths(r"$\alpha_1^{(2)}$ costs \$2, $x_{b}$") == "α₁⁽²⁾ costs $2, x_b"
+    assert in_plain_letters(r"$\alpha_1^{(2)}$ costs \$2, $x_{b}$") == "α₁⁽²⁾ costs $2, x_b"
 
 
 def test_heavy_packages_wait_or_never_come():

@@ -3,7 +3,8 @@
 import html
 import re
 
-from netlang.builder.statements import LOWERED, plain_name
+from netlang.builder.statements import plain_name
+from netlang.ir.quoting import LOWERED
 from netlang.read.dot.graph import Id, Node, Scope
 from netlang.write.dot import GREEK, LEVEL, RAISED, unescaped
 

@@ -1,23 +1,21 @@
-"""The result of `train`. `make_net` is `Net`, which the layers below do not know."""
+"""The result of `train`."""
 
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Generic
 
 from netlang.document.printable import endings
 from netlang.document.tree import Document, Paragraph
 from netlang.errors import Diagnostic, error
-from netlang.ir.network import Network
 from netlang.options.drawing import ThemeOptions
-from netlang.options.hosts import is_in_python, spelt
-from netlang.options.training import TrainOptions
+from netlang.options.hosts import spelt
 from netlang.report import lessons
-from netlang.report.base import Picture, Report, one_line
+from netlang.report.base import Picture, Report
 from netlang.report.solution import AnyNet
 from netlang.training import notes
 from netlang.training.rules import BY_TARGET, MULTICLASS, PERCEPTRON
 from netlang.training.run import Run
 from netlang.training.scoring import Score
+from netlang.write.net import write
 
 if TYPE_CHECKING:
     from netlang.plots.chart import Chart
@@ -31,8 +29,8 @@ class Training(Report, Generic[AnyNet]):
 
     endings = endings(but="json")
 
-    def __init__(self, run: Run, make_net: Callable[[Network], AnyNet]) -> None:
-        self._run, self.net = run, make_net(run.network)
+    def __init__(self, run: Run, net: AnyNet) -> None:
+        self._run, self.net = run, net
         self.losses, self.steps = run.history.losses, run.history.steps
         self.epochs = len(self.losses)
 
@@ -67,7 +65,7 @@ class Training(Report, Generic[AnyNet]):
         if run.recipe.trace:
             yield from lessons.of(run)._pieces(format, digits)
         elif format == "text":
-            yield self.net.convert().encode()
+            yield write(run.result).encode()
         else:
             raise error(f"only the trace comes as {format}", hint=f"add {spelt('trace', True)}")
 
@@ -94,18 +92,3 @@ class Training(Report, Generic[AnyNet]):
         from netlang.plots.learning import Animation
 
         return Animation(self._run.frames(), self._run.data, ThemeOptions(theme=theme).theme)
-
-
-def trained(
-    train: Callable[[TrainOptions], Run],
-    options: TrainOptions,
-    make_net: Callable[[Network], AnyNet],
-) -> Training[AnyNet]:
-    """What is said before the start joins the result's notes, unless `announce` has taken it."""
-    said: list[Diagnostic] = []
-    run = train(options.replace(announce=options.announce or said.extend))
-    if is_in_python():  # advice must reach a caller who only ever looks at the score
-        for found in said:
-            if found.hint:
-                warnings.warn(one_line(found), UserWarning, stacklevel=4)
-    return Training(run, make_net).noting(said)

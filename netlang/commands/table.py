@@ -1,0 +1,192 @@
+"""The table of commands, which the command line, `Net`, blocks and the page all read.
+
+A command takes a net and its checked options, and gives a result that can print itself. What only
+one command needs is imported where it is used, so that the others start quickly.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
+
+from netlang.document.printable import format_names
+from netlang.errors import Diagnostic, error, listing
+from netlang.files import Origin
+from netlang.ir.network import Network
+from netlang.ir.recurrent import require_no_delays
+from netlang.options.computing import CheckOptions, DescribeOptions, RunOptions, TableOptions
+from netlang.options.drawing import DrawOptions
+from netlang.options.gradient import GradOptions
+from netlang.options.hosts import is_in_python, spelt
+from netlang.options.plotting import PlotOptions
+from netlang.options.record import Options
+from netlang.options.solving import SolveOptions
+from netlang.options.training import TrainOptions
+from netlang.report.base import Report, one_line
+
+if TYPE_CHECKING:
+    from netlang.commands.training import Training
+    from netlang.diagram.figure import Figure
+    from netlang.plots.chart import Chart
+    from netlang.report.check import Check
+    from netlang.report.description import Description
+    from netlang.report.gradient import Grad
+    from netlang.report.predictions import Predictions
+    from netlang.report.row import Rows
+    from netlang.report.solution import Count, Solution
+    from netlang.report.table import Table
+
+Keywords = ParamSpec("Keywords")
+Record = TypeVar("Record", bound=Options)
+Result = TypeVar("Result", bound=Report)
+
+UNREAD = Origin()  # of a net that no file stands behind
+
+
+@dataclass(frozen=True)
+class Command(Generic[Keywords, Record, Result]):
+    compute: Callable[[Network, Record], Result]  # whose name and docstring are the command's
+    options: type[Record]
+    group: str  # its heading in `netlang --help`
+    formats: str
+    rounds: bool  # whether it takes `digits` for printing
+    view: str | None  # what a block calls it under `show`
+    reads_claims: Callable[[Record], bool]  # or else a warning about one does not concern it
+
+    def __call__(self, network: Network, options: Record, origin: Origin = UNREAD) -> Result:
+        data = getattr(options, "data", None)
+        return self.compute(network, options).made_from(origin.with_data(data))
+
+
+COMMANDS: dict[str, Command[..., Any, Any]] = {}
+
+
+def command(
+    group: str,
+    options: Callable[Keywords, Record],
+    formats: str = format_names(),
+    *,
+    rounds: bool = True,
+    view: str | None = "",
+    reads_claims: Callable[[Record], bool] = lambda options: True,
+) -> Callable[[Callable[[Network, Record], Result]], Command[Keywords, Record, Result]]:
+    """Enters a function in the table. Unless a `view` is given, blocks know it by its own name."""
+
+    def enter(compute: Callable[[Network, Record], Result]) -> Command[Keywords, Record, Result]:
+        name, record = compute.__name__, cast(type[Record], options)
+        shown_as = name if view == "" else view
+        found: Command[Any, Record, Result]
+        found = Command(compute, record, group, formats, rounds, shown_as, reads_claims)
+        COMMANDS[name] = found
+        return found
+
+    return enter
+
+
+@command("Compute", RunOptions, reads_claims=lambda options: False)
+def run(network: Network, options: RunOptions) -> "Rows | Predictions":
+    """Compute the outputs for one row, a sequence or a data file."""
+    from netlang.report.row import of_data, of_input
+
+    is_worked = options.trace or options.matrix
+    if options.data is not None and not is_worked:
+        from netlang.report.predictions import Predictions
+
+        return Predictions(network, options.data, options)
+    if options.data is not None:
+        if not options.matrix and not network.delays:
+            message = f"{spelt('trace', True)} alone is for one row, and not for {spelt('data')}"
+            hint = f"add {spelt('matrix', True)}, to have the rows as the columns of a matrix"
+            raise error(message, hint=hint)
+        return of_data(network, options.data, options)
+    if options.input is None:
+        row = ",".join(["0", "1", "0", "…"][: len(network.inputs)])
+        example = spelt("input", f"{row}; {row}" if network.delays else row)
+        inputs = listing([network.called(name) for name in network.input_names])
+        hint = f"give a value for {inputs} as in {example}, or a file with {spelt('data')}"
+        raise error("no input is given", hint=hint)
+    return of_input(network, options.input, options.trace, options.matrix)
+
+
+@command("Compute", TableOptions)
+def table(network: Network, options: TableOptions) -> "Table":
+    """Print the truth table."""
+    from netlang.engine.forward import Program
+    from netlang.report.table import Table
+
+    return Table(Program(network), options.all)
+
+
+@command("Compute", CheckOptions, "text csv json", view=None)
+def check(network: Network, options: CheckOptions) -> "Check":
+    """Test every expectation, or mark answers."""
+    from netlang.claims.check import verdicts
+    from netlang.report.check import Check
+
+    return Check(network, verdicts(network, options.time_limit), options.allow_sketches)
+
+
+@command("Explain", DescribeOptions, reads_claims=lambda options: False)
+def describe(network: Network, options: DescribeOptions) -> "Description":
+    """Say what a net is: its size, its equations, and the function that it computes."""
+    from netlang.report.description import Description
+
+    return Description(network, options.matrix)
+
+
+@command("Explain", GradOptions)
+def grad(network: Network, options: GradOptions) -> "Grad":
+    """Work out the gradient of an output or of the loss, by the chain rule."""
+    from netlang.report.asking import asked
+    from netlang.report.gradient import Grad
+
+    require_no_delays(network)
+    return Grad(*asked(network, options), options.trace, options.matrix)
+
+
+@command(
+    "Draw",
+    DrawOptions,
+    "dot svg png pdf tex gif",
+    rounds=False,
+    view="diagram",
+    reads_claims=lambda options: options.grad and options.input is None,
+)
+def draw(network: Network, options: DrawOptions) -> "Figure":
+    """Draw the net's diagram."""
+    from netlang.diagram.command import draw
+
+    return draw(network, options)
+
+
+@command("Draw", PlotOptions, "svg png pdf pgf", rounds=False)
+def plot(network: Network, options: PlotOptions) -> "Chart":
+    """Plot the regions and lines, the activations, or the loss."""
+    from netlang.plots.plot import plot
+
+    require_no_delays(network)
+    return plot(network, options)
+
+
+@command("Find the weights", SolveOptions, format_names(but="csv"), rounds=False)
+def solve(network: Network, options: SolveOptions) -> "Solution[Network] | Count":
+    """Find the unknown weights, or prove that there are none."""
+    from netlang.report.solution import reported
+    from netlang.solver.command import solve_net
+
+    return reported(solve_net(network, options))
+
+
+@command("Find the weights", TrainOptions, format_names(but="json"))
+def train(network: Network, options: TrainOptions) -> "Training[Network]":
+    """Learn the weights, by the perceptron rule or by backpropagation."""
+    from netlang.commands.training import Training
+    from netlang.training.sequences import train_in_time
+
+    # What is said before the start joins the result's notes, unless `announce` takes it.
+    said: list[Diagnostic] = []
+    run = train_in_time(network, options.replace(announce=options.announce or said.extend))
+    if is_in_python():  # advice must reach a caller who only ever looks at the score
+        for advice in (each for each in said if each.hint):
+            warnings.warn(one_line(advice), UserWarning, stacklevel=5)
+    return Training(run, run.result).noting(said)

@@ -1,0 +1,114 @@
+"""What gives an answer away: all that a question may not show, draw or cite."""
+
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from netlang.ir.network import Network
+from netlang.notes.header import Header
+
+Quantity = Literal["input", "number", "output", "hidden", "sum", "gradient"]
+FORWARD: frozenset[Quantity] = frozenset(["input", "number", "output", "hidden", "sum"])
+EVERYTHING = frozenset[Quantity]([*FORWARD, "gradient"])
+NAMELESS = "question"  # the name of every question's net
+
+
+class View(NamedTuple):
+    shows: tuple[Quantity, ...] = ()  # so in a question, the words may cite these too
+    # In a solution:
+    works_row: bool = False  # it works out the row of `input`, which is then the reader's task
+    has_values: bool = False  # it holds that row's values among other things
+    needs_numbers: bool = False  # it starts from the net's numbers, so the reader must too
+    meets_claims: bool = False  # it is the answer to the net's expectations
+
+
+# Any other view is taken to show nothing, so a question cannot cite its numbers.
+VIEWS = {
+    "source": View(("number",)),
+    "describe": View(("number",)),
+    "diagram": View(has_values=True),  # what it shows depends on its options
+    "live": View(tuple(FORWARD)),
+    "table": View(("output",), has_values=True, needs_numbers=True),
+    "run": View(("output",), works_row=True, needs_numbers=True),
+    "trace": View(tuple(FORWARD), works_row=True, needs_numbers=True),
+    "grad": View(("gradient",), works_row=True, needs_numbers=True),
+    "solve": View(("number",), meets_claims=True),
+    "train": View(("number",), needs_numbers=True, meets_claims=True),
+}
+
+
+class Secrets:
+    """Those of one block."""
+
+    def __init__(self, header: Header) -> None:
+        self._header, self._given = header, header.given
+        self._solution = [VIEWS.get(view, View(works_row=True)) for view in header.solution]
+        self._weights = header.given.get("show_weights", "value")
+        if "live" in header.show:
+            self._refuse_live()
+
+    @property
+    def _asks_for_values(self) -> bool:
+        """Whether the reader is to work out the row of `input`, so the question must not."""
+        if any(view.works_row for view in self._solution):
+            return True
+        if self._weights == "none":  # the values are the clue to the weights
+            return False
+        return any(view.has_values for view in self._solution) or "answer" in self._given
+
+    def citable(self) -> frozenset[Quantity]:
+        """What a question shows or is given, so that its words give nothing away."""
+        if not self._header.has_solution:
+            return EVERYTHING
+        given, found = self._given, set[Quantity](["input"])
+        for view in self._header.show:
+            found.update(VIEWS.get(view, View()).shows)
+        if given.get("symbolic"):
+            found.discard("gradient")
+        if "diagram" in self._header.show:
+            if self._weights == "value" and given.get("style") != "blocks":
+                found.add("number")
+            if not self._asks_for_values and "upto" not in given:
+                found |= {"output", "hidden"}
+        if any(view.needs_numbers for view in self._solution) and self._weights != "none":
+            found.add("number")
+        return frozenset(found)
+
+    def in_question(self, view: str, options: dict[str, Any]) -> dict[str, Any]:
+        """A figure names the gradients, and has neither their values nor any working."""
+        options = dict(options)
+        if view == "diagram":
+            options |= {"reveal": False, "symbolic": options.get("grad", False)}
+            if self._asks_for_values and "input" in options:
+                options.setdefault("upto", "input")
+        if view == "plot" and self._asks_for_values:
+            options.pop("input", None)  # a marked point shows its region
+        return options
+
+    def in_solution(self, view: str, options: dict[str, Any]) -> dict[str, Any]:
+        """A second diagram shows what the question's kept back."""
+        if view == "diagram" and self._header.has_solution and "diagram" in self._header.show:
+            return options | {"show_weights": None, "upto": None}
+        return options
+
+    def as_text(self, network: Network) -> Network:
+        """For a view that holds the net's text, in which an expectation may be the solution."""
+        if network.is_sketch or any(view.meets_claims for view in self._solution):
+            return nameless(network)  # whose expectations are the task
+        return replace(nameless(network), expectations=())
+
+    def _refuse_live(self) -> None:
+        """A live page holds the whole net, and works out any row."""
+        header, hint = self._header, "show a diagram, and list live under 'solution'"
+        why = "keeps back what a live page shows"
+        if self._weights != "value":
+            header.refuse(["show_weights"], why, hint)
+        header.refuse(["upto", "symbolic"], why, hint)
+        if header.solution and header.solution[0] != "solve":  # the rest is then of another net
+            header.refuse(["solution"], "would be given away by the live page", hint)
+        if "answer" in self._given and not header.solution:
+            header.refuse(["input"], "asks for a row that the live page works out", hint)
+
+
+def nameless(network: Network) -> Network:
+    """A net's name, which files and their metadata would carry, may be the answer."""
+    return replace(network, name=NAMELESS)
