@@ -57,6 +57,8 @@ ROLES = {
     '"Input 0"; "Input 1"; "Input 2"; {"Input 0" "Input 2"} -> y': "Input 0 Input 1 Input 2 |  | y",
     "x1; x2; x3; {x1 x2} -> y": "x1 x2 x3 |  | y",
     "age; pay; debt; {age debt} -> y": "age pay debt |  | y",
+    "node [shape=box]; p; q; node [shape=circle]; p -> y": "p q |  | y",
+    "r [shape=box]; p [shape=box]; q [shape=box]; {p q} -> y": "r p q |  | y",
     "{rank=same; age pay} age -> y": "age pay |  | y",
     '{rank=same; t [shape=none, label="Input layer"]; p q} {p q} -> y': "p q |  | y",
     "{x1 x2} -> y; x3 -> y [style=invis]": "x1 x2 x3 |  | y",
@@ -90,7 +92,7 @@ REFUSALS = {
     "{p q} -> {h1 h2}; {h1 h2 h3} -> y": 'constant="h3"',
     "{p q} -> {h1 h2 h3}; {h1 h2} -> y": "unused hidden neuron",
     "{p q} -> {o1 o2}; o3": "looks like an output",
-    "node [shape=box]; p; q; node [shape=circle]; p -> y": "unused input or only a remark",
+    'node [shape=box]; p; "a remark"; node [shape=circle]; p -> y': "unused input or only a remark",
     'node [shape=record]; i [label="<a>|<b>"]; h [label="<p>|<q>"]; i:a -> h:p': "several fields",
     'h [shape=Mrecord, label="<p>|<q>"]; x -> h:p': "several fields",
     'h [shape=record, label="<p> σ|<q> σ"]; x -> h:p': "several fields",
@@ -197,3 +199,18 @@ def test_labels_are_kept_and_none_is_invented(tmp_path):
     assert net.network.outputs == ("answer",)
     assert ">both on?<" in figure and ">Decision<" in figure and ">layer" not in figure
     assert netlang.loads(net.convert()) == net
+
+
+@pytest.mark.parametrize("body", ["{{p q}} -> y; {labelled}", "{labelled}; {{p q}} -> y"])
+def test_an_edge_may_get_its_label_in_another_statement(body):
+    net = drawn(body.format(labelled="p -> y [label=2]; q -> y [label=3]"))
+    assert net.network.neuron("y").weights == (2, 3)
+
+
+def test_a_note_says_when_two_nodes_of_one_shape_are_one_neuron():
+    start = "node [shape=circle]; 1 -> 3; 2 -> 3; 3 -> 4"
+    assert drawn(start).warnings[-1].message == "3 -> 4 is read as one neuron"
+    # Each remedy of the hint settles it.
+    assert roles(f'{start} [label="?"]') == "1 2 | 3 | 4"
+    for settled in (' [label="?"]', "; 4 [shape=none]", '; 3 [label="Σ"]'):
+        assert len(drawn(start + settled).warnings) == 1

@@ -60,7 +60,7 @@ def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
 
     name = st.Name(text.words(graph.name) or "drawing", graph.name.span)
     note = _account(units, inputs, outputs, _left_out(graph, visible, by_id))
-    return st.Definition(name, tuple(body), (note,))
+    return st.Definition(name, tuple(body), (note, *joining.notes(graph, by_id)))
 
 
 def _units(graph: Graph, visible: list[Edge], named_constants: Sequence[str]) -> Units:

@@ -1,6 +1,8 @@
 """A sum, its activation and the name of its output are often three nodes, but one neuron."""
 
+from netlang.errors import Diagnostic, listing
 from netlang.read.dot import labels, text
+from netlang.read.dot.graph import Graph
 from netlang.read.dot.units import Unit, Units
 
 
@@ -18,6 +20,29 @@ def join(units: Units, has_labels: bool) -> None:
         while unit in merged:
             unit = merged[unit]
         units[name] = unit
+
+
+def notes(graph: Graph, units: Units) -> list[Diagnostic]:
+    """Where an output's name is drawn as its neuron is, the two may have been meant as two."""
+    pairs = []
+    for name, unit in units.items():
+        first, last = unit.node, graph.nodes[name]
+        is_alike = last.has_outline and last.shape == first.shape
+        are_names = _is_a_name(text.caption(first)) and _is_a_name(text.caption(last))
+        if last is not first and is_alike and are_names:
+            pairs.append(f"{first.id.text} -> {name}")
+    if not pairs:
+        return []
+    message = f"{'each of ' if len(pairs) > 1 else ''}{listing(pairs)} is read as one neuron"
+    hint = 'for two neurons, label the edge "?"; for one, give its last node shape=none'
+    return [Diagnostic(message, hint=hint, severity="note")]
+
+
+def _is_a_name(words: str) -> bool:
+    """Rather than a part of a neuron, such as Σ or f."""
+    return not (
+        labels.is_sum(words) or labels.activations(words) or labels.is_unnamed_function(words)
+    )
 
 
 def _sequel(unit: Unit, has_labels: bool) -> Unit | None:

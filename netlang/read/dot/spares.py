@@ -23,6 +23,7 @@ def remarks(graph: Graph, units: Units) -> set[Unit]:
     output_series = series(neurons) - series([unit for unit in units.values() if unit.targets])
     input_looks = set(map(_look, sources)) - set(map(_look, neurons))
     shapes = {unit.node.shape for unit in sources}
+    most_words = max((len(unit.words.split()) for unit in sources), default=0)
     beside_inputs = _grouped_with_sources(graph, units) | _between_sources(units)
     found = set()
     for unit in spare:
@@ -34,6 +35,8 @@ def remarks(graph: Graph, units: Units) -> set[Unit]:
             hint = "lead an edge into it, with the label 0 if need be, or remove it"
             raise error(f"'{unit.name}' looks like an output, but is not fed", unit.span, hint)
         elif unit.node.has_outline and _look(unit) in input_looks:
+            if len(unit.words.split()) <= most_words:  # a remark is wordier than an input's name
+                continue
             message = f"'{unit.name}' has no edges, so it may be an unused input or only a remark"
             hint = "put an input in a cluster with the others, and give a remark shape=none"
             raise error(message, unit.span, hint)

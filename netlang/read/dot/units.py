@@ -96,7 +96,9 @@ def connect(units: Units, edges: list[Edge], has_labels: bool) -> None:
         source, target = units[edge.source], units[edge.target]
         if source not in target.feeds:
             source.targets.append(target)
-        elif weights[key] or target.feeds[source].weight:
+        elif not weights[key]:
+            continue  # drawn for its place, and given its weight in another statement
+        elif target.feeds[source].weight:
             what = f"the edge {source.name} -> {target.name}"
             findings.twice(what, edge.span, target.feeds[source].span)
         target.feeds[source] = Feed(weights[key], edge.span)
