@@ -215,3 +215,31 @@ def test_random_formulas_and_a_softmax_of_them(format, first, second):
       p, q = softmax({second}, a + b)
     }}""")
     agree(net, format, [[0, 1], [1, 1], [-1, 0]])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    ("outputs", "classes"),
+    [
+        ('y [classes=["well", "ill"]]', ["well", "ill"]),
+        ('y, z; y [classes=["cat"]]; z [classes=["no", "dog"]]', ["cat", "dog"]),
+        ('y, z [activation=softmax]; y [label="x"]; z [label="dog"]', ["x", "dog"]),
+        ('y, z; y [label="cat", heading="pet"]; z [label="dog", heading="pet"]', ["cat", "dog"]),
+        ('y, z; y [label="sum"]; z [label="carry"]', None),
+        ("y, z [activation=softmax]", None),
+    ],
+)
+def test_a_classifier_names_its_classes(format, outputs, classes):
+    net = netlang.loads(f"net n {{ input x; output {outputs}; x -> output [weight=1] }}")
+    assert module(net.fill(activation="sigmoid", bias=0), format).get("CLASSES") == classes
+
+
+@pytest.mark.parametrize("format", ["python", "numpy"])
+def test_the_name_of_a_class_stays_text(format):
+    classes = ["(" + "a long name " * 9 + "in torch.nn", "']; 1 / 0 # '''"]
+    net = netlang.loads(f"""net n {{
+      input x; param CLASSES = 2; output y [classes=["{classes[0]}", "{classes[1]}"]]
+      y = CLASSES * x * x }}""")
+    assert module(net, format)["CLASSES"] == classes
+    assert "import torch" not in net.convert(format)
+    assert results(net, format, [[3]]) == [[18]]

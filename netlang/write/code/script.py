@@ -9,6 +9,8 @@ from netlang.engine.code import Python
 from netlang.engine.forward import Program
 from netlang.engine.identifiers import Identifiers, cleaned
 from netlang.ir.layer_equations import X
+from netlang.ir.network import Network, Neuron
+from netlang.maths.activations import OF_LAYERS
 from netlang.maths.equations import MARK, Equation
 from netlang.maths.formula import Formula, Variable, parts, substituted
 from netlang.write.whole import Whole
@@ -16,6 +18,7 @@ from netlang.write.whole import Whole
 AnyNotation = TypeVar("AnyNotation", bound=Python)
 
 WIDTH = 88
+CLASSES = "CLASSES"
 IMPORTS = {
     "math": "import math",
     "np": "import numpy as np",
@@ -29,6 +32,9 @@ class Script(Generic[AnyNotation]):
         self.program, self.whole = program, whole
         identifiers = Identifiers()
         identifiers.of(X)
+        self.classes = _classes(program.network)
+        if self.classes:
+            identifiers.fresh(CLASSES)
         identifiers.keep([*program.network.index, *program.numbers])
         self.notation = notation(identifiers)
 
@@ -64,7 +70,40 @@ class Script(Generic[AnyNotation]):
         imports = [line for name, line in IMPORTS.items() if re.search(rf"\b{name}\.", code)]
         if imports:
             head.append("\n".join(imports))
+        if self.classes:  # not among the blocks, whose lines are broken and searched as code
+            head.append(self._listed_classes())
         return "\n\n".join(head) + f"\n\n\n{code}\n"
+
+    def _listed_classes(self) -> str:
+        """`repr` makes a literal of any text, so no name of a class can become code."""
+        if len(self.classes) > len(self.program.network.outputs):
+            remark = "# The output is off for the first class, and on for the second."
+        else:
+            remark = "# The class for which each output is on."
+        line = f"{CLASSES} = {self.classes!r}"
+        if len(line) > WIDTH:
+            line = "\n".join([f"{CLASSES} = [", *(f"    {name!r}," for name in self.classes), "]"])
+        return f"{remark}\n{line}"
+
+
+def _classes(network: Network) -> list[str]:
+    """One for each output, or the two of a lone output. A net that names none has none."""
+    outputs = list(map(network.neuron, network.outputs))
+    if len(outputs) == 1:
+        return list(outputs[0].look.classes or ())
+    if not any(output.look.classes for output in outputs) and not _labels_are_classes(outputs):
+        return []
+    return [n.look.classes[-1] if n.look.classes else n.look.words or n.name for n in outputs]
+
+
+def _labels_are_classes(outputs: list[Neuron]) -> bool:
+    """They are where the outputs share one column of the data, or compete, as in a softmax."""
+    labels = [output.look.words for output in outputs if output.look.words]
+    headings = {output.look.heading for output in outputs}
+    if len(headings) == 1 and None not in headings:
+        return bool(labels)
+    compete = all(n.activation and n.activation.name in OF_LAYERS for n in outputs)
+    return compete and any(label.count("$") < 2 for label in labels)  # maths is no class
 
 
 def indented(texts: Iterable[str]) -> list[str]:
