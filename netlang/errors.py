@@ -104,7 +104,12 @@ def closest(word: str, known: Iterable[str], nearness: float = 0.5) -> str | Non
     import difflib
 
     spellings = {name.casefold(): name for name in sorted(known) if name != word}
-    close = difflib.get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=nearness)
+    typed = word.casefold()[:100]
+    alike = str.maketrans("lio", "110")  # letters that are typed for the digits that they resemble
+    close = [name for name in spellings if name.translate(alike) == typed.translate(alike)]
+    close = difflib.get_close_matches(
+        typed, close or spellings, n=1, cutoff=0 if close else nearness
+    )
     return spellings[close[0]] if close else None
 
 

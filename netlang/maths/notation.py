@@ -74,7 +74,12 @@ class Notation:
             return self.call(operator.name, operands)
         if operator in _BETWEEN:
             binding = _BETWEEN[operator]
-            pieces = (self.operand(operand, binding + 1) for operand in operands)
+            # A reader may take `not a and b` for `not (a and b)`.
+            is_unclear = any(
+                isinstance(x, Operation) and x.operator == "not" for x in operands[:-1]
+            )
+            least = max(binding, Binding.NOT) if is_unclear else binding
+            pieces = (self.operand(operand, least + 1) for operand in operands)
             return Written(f" {self.sign(operator)} ".join(pieces), binding)
         match operator:
             case "+":

@@ -32,7 +32,10 @@ class Kind(NamedTuple):
             hint = one_of(str(value), self.choices, "choices")
         else:
             hint = f"it takes {self.wanted}"
-        raise error(f"{spelt(name).rstrip('=:')} cannot be {value!r:.60}", hint=hint)
+        shown = repr(value)
+        if not isinstance(value, str) and (len(shown) > 60 or "\n" in shown):
+            shown = f"this {type(value).__name__}"  # such as a frame, whose text is a whole table
+        raise error(f"{spelt(name).rstrip('=:')} cannot be {shown:.60}", hint=hint)
 
     def read(self, name: str, text: str) -> Any:
         """The checked value that a text stands for."""

@@ -186,6 +186,8 @@ def test_the_logic_of_random_nets_holds(plain):
     [
         "a nand b",
         "a and not b",
+        "(not a) and b",
+        "(not a) or b",
         "not (a or b or c)",
         "a xor b xor c",
         "count(a, b, c) == 1",

@@ -123,3 +123,11 @@ def test_help_lists_the_keywords():
 def test_a_misspelt_keyword_is_a_type_error():
     with pytest.raises(TypeError, match="stlye"):
         netlang.loads(NET).draw(stlye="layers")
+
+
+def test_a_long_value_is_refused_by_its_type():
+    frame = pytest.importorskip("pandas").DataFrame({"x": [0, 1], "y": [1, 0]})
+    for value, name in ((frame, "DataFrame"), (frame.to_numpy(), "ndarray"), ([0.5] * 99, "list")):
+        with pytest.raises(netlang.NetlangError) as raised:
+            netlang.loads(NET).train(test=value)
+        assert raised.value.diagnostics[0].message == f"test cannot be this {name}"

@@ -139,3 +139,10 @@ def test_too_many_calls_are_refused_before_any_is_spelt_out(saved, monkeypatch, 
     small = "".join(f"net n{i} {{ input x; output y; {call} }}\n" for i in range(21))
     with pytest.raises(netlang.NetlangError, match="limit on parts"):
         netlang.load_all(saved(big + small))
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("hl", "h1"), ("hI", "h1"), ("hO", "h0")])
+def test_a_letter_is_taken_for_the_digit_that_it_resembles(typed, meant):
+    hidden = "h0 = step(x); h1 = step(x); h2 = step(x)"
+    found = refusal(f"net n {{ input x; output y; {hidden}; y = step({typed} - h2 - 0.5) }}")
+    assert found.hint == f"did you mean '{meant}'?"
