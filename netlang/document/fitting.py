@@ -53,11 +53,15 @@ class PageTex(Tex):
             cells = list(map(self.write, column))
             for i, gap in enumerate(gaps(cells)):
                 if gap:
-                    cells[i] += rf"\phantom{{{gap}}}"
+                    cells[i] += self.blank(gap)
             if parts[-1] and width(self._array([*parts[-1], cells])) > WIDEST_PIECE:
                 parts.append([])
             parts[-1].append(cells)
         return Written(r"\left[" + r"\right.\left.".join(map(self._array, parts)) + r"\right]")
+
+    def blank(self, digits: str) -> str:
+        """The room that they would take."""
+        return rf"\phantom{{{digits}}}"
 
     def _array(self, columns: list[list[str]]) -> str:
         """Not `bmatrix`, which centres its numbers and stops at ten columns."""

@@ -4,23 +4,57 @@ from collections.abc import Sequence
 from html import escape
 
 from netlang.document import tree
+from netlang.document.notation import Name, Unicode
+from netlang.document.numbers import typeset
 from netlang.document.printer import Printer
 from netlang.document.stacking import Grid, Marked, has_matrix, split
 from netlang.document.tree import Shape
+from netlang.maths.formula import Expression, Formula
+from netlang.maths.notation import Written
+from netlang.maths.numbers import Number
 
 _MATRIX = (
     "display:inline-grid;vertical-align:middle;text-align:right;gap:0 0.8em;margin:0.2em;"
     "padding:0 0.4em;border:solid;border-width:0 1.5px;border-radius:0.4em"
 )
+_LOW, _HIGH, _LOW_END, _HIGH_END = "\ufdd0\ufdd1\ufdd2\ufdd3"  # Unicode keeps these out of all text
+_TAGS = str.maketrans({_LOW: "<sub>", _LOW_END: "</sub>", _HIGH: "<sup>", _HIGH_END: "</sup>"})
+
+
+class _WithScripts(Unicode):
+    """Marks the scripts that Unicode has no letters for, so that they outlast the escaping."""
+
+    def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
+        stem = super().scripted(base, "", "")
+        below = super().scripted(base, low, "").removeprefix(stem)
+        above = super().scripted(base, "", high).removeprefix(stem)
+        if below.startswith("_"):
+            below = _LOW + below[1:] + _LOW_END
+        if above.startswith("^"):
+            above = _HIGH + above[1:] + _HIGH_END
+        return stem + below + above
+
+    def symbol(self, symbol: Expression) -> Written:
+        if isinstance(symbol, Name):
+            return Written(self.name(symbol.text))
+        return super().symbol(symbol)
+
+
+class _WithMatrices(Marked, _WithScripts):
+    """For a chain, which has room for a grid."""
 
 
 class Html(Printer):
+    notation = _WithScripts()
     is_padded = False
     remark_heading = "note"
     row_end = "</td></tr>\n"
 
     def words(self, text: str) -> str:
-        return escape(text, quote=False).replace("\n", "<br />\n")
+        return escape(text, quote=False).replace("\n", "<br />\n").translate(_TAGS)
+
+    def number(self, value: Number | float) -> str:
+        return typeset(super().number(value))
 
     def paragraph(self, text: str, style: str) -> str:
         tag = {"emphasis": "em", "strong": "strong"}.get(style)
@@ -39,7 +73,7 @@ class Html(Printer):
 
     def _chain(self, line: tree.Equation) -> str:
         """Each step is a box, so that a narrow window breaks the chain at an = sign."""
-        write = Marked().write
+        write = _WithMatrices().write
         boxes = [self.words(write(line.left))]
         for relation, side in line.steps:
             pieces = split(f"{relation} {write(side)}")

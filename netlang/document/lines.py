@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netlang.document.tree import Batch, Column, Inline, LongTable, Shape
-from netlang.errors import screen_width
 
 Array = NDArray[Any]
 
@@ -24,6 +23,7 @@ class TablePrinter(Protocol):
 
     def inline(self, content: Inline) -> str: ...
     def number(self, value: Any) -> str: ...
+    def width(self, cell: str) -> int: ...
     def head(self, shape: Shape, headings: Sequence[str]) -> str: ...
     def cell(self, shape: Shape, column: int, text: str) -> str: ...
     def before(self, shape: Shape, column: int) -> str: ...
@@ -34,11 +34,11 @@ class TablePrinter(Protocol):
 def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
     """Laid out as `Printer.table` would, a batch at a time."""
     headings = [printer.inline(heading) for heading in table.headings]
-    widths = [max(printer.narrowest, screen_width(heading)) for heading in headings]
+    widths = [max(printer.narrowest, printer.width(heading)) for heading in headings]
     if printer.is_padded:
         for batch in table.batches("measuring"):
             for i, column in enumerate(batch.columns):
-                widths[i] = max(widths[i], *map(len, map(printer.number, column.cells)))
+                widths[i] = max(widths[i], *map(printer.width, map(printer.number, column.cells)))
     shape = Shape(widths, table.length, table.rule)
     if table.has_remarks:
         shape, headings = printer.with_remarks(shape, headings)

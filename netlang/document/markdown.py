@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from math import ceil
 
 from netlang.document import markup, measure, portable, tree
-from netlang.document.notation import Name
+from netlang.document.notation import Name, Unicode
+from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
 from netlang.document.tree import Shape
 from netlang.maths.formula import Formula
+from netlang.maths.numbers import Number
 
 _MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _WORD = re.compile(r"(?<!\S)(\S+?)(?=[.,;:!?]{0,3}(?!\S))")
@@ -22,8 +24,17 @@ class Markdown(Printer):
 
     def inline(self, content: tree.Inline) -> str:
         if isinstance(content, list) and all(isinstance(part, str | Name) for part in content):
-            content = Printer().inline(content)  # so that Δ and w1 are one word
+            text = "".join(
+                Unicode().name(x.text) if isinstance(x, Name) else str(x) for x in content
+            )
+            if " " not in text or not any(isinstance(part, Name) for part in content):
+                return self.words(text)  # so that Δ and w₁ are one word
         return super().inline(content)
+
+    def number(self, value: Number | float) -> str:
+        """Only a sign needs mathematics, of which GitHub sets a limited amount on a page."""
+        text = super().number(value)
+        return f"${tex_number(text)}$" if "-" in text or "e" in text else text
 
     def words(self, text: str) -> str:
         """A word with a sign is mathematics as a whole: GitHub reads no $ that touches a letter."""
@@ -35,7 +46,7 @@ class Markdown(Printer):
         )
 
     def maths(self, formula: Formula) -> str:
-        if isinstance(formula, Name):
+        if isinstance(formula, Name) and not markup.subscripted(formula.text):
             return self.words(formula.text)
         return f"${self.notation.write(formula).strip()}$"
 

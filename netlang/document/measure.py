@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from netlang.errors import screen_width
 
@@ -28,6 +29,7 @@ _WIDTHS = {  # of Computer Modern, with the space that TeX puts around a sign
 SCRIPT = 0.8  # the size of an index, against the line's
 WORD_SPACE = 0.34
 COLUMN_GAP = 1.0
+POINTS = 10  # to the em
 
 
 def tokens(tex: str) -> list[str]:
@@ -66,6 +68,8 @@ def _piece(token: str, rest: Iterator[str]) -> float:
         case r"\mbox" | r"\text":
             next(rest)
             return _run(rest, WORD_SPACE)
+        case r"\hspace":
+            return int("".join(takewhile(lambda each: each != "}", rest)).strip("{pt")) / POINTS
         case r"\begin{array}":
             next(rest)
             margins = 0 if next(rest) == "@" else COLUMN_GAP

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from netlang.document import markup, signs
+from netlang.document import markup, measure, signs
 from netlang.document.fitting import MOST_UNBROKEN_ROWS, PageTex, fitted, gap_between, height
 from netlang.document.tree import Equation
 
@@ -38,6 +38,10 @@ class PortableTex(PageTex):
         if name.endswith("′") or markup.subscripted(name):
             return super().function(name)
         return self.words(name)
+
+    def blank(self, digits: str) -> str:
+        """GitHub refuses every macro that hides text, and pandoc 2 reads only whole lengths."""
+        return rf"\hspace{{{round(measure.width(digits) * measure.POINTS)}pt}}"
 
     def remark(self, equation: Equation) -> str:
         return ": ".join(filter(None, (equation.remark, equation.reason)))

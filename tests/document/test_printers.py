@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from conftest import needs, one_neuron, typeset
+from conftest import SPECS, needs, one_neuron, typeset
 
 import netlang
 from netlang.document import tree
@@ -14,7 +14,7 @@ from netlang.document.data import Csv, Json
 from netlang.document.html import Html
 from netlang.document.latex import Latex
 from netlang.document.markdown import Markdown
-from netlang.document.notation import Matrix, Name, Tex, Unicode, linear_sum
+from netlang.document.notation import Matrix, Name, Scripted, Tex, Unicode, linear_sum
 from netlang.document.printer import Printer
 from netlang.maths.formula import Variable
 
@@ -74,3 +74,34 @@ def test_latex_compiles_and_loses_no_row(tmp_path):
     page = typeset(start + body + r"\end{document}", tmp_path, whole=True)
     assert len(set(re.findall(r"^(?:[01] ){7}", page, re.MULTILINE))) == 128
     assert page.count("≈") == 100
+
+
+def test_markdown_lines_up_decimals_without_a_macro_that_github_refuses():
+    text = netlang.load(SPECS / "mazur.net").grad(matrix=True).format("markdown")
+    assert r"\hspace{5pt}" in text
+    lessons = [path.read_text("utf-8") for path in (SPECS.parent / "docs").glob("*.md")]
+    assert not re.search(r"\\([hv]?phantom|operatorname|unicode)\b", "".join([text, *lessons]))
+
+
+@pytest.mark.parametrize(
+    ("printer", "cells"),
+    [
+        (Markdown, ["$x_{1}$", r"$\Delta w_{0}$", "$-1$", r"$1\times 10^{-30}$", "tie at $y$"]),
+        (Latex, ["$x_{1}$", "$w_{0}$", "$-1$", r"$1\times 10^{-30}$", "tie at $y$"]),
+        (Html, ["x₁", "Δw₀", "−1", "1e−30", "tie at y"]),
+        (Printer, ["x1", "Δw0", "-1", "1e-30", "tie at y"]),
+    ],
+)
+def test_a_table_for_a_page_is_set_as_the_working_is(printer, cells):
+    headings = [Name("x1"), ["Δ", Name("w0")], Name("top_speed")]
+    table = tree.Table(headings, [[-1, Decimal("1e-30"), 0]], remarks=[[["tie at ", Name("y")]]])
+    text = printer().write([table])
+    assert [cell for cell in cells if cell not in text] == []
+
+
+def test_html_has_tags_for_the_scripts_that_unicode_lacks():
+    delta, weight = Scripted(Variable("δ"), Variable("o1")), Scripted(X, "<b", "q")
+    assert Html().inline(weight) == "x₁<sub>&lt;b</sub><sup>q</sup>"
+    for side in (1, Matrix(((delta,),))):
+        text = Html().write([tree.Equations([tree.Equation(delta, [("=", side)])])])
+        assert "δ<sub>o₁</sub>" in text and "_" not in text
