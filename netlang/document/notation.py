@@ -23,6 +23,13 @@ class Name(Expression):
 
 
 @dataclass(frozen=True)
+class Typed(Expression):
+    """An author's own mathematics. It reaches TeX as it is, so it must be known to be safe."""
+
+    tex: str
+
+
+@dataclass(frozen=True)
 class Matrix(Expression):
     rows: tuple[tuple[Formula, ...], ...]
 
@@ -162,6 +169,8 @@ class Unicode(Notation):
         match symbol:
             case Name(text):
                 return Written(text)
+            case Typed(tex):
+                return Written(f"${tex}$")
             case Matrix(rows):
                 return Written(f"[{'; '.join(', '.join(map(self.write, row)) for row in rows)}]")
             case Scripted(base, low, high):
@@ -246,6 +255,8 @@ class Tex(Unicode):
         match symbol:
             case Name(text):
                 return Written(_IN_TEX.get(symbol) or self.name(text))
+            case Typed(tex):
+                return Written(tex)
             case Matrix(rows):
                 inside = r" \\ ".join(" & ".join(map(self.write, row)) for row in rows)
                 return Written(f"\\begin{{bmatrix}} {inside} \\end{{bmatrix}}")

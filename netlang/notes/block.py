@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from netlang import files
-from netlang.document.tree import Paragraph
+from netlang.document.tree import Inline, Paragraph
 from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note
 from netlang.notes import spans
 from netlang.notes.header import Header
@@ -56,6 +56,9 @@ class NetBlock:
             raise type(fault)(*map(self._placed, fault.diagnostics)) from None
         finally:
             self.notes[:] = map(self._placed, self.notes)
+
+    def place_of(self, option: str) -> Span:
+        return self._header.spans[option]
 
     def left_out(self) -> list[Piece]:
         """For a block inside a comment, which would carry its solution into the output unseen."""
@@ -113,9 +116,10 @@ class NetBlock:
             pieces.insert(0, Paragraph(self._words("answer", Values(self.net, self._header))))
         return [Paragraph("Solution", "strong"), *pieces]
 
-    def _words(self, option: str, values: Values | None) -> str:
+    def _words(self, option: str, values: Values | None) -> Inline:
         text, place = Source("", self._header.given[option]), self._header.spans[option]
-        return spans.filled(text, lambda formula, _: self._cited(values, formula, place))
+        words = spans.filled(text, lambda formula, _: self._cited(values, formula, place))
+        return spans.with_maths(words, place, self.notes)
 
     def _cited(self, values: Values | None, formula: str, place: Span) -> str:
         if values is None:

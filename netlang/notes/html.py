@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from netlang.diagram import simple_maths
+from netlang.diagram.measured import BASELINE
 from netlang.document import portable, tree
 from netlang.document.html import Html
-from netlang.document.notation import Name
+from netlang.document.notation import Name, Typed
 from netlang.maths.formula import Formula
 from netlang.notes.block import Figure, Piece, Result
 from netlang.notes.live import CLOSING, Live
@@ -32,9 +34,23 @@ class InNotes(Html):
         self._host = host
 
     def maths(self, formula: Formula) -> str:
+        if not self._host.maths and isinstance(formula, Typed):
+            return self._with_scripts(formula.tex) or super().maths(formula)
         if not self._host.maths or isinstance(formula, Name):
             return super().maths(formula)
         return self._host.maths(portable.PortableTex().write(formula), False)
+
+    def _with_scripts(self, tex: str) -> str:
+        """Signs, subscripts and superscripts, or nothing if there is more, such as a fraction."""
+        made, text = simple_maths.typeset(tex, size=1), ""
+        for run in made.runs if made else ():
+            letters = self.words(run.letters)
+            if run.size < 1:
+                tag = "sub" if run.y > BASELINE else "sup"
+                text += f"<{tag}>{letters}</{tag}>"
+            else:
+                text += f" {letters} " if run.letters in "=≈≠<>≤≥" else letters
+        return text
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
         if not self._host.maths:

@@ -1,9 +1,11 @@
-"""Finds the code spans, `{netlang} w`, that stand for values in Markdown's prose."""
+"""Finds the code spans, `{netlang} w`, that stand for values in prose, and its mathematics."""
 
 import re
 from collections.abc import Callable, Iterator
 
-from netlang.errors import Source, Span, error
+from netlang.document.notation import Typed
+from netlang.document.tree import Inline
+from netlang.errors import Diagnostic, Source, Span, error, note
 from netlang.notes import brackets, fences
 
 MARK = re.compile(r"(?<!`)`\{netlang\}", re.IGNORECASE)
@@ -49,6 +51,35 @@ def filled(text: Source, value: Callable[[str, Span], str], is_markdown: bool = 
         return brackets.in_words(number, masked[:start], text.text[end:])
 
     return _SPAN.sub(replacement, text.text)
+
+
+def with_maths(words: str, place: Span, notes: list[Diagnostic]) -> Inline:
+    """What stands between dollar signs is mathematics, if it would be so in a figure's label."""
+    parts: list[Inline] = []
+    done = 0
+    for found in _MATHS.finditer(words):
+        if not found[0].startswith("$"):
+            continue
+        if tex := _safe_tex(found[0].strip("$ ")):
+            parts += [words[done : found.start()], Typed(tex)]
+            done = found.end()
+        else:
+            message = f"{found[0]} is shown as it was typed, since netlang cannot set it"
+            notes.append(note(message, place))
+    return [*parts, words[done:]] if parts else words
+
+
+def _safe_tex(formula: str) -> str | None:
+    from netlang.diagram.text import label
+
+    # Quarto's options are YAML, where a backslash between double quotes is written twice.
+    formula = re.sub(r"\\\\(?=[A-Za-z])", r"\\", formula)
+    made = label(f"${formula}$", size=10)
+    if not made.is_maths or "$" in formula or "\\\\" in formula:
+        return None
+    # TeX ignores these spaces, which keep a page from seeing a tag, a link or a shortcode.
+    tex = re.sub(r" *< *", " < ", made.tex.strip("$")).replace("](", "] (")
+    return tex.replace("*", r"\ast ").strip()
 
 
 def _mask(span: re.Match[str]) -> str:

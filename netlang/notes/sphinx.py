@@ -18,7 +18,8 @@ from sphinx.util.docutils import SphinxDirective
 
 from netlang import __version__, files
 from netlang.document.latex import Latex
-from netlang.document.tree import Code, Paragraph
+from netlang.document.notation import Typed
+from netlang.document.tree import Code, Inline, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
 from netlang.notes import fences, live, pdflatex, sphinx_pages, sphinx_solutions
 from netlang.notes.block import Figure, NetBlock, Piece, Result
@@ -159,6 +160,11 @@ def _write_script(app: Sphinx, fault: Exception | None) -> None:
         files.write(Path(app.outdir, "_static", live.SCRIPT), [script])
 
 
+def _inline(content: Inline) -> Iterator[nodes.Node]:
+    for part in content if isinstance(content, list) else [content]:
+        yield nodes.math(part.tex, part.tex) if isinstance(part, Typed) else nodes.Text(str(part))
+
+
 class _Directive(SphinxDirective):
     has_content = True
     app: Sphinx
@@ -203,8 +209,8 @@ class _Directive(SphinxDirective):
                 yield addnodes.only("", *self._html(piece), expr="format_html")
                 yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
-            case Paragraph(text, style):
-                paragraph = nodes.paragraph("", "", _STYLES[style]("", str(text)))
+            case Paragraph(content, style):
+                paragraph = nodes.paragraph("", "", _STYLES[style]("", "", *_inline(content)))
                 yield addnodes.only("", paragraph, expr="not format_latex")
                 yield nodes.raw("", f"\n{Latex().block(piece)}\n", format="latex")
 
