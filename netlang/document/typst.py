@@ -33,13 +33,14 @@ TABLE = """\
   for columns in parts {
     let pick(row) = columns.map(i => row.at(i))
     set text(size: calc.min(1, room / width(columns)) * 1em)
-    table(
+    // A short table stays on one page.
+    block(breakable: rows.len() > 17, table(
       columns: pick(widths).map(ems => ems * 1em), align: pick(align),
       stroke: none, inset: (x: 0.55em, y: 0.35em),
       ..if rule > 0 { (table.vline(x: rule, stroke: 0.5pt),) },
       table.header(..pick(rows.first()), table.hline(stroke: 0.5pt)),
       ..rows.slice(1).map(pick).flatten(),
-    )
+    ))
   }
 })
 """

@@ -155,3 +155,11 @@ def test_a_wide_table_is_cut_into_parts_that_repeat_the_inputs():
     assert len(parts) > 1
     assert {part[0] for part in parts} == {"input"}
     assert [heading for part in parts for heading in part[1:]] == headings[1:]
+
+
+def test_a_short_table_is_not_split(tmp_path):
+    table = Typst().write([tree.Table(["a"], [[1], [2], [3], [4]])])
+    marked = "#show table.cell: it => [#context [#metadata(here().page()) <page>]#it]\n"
+    source = tmp_path / "a.typ"
+    source.write_text(f"#set page(height: 10cm, margin: 0pt)\n{marked}#box(height: 8cm)\n\n{table}")
+    assert set(json.loads(typst.query(str(source), "<page>", field="value"))) == {2}
