@@ -53,9 +53,9 @@ class Markdown(Printer):
         fence = max(["``", *re.findall("`+", text)], key=len) + "`"
         return f"{fence}{language}\n{text}\n{fence}\n"
 
-    def image(self, image: tree.Image) -> str:
+    def image(self, image: tree.Image, attributes: str = "") -> str:
         # The space keeps pandoc from printing the description as a caption.
-        return f"![{markup.markdown(image.description)}]({image.path})&nbsp;\n"
+        return f"![{markup.markdown(image.description)}]({image.path}){attributes}&nbsp;\n"
 
     def width(self, cell: str) -> int:
         """As it is set, since pandoc shares a page's width out by the dashes under the headings."""

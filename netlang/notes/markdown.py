@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import Counter
+from html import escape
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
@@ -21,6 +22,8 @@ from netlang.progress import progress
 
 _OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_FLOATS = ("fig-", "tbl-", "lst-")
+_OF_HEADINGS_AND_CALLOUTS = ("sec-", "tip-", "nte-", "wrn-", "imp-", "cau-")
 
 
 @keywords(NotesOptions)
@@ -113,29 +116,33 @@ class _Document:
 
     def _markdown(self, block: NetBlock, pieces: list[Piece]) -> str:
         self._suffix = f"-v{self._variant}" if block.is_varied else ""
-        parts = list(map(self._spelt, pieces))
+        asked = len(block.question) if block.label else 0
+        parts = [self._spelt(piece, index < asked) for index, piece in enumerate(pieces)]
         if self.images == "pdf":
-            parts = list(map(pdflatex.kept_with_next, parts))
             for index, (piece, following) in enumerate(pairwise(pieces)):
-                is_caption = isinstance(following, Paragraph) and following.style == "emphasis"
-                if isinstance(piece, Figure | live.Live) and is_caption:
+                if isinstance(piece, Figure | live.Live) and _is_caption(following):
                     parts[index] = f"{parts[index].rstrip()}{pdflatex.NO_BREAK}\n"
-        if block.label and block.question:  # Quarto takes a div's last paragraph for its caption
-            parts.insert(len(block.question), ":::\n")
-            is_echoed = isinstance(pieces[0], Code) and block.label.startswith(("fig-", "tbl-"))
-            parts.insert(1 if is_echoed else 0, f"::: {{#{block.label}}}\n")
-        return "\n".join(parts)
+        if block.label and asked and pieces:
+            parts[:asked] = _labelled(block, block.label, parts[:asked])
+        text = "\n".join(parts)
+        return pdflatex.kept_together(text) if self.images == "pdf" else text
 
-    def _spelt(self, piece: Piece) -> str:
+    def _spelt(self, piece: Piece, is_labelled: bool) -> str:
         if isinstance(piece, Result):
             return piece.report.format("markdown", piece.digits)
         if isinstance(piece, live.Live):
-            return self._live(piece)
-        return Markdown().block(self._linked(piece) if isinstance(piece, Figure) else piece)
+            return self._live(piece, is_labelled)
+        if not isinstance(piece, Figure):
+            return Markdown().block(piece)
+        image = self._linked(piece)
+        # In a labelled figure, Quarto drops what stands between an image's square brackets.
+        # It would run a shortcode in the attribute, even one that is written as entities.
+        alt = escape(image.description.replace("{{<", "{{ <")).replace("\\", "&#92;")
+        return Markdown().image(image, f'{{fig-alt="{alt}"}}' if is_labelled else "")
 
-    def _live(self, page: live.Live) -> str:
+    def _live(self, page: live.Live, is_labelled: bool) -> str:
         """The still figure is Markdown, so it stays wherever HTML or scripts are dropped."""
-        still = self._spelt(Figure(page.picture, page.name))
+        still = self._spelt(Figure(page.picture, page.name), is_labelled)
         if self.images == "pdf":
             return still
         text = f"{page.opening}\n\n{still}\n{live.CLOSING}\n"
@@ -153,3 +160,32 @@ class _Document:
         path = self.folder / f"{stem}.{self.images}"
         self.figures[path] = figure.picture.bytes(self.images)
         return Image(figure.picture.description, self.link(path))
+
+
+def _is_caption(piece: Piece) -> bool:
+    return isinstance(piece, Paragraph) and piece.style == "emphasis"
+
+
+def _labelled(block: NetBlock, label: str, parts: list[str]) -> list[str]:
+    """The Markdown of each piece of a question, marked so that Quarto can refer to it."""
+    pieces = block.question
+    if label.startswith(_OF_HEADINGS_AND_CALLOUTS):
+        hint = "begin the label with fig-, tbl-, lst-, eq- or exr-"
+        raise error(f"Quarto cannot refer to a block as '{label}'", block.place_of("label"), hint)
+    if label.startswith("eq-"):  # which Quarto reads only straight after a display
+        for index, piece in enumerate(pieces):
+            if isinstance(piece, Result) and "\n$$\n" in parts[index]:
+                numbered = re.sub(
+                    r"(?<=[^\n]\n\$\$)(?=\n)", f" {{#{label}}}", parts[index], count=1
+                )
+                return [*parts[:index], numbered, *parts[index + 1 :]]
+        hint = "add trace to 'show', or begin the label with fig- or tbl-"
+        raise error(f"this block shows no equation for '{label}'", block.place_of("label"), hint)
+    has_caption = _is_caption(pieces[-1])
+    is_echoed = isinstance(pieces[0], Code) and len(pieces) > 1 + has_caption
+    start = 1 if is_echoed and label.startswith(("fig-", "tbl-")) else 0
+    inside = parts[start:]
+    # Quarto takes a float's last paragraph for its caption, be it a picture or an equation.
+    if label.startswith(_FLOATS) and not has_caption and "\n\n" in "\n".join(inside):
+        inside.append("<!-- no caption -->\n")
+    return [*parts[:start], f"::: {{#{label}}}\n", *inside, ":::\n"]

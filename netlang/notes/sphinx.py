@@ -212,7 +212,9 @@ class _Directive(SphinxDirective):
             case Paragraph(content, style):
                 paragraph = nodes.paragraph("", "", _STYLES[style]("", "", *_inline(content)))
                 yield addnodes.only("", paragraph, expr="not format_latex")
-                yield nodes.raw("", f"\n{Latex().block(piece)}\n", format="latex")
+                # Sphinx moves a listing to the next page unless several of its lines fit.
+                room = pdflatex.room_for(8) if style == "strong" else ""
+                yield nodes.raw("", f"\n{room}{Latex().block(piece)}\n", format="latex")
 
     def _html(self, result: Result) -> Iterator[nodes.Node]:
         """Raw HTML, around nodes of mathematics for whichever extension sets the site's own."""

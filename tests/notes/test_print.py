@@ -13,6 +13,7 @@ from nbclient import NotebookClient
 
 from netlang.document.markdown import Markdown
 from netlang.notes.markdown import build
+from netlang.notes.pdflatex import kept_together
 
 # The templates of pandoc, Sphinx and nbconvert load these. Each stands for a package of TeX Live.
 TEMPLATES = ["lmodern.sty", "xcolor.sty", "fncychap.sty", "tgtermes.sty", "pzdr.tfm", "ulem.sty"]
@@ -135,3 +136,50 @@ def test_a_notebook_survives_its_export(tmp_path):
     assert tex.count(".pdf}") == 3 and "The caption" in text and "No weights exist" in text
     assert "relu(z(1))" in squeezed(text)
     assert re.search(r"root mean square error [\d.]{3,6} on 2 training rows", text)
+
+
+@pytest.mark.parametrize(
+    "options, last",
+    [
+        ("solution: table", "111"),
+        ("solution: table\n//| answer: It is AND.", "111"),
+        ("solution: source", "netn"),
+    ],
+)
+def test_a_solution_is_kept_together_wherever_the_page_ends(built, tmp_path, options, last):
+    net = "net n { input a, b; output y; y = step(a + b - 1.5) }"
+    question = f"```netlang\n//| show: none\n//| {options}\n{net}\n```\n\n"
+    # Each sheet leaves half a line less for its solution than the one before.
+    sheets = (
+        f"\\newpage\\noindent\\rule{{1pt}}{{\\dimexpr\\textheight-{room}pt}}\n\n{question}"
+        for room in range(150, 0, -6)
+    )
+    built("".join(sheets), images="pdf", solutions=True)
+    through_pandoc(tmp_path / "out.md")
+    pages = list(map(squeezed, words_of(tmp_path / "a.pdf").split("\f")))
+    assert sum("Solution" in page for page in pages) == 25
+    for page in pages:
+        if "answer" in options:  # which may end a page, with the table on the next
+            assert ("Solution" in page) == ("AND" in page) and ("000" in page) == (last in page)
+        else:
+            assert "Solution" not in page or last in page
+
+
+def test_sphinx_keeps_the_heading_of_a_solution_with_its_listing(saved, tmp_path):
+    sheet = (
+        ".. raw:: latex\n\n   \\newpage\\noindent\\rule{1pt}{\\dimexpr\\textheight-ROOMpt}\n\n"
+        ".. netlang::\n\n   //| show: none\n   //| solution: source\n"
+        "   net n { input a; output y; y = step(a) }\n\n"
+    )
+    sheets = (sheet.replace("ROOM", str(room)) for room in range(150, 0, -6))
+    saved("T\n=\n\n" + "".join(sheets), "index.rst")
+    saved('project = "n"; extensions = ["netlang.notes.sphinx"]', "conf.py")
+    solutions = "-D", "netlang_solutions=1"
+    run(tmp_path, sys.executable, "-m", "sphinx", "-q", *solutions, "-b", "latex", ".", "out")
+    pages = [page for page in compiled(tmp_path / "out/n.tex").split("\f") if "Solution" in page]
+    assert len(pages) == 25 and all("step" in page for page in pages)
+
+
+def test_a_listing_is_not_taken_for_a_heading_or_a_table():
+    listing = "````dot\n```\n**a**\n\n| b |\n````\n"
+    assert kept_together(listing) == listing
