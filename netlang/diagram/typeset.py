@@ -1,13 +1,12 @@
 """Formulas and lines of working as a figure's text, set without Matplotlib."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from netlang.diagram import text
 from netlang.diagram.measured import Run, Text
 from netlang.document import markup
+from netlang.document.breaking import Breakable, broken, unmarked
 from netlang.document.notation import Partial, Tex, Unicode
 from netlang.document.tree import Equation
 from netlang.maths.formula import Expression, Formula
@@ -42,7 +41,7 @@ class Piece(NamedTuple):
         return text.plain(source, size, tex)._replace(width=width, runs=centred)
 
 
-class InTikz(Tex):
+class InTikz(Breakable, Tex):
     """On one line, to fit the room that was measured for it."""
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
@@ -52,10 +51,10 @@ class InTikz(Tex):
         if not isinstance(symbol, Partial):
             return super().symbol(symbol)
         above, below = (self.operand(part, Binding.ATOM) for part in (symbol.of, symbol.by))
-        return Written(f"\\partial {above}/\\partial {below}", Binding.POWER)
+        return Written(unmarked(f"\\partial {above}/\\partial {below}"), Binding.POWER)
 
 
-class _Lowering(Unicode):
+class _Lowering(Breakable):
     """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
@@ -71,22 +70,28 @@ def phrase(*parts: str | Formula) -> Piece:
         if isinstance(part, str):
             whole = whole.then(Piece(part, markup.tex(part)), "")
         else:
-            whole = whole.then(Piece(_Lowering().write(part), f"${InTikz().write(part)}$"), "")
+            whole = whole.then(
+                Piece(unmarked(_Lowering().write(part)), f"${unmarked(InTikz().write(part))}$"), ""
+            )
     return whole
 
 
 def wrapped(equation: Equation, size: float, room: float) -> list[Text]:
-    """Broken before a relation, and within a side only if that has no room on a line."""
-    pieces = [phrase(equation.left)]
-    for relation, side in equation.steps:
-        sign = Piece(relation, f"${markup.maths_command(relation) or relation}$")
-        first, *rest = [phrase(side)]
-        if sign.then(first).set(size).width > room:
-            first, *rest = _terms(first)
-        pieces += [sign.then(first), *rest]
-    if equation.remark:
-        pieces.append(phrase(equation.remark))
-    return filled(pieces, size, room)
+    notations = _Lowering(), InTikz()
+    steps = [
+        [f"{each.sign(relation)} {each.write(side)}" for each in notations]
+        for relation, side in equation.steps
+    ]
+    left = [each.write(equation.left) for each in notations]
+    steps[:1] = [list(map(" ".join, zip(left, *steps[:1], strict=True)))]
+
+    def piece(letters: str, tex: str) -> Piece:
+        return Piece(letters.strip(), f"${{}}{tex.strip()}$")
+
+    lines = broken(steps, lambda *texts: piece(*texts).set(size).width, room, indent=0)
+    *before, last = (piece(*line.texts) for line in lines)
+    remark = [phrase(equation.remark)] if equation.remark else []
+    return [line.set(size) for line in before] + filled([last, *remark], size, room)
 
 
 def filled(pieces: list[Piece], size: float, room: float) -> list[Text]:
@@ -98,16 +103,3 @@ def filled(pieces: list[Piece], size: float, room: float) -> list[Text]:
         else:
             lines.append(piece)
     return [line.set(size) for line in lines]
-
-
-def _terms(side: Piece) -> Iterator[Piece]:
-    """Cut before each plus and minus that is outside TeX's braces."""
-    tex = side.tex[1:-1]
-    signs = [list(re.finditer(r" (?=[-+−] )", spelling)) for spelling in (side.letters, tex)]
-    cuts = [(0, 0)]
-    if len(signs[0]) == len(signs[1]):  # or else a name holds such a sign
-        for plain, typed in zip(*signs, strict=True):
-            if tex.count("{", 0, typed.end()) == tex.count("}", 0, typed.end()):
-                cuts.append((plain.end(), typed.end()))
-    for (a, b), (c, d) in pairwise([*cuts, (len(side.letters), len(tex))]):
-        yield Piece(side.letters[a:c].strip(), f"${{}}{tex[b:d]}$")

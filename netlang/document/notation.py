@@ -107,10 +107,11 @@ class Unicode(Notation):
 
     def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
         if operator == ",":  # a point, such as (0, 1)
-            return Written(self.brackets(", ".join(map(self.write, operands))))
+            return Written(self.listed(operands))
         if operator == "⊙":
             factors = (self.operand(factor, Binding.POWER) for factor in operands)
-            return Written(f" {self.sign('⊙')} ".join(factors), Binding.PRODUCT)
+            sign = f"{self.may_break(Binding.PRODUCT)} {self.sign('⊙')} "
+            return Written(sign.join(factors), Binding.PRODUCT)
         return super().operation(operator, operands)
 
     def times(self, left: Formula, right: Formula) -> str:
@@ -126,9 +127,8 @@ class Unicode(Notation):
     def product(self, factors: tuple[Formula, ...]) -> Written:
         """(1 / q)·z, since 1 / q·z could mean two things."""
         text, binding = super().product(factors)
-        first = self.written(factors[0])
         is_quotient = isinstance(factors[0], Operation) and factors[0].operator == "/"
-        if is_quotient and first.binding == Binding.PRODUCT:
+        if is_quotient and (first := self.written(factors[0])).binding == Binding.PRODUCT:
             text = self.brackets(first.text) + text.removeprefix(first.text)
         return Written(text, binding)
 

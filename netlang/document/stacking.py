@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from netlang.document.breaking import Breakable, broken, unmarked
 from netlang.document.notation import Matrix, Unicode
 from netlang.document.tree import Equation
 from netlang.errors import screen_width
@@ -36,17 +37,24 @@ def has_matrix(equation: Equation) -> bool:
 
 
 def stacked(equation: Equation, remark: str) -> str:
-    """A chain that is wider than the screen breaks at an = sign."""
-    write = Marked().write
-    left = write(equation.left)
-    lines = [left]
-    for position, (relation, side) in enumerate(equation.steps):
-        step = f" {relation} {write(side)}"
-        if position > 0 and max(map(screen_width, _laid_out(lines[-1] + step))) > SCREEN:
-            lines.append(" " * screen_width(left))
-        lines[-1] += step
+    """A chain that is wider than the screen is broken."""
+    write = _BreakableMarked().write
+    left = unmarked(write(equation.left))
+    steps = [[f"{relation} {write(side)}"] for relation, side in equation.steps]
+    indent = " " * screen_width(left)
+    found = broken(steps, _width, SCREEN - len(indent), indent=2)
+    lines = [(indent + "  " * goes_on + text) for (text,), goes_on in found] or [indent]
+    lines[0] = left + lines[0].removeprefix(indent)
     lines[-1] += remark
     return "\n\n".join("\n".join(_laid_out(line)) for line in lines)
+
+
+class _BreakableMarked(Breakable, Marked):
+    pass
+
+
+def _width(marked: str) -> int:
+    return max(map(screen_width, _laid_out(marked)))
 
 
 def _laid_out(marked: str) -> list[str]:

@@ -80,7 +80,9 @@ class Notation:
             )
             least = max(binding, Binding.NOT) if is_unclear else binding
             pieces = (self.operand(operand, least + 1) for operand in operands)
-            return Written(f" {self.sign(operator)} ".join(pieces), binding)
+            return Written(
+                f"{self.may_break(binding)} {self.sign(operator)} ".join(pieces), binding
+            )
         match operator:
             case "+":
                 return self.sum(operands)
@@ -104,6 +106,7 @@ class Notation:
         text = self.operand(first, Binding.SUM if is_signed else Binding.PRODUCT)
         for term in rest:
             unsigned = without_minus(term)
+            text += self.may_break(Binding.SUM)
             if unsigned is None:
                 text += f" + {self.operand(term, Binding.PRODUCT)}"
             else:
@@ -115,7 +118,9 @@ class Notation:
         is_product = isinstance(first, Operation) and first.operator == "*"
         text = self.operand(first, Binding.POWER if is_product else Binding.PRODUCT)
         for before, factor in zip(factors, rest, strict=False):
-            text += self.times(before, factor) + self.operand(factor, Binding.POWER)
+            if sign := self.times(before, factor):
+                text += self.may_break(Binding.POWER) + sign
+            text += self.operand(factor, Binding.POWER)
         return Written(text, Binding.PRODUCT)
 
     def times(self, left: Formula, right: Formula) -> str:
@@ -123,16 +128,17 @@ class Notation:
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         above, below = self.operand(top, Binding.PRODUCT), self.operand(bottom, Binding.POWER)
-        return Written(f"{above} / {below}", Binding.PRODUCT)
+        return Written(f"{above}{self.may_break(Binding.POWER)} / {below}", Binding.PRODUCT)
 
     def power(self, base: Formula, exponent: Formula) -> Written:
         below, above = self.operand(base, Binding.ATOM), self.operand(exponent, Binding.ATOM)
         return Written(below + self.sign("^") + above, Binding.POWER)
 
     def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
-        return Written(
-            self.function(function) + self.brackets(", ".join(map(self.write, operands)))
-        )
+        return Written(self.function(function) + self.listed(operands))
+
+    def listed(self, operands: tuple[Formula, ...]) -> str:
+        return self.brackets(f",{self.may_break(Binding.OR)} ".join(map(self.write, operands)))
 
     def number(self, number: Number) -> Written:
         text = spell(number)
@@ -153,3 +159,7 @@ class Notation:
 
     def brackets(self, text: str) -> str:
         return f"({text})"
+
+    def may_break(self, binding: Binding) -> str:
+        """What stands where a line may end, before an operator that binds so tightly."""
+        return ""

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from netlang.diagram import simple_maths
-from netlang.diagram.measured import BASELINE
 from netlang.document import portable, tree
 from netlang.document.html import Html
+from netlang.document.labels import pieces
 from netlang.document.notation import Name, Typed
 from netlang.maths.formula import Formula
 from netlang.notes.block import Figure, Piece, Result
@@ -42,14 +41,13 @@ class InNotes(Html):
 
     def _with_scripts(self, tex: str) -> str:
         """Signs, subscripts and superscripts, or nothing if there is more, such as a fraction."""
-        made, text = simple_maths.typeset(tex, size=1), ""
-        for run in made.runs if made else ():
-            letters = self.words(run.letters)
-            if run.size < 1:
-                tag = "sub" if run.y > BASELINE else "sup"
-                text += f"<{tag}>{letters}</{tag}>"
-            else:
-                text += f" {letters} " if run.letters in "=≈≠<>≤≥" else letters
+        text = ""
+        for letters, mark in pieces(tex) or ():
+            if mark:
+                tag = "sub" if mark == "_" else "sup"
+                text += f"<{tag}>{self.words(letters)}</{tag}>"
+            elif letters.strip():
+                text += f" {self.words(letters)} " if letters in "=≈≠<>≤≥" else self.words(letters)
         return text
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:

@@ -71,7 +71,7 @@ def test_on_windows_only_check_expands_patterns(netlang_cli, monkeypatch):
 
     from netlang.__main__ import main
 
-    monkeypatch.setattr("netlang.cli.check.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("netlang.cli.commands.sys", SimpleNamespace(platform="win32"))
     assert netlang_cli("check", SPECS / "an?.net").stdout.endswith(
         "and.net: ok, 1 expectation holds\n"
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import netlang
-from netlang.diagram.simple_maths import typeset
+from netlang.diagram.text import with_scripts
 from netlang.page import bundle, carried, standalone
 
 ROOT = Path(__file__).parents[2]
@@ -121,10 +121,10 @@ def test_the_tests_fetch_the_runtime_that_pages_ask_for():
 
 
 def test_simple_maths_stacks_scripts_and_leaves_the_rest_as_typed():
-    letter, low, high = typeset(r"\theta_{ij}^{(2)}", 10).runs
+    letter, low, high = with_scripts(r"\theta_{ij}^{(2)}", 10).runs
     assert (letter.letters, low.letters, high.letters) == ("θ", "ij", "(2)")
     assert low.x == high.x == pytest.approx(letter.x + letter.width)
     assert high.y < letter.y < low.y
-    assert [run.letters for run in typeset(r"\hat{y}", 10).runs] == ["y\u0302"]
+    assert [run.letters for run in with_scripts(r"\hat{y}", 10).runs] == ["y\u0302"]
     for formula in (r"\frac{1}{2}", "e^{-x^2}", "x_", r"\sqrt{2}"):
-        assert typeset(formula, 10) is None
+        assert with_scripts(formula, 10) is None
