@@ -34,6 +34,11 @@ def folder() -> Path:
     return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
 
 
+@cache
+def file(is_italic: bool = False) -> Path:
+    return folder() / ("DejaVuSans-Oblique.ttf" if is_italic else "DejaVuSans.ttf")
+
+
 def stand_ins(words: str) -> list[Path]:
     """The machine's font files that these words need beside DejaVu Sans."""
     found: list[Path] = []
@@ -46,13 +51,13 @@ def stand_ins(words: str) -> list[Path]:
 
 def lacking(words: str, stand_ins: Sequence[Path] = ()) -> list[str]:
     """The letters that neither DejaVu Sans nor one of these fonts has."""
-    rare = (c for c in dict.fromkeys(words) if c not in widths() and not _is_unseen(c))
+    rare = (c for c in dict.fromkeys(words) if c not in widths() and not is_unseen(c))
     return [letter for letter in rare if not any(_has(font, letter) for font in stand_ins)]
 
 
 def is_in_one_stand_in(words: str) -> bool:
     """Many a font for another script has no Latin letters."""
-    letters = [letter for letter in words if not _is_unseen(letter)]
+    letters = [letter for letter in words if not is_unseen(letter)]
     return any(all(_has(font, letter) for letter in letters) for font in stand_ins(words))
 
 
@@ -62,7 +67,7 @@ def require(words: str, format: str) -> None:
         raise error(message, hint="install one that does, such as a Noto font, or save as SVG")
 
 
-def _is_unseen(letter: str) -> bool:
+def is_unseen(letter: str) -> bool:
     is_variation = "VARIATION SELECTOR" in unicodedata.name(letter, "")
     return letter.isspace() or is_variation or unicodedata.category(letter) in ("Cc", "Cf")
 

@@ -58,6 +58,7 @@ def typeset(formula: str, size: float) -> Text | None:
             italic="Oblique" in face.style_name or "Italic" in face.style_name,
             bold="Bold" in face.style_name,
             family=face.family_name,
+            file=str(face.fname),
         )
         if (run.family, run.letters) == ("cmsy10", "0"):
             run = _prime(run)

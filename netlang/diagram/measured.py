@@ -19,6 +19,7 @@ class Run(NamedTuple):
     italic: bool = False
     bold: bool = False
     family: str = FAMILY
+    file: str = ""  # of its font, if mathematics has chosen one
 
 
 class Bar(NamedTuple):

@@ -15,6 +15,7 @@ from netlang.options.drawing import DrawOptions
 from netlang.report.base import Picture
 
 ONE_FRAME_EACH = "svg", "png"
+FRAME_MS, LAST_FRAME_MS = 1500, 4000  # time to read a line of working
 
 
 class Frame(Picture):
@@ -73,9 +74,9 @@ class Reveal(Figure):
 
             yield pdf.pages(scenes)
         else:
-            from netlang.diagram import gif
+            from netlang.diagram import gif, png
 
-            yield gif.write(scenes)
+            yield gif.write(map(png.write, scenes), scenes[0].paper, FRAME_MS, LAST_FRAME_MS)
 
     def html(self, digits: int = 4) -> str:
         return "\n".join(frame.html() for frame in self.frames)

@@ -41,7 +41,14 @@ class Piece(NamedTuple):
         return text.plain(source, size, tex)._replace(width=width, runs=centred)
 
 
-class InTikz(Breakable, Tex):
+class _BetweenTerms(Breakable):
+    """The two spellings must break alike, and they differ in which factors need a sign."""
+
+    def may_break(self, binding: Binding) -> str:
+        return super().may_break(binding) if binding <= Binding.SUM else ""
+
+
+class InTikz(_BetweenTerms, Tex):
     """On one line, to fit the room that was measured for it."""
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
@@ -54,7 +61,7 @@ class InTikz(Breakable, Tex):
         return Written(unmarked(f"\\partial {above}/\\partial {below}"), Binding.POWER)
 
 
-class _Lowering(Breakable):
+class _Lowering(_BetweenTerms):
     """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
@@ -70,14 +77,12 @@ def phrase(*parts: str | Formula) -> Piece:
         if isinstance(part, str):
             whole = whole.then(Piece(part, markup.tex(part)), "")
         else:
-            whole = whole.then(
-                Piece(unmarked(_Lowering().write(part)), f"${unmarked(InTikz().write(part))}$"), ""
-            )
+            whole = whole.then(Piece(_Lowering().write(part), f"${InTikz().write(part)}$"), "")
     return whole
 
 
 def wrapped(equation: Equation, size: float, room: float) -> list[Text]:
-    notations = _Lowering(), InTikz()
+    notations = _Lowering(marks=True), InTikz(marks=True)
     steps = [
         [f"{each.sign(relation)} {each.write(side)}" for each in notations]
         for relation, side in equation.steps

@@ -18,8 +18,12 @@ _MARKS = re.compile(f"({MARK}+)")
 
 
 class Breakable(Unicode):
+    def __init__(self, marks: bool = False) -> None:
+        """What is written with `marks` must go through `broken`, which takes them out."""
+        self._marks = marks
+
     def may_break(self, binding: Binding) -> str:
-        return MARK * binding
+        return MARK * binding if self._marks else ""
 
     def brackets(self, text: str) -> str:
         return super().brackets(_MARKS.sub(lambda mark: mark[0] + MARK * Binding.ATOM, text))

@@ -33,7 +33,7 @@ class Latex(Typesetter):
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        rows = list(fitted(lines, PageTex()))
+        rows = list(fitted(lines, PageTex(marks=True)))
         gap = gap_between(rows)
         chains = []
         for chain in rows:

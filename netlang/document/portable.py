@@ -49,7 +49,7 @@ class PortableTex(PageTex):
 
 def displays(equations: Sequence[Equation]) -> Iterator[str]:
     """No page can break inside one, so a long run of equations makes several."""
-    chains = list(fitted(equations, PortableTex()))
+    chains = list(fitted(equations, PortableTex(marks=True)))
     groups: list[list[str]] = [[]]
     for chain in chains:
         is_short = sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS

@@ -38,7 +38,7 @@ def has_matrix(equation: Equation) -> bool:
 
 def stacked(equation: Equation, remark: str) -> str:
     """A chain that is wider than the screen is broken."""
-    write = _BreakableMarked().write
+    write = _BreakableMarked(marks=True).write
     left = unmarked(write(equation.left))
     steps = [[f"{relation} {write(side)}"] for relation, side in equation.steps]
     indent = " " * screen_width(left)

@@ -1,7 +1,6 @@
 """Pictures of training: the loss falling, and the boundary moving."""
 
 import base64
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
@@ -9,9 +8,9 @@ from html import escape
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from PIL import Image
 
 from netlang.data.dataset import Dataset
+from netlang.diagram import gif
 from netlang.diagram.theme import THEMES
 from netlang.document.numbers import brief
 from netlang.errors import counted, error
@@ -68,21 +67,13 @@ class Animation(Picture):
                 sheets = of_rows(replace(shown, title=f"step {steps:,}"), self._data, self._options)
                 chart = painted(sheets, self.title, self._options.theme)
                 chart.dpi = FRAME_DPI
-                images.append(Image.open(io.BytesIO(chart.bytes("png"))))
+                images.append(chart.bytes("png"))
                 advance(1)
-        # The legend's width changes with the equations, so the frames need a common canvas.
-        size = max(image.width for image in images), max(image.height for image in images)
-        canvases = [Image.new("RGB", size, THEMES[self._options.theme].paper) for _ in images]
-        for canvas, image in zip(canvases, images, strict=True):
-            canvas.paste(image)
-        durations = [FRAME_MS] * (len(images) - 1) + [LAST_FRAME_MS]
-        file, (first, *rest) = io.BytesIO(), canvases
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-        yield file.getvalue()
+        yield gif.write(images, THEMES[self._options.theme].paper, FRAME_MS, LAST_FRAME_MS)
 
     def html(self, digits: int = 4) -> str:
-        gif = base64.b64encode(self.bytes("gif")).decode()
-        return f'<img src="data:image/gif;base64,{gif}" alt="{escape(self.description)}">'
+        encoded = base64.b64encode(self.bytes("gif")).decode()
+        return f'<img src="data:image/gif;base64,{encoded}" alt="{escape(self.description)}">'
 
     def _repr_html_(self) -> str:
         return self.html()

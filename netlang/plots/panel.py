@@ -22,7 +22,7 @@ from netlang.options.drawing import DrawOptions
 from netlang.options.hosts import spelt
 from netlang.options.plotting import PlotOptions
 from netlang.plots import claims
-from netlang.plots.plane import Plane, short
+from netlang.plots.plane import Plane, output, short
 from netlang.plots.points import Points
 from netlang.plots.sheet import (
     Line,
@@ -217,7 +217,7 @@ class Panel(ABC):
             predictor = self.plane.predictor(self.neurons)
             outputs = predictor.predict(points, lambda _: place)[0][0]
             best = int(outputs.argmax())
-            words = f"at {words}:  {self.name(self.neurons[best])} = {short(float(outputs[best]))}"
+            words = f"at {words}:  {self.name(self.neurons[best])} = {output(float(outputs[best]))}"
             if len(place) == 1:
                 points = np.column_stack([points.repeat(len(outputs)), outputs])
         elif len(place) == 1:

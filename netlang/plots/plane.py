@@ -148,6 +148,9 @@ def of_hidden(network: Network, points: Points) -> Plane:
 
 
 def short(value: Number | float) -> str:
-    if isinstance(value, float):
-        return typeset(fixed(value, 3, is_crowded=True))
-    return typeset(brief(value, 3).removesuffix(".0"))
+    return typeset(brief(exact(value), 4).removesuffix(".0"))
+
+
+def output(value: Number | float) -> str:
+    """As a diagram has it."""
+    return typeset(fixed(exact(value), 3, is_crowded=True).removesuffix(".0"))

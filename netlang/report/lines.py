@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from netlang.document.notation import DOTS, Matrix, Name, transposed
+from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import rounded
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
@@ -50,7 +50,7 @@ class Quantity(Expression):
         return rounded(value, digits)
 
     def in_numbers(self, digits: int) -> Formula:
-        return self.entry(self.value or 0, digits)
+        return ONE_HALF if self.symbol is ONE_HALF else self.entry(self.value or 0, digits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -322,7 +322,7 @@ class _Backpropagation:
             gradient = self._gradient(old)
             rows = [
                 [
-                    add(real(w), -multiply(real(rate.value or 0), g))
+                    add(real(w), -multiply(real(rate.value or 0), g or 0))
                     for w, g in zip(*pair, strict=True)
                 ]
                 for pair in zip(old.rows, gradient.rows, strict=True)

@@ -95,7 +95,8 @@ def test_overlays_spell_each_item_once():
 
 @pytest.mark.parametrize("paper", ["#ffffff", None])
 def test_a_gif_keeps_nothing_of_the_frame_before(paper):
-    image = Image.open(io.BytesIO(gif.write([frame._replace(paper=paper) for frame in FRAMES])))
+    pngs = [png.write(frame._replace(paper=paper)) for frame in FRAMES]
+    image = Image.open(io.BytesIO(gif.write(pngs, paper, 1500, 4000)))
     frames = []
     for i in range(image.n_frames):
         image.seek(i)

@@ -14,6 +14,7 @@ import netlang
 from netlang.commands.loading import chosen
 from netlang.document.labels import in_plain_letters
 from netlang.errors import error
+from netlang.options.hosts import either, hosted_by, spelt
 from netlang.options.reading import ReadOptions
 from netlang.page import protocol
 from netlang.page.carried import Carried
@@ -353,10 +354,11 @@ def test_no_table_opens_that_lacks_the_nets_own_example(spec):
     assert "table" not in ask(spec)["controls"]["suited"]
 
 
+@hosted_by("page")
 def test_a_reason_names_no_option():
-    fault = error("the weights grew", hint="try --rate 0.1, or --scale if the inputs are large")
-    assert reason(fault) == "The weights grew. Try the rate 0.1."
-    assert reason(error("it is fixed", hint="give --freeze y")) == "It is fixed."
+    hint = either(f"try {spelt('rate', 0.1)}", f"{spelt('scale', True)} if the inputs are large")
+    assert reason(error("the weights grew", hint=hint)) == "The weights grew. Try the rate 0.1."
+    assert reason(error("it is fixed", hint=f"give {spelt('freeze', 'y')}")) == "It is fixed."
 
 
 def test_an_edit_keeps_its_uses_and_the_files_net_is_not_built(saved, tmp_path, monkeypatch):
@@ -368,7 +370,7 @@ def test_an_edit_keeps_its_uses_and_the_files_net_is_not_built(saved, tmp_path, 
 
     def spy(file, *rest):
         net = chosen(file, *rest)
-        built.append(net.name)
+        built.append(net.network.name)
         return net
 
     monkeypatch.setattr("netlang.page.session.chosen", spy)

@@ -2,6 +2,7 @@
 
 // Matplotlib's markers, as paths about the origin with a radius of 1.
 const MARKERS = {
+  d: "M0 -1.4L0.85 0L0 1.4L-0.85 0Z",
   o: "M1,0A1,1 0 0 1 -1,0A1,1 0 0 1 1,0Z",
   s: "M-.9,-.9H.9V.9H-.9Z",
   "^": "M0,-1L1,1H-1Z",

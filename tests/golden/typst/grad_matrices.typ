@@ -12,7 +12,7 @@ A matrix has a row for each neuron; $x$ holds $x_1$, $x_2$; $a^((1))$ holds $h_1
 #block(sticky: true, above: 1.8em, strong[Loss])
 
 #equations(
-  ($E$, $= −sum_k t_k dot "log"(y_k)$, $≈ −0 dot "log"(0.7404) − 1 dot "log"(0.2596)$, $≈ 1.3487$),
+  ($E$, $= −sum_k t_k dot "log"(y_k)$, $≈ −0 dot "log"(0.74041) − 1 dot "log"(0.25959)$, $≈ 1.3487$),
 )
 
 #block(sticky: true, above: 1.8em, strong[Backward])
