@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from netlang.errors import Diagnostic, NetlangError, TieWarning
 
 if TYPE_CHECKING:
-    from netlang.api.loading import from_layers, load, load_all, loads, new, plot, solve
-    from netlang.api.net import Net
+    from netlang.api import Net, from_layers, load, load_all, loads, new, plot, solve
 
 __version__ = "0.2.0"
 __all__ = [
@@ -29,7 +28,7 @@ def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line can tune Python's start-up before."""
     if name not in __all__:
         raise AttributeError(f"module 'netlang' has no attribute '{name}'")
-    globals()[name] = getattr(import_module("netlang.api.loading"), name)
+    globals()[name] = getattr(import_module("netlang.api"), name)
     return globals()[name]
 
 

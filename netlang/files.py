@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from netlang import limits
-from netlang.errors import Source, Span, did_you_mean, error, listing
-from netlang.options.hosts import spelt
+from netlang.errors import Source, Span, did_you_mean, error, listing, spelt
 
 PathLike = str | os.PathLike[str]
 CODE = ("python", "numpy", "torch")  # the formats that share the ending .py

@@ -1,6 +1,6 @@
 """Colours for `.net` source, wherever Pygments is used: Sphinx, MkDocs, minted and others.
 
-Pygments finds it by its entry point. It follows `read/net.lark` without loading it, and takes
+Pygments finds it by its entry point. It follows `language/net.lark` without loading it, and takes
 any text, since notes show faulty nets too.
 """
 

@@ -1,9 +1,12 @@
-"""A progress bar for work that keeps someone waiting at a terminal."""
+"""Long work: a progress bar for whoever waits, and a limit on the time."""
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+# A progress bar for work that keeps someone waiting at a terminal.
 
 DELAY = 1.0  # seconds before a bar appears
 
@@ -47,3 +50,28 @@ def progress(what: str, total: int | None, unit: str) -> Iterator[Callable[[floa
     options = {"unit": f" {unit}", "unit_scale": True, "delay": DELAY, "leave": False}
     with tqdm(desc=what, total=total, **options) as bar:  # type: ignore[call-overload]
         yield bar.update
+
+
+# A time limit for a search.
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Clock:
+    """`tick` is told of each bit of the time that is used."""
+
+    def __init__(self, seconds: float, tick: Callable[[float], object] = lambda used: None) -> None:
+        self._end, self.tick = time.monotonic() + seconds, tick
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    def share(self, part: float) -> "Clock":
+        return Clock(self.left * part, self.tick)
+
+    def check(self) -> None:
+        if not self.left:
+            raise OutOfTime

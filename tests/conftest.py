@@ -27,6 +27,14 @@ def pytest_addoption(parser):
     parser.addoption("--accept", action="store_true", help="rewrite the golden files and the docs")
 
 
+def pytest_collection_modifyitems(items):
+    """Whatever needs a browser or another program is slow, whether or not it is marked so."""
+    for item in items:
+        reasons = [mark.kwargs.get("reason", "") for mark in item.iter_markers("skipif")]
+        if "browser" in item.fixturenames or any("not installed" in each for each in reasons):
+            item.add_marker("slow")
+
+
 @cache
 def is_installed(name):
     """A program, or a file of TeX's such as beamer.cls, which a small installation lacks."""

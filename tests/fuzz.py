@@ -12,11 +12,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["netlang"]):
-    import netlang
     import netlang.data.dataset
     import netlang.read.dot
     import netlang.read.yaml
     import netlang.report.predictions
+
+    import netlang
 
 SPECS = Path(__file__).parent.parent / "specs"
 SKETCH, AND = netlang.new("2-2"), netlang.load(SPECS / "and.net")

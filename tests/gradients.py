@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from netlang.data.dataset import Dataset
 from netlang.engine.forward import Program
 from netlang.engine.gradient import Question, answer
+from netlang.formats.data.dataset import Dataset
+from netlang.learn.in_floats import InFloats
+from netlang.learn.recipe import Recipe
+from netlang.learn.step import BACKPROPAGATION
+from netlang.learn.unknowns import absent_biases
 from netlang.maths.numbers import exact
-from netlang.solver.unknowns import absent_biases
-from netlang.training.in_floats import InFloats
-from netlang.training.recipe import Recipe
-from netlang.training.rules import BACKPROPAGATION
 
 
 def exactly(network, rows, targets, loss, frozen):

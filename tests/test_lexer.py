@@ -42,7 +42,7 @@ def test_kinds(source, expected):
 
 
 def test_it_knows_the_grammars_words():
-    words = set(re.findall(r'"(\w+)"i', (ROOT / "netlang/read/net.lark").read_text("utf-8")))
+    words = set(re.findall(r'"(\w+)"i', (ROOT / "netlang/language/net.lark").read_text("utf-8")))
     assert words == {*STATEMENTS, *LOGIC, "net", "input", "output", "function", "count"}
 
 

@@ -31,11 +31,8 @@ def imported(tree, modules):
                 yield inner if inner in modules else node.module
 
 
-def circle(trees, but=None):
+def circle(trees):
     graph = {name: set(imported(tree, trees)) for name, tree in trees.items()}
-    if but:
-        importer, module = but
-        graph[importer].remove(module)
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as fault:
@@ -83,8 +80,7 @@ def places(find, trees):
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    """All but one: a net saves itself as a page, and a page runs nets."""
-    assert circle(TREES, but=("netlang.api.net", "netlang.page.standalone")) == []
+    assert circle(TREES) == []
 
 
 def test_a_circle_is_found_inside_a_function():

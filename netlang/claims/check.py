@@ -5,17 +5,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang import limits
-from netlang.builder.findings import Findings
 from netlang.claims import search
 from netlang.claims.claim import Claim, Miss, blamed_on, claim_of, claims_of, tolerance_for
 from netlang.claims.samples import samples
 from netlang.claims.search import Doubt, Finding
-from netlang.engine.forward import Evaluation, Program
-from netlang.engine.sequence import Machine
-from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network
+from netlang.engine.forward import Evaluation, Machine, Program
+from netlang.ir.network import Expectation, Network, row_count
 from netlang.ir.recurrent import require_sequences
-from netlang.ir.rows import row_count
+from netlang.language.statements import Findings
 from netlang.maths.numbers import simplest, spell
 
 TIME_LIMIT = 60  # seconds for each proof

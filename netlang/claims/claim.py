@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from netlang.engine.forward import Evaluation, plain
 from netlang.errors import NetlangError
-from netlang.ir.expectations import Expectation
 from netlang.ir.lowering import is_on
-from netlang.ir.network import Network
+from netlang.ir.network import Expectation, Network
 from netlang.maths.equations import Equation, Steps, made_up, needed_for
 from netlang.maths.formula import LOGIC, Formula, Operation, Variable, apply, is_truth
 from netlang.maths.numbers import Number, places, simplest

@@ -14,14 +14,11 @@ from netlang.claims.samples import samples, usual_ends
 from netlang.engine.forward import Program
 from netlang.engine.integers import Array, integers, quotient
 from netlang.engine.tables import Rows, Values, every_row, given_rows, on_rows
-from netlang.ir.expectations import Expectation
-from netlang.ir.network import Network, Reals
-from netlang.ir.rows import row_count
-from netlang.maths.arithmetic import over_one_denominator
+from netlang.ir.network import Expectation, Network, Reals, row_count
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, names_in
-from netlang.maths.numbers import Number, simplest, to_float
+from netlang.maths.numbers import Number, over_one_denominator, simplest, to_float
 
 SAMPLE = 400  # points
 

@@ -13,13 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from netlang import files
 from netlang.claims.claim import Claim
 from netlang.claims.samples import MOST_PLACES, allows, samples
-from netlang.clock import Clock, OutOfTime
-from netlang.engine.forward import Program
-from netlang.engine.sequence import Machine
-from netlang.ir.rows import listed_rows, row_count
+from netlang.engine.forward import Machine, Program
+from netlang.errors import either, spelt
+from netlang.ir.network import listed_rows, row_count
 from netlang.maths.numbers import Number, places, simplest
-from netlang.options.hosts import either, spelt
-from netlang.progress import progress
+from netlang.progress import Clock, OutOfTime, progress
 
 if TYPE_CHECKING:
     from netlang.engine.integers import Array
@@ -94,8 +92,7 @@ def by_proof(program: Program, claim: Claim, seconds: float) -> Finding:
     if find_spec("z3") is None:
         doubt = Doubt("a proof needs Z3", files.how_to_install("z3"))
         return by_sample(program, claim, doubt, clock)
-    from netlang.claims.points import failing_point
-    from netlang.claims.terms import NotLinear
+    from netlang.claims.proof import NotLinear, failing_point
 
     try:
         point = failing_point(program, claim, clock)

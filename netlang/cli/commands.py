@@ -8,29 +8,41 @@ from pathlib import Path
 import click
 
 from netlang import files, limits
-from netlang.api.net import WRITTEN, Net
+from netlang.api import WRITTEN, Net
 from netlang.cli import console, flags
 from netlang.cli.flags import Output
-from netlang.commands import saving, table
-from netlang.commands.loading import ClaimRemark, Loaded, adjusted, all_opened, opened, sketch
-from netlang.commands.saving import SAVED
-from netlang.document.printable import endings
-from netlang.errors import NetlangError, error, note
+from netlang.commands import loading, table
+from netlang.commands.loading import (
+    SAVED,
+    ClaimRemark,
+    Loaded,
+    adjusted,
+    all_opened,
+    opened,
+    sketch,
+)
+from netlang.document.printer import endings
+from netlang.errors import NetlangError, error, note, spelt
+from netlang.explain.report import Picture
 from netlang.files import name_of
-from netlang.options.computing import CheckOptions
-from netlang.options.data import DataOptions
-from netlang.options.drawing import StyleOptions
-from netlang.options.hosts import spelt
-from netlang.options.plotting import PlotOptions
-from netlang.options.reading import NewOptions, ReadOptions
-from netlang.options.record import Options
-from netlang.options.solving import ExerciseOptions, SolveOptions
-from netlang.options.teaching import NotesOptions, WatchOptions
-from netlang.options.training import ProgressOptions, TrainOptions
-from netlang.options.writing import ConvertOptions
+from netlang.formats.opener import Opener
+from netlang.options import (
+    CheckOptions,
+    ConvertOptions,
+    DataOptions,
+    ExerciseOptions,
+    NewOptions,
+    NotesOptions,
+    PlotOptions,
+    ProgressOptions,
+    ReadOptions,
+    SolveOptions,
+    StyleOptions,
+    TrainOptions,
+    WatchOptions,
+)
 from netlang.progress import waiting
-from netlang.read.formats import Opener
-from netlang.report.base import Picture
+from netlang.records import Options
 
 
 def as_usual(name: str, file: str, options: Options, reading: ReadOptions, output: Output) -> None:
@@ -59,7 +71,7 @@ def read_net(
 def guard(net: Loaded, output: Output, data: str | None, is_net: bool) -> None:
     origin = net.origin.with_data(data)
     if output.path and is_net:
-        saving.guard(origin, output.path, output.format)
+        loading.guard(origin, output.path, output.format)
     elif output.path:
         origin.guard(output.path)
 
@@ -123,7 +135,7 @@ def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: O
     elif reading.changed():
         raise error(f"{spelt(reading.changed()[0])} needs a net", hint="name its file")
     else:
-        from netlang.plots import plot as plotting
+        from netlang.figures.plots import plot as plotting
 
         chart = plotting.plot(None, options)
     console.emit(chart, output)
@@ -139,9 +151,9 @@ def solve(
 ) -> None:
     if file is None:
         _refuse(reading.changed() + DataOptions.among(vars(options)).changed(), "needs a FILE")
-        from netlang.report.solution import reported
-        from netlang.solver.command import solve_rows
-        from netlang.solver.exercise import exercise as sketched
+        from netlang.explain.solution import reported
+        from netlang.learn.solve import exercise as sketched
+        from netlang.learn.solve import solve_rows
 
         result = reported(solve_rows(*sketched(exercise), options))
     else:
@@ -217,7 +229,7 @@ def _check_outputs(
     if output.format not in (None, "text") and not has_trace:
         raise error(f"only the trace comes as {output.format}", hint="add --trace")
     if pictures.animate:
-        from netlang.plots.learning import check_animates
+        from netlang.figures.plots.learning import check_animates
 
         files.format_by_ending(pictures.animate, {".gif": "gif"}, "")
         check_animates(net.network)
@@ -227,7 +239,7 @@ def _check_outputs(
         if path and not Path(path).parent.is_dir():
             raise error(f"cannot write '{path}': its folder does not exist", hint="make it first")
     if saved_as in ("net", "yaml") or not (output.path or has_trace):
-        from netlang.training.suitability import check_fits_text
+        from netlang.learn.recipe import check_fits_text
 
         check_fits_text(net.network)
 
@@ -314,7 +326,7 @@ def _emit(nets: list[Loaded], options: ConvertOptions, output: Output) -> None:
     content = between.join(Net(*net).bytes(format, **vars(options)) for net in nets)
     if len(nets) > 1:
         limits.TEXT.check(len(content))
-        from netlang.write.equations import check_together
+        from netlang.language.writer import check_together
 
         check_together([net.network for net in nets])
     _write(content, output)

@@ -13,7 +13,7 @@ import click
 
 from netlang.cli.flags import Output
 from netlang.errors import Diagnostic, error
-from netlang.report.base import Report
+from netlang.explain.report import Report
 
 _COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "note": "cyan", "hint": "green"}
 _MARKED = re.compile(

@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 import click
 
 from netlang.commands.table import COMMANDS
-from netlang.options.computing import RoundingOptions
-from netlang.options.hosts import dashed
-from netlang.options.kinds import FLAG, TEXTS, choice
-from netlang.options.reading import ReadOptions
-from netlang.options.record import Option, Options
+from netlang.errors import dashed
+from netlang.options import ReadOptions, RoundingOptions
+from netlang.records import FLAG, TEXTS, Option, Options, choice
 
 
 class Output(NamedTuple):

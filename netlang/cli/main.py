@@ -1,9 +1,12 @@
 """The `netlang` command, and how it ends: 0 done, 1 the answer is no, 2 bad input."""
 
 import logging
+import re
+import shlex
 import sys
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,8 +14,8 @@ import click
 from netlang import __version__
 from netlang.cli import commands, console, flags
 from netlang.commands.table import COMMANDS
-from netlang.errors import Diagnostic, NetlangError, one_of
-from netlang.options.hosts import hosted_by
+from netlang.document.printer import endings
+from netlang.errors import Diagnostic, NetlangError, hosted_by, one_of
 
 SHELLS = {
     name: flags.from_table(name, partial(commands.as_usual, name), flags.file())
@@ -51,8 +54,6 @@ class _Commands(click.Group):
             with hosted_by("shell"):
                 return super().invoke(ctx)
         except click.UsageError as fault:
-            from netlang.cli.usage import corrected
-
             line = corrected(fault.ctx, ctx.meta.get("arguments", []))
             if line is None:
                 raise
@@ -96,3 +97,56 @@ def cli() -> None:
       netlang run and.net --input 0,1 --trace
       netlang draw and.net -o and.svg
     """
+
+
+# A command line whose values lack their options, written as it should be.
+
+ROW = re.compile(r"[(\[]?[-+−]?\.?[0-9][-+−0-9.,e/ ]*[)\]]?")
+DATA_ENDINGS = (".csv", ".tsv", ".txt", ".data")
+RESULT_ENDINGS = {*endings(), ".svg", ".png", ".pdf", ".net", ".yaml", ".onnx", ".dot"} - {
+    *DATA_ENDINGS
+}
+
+
+def corrected(context: click.Context | None, arguments: list[str]) -> str | None:
+    """`netlang run and.net --input 1,1` for `run and.net 1,1`, or None if that is not the slip."""
+    if context is None or context.parent is None:
+        return None
+    command = context.command
+    lenient = command.make_context(
+        context.info_name, [*arguments], resilient_parsing=True, ignore_unknown_options=True
+    )
+    strays = lenient.args
+    if not strays:
+        return None
+    kept = [*arguments]
+    for stray in reversed(strays):
+        if stray not in kept:
+            return None
+        del kept[max(i for i, word in enumerate(kept) if word == stray)]
+    if context.info_name == "new" and all(word.isdigit() for word in (*kept, *strays)):
+        return f"{context.command_path} {'-'.join(arguments)}"
+    flags = [flag for parameter in command.params for flag in parameter.opts]
+    flag = _flag_for(strays, flags)
+    if flag not in flags:
+        return None
+    if flag in kept[:-1]:  # as in `--input 1 1`
+        at = kept.index(flag)
+        strays = [kept[at + 1], *strays]
+        del kept[at : at + 2]
+    value = ",".join(word.strip(",") for word in strays)
+    return f"{context.command_path} {shlex.join([*kept, flag, value])}"
+
+
+def _flag_for(strays: list[str], flags: list[str]) -> str | None:
+    if all(map(ROW.fullmatch, strays)):
+        return "--input"
+    if all(re.match(r"[\w.]+=", word) for word in strays):
+        is_row = "--input" in flags and not any(re.match(r"\w+\.", word) for word in strays)
+        return "--input" if is_row else "--set"
+    if len(strays) > 1:
+        return None
+    path = Path(strays[0])
+    if path.is_file():
+        return "--data" if path.suffix.lower() in DATA_ENDINGS else None
+    return "-o" if path.suffix.lower() in RESULT_ENDINGS else None

@@ -1,27 +1,165 @@
-"""`check --against`."""
+"""`check --against`, which reads and marks each answer in a process of its own."""
 
+import multiprocessing
 import os
-from collections.abc import Sequence
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
-from netlang import files
+from netlang import files, limits
+from netlang.claims.comparison import Reference, discreet
 from netlang.cli import console
 from netlang.cli.flags import Output
-from netlang.clock import Clock
 from netlang.commands.loading import opened
-from netlang.errors import NetlangError, error, note
-from netlang.marking.marker import mark, prepared
-from netlang.marking.marks import Mark, Marks, in_words
-from netlang.marking.opener import REFERENCE, AnswerOpener, Identity, identity
-from netlang.marking.reference import Reference, discreet
-from netlang.marking.worker import each_capped
-from netlang.options.computing import CheckOptions
-from netlang.options.hosts import hosted_by
-from netlang.options.reading import ReadOptions
-from netlang.progress import progress
-from netlang.read.formats import ENDINGS, Opener
-from netlang.read.options import names
+from netlang.commands.marking import Mark, Marks, in_words, mark, out_of_time, prepared
+from netlang.errors import NetlangError, error, hosted_by, note
+from netlang.formats.opener import ENDINGS, Opener
+from netlang.ir.network import Network
+from netlang.language import statements as st
+from netlang.language.arguments import names
+from netlang.options import CheckOptions, ReadOptions
+from netlang.progress import Clock, progress
+
+# Reads an answer, which may be anything at all, and the files that it uses.
+
+Identity = tuple[int, int]  # a file's device and its number there, by whatever name or link
+REFERENCE = "the reference"
+
+
+def identity(path: files.PathLike) -> Identity | None:
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+class AnswerOpener(Opener):
+    """`taken` says what each file is that no answer may bring in."""
+
+    def __init__(self, answer: str, taken: Mapping[Identity | None, str]) -> None:
+        super().__init__()
+        self._answer, self._taken = Path(answer), taken
+        self.folder = files.inside(self._answer.parent, None)
+        self._without_claims: dict[int, st.File] = {}
+
+    def file(self, path: files.PathLike, constants: Sequence[str] = ()) -> st.File:
+        self._vet(Path(path))
+        found = super().file(path, constants)
+        if id(found) not in self._without_claims:
+            definitions = tuple(map(_without_claims, found.definitions))
+            self._without_claims[id(found)] = found._replace(definitions=definitions)
+        return self._without_claims[id(found)]
+
+    def _vet(self, path: Path) -> None:
+        whole = files.inside(path, None)
+        if not whole.is_relative_to(self.folder):
+            raise error(f"'{path}' leads out of the answer's folder")
+        if not os.path.lexists(path) and str(path) != "-":
+            raise error(f"there is no file '{path}'")
+        if not whole.is_file() or str(path) == "-":
+            raise error(f"'{path}' is not a plain file")
+        owner = self._taken.get(identity(whole))
+        is_own = whole == self.folder / self._answer.name
+        if owner == REFERENCE or (owner and not is_own):
+            raise error(f"'{path}' is {owner}")
+        limits.TEXT.check(whole.stat().st_size)
+
+
+def _without_claims(definition: st.Definition) -> st.Definition:
+    kept = (each for each in definition.statements if not isinstance(each, st.Expect))
+    return definition._replace(statements=tuple(kept))
+
+
+# A process that marks one answer at a time, so that one too slow or too large can be ended.
+
+MEMORY = 2**30  # bytes
+GRACE = 5  # seconds past the time limit, for a proof to give up and the slips to be tried
+LONGEST_WAIT = 10**6  # seconds; the system takes no more
+TOO_LARGE = Mark("broken", "it needs more memory than an answer may have")
+
+
+def each_capped(
+    mark: Callable[[str], Mark], paths: Iterable[str], reference: Network, seconds: float
+) -> Iterator[Mark]:
+    context = multiprocessing.get_context("spawn")
+    waiting = list(paths)[::-1]
+    while waiting:
+        line, far_end = context.Pipe()
+        process = context.Process(target=_serve, args=(far_end, mark, reference), daemon=True)
+        process.start()
+        far_end.close()
+        try:
+            line.recv()  # starting up is no part of an answer's time
+            is_fit = True
+            while waiting and is_fit:
+                path = waiting.pop()
+                line.send(path)
+                found = _reply(line, seconds)
+                is_fit = found not in (TOO_LARGE, out_of_time())
+                yield found._replace(file=path)
+        finally:
+            process.kill()
+            process.join()
+            line.close()
+
+
+def _reply(line: Connection, seconds: float) -> Mark:
+    if not line.poll(min(seconds + GRACE, LONGEST_WAIT)):
+        return out_of_time()
+    try:
+        found: Mark = line.recv()
+    except (EOFError, OSError):  # a compiled library ends the process when it gets no memory
+        return TOO_LARGE
+    return found
+
+
+def _serve(line: Connection, mark: Callable[[str], Mark], reference: Network) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command hears it, and ends this process
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # no progress bars
+    _lower_limits(reference)
+    with suppress(EOFError, OSError):
+        line.send(None)
+        while True:
+            path = line.recv()
+            try:
+                found = mark(path)
+            except MemoryError:
+                found = TOO_LARGE
+            except Exception as fault:
+                found = Mark(
+                    "unproved", f"internal error: {type(fault).__name__}; please report it"
+                )
+            line.send(found)
+
+
+def _lower_limits(reference: Network) -> None:
+    """In this process alone. The builder then refuses an enormous answer before it is spelt out."""
+    nodes = max(2_000, 10 * len(reference.index))
+    weights = max(100_000, 10 * sum(len(neuron.sources) for neuron in reference.neurons))
+    for name, most, unit in (
+        ("NEURONS", nodes, "in an answer"),
+        ("INPUTS", nodes, "in an answer"),
+        ("PARTS", 10 * nodes, "neurons in all the calls of an answer"),
+        ("WEIGHTS", weights, "in an answer"),
+        ("TEXT", 10 * weights, "bytes in an answer"),
+    ):
+        limit: limits.Limit = getattr(limits, name)
+        if most < limit.most:
+            setattr(limits, name, limit._replace(most=most, unit=unit))
+    if sys.platform == "linux":
+        import resource
+
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each would set memory aside
+        with suppress(ValueError):  # there is a lower cap already
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+
+
+# `check --against`.
 
 
 class Task(NamedTuple):

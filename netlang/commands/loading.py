@@ -1,24 +1,27 @@
-"""From a file to a net, and the changes that options make to it before a command has it."""
+"""From a file to a net with the changes that options ask for; and which files it may replace."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from netlang import files
-from netlang.builder import settings
-from netlang.builder.builder import build
-from netlang.builder.expectations import Expectations
-from netlang.builder.findings import Findings
-from netlang.builder.library import Library, by_name
-from netlang.builder.statements import File
-from netlang.errors import Diagnostic, NetlangError, counted, error, one_of
+from netlang.errors import Diagnostic, NetlangError, counted, error, one_of, spelt
+from netlang.formats.opener import Opener, format_of, read_text
 from netlang.ir.network import Network
-from netlang.options.hosts import spelt
-from netlang.options.reading import FileOptions, GapOptions, NewOptions, ReadOptions
+from netlang.ir.words import QUOTED
+from netlang.language import arguments as read
+from netlang.language import settings
+from netlang.language.arguments import expectation, names
+from netlang.language.builder import build
+from netlang.language.formulas import Expectations
+from netlang.language.library import Library, by_name
+from netlang.language.statements import File, Findings
+from netlang.options import FileOptions, GapOptions, NewOptions, ReadOptions
 from netlang.progress import waiting
-from netlang.read import options as read
-from netlang.read.formats import Opener
-from netlang.read.options import expectation, names
+
+# From a file to a net, and the changes that options make to it before a command has it.
 
 
 class ClaimRemark(Diagnostic):
@@ -85,10 +88,10 @@ def all_opened(opener: Opener, path: files.PathLike, options: FileOptions) -> li
 
 
 def sketch(shape: str, options: NewOptions) -> Loaded:
-    from netlang.builder import dense
+    from netlang.language import sketches
 
     last = options.output_activation or options.activation
-    return Loaded(*build(dense.sketch(shape, options.activation, last)))
+    return Loaded(*build(sketches.sketch(shape, options.activation, last)))
 
 
 def chosen(file: File, opener: Opener, options: ReadOptions) -> Loaded:
@@ -122,3 +125,38 @@ def adjusted(net: Loaded, options: ReadOptions) -> Loaded:
                 raise
             later.append(text)  # it may be about the unrolled net, as `s_2 = x_1 + x_2` is
     return net if options.unroll is None else net.unroll(options.unroll).expect(later)
+
+
+# Of all the files that were read, a net may replace only its own, and only if nothing is lost.
+
+SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx", ".py": "python"}
+COMMENTS = {"net": re.compile(r"#|//|/\*"), "yaml": re.compile(r"(^|\s)#")}
+
+
+def guard(origin: files.Origin, path: files.PathLike, format: str | None) -> None:
+    """Refuse to save a net where that would destroy work."""
+    ending = SAVED.get(Path(path).suffix.lower())
+    if ending and format in (None, ending) and origin.own and files.is_same(path, origin.own):
+        origin.guard(path, _lost_by_rewriting(origin.own, ending))
+    else:
+        origin.guard(path)
+
+
+def _lost_by_rewriting(path: Path, format: str) -> str | None:
+    """What the file holds that a written net does not. It may have been edited since the load."""
+    if format == "onnx":
+        return "the model"
+    try:
+        source = files.read_source(path)
+        if format_of(source) != format:
+            return "the drawing"
+        file = read_text(source)
+    except NetlangError:
+        return "the text"
+    if len(file.definitions) > 1:
+        return "all the nets"
+    if file.uses:
+        return "the parts"
+    if COMMENTS[format].search(QUOTED.sub('""', source.text)):
+        return "the comments"
+    return None

@@ -9,32 +9,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
-from netlang.document.printable import format_names
-from netlang.errors import Diagnostic, error, listing
+from netlang.document.printer import format_names
+from netlang.errors import Diagnostic, error, is_in_python, listing, spelt
+from netlang.explain.report import Report, one_line
 from netlang.files import Origin
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
-from netlang.options.computing import CheckOptions, DescribeOptions, RunOptions, TableOptions
-from netlang.options.drawing import DrawOptions
-from netlang.options.gradient import GradOptions
-from netlang.options.hosts import is_in_python, spelt
-from netlang.options.plotting import PlotOptions
-from netlang.options.record import Options
-from netlang.options.solving import SolveOptions
-from netlang.options.training import TrainOptions
-from netlang.report.base import Report, one_line
+from netlang.options import (
+    CheckOptions,
+    DescribeOptions,
+    DrawOptions,
+    GradOptions,
+    PlotOptions,
+    RunOptions,
+    SolveOptions,
+    TableOptions,
+    TrainOptions,
+)
+from netlang.records import Options
 
 if TYPE_CHECKING:
     from netlang.commands.training import Training
-    from netlang.diagram.figure import Figure
-    from netlang.plots.chart import Chart
-    from netlang.report.check import Check
-    from netlang.report.description import Description
-    from netlang.report.gradient import Grad
-    from netlang.report.predictions import Predictions
-    from netlang.report.row import Rows
-    from netlang.report.solution import Count, Solution
-    from netlang.report.table import Table
+    from netlang.explain.check import Check
+    from netlang.explain.description import Description
+    from netlang.explain.gradient import Grad
+    from netlang.explain.predictions import Predictions
+    from netlang.explain.rows import Rows
+    from netlang.explain.solution import Count, Solution
+    from netlang.explain.table import TruthTable
+    from netlang.figures.diagram.figure import Figure
+    from netlang.figures.plots.chart import Chart
 
 Keywords = ParamSpec("Keywords")
 Record = TypeVar("Record", bound=Options)
@@ -86,11 +90,11 @@ def command(
 @command("Compute", RunOptions, reads_claims=lambda options: False)
 def run(network: Network, options: RunOptions) -> "Rows | Predictions":
     """Compute the outputs for one row, a sequence or a data file."""
-    from netlang.report.row import of_data, of_input
+    from netlang.explain.rows import of_data, of_input
 
     is_worked = options.trace or options.matrix
     if options.data is not None and not is_worked:
-        from netlang.report.predictions import Predictions
+        from netlang.explain.predictions import Predictions
 
         return Predictions(network, options.data, options)
     if options.data is not None:
@@ -109,19 +113,19 @@ def run(network: Network, options: RunOptions) -> "Rows | Predictions":
 
 
 @command("Compute", TableOptions)
-def table(network: Network, options: TableOptions) -> "Table":
+def table(network: Network, options: TableOptions) -> "TruthTable":
     """Print the truth table."""
     from netlang.engine.forward import Program
-    from netlang.report.table import Table
+    from netlang.explain.table import TruthTable
 
-    return Table(Program(network), options.all)
+    return TruthTable(Program(network), options.all)
 
 
 @command("Compute", CheckOptions, "text csv json", view=None)
 def check(network: Network, options: CheckOptions) -> "Check":
     """Test every expectation, or mark answers."""
     from netlang.claims.check import verdicts
-    from netlang.report.check import Check
+    from netlang.explain.check import Check
 
     return Check(network, verdicts(network, options.time_limit), options.allow_sketches)
 
@@ -129,7 +133,7 @@ def check(network: Network, options: CheckOptions) -> "Check":
 @command("Explain", DescribeOptions, reads_claims=lambda options: False)
 def describe(network: Network, options: DescribeOptions) -> "Description":
     """Say what a net is: its size, its equations, and the function that it computes."""
-    from netlang.report.description import Description
+    from netlang.explain.description import Description
 
     return Description(network, options.matrix)
 
@@ -137,8 +141,7 @@ def describe(network: Network, options: DescribeOptions) -> "Description":
 @command("Explain", GradOptions)
 def grad(network: Network, options: GradOptions) -> "Grad":
     """Work out the gradient of an output or of the loss, by the chain rule."""
-    from netlang.report.asking import asked
-    from netlang.report.gradient import Grad
+    from netlang.explain.gradient import Grad, asked
 
     require_no_delays(network)
     return Grad(*asked(network, options), options.trace, options.matrix)
@@ -154,7 +157,7 @@ def grad(network: Network, options: GradOptions) -> "Grad":
 )
 def draw(network: Network, options: DrawOptions) -> "Figure":
     """Draw the net's diagram."""
-    from netlang.diagram.command import draw
+    from netlang.figures.diagram.figure import draw
 
     return draw(network, options)
 
@@ -162,7 +165,7 @@ def draw(network: Network, options: DrawOptions) -> "Figure":
 @command("Draw", PlotOptions, "svg png pdf pgf", rounds=False)
 def plot(network: Network, options: PlotOptions) -> "Chart":
     """Plot the regions and lines, the activations, or the loss."""
-    from netlang.plots.plot import plot
+    from netlang.figures.plots.plot import plot
 
     require_no_delays(network)
     return plot(network, options)
@@ -171,8 +174,8 @@ def plot(network: Network, options: PlotOptions) -> "Chart":
 @command("Find the weights", SolveOptions, format_names(but="csv"), rounds=False)
 def solve(network: Network, options: SolveOptions) -> "Solution[Network] | Count":
     """Find the unknown weights, or prove that there are none."""
-    from netlang.report.solution import reported
-    from netlang.solver.command import solve_net
+    from netlang.explain.solution import reported
+    from netlang.learn.solve import solve_net
 
     return reported(solve_net(network, options))
 
@@ -181,7 +184,7 @@ def solve(network: Network, options: SolveOptions) -> "Solution[Network] | Count
 def train(network: Network, options: TrainOptions) -> "Training[Network]":
     """Learn the weights, by the perceptron rule or by backpropagation."""
     from netlang.commands.training import Training
-    from netlang.training.sequences import train_in_time
+    from netlang.learn.train import train_in_time
 
     # What is said before the start joins the result's notes, unless `announce` takes it.
     said: list[Diagnostic] = []

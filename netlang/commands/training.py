@@ -3,22 +3,20 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Generic
 
-from netlang.document.printable import endings
+from netlang.document.printer import endings
 from netlang.document.tree import Document, Paragraph
-from netlang.errors import Diagnostic, error
-from netlang.options.drawing import ThemeOptions
-from netlang.options.hosts import spelt
-from netlang.report import lessons
-from netlang.report.base import Picture, Report
-from netlang.report.solution import AnyNet
-from netlang.training import notes
-from netlang.training.rules import BY_TARGET, MULTICLASS, PERCEPTRON
-from netlang.training.run import Run
-from netlang.training.scoring import Score
-from netlang.write.net import write
+from netlang.errors import Diagnostic, error, spelt
+from netlang.explain import lessons
+from netlang.explain.report import Picture, Report
+from netlang.explain.solution import AnyNet
+from netlang.language.writer import write
+from netlang.learn import verdict
+from netlang.learn.step import BY_TARGET, MULTICLASS, PERCEPTRON
+from netlang.learn.verdict import Run, Score
+from netlang.options import ThemeOptions
 
 if TYPE_CHECKING:
-    from netlang.plots.chart import Chart
+    from netlang.figures.plots.chart import Chart
 
 
 class Training(Report, Generic[AnyNet]):
@@ -58,7 +56,7 @@ class Training(Report, Generic[AnyNet]):
     def notes(self) -> list[Diagnostic]:
         run = self._run
         bends = [] if run.recipe.is_perceptron else lessons.bends(run.network, run.history.traced)
-        return super().notes() + notes.after(run, bends)
+        return super().notes() + verdict.after(run, bends)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         run = self._run
@@ -81,7 +79,7 @@ class Training(Report, Generic[AnyNet]):
 
     def curve(self, theme: str = "light") -> "Chart":
         """The loss, or the number of mistakes, in each epoch."""
-        from netlang.plots.learning import curve
+        from netlang.figures.plots.learning import curve
 
         recipe = self._run.recipe
         measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss_name}"
@@ -89,6 +87,6 @@ class Training(Report, Generic[AnyNet]):
 
     def animation(self, theme: str = "light") -> Picture:
         """A GIF of the plot as it changes, for a net with one or two inputs."""
-        from netlang.plots.learning import Animation
+        from netlang.figures.plots.learning import Animation
 
         return Animation(self._run.frames(), self._run.data, ThemeOptions(theme=theme).theme)

@@ -45,14 +45,14 @@ def unmarked(text: str) -> str:
     return text.replace(MARK, "")
 
 
-class Piece(NamedTuple):
+class Unbreakable(NamedTuple):
     """What cannot be broken, in each of its spellings."""
 
     cost: int  # of a break before it
     texts: tuple[str, ...]
 
 
-class Line(NamedTuple):
+class BrokenLine(NamedTuple):
     texts: tuple[str, ...]
     goes_on: bool  # with the side of the line before, and so has no relation of its own
 
@@ -60,13 +60,15 @@ class Line(NamedTuple):
 Width = Callable[..., float]  # of a line, given its spellings
 
 
-def broken(steps: Sequence[Sequence[str]], width: Width, room: float, indent: float) -> list[Line]:
+def broken(
+    steps: Sequence[Sequence[str]], width: Width, room: float, indent: float
+) -> list[BrokenLine]:
     """Each step is a relation and its side, marked, in one spelling or in several.
 
     The lines are filled from the end, so that a result stays by its numbers. A side breaks only if
     it has no room on a line, and then goes on after an `indent`.
     """
-    runs: list[list[Piece]] = []
+    runs: list[list[Unbreakable]] = []
     for step in map(_pieces, reversed(steps)):
         if runs and width(*_joined(step + runs[0])) <= room:
             runs[0] = step + runs[0]
@@ -76,22 +78,22 @@ def broken(steps: Sequence[Sequence[str]], width: Width, room: float, indent: fl
     for run in runs:
         fits = width(*_joined(run)) <= room
         parts = [run] if fits else _packed(_cut(run, width, room - indent), width, room - indent)
-        lines += [Line(_joined(part), i > 0) for i, part in enumerate(parts)]
+        lines += [BrokenLine(_joined(part), i > 0) for i, part in enumerate(parts)]
     return lines
 
 
-def _pieces(spellings: Sequence[str]) -> list[Piece]:
+def _pieces(spellings: Sequence[str]) -> list[Unbreakable]:
     parts = [_MARKS.split(f" {text}") for text in spellings]
     costs = [0, *map(len, parts[0][1::2])]
-    return list(map(Piece, costs, zip(*(part[::2] for part in parts), strict=True)))
+    return list(map(Unbreakable, costs, zip(*(part[::2] for part in parts), strict=True)))
 
 
-def _joined(pieces: Sequence[Piece]) -> tuple[str, ...]:
+def _joined(pieces: Sequence[Unbreakable]) -> tuple[str, ...]:
     spellings = zip(*(piece.texts for piece in pieces), strict=True)
     return tuple("".join(texts) for texts in spellings)
 
 
-def _cut(pieces: list[Piece], width: Width, room: float) -> Iterator[list[Piece]]:
+def _cut(pieces: list[Unbreakable], width: Width, room: float) -> Iterator[list[Unbreakable]]:
     """At its best places, and again wherever a part is still too wide."""
     if len(pieces) == 1 or width(*_joined(pieces)) <= room:
         yield pieces
@@ -102,7 +104,9 @@ def _cut(pieces: list[Piece], width: Width, room: float) -> Iterator[list[Piece]
         yield from _cut(pieces[start:end], width, room)
 
 
-def _packed(parts: Iterator[list[Piece]], width: Width, room: float) -> list[list[Piece]]:
+def _packed(
+    parts: Iterator[list[Unbreakable]], width: Width, room: float
+) -> list[list[Unbreakable]]:
     lines = [next(parts)]
     for part in parts:
         if width(*_joined(lines[-1] + part)) <= room:

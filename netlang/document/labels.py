@@ -5,17 +5,17 @@ import unicodedata
 from itertools import groupby
 from typing import NamedTuple
 
-from netlang.document import markup, signs
+from netlang.document import markup
 from netlang.document.notation import Name, Scripted
-from netlang.ir.quoting import SUBSCRIPTS
+from netlang.ir.words import SUBSCRIPTS
 from netlang.maths.formula import Expression, Variable
 
-_MARKS = "".join(signs.MATHS_ACCENTS)
-_SIGNS = {command: sign for sign, command in signs.MATHS.items()}
+_MARKS = "".join(markup.MATHS_ACCENTS)
+_SIGNS = {command: sign for sign, command in markup.MATHS.items()}
 _SIGNS |= {r"\sum": "∑", r"\leq": "≤", r"\geq": "≥", r"\neq": "≠", r"\,": " ", r"\;": " "}
 _SIGNS |= {"-": "−", "'": "′", "{": "", "}": ""}
 _SIGNS |= {f"\\{name}": name for name in ("exp", "log", "ln", "max", "min", "tanh", "sin", "cos")}
-_ACCENTS = {name: accent for accent, name in signs.MATHS_ACCENTS.items()}
+_ACCENTS = {name: accent for accent, name in markup.MATHS_ACCENTS.items()}
 _ACCENTED = re.compile(rf"\\({'|'.join(_ACCENTS)})\b *(?:\{{(\\?\w+)\}}|(\w))")
 _IN_A_FONT = re.compile(r"\\(?:mathrm|mathit|mathbf|text)\{(\w+)\}")
 _SIGN = rf"(?:\\[A-Za-z]+|\\?[^_^])[{_MARKS}]?"
@@ -34,7 +34,7 @@ _SMALL = {
 }
 
 
-class Piece(NamedTuple):
+class LabelPiece(NamedTuple):
     letters: str
     mark: str  # `_` for a subscript, `^` for a superscript, and else none
 
@@ -53,7 +53,7 @@ def with_dollars(words: str) -> str:
     return words if "$" in words else _SCRIPTED.sub(as_maths, words)
 
 
-def pieces(maths: str) -> list[Piece] | None:
+def pieces(maths: str) -> list[LabelPiece] | None:
     """Of what stands between `$` signs. None for more than signs and scripts, as a fraction is."""
     text = _IN_A_FONT.sub(r"\1", markup.tex_scripts(maths))
     text = _ACCENTED.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], text)
@@ -65,7 +65,7 @@ def pieces(maths: str) -> list[Piece] | None:
         letters = re.sub(r"\\[A-Za-z]+|\\?.", lambda sign: _SIGNS.get(sign[0], sign[0]), spelt)
         if "\\" in letters:
             return None
-        found.append(Piece(letters, piece["mark"] or ""))
+        found.append(LabelPiece(letters, piece["mark"] or ""))
     return found
 
 
@@ -98,7 +98,7 @@ def in_plain_letters(words: str) -> str:
     return re.sub(r"\\\$|\$([^$]+)\$", formula, words)
 
 
-def _in_line(piece: Piece) -> str:
+def _in_line(piece: LabelPiece) -> str:
     letters, mark = piece
     if not mark:
         return letters

@@ -1,23 +1,125 @@
 """A document as Markdown, with GitHub's tables, and mathematics between dollar signs."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from math import ceil
 
-from netlang.document import markup, measure, portable, tree
+from netlang.document import latex, markup, tree
+from netlang.document.latex import MOST_UNBROKEN_ROWS, PageTex, fitted, gap_between, height
 from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
-from netlang.document.tree import Shape
+from netlang.document.tree import Equation, Shape
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
+
+# The part of TeX's mathematics that LaTeX, pandoc, MathJax and KaTeX all read alike.
+
+# Inside \text they differ on what a backslash means, so these stand outside it. The braces and
+# the names keep Markdown from seeing a tag, a link or the edge of a cell.
+_SPECIAL = {
+    **{c: f"\\{c}" for c in "#$%&_"},
+    **{c: f"{{{c}}}" for c in "<>@"},
+    "{": r"\lbrace ",
+    "}": r"\rbrace ",
+    "[": r"{\lbrack}",
+    "]": r"{\rbrack}",
+    "\\": r"\backslash ",
+    "|": r"\vert ",
+    "*": r"{\ast}",
+    "~": r"{\sim}",
+    "^": r"\hat{\ }",
+    "`": r"\grave{\ }",
+    '"': "{}''",
+}
+_SCRIPTS = markup.SUBSCRIPTS + markup.SUPERSCRIPTS
+
+
+class PortableTex(PageTex):
+    margin = ""
+
+    def words(self, text: str) -> str:
+        return as_maths(text, is_formula=False)
+
+    def function(self, name: str) -> str:
+        if name.endswith("′") or markup.subscripted(name):
+            return super().function(name)
+        return self.words(name)
+
+    def blank(self, digits: str) -> str:
+        """GitHub refuses every macro that hides text, and pandoc 2 reads only whole lengths."""
+        return rf"\hspace{{{round(latex.width(digits) * latex.POINTS)}pt}}"
+
+    def remark(self, equation: Equation) -> str:
+        return ": ".join(filter(None, (equation.remark, equation.reason)))
+
+
+def displays(equations: Sequence[Equation]) -> Iterator[str]:
+    """No page can break inside one, so a long run of equations makes several."""
+    chains = list(fitted(equations, PortableTex(marks=True)))
+    groups: list[list[str]] = [[]]
+    for chain in chains:
+        is_short = sum(map(_height, chain)) <= MOST_UNBROKEN_ROWS
+        for rows in [chain] if is_short else [[row] for row in chain]:
+            if groups[-1] and sum(map(_height, groups[-1] + rows)) > MOST_UNBROKEN_ROWS:
+                groups.append([])
+            groups[-1] += rows
+    row_end = f" \\\\{gap_between(chains)}\n"
+    for group in groups:
+        body = row_end.join(group).replace(r"\Bigl", r"\Big")  # which pandoc 2 lacks
+        yield f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
+
+
+def _height(row: str) -> int:
+    return max(height(row), 2 if r"\frac" in row else 1)
+
+
+def needs_maths(text: str) -> bool:
+    """Whether it holds a sign that pdflatex can set only as mathematics."""
+    pieces = markup.PIECE.findall(unicodedata.normalize("NFC", text))
+    return any(markup.unset(piece) and _sign(piece) for piece in pieces)
+
+
+def as_maths(text: str, is_formula: bool) -> str:
+    """Someone's words, for maths mode. In a formula, a letter alone is a variable."""
+    spelt = run = ""
+    for piece in markup.PIECE.findall(unicodedata.normalize("NFC", text)):
+        sign = _SPECIAL.get(piece) or _sign(piece)
+        if not sign:
+            run += piece
+            continue
+        spelt += _run(run, is_formula)
+        if piece[0] in _SCRIPTS and not run:  # it needs something to stand on
+            spelt += "" if re.search(r"\\\w+ $", spelt) else "{}"
+        spelt, run = spelt + sign, ""
+    return (spelt + _run(run, is_formula)).strip()
+
+
+def _sign(piece: str) -> str | None:
+    if piece[0] in _SCRIPTS:
+        return markup.tex_scripts(piece)
+    if piece in markup.IN_PDFLATEX and piece not in markup.MATHS:
+        return None
+    if piece[0] in _SPECIAL or not markup.tex_signs(piece).isascii():
+        return _SPECIAL.get(piece[0])
+    return markup.tex_signs(piece)
+
+
+def _run(text: str, is_formula: bool) -> str:
+    if not text or (is_formula and re.fullmatch(r"(?:[0-9.,()/+=]|[A-Za-z](?![A-Za-z]))+", text)):
+        return text
+    return f"\\text{{{text}}}"
+
+
+# A document as Markdown, with GitHub's tables, and mathematics between dollar signs.
 
 _MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _WORD = re.compile(r"(?<!\S)(\S+?)(?=[.,;:!?]{0,3}(?!\S))")
 
 
 class Markdown(Printer):
-    notation = portable.PortableTex()
+    notation = PortableTex()
     narrowest = len("-:")
     remark_heading = "note"
     row_end = " |\n"
@@ -39,9 +141,7 @@ class Markdown(Printer):
     def words(self, text: str) -> str:
         """A word with a sign is mathematics as a whole: GitHub reads no $ that touches a letter."""
         return "".join(
-            f"${portable.as_maths(part, is_formula=True)}$"
-            if portable.needs_maths(part)
-            else markup.markdown(part)
+            f"${as_maths(part, is_formula=True)}$" if needs_maths(part) else markup.markdown(part)
             for part in _WORD.split(text)
         )
 
@@ -58,7 +158,7 @@ class Markdown(Printer):
         return super().bullets(list(map(markup.markdown_start, items)))
 
     def equations(self, lines: Sequence[tree.Equation]) -> str:
-        return "\n".join(f"$$\n{tex}\n$$\n" for tex in portable.displays(lines))
+        return "\n".join(f"$$\n{tex}\n$$\n" for tex in displays(lines))
 
     def code(self, text: str, language: str) -> str:
         fence = max(["``", *re.findall("`+", text)], key=len) + "`"
@@ -70,9 +170,7 @@ class Markdown(Printer):
 
     def width(self, cell: str) -> int:
         """As it is set, since pandoc shares a page's width out by the dashes under the headings."""
-        return super().width(
-            _MATHS.sub(lambda found: "0" * ceil(2 * measure.width(found[1])), cell)
-        )
+        return super().width(_MATHS.sub(lambda found: "0" * ceil(2 * latex.width(found[1])), cell))
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         marks = [

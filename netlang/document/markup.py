@@ -4,8 +4,57 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from netlang.document import signs
-from netlang.document.signs import GREEK, SUBSCRIPTS, SUPERSCRIPTS
+# Unicode's signs as plain LaTeX spells them, and the letters that pdflatex takes as they are.
+
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
+MATHS_ACCENTS = ACCENTS | {
+    "\u0300": "grave", "\u0301": "acute", "\u0305": "bar", "\u0306": "breve", "\u0308": "ddot",
+    "\u030a": "mathring", "\u030c": "check", "\u20d7": "vec",
+}  # fmt: skip
+TEXT_ACCENTS = {
+    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
+    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030c": "v", "\u0323": "d",
+}  # fmt: skip
+
+_COMMANDS = """
+    ±pm ∓mp ·cdot ⋅cdot ∙bullet ×times ÷div ∗ast ⋆star ∘circ ⊕oplus ⊖ominus ⊗otimes ⊘oslash ⊙odot
+    ≈approx ≤le ≥ge ⩽le ⩾ge ≠ne ≡equiv ∼sim ≃simeq ≅cong ∝propto ≪ll ≫gg ≺prec ≻succ ∣mid
+    ∥parallel ⊥perp ⊤top ⊢vdash ⊨models ∈in ∉notin ∋ni ⊂subset ⊃supset ⊆subseteq ⊇supseteq ∪cup
+    ∩cap ∖setminus ∅emptyset ∧wedge ∨vee ¬neg ∀forall ∃exists →to ←leftarrow ↔leftrightarrow
+    ↑uparrow ↓downarrow ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow ↦mapsto ⟶longrightarrow ∑Sigma ∏Pi
+    ∫int ∮oint ∂partial ∇nabla ∆Delta √surd ∞infty ∠angle ℓell ℏhbar ℵaleph ℜRe ℑIm ⋮vdots ⋯cdots
+    ⋱ddots …ldots ⟨langle ⟩rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖Vert
+    ϕphi ϵepsilon ϑvartheta ϖvarpi ϱvarrho ςvarsigma ϰkappa µmu \u2126Omega
+"""
+MATHS = {entry[0]: f"\\{entry[1:]}" for entry in _COMMANDS.split()}
+MATHS |= {"−": "-", "′": "{}'", "″": "{}''", "‴": "{}'''", "≔": ":=", "ŷ": r"\hat{y}", "ο": "o"}
+MATHS |= {
+    c: f"\\mathrm{{{like}}}" for c, like in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)
+}
+MATHS |= {c: f"\\mathcal{{{unicodedata.normalize('NFKC', c)}}}" for c in "ℬℰℱℋℐℒℳℛ𝒟𝒩𝒪"}
+# Without amsfonts there are no double strokes, and bold is their older spelling.
+MATHS |= {c: f"\\mathbf{{{unicodedata.normalize('NFKC', c)}}}" for c in "ℂℕℙℚℝℤ𝔼𝟙"}
+for _letter in GREEK:
+    _name = unicodedata.name(_letter).split()[-1].replace("LAMDA", "LAMBDA")
+    MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name.lower())
+
+
+def _scripts(kind: str) -> str:
+    codes = *range(0xB2, 0xBA), *range(0x2B0, 0x2E4), *range(0x1D2C, 0x1DC0), *range(0x2070, 0x209D)
+    letters = map(chr, (*codes, 0x2C7C, 0x2C7D))
+    return "".join(c for c in letters if unicodedata.decomposition(c).startswith(kind))
+
+
+SUBSCRIPTS, SUPERSCRIPTS = _scripts("<sub>"), _scripts("<super>")
+
+# In a document that loads no package. The rest of Latin needs \usepackage[T1]{fontenc}.
+_NEEDS_T1 = "«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ"
+_LATIN = {chr(code) for code in range(0x180)} - set(_NEEDS_T1)
+IN_PDFLATEX = frozenset(_LATIN | set("ƒȘșȚțˆˇ˘˙˜˝ẞ‐‑‒–—―‘’“”†‡•‰※⁄€₤₦₩₫₱℃№™◦◯♪ﬀﬁﬂﬃﬄ"))
+
+
+# Putting a user's words into Markdown, TeX and CSV, so that they stay words.
 
 _TEX = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
@@ -20,7 +69,6 @@ _TEX = {
 }
 LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
-ACCENTS = signs.ACCENTS
 _MARKS = "[\u0300-\u036f\u20d7]"
 PIECE = re.compile(
     f"(?s)[{SUBSCRIPTS}]+[{SUPERSCRIPTS}]*|[{SUPERSCRIPTS}]+[{SUBSCRIPTS}]*|.{_MARKS}{{0,3}}"
@@ -44,7 +92,7 @@ def csv(text: str) -> str:
 
 def maths_command(character: str) -> str | None:
     """How TeX's maths mode spells a sign that pdflatex cannot take as it is."""
-    return signs.MATHS.get(character)
+    return MATHS.get(character)
 
 
 def tex_scripts(text: str) -> str:
@@ -62,15 +110,15 @@ def tex_signs(maths: str) -> str:
 
     def sign(found: re.Match[str]) -> str:
         letter, *marks = list(found[0])
-        if letter not in signs.MATHS:
+        if letter not in MATHS:
             letter, *marks = list(unicodedata.normalize("NFD", found[0]))
-        if not signs.MATHS_ACCENTS.keys() >= set(marks):
+        if not MATHS_ACCENTS.keys() >= set(marks):
             return found[0]
-        spelt = signs.MATHS.get(letter, letter)
+        spelt = MATHS.get(letter, letter)
         if re.fullmatch(r"\\\w+", spelt):
             spelt += " "
         for mark in marks:
-            spelt = f"\\{signs.MATHS_ACCENTS[mark]}{{{spelt}}}"
+            spelt = f"\\{MATHS_ACCENTS[mark]}{{{spelt}}}"
         return spelt
 
     return re.sub(f".{_MARKS}{{0,3}}", sign, maths)
@@ -87,13 +135,13 @@ def _tex_piece(found: re.Match[str]) -> str:
         return f"\\ensuremath{{{{}}{tex_scripts(piece)}}}"
     if command := maths_command(piece):
         return f"\\ensuremath{{{command}}}"
-    if piece in signs.IN_PDFLATEX:
+    if piece in IN_PDFLATEX:
         return _TEX.get(piece, piece)
     letter, *marks = list(unicodedata.normalize("NFD", piece))
     around = found.string[max(found.start() - 1, 0) : found.end() + 1].replace(piece, "")
     is_in_a_word = letter.isascii() and re.search("[A-Za-z]", around)
-    if is_in_a_word and letter.isalpha() and len(marks) == 1 and marks[0] in signs.TEXT_ACCENTS:
-        return f"\\{signs.TEXT_ACCENTS[marks[0]]}{{{letter}}}"
+    if is_in_a_word and letter.isalpha() and len(marks) == 1 and marks[0] in TEXT_ACCENTS:
+        return f"\\{TEXT_ACCENTS[marks[0]]}{{{letter}}}"
     if letter.isalnum() and tex_signs(piece).isascii():
         return f"\\ensuremath{{{tex_signs(piece)}}}"
     return _TEX.get(piece[0], piece[0]) + piece[1:]
@@ -101,7 +149,7 @@ def _tex_piece(found: re.Match[str]) -> str:
 
 def unset(source: str) -> list[str]:
     """The letters of some TeX that would stop pdflatex."""
-    return sorted(set(source) - signs.IN_PDFLATEX)
+    return sorted(set(source) - IN_PDFLATEX)
 
 
 def subscripted(name: str) -> tuple[str, str] | None:

@@ -9,8 +9,7 @@ import re
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from netlang.maths.arithmetic import length
-from netlang.maths.numbers import Number, simplest, spell, to_float
+from netlang.maths.numbers import Number, length, simplest, spell, to_float
 
 LONGEST_EXACT = 20  # digits; a trained net's exact outputs run to hundreds
 

@@ -1,18 +1,23 @@
-"""The walk over a document, which prints plain text. Each other format changes what it must."""
+"""The walk over a document, which prints plain text, CSV and JSON; and the table of formats."""
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
-from netlang.document import tree
-from netlang.document.numbers import fixed
-from netlang.document.tree import Shape
+from netlang.document import markup, tree
+from netlang.document.notation import Name
+from netlang.document.numbers import fixed, precise
+from netlang.document.tree import Document, Shape
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
 
 if TYPE_CHECKING:
     from netlang.document.notation import Unicode
+
+# The walk over a document, which prints plain text. Each other format changes what it must.
 
 
 class Printer:
@@ -40,7 +45,7 @@ class Printer:
             if position > 0:
                 yield self.between(document[position - 1], block).encode()
             if isinstance(block, tree.LongTable):
-                from netlang.document.lines import stream  # which needs NumPy
+                from netlang.document.long_tables import stream  # which needs NumPy
 
                 yield from stream(block, self)
             else:
@@ -172,3 +177,121 @@ class Printer:
 
     def foot(self, shape: Shape) -> str:
         return ""
+
+
+# Where a format's name meets its printer.
+
+
+class Format(NamedTuple):
+    ending: str | None  # with none, it is only ever part of a page
+    module: str
+    printer: str
+
+
+FORMATS = {
+    "text": Format(".txt", "printer", "Printer"),
+    "json": Format(".json", "printer", "Json"),
+    "csv": Format(".csv", "printer", "Csv"),
+    "markdown": Format(".md", "markdown", "Markdown"),
+    "latex": Format(".tex", "latex", "Latex"),
+    "typst": Format(".typ", "typst", "Typst"),
+    "html": Format(None, "html", "Html"),
+}
+
+
+def endings(but: str = "") -> dict[str, str]:
+    """The format that each ending of a file's name stands for."""
+    return {each.ending: name for name, each in FORMATS.items() if each.ending and name != but}
+
+
+def format_names(but: str = "") -> str:
+    return " ".join(endings(but).values())
+
+
+class Printable:
+    """Has a `_document` for a page, and may have others for a terminal and for programs."""
+
+    def _document(self, digits: int) -> Document:
+        raise NotImplementedError
+
+    def _for_terminal(self, digits: int) -> Document:
+        return self._document(digits)
+
+    def _for_spreadsheet(self, digits: int) -> Document:
+        return self._document(digits)
+
+    def _for_program(self, digits: int) -> Document:
+        return self._document(digits)
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        _, module, printer = FORMATS[format]
+        document = {
+            "text": self._for_terminal,
+            "csv": self._for_spreadsheet,
+            "json": self._for_program,
+        }.get(format, self._document)
+        # Only the printer in use is imported, since a short command's time is mostly imports.
+        make = getattr(import_module(f"netlang.document.{module}"), printer)
+        yield from make(digits).pieces(document(digits))
+
+
+# CSV and JSON. Programs read them, so nothing is padded, and no decimal is rounded.
+
+
+class Csv(Printer):
+    is_padded = False
+
+    def words(self, text: str) -> str:
+        return markup.csv(text)
+
+    def number(self, value: Number | float) -> str:
+        return precise(value)
+
+    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+        return self.row(shape, headings)
+
+    def before(self, shape: Shape, column: int) -> str:
+        return "," if column > 0 else ""
+
+
+class Json(Csv):
+    row_end = "]"
+    row_separator = ","
+
+    def block(self, block: tree.Block) -> str:
+        if isinstance(block, tree.Data):
+            return self.value(block.value) + "\n"
+        return super().block(block)
+
+    def value(self, value: object) -> str:
+        """`json` alone would write an exact decimal by way of a float, and lose its digits."""
+        if isinstance(value, dict):
+            entries = (f"{self.words(key)}: {self.value(item)}" for key, item in value.items())
+            return "{" + ", ".join(entries) + "}"
+        if isinstance(value, list):
+            return "[" + ", ".join(map(self.value, value)) + "]"
+        if isinstance(value, Number | float) and not isinstance(value, bool):
+            return self.number(value)
+        return json.dumps(value, ensure_ascii=False)
+
+    def words(self, text: str) -> str:
+        return self.value(text)
+
+    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+        return f'{{\n  "columns": [{", ".join(headings)}],\n  "rows": ['
+
+    def before(self, shape: Shape, column: int) -> str:
+        return ", " if column > 0 else "\n    ["
+
+    def foot(self, shape: Shape) -> str:
+        return "\n  ]\n}\n"
+
+
+# What LaTeX and Typst have in common: mathematics stands between dollar signs.
+
+
+class Typesetter(Printer):
+    def maths(self, formula: Formula) -> str:
+        if isinstance(formula, Name) and not markup.subscripted(formula.text):
+            return self.words(formula.text)
+        return f"${self.notation.write(formula)}$"

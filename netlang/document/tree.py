@@ -59,7 +59,7 @@ class Shape(NamedTuple):
     words: Sequence[int] = ()
 
 
-class Column(NamedTuple):
+class CodedColumn(NamedTuple):
     cells: Sequence[Any]  # numbers in a batch, and text once they are spelt
     codes: "NDArray[Any]"  # for each row, the index of its cell
 
@@ -67,7 +67,7 @@ class Column(NamedTuple):
 class Batch(NamedTuple):
     """Some rows of a `LongTable`. All its arrays broadcast to `shape`."""
 
-    columns: Sequence[Column]
+    columns: Sequence[CodedColumn]
     shape: tuple[int, ...]
     remarks: "Sequence[tuple[Inline, NDArray[Any]]]" = ()  # each with the rows that it is true of
 

@@ -27,12 +27,11 @@ from netlang.engine.integers import (
     total,
 )
 from netlang.maths import rounding
-from netlang.maths.arithmetic import halves
 from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation
 from netlang.maths.evaluation import EXACT, Kind, evaluate
 from netlang.maths.formula import COMPARISONS, Function, Operation, Variable
-from netlang.maths.numbers import Number, divide
+from netlang.maths.numbers import Number, halves, nearest_quotient
 from netlang.maths.primitives import PRIMITIVES
 from netlang.maths.scaling import Scaled, aligned, constant, over, scaled_result
 
@@ -71,10 +70,10 @@ def in_floats(column: Column) -> Floats:
     if isinstance(column, Floats):
         return column
     if isinstance(column.top, int):
-        return Floats(np.float64(divide(column.top, column.bottom)), may_be_exact=True)
+        return Floats(np.float64(nearest_quotient(column.top, column.bottom)), may_be_exact=True)
     found = Floats(quotient(column.top.array, column.bottom), may_be_exact=True)
     if column.top.bound == 1:  # which spares a search of the bits
-        found.largest = divide(1, column.bottom)
+        found.largest = nearest_quotient(1, column.bottom)
     return found
 
 

@@ -1,21 +1,34 @@
-"""The forward pass on one row, in exact numbers. Whatever is quicker must agree with this."""
+"""The forward pass in exact numbers, on a row or a sequence. All that is quicker must agree."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from netlang.errors import NetlangError, error, listing
-from netlang.ir.complete import complete
+from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
-from netlang.ir.network import Network, Neuron
-from netlang.ir.rows import row_count
-from netlang.maths.arithmetic import LONGEST, Real, any_rounded, is_finite, length, real
+from netlang.ir.network import Network, Neuron, row_count
+from netlang.ir.recurrent import one_step
 from netlang.maths.equations import MARK, Equation
 from netlang.maths.evaluation import EXACT, Exact, IsRounded, evaluate_all
 from netlang.maths.formula import COMPARISONS, Function, Operation, Variable, parts
-from netlang.maths.numbers import Number, simplest, spell, to_float
+from netlang.maths.numbers import (
+    LONGEST,
+    Number,
+    Real,
+    any_rounded,
+    is_finite,
+    length,
+    real,
+    simplest,
+    spell,
+    to_float,
+)
+
+# The forward pass on one row, in exact numbers. Whatever is quicker must agree with this.
 
 FEW_OPERATIONS = 20_000  # take no longer one by one than NumPy takes to be imported
 
@@ -171,3 +184,55 @@ def _not_comparable(neuron: Neuron, claim: Equation, values: Mapping[str, Real])
     if not isinstance(values[neuron.name], float):
         rounded = f"the value that {rounded} must equal"
     return error(f"{rounded} is rounded, so it cannot be compared exactly", claim.span, hint)
+
+
+# A recurrent net, step by step. Each delay is an input that an earlier step feeds.
+
+Memory = tuple[tuple[Real, ...], ...]
+
+
+class Machine:
+    """A net with what it remembers, on its way through one sequence."""
+
+    def __init__(self, network: Network) -> None:
+        if network.is_sketch:
+            raise cannot_run(network)
+        self.program = Program(one_step(network))
+        self.steps = 0
+        self.too_long: dict[str, int] = {}  # the step at which each node became a float
+        longest = {delay.node: delay for delay in network.delays}  # since they come last
+        self.past: dict[str, deque[Real]] = {
+            node: deque([real(delay.start)] * delay.steps, delay.steps)
+            for node, delay in longest.items()
+        }
+        self._taps = [(self.past[delay.node], -delay.steps) for delay in network.delays]
+        self._run_again = lru_cache(256)(self.program.run)  # gates take the same few steps
+        self.start = self.memory
+
+    @property
+    def memory(self) -> Memory:
+        return tuple(map(tuple, self.past.values()))
+
+    def restore(self, memory: Memory, steps: int = 0) -> None:
+        self.steps = steps
+        for past, values in zip(self.past.values(), memory, strict=True):
+            past.extend(values)  # which pushes out all that it held
+
+    def step(self, row: Sequence[Number]) -> Evaluation:
+        recalled = [past[place] for past, place in self._taps]
+        run = self.program.run if any_rounded(recalled) else self._run_again
+        self.steps += 1
+        try:
+            evaluation = run((*row, *recalled))
+        except NetlangError as fault:
+            raise at_step(fault, self.steps) from None
+        for node, past in self.past.items():
+            past.append(evaluation.known[node])
+        for name in evaluation.too_long:
+            self.too_long.setdefault(name, self.steps)
+        return evaluation
+
+
+def at_step(fault: NetlangError, step: int) -> NetlangError:
+    found = fault.diagnostics[0]
+    return NetlangError(found._replace(message=f"at step {step:,}: {found.message}"))

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netlang.maths.arithmetic import halves
 from netlang.maths.evaluation import EXACT, Kind
 from netlang.maths.formula import COMPARISONS
-from netlang.maths.numbers import divide
+from netlang.maths.numbers import halves, nearest_quotient
 
 Array = NDArray[Any]
 
@@ -61,7 +60,9 @@ def quotient(top: Array, bottom: Any) -> Array:
     if top.dtype != object and np.ndim(bottom) == 0 and bottom == 1:
         return top.astype(float)
     if top.dtype == object or np.max(bottom) >= 2**1000:
-        divided: Any = np.frompyfunc(divide, 2, 1)(top.astype(object), np.array(bottom, object))
+        divided: Any = np.frompyfunc(nearest_quotient, 2, 1)(
+            top.astype(object), np.array(bottom, object)
+        )
         return np.asarray(divided, float)
     return np.asarray(top / np.array(bottom, float))
 

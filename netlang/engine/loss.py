@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from netlang.ir.lowering import log_chances
 from netlang.ir.network import Neuron
-from netlang.maths.calculus import derivative
+from netlang.maths.calculus import derivative, simplified
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.maths.primitives import HALF, log
-from netlang.maths.simplify import simplified
 
 t, o = Variable("t"), Variable("o")  # an output's target, and its value
 

@@ -1,30 +1,65 @@
 """Arrays in, arrays out: quick in floats, and exact wherever rounding could decide a row."""
 
 import math
+import os
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cache, cached_property, lru_cache
+from itertools import chain, pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 
-from netlang.engine import threads
 from netlang.engine.code import compiled
 from netlang.engine.columns import Column, Columns, Floats, in_floats
-from netlang.engine.forward import Program, Tie
+from netlang.engine.forward import Machine, Program, Tie
 from netlang.engine.integers import Array, integers
-from netlang.engine.sequence import Machine
 from netlang.errors import NetlangError
-from netlang.ir.layer_equations import LayerEquations, X
+from netlang.ir.layers import LayerEquations, X
 from netlang.ir.network import Network
 from netlang.maths import rounding
-from netlang.maths.arithmetic import over_one_denominator
 from netlang.maths.domains import gaps, may_jump
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.evaluation import evaluate_all
-from netlang.maths.numbers import Number, exact, to_float
+from netlang.maths.numbers import Number, exact, over_one_denominator, to_float
 from netlang.maths.scaling import Scaled, constant
+
+# Sharing chunks of rows among the cores. NumPy lets go of the GIL while it computes.
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+MOST_THREADS = 4  # beyond this they mostly wait for memory
+
+_busy = threading.Lock()
+
+
+def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """In order. A caller who has threads of their own keeps the cores busy already."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = min(cores or 1, MOST_THREADS, len(items) // 2)
+    if count < 2 or not _busy.acquire(blocking=False):
+        return list(map(function, items))
+    try:
+        # The matrix library's own threads would only fight these.
+        with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(count) as pool:
+            ends = [i * len(items) // count for i in range(count + 1)]
+            shares = (items[start:stop] for start, stop in pairwise(ends))
+            return list(chain(*pool.map(lambda share: list(map(function, share)), shares)))
+    finally:
+        _busy.release()
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+# Arrays in, arrays out: quick in floats, and exact wherever rounding could decide a row.
 
 CHUNK_VALUES = 2**16  # of one layer, so that it stays in the processor's cache
 LEAST_ROWS = 512  # in a chunk, for the matrix products to be quick
@@ -75,7 +110,7 @@ class Predictor:
         starts = range(0, len(rows), self._chunk)
         is_shared = len(rows) * len(self.network.index) >= SHARED_VALUES
         exactly = lru_cache(MOST_VALUES // len(self.network.index))(self._exactly)
-        for doubtful, tied in threads.mapped(fill, starts) if is_shared else map(fill, starts):
+        for doubtful, tied in mapped(fill, starts) if is_shared else map(fill, starts):
             ties += tied
             for i in doubtful.tolist():
                 row = tuple(exact_row(i) if exact_row else map(exact, rows[i]))

@@ -8,17 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
-from netlang.document.lines import distinct
+from netlang.document.long_tables import distinct
 from netlang.engine.columns import Column, Columns, Floats
 from netlang.engine.forward import Program, Tie, plain
 from netlang.engine.integers import Array, Integers, integers
-from netlang.ir.network import Network
-from netlang.ir.rows import choices, row_count
-from netlang.maths.arithmetic import LONGEST, Real, over_one_denominator, real
+from netlang.ir.network import Network, choices, row_count
 from netlang.maths.domains import gaps, may_jump
 from netlang.maths.equations import last_uses, needed_for
 from netlang.maths.evaluation import evaluate_all
-from netlang.maths.numbers import Number, simplest, to_float
+from netlang.maths.numbers import (
+    LONGEST,
+    Number,
+    Real,
+    over_one_denominator,
+    real,
+    simplest,
+    to_float,
+)
 from netlang.maths.scaling import Scaled, constant
 
 CHUNK_ROWS = 2**18

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
-from netlang.ir.quoting import in_option
 from netlang.ir.recurrent import one_step
+from netlang.ir.words import in_option
 
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HIGH = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")

@@ -1,17 +1,52 @@
 """The net itself: inputs, neurons and layers, immutable once built."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, product
 from typing import NamedTuple
 
+from netlang import limits
 from netlang.errors import Span, error, listing
-from netlang.ir.expectations import Expectation
-from netlang.ir.labels import one_line
-from netlang.ir.quoting import of_number
+from netlang.ir.words import of_number, one_line
 from netlang.maths.activations import Activation
 from netlang.maths.formula import Formula, Function, names_in
 from netlang.maths.numbers import Number, negative, spell
+
+# What a net must compute: an equation over every row, or a single example.
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Each of `neurons` equals its formula: on the one row `inputs`, or else on every row.
+
+    A claim about a sequence has `neurons`, `formulas` and `inputs` for one step after another.
+    """
+
+    neurons: tuple[str, ...]
+    formulas: tuple[Formula, ...]
+    inputs: tuple[Number, ...] | None = None
+    within: Number | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
+    steps: int = 1
+
+    def each_step(self) -> "list[Expectation]":
+        """A claim about a sequence, as an example for each of its steps."""
+        inputs = self.inputs or ()
+        width, count = len(inputs) // self.steps, len(self.neurons) // self.steps
+        return [
+            replace(
+                self,
+                neurons=self.neurons[:count],
+                formulas=self.formulas[step * count : (step + 1) * count],
+                inputs=inputs[step * width : (step + 1) * width],
+                steps=1,
+            )
+            for step in range(self.steps)
+        ]
+
+
+# The net itself: inputs, neurons and layers, immutable once built.
 
 
 class Symbol(NamedTuple):
@@ -341,3 +376,37 @@ class Network:
             if node.look.words:
                 names.setdefault(node.look.words, []).append(node.name)
         return names
+
+
+# The rows of a net's truth table.
+
+
+def row_count(network: Network) -> int:
+    """How many rows the truth table has. Past the limit, counting stops."""
+    if reals := network.real_inputs:
+        message = f"there is no table of all rows, since '{reals[0]}' is a real input"
+        hint = "check proves a claim about it, plot shows the net, and run gives any one row"
+        raise error(message, network.places.get(reals[0]), hint)
+    count = 1
+    sizes = [len(node.values) for node in network.inputs if not node.onehot]
+    for size in (*sizes, *map(len, network.onehot_groups)):
+        count = min(count * size, limits.ROWS.most + 1)
+    return count
+
+
+def choices(network: Network) -> Iterator[dict[str, Sequence[Number]]]:
+    """What a row chooses, one after another: an input's value, or the hot one of a group."""
+    for node in network.inputs:
+        if not node.onehot:
+            yield {node.name: node.values}
+        elif node.onehot[0] == node.name:
+            yield {name: [int(name == hot) for hot in node.onehot] for name in node.onehot}
+
+
+def listed_rows(network: Network) -> Iterator[list[Number]]:
+    """Every row of the table. The first input changes slowest."""
+    each = list(choices(network))
+    names = [name for choice in each for name in choice]
+    for chosen in product(*(zip(*choice.values(), strict=True) for choice in each)):
+        values = dict(zip(names, chain.from_iterable(chosen), strict=True))
+        yield [values[name] for name in network.input_names]

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from netlang.errors import error
+from netlang.errors import error, spelt
 from netlang.ir.network import Input, Network, Neuron
 from netlang.maths.formula import Variable, substituted
-from netlang.options.hosts import spelt
 
 
 def require_no_delays(network: Network) -> None:

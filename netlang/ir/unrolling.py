@@ -7,8 +7,9 @@ from itertools import chain
 
 from netlang import limits
 from netlang.errors import error
-from netlang.ir.expectations import Expectation
+from netlang.ir.complete import cannot_run
 from netlang.ir.network import (
+    Expectation,
     Input,
     Layer,
     Look,
@@ -20,8 +21,7 @@ from netlang.ir.network import (
     Value,
     negate,
 )
-from netlang.ir.quoting import in_option
-from netlang.ir.sketch import cannot_run
+from netlang.ir.words import in_option
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import Formula, Variable, names_in, parts, substituted
 from netlang.maths.numbers import Number

@@ -1,15 +1,15 @@
 """The activations. Each is one entry here, from which it is run, trained, drawn and exported."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from netlang.errors import error
-from netlang.maths.arithmetic import Real
+from netlang.errors import NEAR, Span, closest, error, listing
 from netlang.maths.calculus import RESULT, slope_at
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Function, Variable, apply
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import Number, Real, to_float
 from netlang.maths.primitives import exp, if_, log
 
 z, a = Variable("z"), Variable(RESULT)  # a neuron's sum, and its output
@@ -155,3 +155,32 @@ ACTIVATIONS = {
     )
 }
 OF_LAYERS = tuple(name for name, activation in ACTIVATIONS.items() if activation.of_layer)
+
+
+# From a word in a file to the activation that it names.
+
+ALIASES = {
+    "heaviside": "step_ge",
+    "hardlim": "step_ge",
+    "hardlims": "sign_ge",
+    "logistic": "sigmoid",
+    "logsig": "sigmoid",
+    "σ": "sigmoid",
+    "tansig": "tanh",
+    "identity": "linear",
+    "purelin": "linear",
+    "poslin": "relu",
+    "swish": "silu",
+    "ln": "log",
+}
+
+
+def activation_named(name: str, span: Span | None = None, own: Sequence[str] = ()) -> Activation:
+    """A net's `own` functions serve only the hint."""
+    key = ALIASES.get(name.lower(), name.lower())
+    if key not in ACTIVATIONS:
+        hint = f"the activations are {listing([*own, *ACTIVATIONS], most=30)}"
+        if meant := closest(name, [*own, *ACTIVATIONS, *ALIASES], NEAR):
+            hint = f"did you mean '{meant}'?"
+        raise error(f"unknown activation '{name}'", span, hint)
+    return ACTIVATIONS[key]

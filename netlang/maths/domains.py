@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import lru_cache
 
 from netlang.errors import NetlangError
-from netlang.maths.arithmetic import real
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import (
     COMPARISONS,
@@ -18,7 +17,7 @@ from netlang.maths.formula import (
     names_in,
     substituted,
 )
-from netlang.maths.numbers import Number
+from netlang.maths.numbers import Number, real
 from netlang.maths.primitives import PRIMITIVES, put_in
 
 Conditions = tuple[Formula, ...]

@@ -6,10 +6,9 @@ from typing import Any, Generic, TypeVar, overload
 
 from netlang.errors import error
 from netlang.maths import rounding
-from netlang.maths.arithmetic import Real, any_rounded, halves, real
 from netlang.maths.equations import Equation
 from netlang.maths.formula import COMPARISONS, Expression, Formula, Function, Operation, Variable
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import Number, Real, any_rounded, halves, real, to_float
 from netlang.maths.primitives import ARRAY_PRIMITIVES, PRIMITIVES
 
 Value = TypeVar("Value")

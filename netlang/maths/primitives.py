@@ -9,10 +9,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from netlang.maths import arithmetic
-from netlang.maths.arithmetic import Real, halves
+from netlang.maths import numbers
 from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
-from netlang.maths.numbers import exact, to_float
+from netlang.maths.numbers import Real, exact, halves, to_float
 
 HALF = Fraction(1, 2)
 TWO_OVER_ROOT_PI = exact(2 / math.sqrt(math.pi))
@@ -148,17 +147,17 @@ _LOG_OF_BASE = Function("log", ("x",), if_(apply("==", x, 0), 0, log(x)))
 _BY_ZERO = (apply("==", y, 0),)
 
 PRIMITIVES = {
-    "+": Primitive(arithmetic.add, lambda terms, _: [1] * len(terms), onnx="Add"),
+    "+": Primitive(numbers.add, lambda terms, _: [1] * len(terms), onnx="Add"),
     "-": Primitive(operator.neg, _by(-1), onnx="Neg"),
-    "*": Primitive(arithmetic.multiply, _other_factors, onnx="Mul"),
+    "*": Primitive(numbers.multiply, _other_factors, onnx="Mul"),
     "/": Primitive(
-        arithmetic.divide,
+        numbers.divide,
         _by(1 / y, -(x / y**2)),
         gaps=(Gap(_BY_ZERO, "this divides by zero"),),
         onnx="Div",
     ),
     "^": Primitive(
-        arithmetic.power,
+        numbers.power,
         _by(y * x ** (y - 1), a * _LOG_OF_BASE(x)),
         gaps=(
             Gap((apply("==", x, 0), y < 0), "a negative power of 0 divides by zero"),
@@ -167,12 +166,12 @@ PRIMITIVES = {
         onnx="Pow",
     ),
     "mod": Primitive(
-        arithmetic.modulo,
+        numbers.modulo,
         _by(1, (a - x) / y),
         gaps=(Gap(_BY_ZERO, "this takes a remainder after dividing by zero"),),
     ),
     # A weighted sum. Its operands are the weights, and then the values that they weigh.
-    "dot": Primitive(arithmetic.dot, _partners, meaning=_products),
+    "dot": Primitive(numbers.dot, _partners, meaning=_products),
     "abs": Primitive(abs, _by(_SIGNUM(x)), meaning=lambda z: if_(z < 0, -z, z), onnx="Abs"),
     "min": _extreme(min, "<", "Min"),
     "max": _extreme(max, ">", "Max"),
@@ -181,12 +180,12 @@ PRIMITIVES = {
     "winner": Primitive(lambda *sums: sums.index(max(sums))),  # the place of the first largest
     "exact": Primitive(lambda value: value, meaning=lambda value: value),  # refuses a float
     "is rounded": Primitive(lambda value: int(isinstance(value, float))),
-    "exp": Primitive(arithmetic.exp, _by(a), onnx="Exp"),
+    "exp": Primitive(numbers.exp, _by(a), onnx="Exp"),
     "log": _curve(math.log, 1 / x, "Log")._replace(
         gaps=(Gap((apply("<=", x, 0),), "a logarithm needs a number above 0"),)
     ),
     "sqrt": Primitive(
-        arithmetic.sqrt,
+        numbers.sqrt,
         _by(1 / (2 * a)),
         gaps=(Gap((x < 0,), "a square root needs a number of 0 or more"),),
         onnx="Sqrt",

@@ -9,11 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from netlang.maths.arithmetic import halves
 from netlang.maths.equations import Equation
 from netlang.maths.evaluation import EXACT, Kind, evaluate
 from netlang.maths.formula import COMPARISONS, Formula, Function, Variable, apply
-from netlang.maths.numbers import Number, simplest
+from netlang.maths.numbers import Number, halves, simplest
 from netlang.maths.primitives import PRIMITIVES
 
 MOST_POWER = 64  # a higher one is short only for 0, 1 and −1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from netlang import files
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.options.teaching import SOLUTION_LINE
+from netlang.options import SOLUTION_LINE
 
 LANGUAGE = re.compile(
     r"""\s*+(?: [{\s.=]*+ | \{[^}]*\s\. ) netlang (?![\w+#.-])""", re.IGNORECASE | re.VERBOSE

@@ -5,17 +5,21 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from netlang.commands.table import COMMANDS
-from netlang.errors import Diagnostic, NetlangError, Source, Span, error, note, one_of
+from netlang.errors import Diagnostic, NetlangError, Source, Span, dashed, error, note, one_of
 from netlang.notes.spans import values_in
-from netlang.options.computing import RoundingOptions, RowOptions, RunOptions
-from netlang.options.drawing import StyleOptions
-from netlang.options.gradient import GradOptions
-from netlang.options.hosts import dashed
-from netlang.options.kinds import TEXTS
-from netlang.options.reading import ReadOptions
-from netlang.options.record import Options
-from netlang.options.solving import ExerciseOptions
-from netlang.options.teaching import SOLUTION_LINE, BlockOptions, QuartoOptions
+from netlang.options import (
+    SOLUTION_LINE,
+    BlockOptions,
+    ExerciseOptions,
+    GradOptions,
+    QuartoOptions,
+    ReadOptions,
+    RoundingOptions,
+    RowOptions,
+    RunOptions,
+    StyleOptions,
+)
+from netlang.records import TEXTS, Options
 
 Record = TypeVar("Record", bound=Options)
 

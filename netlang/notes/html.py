@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from netlang.document import portable, tree
+from netlang.document import markdown, tree
 from netlang.document.html import Html
 from netlang.document.labels import pieces
 from netlang.document.notation import Name, Typed
 from netlang.maths.formula import Formula
-from netlang.notes.block import Figure, Piece, Result
-from netlang.notes.live import CLOSING, Live
+from netlang.notes.views import CLOSING, Live, Piece, ShownPicture, ShownResult
 
 OPENING = '<div class="netlang">'
 _BOX = '<div style="margin:0.8em 0;overflow-x:auto;overflow-y:hidden">'
@@ -37,7 +36,7 @@ class InNotes(Html):
             return self._with_scripts(formula.tex) or super().maths(formula)
         if not self._host.maths or isinstance(formula, Name):
             return super().maths(formula)
-        return self._host.maths(portable.PortableTex().write(formula), False)
+        return self._host.maths(markdown.PortableTex().write(formula), False)
 
     def _with_scripts(self, tex: str) -> str:
         """Signs, subscripts and superscripts, or nothing if there is more, such as a fraction."""
@@ -53,7 +52,7 @@ class InNotes(Html):
     def equations(self, lines: Sequence[tree.Equation]) -> str:
         if not self._host.maths:
             return f"{_BOX}{super().equations(lines)}</div>\n"
-        typeset = (self._host.maths(tex, True) for tex in portable.displays(lines))
+        typeset = (self._host.maths(tex, True) for tex in markdown.displays(lines))
         return "".join(f"{_BOX}{display}</div>\n" for display in typeset)
 
     def code(self, text: str, language: str) -> str:
@@ -81,8 +80,8 @@ def html(pieces: Iterable[Piece], host: Host = PLAIN) -> str:
 def piece_html(piece: Piece, host: Host) -> str:
     if isinstance(piece, Live):
         return piece.opening + piece.picture.html() + CLOSING
-    if isinstance(piece, Figure):
+    if isinstance(piece, ShownPicture):
         return piece.picture.html()
-    if isinstance(piece, Result):
+    if isinstance(piece, ShownResult):
         return InNotes(piece.digits, host).write(piece.report._document(piece.digits))
     return InNotes(0, host).block(piece)

@@ -7,10 +7,10 @@ from typing import Any
 from netlang import files
 from netlang.document.markdown import Markdown
 from netlang.errors import NetlangError
-from netlang.notes.block import Figure, NetBlock, Piece, Result
+from netlang.notes.block import NetBlock
 from netlang.notes.html import html
-from netlang.notes.live import Live, inline_script
-from netlang.options.kinds import whole
+from netlang.notes.views import Live, Piece, ShownPicture, ShownResult, inline_script
+from netlang.records import whole
 
 
 def register(shell: Any) -> None:
@@ -55,12 +55,12 @@ def _taken(flag: str, words: list[str]) -> str | None:
 
 def _forms(piece: Piece, runtime: str | None) -> dict[str, str]:
     """Markdown is the one form whose mathematics every front end and every export sets."""
-    if isinstance(piece, Live | Figure):
+    if isinstance(piece, Live | ShownPicture):
         script = inline_script(runtime) if isinstance(piece, Live) else ""
         return {
             "text/html": html([piece]) + script,
             "application/pdf": base64.b64encode(piece.picture.bytes("pdf")).decode(),
         }
-    if isinstance(piece, Result):
+    if isinstance(piece, ShownResult):
         return {"text/markdown": piece.report.format("markdown", piece.digits)}
     return {"text/markdown": Markdown().block(piece)}

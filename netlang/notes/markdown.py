@@ -9,16 +9,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from netlang import files
-from netlang.api.keywords import keywords
 from netlang.document.markdown import Markdown
 from netlang.document.tree import Code, Image, Paragraph
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error
-from netlang.notes import fences, live, pdflatex
-from netlang.notes.block import Figure, NetBlock, Piece, Result, with_values
+from netlang.notes import fences, pdflatex, views
+from netlang.notes.block import NetBlock, with_values
 from netlang.notes.ledger import Ledger, remove
-from netlang.notes.lottery import Page
-from netlang.options.teaching import NotesOptions
+from netlang.notes.variants import PageBlocks
+from netlang.notes.views import Piece, ShownPicture, ShownResult
+from netlang.options import NotesOptions
 from netlang.progress import progress
+from netlang.records import keywords
 
 _OTHER_HOSTS = {".ipynb": "%load_ext netlang", ".rst": "the extension netlang.notes.sphinx"}
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -88,7 +89,7 @@ class _Document:
         body = text.removeprefix("\ufeff")
         page = Source(self.name, body)
         sources = fences.sources(page)
-        others = Page(fences.to_build(sources), root)
+        others = PageBlocks(fences.to_build(sources), root)
         faults, results, blocks = list[NetlangError](), {}, []
         with progress("building", len(sources), "blocks") as advance:
             for fence, source in sources.items():
@@ -120,7 +121,7 @@ class _Document:
         parts = [self._spelt(piece, index < asked) for index, piece in enumerate(pieces)]
         if self.images == "pdf":
             for index, (piece, following) in enumerate(pairwise(pieces)):
-                if isinstance(piece, Figure | live.Live) and _is_caption(following):
+                if isinstance(piece, ShownPicture | views.Live) and _is_caption(following):
                     parts[index] = f"{parts[index].rstrip()}{pdflatex.NO_BREAK}\n"
         if block.label and asked and pieces:
             parts[:asked] = _labelled(block, block.label, parts[:asked])
@@ -128,11 +129,11 @@ class _Document:
         return pdflatex.kept_together(text) if self.images == "pdf" else text
 
     def _spelt(self, piece: Piece, is_labelled: bool) -> str:
-        if isinstance(piece, Result):
+        if isinstance(piece, ShownResult):
             return piece.report.format("markdown", piece.digits)
-        if isinstance(piece, live.Live):
+        if isinstance(piece, views.Live):
             return self._live(piece, is_labelled)
-        if not isinstance(piece, Figure):
+        if not isinstance(piece, ShownPicture):
             return Markdown().block(piece)
         image = self._linked(piece)
         # In a labelled figure, Quarto drops what stands between an image's square brackets.
@@ -140,19 +141,19 @@ class _Document:
         alt = escape(image.description.replace("{{<", "{{ <")).replace("\\", "&#92;")
         return Markdown().image(image, f'{{fig-alt="{alt}"}}' if is_labelled else "")
 
-    def _live(self, page: live.Live, is_labelled: bool) -> str:
+    def _live(self, page: views.Live, is_labelled: bool) -> str:
         """The still figure is Markdown, so it stays wherever HTML or scripts are dropped."""
-        still = self._spelt(Figure(page.picture, page.name), is_labelled)
+        still = self._spelt(ShownPicture(page.picture, page.name), is_labelled)
         if self.images == "pdf":
             return still
-        text = f"{page.opening}\n\n{still}\n{live.CLOSING}\n"
-        script = self.folder / live.SCRIPT
+        text = f"{page.opening}\n\n{still}\n{views.CLOSING}\n"
+        script = self.folder / views.SCRIPT
         if script not in self.figures:
-            self.figures[script] = live.script_file(self._runtime)
-            text += f"\n{live.linked_script(self.link(script))}\n"
+            self.figures[script] = views.script_file(self._runtime)
+            text += f"\n{views.linked_script(self.link(script))}\n"
         return text
 
-    def _linked(self, figure: Figure) -> Image:
+    def _linked(self, figure: ShownPicture) -> Image:
         stem = re.sub(r"[^\w-]+", "_", figure.name.lower())[:40] + self._suffix
         self._names[stem] += 1
         if self._names[stem] > 1:
@@ -174,7 +175,7 @@ def _labelled(block: NetBlock, label: str, parts: list[str]) -> list[str]:
         raise error(f"Quarto cannot refer to a block as '{label}'", block.place_of("label"), hint)
     if label.startswith("eq-"):  # which Quarto reads only straight after a display
         for index, piece in enumerate(pieces):
-            if isinstance(piece, Result) and "\n$$\n" in parts[index]:
+            if isinstance(piece, ShownResult) and "\n$$\n" in parts[index]:
                 numbered = re.sub(
                     r"(?<=[^\n]\n\$\$)(?=\n)", f" {{#{label}}}", parts[index], count=1
                 )

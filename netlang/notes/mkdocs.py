@@ -18,15 +18,15 @@ from netlang import files
 from netlang.document import markdown as printer
 from netlang.document.tree import Code
 from netlang.errors import NetlangError, Source
-from netlang.notes import fences, live
+from netlang.notes import fences, views
 from netlang.notes.block import NetBlock, with_values
 from netlang.notes.html import OPENING, Host, html, lexer
-from netlang.notes.lottery import Page
+from netlang.notes.variants import PageBlocks
 
 _logger = get_plugin_logger("netlang")
 _SUPERFENCES = "pymdownx.superfences"
 _ARITHMATEX, _HIGHLIGHT = "pymdownx.arithmatex", "pymdownx.highlight"
-_SCRIPT = f"assets/{live.SCRIPT}"
+_SCRIPT = f"assets/{views.SCRIPT}"
 _PLACEHOLDER = re.compile(r"(<p>)?netlangblock(?P<index>\d+)x(?(1)</p>)")
 
 
@@ -58,14 +58,14 @@ class _Blocks(Extension):
     def _put_back(self, text: str) -> str:
         results = [self._results[int(found["index"])] for found in _PLACEHOLDER.finditer(text)]
         if self.live_results.intersection(results):
-            text += live.linked_script(self.script) if self.script else live.inline_script(None)
+            text += views.linked_script(self.script) if self.script else views.inline_script(None)
         return _PLACEHOLDER.sub(lambda found: self._results[int(found["index"])], text)
 
     def with_placeholders(self, page: Source) -> str:
         placeholders, blocks = {}, []
         try:
             sources = fences.sources(page)
-            others = Page(fences.to_build(sources), self._root)
+            others = PageBlocks(fences.to_build(sources), self._root)
             for found, source in sources.items():
                 placeholders[found] = f"netlangblock{len(self._results)}x\n"
                 block = NetBlock(source, self._root, self.variant, others)
@@ -85,7 +85,7 @@ class _Blocks(Extension):
         for note in block.notes:
             (_logger.warning if note.severity == "warning" else _logger.info)(str(note))
         result = html(pieces, self.host)
-        if any(isinstance(piece, live.Live) for piece in pieces):
+        if any(isinstance(piece, views.Live) for piece in pieces):
             self.live_results.add(result)
         return result
 
@@ -195,7 +195,7 @@ class Plugin(BasePlugin[_Settings]):  # type: ignore[no-untyped-call]
         if self._blocks.live_results:
             script = Path(config.site_dir, _SCRIPT)
             script.parent.mkdir(exist_ok=True)
-            files.write(script, [live.script_file(self.config.runtime)])
+            files.write(script, [views.script_file(self.config.runtime)])
 
     def on_env(self, env: Any, *, files: Any, **_: Any) -> None:
         """MkDocs publishes every file, and an exercise's net holds what its question leaves out."""

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from netlang.document import markup, signs
+from netlang.document import markup
 
 # For pdflatex as \DeclareUnicodeCharacter does, but also after the preamble. The other engines
 # leave out a sign that the font lacks, so there it becomes a command that looks at the font.
@@ -24,7 +24,7 @@ _TO_KEEP = re.compile(
 
 def declarations(text: str) -> str:
     """LaTeX for those that it holds, if any."""
-    known = {*signs.MATHS, *signs.SUBSCRIPTS, *signs.SUPERSCRIPTS}
+    known = {*markup.MATHS, *markup.SUBSCRIPTS, *markup.SUPERSCRIPTS}
     lines = [
         f"\\netlangsign{{{sign}}}{{{markup.tex(sign)}}}%\n"
         for sign in markup.unset(text)

@@ -4,17 +4,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from netlang import files
-from netlang.api.net import Net
+from netlang.api import Net
 from netlang.commands import loading
-from netlang.data.samples import SAMPLES, Sample
 from netlang.errors import NetlangError, error
+from netlang.formats.data.samples import SAMPLES, Sample
+from netlang.formats.opener import Opener, read_text
+from netlang.language.arguments import names
+from netlang.maths.numbers import Number
 from netlang.notes.header import Header, without_options
-from netlang.notes.variants import Draw
-from netlang.options.data import DataOptions
-from netlang.options.reading import ReadOptions
-from netlang.options.solving import ExerciseOptions
-from netlang.read import formats
-from netlang.read.options import names
+from netlang.options import DataOptions, ExerciseOptions, ReadOptions
 
 if TYPE_CHECKING:
     from netlang.claims.examples import Examples
@@ -30,7 +28,7 @@ class Subject(NamedTuple):
 
 
 class Reader:
-    def __init__(self, header: Header, root: files.PathLike | None, opener: formats.Opener) -> None:
+    def __init__(self, header: Header, root: files.PathLike | None, opener: Opener) -> None:
         self.header, self._root, self._opener = header, root, opener
         self._options = header.read(ReadOptions)
 
@@ -52,7 +50,7 @@ class Reader:
             if path.suffix.lower() != ".onnx":
                 text = without_options(files.read_source(path).text)
         else:
-            file = formats.read_text(header.net, None, names(options.constant))
+            file = read_text(header.net, None, names(options.constant))
         is_one_of_many = options.net is not None and len(file.definitions) > 1
         if is_one_of_many or set(options.changed()) - {"net", "constant"}:
             text = ""
@@ -62,7 +60,7 @@ class Reader:
         is_whole = len(file.definitions) == 1 and not file.uses and not options.constant
         return Subject(Net(*net), text, is_whole)
 
-    def finished(self, written: Subject, draw: Draw) -> Subject:
+    def finished(self, written: Subject, draw: dict[str, Number]) -> Subject:
         if self.header.is_exercise:
             return written
         if draw:
@@ -75,7 +73,7 @@ class Reader:
         return Sample(name) if name in SAMPLES and not path.is_file() else path
 
     def _exercise(self) -> Subject:
-        from netlang.solver.exercise import exercise
+        from netlang.learn.solve import exercise
 
         header, why = self.header, "does not go with a formula or a table"
         header.refuse(["bias"], why, "for a neuron with no bias, write: //| no-bias: true")

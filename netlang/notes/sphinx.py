@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,12 +22,127 @@ from netlang.document.latex import Latex
 from netlang.document.notation import Typed
 from netlang.document.tree import Code, Inline, Paragraph
 from netlang.errors import NetlangError, Source, Span, error
-from netlang.notes import fences, live, pdflatex, sphinx_pages, sphinx_solutions
-from netlang.notes.block import Figure, NetBlock, Piece, Result
+from netlang.explain.report import Picture
+from netlang.notes import fences, pdflatex, spans, views
+from netlang.notes.block import NetBlock, with_values
 from netlang.notes.html import Host, lexer, piece_html
-from netlang.notes.lottery import Page
-from netlang.options.teaching import SOLUTION_LINE
-from netlang.report.base import Picture
+from netlang.notes.ledger import Ledger, remove
+from netlang.notes.variants import PageBlocks
+from netlang.notes.views import Piece, ShownPicture, ShownResult
+from netlang.options import SOLUTION_LINE
+
+# What a block needs of its whole page, which Sphinx hands over one directive at a time.
+
+_DIRECTIVE = re.compile(r"^( *)\.\. +netlang::.*((?:\n\1[ \t].*|\n[ \t]*$)*)", re.I | re.M)
+
+
+def blocks_of(page: Source) -> list[Source]:
+    if page.name.endswith(".md"):
+        return fences.to_build(fences.sources(page))
+    texts = (textwrap.dedent(found[2]) for found in _DIRECTIVE.finditer(page.text))
+    return [files.source(page.name, text) for text in texts]
+
+
+def page_of(page: Source, root: Path) -> PageBlocks:
+    return PageBlocks(blocks_of(page), root)
+
+
+def filled(page: Source, root: Path, variant: int | None) -> str:
+    """A MyST page with its values in place, before the parser can take them for code."""
+    if not page.name.endswith(".md") or not spans.MARK.search(page.text):
+        return page.text
+    try:
+        others = page_of(page, root)
+        blocks = [NetBlock(source, root, variant, others) for source in blocks_of(page)]
+        for block in blocks:
+            block.pieces()
+    except NetlangError:  # which the directive tells of
+        return page.text
+    return with_values(page, blocks)
+
+
+# Keeps solutions out of all that Sphinx leaves: sources, doctrees, figures, the search index.
+
+HAS_SOLUTION = "netlang_solution"  # a key in a page's metadata
+
+
+def connect(app: Sphinx) -> None:
+    app.connect("env-get-outdated", _remove_earlier_solutions)
+    app.connect("doctree-read", _forget_source_text, priority=900)
+    app.connect("env-updated", _list_solutions)
+    app.connect("html-page-context", _withhold_source)
+
+
+def _remove_earlier_solutions(app: Sphinx, env: BuildEnvironment, *_: Any) -> set[str]:
+    """Gives the pages to build again. Sphinx itself never removes a file, or an indexed word."""
+    if app.config.netlang_solutions:
+        return set()
+    sources = Path(app.outdir, "_sources").rglob("*")
+    remove([path for path in sources if path.is_file() and _holds_solution(path)])
+    ledgers = [Ledger(Path(app.outdir)), Ledger(Path(app.doctreedir))]
+    if not any(ledger.path.exists() for ledger in ledgers):
+        return set()
+    for folder in (Path(app.outdir, app.builder.imagedir), Path(app.doctreedir, "netlang")):
+        remove(list(folder.glob("net-" + "[0-9a-f]" * 12 + ".*")))
+    for ledger in ledgers:
+        ledger.clear()
+    return env.found_docs
+
+
+def _list_solutions(app: Sphinx, env: BuildEnvironment) -> None:
+    pages = [name for name, metadata in env.metadata.items() if HAS_SOLUTION in metadata]
+    if app.config.netlang_solutions and pages:
+        ledger = Ledger(Path(app.outdir))
+        ledger.add(_outputs(app, pages))
+        app.config.epub_exclude_files.append(ledger.path.name)
+        Ledger(Path(app.doctreedir)).add(Path(app.doctreedir, f"{name}.doctree") for name in pages)
+
+
+def _outputs(app: Sphinx, pages: list[str]) -> Iterator[Path]:
+    builder: Any = app.builder
+    if hasattr(builder, "get_outfilename"):
+        yield from (Path(builder.get_outfilename(name)) for name in pages)
+        yield Path(app.outdir, builder.searchindex_filename)
+    elif hasattr(builder, "out_suffix"):
+        yield from (Path(app.outdir, name + builder.out_suffix) for name in pages)
+    elif builder.format == "latex":
+        for _, target, *_ in app.config.latex_documents:
+            yield Path(app.outdir, target).with_suffix(".pdf")
+
+
+def _withhold_source(app: Sphinx, name: str, _: str, context: dict[str, Any], __: Any) -> None:
+    if app.config.netlang_solutions or not context.get("sourcename"):
+        return
+    if _holds_solution(Path(app.env.doc2path(name))):
+        context["sourcename"] = ""
+
+
+def _holds_solution(source: Path) -> bool:
+    return bool(SOLUTION_LINE.search(source.read_text("utf-8", "replace")))
+
+
+def _forget_source_text(app: Sphinx, doctree: nodes.document) -> None:
+    """A doctree is saved with its comments, and each node with the text that it came from."""
+    if app.config.netlang_solutions:
+        return
+    for tree in (doctree, *doctree.parse_messages):
+        blank(tree, nodes.comment)
+        blank(tree, nodes.raw)
+        blank(tree, nodes.system_message)
+        for node in tree.findall(nodes.Element):
+            if SOLUTION_LINE.search(node.rawsource) and not isinstance(node, nodes.TextElement):
+                node.rawsource = ""
+
+
+def blank(tree: nodes.Element, kind: type[nodes.Element]) -> None:
+    """Empties each node of a kind that has a block's solution in its text."""
+    for node in list(tree.findall(kind)):
+        if SOLUTION_LINE.search(node.astext()):
+            node.clear()
+            node.rawsource = ""
+
+
+# A Sphinx extension with the directive `netlang`, for reStructuredText and MyST.
 
 _logger = logging.getLogger(__name__)
 _HAS_LIVE = "netlang_live"  # a key in a page's metadata
@@ -47,7 +163,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-updated", _set_status)
     app.connect("html-page-context", _add_script)
     app.connect("build-finished", _write_script)
-    sphinx_solutions.connect(app)
+    connect(app)
     return {
         "version": __version__,
         "env_version": 1,
@@ -73,9 +189,9 @@ def _keep_text(app: Sphinx, name: str, text: list[str]) -> None:
     page = Source(str(app.env.doc2path(name)), text[0])
     root, variant = app.srcdir / app.config.netlang_root, app.config.netlang_variant or None
     with suppress(NetlangError):  # which _check_all_built tells of
-        app.env.temp_data["netlang_blocks"] = sphinx_pages.page_of(page, root)
+        app.env.temp_data["netlang_blocks"] = page_of(page, root)
     try:
-        text[0] = sphinx_pages.filled(page, root, variant)
+        text[0] = filled(page, root, variant)
     except NetlangError as fault:
         _fail(app.env, fault)
     app.env.temp_data["netlang_text"] = text[0]
@@ -98,7 +214,7 @@ def _check_all_built(app: Sphinx, doctree: nodes.document) -> None:
                 raise _not_built(Source(str(node.source or path), node.astext(), node.line or 1))
     except NetlangError as fault:
         _fail(app.env, fault)
-        sphinx_solutions.blank(doctree, nodes.TextElement)
+        blank(doctree, nodes.TextElement)
 
 
 def _is_missed_block(node: nodes.TextElement) -> bool:
@@ -151,13 +267,13 @@ def _is_live(app: Sphinx, names: Iterable[str]) -> bool:
 
 def _add_script(app: Sphinx, name: str, *_: Any) -> None:
     if _is_live(app, app.env.found_docs if app.builder.name == "singlehtml" else [name]):
-        app.add_js_file(live.SCRIPT, loading_method="defer")
+        app.add_js_file(views.SCRIPT, loading_method="defer")
 
 
 def _write_script(app: Sphinx, fault: Exception | None) -> None:
     if not fault and _is_live(app, app.env.found_docs):
-        script = live.script_file(app.config.netlang_runtime)
-        files.write(Path(app.outdir, "_static", live.SCRIPT), [script])
+        script = views.script_file(app.config.netlang_runtime)
+        files.write(Path(app.outdir, "_static", views.SCRIPT), [script])
 
 
 def _inline(content: Inline) -> Iterator[nodes.Node]:
@@ -178,12 +294,12 @@ class _Directive(SphinxDirective):
         source = files.source(str(path), "\n".join(self.content), first)
         _built(self.env).append("".join(source.text.split()))
         root, variant = self.app.srcdir / self.config.netlang_root, self.config.netlang_variant
-        page = cast(Page | None, self.env.temp_data.get("netlang_blocks"))
+        page = cast(PageBlocks | None, self.env.temp_data.get("netlang_blocks"))
         block = NetBlock(source, root, variant or None, page)
         try:
             pieces = block.pieces(self.config.netlang_solutions)
             if block.has_solution:
-                self.env.metadata[self.env.docname][sphinx_solutions.HAS_SOLUTION] = True
+                self.env.metadata[self.env.docname][HAS_SOLUTION] = True
             return [node for piece in pieces for node in self._nodes(piece)]
         except NetlangError as fault:
             _fail(self.env, fault)
@@ -198,14 +314,14 @@ class _Directive(SphinxDirective):
         match piece:
             case Code(text, _):
                 yield nodes.literal_block(text, text, language=lexer(piece), netlang_listing=True)
-            case Figure(picture, _):
+            case ShownPicture(picture, _):
                 yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
-            case live.Live(opening, picture, name):
+            case views.Live(opening, picture, name):
                 self.env.metadata[self.env.docname][_HAS_LIVE] = True
                 yield nodes.raw("", opening, format="html")
-                yield from self._nodes(Figure(picture, name))
-                yield nodes.raw("", live.CLOSING, format="html")
-            case Result(report, digits):
+                yield from self._nodes(ShownPicture(picture, name))
+                yield nodes.raw("", views.CLOSING, format="html")
+            case ShownResult(report, digits):
                 yield addnodes.only("", *self._html(piece), expr="format_html")
                 yield nodes.raw("", f"\n{report.format('latex', digits)}\n", format="latex")
                 yield nodes.raw("", report.format("text", digits), format="text")
@@ -216,7 +332,7 @@ class _Directive(SphinxDirective):
                 room = pdflatex.room_for(8) if style == "strong" else ""
                 yield nodes.raw("", f"\n{room}{Latex().block(piece)}\n", format="latex")
 
-    def _html(self, result: Result) -> Iterator[nodes.Node]:
+    def _html(self, result: ShownResult) -> Iterator[nodes.Node]:
         """Raw HTML, around nodes of mathematics for whichever extension sets the site's own."""
         formulas: list[nodes.Node] = []
 

@@ -4,39 +4,84 @@ from collections.abc import Container
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
-from netlang import limits
-from netlang.api.net import Net
+from netlang import files, limits
+from netlang.api import Net
 from netlang.commands import table as commands
-from netlang.commands.table import Command
-from netlang.commands.table import Result as Made
+from netlang.commands.table import Command, Result, draw
 from netlang.document.tree import Code, Paragraph
 from netlang.errors import Diagnostic, Failure, Source, error
+from netlang.explain.report import Picture, Report
+from netlang.formats import opener
 from netlang.ir.network import Network
 from netlang.notes.header import VIEWS
-from netlang.notes.live import Live, live
 from netlang.notes.reading import Reader, Subject
 from netlang.notes.secrets import NAMELESS, Secrets, nameless
-from netlang.options.computing import RoundingOptions
-from netlang.options.data import DataOptions
-from netlang.options.drawing import OF_GRADIENTS, StyleOptions
-from netlang.options.solving import SearchOptions
-from netlang.options.training import TrainOptions
-from netlang.read import formats
-from netlang.report.base import Picture, Report
+from netlang.options import (
+    OF_GRADIENTS,
+    DataOptions,
+    DrawOptions,
+    RoundingOptions,
+    SearchOptions,
+    StyleOptions,
+    TrainOptions,
+)
+
+# `show: live`: the page inside notes, around the still figure that print gets.
+
+SCRIPT, CLOSING = "netlang.js", "</div>"
 
 
-class Figure(NamedTuple):
+class Live(NamedTuple):
+    opening: str  # the tag that carries the net
     picture: Picture
     name: str
 
 
-class Result(NamedTuple):
+def live(network: Network, source: Source | None, style: StyleOptions, is_question: bool) -> Live:
+    """With no `source`, the net is written out."""
+    from netlang.page import standalone  # here, since most notes have no live block
+
+    opening = standalone.opening(network, source, style=style, is_exercise=is_question)
+    return Live(opening, draw(network, DrawOptions.among(vars(style))), network.name)
+
+
+def script_file(runtime: files.PathLike | None) -> bytes:
+    """For a folder directly under the one that `runtime` is given from."""
+    if runtime is not None and not urlsplit(str(runtime)).scheme and str(runtime)[:1] != "/":
+        runtime = f"../{runtime}"
+    return _script(runtime).encode()
+
+
+def linked_script(address: str) -> str:
+    return f'<script defer charset="utf-8" src="{address}"></script>'
+
+
+def inline_script(runtime: files.PathLike | None) -> str:
+    return f"<script>{_script(runtime)}</script>"
+
+
+def _script(runtime: files.PathLike | None) -> str:
+    from netlang.page import standalone
+
+    return standalone.script(runtime)
+
+
+# What a block can show, with a method for each view that needs more than its command.
+
+
+class ShownPicture(NamedTuple):
+    picture: Picture
+    name: str
+
+
+class ShownResult(NamedTuple):
     report: Report
     digits: int
 
 
-Piece = Code | Paragraph | Figure | Live | Result
+Piece = Code | Paragraph | ShownPicture | Live | ShownResult
 
 
 class Views:
@@ -65,7 +110,7 @@ class Views:
             options["data"] = self._reader.data()
         return options
 
-    def _result(self, command: Command[..., Any, Made], options: dict[str, Any]) -> Made:
+    def _result(self, command: Command[..., Any, Result], options: dict[str, Any]) -> Result:
         network = self.net.network
         if self.is_question and command in (commands.draw, commands.plot):
             network = nameless(network)
@@ -87,7 +132,7 @@ class Views:
     def _source(self, options: dict[str, Any]) -> list[Piece]:
         network, text = self._written()
         own = self._subject.text
-        is_yaml = bool(own) and formats.format_of(Source("", own)) == "yaml"
+        is_yaml = bool(own) and opener.format_of(Source("", own)) == "yaml"
         text = text or Net(network).convert("yaml" if is_yaml else "net")
         # Of the languages that highlighters know, DOT is the nearest to a .net file.
         return [Code(text.strip("\n"), "yaml" if is_yaml else "dot")]
@@ -97,7 +142,7 @@ class Views:
         if self._header.is_exercise and network.is_sketch:  # which is named for what `solve` finds
             network = nameless(network)
         if text and self._subject.is_whole:
-            ending = formats.format_of(Source("", text))
+            ending = opener.format_of(Source("", text))
             source = Source(f"{Path(network.name).name}.{ending}", f"{text}\n")
         return [live(network, source, StyleOptions.among(options), self.is_question)]
 
@@ -138,8 +183,8 @@ class Views:
 
     def _solve(self, options: dict[str, Any]) -> list[Piece]:
         if rows := self._subject.rows:
-            from netlang.report.solution import reported
-            from netlang.solver.command import solve_rows
+            from netlang.explain.solution import reported
+            from netlang.learn.solve import solve_rows
 
             solution = reported(solve_rows(self.net.network, rows, SearchOptions.among(options)))
         else:
@@ -150,7 +195,7 @@ class Views:
 
     def _train(self, options: dict[str, Any]) -> list[Piece]:
         if self._subject.rows:  # a truth table is learnt by the textbook's rule
-            from netlang.training.suitability import is_perceptron
+            from netlang.learn.recipe import is_perceptron
 
             if is_perceptron(self.net.network):
                 options.setdefault("update", "error")
@@ -177,11 +222,11 @@ class Views:
     def _figures(self, picture: Picture, ending: str) -> list[Piece]:
         name = (NAMELESS if self.is_question else self.net.name) + ending
         self.notes += picture.notes()
-        return [Figure(frame, name) for frame in picture.frames]
+        return [ShownPicture(frame, name) for frame in picture.frames]
 
     def _noted(self, report: Report) -> list[Piece]:
         self.notes += report.notes()
-        return [Result(report, self._header.read(RoundingOptions).digits)]
+        return [ShownResult(report, self._header.read(RoundingOptions).digits)]
 
 
 def _without(options: dict[str, Any], names: Container[str]) -> dict[str, Any]:

@@ -4,17 +4,15 @@ import math
 from collections.abc import Iterable
 
 from netlang.claims.samples import allows, usual_ends
-from netlang.data.samples import SAMPLES
 from netlang.errors import NetlangError, counted, listing
-from netlang.ir import network as ir
-from netlang.ir.labels import one_line
-from netlang.ir.rows import row_count
+from netlang.formats.data.samples import SAMPLES
+from netlang.ir.network import Slot, row_count
+from netlang.ir.words import one_line
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
-from netlang.page.lesson import Lesson, Trial, as_text
-from netlang.page.messages import reason
+from netlang.page.lesson import Lesson, Trial, as_text, reason
+from netlang.page.panels import terms
 from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
-from netlang.page.reports import terms
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
@@ -128,7 +126,7 @@ def _sliders(lesson: Lesson) -> list[Slider]:
         {
             "name": place,
             "label": number.name.caption,
-            "group": number.key.neuron if isinstance(number.key, ir.Slot) else "",
+            "group": number.key.neuron if isinstance(number.key, Slot) else "",
             "start": spell(starts[place]),
             "position": _position(starts[place]),
             "scale": shared,

@@ -1,24 +1,65 @@
 """A net as the page begins with it, and as the viewer has then set it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from netlang.commands import table
 from netlang.commands.loading import Loaded
-from netlang.data.row import read_row, read_sequence
-from netlang.errors import NetlangError, counted, error
+from netlang.errors import NOT_OFFERED, Diagnostic, NetlangError, Span, counted, error
+from netlang.explain.report import Report
+from netlang.formats.data.row import read_row, read_sequence
+from netlang.ir.complete import require_activations
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Input, Network, Parameter
-from netlang.ir.sketch import require_activations
+from netlang.language.arguments import number
+from netlang.learn.unknowns import absent_biases, parameters
 from netlang.maths.numbers import Number, negative, spell, to_float
-from netlang.options.computing import RunOptions
-from netlang.page.messages import reason
-from netlang.page.protocol import Request
-from netlang.read.options import number
-from netlang.report.base import Report
-from netlang.solver.unknowns import absent_biases, parameters
+from netlang.options import RunOptions
+from netlang.page.protocol import Message, Request
+
+# Errors, warnings and notes, as the page shows them.
+
+
+def message(found: Diagnostic, name: str) -> Message:
+    """A fault in another file is marked where the file called `name` uses it."""
+    spans = [found.span, *(span for _, span in found.also)]
+    own: list[Span] = [span for span in spans if span and span.source.name == name]
+    words, hint = (x.replace(NOT_OFFERED, "") for x in (found.message, found.hint or ""))
+    return {
+        "severity": found.severity,
+        "message": words,
+        "hint": hint,
+        "text": str(found._replace(message=words, hint=hint)),
+        "line": own[0].line if own else 0,
+        "column": own[0].column if own else 0,
+        "length": len(own[0].text) if own else 0,
+    }
+
+
+def sentence(words: str) -> str:
+    """The first word keeps its case unless it is plain English, since it may be a name."""
+    words = words.replace(NOT_OFFERED, "")
+    first = words.partition(" ")[0]
+    if first.isalpha() and (len(first) > 1 or first == "a"):
+        words = words[0].upper() + words[1:]
+    return words if words.endswith((".", "?")) else f"{words}."
+
+
+def reason(fault: NetlangError) -> str:
+    """Without the advice that only a command line can follow."""
+    first = fault.diagnostics[0]
+    advice = "" if NOT_OFFERED in (first.hint or "") else first.hint
+    return " ".join(sentence(part) for part in (first.message, advice) if part)
+
+
+def notes(found: Iterable[Diagnostic]) -> list[str]:
+    """Without their hints, which name options that the page does not have."""
+    return list(dict.fromkeys(sentence(each.message) for each in found))
+
+
+# A net as the page begins with it, and as the viewer has then set it.
 
 LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
 MOST_STEPS = 200
@@ -74,8 +115,7 @@ class Lesson:
 
 def at_random(network: Network, seed: int) -> Network:
     """With the numbers that `train` would start its unknowns from."""
-    from netlang.training.recipe import started
-    from netlang.training.suitability import is_perceptron
+    from netlang.learn.recipe import is_perceptron, started
 
     return started(network, seed, is_exact=is_perceptron(network))
 

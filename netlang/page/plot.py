@@ -5,21 +5,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from netlang.data.dataset import Dataset, dataset
-from netlang.data.samples import Sample
-from netlang.diagram import lookup
 from netlang.document.labels import in_plain_letters
 from netlang.document.numbers import typeset
 from netlang.engine.integers import Array
 from netlang.errors import error
-from netlang.options.plotting import PlotOptions
+from netlang.figures.diagram import diagram
+from netlang.figures.plots.plot import of_rows
+from netlang.figures.plots.regions import round_levels
+from netlang.figures.plots.sheet import Line, Marks, Sheet
+from netlang.formats.data.dataset import Dataset, dataset
+from netlang.formats.data.samples import Sample
+from netlang.options import PlotOptions
 from netlang.page import protocol
-from netlang.page.lesson import Lesson, Trial
-from netlang.page.messages import notes
+from netlang.page.lesson import Lesson, Trial, notes
 from netlang.page.training import chosen_data
-from netlang.plots.plot import of_rows
-from netlang.plots.regions import round_levels
-from netlang.plots.sheet import Line, Marks, Sheet
 
 # Places along an axis. A step's edge shows every cell, where a curve's is found between them.
 SMOOTH_GRID, SHARP_GRID = 80, 200
@@ -30,7 +29,7 @@ def plot(trial: Trial) -> protocol.Plot:
     network, request = trial.network, trial.request
     if network.delays:
         raise error("this net has a memory, so its output is no function of one row to plot")
-    axes = [lookup.input(network, word) for word in request.get("axes") or network.input_names[:2]]
+    axes = [diagram.input(network, word) for word in request.get("axes") or network.input_names[:2]]
     options = PlotOptions(
         axes=axes,
         neuron=request.get("neuron") or None,

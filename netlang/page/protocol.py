@@ -4,7 +4,11 @@ The page holds the state, and sends all of it each time. Numbers that a user set
 as "-1/2", so that they stay exact. A field called `html` or `svg` is markup; all else is text.
 """
 
-from typing import Literal, TypedDict
+import json
+from functools import cache
+from typing import Any, Literal, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
+
+from netlang.errors import did_you_mean, error
 
 Panel = Literal["figure", "plot", "table", "trace", "checks", "steps", "training"]
 Point = list[float]  # x and y
@@ -114,7 +118,7 @@ class Spot(TypedDict):
     box: list[float]  # left, top, width and height, in the units of the SVG's viewBox
 
 
-class Figure(TypedDict):
+class FigurePanel(TypedDict):
     svg: str
     width: float  # in CSS pixels, at which its text can be read; scroll rather than shrink
     height: float
@@ -188,34 +192,34 @@ class Plot(TypedDict):
     notes: list[str]
 
 
-class Table(TypedDict):
+class TablePanel(TypedDict):
     html: str
     rows: list[dict[str, str]]  # the inputs of each row of its body, for a click
     current: int  # the row that is chosen, or -1
 
 
-class Trace(TypedDict):
+class TracePanel(TypedDict):
     html: str
 
 
-class Check(TypedDict):
+class CheckLine(TypedDict):
     state: Literal["holds", "fails", "unknown"]
     text: str  # a whole sentence
 
 
 class Checks(TypedDict):
-    checks: list[Check]
+    checks: list[CheckLine]
 
 
 class Steps(TypedDict):
-    figure: Figure  # of this step, without its working; all have one size
+    figure: FigurePanel  # of this step, without its working; all have one size
     step: int  # from 0 to `count`
     count: int
     lines: list[str]  # this step's working
     target: str  # that the backward pass uses; empty if it is the output's own gradient
 
 
-class Training(TypedDict):
+class TrainingPanel(TypedDict):
     """With `train` in the request, all other parts already show the new numbers."""
 
     set: dict[str, str]  # takes the place of the page's `set`
@@ -239,11 +243,48 @@ class Answer(TypedDict, total=False):
     messages: list[Message]
     controls: Controls
     values: Values
-    figure: Figure | Absent
+    figure: FigurePanel | Absent
     plot: Plot | Absent
-    table: Table | Absent
-    trace: Trace | Absent
+    table: TablePanel | Absent
+    trace: TracePanel | Absent
     checks: Checks | Absent
     steps: Steps | Absent
-    training: Training | Absent
+    training: TrainingPanel | Absent
     copy: str  # the source with the changed numbers; of a broken file, its text
+
+
+# Reading a request, which may be anything at all.
+
+LARGEST = 2**32 - 1  # of a count or a seed
+_fields = cache(get_type_hints)
+
+
+def read_request(text: str) -> Request:
+    try:
+        request = json.loads(text)
+    except (ValueError, RecursionError):
+        raise error("the request is not JSON") from None
+    _require(request, Request, "the request")
+    return cast(Request, request)
+
+
+def _require(value: Any, kind: Any, name: str) -> None:
+    """That the value has the type which the protocol gives it."""
+    if not _is_a(value, kind):
+        raise error(f"{name} cannot be {json.dumps(value)[:40]}")
+    if is_typeddict(kind):
+        for key, item in value.items():
+            if key not in _fields(kind):
+                raise error(f"{name} has no '{key}'", hint=did_you_mean(key, _fields(kind)))
+            _require(item, _fields(kind)[key], f"'{key}'")
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            _require(item, get_args(kind)[-1], f"an entry of {name}")
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    if get_origin(kind) is Literal:
+        return value in get_args(kind)
+    if kind is int:
+        return type(value) is int and 0 <= value <= LARGEST
+    return isinstance(value, dict if is_typeddict(kind) else get_origin(kind) or kind)

@@ -1,31 +1,89 @@
 """The one entry point of the page, under `watch` and in the browser."""
 
 import json
-from collections.abc import Callable
+import posixpath
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from netlang import files
-from netlang.builder.statements import File, Use
 from netlang.commands.loading import Loaded, chosen
-from netlang.errors import NetlangError, error
-from netlang.options.drawing import StyleOptions
-from netlang.options.hosts import hosted_by
-from netlang.options.reading import ReadOptions
-from netlang.page import figures, reports
+from netlang.errors import NetlangError, Source, error, hosted_by, one_of
+from netlang.formats.opener import Opener, read_text
+from netlang.ir.network import Network, Parameter
+from netlang.language.arguments import names, number
+from netlang.language.statements import File, Use
+from netlang.language.writer import write
+from netlang.learn.unknowns import parameters
+from netlang.maths.numbers import Number, negative, spell
+from netlang.options import SOLUTION_LINE, ReadOptions, StyleOptions
 from netlang.page.controls import controls, values
-from netlang.page.lesson import Lesson, Trial
-from netlang.page.messages import message, reason
-from netlang.page.protocol import Absent, Panel, Request
-from netlang.page.request import read_request
-from netlang.page.rewriting import rewritten
+from netlang.page.lesson import Lesson, Trial, message, reason
+from netlang.page.panels import checks, figure, steps, table, trace
+from netlang.page.protocol import Absent, Panel, Request, read_request
 from netlang.page.training import training
-from netlang.read.formats import Opener, read_text
-from netlang.read.options import names
-from netlang.write.net import write
+
+# A source with the numbers that the viewer has changed.
+
+MOST_TRIES, LONGEST = 100, 20_000  # readings of the source; its letters
+_NUMBER = re.compile(r"//.*|#.*|(?<![\w.])([-−]?\d+(?:\.\d+)?(?:/\d+)?)(?![\w.])")
+_HEADER = re.compile(r"(?:[ \t]*//.*\n|\n)*")
+
+
+def rewritten(text: str, wanted: Network, read: Callable[[str], Network]) -> str:
+    """Each number is changed where it stands, if it has a place to itself.
+
+    Otherwise the net is written anew, under the comment that heads the source.
+    """
+    edited = _edited(text, wanted, read) if len(text) <= LONGEST else None
+    if edited is not None:
+        return edited
+    header = _HEADER.match(text)
+    return (header[0] if header else "") + write(wanted)
+
+
+def _edited(text: str, wanted: Network, read: Callable[[str], Network]) -> str | None:
+    """An edit counts only if the source then reads as the same net with that one number changed."""
+    try:
+        network = read(text)
+    except NetlangError:
+        return None
+    starts, goals = parameters(network), parameters(wanted)
+    changed: list[Parameter] = [key for key in goals if starts.get(key) != goals[key]]
+    if network.is_sketch or len(changed) > MOST_TRIES:
+        return None
+    for key in changed:
+        network = network.bind({key: goals[key]})
+        for edit in islice(_edits(text, starts[key], goals[key]), MOST_TRIES // len(changed)):
+            try:
+                if read(edit) == network:
+                    text = edit
+                    break
+            except NetlangError:
+                continue
+        else:
+            return None
+    return text if network == wanted else None
+
+
+def _edits(text: str, old: Number, new: Number) -> Iterator[str]:
+    """At each place that has the old number, or has its negative as a threshold does."""
+    for found in _NUMBER.finditer(text):
+        try:
+            written = number(found[1] or "", "source")
+        except NetlangError:  # a comment, or 1/0 in a label
+            continue
+        for before, after in ((old, new), (negative(old), negative(new))):
+            if written == before:
+                yield text[: found.start()] + spell(after) + text[found.end() :]
+
+
+# The one entry point of the page, under `watch` and in the browser.
 
 _ROW = ("row", "row_text")
 # What each panel depends on, besides the source and the numbers.
@@ -161,15 +219,15 @@ class Session:
     def _made(self, panel: Panel, trial: Trial) -> object:
         match panel:
             case "figure":
-                return figures.figure(trial, self._style.style)
+                return figure(trial, self._style.style)
             case "steps":
-                return figures.steps(trial, self._style.style)
+                return steps(trial, self._style.style)
             case "table":
-                return reports.table(trial)
+                return table(trial)
             case "trace":
-                return reports.trace(trial)
+                return trace(trial)
             case "checks":
-                return reports.checks(trial)
+                return checks(trial)
         from netlang.page.plot import plot  # which brings NumPy and contourpy
 
         return plot(trial)
@@ -216,3 +274,68 @@ def _or_reason(make: Callable[[], object]) -> object:
         return Absent(reason=reason(fault))
     except ModuleNotFoundError as fault:
         return Absent(reason=f"This needs the package '{fault.name}', which is not here.")
+
+
+# The files that a page carries, and the session that answers it in the browser.
+
+_SOLUTION = re.compile(SOLUTION_LINE.pattern + ".*", SOLUTION_LINE.flags)
+
+
+class Cargo(TypedDict):
+    name: str  # of the text that the page opens with
+    texts: dict[str, str]  # by their paths from that one's folder
+    style: dict[str, Any]
+
+
+def texts_of(source: Source, opener: Opener) -> dict[str, str]:
+    """This text, first, and each one that it uses. None keeps an answer or a solution."""
+    texts: dict[str, str] = {}
+
+    def add(name: str, source: Source) -> None:
+        texts[name] = _SOLUTION.sub("", source.text)
+        for use in read_text(source).uses:
+            if use.path.lower().endswith(".onnx"):
+                hint = "convert it to a .net file, and use that"
+                raise error("a page cannot carry an ONNX file", use.span, hint)
+            if _path(name, use) not in texts:
+                add(_path(name, use), files.read_source(opener.used(use).name))
+
+    add(PurePath(source.name).name, source)
+    return texts
+
+
+def _path(user: str, use: Use) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(user), use.path))
+
+
+class Carried(Opener):
+    """It never looks at a disk, so a net from a link can read nothing but these texts."""
+
+    def __init__(self, texts: dict[str, str]) -> None:
+        super().__init__(root=".")  # a session trusts only an opener that has a root
+        self._texts = texts
+        self._files: dict[str, File] = {}
+
+    def used(self, use: Use) -> File:
+        name = _path(use.span.source.name, use)
+        if name not in self._texts:
+            hint = one_of(name, list(self._texts), "files")
+            raise error(f"this page does not carry '{use.path}'", use.span, hint)
+        if name not in self._files:
+            self._files[name] = read_text(Source(name, self._texts[name]))
+        return self._files[name]
+
+
+def session(cargo: Cargo) -> Session:
+    name, texts = cargo["name"], cargo["texts"]
+    return Session(name, texts[name], lambda: Carried(texts), style=StyleOptions(**cargo["style"]))
+
+
+def answer(cargo: str, request: str) -> str:
+    """What the worker calls, for any page of the document. All three texts are JSON."""
+    return _kept(cargo).answer(request)
+
+
+@cache
+def _kept(cargo: str) -> Session:
+    return session(json.loads(cargo))

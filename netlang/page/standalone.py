@@ -1,22 +1,76 @@
 """The page with no server: a still figure, and a script that runs netlang on Pyodide."""
 
 import base64
+import io
 import json
+import lzma
 import os
 import re
+import tarfile
+from collections.abc import Iterator
+from functools import cache
 from html import escape
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import lark
+import yaml
+
 from netlang import files
 from netlang.errors import Source, error
+from netlang.formats.opener import Opener
 from netlang.ir.network import Network
-from netlang.options.drawing import StyleOptions
-from netlang.options.reading import ReadOptions
-from netlang.page import assets, bundle
-from netlang.page.carried import Cargo, session, texts_of
-from netlang.read.formats import Opener
-from netlang.write.net import write
+from netlang.language import grammar, reader
+from netlang.language.writer import write
+from netlang.options import ReadOptions, StyleOptions
+from netlang.page import assets
+from netlang.page.session import Cargo, session, texts_of
+
+# The Python that a page carries to the browser, as one archive.
+
+ENDINGS = (".py", ".lark", ".json")
+# What no page asks for, or what needs a library that the browser lacks.
+LEFT_OUT = (
+    "netlang/cli/",
+    "netlang/notes/",
+    "netlang/formats/onnx/",
+    "netlang/page/server.py",
+    "lark/tools/",
+    "lark/__pyinstaller/",
+)
+
+
+@cache
+def archive() -> bytes:
+    """A `.tar.xz`, which is a third smaller than a zip."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        for name, content in _contents():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            tar.addfile(entry, io.BytesIO(content))
+    return lzma.compress(packed.getvalue(), preset=4)
+
+
+def _contents() -> Iterator[tuple[str, bytes]]:
+    for folder in (
+        Path(__file__).parents[1],
+        Path(lark.__file__).parent,
+        Path(yaml.__file__).parent,
+    ):
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder.parent).as_posix()
+            if name.endswith(ENDINGS) and not name.startswith(LEFT_OUT):
+                yield name, path.read_bytes()
+    for library in ("lark", "pyyaml"):
+        for file in metadata.files(library) or ():
+            if file.name == "LICENSE":
+                yield f"{library}.LICENSE", file.read_binary()
+    yield f"netlang/language/net.lark{grammar.SAVED}", grammar.saved(reader.parser())
+
+
+# The page with no server: a still figure, and a script that runs netlang on Pyodide.
 
 PYODIDE = "314.0.8"
 CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
@@ -107,7 +161,7 @@ def script(runtime: files.PathLike | None = None) -> str:
         wheels = [WHEEL.format(name, version) for name, version in PACKAGES.items()]
         settings = {"folder": f"{folder}/", "packages": wheels}
     settings["worker"] = (assets.STATIC / "worker.js").read_text(encoding="utf-8")
-    settings["bundle"] = base64.b64encode(bundle.archive()).decode()
+    settings["bundle"] = base64.b64encode(archive()).decode()
     # With no <, nothing in it can end the script's element, or open a comment.
     literal = json.dumps(settings).replace("<", r"\u003c")
     link = (assets.STATIC / "link-worker.js").read_text(encoding="utf-8")

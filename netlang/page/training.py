@@ -3,18 +3,17 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from netlang.data.samples import POINTS, Sample
 from netlang.document.numbers import brief
 from netlang.errors import choose, counted, error
-from netlang.ir.network import Network
-from netlang.ir.rows import row_count
+from netlang.formats.data.samples import POINTS, Sample
+from netlang.ir.network import Network, row_count
 from netlang.maths.numbers import Number, exact, spell, to_float
 from netlang.page.controls import data_sets
 from netlang.page.lesson import Trial, at_random
-from netlang.page.protocol import Training
+from netlang.page.protocol import TrainingPanel
 
 if TYPE_CHECKING:
-    from netlang.training.run import Run
+    from netlang.learn.verdict import Run
 
 MOST_NUMBERS, MOST_ROWS = 2000, 4096
 SLICE = 1000  # updates
@@ -31,9 +30,9 @@ def chosen_data(trial: Trial) -> Sample | None:
     return Sample(choose(name, data_sets(trial.lesson), "data set"))
 
 
-def training(trial: Trial) -> Training:
+def training(trial: Trial) -> TrainingPanel:
     """Leaves the trial with the new numbers."""
-    from netlang.training.verdict import meets_expectations
+    from netlang.learn.verdict import meets_expectations
 
     asked, lesson = trial.request.get("train", {}), trial.lesson
     _require_trainable(trial)
@@ -85,11 +84,9 @@ def _rows(network: Network) -> int:
 
 
 def _slice(trial: Trial, data: Sample | None) -> "Run":
-    from netlang.options.training import TrainOptions
-    from netlang.training.command import train
-    from netlang.training.recipe import recipe_for
-    from netlang.training.sequences import for_training
-    from netlang.training.suitability import is_perceptron
+    from netlang.learn.recipe import is_perceptron, recipe_for
+    from netlang.learn.train import for_training, train
+    from netlang.options import TrainOptions
 
     asked, network = trial.request.get("train", {}), trial.network
     if network.delays:

@@ -15,12 +15,10 @@ from queue import SimpleQueue
 from typing import BinaryIO, NamedTuple
 
 from netlang import files
-from netlang.builder.statements import File
-from netlang.errors import NetlangError
-from netlang.options.drawing import StyleOptions
-from netlang.options.hosts import hosted_by
-from netlang.options.reading import ReadOptions
-from netlang.read.formats import ENDINGS, Opener
+from netlang.errors import NetlangError, hosted_by
+from netlang.formats.opener import ENDINGS, Opener
+from netlang.language.statements import File
+from netlang.options import ReadOptions, StyleOptions
 
 Stamps = dict[Path, object]
 _SOURCE = '{"panels": []}'

@@ -17,9 +17,9 @@ import netlang
 from netlang.claims import search
 from netlang.claims.claim import claim_of
 from netlang.engine.forward import Program
-from netlang.options.plotting import PlotOptions
+from netlang.figures.plots.plot import sheets
+from netlang.options import PlotOptions
 from netlang.page.session import Session
-from netlang.plots.plot import sheets
 
 pytest.importorskip("z3")
 

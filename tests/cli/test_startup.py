@@ -25,10 +25,10 @@ UNUSED_BY_BOTH = """
     [
         (
             "run specs/xor.net --input 0,1",
-            "netlang.report.row",
+            "netlang.explain.rows",
             "netlang.diagram netlang.write netlang.document.stacking",
         ),
-        ("draw specs/xor.net --format svg", "netlang.diagram.svg", "netlang.report.equations"),
+        ("draw specs/xor.net --format svg", "netlang.figures.svg", "netlang.explain.equations"),
     ],
 )
 def test_a_command_loads_only_what_it_uses(command, used, unused):

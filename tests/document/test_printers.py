@@ -10,12 +10,11 @@ from conftest import SPECS, needs, one_neuron, typeset
 
 import netlang
 from netlang.document import tree
-from netlang.document.data import Csv, Json
 from netlang.document.html import Html
 from netlang.document.latex import Latex
 from netlang.document.markdown import Markdown
 from netlang.document.notation import Matrix, Name, Scripted, Tex, Unicode, linear_sum
-from netlang.document.printer import Printer
+from netlang.document.printer import Csv, Json, Printer
 from netlang.maths.formula import Variable
 
 X, SPEED = Variable("x1"), Variable("speed")

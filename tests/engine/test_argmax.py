@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netlang
-from netlang.builder.builder import build
 from netlang.engine.forward import Program
 from netlang.engine.predict import Predictor
 from netlang.errors import NetlangError, Source
-from netlang.read.net import read
+from netlang.language.builder import build
+from netlang.language.reader import read
 
 # At (1, 1) the first two sums are both 0.3, and floats would make the second larger.
 TIED = """net tied {

@@ -9,8 +9,7 @@ from random_nets import SMOOTH, nets
 
 import netlang
 from netlang.engine.forward import Program
-from netlang.engine.gradient import Question, answer
-from netlang.engine.kinks import kinks
+from netlang.engine.gradient import Question, answer, kinks
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED
 from netlang.ir.network import Slot
 

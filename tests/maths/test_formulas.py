@@ -11,12 +11,11 @@ from hypothesis import strategies as st
 import netlang
 from netlang import NetlangError
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.calculus import derivative
+from netlang.maths.calculus import derivative, simplified
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Variable, apply, minus
 from netlang.maths.notation import Notation
 from netlang.maths.primitives import exp, if_, log
-from netlang.maths.simplify import simplified
 
 x, y = Variable("x"), Variable("y")
 FUNCTIONS = [kind.function for kind in ACTIVATIONS.values() if not kind.is_argmax]

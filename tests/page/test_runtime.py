@@ -12,7 +12,8 @@ from browsers import PATIENCE, RUNTIME, settled
 from playwright.sync_api import expect
 
 import netlang
-from netlang.page import carried, standalone
+from netlang.page import session as carried
+from netlang.page import standalone
 
 SPECS = Path(__file__).parents[2] / "specs"
 XOR = netlang.load(SPECS / "xor.net")

@@ -13,14 +13,12 @@ import pytest
 import netlang
 from netlang.commands.loading import chosen
 from netlang.document.labels import in_plain_letters
-from netlang.errors import error
-from netlang.options.hosts import either, hosted_by, spelt
-from netlang.options.reading import ReadOptions
+from netlang.errors import either, error, hosted_by, spelt
+from netlang.formats.opener import Opener
+from netlang.options import ReadOptions
 from netlang.page import protocol
-from netlang.page.carried import Carried
-from netlang.page.messages import reason
-from netlang.page.session import Session
-from netlang.read.formats import Opener
+from netlang.page.lesson import reason
+from netlang.page.session import Carried, Session
 
 SPECS = Path(__file__).parents[2] / "specs"
 PANELS = ["figure", "plot", "table", "trace", "checks", "steps", "training"]

@@ -13,8 +13,10 @@ from pathlib import Path
 import pytest
 
 import netlang
-from netlang.diagram.text import with_scripts
-from netlang.page import bundle, carried, standalone
+from netlang.figures.text import with_scripts
+from netlang.page import session as carried
+from netlang.page import standalone
+from netlang.page import standalone as bundle
 
 ROOT = Path(__file__).parents[2]
 SPECS = ROOT / "specs"

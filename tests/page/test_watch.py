@@ -14,8 +14,7 @@ import pytest
 from browsers import ROOT, watching
 from playwright.sync_api import expect
 
-from netlang.options.drawing import StyleOptions
-from netlang.options.reading import ReadOptions
+from netlang.options import ReadOptions, StyleOptions
 from netlang.page.watcher import Question
 
 AND = (ROOT / "specs/and.net").read_text("utf-8")

@@ -1,1 +1,0 @@
-"""The Python API: ways to get a `Net`, and what one can do with it."""

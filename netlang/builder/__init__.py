@@ -1,1 +1,0 @@
-"""Statements, and the one builder that checks them and makes the IR."""

@@ -1,1 +1,0 @@
-"""Files, frames and arrays into rows, with one matcher of columns."""

@@ -1,1 +1,0 @@
-"""From a net to its figure."""

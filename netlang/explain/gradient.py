@@ -1,0 +1,289 @@
+"""`grad`: what its options ask, and its result."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from math import isclose
+from typing import Any
+
+from netlang import limits
+from netlang.document.notation import Unicode
+from netlang.document.tree import Data, Document, Inline, Table
+from netlang.engine.forward import Program
+from netlang.engine.gradient import Answer, Question, answer, refuse_thresholds, updated
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
+from netlang.explain import matrix_gradient, ties
+from netlang.explain.chain_rule import ChainRule, GradientWorking
+from netlang.explain.matrix_gradient import in_matrices
+from netlang.explain.report import Report
+from netlang.formats.data.row import read_row, steps_in
+from netlang.ir.names import Names
+from netlang.ir.network import Expectation, Network, Parameter
+from netlang.language import arguments as read
+from netlang.language.equations import constant_weights
+from netlang.learn.step import loss_named
+from netlang.maths.evaluation import evaluate
+from netlang.maths.numbers import Real, add, is_finite, real
+from netlang.options import GradOptions
+
+# The result of `grad`. Nothing is named or worded until it is asked for.
+
+WORKED = limits.Limit(
+    "written gradients", 5_000, "weights and biases", "ask for the numbers as JSON or CSV"
+)
+
+
+class Grad(Report):
+    """The derivatives of `value`: by `nodes`, by `sums` (the δs) and by `numbers`.
+
+    Numbers are named as `set` takes them, so with a rate, `net.set(grad.updated)` makes the step.
+    """
+
+    def __init__(
+        self, question: Question, answer: Answer | None, trace: bool = False, matrix: bool = False
+    ) -> None:
+        """With no answer, it has formulas alone."""
+        self._question, self._answer = question, answer
+        self._trace, self._matrix = trace, matrix
+
+    @property
+    def of(self) -> str:
+        return "E" if self._question.loss else self._question.nodes[0]
+
+    @property
+    def value(self) -> Real:
+        return self._numeric.value
+
+    @property
+    def nodes(self) -> dict[str, Real]:
+        return self._numeric.gradient.nodes
+
+    @property
+    def sums(self) -> dict[str, Real]:
+        return self._numeric.gradient.sums
+
+    @cached_property
+    def numbers(self) -> dict[str, Real]:
+        return self._by_place(self._numeric.gradient.numbers)
+
+    @cached_property
+    def updated(self) -> dict[str, Real]:
+        if self._question.rate is None:
+            raise error("an update needs a learning rate", hint=f"give {spelt('rate', 0.5)}")
+        return self._by_place(updated(self._question, self._numeric))
+
+    @property
+    def _numeric(self) -> Answer:
+        if self._answer is None:
+            raise error(
+                "formulas alone have no numbers", hint=f"leave out {spelt('symbolic', True)}"
+            )
+        return self._answer
+
+    def _by_place(self, values: Mapping[Parameter, Real]) -> dict[str, Real]:
+        network = self._question.network
+        names = Names(network)
+        named = {key: names.of(key) for key in network.parameters}
+        return {name.place: name.sign * values[key] for key, name in named.items() if key in values}
+
+    def notes(self) -> list[Diagnostic]:
+        found = super().notes() + constant_weights(self._question.network) + self._no_target()
+        if self._answer is None:
+            return found
+        kinks = ties.kink_notes(self._answer.evaluation, self._question.nodes)
+        network, known = self._question.network, self._answer.gradient.numbers
+        if missing := [
+            Names(network).of(key).place for key in network.parameters if key not in known
+        ]:
+            found.append(note(f"the derivative by {listing(missing)} has no value on this row"))
+        return found + ties.first_few(list(kinks.values()))
+
+    def _no_target(self) -> list[Diagnostic]:
+        """A formula may be a loss of the net's own, but a neuron seldom is."""
+        question = self._question
+        node = question.network.neuron(question.nodes[0])
+        if question.rate is None or question.loss is not None or node.formula is not None:
+            return []
+        message = f"there is no target, so these updates make {node.name} itself smaller"
+        return [note(message, hint=f"to learn from a loss, give {spelt('target')}")]
+
+    def _document(self, digits: int) -> Document:
+        if self._matrix:
+            return in_matrices(self._question, self._answer, digits)
+        WORKED.check(len(self._question.network.parameters))
+        if self._trace or self._answer is None:
+            return GradientWorking(self._question, self._answer, digits).document()
+        return GradientWorking(self._question, self._answer, digits, is_brief=True).results()
+
+    def _for_program(self, digits: int) -> Document:
+        value = {"value": self.value} if self._answer else {}
+        return [Data({"of": self.of, **value, **self._parts()})]
+
+    def _for_spreadsheet(self, digits: int) -> Document:
+        rows: list[list[Inline]] = [["value", self.of, self.value]] if self._answer else []
+        for part, values in self._parts().items():
+            rows += ([part, name, "" if x is None else x] for name, x in values.items())
+        return [Table(["quantity", "of", "value"], rows)]
+
+    def _parts(self) -> Mapping[str, Mapping[str, Real | str | None]]:
+        if self._answer is None:
+            return self._formulas()
+        # ∂E/∂o is past the range of floats where cross-entropy meets an output that rounds to 0.
+        nodes = {name: slope if is_finite(slope) else None for name, slope in self.nodes.items()}
+        parts: dict[str, Mapping[str, Real | None]]
+        parts = {"nodes": nodes, "sums": self.sums, "numbers": self.numbers}
+        return parts if self._question.rate is None else {**parts, "updated": self.updated}
+
+    def _formulas(self) -> dict[str, dict[str, str]]:
+        network = self._question.network
+        WORKED.check(len(network.parameters))
+        names, rule = Names(network), ChainRule(self._question, None, 0)
+        lines = [*rule.backward(), *map(rule.by_node, network.input_names)]
+        lines += map(rule.by_number, network.parameters)
+        found: dict[str, dict[str, str]] = {"nodes": {}, "sums": {}, "numbers": {}}
+        for stage, about, equation in lines:
+            formula = Unicode().write(equation.steps[-1][1])
+            if stage == "number":
+                found["numbers"][names.of(about).place] = formula
+            elif stage != "local":
+                found["sums" if stage == "delta" else "nodes"][str(about)] = formula
+        return found
+
+
+# What the options of `grad` ask: which gradient is meant, and on which row.
+
+
+def asked(network: Network, options: GradOptions) -> tuple[Question, Answer | None]:
+    """Formulas alone have no answer."""
+    targets = {} if options.target is None else read_targets(options.target, network)
+    if options.symbolic:
+        question = _question(network, options, _scored_in_symbols(network, options, targets))
+        return question, None
+    program = Program(network)
+    if options.input is not None:
+        evaluation = program.run(read_row(options.input, network))
+    else:
+        examples = _expected_row(network)
+        evaluation = program.run(examples[0].inputs or ())
+        if not targets and options.of is None:
+            targets = {
+                name: evaluate(formula, evaluation.values)
+                for example in examples
+                for name, formula in zip(example.neurons, example.formulas, strict=True)
+            }
+    question = _question(network, options, tuple(targets))
+    if question.loss == CROSS_ENTROPY:
+        _check_shares(network, targets)
+    found = answer(question, evaluation, targets)
+    _check_finite(found)
+    return question, found
+
+
+def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -> Question:
+    """`scored` are the neurons that have a target."""
+    if scored:
+        question = Question(network, scored, _loss(network, options.loss, scored), options.rate)
+    elif options.loss is not None:
+        raise error("a loss needs a target", hint=f"give one, as in {spelt('target', 1)}")
+    elif options.of is not None:
+        question = Question(network, (_neuron(network, options.of),), None, options.rate)
+    elif len(network.outputs) == 1:
+        question = Question(network, network.outputs, None, options.rate)
+    else:
+        hint = either(
+            f"pick one, as in {spelt('of', network.outputs[0])}", f"give {spelt('target')}"
+        )
+        raise error(f"this net has {counted(len(network.outputs), 'output')}", hint=hint)
+    refuse_thresholds(network, question.nodes)
+    if options.matrix:
+        matrix_gradient.check(question)
+    return question
+
+
+def _scored_in_symbols(
+    network: Network, options: GradOptions, targets: Mapping[str, Real]
+) -> tuple[str, ...]:
+    """Formulas need no targets, so the loss is meant wherever anything points to one."""
+    if targets or options.of is not None:
+        return tuple(targets)
+    is_taught = options.input is None and network.expectations
+    if options.loss or options.rate or is_taught or len(network.outputs) > 1:
+        return network.outputs
+    return ()
+
+
+def _expected_row(network: Network) -> list[Expectation]:
+    examples = [found for found in network.expectations if found.inputs is not None]
+    rows = {example.inputs for example in examples}
+    if len(rows) != 1:
+        why = f", and the net expects {len(rows):,} rows" if rows else ""
+        example = ",".join(["0", "1", "0", "…"][: len(network.inputs)])
+        hint = f"give a row, as in {spelt('input', example)}, and for a loss {spelt('target')} too"
+        raise error(f"no input is given{why}", hint=hint)
+    return examples
+
+
+def _neuron(network: Network, word: str) -> str:
+    name = network.find(word) or network.find(read.names([word])[0])
+    if name is None:
+        names = [neuron.name for neuron in network.neurons]
+        hint = did_you_mean(word, names) or f"give one of {listing(names, last='or')}"
+        raise error(f"there is no node '{word}'", hint=hint)
+    if not network.is_neuron(name):
+        raise error(f"'{word}' is an input", hint="give a node that is worked out from others")
+    return name
+
+
+def read_targets(given: Any, network: Network) -> dict[str, Real]:
+    """One for each output in their order, or some by name."""
+    option = spelt("target")
+    if isinstance(given, str):
+        if network.unrolled_from:  # its outputs come step by step
+            given = ",".join(step.strip("[] ") for step in steps_in(given))
+        given = read.entries(given, option)
+    if hasattr(given, "keys"):
+        found = {_neuron(network, str(word)): value for word, value in given.items()}
+        if len(found) < len(given):
+            raise error("a node is given two targets", hint="keep one of the two")
+        found = {name: found[name] for name in sorted(found, key=network.index.__getitem__)}
+    else:
+        is_list = isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
+        values = list(given) if is_list else [given]
+        if len(values) != len(network.outputs):
+            has, needs = counted(len(values), "target"), counted(len(network.outputs), "output")
+            raise error(f"{has} for {needs}", hint=f"give one for {listing(network.outputs)}")
+        found = dict(zip(network.outputs, values, strict=True))
+    return {name: real(read.number(value, option)) for name, value in found.items()}
+
+
+def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:
+    neurons = list(map(network.neuron, scored))
+    if text is None:
+        loss = CROSS_ENTROPY if all(neuron.softmax for neuron in neurons) else SQUARED
+    else:
+        loss = loss_named(text, network, scored)
+    if loss == CROSS_ENTROPY:
+        for neuron in neurons:
+            if not neuron.activation or neuron.activation.name not in ("sigmoid", "softmax"):
+                message = f"cross-entropy needs a sigmoid or a softmax at '{neuron.name}'"
+                hint = f"use {spelt('loss', 'squared')}, or write the loss as a formula in t and o"
+                raise error(message, network.places.get(neuron.name), hint)
+            if absent := [name for name in neuron.softmax if name not in scored]:
+                hint = "give a target for each neuron of the softmax"
+                raise error(f"there is no target for {listing(absent)}", hint=hint)
+    return loss
+
+
+def _check_shares(network: Network, targets: Mapping[str, Real]) -> None:
+    for group in network.softmax_groups:
+        if group[0] in targets and not isclose(add(*(targets[name] for name in group)), 1):
+            hint = "give one of them 1 and the others 0"
+            raise error(f"the targets of the softmax at '{group[0]}' do not add up to 1", hint=hint)
+
+
+def _check_finite(found: Answer) -> None:
+    gradient, inputs = found.gradient, found.evaluation.network.input_names
+    slopes = (*gradient.sums.values(), *gradient.numbers.values())
+    if not all(map(is_finite, (found.value, *slopes, *(gradient.nodes[x] for x in inputs)))):
+        hint = "floats end near 1e308; use smaller inputs or weights"
+        raise error("this gradient is too large to work out", hint=hint)

@@ -1,0 +1,1 @@
+"""Plots of what a net computes. `plot.py` is the way in."""

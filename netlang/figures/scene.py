@@ -1,0 +1,265 @@
+"""A finished figure: shapes, arrows and labels, in points, with y running down the page."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from netlang.figures.fonts import FAMILY
+
+# What each item of a figure stands for, so that it can be named, hidden or clicked.
+
+Kind = Literal[
+    "node", "sum", "total", "activation", "value", "target", "weight", "bias",  # each has a `node`
+    "start", "delay",  # so have these; a delay's is the name of the earlier value
+    "constant", "dots", "caption", "layer", "matrix",  # each has a `column`
+    "title", "footer", "loss", "working",
+]  # fmt: skip
+
+
+class Key(NamedTuple):
+    """Items that show one thing, such as an edge and its weight, have equal keys."""
+
+    kind: Kind
+    node: str | None = None
+    source: str | None = None  # where a weight's edge into the node starts
+    column: int | None = None
+    is_gradient: bool = False  # the derivative by that thing, which has a colour of its own
+
+
+# Text that has been measured. Sizes are in points.
+
+BASELINE = 0.36  # ems below the middle, which centres digits and capitals
+HEIGHT = 1.1  # ems
+
+
+class Run(NamedTuple):
+    """Letters in one font. Their baseline starts at (x, y) from the middle of the whole text."""
+
+    letters: str
+    x: float
+    y: float
+    size: float
+    width: float
+    italic: bool = False
+    bold: bool = False
+    family: str = FAMILY
+    file: str = ""  # of its font, if mathematics has chosen one
+
+
+class Bar(NamedTuple):
+    """Of a fraction or a root. Its middle is at (x, y) from the middle of the whole text."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Text(NamedTuple):
+    source: str  # as Matplotlib would take it if `is_maths`, else as it is shown
+    tex: str
+    size: float
+    width: float
+    height: float
+    runs: tuple[Run, ...]
+    bars: tuple[Bar, ...] = ()
+    is_maths: bool = False
+
+    @property
+    def for_matplotlib(self) -> str:
+        return self.source if self.is_maths else self.source.replace("$", r"\$")
+
+
+# A finished figure: shapes, arrows and labels, in points, with y running down the page.
+
+Point = tuple[float, float]
+DASH, SPACE = 2, 1.8  # of a dashed line: far shorter than a minus sign
+BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for a minus sign
+
+
+class Shape(NamedTuple):
+    """A box with round corners. With the corners as round as can be, it is a circle."""
+
+    key: Key
+    centre: Point
+    width: float
+    height: float
+    corner: float
+    fill: str
+    stroke: str | None = None
+    pen: float = 1.2
+
+    @property
+    def is_circle(self) -> bool:
+        return self.width == self.height == 2 * self.corner
+
+    @property
+    def top_left(self) -> Point:
+        x, y = self.centre
+        return x - self.width / 2, y - self.height / 2
+
+
+class Cut(NamedTuple):
+    """A stretch of an arrow, counted in its curves: 1.5 is the middle of the second."""
+
+    start: float
+    end: float
+
+
+class Arrow(NamedTuple):
+    """A start and then three points for each Bézier curve. A head goes on from there to `tip`."""
+
+    key: Key
+    points: tuple[Point, ...]
+    tip: Point | None
+    color: str
+    pen: float
+    dashed: bool
+
+    @property
+    def head(self) -> tuple[Point, ...]:
+        if self.tip is None:
+            return ()
+        x, y = self.points[-1]
+        half = (1.9 + 0.45 * self.pen) / math.dist(self.tip, (x, y))
+        dx, dy = (self.tip[0] - x) * half, (self.tip[1] - y) * half
+        return self.tip, (x - dy, y + dx), (x + dy, y - dx)
+
+    def pieces(self, cuts: list[Cut]) -> Iterator["Arrow"]:
+        """What is left between the cuts. The last piece has the head."""
+        start = 0.0
+        for cut in sorted(cuts):
+            if start < cut.start:
+                yield self._replace(points=self._between(start, cut.start), tip=None)
+            start = cut.end
+        yield self._replace(points=self._between(start, len(self.points) // 3)) if cuts else self
+
+    def _between(self, start: float, end: float) -> tuple[Point, ...]:
+        points: list[Point] = []
+        for i in range(min(int(start), math.ceil(end) - 1), math.ceil(end)):
+            a, b, controls = max(0, start - i), min(end - i, 1), self.points[3 * i : 3 * i + 4]
+            # This takes the place of the last curve's end, which is the same point.
+            points[-1:] = (
+                _blossom(controls, ts) for ts in ((a, a, a), (a, a, b), (a, b, b), (b, b, b))
+            )
+        return tuple(points)
+
+
+def _blossom(points: Sequence[Point], steps: Sequence[float]) -> Point:
+    """De Casteljau's construction, with a share of its own for each step."""
+    for t in steps:
+        points = [(x + t * (p - x), y + t * (q - y)) for (x, y), (p, q) in pairwise(points)]
+    return points[0]
+
+
+class Label(NamedTuple):
+    key: Key
+    text: Text
+    centre: Point
+    color: str
+    cut: Cut | None = None  # the break that it makes in its edge
+    angle: float = 0  # degrees, clockwise on the page, about the centre
+
+    @property
+    def on_edge(self) -> bool:
+        return self.cut is not None
+
+    def anchor(self, run: Run) -> Point:
+        """The middle of a run's baseline, before the label is turned."""
+        x, y = self.centre
+        return x + run.x + run.width / 2, y + run.y
+
+    def corners(self, beside: float = 0, above: float = 0) -> list[Point]:
+        """With these margins."""
+        (x, y), turn = self.centre, math.radians(self.angle)
+        cos, sin = math.cos(turn), math.sin(turn)
+        a, b = self.text.width / 2 + beside, self.text.height / 2 + above
+        offsets = (-a, -b), (a, -b), (a, b), (-a, b)
+        return [(x + dx * cos - dy * sin, y + dx * sin + dy * cos) for dx, dy in offsets]
+
+    def bars(self) -> list[Shape]:
+        x, y = self.centre
+        return [
+            Shape(self.key, (x + bar.x, y + bar.y), bar.width, bar.height, 0, self.color)
+            for bar in self.text.bars
+        ]
+
+
+class Scene(NamedTuple):
+    width: float
+    height: float
+    paper: str | None  # None is no background
+    arrows: list[Arrow]
+    shapes: list[Shape]
+    labels: list[Label]
+    title: str
+    description: str
+    scale: float = 1  # by which it has been shrunk to fit a page
+
+    @property
+    def letters(self) -> str:
+        return "".join(run.letters for label in self.labels for run in label.text.runs)
+
+    def items(self) -> Iterator[Arrow | Shape | Label]:
+        """In the order of painting, with a break in each arrow for the labels on it."""
+        cuts = defaultdict(list)
+        for label in self.labels:
+            if label.cut:
+                cuts[label.key._replace(is_gradient=False)].append(label.cut)
+        for arrow in self.arrows:
+            yield from arrow.pieces(cuts[arrow.key])
+        yield from self.shapes
+        yield from self.labels
+
+
+def spell(value: float) -> str:
+    return f"{value:z.2f}".rstrip("0").rstrip(".")
+
+
+# A scene at another size.
+
+
+def to_width(scene: Scene, width: float) -> Scene:
+    """A wider scene is shrunk, and a narrower one is centred."""
+    scale = min(1, width / scene.width)
+    margin = (width - scale * scene.width) / 2
+
+    def moved(point: Point) -> Point:
+        return margin + scale * point[0], scale * point[1]
+
+    arrows = [
+        a._replace(
+            points=tuple(map(moved, a.points)), tip=a.tip and moved(a.tip), pen=scale * a.pen
+        )
+        for a in scene.arrows
+    ]
+    shapes = [
+        shape._replace(
+            centre=moved(shape.centre),
+            width=scale * shape.width,
+            height=scale * shape.height,
+            corner=scale * shape.corner,
+            pen=scale * shape.pen,
+        )
+        for shape in scene.shapes
+    ]
+    labels = [
+        label._replace(centre=moved(label.centre), text=_scaled(label.text, scale))
+        for label in scene.labels
+    ]
+    height = round(scale * scene.height)
+    return scene._replace(
+        width=width, height=height, arrows=arrows, shapes=shapes, labels=labels, scale=scale
+    )
+
+
+def _scaled(text: Text, scale: float) -> Text:
+    runs = tuple(
+        r._replace(x=scale * r.x, y=scale * r.y, size=scale * r.size, width=scale * r.width)
+        for r in text.runs
+    )
+    bars = tuple(Bar(*(scale * length for length in bar)) for bar in text.bars)
+    size, width, height = (scale * length for length in (text.size, text.width, text.height))
+    return text._replace(size=size, width=width, height=height, runs=runs, bars=bars)

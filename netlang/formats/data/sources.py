@@ -1,0 +1,500 @@
+"""Opening whatever is given as data."""
+
+import csv
+import io
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice, tee
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netlang import files
+from netlang.errors import Diagnostic, NetlangError, Source, Span, counted, error, listing
+from netlang.errors import Source as Text
+from netlang.formats.data import samples
+from netlang.formats.data.columns import (
+    MISSING,
+    Names,
+    heading_key,
+    in_digits,
+    is_number,
+    is_value,
+    match_inputs,
+    spaced,
+    spellings,
+)
+from netlang.formats.data.rows import Gaps, RowBatch, RowSource, frame
+from netlang.ir.network import Network
+from netlang.language import arguments
+from netlang.maths.numbers import Number, to_float
+
+# Where a file's table starts, what parts its cells, and whether it has a header.
+
+Cells = list[str]
+Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that it may have
+DELIMITERS = ("\t", ";", ",", "|", " ")
+COMMENT = re.compile(r"\s*#+( |$)")
+
+
+class Layout(NamedTuple):
+    """Lines count from 0."""
+
+    delimiter: str
+    start: int
+    header: Cells | None = None
+    header_line: int = 0
+
+
+def reader(lines: Iterable[str], delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
+    if delimiter == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def split(line: str, delimiter: str) -> Cells:
+    return [cell.strip() for cell in next(reader([line], delimiter), [])]
+
+
+def is_row(row: Cells) -> bool:
+    """Not blank and not a comment. A spreadsheet's #N/A is a cell, and so is #7 beside numbers."""
+    if not any(map(str.strip, row)) or re.match(r"\s*#+ ", row[0]) or row == ["#"]:
+        return False
+    return not re.match(r"\s*#(?!$|[A-Z][A-Z/0]+[!?]?$)", row[0]) or any(map(is_number, row))
+
+
+def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
+    lines = ["" if COMMENT.match(line) else line for line in head]
+    tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in DELIMITERS}
+    found = _by_headings(tables, wanted) or _by_numbers(name, tables, wanted)
+    if 0 < found.start < len(head):  # R quotes its row names, and gives them no heading
+        above, below = head[found.start - 1 : found.start + 1]
+        header, row = split(above, found.delimiter), split(below, found.delimiter)
+        has_row_name = above[0] == below[0] == '"' and below.count('"') < 2 * len(row)
+        if has_row_name and len(row) == len(header) + 1:
+            return Layout(found.delimiter, found.start, ["", *header], found.start - 1)
+    return found if found.header else _with_commented_header(name, found, head, wanted)
+
+
+def _heads(row: Cells, wanted: Spellings) -> bool:
+    if len(row) < len(wanted):
+        return False
+    keys = {heading_key(cell) for cell in row if not is_number(cell)}
+    return all(any(heading_key(word) in keys for word in words) for words in wanted)
+
+
+def _by_headings(tables: dict[str, list[Cells]], wanted: Spellings) -> Layout | None:
+    for i in range(len(tables[" "])):
+        for delimiter, rows in tables.items():
+            if not _heads(rows[i], wanted):
+                continue
+            below = next(filter(is_row, tables[" "][i + 1 :]), [])
+            if delimiter == " " and (len(below) < len(rows[i]) or not _values_in(below)):
+                continue  # a title that mentions the inputs
+            return Layout(delimiter if len(rows[i]) > 1 else ";", i + 1, rows[i], i)
+    return None
+
+
+def _with_commented_header(name: str, found: Layout, head: list[str], wanted: Spellings) -> Layout:
+    """NumPy and gnuplot put the header in a comment, as in `# x2 x1` or `# columns: x2, x1`."""
+    width = _filled(split(head[found.start], found.delimiter))
+    for i, line in enumerate(head[: found.start]):
+        for delimiter in DELIMITERS:
+            header = split(re.sub(r"^\s*#+(.*: )?", "", line), delimiter)
+            if line.lstrip().startswith("#") and len(header) == width and _heads(header, wanted):
+                return found._replace(header=header, header_line=i)
+    above = spaced("".join(head[: found.start]))
+    phrases = [[spaced(word) for word in words if not is_number(word)] for words in wanted]
+    places = [max(map(above.find, choices), default=-1) for choices in phrases]
+    if -1 not in places and places != sorted(places):
+        message = "the columns could be in the net's order, or in the one that this text suggests"
+        raise _refusal(name, head[0].strip(), 0, message, "add a header line")
+    return found
+
+
+def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) -> Layout:
+    count = len(wanted)
+    counts = {
+        delimiter: [_values_in(row) if len(row) >= count and is_row(row) else -1 for row in rows]
+        for delimiter, rows in tables.items()
+    }
+    # Where some inputs are words the table is still found, so that their column can be named.
+    needed = min(count, max(max(found, default=-1) for found in counts.values()))
+    if needed < 0:
+        inputs = listing([words[0] for words in wanted])
+        hint = f"it needs a column for {inputs}, parted by commas, semicolons or tabs"
+        raise error(f"'{name}' has no row of {counted(count, 'number')}", hint=hint)
+    full = {d: [i for i, values in enumerate(counts[d]) if values >= needed] for d in DELIMITERS}
+    best = max(DELIMITERS, key=lambda d: (len(full[d]), any(tables[d][i][1:] for i in full[d])))
+    rows, first = tables[best], full[best][0]
+    if not needed or rows[first] == ["", *map(str, range(len(rows[first]) - 1))]:
+        return Layout(best, first + 1, rows[first], first)  # all words, or as pandas heads an array
+    found = _above(name, rows, first, best, count)
+    is_headed = found.header is not None and _filled(found.header) == 2
+    if best == "," and len(rows[first]) == 2 and len(full[";"]) == len(full[","]) and not is_headed:
+        message = "this comma may part two columns, or mark the decimals"
+        hint = "add a header line, which shows how many columns there are"
+        raise _refusal(name, ",".join(rows[first]), first, message, hint)
+    return found
+
+
+def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
+    """Above the first full row, a row with values is faulty data, and one without is a header."""
+    full, start = rows[first], first
+    width = _filled(full)
+    for i in reversed(range(first)):
+        row = rows[i]
+        if not is_row(row):
+            continue
+        is_alike = all(is_value(a) == is_value(b) for a, b in zip(row, full, strict=False) if a)
+        has_gaps = any(cell and cell in MISSING for cell in row)
+        if (_values_in(row) or has_gaps) and (_filled(row) >= width or is_alike):
+            start = i
+            continue
+        if i and _are_units(row, rows[i - 1], width):
+            message = "this looks like a row of units below the header"
+            raise _refusal(name, delimiter.join(row), i, message, "remove it")
+        is_from_r = len(row) == width - 1 and full[0] == "1" and (delimiter == " " or len(row) > 1)
+        if _filled(row) >= count and (len(row) >= width or is_from_r):
+            return Layout(delimiter, start, row, i)
+        break
+    if _heads_numbers(name, rows, start, delimiter):
+        return Layout(delimiter, start + 1, rows[start], start)
+    return Layout(delimiter, start)
+
+
+def _heads_numbers(name: str, rows: list[Cells], line: int, delimiter: str) -> bool:
+    """Yes and no are values, but above columns of numbers they are headings."""
+    row, below = rows[line], list(filter(is_row, rows[line + 1 :]))
+    if any(map(is_number, row)):
+        return False
+    words = [column for column, cell in enumerate(row) if cell not in MISSING]
+    cells = {other[column] for other in below for column in words if column < len(other)}
+    numbers = set(filter(is_number, cells))
+    if numbers and all(map(is_value, row)) and (numbers <= {"0", "1"} or cells & set(row)):
+        message = "this line could be the header, or a row of 1s and 0s"
+        raise _refusal(name, delimiter.join(row), line, message, "head the columns otherwise")
+    return bool(numbers)
+
+
+def _refusal(name: str, text: str, line: int, message: str, hint: str) -> NetlangError:
+    return error(message, Span(Source(name, text, line + 1), 0, len(text)), hint)
+
+
+def _are_units(row: Cells, above: Cells, width: int) -> bool:
+    """Units are bracketed, repeat or leave gaps, where the headings above them do not."""
+    if len(row) != width or _filled(above) != width or _values_in(above):
+        return False
+    is_bracketed = all(cell[:1] in ("", "(", "[") for cell in row)
+    return is_bracketed or not all(row[1:]) or len(set(row)) < len(row)
+
+
+def _values_in(row: Cells) -> int:
+    return sum(map(is_value, row))
+
+
+def _filled(row: Cells) -> int:
+    return sum(map(bool, row))
+
+
+# From the cells of a data file to numbers.
+
+Records = list[tuple[Cells, int]]  # each row with its line
+Fault = Callable[[Cells, int, int, str, str], NetlangError]
+
+FAITHFUL = 15  # a decimal of so few characters reads back from its float
+_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+class NumberColumns:
+    """Reads some columns of a file, and holds the file to one decimal mark."""
+
+    def __init__(self, columns: Sequence[int], delimiter: str, fault: Fault) -> None:
+        self.columns, self._delimiter, self._placed_fault = columns, delimiter, fault
+        self._mark = ""
+
+    def read(self, records: Records) -> RowBatch:
+        cells = [row[column] for row, _ in records for column in self.columns]
+        text = "\n".join(cells)
+        if "," in text or self._mark == ",":
+            self._check_marks(records, cells)
+        self._mark = self._mark or ("." if "." in text else "")
+        plain = text.replace(",", ".").replace("−", "-").split("\n")
+        floats = None
+        if len(plain) == len(cells) and "_" not in text:
+            with suppress(ValueError):
+                floats = np.fromiter(map(float, plain), float, len(plain))
+        if floats is None or not np.isfinite(floats).all():
+            plain = [in_digits(cell).replace(",", ".") for cell in cells]
+            floats = np.array([self._slowly(records, i, cell) for i, cell in enumerate(plain)])
+        is_faithful = max(map(len, plain)) <= FAITHFUL and not re.search("[/eE]", "".join(plain))
+        width = len(self.columns)
+        if is_faithful:
+            return RowBatch(floats.reshape(-1, width), None)
+        # One text for each row takes far less room than one for each cell.
+        spelt = [";".join(plain[i : i + width]) for i in range(0, len(plain), width)]
+
+        def exact_row(row: int) -> list[Number]:
+            return [arguments.number(cell, "cell") for cell in spelt[row].split(";")]
+
+        return RowBatch(floats.reshape(-1, width), exact_row)
+
+    def read_plain(self, lines: list[str], width: int) -> RowBatch | None:
+        """Tuned: what `read` gives, if each line is a full row with plain numbers. Else None."""
+        text, delimiter, columns = "".join(lines), self._delimiter, list(self.columns)
+        if self._mark == "," or delimiter == " " or '"' in text or "#" in text or text.isspace():
+            return None
+        codes = np.frombuffer(text.encode(), np.uint8)
+        ends = np.flatnonzero((codes == ord(delimiter)) | (codes == ord("\n")))  # of the cells
+        if len(ends) != len(lines) * width or (codes[ends[width - 1 :: width]] != ord("\n")).any():
+            return None
+        try:
+            floats = np.loadtxt(lines, delimiter=delimiter, usecols=columns, ndmin=2)
+        except ValueError:
+            return None
+        if len(floats) != len(lines) or not np.isfinite(floats).all():
+            return None
+
+        def has(letter: str) -> bool:
+            """Whether it is in one of the columns that are read."""
+            if letter not in text:
+                return False
+            cells = ends.searchsorted(np.flatnonzero(codes == ord(letter)))
+            return bool(np.isin(cells % width, columns).any())
+
+        def exact_row(row: int) -> list[Number]:
+            cells = lines[row].split(delimiter)
+            return [arguments.number(cells[column].strip(), "cell") for column in columns]
+
+        self._mark = self._mark or ("." if has(".") else "")
+        longest = np.diff(ends, prepend=-1).reshape(-1, width)[:, columns].max() - 1
+        is_faithful = longest <= FAITHFUL and not has("e") and not has("E")
+        return RowBatch(floats, None if is_faithful else exact_row)
+
+    def _slowly(self, records: Records, position: int, cell: str) -> float:
+        if is_number(cell):
+            with suppress(ValueError):
+                if math.isfinite(number := float(cell)):
+                    return number
+            with suppress(NetlangError):
+                return to_float(arguments.number(cell, "cell"))
+        row, column = divmod(position, len(self.columns))
+        shown = records[row][0][self.columns[column]].strip()
+        hint = "write a plain number such as 1234.5, with no unit and no thousands mark"
+        raise self._fault(records, position, f"'{shown[:40]}' is not a number", hint)
+
+    def _check_marks(self, records: Records, cells: list[str]) -> None:
+        with_commas = [i for i, cell in enumerate(cells) if "," in cell and is_number(cell)]
+        is_unclear = all(_THOUSANDS.fullmatch(cells[i].strip()) for i in with_commas)
+        if with_commas and is_unclear and not self._mark and self._delimiter != ";":
+            message = f"the comma in '{cells[with_commas[0]]}' may mark thousands or decimals"
+            hint = "save the numbers with no thousands mark, and a point for decimals"
+            raise self._fault(records, with_commas[0], message, hint)
+        for i, cell in enumerate(cells):
+            mark = "," if "," in cell else "." if "." in cell else ""
+            self._mark = self._mark or mark
+            if mark not in ("", self._mark) and is_number(cell):
+                message = f"'{cell}' has a '{mark}', but other numbers have a '{self._mark}'"
+                hint = "use one decimal mark throughout, and no thousands mark"
+                raise self._fault(records, i, message, hint)
+
+    def _fault(self, records: Records, position: int, message: str, hint: str) -> NetlangError:
+        row, column = divmod(position, len(self.columns))
+        return self._placed_fault(*records[row], self.columns[column], message, hint)
+
+
+# Data files, as spreadsheets and people save them. The inputs tell where the table starts.
+
+HEAD_LINES = 100  # the table must start within these
+CHUNK_CELLS = 2**16
+END = "#\uffff"  # a last line, which only a quote that is never closed takes into a cell
+
+
+class DataFile(RowSource):
+    def __init__(self, path: str, lines: Iterator[str], wanted: Spellings) -> None:
+        head = list(islice(lines, HEAD_LINES))
+        self.path = path
+        self.delimiter, start, header, self._header_line = layout(path, head, wanted)
+        self._lines, preview = tee(chain(head[start:], lines))
+        self._lines_read = start
+        first = list(islice(self._rows(preview), HEAD_LINES))
+        self._lines_read = start  # `batches` reads those lines again
+        self._first = [row for row, _ in first]
+        super().__init__(f"'{path}'", header, self._used_columns(header))
+        self.width = self.columns[-1] + 1
+        if not first:
+            raise error(f"'{path}' has a header but no rows", hint="add a row of numbers below it")
+        for row, line in first:  # a ragged row would mislead the matcher
+            self._check_width(row, line)
+
+    def _used_columns(self, header: Cells | None) -> list[int]:
+        width = len(header or self._first[0])
+        filled = [list(filter(str.strip, self.first_cells(i))) for i in range(width)]
+        headings = header or [""] * width
+        columns = [i for i in range(width) if headings[i] or filled[i]]
+        last = columns[-1]
+        # Where rows end in a delimiter, a few numbers after it have slipped out of their columns.
+        is_stray = 2 * len(filled[last]) <= len(self._first) and all(map(is_number, filled[last]))
+        return columns[:-1] if is_stray and not headings[last] and columns[1:] else columns
+
+    def first_cells(self, column: int) -> list[str]:
+        return [row[column] for row in self._first if column < len(row)]
+
+    def place(self, column: int) -> Span | None:
+        return self._span(self.header, self._header_line + 1, column) if self.header else None
+
+    def _rows(self, lines: Iterator[str]) -> Iterator[tuple[Cells, int]]:
+        """Each row, and the line on which it starts."""
+        start = self._lines_read
+        plain = ("\n" if "#" in text and COMMENT.match(text) else text for text in lines)
+        rows, line = reader(chain(plain, [END]), self.delimiter), start + 1
+        try:
+            for row in rows:
+                self._lines_read = start + rows.line_num
+                following = self._lines_read + 1
+                if following > line + 1:
+                    self._check_quotes(row, line)
+                if (row and row[0] and row[0][0] != "#" and not row[0].isspace()) or is_row(row):
+                    yield row, line
+                line = following
+        except csv.Error:  # a cell has grown too long
+            raise self._open_quote(['"…'], line, 0) from None
+
+    def _check_quotes(self, row: Cells, line: int) -> None:
+        """A remark may run over several lines, but it must not swallow rows."""
+        for column, cell in enumerate(row):
+            inner = [text.split(self.delimiter) for text in cell.split("\n")[1:]]
+            holds_rows = any(len(cells) > column and any(map(is_number, cells)) for cells in inner)
+            if END in cell or holds_rows:
+                raise self._open_quote([*row[:column], '"' + cell.split("\n")[0]], line, column)
+
+    def _open_quote(self, row: Cells, line: int, column: int) -> NetlangError:
+        message = "this quote is never closed on its line, and swallows the rows below"
+        return error(message, self._span(row, line, column), "close the quote, or remove it")
+
+    def _check_width(self, row: Cells, line: int) -> None:
+        if len(row) < self.width or "".join(row[self.width :]).strip():
+            span = self._span(row, line, min(self.width, len(row) - 1))
+            message = f"this row has {counted(len(row), 'cell')}, but the table has {self.width}"
+            hint = "fill in the missing cell" if len(row) < self.width else "remove the extra cell"
+            if len(row) > self.width and self.delimiter == ",":
+                hint += "; between commas, decimals need a point"
+            raise error(message, span, hint)
+
+    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[RowBatch]:
+        reader = NumberColumns(numbers, self.delimiter, self.fault)
+        size = max(1, CHUNK_CELLS // self.width)
+        used = numbers if words is None else [*numbers, words]
+
+        def by_cells(rows: Iterator[tuple[Cells, int]]) -> Iterator[RowBatch]:
+            chunk = list(islice(rows, max(size, HEAD_LINES)))
+            for row, line in chunk:
+                if len(row) != self.width:
+                    self._check_width(row, line)
+            records = self._complete(chunk, used, gaps)
+            if records and (gaps.skip or not gaps.count):
+                names = [] if words is None else [row[words] for row, _ in records]
+                yield reader.read(records)._replace(words=names)
+
+        while lines := list(islice(self._lines, size)):
+            rows = reader.read_plain(lines, self.width) if words is None else None
+            if rows is None:  # a quoted cell may run on past these lines
+                yield from by_cells(self._rows(chain(lines, self._lines)))
+                continue
+            self._lines_read += len(lines)
+            gaps.total += len(lines)
+            if gaps.skip or not gaps.count:
+                yield rows
+        gaps.check()
+
+    def _complete(self, records: Records, used: list[int], gaps: Gaps) -> Records:
+        gaps.total += len(records)
+        rows = [row for row, _ in records]
+        if all(MISSING.isdisjoint(map(str.strip, map(itemgetter(c), rows))) for c in used):
+            return records
+        complete = []
+        for row, line in records:
+            column = next((c for c in used if row[c].strip() in MISSING), None)
+            if column is None:
+                complete.append((row, line))
+                continue
+            gaps.count += 1
+            if gaps.first is None:
+                cell, kind = row[column].strip(), "class" if self.holds_words(column) else "number"
+                message = f"'{cell}' is not a {kind}" if cell else "this cell is empty"
+                gaps.first = self.fault(row, line, column, message, "").diagnostics[0]
+        return complete
+
+    def fault(self, row: Cells, line: int, column: int, message: str, hint: str) -> NetlangError:
+        heading = f" ({self.header[column]})" if self.header else ""
+        span = self._span(row, line, column)
+        return error(f"column {column + 1}{heading}: {message}", span, hint)
+
+    def _span(self, row: Cells, line: int, column: int) -> Span:
+        start = sum(len(cell) + 1 for cell in row[:column])
+        text = Text(self.path, self.delimiter.join(row), line)
+        return Span(text, start, start + len(row[column]))
+
+
+# Opening whatever is given as data.
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+LONGEST_LINE = 2**24
+
+
+class DataRows:
+    """The inputs on each row of a file or a frame. `notes` are known once all have been read."""
+
+    def __init__(self, network: Network, data: Any, columns: Names, skip_incomplete: bool) -> None:
+        self.network, self.data = network, data
+        self._columns, self._skip_incomplete = columns, skip_incomplete
+        self.notes: list[Diagnostic] = []
+
+    def batches(self) -> Iterator[RowBatch]:
+        gaps = Gaps(self._skip_incomplete)
+        with open_data(self.data, self.network, self._columns) as table:
+            found = match_inputs(table, self.network, self._columns)
+            yield from table.batches(found.inputs, None, gaps)
+        gaps.check()
+        self.notes = [*found.notes, *gaps.notes()]
+
+    def exactly(self) -> Iterator[list[Number]]:
+        for rows in self.batches():
+            yield from map(rows.exactly, range(len(rows.numbers)))
+
+
+@contextmanager
+def open_data(data: Any, network: Network, columns: Names) -> Iterator[RowSource]:
+    if isinstance(data, str) and data in samples.SAMPLES and not Path(data).is_file():
+        data = samples.Sample(data)
+    if isinstance(data, samples.Sample):
+        yield DataFile(data.name, iter(samples.lines(data.name)), spellings(network, columns))
+        return
+    if not isinstance(data, str | os.PathLike):
+        yield frame(data, len(network.inputs))
+        return
+    import chardet
+
+    name, wanted = files.name_of(data), spellings(network, columns)
+    with files.opened(data) as raw:
+        file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
+        found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
+        if not found["encoding"]:
+            raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
+        text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
+        try:
+            yield DataFile(name, chain.from_iterable(_blocks(text)), wanted)
+        except csv.Error as fault:
+            hint = "look for a quote that is never closed"
+            raise error(f"cannot read '{name}': {fault}", hint=hint) from None
+
+
+def _blocks(text: io.TextIOWrapper) -> Iterator[io.StringIO]:
+    """Many whole lines at a time, which is quicker than a limited `readline` for each."""
+    while block := text.read(2**16):
+        yield io.StringIO(block + text.readline(LONGEST_LINE))

@@ -1,0 +1,1 @@
+"""Graphviz drawings into statements. `drawing.py` lists the steps."""

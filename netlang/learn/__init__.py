@@ -1,0 +1,1 @@
+"""Finding the numbers. `solve.py` and `train.py` are the two ways in."""

@@ -1,0 +1,91 @@
+"""Linear and integer programs, by HiGHS. It works in floats, so no answer is trusted unchecked."""
+
+import sys
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from netlang.engine.integers import Array
+from netlang.progress import Clock
+
+INFINITY = np.inf
+LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
+
+
+class Undecided(Exception):
+    """The time ran out, or the numbers were too much for floats."""
+
+
+class Model:
+    def __init__(self) -> None:
+        if sys.platform == "emscripten":  # a browser has no HiGHS, so the exact methods take over
+            raise Undecided
+        import highspy
+
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.count, self._is_integer, self.is_optimal = 0, False, False
+        settings = {"output_flag": False, "mip_rel_gap": 0, "mip_feasibility_tolerance": 1e-7}
+        for name, value in settings.items():
+            self._highs.setOptionValue(name, value)
+
+    def variables(self, count: int, low: float = 0, high: float = INFINITY, cost: Any = 0) -> Array:
+        indices = np.arange(self.count, self.count + count, dtype=np.int32)
+        self._highs.addVars(count, np.full(count, low, float), np.full(count, high, float))
+        self._highs.changeColsCost(count, indices, np.full(count, cost, float))
+        self.count += count
+        return indices
+
+    def whole(self, indices: Array) -> Array:
+        self._highs.changeColsIntegrality(len(indices), indices, np.ones(len(indices), np.uint8))
+        self._is_integer = True
+        return indices
+
+    def bound(self, variable: int, low: float, high: float) -> None:
+        self._highs.changeColBounds(variable, low, high)
+
+    def require(self, matrix: Array, low: Any, high: Any = INFINITY) -> None:
+        """low ≤ matrix · variables ≤ high"""
+        rows, columns = np.nonzero(matrix)
+        starts = np.searchsorted(rows, np.arange(len(matrix)))
+        bounds = (np.full(len(matrix), bound, float) for bound in (low, high))
+        self._highs.addRows(len(matrix), *bounds, len(rows), starts, columns, matrix[rows, columns])
+
+    def require_sum(self, terms: Mapping[int, float], low: float, high: float = INFINITY) -> None:
+        self._highs.addRow(low, high, len(terms), list(terms), list(terms.values()))
+
+    def solve(self, clock: Clock) -> Array | None:
+        """The best values found, or None if there are none at all."""
+        from highspy import HighsModelStatus as Status
+        from highspy import kSolutionStatusFeasible
+
+        highs = self._highs
+        if self._is_integer:
+            highs.setOptionValue("time_limit", clock.left)
+            self._run_aside(clock)
+        else:  # here the limit counts earlier runs too
+            highs.setOptionValue("time_limit", clock.left + highs.getRunTime())
+            highs.run()
+        self.is_optimal = highs.getModelStatus() == Status.kOptimal
+        if highs.getModelStatus() in (Status.kInfeasible, Status.kUnboundedOrInfeasible):
+            return None
+        is_feasible = highs.getInfo().primal_solution_status == int(kSolutionStatusFeasible)
+        has_solution = self._is_integer and is_feasible
+        if not (self.is_optimal or has_solution):
+            raise Undecided
+        return np.array(highs.getSolution().col_value)
+
+    def _run_aside(self, clock: Clock) -> None:
+        """In a thread of its own, so that a long search shows progress and heeds Ctrl-C."""
+        self._highs.HandleUserInterrupt = True
+        thread = threading.Thread(target=self._highs.run, daemon=True)
+        thread.start()
+        try:
+            while thread.is_alive():
+                thread.join(0.1)
+                clock.tick(0.1)
+        except KeyboardInterrupt:
+            self._highs.cancelSolve()
+            thread.join()
+            raise

@@ -1,0 +1,388 @@
+"""Learning in floats, a batch at a time. A step's equations are compiled to NumPy."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from netlang import limits
+from netlang.engine.code import compiled
+from netlang.engine.forward import Program, on_row
+from netlang.engine.gradient import bends_at_zero
+from netlang.engine.integers import Array
+from netlang.engine.loss import CROSS_ENTROPY, Loss, term_of
+from netlang.engine.predict import outputs_of
+from netlang.engine.reverse import slope_name
+from netlang.errors import NetlangError, counted, error, spelt
+from netlang.formats.data.dataset import Dataset
+from netlang.ir.complete import complete, known_number, variable_for
+from netlang.ir.layers import LayerEquations, X
+from netlang.ir.lowering import before_activation
+from netlang.ir.network import Network, Parameter, parameter_in
+from netlang.learn.recipe import Recipe, learning
+from netlang.learn.step import Output, backpropagation
+from netlang.maths import rounding
+from netlang.maths.calculus import simplified
+from netlang.maths.domains import gaps
+from netlang.maths.equations import Equation, made_up
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    names_in,
+    parts,
+    substituted,
+)
+from netlang.maths.numbers import Number, exact, to_float
+from netlang.maths.primitives import if_, log
+
+# All the numbers that training works on, in one array, with a view for each matrix.
+
+Entry = tuple[Parameter | None, int]  # what a place holds, and with which sign
+_NO_EDGE: Entry = (None, 0)
+
+
+class Weights:
+    def __init__(
+        self,
+        network: Network,
+        layers: LayerEquations,
+        singles: Mapping[str, Parameter],
+        frozen: Collection[Parameter],
+    ) -> None:
+        """`singles` are the numbers that stand in no matrix, by their names in the equations."""
+        self.network = network
+        shapes = {name: np.shape(entries) for name, entries in layers.arrays.items()}
+        shapes |= dict.fromkeys(singles, ())
+        limits.WEIGHTS.check(sum(map(math.prod, shapes.values())) // 4)
+        entries = [*self._entries(layers), *((key, 1) for key in singles.values())]
+
+        numbers = {key: to_float(known_number(x, network)) for key, x in network.parameters.items()}
+        self.all: Array = np.array([sign * numbers.get(key or "", 0.0) for key, sign in entries])
+        ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
+        pieces = zip(shapes.items(), np.split(self.all, ends[:-1]), strict=True)
+        self.views = {name: piece.reshape(shape) for (name, shape), piece in pieces}
+
+        self._free: dict[Parameter, int] = {}
+        moving = [
+            (place, self._free.setdefault(key, len(self._free)), sign)
+            for place, (key, sign) in enumerate(entries)
+            if key is not None and key not in frozen
+        ]
+        self._places, self._owners, self._signs = np.array(moving, int).reshape(-1, 3).T
+        self._firsts = np.unique(self._owners, return_index=True)[1]
+        self.is_free = np.bincount(self._places, minlength=len(entries)).astype(float)
+        self.is_all_free = len(self._free) == len(entries)
+        self._start = self.by_parameter(self.all)
+
+    def _entries(self, layers: LayerEquations) -> Iterator[Entry]:
+        for layer in layers.layers.values():
+            biases = []
+            for neuron in map(self.network.neuron, layer.names):
+                bias, *weights = (parameter_in(*slot) for slot in neuron.slots())
+                yield from layer.row(neuron.sources, weights, _NO_EDGE)
+                biases.append(bias)
+            yield from biases
+
+    def gradient(self, slopes: Sequence[Array]) -> Array:
+        """Laid out as `all` is. A shared number gets the sum over its places, a frozen one none."""
+        found = np.concatenate(slopes, axis=None)
+        if not self.is_all_free:
+            totals = np.bincount(self._owners, found[self._places] * self._signs)
+            found.fill(0)
+            found[self._places] = totals[self._owners] * self._signs
+        return found
+
+    def by_parameter(self, laid_out: Array) -> dict[Parameter, float]:
+        """Of the numbers that may move."""
+        numbers = laid_out[self._places[self._firsts]] * self._signs[self._firsts]
+        return dict(zip(self._free, numbers.tolist(), strict=True))
+
+    def moved(self, laid_out: Array) -> dict[Parameter, Number]:
+        """Those that are no longer as they were written. Adding 0.0 turns −0.0 into 0.0."""
+        found = self.by_parameter(laid_out).items()
+        return {key: exact(w + 0.0) for key, w in found if w != self._start[key]}
+
+
+# What keeps training in floats true to the exact pass: at a tie, and where there is no value.
+
+
+def meeting_zero(value: Formula, size: Formula) -> Formula:
+    """The rule for rounding, where no bound on the error is kept: 0.1 + 0.2 − 0.3 is 0."""
+    return if_(_is_noise(value, size), 0, value)
+
+
+def _is_noise(value: Formula, size: Formula) -> Formula:
+    return apply("abs", value) < exact(rounding.MOST) * apply("abs", size)
+
+
+def meeting_thresholds(equations: list[Equation]) -> list[Equation]:
+    """A net's equations neuron by neuron, with that rule at each threshold's weighted sum."""
+    careful = []
+    for equation, following in zip(equations, [*equations[1:], equations[-1]], strict=True):
+        match equation.formula, following.formula:
+            case Operation("dot", operands) as total, Operation(Function(is_threshold=True)):
+                size = apply("dot", *(apply("abs", operand) for operand in operands))
+                equation = equation._replace(formula=meeting_zero(total, size))
+        careful.append(equation)
+    return careful
+
+
+def meeting_ties(step: list[Equation], layers: LayerEquations) -> tuple[list[Equation], list[str]]:
+    """With that rule at each sum before a kink or a jump, and the names that say where it met."""
+    kinds = {layer.names: layer.neurons[0].activation for layer in layers.layers.values()}
+    careful, tied = [], []
+    for equation in step:
+        careful.append(equation)
+        match equation.formula:
+            case Operation("dense", operands) if bends_at_zero(kind := kinds[equation.nodes]):
+                z, size = (
+                    Variable(equation.name),
+                    apply("dense", *(apply("abs", x) for x in operands)),
+                )
+                edge = apply("max along", z, -1) if kind.is_argmax else 0
+                tied.append(made_up("is tied", z.name))
+                careful.append(Equation(tied[-1], _is_noise(z - edge if edge else z, size)))
+                careful.append(Equation(z.name, if_(Variable(tied[-1]), edge, z)))
+    return careful, tied
+
+
+class NoValue(Exception):
+    def __init__(self, what: str, neuron: str, row: int) -> None:
+        self.what, self.neuron, self.row = what, neuron, row
+
+    def explained(self, network: Network, row: list[Number], steps: int) -> NetlangError:
+        """The exact pass knows the place in the formula, if it is a value that is missing."""
+        try:
+            known = Program(network).run(row).known
+        except NetlangError as undefined:
+            return after_steps(undefined, steps)
+        missing = error(f"'{self.neuron}' has no {self.what}")
+        return after_steps(on_row(missing, network, Equation("", 0, (self.neuron,)), known), steps)
+
+
+def after_steps(fault: NetlangError, steps: int) -> NetlangError:
+    """Says so if it was training that led the net there."""
+    if not steps:
+        return fault
+    found = fault.diagnostics[0]
+    hint = f"try a smaller {spelt('rate')}, or a formula that has a value and a slope everywhere"
+    return error(f"after {counted(steps, 'step')}, {found.message}", found.span, hint)
+
+
+class Guards:
+    """NumPy would go on with nan or ∞, which a later step may hide. Most nets need no guard."""
+
+    def __init__(
+        self, step: list[Equation], arguments: list[str], outputs: Sequence[Output], loss: Loss
+    ) -> None:
+        self._step, self._arguments = step, arguments
+        at_outputs = [
+            (what, Equation("", output.put_in(formula), output.block.nodes))
+            for output in outputs
+            for what, formula in (("loss", loss.formula), ("slope of the loss", loss.error))
+            if not loss.is_at_sums
+        ]
+        self._risks = [
+            (what, equation.nodes, gap)
+            for what, equation in [*at_outputs, *(("slope", equation) for equation in step)]
+            for gap in gaps(equation.formula)
+        ]
+        self.tests = [made_up("gap", i) for i in range(len(self._risks))]
+        pairs = zip(self.tests, self._risks, strict=True)
+        self.equations = step + [Equation(name, gap) for name, (_, _, gap) in pairs]
+        pieces = (part for equation in step for part in parts(equation.formula))
+        self.are_needed = bool(self.tests) or any(map(_may_overflow, pieces))
+
+    def check(self, faults: list[Array], gradient: Array, given: list[Array], rows: Array) -> None:
+        for (what, nodes, _), is_at_fault in zip(self._risks, faults, strict=True):
+            if np.any(is_at_fault):
+                raise _first(what, nodes, is_at_fault, rows)
+        if np.isfinite(gradient).all():
+            return
+        # A slope such as eᶻ/(1 + eᶻ) can overflow on the way, while the value does not.
+        steps = [equation for equation in self._step if equation.is_step]
+        values = compiled(self._step, self._arguments, [each.name for each in steps])(*given)
+        for equation, value in zip(steps, values, strict=True):
+            if np.isnan(value).any():
+                raise _first("slope that floats can hold", equation.nodes, np.isnan(value), rows)
+
+
+def _first(what: str, nodes: tuple[str, ...], is_at_fault: Array, rows: Array) -> NoValue:
+    example, place = np.argwhere(np.atleast_2d(is_at_fault))[0]
+    return NoValue(what, nodes[min(place, len(nodes) - 1)], int(rows[example]))
+
+
+def _may_overflow(part: Formula) -> bool:
+    if isinstance(part, Operation) and isinstance(part.operator, Function):
+        return part.operator.steepest is None and not part.operator.is_threshold
+    return False
+
+
+# Learning in floats, a batch at a time. A step's equations are compiled to NumPy.
+
+ROWS = -1  # the length of the axis that counts examples
+TINY = exact(1e-300)  # keeps a logarithm finite
+# Only short numbers add up to exactly 0, and each update makes a weight longer. So the search for
+# ties ends with the first epoch after this many updates that meets none.
+SHORT_STEPS = 200
+
+
+class InFloats:
+    def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
+        self.network, self.recipe = network, recipe
+        self.rate, self.decay = to_float(recipe.rate), recipe.decay  # which a pace may change
+        self.steps = 0
+
+        # A neuron that never changes is worked out once, and then counts as an input.
+        changing = learning(network, recipe.frozen).union(data.targets, *network.softmax_groups)
+        features = [neuron.name for neuron in network.neurons if neuron.name not in changing]
+        self.inputs = np.ascontiguousarray(data.floats)
+        if features:
+            self.inputs = np.hstack([self.inputs, outputs_of(network, features, data.floats)])
+        layers, singles = _lowered(network, features)
+        self.weights = Weights(network, layers, singles, recipe.frozen)
+
+        self.outputs: list[Output] = []
+        self._wanted: dict[str, Array] = {}  # by columns, as the layers' values come
+        gaps = np.full(len(data.floats), np.nan)
+        for block in (block for block in layers.blocks if data.targets.keys() & block.nodes):
+            targets = np.array([data.targets.get(name, gaps) for name in block.nodes])
+            self.outputs.append(output := Output(block, bool(np.isnan(targets).any())))
+            self._wanted[output.target] = np.nan_to_num(targets)
+            if output.has_gaps:
+                self._wanted[output.is_asked] = ~np.isnan(targets)
+
+        shapes = {name: view.shape for name, view in self.weights.views.items()}
+        shapes[X] = ROWS, self.inputs.shape[1]
+        step = backpropagation(
+            layers.equations, self.outputs, recipe.loss, self.weights.views, shapes
+        )
+        self._arguments = [X, *self._wanted, *self.weights.views]
+        self._guards = Guards(step, self._arguments, self.outputs, recipe.loss)
+        self._step = self._guards.equations + _unreached(step, self.weights.views)
+        self._careful, self._tied = meeting_ties(self._step, layers)
+        # Nobody works out on paper what was chosen for data, but a threshold must meet its ties.
+        self._is_careful = bool(self._tied) and (recipe.is_perceptron or not recipe.is_chosen)
+        self._memory = [0.0] * len(self._remembered)  # such as Adam's means
+        self._gradient = cache(self._compile_gradient)
+        self._update = cache(self._compile_update)
+
+    @property
+    def state(self) -> Array:
+        return self.weights.all
+
+    def network_at(self, state: Array) -> Network:
+        return self.network.bind(self.weights.moved(state))
+
+    def numbers(self) -> dict[Any, Any]:
+        return self.weights.by_parameter(self.weights.all)
+
+    def epoch(self, order: Array, after_step: Callable[[Array], None] | None) -> Array:
+        """Each judged neuron's mean loss, with each example's taken as it was met."""
+        weights, size, count = self.weights, self.recipe.batch, len(self.outputs)
+        wanted = [array.take(order, axis=1).T for array in self._wanted.values()]
+        given = [self.inputs.take(order, axis=0), *wanted]
+        views, gradient = list(weights.views.values()), self._gradient(self._is_careful)
+        seen, has_tied = [], False
+        for start in range(0, len(order), size):
+            batch = [array[start : start + size] for array in given]
+            outputs, slopes, faults, ties = gradient(*batch, *views)
+            g = weights.gradient(slopes)
+            if self._guards.are_needed:
+                self._guards.check(faults, g, [*batch, *views], order[start : start + size])
+            update = self._update(len(batch[0]), self._is_careful)
+            weights.all[:], self._memory = update(
+                weights.all, g, weights.is_free, self.rate, self.decay, *self._memory
+            )
+            self.steps += 1
+            seen.append(outputs)
+            has_tied = has_tied or any(map(np.any, ties))
+            if after_step:
+                after_step(order[start : start + size])
+        if self.steps >= SHORT_STEPS and not (has_tied or self.recipe.is_perceptron):
+            self._is_careful = False
+        if seen[1:]:
+            outputs = [np.concatenate([each[i] for each in seen]) for i in range(count)]
+        return self._mean(self._losses(*outputs, *wanted))
+
+    def losses_of_a_guess(self) -> Array:
+        """Those of always giving the mean target."""
+        means = [self._wanted[output.target].mean(axis=1) for output in self.outputs]
+        return self._mean(self._losses(*means, *(array.T for array in self._wanted.values())))
+
+    def mistakes(self) -> int:
+        """The number of rows on which any output is wrong."""
+        wanted = [array.T for array in self._wanted.values()]
+        outputs = self._gradient(True)(self.inputs, *wanted, *self.weights.views.values())[0]
+        return int(np.hstack(self._losses(*outputs, *wanted)).any(axis=1).sum())
+
+    def _mean(self, losses: list[Array]) -> Array:
+        every = np.hstack(losses) if losses[1:] else losses[0]
+        return np.asarray(np.add.reduce(every, 0) / len(every))
+
+    def _compile_gradient(self, is_careful: bool) -> Callable[..., Any]:
+        values = [output.block.values for output in self.outputs]
+        slopes = list(map(slope_name, self.weights.views))
+        results = [values, slopes, self._guards.tests, self._tied if is_careful else []]
+        return compiled(self._careful if is_careful else self._step, self._arguments, results)
+
+    @cached_property
+    def _remembered(self) -> list[str]:
+        rule = self.recipe.update_rule()
+        return [name for name in rule if name in names_in(rule[name]) and name != "w"]
+
+    def _compile_update(self, size: int, is_careful: bool) -> Callable[..., Any]:
+        """From the gradient's sum over so many rows. The perceptron rule takes no mean."""
+        share = Fraction(1, 1 if self.recipe.is_perceptron else size)
+        equations = []
+        for name, formula in self.recipe.update_rule().items():
+            meant: dict[str, Formula] = {"g": share * Variable("g")}
+            if name != "w" and not self.weights.is_all_free:  # a frozen weight does not decay
+                meant["w"] = Variable("is free") * Variable("w")
+            formula = simplified(substituted(formula, meant))  # rate/size is one number
+            if name == "w" and is_careful:
+                formula = meeting_zero(formula, size=Variable("w"))
+            equations.append(Equation(name, formula))
+        arguments = ["w", "g", "is free", "η", "λ", *self._remembered]
+        return compiled(equations, arguments, ["w", self._remembered])
+
+    @cached_property
+    def _losses(self) -> Callable[..., Any]:
+        equations = []
+        for output in self.outputs:
+            formula = term_of(self.recipe.loss, self.network.neuron(output.block.nodes[0]))
+            if self.recipe.loss == CROSS_ENTROPY:
+                formula = _with_finite_logarithms(formula)
+            equations.append(Equation(made_up("loss", output.target), output.put_in(formula)))
+        arguments = [*(output.block.values for output in self.outputs), *self._wanted]
+        return compiled(equations, arguments, [equation.name for equation in equations])
+
+
+def _lowered(network: Network, features: list[str]) -> tuple[LayerEquations, dict[str, Any]]:
+    """The layers, and the numbers that stand in a formula and so in no matrix."""
+    neurons = [neuron for neuron in network.neurons if neuron.name not in features]
+    mixed = {name for n in neurons if before_activation(n) for name in n.group}
+    keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
+    layers = LayerEquations([*network.input_names, *features], complete(network, keys, neurons))
+    return layers, {variable_for(key, network): key for key in keys}
+
+
+def _unreached(step: list[Equation], weights: dict[str, Array]) -> list[Equation]:
+    """A matrix that no error reaches needs a matrix of zeros, and not one 0."""
+    flat = {equation.name for equation in step if equation.formula == 0}
+    return [Equation(slope_name(x), 0 * Variable(x)) for x in weights if slope_name(x) in flat]
+
+
+def _with_finite_logarithms(formula: Formula) -> Formula:
+    match formula:
+        case Operation("log", (share,)):
+            return log(apply("+", share, TINY))
+        case Operation(operator, operands):
+            return Operation(operator, tuple(map(_with_finite_logarithms, operands)))
+    return formula

@@ -1,0 +1,460 @@
+"""How to train: the options, which numbers may move, and where the unknown ones start."""
+
+import math
+import random
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from netlang import limits
+from netlang.engine.integers import Array
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.errors import NetlangError, either, error, listing, spelt, spelt_command
+from netlang.formats.data.dataset import Dataset
+from netlang.ir.complete import require_activations
+from netlang.ir.lowering import before_activation
+from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
+from netlang.ir.unrolling import shared_numbers
+from netlang.language import settings
+from netlang.language.arguments import names
+from netlang.learn import inequalities
+from netlang.learn.step import (
+    BACKPROPAGATION,
+    BY_TARGET,
+    HEBB,
+    MULTICLASS,
+    PERCEPTRON,
+    Rule,
+    loss_named,
+)
+from netlang.learn.unknowns import absent_biases, activation_of, require_useful
+from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.calculus import derivative
+from netlang.maths.evaluation import evaluate
+from netlang.maths.formula import Formula, Variable, apply, written_out
+from netlang.maths.numbers import Number, exact
+from netlang.options import TrainOptions
+
+# Where a gradient flows: which nodes have something to learn, and whether it reaches them.
+
+
+def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
+    """The neurons whose values change as the net learns. Any other is a fixed feature."""
+    found: set[str] = set()
+    for neuron in network.neurons:
+        has_free = any(number not in frozen for number in neuron.parameters())
+        if has_free or not found.isdisjoint(neuron.sources):
+            found.update(neuron.group)
+    return found
+
+
+def require_gradient(network: Network, frozen: Collection[Parameter]) -> None:
+    """Refuses a net in which every way from some free number to the outputs is flat."""
+    if not any(key for neuron in network.neurons for key in neuron.parameters()):
+        hint = "a formula's literals are constants; name those to learn, as in 'param w = 2'"
+        raise error("this net has no number to learn", hint=hint)
+    kinds = (activation_of(network, neuron) for neuron in network.neurons)
+    if not network.formulas and not any(map(_is_level, kinds)):
+        return  # which spares a large net the search
+    reached: set[Parameter] = set(network.outputs)  # both nodes and numbers
+    blocks: list[tuple[Neuron, list[Parameter]]] = []
+    for neuron in reversed(network.neurons):
+        if neuron.name in reached:
+            before = [*neuron.sources, *neuron.parameters()]
+            blocked = _blocked(network, neuron, before)
+            reached.update(set(before).difference(blocked))
+            if blocked:
+                blocks.append((neuron, blocked))
+    for neuron, blocked in reversed(blocks):
+        behind = network.behind(name for name in neuron.sources if name in blocked)
+        numbers = [key for key in neuron.parameters() if key in blocked]
+        numbers += [key for other in behind for key in other.parameters()]
+        for key in numbers:
+            if key not in reached and key not in frozen:
+                raise _no_gradient(network, neuron, key)
+
+
+def is_flat(formula: Formula, by: str) -> bool:
+    return derivative(written_out(formula), by) == 0
+
+
+@lru_cache
+def _is_level(activation: Activation) -> bool:
+    return is_flat(activation.function.body, "z")
+
+
+def _blocked(network: Network, neuron: Neuron, before: list[Parameter]) -> list[Parameter]:
+    if _is_level(activation_of(network, neuron)):
+        return before
+    formulas = before_activation(neuron)
+    return [name for formula in formulas for name in before if is_flat(formula, str(name))]
+
+
+def _no_gradient(network: Network, neuron: Neuron, number: Parameter) -> NetlangError:
+    kind = activation_of(network, neuron)
+    smooth = "tanh" if kind.off else "sigmoid"
+    if _is_level(kind):
+        what = kind.name
+        hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
+    else:
+        what = "a threshold or comparison"
+        hint = f"put {smooth} in its place"
+    message = (
+        f"no error can flow back through '{neuron.name}': {what} is flat on both sides"
+        f" of its jump, so a small change of '{number}' changes nothing"
+    )
+    hint = either(hint, f"with {spelt('freeze')}, hold all that comes before it")
+    return error(message, network.places.get(neuron.name), hint)
+
+
+# Which rule a net learns by, and whether its targets and its size suit that rule.
+
+LONGEST_NUMBER = len("-0.0000012345678901234567, ")  # as descent's floats are written
+
+
+def is_perceptron(network: Network) -> bool:
+    """Threshold neurons with weights, or such a layer under argmax, and no hidden layer."""
+    require_activations(network)
+    require_useful(network)
+    if is_multiclass(network):
+        return True
+    kinds = (activation_of(network, neuron) for neuron in network.neurons)
+    return _is_one_layer(network) and all(kind.is_threshold for kind in kinds)
+
+
+def is_multiclass(network: Network) -> bool:
+    """Whether it is one layer under argmax. No rule trains any other net that has an argmax."""
+    choosing = [n for n in network.neurons if n.activation and n.activation.is_argmax]
+    if not choosing:
+        return False
+    if len(choosing[0].group) < len(network.neurons) or not _is_one_layer(network):
+        message = (
+            f"no error can flow back through the argmax at '{choosing[0].name}', and the multiclass"
+            " perceptron rule needs it to be the whole net: one layer of weighted sums"
+        )
+        hint = "train with softmax, its smooth cousin, which picks the same class"
+        raise error(message, network.places.get(choosing[0].name), hint)
+    return True
+
+
+def _is_one_layer(network: Network) -> bool:
+    return len(network.columns) == 2 and not network.formulas
+
+
+def rule_for(network: Network, update: str | None) -> Rule:
+    """Refuses a net that cannot learn by the rule that was asked for."""
+    has_thresholds = is_perceptron(network)
+    if update == "hebb":
+        _require_hebb(network)
+        return HEBB
+    if is_multiclass(network):
+        if update == "target":
+            message = f"{MULTICLASS.name} has no {spelt('update', update)}"
+            raise error(message, hint="leave it out")
+        return MULTICLASS
+    if has_thresholds:
+        return BY_TARGET if update == "target" else PERCEPTRON
+    return BACKPROPAGATION
+
+
+def _require_hebb(network: Network) -> None:
+    hint = f"leave {spelt('update')} out"
+    if not _is_one_layer(network):
+        raise error("Hebb's rule needs weighted sums of the inputs, and no hidden layer", hint=hint)
+    for neuron in network.neurons:
+        kind = activation_of(network, neuron)
+        if not kind.is_threshold and kind.slope != 1:
+            message = f"Hebb's rule is for thresholds and linear neurons, not for {kind.name}"
+            raise error(message, network.places.get(neuron.name), hint)
+
+
+def with_possible_targets(network: Network, data: Dataset) -> Dataset:
+    """Refuses one that a threshold cannot give. Under argmax, a row that names a class has all."""
+    if not is_multiclass(network):
+        for name, targets in data.targets.items():
+            if activation_of(network, network.neuron(name)).is_threshold:
+                inequalities.sides(network, network.neuron(name), targets)
+        return data
+    unknown = np.full(len(data.floats), np.nan)
+    wanted = np.column_stack([data.targets.get(name, unknown) for name in network.outputs])
+    is_open, is_named = np.isnan(wanted), (wanted == 1).any(axis=1, keepdims=True)
+    candidates = np.where(is_named, wanted == 1, is_open)  # all the others may be given as 0
+    is_asked = ~is_open.all(axis=1)
+    is_sound = (candidates.sum(axis=1) == 1) & (is_open | (wanted == 0) | (wanted == 1)).all(axis=1)
+    if (faults := np.flatnonzero(is_asked & ~is_sound)).size:
+        message = f"argmax picks one class, but the targets of row {faults[0] + 1} do not name one"
+        raise error(message, hint="on each row, expect one output to be 1 and the others 0")
+    whole = np.where(is_asked, candidates.T, np.nan)
+    return data._replace(targets=dict(zip(network.outputs, whole, strict=True)))
+
+
+def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
+    if not data.targets:
+        example = spelt("expect", f"{network.outputs[0]} = x1 and x2")
+        hint = f"give {spelt('data')}, or an expectation: {example}"
+        raise error("there is nothing to learn from", hint=hint)
+    for name, targets in data.targets.items():
+        neuron, known = network.neuron(name), targets[~np.isnan(targets)]
+        kind = activation_of(network, neuron)
+        if not np.isfinite(known).all():
+            message = f"the targets of '{name}' are too large for floats"
+            raise error(message, hint="use larger units")
+        beyond = known[(known < kind.off) | (known > 1)]
+        if kind.squashes and beyond.size:
+            reach = f"{kind.name} stays between {kind.off} and 1"
+            hint = f"{reach}; check {spelt('target')}, or make it linear"
+            raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
+        if loss == CROSS_ENTROPY and kind.name not in ("sigmoid", "softmax"):
+            message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"
+            raise error(message, hint=f"use {spelt('loss', 'squared')}")
+        if loss == CROSS_ENTROPY and kind.of_layer:
+            shares = sum(data.targets.get(other, np.nan) for other in neuron.group)
+            if not np.allclose(np.broadcast_to(shares, targets.shape)[~np.isnan(targets)], 1):
+                hint = "on each row, expect one of them to be 1 and the others 0"
+                raise error(f"the targets of the softmax at '{name}' do not add up to 1", hint=hint)
+
+
+def check_fits_text(network: Network) -> None:
+    """Refuse a net whose text, once it is trained, may be too long to be read again."""
+    count = sum(1 + len(neuron.weights) for neuron in network.neurons)
+    if count * LONGEST_NUMBER > limits.TEXT.most and not is_perceptron(network):
+        message = (
+            f"once trained, these {count:,} numbers may pass the limit on a file's size:"
+            f" {limits.TEXT.most:,} {limits.TEXT.unit}"
+        )
+        raise error(message, hint="save it as ONNX, with -o trained.onnx, or use narrower layers")
+
+
+# How to train: the options, which numbers may move, and where the unknown ones start.
+
+EPSILON = Decimal("1e-8")  # keeps Adam from dividing by 0
+ADAM_RATE = Decimal("0.01")
+
+
+class Recipe(NamedTuple):
+    rule: Rule
+    has_data: bool  # or else it learns from its expectations
+    rate: Number
+    frozen: frozenset[Parameter]
+    loss: Loss
+    shuffle: bool
+    momentum: float = 0.0
+    optimizer: str = "sgd"
+    betas: tuple[Number, Number] = (Decimal("0.9"), Decimal("0.999"))
+    decay: float = 0.0
+    batch: int = 1
+    steps: int | None = None
+    epochs: int | None = None
+    seed: int = 0
+    trace: bool = False
+    keeps_path: bool = False
+    scale: bool = False
+    is_chosen: bool = False  # to suit the data, and its rate η and decay λ change as it goes
+    decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
+
+    @property
+    def is_perceptron(self) -> bool:
+        """Whether it learns by the perceptron rule or its kin, which count mistakes."""
+        return self.rule != BACKPROPAGATION
+
+    @property
+    def fits_curve(self) -> bool:
+        return self.optimizer == "least squares"
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.steps is None and self.epochs is None
+
+    @property
+    def loss_name(self) -> str:
+        name = self.loss.name
+        return f"{name} loss" if self.loss in (SQUARED, CROSS_ENTROPY) else f"loss {name}"
+
+    @property
+    def constants(self) -> dict[str, Number]:
+        beta1, beta2 = self.betas
+        momentum, decay = exact(self.momentum), exact(self.decay)
+        return {"η": self.rate, "μ": momentum, "λ": decay, "β1": beta1, "β2": beta2, "ε": EPSILON}
+
+    def update_rule(self, in_symbols: bool = False) -> dict[str, Formula]:
+        """How gradient descent moves a weight w, given its gradient g: assignments, in order.
+
+        `in_symbols` leaves the `constants` as variables. Any other variable starts at 0, and keeps
+        its value from one update to the next.
+        """
+        c = {name: Variable(name) if in_symbols else x for name, x in self.constants.items()}
+        if self.is_chosen:  # a pace sets these
+            c |= {"η": Variable("η"), "λ": Variable("λ")}
+        w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
+        rule: dict[str, Formula] = {}
+        if self.decay or self.decay_per_loss:
+            rule["g̃"] = g + c["λ"] * w
+            g = Variable("g̃")
+        if self.optimizer == "adam":
+            return rule | self._adam(g, c) | {"w": w - step}
+        rule["Δ"] = c["η"] * g
+        if not self.momentum:
+            return rule | {"w": w - step}
+        return rule | {"v": step + c["μ"] * velocity, "w": w - velocity}
+
+    def _adam(self, g: Formula, c: Mapping[str, Formula]) -> dict[str, Formula]:
+        """m and v are running means of g and g², and k counts the updates."""
+        k, m, v, m_hat, v_hat = map(Variable, ("k", "m", "v", "m̂", "v̂"))
+        beta1, beta2 = c["β1"], c["β2"]
+        return {
+            "k": k + 1,
+            "m": beta1 * m + apply("*", 1 - beta1, g),
+            "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
+            "m̂": m / (1 - apply("^", beta1, k)),
+            "v̂": v / (1 - apply("^", beta2, k)),
+            "Δ": c["η"] * m_hat / (apply("sqrt", v_hat) + c["ε"]),
+        }
+
+    def orders(self, rows: int) -> Iterator[Array]:
+        """For each epoch, the rows that it takes. The last may be cut short by `steps`."""
+        order = np.arange(rows)
+        dice = np.random.RandomState(self.seed)  # whose stream never changes
+        per_epoch = math.ceil(rows / self.batch)
+        for epoch in count() if self.epochs is None else range(self.epochs):
+            left = per_epoch if self.steps is None else self.steps - epoch * per_epoch
+            if left <= 0:
+                return
+            order = dice.permutation(rows) if self.shuffle else order
+            yield order if left >= per_epoch else order[: left * self.batch]
+
+
+def recipe_for(network: Network, options: TrainOptions) -> Recipe:
+    """The options, with what they leave open chosen to suit the net."""
+    rule, has_data = rule_for(network, options.update), options.data is not None
+    of_descent = ("momentum", "batch", "optimizer", "betas", "decay")
+    for name in ("loss", *of_descent) if rule.loss else ("update",):
+        if getattr(options, name) is not None:
+            message = f"this net learns by {rule.name}, which has no {spelt(name)}"
+            raise error(message, hint="leave it out")
+    loss = rule.loss or loss_for(network, options.loss)
+    if not rule.loss and is_flat(loss.formula, "o"):
+        hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
+        raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
+    held = frozen(network, names(options.freeze))
+    if rule == BACKPROPAGATION:
+        require_gradient(network, held)
+    as_given = (*of_descent, "steps", "epochs", "seed", "trace", "scale")
+    given = {name: getattr(options, name) for name in as_given}
+    if options.betas is not None:
+        given["optimizer"] = "adam"
+    rate = usual_rate({activation_of(network, n) for n in network.neurons}, loss)
+    if given["optimizer"] == "adam":
+        rate = ADAM_RATE
+    if rule in (HEBB, MULTICLASS):
+        rate = Decimal(1)
+    if rule == HEBB and options.steps is None and options.epochs is None:
+        given["epochs"] = 1
+    return Recipe(
+        rule=rule,
+        has_data=has_data,
+        rate=options.rate or rate,
+        frozen=held,
+        loss=loss,
+        shuffle=(has_data and rule != HEBB) if options.shuffle is None else options.shuffle,
+        **{name: value for name, value in given.items() if value is not None},
+    )
+
+
+def loss_for(network: Network, text: str | None) -> Loss:
+    if text is not None:
+        return loss_named(text, network, network.outputs)
+    is_softmax = all(
+        network.neuron(name).activation == ACTIVATIONS["softmax"] for name in network.outputs
+    )
+    return CROSS_ENTROPY if is_softmax else SQUARED
+
+
+def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:
+    """An output with no bound needs short steps. A sigmoid's slope of ¼ can take long ones."""
+    if not all(kind.squashes or kind.is_threshold for kind in activations):
+        return Decimal("0.02")
+    is_gentle = all(
+        kind.squashes and evaluate(kind.prime, {"z": 0, "a": kind(0)}) <= 0.25
+        for kind in activations
+    )
+    return Decimal("0.5" if is_gentle and loss == SQUARED else "0.1")
+
+
+def frozen(network: Network, words: Sequence[str]) -> frozenset[Parameter]:
+    """`biases`, `weights`, a neuron, a layer, or a number as `--set` calls it.
+
+    A bias that a neuron does not have is always among them.
+    """
+    found: set[Parameter] = {*absent_biases(network)}
+    for word in words:
+        found.update(_meant_by(word, network))
+    return frozenset(found)
+
+
+def _meant_by(word: str, network: Network) -> list[Parameter]:
+    written = network.unrolled_from
+    if written and (written.is_neuron(written.find(word) or word) or word in _layers(written)):
+        shared = shared_numbers(written)  # a neuron or a layer stands for all of its steps
+        keys = _meant_by(word, written)
+        return [
+            shared[key].name if isinstance(key, Slot) and key in shared else key for key in keys
+        ]
+    layers, slots = _layers(network), dict(network.slots())
+    if word not in ("biases", "weights", *layers, *network.symbols):
+        word = network.find(word) or word
+    if word in network.symbols:
+        return [word]
+    if word in ("biases", "weights"):
+        _require_roles(word, network)
+        chosen = [slot for slot in slots if (slot.source is None) == (word == "biases")]
+    elif word in layers or network.is_neuron(word):
+        members = map(network.neuron, layers.get(word, [word]))
+        return [number for neuron in members for number in neuron.parameters()]
+    else:
+        key = settings.parameter(network, word)[0]
+        if not isinstance(key, Slot):
+            return [key]
+        chosen = [key]
+    return [parameter_in(slot, slots[slot])[0] for slot in chosen]
+
+
+def _layers(network: Network) -> dict[str, tuple[str, ...]]:
+    return {layer.name: layer.members for layer in network.layers[1:]}
+
+
+def _require_roles(word: str, network: Network) -> None:
+    in_slots = {parameter_in(slot, value)[0] for slot, value in network.slots()}
+    if unclear := [name for name in network.symbols if name not in in_slots]:
+        message = f"a formula does not say which of its numbers are {word}"
+        raise error(message, hint=f"freeze them by name; the formulas have {listing(unclear)}")
+
+
+def started(
+    network: Network, seed: int, is_exact: bool, reaches: Mapping[str, float] = {}
+) -> Network:
+    """Unknowns as short decimals that can be copied by hand, small where a neuron has many.
+
+    `reaches` make some neurons' numbers so many times as large.
+    """
+    dice, values = random.Random(seed), dict[Parameter, Number]()
+    if not network.is_sketch:
+        return network
+    for neuron in network.neurons:
+        if is_exact:
+            reach, bias_reach, places = 0.5, 0.5, 1
+        else:
+            reach = math.sqrt(6 / max(2, len(neuron.sources))) * reaches.get(neuron.name, 1)
+            bias_reach, places = reach / 3, 2 if reach > 0.3 else 4
+        for slot, value in neuron.slots():
+            if network.resolve(value) is None:
+                size = reach if slot.source else bias_reach
+                drawn = Decimal(f"{dice.uniform(-size, size):z.{places}f}")
+                values.setdefault(parameter_in(slot, value)[0], drawn)
+    for name in network.symbols:  # positive, since a formula's number may be a width or a root
+        if name not in network.named and name not in values:
+            values[name] = Decimal(f"{dice.uniform(0.1, 1):.2f}")
+    return network.bind(values)

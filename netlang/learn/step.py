@@ -1,0 +1,102 @@
+"""One step of learning, as equations: forward, the error at each output, and back."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from netlang.engine.loss import CROSS_ENTROPY, LOSSES, Loss, is_cross_entropy, o, own_loss, t
+from netlang.engine.reverse import reverse
+from netlang.errors import error, one_of
+from netlang.ir.layers import Block
+from netlang.ir.network import Network
+from netlang.language import arguments as read
+from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.equations import Equation, made_up
+from netlang.maths.formula import Formula, Variable, apply, substituted
+from netlang.maths.primitives import Shape, if_
+
+# One step of learning, as equations: forward, the error at each output, and back.
+
+
+class Output(NamedTuple):
+    """A neuron or a layer that has a target."""
+
+    block: Block
+    has_gaps: bool  # some rows ask nothing of it
+
+    @property
+    def target(self) -> str:
+        return made_up("target", self.block.values)
+
+    @property
+    def is_asked(self) -> str:
+        return made_up("is asked", self.block.values)
+
+    def put_in(self, formula: Formula) -> Formula:
+        """A formula in t and o, for this output. It is 0 where there is no target."""
+        meant = {t.name: Variable(self.target), o.name: Variable(self.block.values)}
+        formula = substituted(formula, meant)
+        return if_(Variable(self.is_asked), formula, 0) if self.has_gaps else formula
+
+
+def backpropagation(
+    forward: Sequence[Equation],
+    outputs: Sequence[Output],
+    loss: Loss,
+    weights: Collection[str],
+    shapes: Mapping[str, Shape] | None = None,
+) -> list[Equation]:
+    """They end in ∂E/∂w for each of the weights, summed over the examples."""
+    seeds = {}
+    for output in outputs:
+        start = output.block.sums if loss.is_at_sums else output.block.values
+        seeds[start] = output.put_in(loss.error)
+    return reverse(forward, seeds, weights, shapes)
+
+
+# The learning rules. Each is the error δ that an output sends back, and then w ← w − η·δ·x.
+
+
+class Rule(NamedTuple):
+    name: str
+    statement: str = ""
+    loss: Loss | None = None  # backpropagation takes any
+
+
+def _mistakes(error: Formula, is_wrong: Formula = apply("!=", o, t)) -> Loss:  # noqa: B008
+    """A threshold has no slope, so these rules start at the sums, and only count mistakes."""
+    return Loss("mistakes", is_wrong, error, is_at_sums=True)
+
+
+_SIGN_OF_ERROR = ACTIVATIONS["signum"].function(
+    o - t
+)  # an off target counts as −1, even if it is 0
+
+BACKPROPAGATION = Rule("backpropagation")
+PERCEPTRON = Rule("the perceptron rule", "w += η(t − o)x on a mistake", _mistakes(o - t))
+BY_TARGET = Rule(
+    "the perceptron rule", "w += ηtx, with t = ±1, on a mistake", _mistakes(_SIGN_OF_ERROR)
+)
+MULTICLASS = Rule(
+    "the multiclass perceptron rule",
+    "w ± ηx for the target and a wrong choice",
+    _mistakes(o - t, is_wrong=o > t),
+)
+HEBB = Rule("Hebb's rule", "w += ηtx on every row", _mistakes(-t))
+
+
+# What the `loss` option of `grad` and `train` stands for.
+
+
+def loss_named(text: str, network: Network, scored: Iterable[str]) -> Loss:
+    """A loss's name, or a formula in t and o for the neurons that are `scored`."""
+    name = "-".join(text.lower().replace("_", " ").split())
+    if name in LOSSES:
+        return LOSSES[name]
+    if re.fullmatch(r"[a-z]{2,}(-[a-z]+)*", name):
+        hint = one_of(name, list(LOSSES), "losses") + '; or write a formula, as in "(t - o)^2"'
+        raise error(f"there is no loss '{text}'", hint=hint)
+    formula = read.loss_formula(text, network.functions)
+    if all(is_cross_entropy(formula, network.neuron(node)) for node in scored):
+        return CROSS_ENTROPY
+    return own_loss(text, formula)

@@ -1,1 +1,0 @@
-"""Points, regions, boundary lines and curves. `sheet.py` holds what is where; `paint.py` paints."""

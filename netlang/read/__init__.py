@@ -1,1 +1,0 @@
-"""Readers: from a file to statements, and from a data file to rows."""

@@ -1,1 +1,0 @@
-"""Results as text, JSON, CSV, Markdown, LaTeX and Typst."""

@@ -1,1 +1,0 @@
-"""Finding weights that meet the expectations, or a proof that there are none."""

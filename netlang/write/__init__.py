@@ -1,1 +1,0 @@
-"""Writers: from the IR back to a file."""
