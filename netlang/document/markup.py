@@ -182,8 +182,3 @@ def tex_index(index: str, words: Callable[[str], str]) -> str:
     if re.fullmatch(r"[A-Za-z0-9,()+-]*", index):
         return f"\\mathrm{{{index}}}" if re.search("[A-Za-z]{3}", index) else index
     return tex_name(index, words)
-
-
-def greek(command: str) -> str | None:
-    """The letter that a TeX command such as `\\alpha` stands for."""
-    return next((letter for letter in GREEK if maths_command(letter) == command), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from netlang.document.long_tables import field, float_fields, packed
+from netlang.document.long_tables import csv_lines
 from netlang.document.printer import Csv, Json
 from netlang.document.tree import Shape
 from netlang.engine.forward import Tie
@@ -64,10 +64,9 @@ class Predictions(Report):
         yield b"\n]}\n"
 
     def _csv(self, predictor: Predictor | Stepper, tied: Counter[Tie]) -> Iterator[bytes]:
-        """Tuned: nearly every cell differs, so floats are spelt here and not one by one."""
         network, printer, shape = self._network, Csv(), Shape(widths=())
         names = network.input_names + network.outputs
-        classes = [printer.cell(shape, len(names), printer.words(c)) for c in _classes(network)]
+        classes = [printer.cell(shape, 0, printer.words(c)).encode() for c in _classes(network)]
         headings = [network.called(name) for name in names]
         if classes:
             headings.append("predicted class" if "class" in headings else "class")
@@ -76,12 +75,10 @@ class Predictions(Report):
             for rows in self._rows.batches():
                 outputs, counts = predictor.predict(rows.numbers, rows.exact_row)
                 tied.update(counts)
-                fields = []
-                for i, values in enumerate((*as_floats(rows.numbers).T, *outputs.T)):
-                    fields += [np.array([printer.before(shape, i).encode()]), *float_fields(values)]
-                if classes:
-                    fields.append(field(classes, _winners(network, outputs)))
-                yield head + packed(fields, printer.row_end, (len(outputs),))
+                chosen = (
+                    [classes[i] for i in _winners(network, outputs).tolist()] if classes else []
+                )
+                yield head + csv_lines(np.hstack([as_floats(rows.numbers), outputs]), chosen)
                 head = b""
                 advance(len(outputs))
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netlang
-from netlang.document.long_tables import float_fields, packed
+from netlang.document.long_tables import csv_lines
 from netlang.formats.data import sources as cells
 from netlang.formats.data import sources as file
 
@@ -80,5 +80,11 @@ def test_long_floats_and_those_next_to_round_ones():
 
 
 def check_spelling(values):
-    text = packed(float_fields(np.array(values)), "\n", (len(values),)).decode()
-    assert text.split() == [repr(value + 0.0).removesuffix(".0") for value in values]
+    cells = csv_lines(np.array(values)[:, None]).decode().split()
+    assert list(map(float, cells)) == values
+    assert not any(cell.endswith(".0") or cell == "-0" for cell in cells)
+
+
+def test_a_line_may_hold_infinity_and_end_in_a_word():
+    rows = np.array([[1.0, -np.inf], [0.5, 2.0]])
+    assert csv_lines(rows, [b"null %b", b"cat"]) == b"1,-inf,null %b\n0.5,2,cat\n"
