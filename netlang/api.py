@@ -11,14 +11,13 @@ from netlang import files
 from netlang.commands import loading
 from netlang.commands import table as commands
 from netlang.commands.loading import SAVED, Loaded, all_opened, chosen, opened, sketch
-from netlang.commands.table import Command, Keywords, Result
+from netlang.commands.table import Command, Result
 from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, NetlangError, TieWarning, choose
 from netlang.formats.opener import Opener, read_text
 from netlang.ir.complete import cannot_run
 from netlang.ir.network import Network
-from netlang.language import arguments as read
-from netlang.language import settings
+from netlang.language import arguments, settings
 from netlang.language.arguments import names
 from netlang.language.builder import build
 from netlang.maths.numbers import Real, real
@@ -39,7 +38,7 @@ from netlang.options import (
     TrainOptions,
 )
 from netlang.progress import waiting
-from netlang.records import FLAG, LIST, PATH, SETTINGS, TEXT, TEXTS, keywords, whole
+from netlang.records import FLAG, LIST, PATH, SETTINGS, TEXT, TEXTS, Keywords, keywords, whole
 
 if TYPE_CHECKING:
     from netlang.commands.training import Training
@@ -47,7 +46,7 @@ if TYPE_CHECKING:
     from netlang.engine.predict import Predictor, Stepper
     from netlang.explain.check import Check
     from netlang.explain.predictions import Predictions
-    from netlang.explain.rows import Rows
+    from netlang.explain.rows import RunResult
     from netlang.explain.solution import Count, Solution
     from netlang.figures.plots.chart import Chart
     from netlang.ir.layers import Arrays
@@ -195,40 +194,36 @@ class Net:
 
     # The command `run`, which has a method for each kind of result
 
-    def run(self, input: read.Row) -> Any:
+    def run(self, input: arguments.Row) -> Any:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats.
 
         A recurrent net takes a sequence of rows, and gives a list with the outputs of each step.
         """
-        from netlang.explain.rows import Rows, of_input
-        from netlang.formats.data.row import read_row
+        from netlang.explain.rows import run_input
 
-        if self.network.delays:
-            found = of_input(self.network, input)
-        else:
-            found = Rows(self.network, [self._program.run(read_row(input, self.network))])
+        found = run_input(self.network, input, program=lambda: self._program)
         _warn(found.rounding())
         return found.outputs
 
-    def evaluate(self, input: read.Row) -> "Rows":
+    def evaluate(self, input: arguments.Row) -> "RunResult":
         """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
-        from netlang.explain.rows import of_input
+        from netlang.explain.rows import run_input
 
-        return of_input(self.network, input).made_from(self.origin)
+        return run_input(self.network, input).made_from(self.origin)
 
     @keywords(MatrixOptions)
-    def trace(self, input: read.Row, options: MatrixOptions) -> "Rows":
+    def trace(self, input: arguments.Row, options: MatrixOptions) -> "RunResult":
         """As `evaluate`, but prints as the worked solution."""
-        from netlang.explain.rows import of_input
+        from netlang.explain.rows import run_input
 
-        return of_input(self.network, input, True, options.matrix).made_from(self.origin)
+        return run_input(self.network, input, True, options.matrix).made_from(self.origin)
 
     @keywords(DataTraceOptions)
-    def trace_data(self, data: Any, options: DataTraceOptions) -> "Rows":
+    def trace_data(self, data: Any, options: DataTraceOptions) -> "RunResult":
         """The worked solution for a file or a frame: in matrices, or if recurrent step by step."""
-        from netlang.explain.rows import of_data
+        from netlang.explain.rows import trace_data
 
-        return of_data(self.network, data, options).made_from(self.origin.with_data(data))
+        return trace_data(self.network, data, options).made_from(self.origin.with_data(data))
 
     @keywords(ColumnOptions)
     def run_data(self, data: Any, options: ColumnOptions) -> "Predictions":
@@ -239,7 +234,7 @@ class Net:
 
     @keywords(ColumnOptions)
     def predict(self, rows: Any, options: ColumnOptions) -> "Array":
-        """Rows in, rows out, as float64. A single row gives a single row."""
+        """RunResult in, rows out, as float64. A single row gives a single row."""
         from netlang.explain.predictions import rounding_notes
         from netlang.explain.ties import counted_notes
         from netlang.formats.data.rows import Gaps, as_rows
@@ -324,7 +319,7 @@ class Net:
         `.net` or YAML file of one net, with no comments and no parts.
         """
         format = files.net_format(PATH.checked("path", path), format, WRITTEN)
-        loading.guard(self.origin, path, format.lower())
+        loading.guard_saving(self.origin, path, format.lower())
         files.write(path, [self.bytes(format, float32=float32, runtime=runtime)])
 
 
@@ -401,16 +396,13 @@ def from_layers(
 @keywords(SolveExerciseOptions)
 def solve(options: SolveExerciseOptions) -> "Solution[Net] | Count":
     """Weights for a formula or a table, or a proof that there are none."""
-    from netlang.explain.solution import reported
-    from netlang.learn.solve import exercise, solve_rows
 
-    result = reported(solve_rows(*exercise(options), options))
+    result = commands.solve_exercise(options, options)
     return cast("Solution[Net] | Count", with_net(result))
 
 
 @keywords(PlotOptions)
 def plot(options: PlotOptions) -> "Chart":
     """Activations' curves, with no net: `plot(function="sigmoid,relu")`."""
-    from netlang.figures.plots.plot import plot
 
-    return plot(None, options)
+    return commands.plot_functions(options)

@@ -160,7 +160,7 @@ class NewOptions(Options):
 
 # The options of `draw`.
 
-OF_GRADIENTS = "target", "of", "loss", "symbolic"  # the options that are those of `grad`
+LOSS = TEXT._replace(placeholder="LOSS")
 POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 
 
@@ -200,7 +200,18 @@ class StyleOptions(ThemeOptions):
     )
 
 
-class DrawOptions(StyleOptions):
+class GradientOptions(Options):
+    """Which gradient is meant, for `grad` and for `draw`."""
+
+    target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
+    of: str | None = option(NAME, "The node to differentiate; by default the output.")
+    loss: str | None = option(LOSS, 'squared, cross-entropy or a formula: "(t - o)^2".')
+    symbolic: bool = option(
+        FLAG, "Show formulas or names, and no numbers; a sketch will do.", False
+    )
+
+
+class DrawOptions(GradientOptions, StyleOptions):
     """Where one is None, the figure decides."""
 
     input: Any = option(
@@ -208,12 +219,6 @@ class DrawOptions(StyleOptions):
     )
     upto: str | None = option(NAME, "Show the values only as far as this neuron or layer.")
     grad: bool = option(FLAG, "Show the gradient at each node and weight.", False)
-    target: Any = option(read_later("ROW"), "Show the loss's gradient for these targets.")
-    of: str | None = option(NAME, "The node to differentiate; by default the output.")
-    loss: str | None = option(
-        TEXT._replace(placeholder="LOSS"), 'squared, cross-entropy or a formula: "(t - o)^2".'
-    )
-    symbolic: bool = option(FLAG, "Show the gradients' names; needs no weights.", False)
     reveal: bool = option(FLAG, "Make a frame for each step, with its line of working.", False)
     show_bias: str | bool | None = option(
         choice("label", "node", "none", true="label", false="none"),
@@ -309,7 +314,7 @@ class TrainOptions(DataOptions):
         "The rule. error: w += η(t − o)x; target: w += ηtx on a mistake; hebb: that on every row.",
     )
     loss: str | None = option(
-        TEXT._replace(placeholder="LOSS"),
+        LOSS,
         "squared, cross-entropy (the default for softmax), or a formula in t and o.",
     )
     momentum: float | None = option(
@@ -358,15 +363,9 @@ class ProgressOptions(ThemeOptions):
 # The options of `grad`.
 
 
-class GradOptions(MatrixOptions, RowOptions):
-    target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
-    of: str | None = option(NAME, "The node to differentiate; by default the output.")
-    loss: str | None = option(
-        TEXT._replace(placeholder="LOSS"), 'squared, cross-entropy or a formula: "(t - o)^2".'
-    )
+class GradOptions(GradientOptions, MatrixOptions, RowOptions):
     rate: Any = option(TrainOptions.declared["rate"].kind, "The learning rate η: adds the updates.")
     trace: bool = option(FLAG, "Show the worked solution.", False)
-    symbolic: bool = option(FLAG, "Show formulas alone; a sketch will do.", False)
 
     def refuse_conflicts(self) -> None:
         if self.of is not None and (self.target is not None or self.loss is not None):

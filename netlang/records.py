@@ -259,9 +259,11 @@ class keywords(Generic[Keywords, Record]):
         def checking(*arguments: Any, **given: Any) -> Any:
             if len(arguments) > len(leading) and "input" in declared and "input" not in given:
                 arguments, given["input"] = arguments[:-1], arguments[-1]  # as `run` takes its row
-            own = {name: value for name, value in given.items() if name in declared}
-            others = {name: value for name, value in given.items() if name not in declared}
-            return function(*arguments, **others, options=self._record(**own))
+            if len(arguments) > len(leading):
+                hint = "give each option by its name, as in trace=True"
+                raise error(f"{function.__name__} has too many arguments", hint=hint)
+            named = {name: given.pop(name) for name in leading if name in given}
+            return function(*arguments, **named, options=self._record(**given))
 
         lines = [cleandoc(function.__doc__ or ""), ""]
         parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in leading]

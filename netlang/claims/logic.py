@@ -134,7 +134,7 @@ def _joined(gate: str, operands: list[Formula]) -> Formula:
     return flat[0] if len(flat) == 1 else apply(gate, *flat)
 
 
-# The Boolean function that a net computes.
+# From a net to its truth table.
 
 MOST_INPUTS = 8
 

@@ -16,41 +16,43 @@ from netlang.maths.numbers import LONGEST, Number, halves, length, real
 
 # Exact arithmetic on functions of one variable that are linear piece by piece.
 
-Exact = int | Fraction
+Rational = int | Fraction
 
 
 class Line(NamedTuple):
-    slope: Exact
-    intercept: Exact
+    slope: Rational
+    intercept: Rational
 
-    def at(self, x: Exact) -> Exact:
+    def at(self, x: Rational) -> Rational:
         return self.slope * x + self.intercept if self.slope else self.intercept
 
-    def scaled(self, factor: Exact) -> "Line":
+    def scaled(self, factor: Rational) -> "Line":
         return Line(self.slope * factor, self.intercept * factor)
 
 
 class Piecewise(NamedTuple):
     """A joint has a value of its own, since a jump may belong to either side, or to neither."""
 
-    joints: list[Exact]  # from left to right
-    values: list[Exact]  # at each joint
+    joints: list[Rational]  # from left to right
+    values: list[Rational]  # at each joint
     lines: list[Line]  # before each joint, and after the last
 
 
 # From the operands' lines on some stretch, and a point of it, to the result's line there.
-Rule = Callable[[Sequence[Line], Exact], Line]
+Rule = Callable[[Sequence[Line], Rational], Line]
 
 
 def straight(line: Line) -> Piecewise:
     return Piecewise([], [], [line])
 
 
-def weighted_sum(weights: Sequence[Exact], terms: Sequence[Piecewise], bias: Exact) -> Piecewise:
+def weighted_sum(
+    weights: Sequence[Rational], terms: Sequence[Piecewise], bias: Rational
+) -> Piecewise:
     """Only what changes at a joint is added up, so a wide layer costs no more than its joints."""
-    slope: Exact = 0
+    slope: Rational = 0
     intercept = bias
-    changes: defaultdict[Exact, list[tuple[Exact, Line, Exact, Line]]] = defaultdict(list)
+    changes: defaultdict[Rational, list[tuple[Rational, Line, Rational, Line]]] = defaultdict(list)
     for weight, (joints, values, lines) in zip(weights, terms, strict=True):
         slope += weight * lines[0].slope
         intercept += weight * lines[0].intercept
@@ -67,7 +69,7 @@ def weighted_sum(weights: Sequence[Exact], terms: Sequence[Piecewise], bias: Exa
     return total
 
 
-def roots(function: Piecewise) -> Iterator[Exact]:
+def roots(function: Piecewise) -> Iterator[Rational]:
     """Where it crosses 0 between its joints."""
     ends = [None, *function.joints, None]
     for start, line, end in zip(ends, function.lines, ends[1:], strict=False):
@@ -77,7 +79,7 @@ def roots(function: Piecewise) -> Iterator[Exact]:
                 yield root
 
 
-def combined(rule: Rule, operands: Sequence[Piecewise], cuts: Sequence[Exact] = ()) -> Piecewise:
+def combined(rule: Rule, operands: Sequence[Piecewise], cuts: Sequence[Rational] = ()) -> Piecewise:
     """The rule must make one choice all the way between the operands' joints and the cuts."""
     joints = sorted(dict.fromkeys([*(x for f in operands for x in f.joints), *cuts]))
     lines = [operand.lines[0] for operand in operands]
@@ -97,7 +99,7 @@ def combined(rule: Rule, operands: Sequence[Piecewise], cuts: Sequence[Exact] = 
     return result
 
 
-def _extend(function: Piecewise, joint: Exact, value: Exact, line: Line) -> None:
+def _extend(function: Piecewise, joint: Rational, value: Rational, line: Line) -> None:
     """Where nothing changes there is no joint."""
     if line != function.lines[-1] or value != line.at(joint):
         function.joints.append(joint)
@@ -105,7 +107,7 @@ def _extend(function: Piecewise, joint: Exact, value: Exact, line: Line) -> None
         function.lines.append(line)
 
 
-# The pieces of a net with one input: the forward pass, on whole functions in place of numbers.
+# The forward pass on pieces.
 
 SHORT = 256  # bits; a piece counts once more towards the limit for each further such length
 BY_SIGN = (*LOGIC, "count")
@@ -114,8 +116,8 @@ BY_SIGN = (*LOGIC, "count")
 class Piece(NamedTuple):
     """An end that is None lies at infinity. Without a jump, the right piece has the joint."""
 
-    start: Exact | None
-    end: Exact | None
+    start: Rational | None
+    end: Rational | None
     line: Line
     has_start: bool
     has_end: bool
@@ -183,7 +185,7 @@ class _Pieces(Kind[Piecewise | None]):
         limits.PIECES.check(self._count)
 
 
-def _line(operator: str, lines: Sequence[Line], x: Exact) -> Line:
+def _line(operator: str, lines: Sequence[Line], x: Rational) -> Line:
     """The operator's result around x, where it makes the same choice as at x."""
     values = [line.at(x) for line in lines]
     first, last = lines[0], lines[-1]

@@ -1,1 +1,1 @@
-"""The command line. Each command is a thin shell over one method of the API."""
+"""The command line, which is made from the table of commands."""

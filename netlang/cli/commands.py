@@ -63,15 +63,15 @@ def read_net(
 ) -> Loaded:
     """A harmful `-o` is refused before the work. `is_net` says that the result is a net."""
     net = opened(Opener(), file, reading)
-    guard(net, output, data, is_net)
+    guard_output(net, output, data, is_net)
     console.tell([x for x in net.warnings if reads_claims or not isinstance(x, ClaimRemark)])
     return net
 
 
-def guard(net: Loaded, output: Output, data: str | None, is_net: bool) -> None:
+def guard_output(net: Loaded, output: Output, data: str | None, is_net: bool) -> None:
     origin = net.origin.with_data(data)
     if output.path and is_net:
-        loading.guard(origin, output.path, output.format)
+        loading.guard_saving(origin, output.path, output.format)
     elif output.path:
         origin.guard(output.path)
 
@@ -135,9 +135,7 @@ def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: O
     elif reading.changed():
         raise error(f"{spelt(reading.changed()[0])} needs a net", hint="name its file")
     else:
-        from netlang.figures.plots import plot as plotting
-
-        chart = plotting.plot(None, options)
+        chart = table.plot_functions(options)
     console.emit(chart, output)
 
 
@@ -151,11 +149,7 @@ def solve(
 ) -> None:
     if file is None:
         _refuse(reading.changed() + DataOptions.among(vars(options)).changed(), "needs a FILE")
-        from netlang.explain.solution import reported
-        from netlang.learn.solve import exercise as sketched
-        from netlang.learn.solve import solve_rows
-
-        result = reported(solve_rows(*sketched(exercise), options))
+        result = table.solve_exercise(exercise, options)
     else:
         _refuse(exercise.changed(), "does not go with a FILE, which says that for itself")
         net = read_net(file, reading, output, options.data, is_net=not options.grid)
@@ -276,7 +270,7 @@ def convert(
         nets = [*others, adjusted(last, reading)]
     else:
         nets = [opened(opener, file, reading)]
-    guard(nets[-1], output, data=None, is_net=True)
+    guard_output(nets[-1], output, data=None, is_net=True)
     console.tell(warning for net in nets for warning in net.warnings)
     if is_page:
         _page(nets[0], file, opener, reading, options, output)

@@ -11,8 +11,7 @@ from netlang.errors import Diagnostic, NetlangError, counted, error, one_of, spe
 from netlang.formats.opener import Opener, format_of, read_text
 from netlang.ir.network import Network
 from netlang.ir.words import QUOTED
-from netlang.language import arguments as read
-from netlang.language import settings
+from netlang.language import arguments, settings
 from netlang.language.arguments import expectation, names
 from netlang.language.builder import build
 from netlang.language.formulas import Expectations
@@ -34,7 +33,7 @@ class Loaded(NamedTuple):
     origin: files.Origin = files.Origin()
 
     def set(self, values: str | Mapping[str, Any]) -> "Loaded":
-        return self._replace(network=settings.with_values(self.network, read.settings(values)))
+        return self._replace(network=settings.with_values(self.network, arguments.settings(values)))
 
     def expect(self, texts: Iterable[str]) -> "Loaded":
         maker, found = Expectations(self.network), list(self.network.expectations)
@@ -43,7 +42,7 @@ class Loaded(NamedTuple):
         return self._replace(network=replace(self.network, expectations=tuple(found)))
 
     def fill(self, options: GapOptions) -> "Loaded":
-        bias = None if options.bias is None else read.number(options.bias, spelt("bias"))
+        bias = None if options.bias is None else arguments.number(options.bias, spelt("bias"))
         network, remarks = settings.with_gaps_filled(self.network, options.activation, bias)
         return Loaded(network, self.warnings + remarks, self.origin)
 
@@ -133,7 +132,7 @@ SAVED = {".net": "net", ".yaml": "yaml", ".yml": "yaml", ".onnx": "onnx", ".py":
 COMMENTS = {"net": re.compile(r"#|//|/\*"), "yaml": re.compile(r"(^|\s)#")}
 
 
-def guard(origin: files.Origin, path: files.PathLike, format: str | None) -> None:
+def guard_saving(origin: files.Origin, path: files.PathLike, format: str | None) -> None:
     """Refuse to save a net where that would destroy work."""
     ending = SAVED.get(Path(path).suffix.lower())
     if ending and format in (None, ending) and origin.own and files.is_same(path, origin.own):

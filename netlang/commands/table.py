@@ -7,7 +7,7 @@ one command needs is imported where it is used, so that the others start quickly
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from netlang.document.printer import format_names
 from netlang.errors import Diagnostic, error, is_in_python, listing, spelt
@@ -19,14 +19,16 @@ from netlang.options import (
     CheckOptions,
     DescribeOptions,
     DrawOptions,
+    ExerciseOptions,
     GradOptions,
     PlotOptions,
     RunOptions,
+    SearchOptions,
     SolveOptions,
     TableOptions,
     TrainOptions,
 )
-from netlang.records import Options
+from netlang.records import Keywords, Record
 
 if TYPE_CHECKING:
     from netlang.commands.training import Training
@@ -34,14 +36,12 @@ if TYPE_CHECKING:
     from netlang.explain.description import Description
     from netlang.explain.gradient import Grad
     from netlang.explain.predictions import Predictions
-    from netlang.explain.rows import Rows
+    from netlang.explain.rows import RunResult
     from netlang.explain.solution import Count, Solution
     from netlang.explain.table import TruthTable
     from netlang.figures.diagram.figure import Figure
     from netlang.figures.plots.chart import Chart
 
-Keywords = ParamSpec("Keywords")
-Record = TypeVar("Record", bound=Options)
 Result = TypeVar("Result", bound=Report)
 
 UNREAD = Origin()  # of a net that no file stands behind
@@ -88,9 +88,9 @@ def command(
 
 
 @command("Compute", RunOptions, reads_claims=lambda options: False)
-def run(network: Network, options: RunOptions) -> "Rows | Predictions":
+def run(network: Network, options: RunOptions) -> "RunResult | Predictions":
     """Compute the outputs for one row, a sequence or a data file."""
-    from netlang.explain.rows import of_data, of_input
+    from netlang.explain.rows import run_input, trace_data
 
     is_worked = options.trace or options.matrix
     if options.data is not None and not is_worked:
@@ -102,14 +102,14 @@ def run(network: Network, options: RunOptions) -> "Rows | Predictions":
             message = f"{spelt('trace', True)} alone is for one row, and not for {spelt('data')}"
             hint = f"add {spelt('matrix', True)}, to have the rows as the columns of a matrix"
             raise error(message, hint=hint)
-        return of_data(network, options.data, options)
+        return trace_data(network, options.data, options)
     if options.input is None:
         row = ",".join(["0", "1", "0", "…"][: len(network.inputs)])
         example = spelt("input", f"{row}; {row}" if network.delays else row)
         inputs = listing([network.called(name) for name in network.input_names])
         hint = f"give a value for {inputs} as in {example}, or a file with {spelt('data')}"
         raise error("no input is given", hint=hint)
-    return of_input(network, options.input, options.trace, options.matrix)
+    return run_input(network, options.input, options.trace, options.matrix)
 
 
 @command("Compute", TableOptions)
@@ -157,9 +157,13 @@ def grad(network: Network, options: GradOptions) -> "Grad":
 )
 def draw(network: Network, options: DrawOptions) -> "Figure":
     """Draw the net's diagram."""
-    from netlang.figures.diagram.figure import draw
+    from netlang.figures.diagram.figure import Figure, as_drawn
 
-    return draw(network, options)
+    if not options.reveal:
+        return Figure(*as_drawn(network, options))
+    from netlang.figures.diagram.reveal import Reveal
+
+    return Reveal(*as_drawn(network, options))
 
 
 @command("Draw", PlotOptions, "svg png pdf pgf", rounds=False)
@@ -193,3 +197,19 @@ def train(network: Network, options: TrainOptions) -> "Training[Network]":
         for advice in (each for each in said if each.hint):
             warnings.warn(one_line(advice), UserWarning, stacklevel=5)
     return Training(run, run.result).noting(said)
+
+
+# Two commands can do without a net.
+
+
+def plot_functions(options: PlotOptions) -> "Chart":
+    from netlang.figures.plots.plot import plot
+
+    return plot(None, options)
+
+
+def solve_exercise(asked: ExerciseOptions, options: SearchOptions) -> "Solution[Network] | Count":
+    from netlang.explain.solution import reported
+    from netlang.learn.solve import exercise, solve_rows
+
+    return reported(solve_rows(*exercise(asked), options))

@@ -61,7 +61,7 @@ class Training(Report, Generic[AnyNet]):
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         run = self._run
         if run.recipe.trace:
-            yield from lessons.of(run)._pieces(format, digits)
+            yield from lessons.lesson(run)._pieces(format, digits)
         elif format == "text":
             yield write(run.result).encode()
         else:
@@ -69,7 +69,7 @@ class Training(Report, Generic[AnyNet]):
 
     def _document(self, digits: int) -> Document:
         if self._run.recipe.trace:
-            return lessons.of(self._run)._document(digits)
+            return lessons.lesson(self._run)._document(digits)
         return [Paragraph(f"Training of {self._run.network.name}", "strong")]
 
     def _markdown(self) -> str:

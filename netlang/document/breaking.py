@@ -30,14 +30,14 @@ class Breakable(Unicode):
 
     def power(self, base: Formula, exponent: Formula) -> Written:
         written = super().power(base, exponent)
-        return whole(written) if isinstance(exponent, Expression) else written
+        return unbroken(written) if isinstance(exponent, Expression) else written
 
     def symbol(self, symbol: Expression) -> Written:
         written = super().symbol(symbol)
-        return written if isinstance(symbol, Summation) else whole(written)
+        return written if isinstance(symbol, Summation) else unbroken(written)
 
 
-def whole(written: Written) -> Written:
+def unbroken(written: Written) -> Written:
     return written._replace(text=unmarked(written.text))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from netlang.document import markup, tree
-from netlang.document.breaking import Breakable, broken, unmarked, whole, wrapped_words
+from netlang.document.breaking import Breakable, broken, unbroken, unmarked, wrapped_words
 from netlang.document.notation import Matrix, Tex, Unicode
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Typesetter
@@ -109,7 +109,7 @@ class PageTex(Breakable, Tex):
     margin = "@{}"  # at each side of a matrix
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
-        fraction = whole(super().quotient(top, bottom))
+        fraction = unbroken(super().quotient(top, bottom))
         if width(fraction.text) <= WIDEST_PIECE:
             return fraction
         return Unicode.quotient(self, top, bottom)
@@ -198,7 +198,7 @@ def _add_remark(lines: list[str], remark: str, room: float, tex: PageTex) -> Non
         lines.append(INDENT + tex.words(line))
 
 
-# A document as LaTeX, to go inside someone's own.
+# The printer.
 
 MOST_UNBROKEN_LINES = 36  # more may not fit a page, and what runs past its foot is lost
 

@@ -33,7 +33,7 @@ _SPECIAL = {
     "`": r"\grave{\ }",
     '"': "{}''",
 }
-_SCRIPTS = markup.SUBSCRIPTS + markup.SUPERSCRIPTS
+_SCRIPTS = markup.ALL_LOW + markup.ALL_HIGH
 
 
 class PortableTex(PageTex):
@@ -112,7 +112,7 @@ def _run(text: str, is_formula: bool) -> str:
     return f"\\text{{{text}}}"
 
 
-# A document as Markdown, with GitHub's tables, and mathematics between dollar signs.
+# The printer.
 
 _MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _WORD = re.compile(r"(?<!\S)(\S+?)(?=[.,;:!?]{0,3}(?!\S))")

@@ -46,7 +46,7 @@ def _scripts(kind: str) -> str:
     return "".join(c for c in letters if unicodedata.decomposition(c).startswith(kind))
 
 
-SUBSCRIPTS, SUPERSCRIPTS = _scripts("<sub>"), _scripts("<super>")
+ALL_LOW, ALL_HIGH = _scripts("<sub>"), _scripts("<super>")
 
 # In a document that loads no package. The rest of Latin needs \usepackage[T1]{fontenc}.
 _NEEDS_T1 = "«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ"
@@ -54,7 +54,7 @@ _LATIN = {chr(code) for code in range(0x180)} - set(_NEEDS_T1)
 IN_PDFLATEX = frozenset(_LATIN | set("ƒȘșȚțˆˇ˘˙˜˝ẞ‐‑‒–—―‘’“”†‡•‰※⁄€₤₦₩₫₱℃№™◦◯♪ﬀﬁﬂﬃﬄ"))
 
 
-# Putting a user's words into Markdown, TeX and CSV, so that they stay words.
+# Escaping.
 
 _TEX = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
@@ -70,9 +70,7 @@ _TEX = {
 LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
 _MARKS = "[\u0300-\u036f\u20d7]"
-PIECE = re.compile(
-    f"(?s)[{SUBSCRIPTS}]+[{SUPERSCRIPTS}]*|[{SUPERSCRIPTS}]+[{SUBSCRIPTS}]*|.{_MARKS}{{0,3}}"
-)
+PIECE = re.compile(f"(?s)[{ALL_LOW}]+[{ALL_HIGH}]*|[{ALL_HIGH}]+[{ALL_LOW}]*|.{_MARKS}{{0,3}}")
 
 
 def markdown(text: str) -> str:
@@ -100,9 +98,9 @@ def tex_scripts(text: str) -> str:
 
     def script(run: re.Match[str]) -> str:
         letters = tex_signs(unicodedata.normalize("NFKC", run[0])).strip()
-        return ("_" if run[0][0] in SUBSCRIPTS else "^") + f"{{{letters}}}"
+        return ("_" if run[0][0] in ALL_LOW else "^") + f"{{{letters}}}"
 
-    return re.sub(f"[{SUBSCRIPTS}]+|[{SUPERSCRIPTS}]+", script, text)
+    return re.sub(f"[{ALL_LOW}]+|[{ALL_HIGH}]+", script, text)
 
 
 def tex_signs(maths: str) -> str:
@@ -131,7 +129,7 @@ def tex(text: str) -> str:
 
 def _tex_piece(found: re.Match[str]) -> str:
     piece = found[0]
-    if piece[0] in SUBSCRIPTS + SUPERSCRIPTS:
+    if piece[0] in ALL_LOW + ALL_HIGH:
         return f"\\ensuremath{{{{}}{tex_scripts(piece)}}}"
     if command := maths_command(piece):
         return f"\\ensuremath{{{command}}}"

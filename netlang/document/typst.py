@@ -120,7 +120,7 @@ def _script(mark: str, script: str) -> str:
     return mark + (script if re.fullmatch(r"[0-9]+|\w", script) else f"({script})")
 
 
-# A document as Typst, which compiles alone or goes into someone's own by `#include`.
+# The printer.
 
 TABLE = """\
 // A wide table gets smaller type. A far wider one is cut into parts, and each part

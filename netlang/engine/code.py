@@ -74,7 +74,7 @@ def cleaned(name: str) -> str:
     return unicodedata.normalize("NFKC", word if word.isidentifier() else f"n{word}")
 
 
-# Equations as Python or NumPy code. `convert` prints it, and the quick paths compile it.
+# The printers, and compiling what they print.
 
 LONGEST_SUM = 100  # Python's compiler goes one level deeper for each plus sign
 

@@ -1,9 +1,13 @@
 """How wrong an output is, and the error that is sent back from it."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from netlang.errors import error, one_of
 from netlang.ir.lowering import log_chances
-from netlang.ir.network import Neuron
+from netlang.ir.network import Network, Neuron
+from netlang.language import arguments
 from netlang.maths.calculus import derivative, simplified
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.maths.primitives import HALF, log
@@ -54,3 +58,17 @@ def is_cross_entropy(formula: Formula, neuron: Neuron) -> bool:
         return False
     spellings = (TWO_CLASSES, -t * log(o) - (1 - t) * log(1 - o))
     return simplified(formula) in map(simplified, spellings)
+
+
+def loss_named(text: str, network: Network, scored: Iterable[str]) -> Loss:
+    """A loss's name, or a formula in t and o for the neurons that are `scored`."""
+    name = "-".join(text.lower().replace("_", " ").split())
+    if name in LOSSES:
+        return LOSSES[name]
+    if re.fullmatch(r"[a-z]{2,}(-[a-z]+)*", name):
+        hint = one_of(name, list(LOSSES), "losses") + '; or write a formula, as in "(t - o)^2"'
+        raise error(f"there is no loss '{text}'", hint=hint)
+    formula = arguments.loss_formula(text, network.functions)
+    if all(is_cross_entropy(formula, network.neuron(node)) for node in scored):
+        return CROSS_ENTROPY
+    return own_loss(text, formula)

@@ -59,7 +59,7 @@ def _libraries() -> Any:
     return ThreadpoolController()
 
 
-# Arrays in, arrays out: quick in floats, and exact wherever rounding could decide a row.
+# The predictors.
 
 CHUNK_VALUES = 2**16  # of one layer, so that it stays in the processor's cache
 LEAST_ROWS = 512  # in a chunk, for the matrix products to be quick

@@ -10,7 +10,7 @@ from netlang.document.notation import Unicode
 from netlang.document.tree import Data, Document, Inline, Table
 from netlang.engine.forward import Program
 from netlang.engine.gradient import Answer, Question, answer, refuse_thresholds, updated
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_named
 from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
 from netlang.explain import matrix_gradient, ties
 from netlang.explain.chain_rule import ChainRule, GradientWorking
@@ -19,9 +19,8 @@ from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, steps_in
 from netlang.ir.names import Names
 from netlang.ir.network import Expectation, Network, Parameter
-from netlang.language import arguments as read
+from netlang.language import arguments
 from netlang.language.equations import constant_weights
-from netlang.learn.step import loss_named
 from netlang.maths.evaluation import evaluate
 from netlang.maths.numbers import Real, add, is_finite, real
 from netlang.options import GradOptions
@@ -224,7 +223,7 @@ def _expected_row(network: Network) -> list[Expectation]:
 
 
 def _neuron(network: Network, word: str) -> str:
-    name = network.find(word) or network.find(read.names([word])[0])
+    name = network.find(word) or network.find(arguments.names([word])[0])
     if name is None:
         names = [neuron.name for neuron in network.neurons]
         hint = did_you_mean(word, names) or f"give one of {listing(names, last='or')}"
@@ -240,7 +239,7 @@ def read_targets(given: Any, network: Network) -> dict[str, Real]:
     if isinstance(given, str):
         if network.unrolled_from:  # its outputs come step by step
             given = ",".join(step.strip("[] ") for step in steps_in(given))
-        given = read.entries(given, option)
+        given = arguments.entries(given, option)
     if hasattr(given, "keys"):
         found = {_neuron(network, str(word)): value for word, value in given.items()}
         if len(found) < len(given):
@@ -253,7 +252,7 @@ def read_targets(given: Any, network: Network) -> dict[str, Real]:
             has, needs = counted(len(values), "target"), counted(len(network.outputs), "output")
             raise error(f"{has} for {needs}", hint=f"give one for {listing(network.outputs)}")
         found = dict(zip(network.outputs, values, strict=True))
-    return {name: real(read.number(value, option)) for name, value in found.items()}
+    return {name: real(arguments.number(value, option)) for name, value in found.items()}
 
 
 def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:

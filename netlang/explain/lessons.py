@@ -257,7 +257,7 @@ MOST_WRITTEN = 2_000  # gradients; each takes a line or two, and nobody reads mo
 _IN_A_SPREADSHEET = {"g̃": "decayed", "m": "m", "v": "v", "m̂": "m_hat", "v̂": "v_hat", "Δ": "step"}
 
 
-def of(run: Run) -> Report:
+def lesson(run: Run) -> Report:
     network, recipe, traced = run.network, run.recipe, run.history.traced
     if not recipe.is_perceptron:
         return Backpropagation(network, traced)

@@ -71,11 +71,11 @@ class NamedMatrix(Quantity):
         return rounded(value, digits, is_crowded=True)
 
     def in_numbers(self, digits: int) -> Formula:
-        rows, columns = kept(len(self.rows)), kept(len(self.rows[0]))
+        rows, columns = shown_places(len(self.rows)), shown_places(len(self.rows[0]))
         return matrix(rows, columns, lambda i, j: self.entry(self.rows[i][j], digits))
 
 
-def kept(count: int) -> list[int | None]:
+def shown_places(count: int) -> list[int | None]:
     """The rows or columns that are shown, with None for those that are left out."""
     if count <= MOST_SHOWN:
         return list(range(count))

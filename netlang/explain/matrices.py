@@ -9,7 +9,7 @@ from netlang.document.tree import Block, Document, Equation, Equations, Inline, 
 from netlang.engine.forward import Evaluation
 from netlang.errors import listing, spelt
 from netlang.explain import ties
-from netlang.explain.lines import MOST_SHOWN, NamedMatrix, kept, matrix, worked
+from netlang.explain.lines import MOST_SHOWN, NamedMatrix, matrix, shown_places, worked
 from netlang.explain.working import Symbols
 from netlang.ir.complete import known_number
 from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
@@ -204,7 +204,7 @@ class Layers:
         """A range such as x1..xn has dots before its last node."""
         ends = {last for _, _, last in self.network.generic}
         positions: list[int | None] = []
-        for i in kept(len(names)):
+        for i in shown_places(len(names)):
             if i is not None and names[i] in ends and None not in positions[-1:]:
                 positions.append(None)
             positions.append(i)

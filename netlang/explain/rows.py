@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -29,7 +29,7 @@ class Tied(NamedTuple):
     near: bool
 
 
-class Rows(Report):
+class RunResult(Report):
     """The `steps` of a sequence, or the `rows` of some data. One row is a sequence of one.
 
     `values` has every node, `sums` every neuron, and `ties` each tie, all on the last row.
@@ -52,12 +52,12 @@ class Rows(Report):
             layers_of(evaluations[0].network)  # to refuse now, and not when it is printed
 
     @cached_property
-    def rows(self) -> list["Rows"]:
+    def rows(self) -> list["RunResult"]:
         manner = self._trace, self._matrix
-        return [Rows(self._network, [each], None, *manner) for each in self.evaluations]
+        return [RunResult(self._network, [each], None, *manner) for each in self.evaluations]
 
     @property
-    def steps(self) -> list["Rows"]:
+    def steps(self) -> list["RunResult"]:
         return self.rows
 
     @property
@@ -191,18 +191,26 @@ def too_long(neuron: str, step: int | None = None) -> Diagnostic:
     )
 
 
-def of_input(network: Network, given: Any, trace: bool = False, matrix: bool = False) -> Rows:
+def run_input(
+    network: Network,
+    given: Any,
+    trace: bool = False,
+    matrix: bool = False,
+    program: Callable[[], Program] | None = None,
+) -> RunResult:
     """A net without delays may be given a sequence too. An unrolled one takes it as one row."""
     has_steps = isinstance(given, str) and len(steps_in(given)) > 1 and not network.unrolled_from
     if not (network.delays or has_steps):
-        evaluation = Program(network).run(read_row(given, network))
-        return Rows(network, [evaluation], None, trace, matrix)
+        evaluation = (program() if program else Program(network)).run(read_row(given, network))
+        return RunResult(network, [evaluation], None, trace, matrix)
     if not network.delays:
         _refuse_decimal_commas(given, network)
-    return Rows(network, _in_turn(network, read_sequence(given, network)), "step", trace, matrix)
+    return RunResult(
+        network, _in_turn(network, read_sequence(given, network)), "step", trace, matrix
+    )
 
 
-def of_data(network: Network, data: Any, options: DataTraceOptions) -> Rows:
+def trace_data(network: Network, data: Any, options: DataTraceOptions) -> RunResult:
     """The worked solution: step by step for a recurrent net, and else in matrices."""
     from netlang.formats.data.sources import DataRows
 
@@ -213,9 +221,9 @@ def of_data(network: Network, data: Any, options: DataTraceOptions) -> Rows:
     if not rows:
         raise error("the data has no rows", hint="a trace needs at least one")
     if network.delays:
-        found = Rows(network, _in_turn(network, rows), "step", True, options.matrix)
+        found = RunResult(network, _in_turn(network, rows), "step", True, options.matrix)
     else:
-        found = Rows(network, list(map(Program(network).run, rows)), "row", matrix=True)
+        found = RunResult(network, list(map(Program(network).run, rows)), "row", matrix=True)
     return found.noting(source.notes)
 
 

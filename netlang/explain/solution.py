@@ -19,7 +19,7 @@ from netlang.document.tree import (
     Table,
 )
 from netlang.errors import Diagnostic, counted, listing, note, spelt
-from netlang.explain.lines import kept, matrix
+from netlang.explain.lines import matrix, shown_places
 from netlang.explain.report import Report
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.names import Names
@@ -220,7 +220,10 @@ class NormalEquations:
     def __init__(self, fit: Fit, digits: int) -> None:
         self.fit, self.digits, self.equations = fit, digits, fit.equations
         self.names = list(map(Names(fit.equations.network).of, fit.equations.unknowns))
-        self.rows, self.columns = kept(len(fit.equations.matrix)), kept(len(fit.values))
+        self.rows, self.columns = (
+            shown_places(len(fit.equations.matrix)),
+            shown_places(len(fit.values)),
+        )
 
     def document(self) -> Document:
         fit, scale, rows, columns = self.fit, self.equations.scale, self.rows, self.columns
@@ -320,7 +323,7 @@ class NormalEquations:
         return Equation(left, [*(("=", formula) for formula in formulas), (sign, numbers)])
 
 
-# What `solve` gives: a net, a proof, a search that found nothing, or a count.
+# The results.
 
 ENDINGS = endings(but="csv")
 

@@ -104,7 +104,7 @@ class Symbols:
         }
 
 
-# The forward pass as a student would write it, and the quantities that it is made of.
+# The lines of the forward pass.
 
 MOST_TERMS = 32
 MOST_POWERS = 10  # under a softmax

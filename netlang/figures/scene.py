@@ -72,7 +72,7 @@ class Text(NamedTuple):
         return self.source if self.is_maths else self.source.replace("$", r"\$")
 
 
-# A finished figure: shapes, arrows and labels, in points, with y running down the page.
+# The scene and its items.
 
 Point = tuple[float, float]
 DASH, SPACE = 2, 1.8  # of a dashed line: far shorter than a minus sign

@@ -12,8 +12,7 @@ from netlang.document.numbers import tex_number, typeset
 from netlang.document.tree import Equation
 from netlang.figures.fonts import advance
 from netlang.figures.scene import BASELINE, HEIGHT, Bar, Run, Text
-from netlang.ir import words as labels
-from netlang.ir.words import LOWERED, SUBSCRIPTS
+from netlang.ir.words import LOWERED, SUBSCRIPTS, label_lines
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Binding, Notation, Written
 
@@ -31,7 +30,7 @@ def plain(words: str, size: float, tex: str | None = None, italic: bool = False)
 
 def label(words: str, size: float) -> Text:
     """An author's words. What stands between `$` signs is maths, and so are letters' scripts."""
-    lines = labels.lines(words)
+    lines = label_lines(words)
     made = [_line(line, size) for line in lines]
     if len(made) == 1:
         return made[0]

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.ir.complete import CompleteNeuron
-from netlang.ir.lowering import total_of
+from netlang.ir.lowering import sum_of
 from netlang.maths.activations import Activation, z
 from netlang.maths.domains import may_jump
 from netlang.maths.evaluation import evaluate
@@ -50,7 +50,7 @@ def _deciding(neurons: Sequence[CompleteNeuron]) -> set[str]:
     feeding: set[str] = set()
     for neuron in reversed(neurons):
         kind = neuron.activation
-        jumps = kind.decides or may_jump(kind.function(total_of(neuron)))
+        jumps = kind.decides or may_jump(kind.function(sum_of(neuron)))
         if jumps or (neuron.name in feeding and not kind.squashes):
             deciding.add(neuron.name)
             feeding.update(neuron.sources)

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
-from netlang.ir.lowering import activated, sum_name, total_of
+from netlang.ir.lowering import activated, sum_name, sum_of
 from netlang.ir.network import Delay, Network, Neuron
 from netlang.ir.recurrent import one_step
 from netlang.ir.unrolling import at, shared_numbers
@@ -215,7 +215,7 @@ X = made_up("X")  # the inputs
 MOST_SPARSE = 64  # neurons with unlike sources in one matrix
 
 
-class Block(NamedTuple):
+class LayerNames(NamedTuple):
     """Nodes that are worked out together, and the names of their two matrices."""
 
     nodes: tuple[str, ...]
@@ -226,7 +226,7 @@ class Block(NamedTuple):
 class LayerEquations:
     def __init__(self, inputs: Sequence[str], neurons: Sequence[CompleteNeuron]) -> None:
         self.equations: list[Equation] = []
-        self.blocks: list[Block] = []
+        self.blocks: list[LayerNames] = []
         self.arrays: dict[str, Any] = {}  # the entries of each W and b
         self.layers: dict[str, DenseLayer[CompleteNeuron]] = {}  # by the name of its W
         self._inputs = tuple(inputs)
@@ -258,7 +258,7 @@ class LayerEquations:
     def _layer(self, layer: DenseLayer[CompleteNeuron]) -> None:
         self._count += 1
         number, activation = self._count, layer.neurons[0].activation
-        block = Block(layer.names, made_up(f"Z{number}"), made_up(f"A{number}"))
+        block = LayerNames(layer.names, made_up(f"Z{number}"), made_up(f"A{number}"))
         if all(neuron.formula is None for neuron in layer.neurons):
             # Where no edge leads in, weights of 0 still give it a row for each example.
             layer = DenseLayer(layer.neurons, layer.sources or self._inputs[:1])
@@ -275,7 +275,7 @@ class LayerEquations:
             self._add(block, total, activated(activation, Variable(block.sums)))
 
     def _formula_node(self, neuron: CompleteNeuron) -> None:
-        block = Block((neuron.name,), sum_name(neuron.name), neuron.name)
+        block = LayerNames((neuron.name,), sum_name(neuron.name), neuron.name)
         self._add(block, self._column(neuron), activated(neuron.activation, Variable(block.sums)))
         self._taken_out.add(neuron.name)
 
@@ -286,9 +286,9 @@ class LayerEquations:
             if source not in self._taken_out:
                 self._taken_out.add(source)
                 self.equations.append(Equation(source, self.gathered([source]), (source,)))
-        return _on_each_row(total_of(neuron), sources)
+        return _on_each_row(sum_of(neuron), sources)
 
-    def _add(self, block: Block, total: Formula, value: Formula) -> None:
+    def _add(self, block: LayerNames, total: Formula, value: Formula) -> None:
         self.equations.append(Equation(block.sums, total, block.nodes))
         self.equations.append(
             Equation(block.values, _on_each_row(value, [block.sums]), block.nodes)

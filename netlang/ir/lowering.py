@@ -32,7 +32,7 @@ def lowered(neurons: Sequence[CompleteNeuron]) -> list[Equation]:
     return equations
 
 
-def total_of(neuron: CompleteNeuron) -> Formula:
+def sum_of(neuron: CompleteNeuron) -> Formula:
     """What goes into its activation. A bias is the weight of a constant 1."""
     if neuron.formula is not None:
         return neuron.formula
@@ -49,13 +49,13 @@ def shared_out(activation: Activation, group: tuple[str, ...]) -> Iterator[Equat
 
 
 def _sum(neuron: CompleteNeuron) -> Equation:
-    return Equation(sum_name(neuron.name), total_of(neuron), (neuron.name,))
+    return Equation(sum_name(neuron.name), sum_of(neuron), (neuron.name,))
 
 
 def _softmax(group: tuple[str, ...]) -> Iterator[Equation]:
     """Taking the largest sum off them all changes no share, and keeps exp from overflowing."""
     sums = [Variable(sum_name(name)) for name in group]
-    peak, total = _peak(group), _total(group)
+    peak, total = _peak(group), _denominator(group)
     yield Equation(peak.name, apply("peak", *sums), group)
     yield Equation(total.name, apply("+", *(exp(z - peak) for z in sums)), group)
     for name, z in zip(group, sums, strict=True):
@@ -69,7 +69,7 @@ def log_chances(neuron: Neuron) -> list[Formula]:
     """
     z, softplus = Variable(sum_name(neuron.name)), ACTIVATIONS["softplus"].function
     if neuron.softmax:
-        return [z - _peak(neuron.softmax) - log(_total(neuron.softmax))]
+        return [z - _peak(neuron.softmax) - log(_denominator(neuron.softmax))]
     return [-softplus(-z), -softplus(z)]
 
 
@@ -96,7 +96,7 @@ def _peak(group: tuple[str, ...]) -> Variable:
     return Variable(made_up("peak", group[0]))
 
 
-def _total(group: tuple[str, ...]) -> Variable:
+def _denominator(group: tuple[str, ...]) -> Variable:
     return Variable(made_up("total", group[0]))
 
 

@@ -1,4 +1,4 @@
-"""The net itself: inputs, neurons and layers, immutable once built."""
+"""The net itself, immutable once built: its nodes, its expectations and its table's rows."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

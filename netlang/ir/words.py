@@ -58,7 +58,7 @@ _PATH_OR_TEX = re.compile(
 )
 
 
-def lines(label: str) -> list[str]:
+def label_lines(label: str) -> list[str]:
     r"""`\n` ends a line, but not in maths, a path or TeX. Between two spaces it always does."""
     if r"\n" not in label:
         return [label]
@@ -73,14 +73,14 @@ def lines(label: str) -> list[str]:
 
 def one_line(label: str) -> str:
     """As tables and traces show it."""
-    return " ".join(filter(None, lines(label)))
+    return " ".join(filter(None, label_lines(label)))
 
 
 def typed(shown: Sequence[str]) -> str:
     """The label that has these lines."""
-    parts = [line if len(lines(line)) == 1 else line.replace(r"\n", r"\\n") for line in shown]
+    parts = [line if len(label_lines(line)) == 1 else line.replace(r"\n", r"\\n") for line in shown]
     label = r"\n".join(parts)
-    return label if lines(label) == list(shown) else _SURE_BREAK.join(parts)
+    return label if label_lines(label) == list(shown) else _SURE_BREAK.join(parts)
 
 
 def _split(text: str, mark: str) -> list[str]:

@@ -217,12 +217,135 @@ def _report_repeats(target: str, bundles: list[Bundle], findings: Findings) -> N
         seen.update(dict.fromkeys(bundle.sources, bundle.span))
 
 
-# The last pass: loose ends and forgotten numbers. Also the message for a cycle.
+# The third pass: the neurons go into columns, so that each comes after all of its sources.
+
+# A neuron, or by its id a set of them. So a dense layer costs its neurons, and not its edges.
+Vertex = str | int
+
+
+def order(draft: Draft, bundles: Bundles, findings: Findings) -> dict[str, int]:
+    """Each neuron with its column, from the first column to the last."""
+    neurons = _as_written(draft)
+    limits.NEURONS.check(len(neurons), draft.definition.name.span)
+    column = dict.fromkeys(neurons, 1)  # in spite of a cycle, the other faults can be found
+    with findings.carrying_on():
+        column = _columns(neurons, bundles, draft.nodes.softmax)
+    return {name: column[name] for name in sorted(neurons, key=lambda name: column[name])}
+
+
+def _as_written(draft: Draft) -> Names:
+    """Layers as listed, then the other hidden neurons, then the outputs."""
+    inputs, *hidden, outputs = (layer.members for layer in draft.layers)
+    ends, own = {*inputs, *outputs}, draft.nodes.own
+    listed = {name: None for layer in hidden for name in layer if name not in ends}
+    loose = [name for name in draft.sets.places if name not in listed and name not in ends]
+    # Neurons that have a statement of their own keep the order of those statements.
+    declared = (name for name in own if name not in listed and name not in ends)
+    return (*listed, *(next(declared) if name in own else name for name in loose), *outputs)
+
+
+def _columns(neurons: Names, bundles: Bundles, softmax: Mapping[str, Names]) -> dict[str, int]:
+    needs: dict[Vertex, list[Vertex]] = {name: [] for name in neurons}
+    for name in neurons:
+        waiting: Vertex = name
+        if name in softmax:  # its group shares a column, since none of it is known before all
+            waiting = -id(softmax[name])  # not the vertex for the same layer as a source
+            needs[name].append(waiting)
+            needs.setdefault(waiting, [])
+        for bundle in bundles.get(name, ()):
+            needs[waiting].append(id(bundle.sources))
+            if id(bundle.sources) not in needs:
+                needs[id(bundle.sources)] = [source for source in bundle.sources if source in needs]
+    column: dict[Vertex, int] = {}
+    try:
+        for vertex in TopologicalSorter(needs).static_order():
+            last = max((column[need] for need in needs[vertex]), default=0)
+            column[vertex] = last + 1 if isinstance(vertex, str) else last
+    except CycleError as fault:
+        cycle = [vertex for vertex in fault.args[1][:-1] if isinstance(vertex, str)]
+        raise cycle_error(cycle, bundles, softmax) from None
+    return {name: column[name] for name in neurons}
+
+
+def cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]) -> NetlangError:
+    spans = []
+    for source, target in zip(names, names[1:] + names[:1], strict=True):
+        fed = (target, *softmax.get(target, ()))
+        into, edge = next((n, b) for n in fed for b in bundles.get(n, ()) if source in b.sources)
+        if into != target:
+            hint = "a softmax needs all its sums at once, so none may depend on another's output"
+            return error(f"'{target}' feeds its own softmax, through '{into}'", edge.span, hint)
+        spans.append(edge.span)
+    span = max(filter(None, spans), key=lambda span: span.start, default=None)
+    shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
+    hint = (
+        "remove one of these edges, or give it [delay=1] to carry the value of the step before;"
+        f" in an equation, that value is {in_source(names[0])}(t - 1)"
+    )
+    return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)
+
+
+# Delayed edges: each leads from an earlier value of its source, and so closes no cycle.
+
+
+def delayed(arrows: list[Arrow]) -> list[Arrow]:
+    """With `s.delay1` in place of the source `s`, on each arrow that has `delay=1`."""
+    return [
+        arrow._replace(sources=tuple(delayed_name(name, _steps(arrow)) for name in arrow.sources))
+        if _steps(arrow)
+        else arrow
+        for arrow in arrows
+    ]
+
+
+def delays(draft: Draft, nodes: tuple[str, ...], findings: Findings) -> tuple[Delay, ...]:
+    """The earlier values that edges carry: the latest first, and then in the order of `nodes`."""
+    position = {name: i for i, name in enumerate(nodes)}
+    found: dict[str, Delay] = {}
+    for arrow in filter(_steps, draft.arrows):
+        for node in arrow.sources:
+            span = arrow.given["delay"].span
+            delay = Delay(node, _steps(arrow), _start(node, draft))
+            if taken := position.keys() & {delay.name, delay.shown}:
+                message = f"'{min(taken)}' is the name for an earlier value of '{node}'"
+                findings.error(message, span, "rename the node that has it")
+            found.setdefault(delay.name, delay)
+    _unused_starts(draft, {delay.node for delay in found.values()}, findings)
+    return tuple(sorted(found.values(), key=lambda delay: (delay.steps, position[delay.node])))
+
+
+def places(arrows: list[Arrow]) -> dict[str, Span | None]:
+    """The first arrow that carries each earlier value."""
+    return {x: a.span for a in reversed(delayed(arrows)) if _steps(a) for x in a.sources}
+
+
+def _steps(arrow: Arrow) -> int:
+    steps = arrow.given["delay"].value if "delay" in arrow.given else 0
+    return steps if isinstance(steps, int) else 0
+
+
+def _start(node: str, draft: Draft) -> Number:
+    start = draft.nodes.given(node).get("start")
+    return start.value if start and isinstance(start.value, Number) else 0
+
+
+def _unused_starts(draft: Draft, remembered: set[str], findings: Findings) -> None:
+    """One that is given to a whole set is used if any of the set has a use for it."""
+    starts = {name: own["start"] for name, own in draft.nodes.own.items() if "start" in own}
+    settled = {start.span for name, start in starts.items() if name in remembered}
+    for name, start in starts.items():
+        if start.span not in settled:
+            settled.add(start.span)
+            hint = f"only a delayed edge reads it, as in: {in_source(name)} -> … [delay=1]"
+            findings.warn(f"the start of '{name}' is never used", start.span, hint)
+
+
+# The last pass: loose ends and forgotten numbers.
 
 MOST_WARNINGS = 10  # of one kind
 
 
-def check(
+def check_loose_ends(
     network: Network, definition: st.Definition, nodes: NodeAttributes, findings: Findings
 ) -> None:
     unfed = [
@@ -320,130 +443,7 @@ def _unused_params(network: Network, params: list[st.Param], findings: Findings)
         findings.warn(f"the param '{name}' is never used", span, hint)
 
 
-def cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]) -> NetlangError:
-    spans = []
-    for source, target in zip(names, names[1:] + names[:1], strict=True):
-        fed = (target, *softmax.get(target, ()))
-        into, edge = next((n, b) for n in fed for b in bundles.get(n, ()) if source in b.sources)
-        if into != target:
-            hint = "a softmax needs all its sums at once, so none may depend on another's output"
-            return error(f"'{target}' feeds its own softmax, through '{into}'", edge.span, hint)
-        spans.append(edge.span)
-    span = max(filter(None, spans), key=lambda span: span.start, default=None)
-    shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
-    hint = (
-        "remove one of these edges, or give it [delay=1] to carry the value of the step before;"
-        f" in an equation, that value is {in_source(names[0])}(t - 1)"
-    )
-    return error(f"these edges form a cycle: {' -> '.join([*shown, names[0]])}", span, hint)
-
-
-# The third pass: the neurons go into columns, so that each comes after all of its sources.
-
-# A neuron, or by its id a set of them. So a dense layer costs its neurons, and not its edges.
-Vertex = str | int
-
-
-def order(draft: Draft, bundles: Bundles, findings: Findings) -> dict[str, int]:
-    """Each neuron with its column, from the first column to the last."""
-    neurons = _as_written(draft)
-    limits.NEURONS.check(len(neurons), draft.definition.name.span)
-    column = dict.fromkeys(neurons, 1)  # in spite of a cycle, the other faults can be found
-    with findings.carrying_on():
-        column = _columns(neurons, bundles, draft.nodes.softmax)
-    return {name: column[name] for name in sorted(neurons, key=lambda name: column[name])}
-
-
-def _as_written(draft: Draft) -> Names:
-    """Layers as listed, then the other hidden neurons, then the outputs."""
-    inputs, *hidden, outputs = (layer.members for layer in draft.layers)
-    ends, own = {*inputs, *outputs}, draft.nodes.own
-    listed = {name: None for layer in hidden for name in layer if name not in ends}
-    loose = [name for name in draft.sets.places if name not in listed and name not in ends]
-    # Neurons that have a statement of their own keep the order of those statements.
-    declared = (name for name in own if name not in listed and name not in ends)
-    return (*listed, *(next(declared) if name in own else name for name in loose), *outputs)
-
-
-def _columns(neurons: Names, bundles: Bundles, softmax: Mapping[str, Names]) -> dict[str, int]:
-    needs: dict[Vertex, list[Vertex]] = {name: [] for name in neurons}
-    for name in neurons:
-        waiting: Vertex = name
-        if name in softmax:  # its group shares a column, since none of it is known before all
-            waiting = -id(softmax[name])  # not the vertex for the same layer as a source
-            needs[name].append(waiting)
-            needs.setdefault(waiting, [])
-        for bundle in bundles.get(name, ()):
-            needs[waiting].append(id(bundle.sources))
-            if id(bundle.sources) not in needs:
-                needs[id(bundle.sources)] = [source for source in bundle.sources if source in needs]
-    column: dict[Vertex, int] = {}
-    try:
-        for vertex in TopologicalSorter(needs).static_order():
-            last = max((column[need] for need in needs[vertex]), default=0)
-            column[vertex] = last + 1 if isinstance(vertex, str) else last
-    except CycleError as fault:
-        cycle = [vertex for vertex in fault.args[1][:-1] if isinstance(vertex, str)]
-        raise cycle_error(cycle, bundles, softmax) from None
-    return {name: column[name] for name in neurons}
-
-
-# Delayed edges: each leads from an earlier value of its source, and so closes no cycle.
-
-
-def delayed(arrows: list[Arrow]) -> list[Arrow]:
-    """With `s.delay1` in place of the source `s`, on each arrow that has `delay=1`."""
-    return [
-        arrow._replace(sources=tuple(delayed_name(name, _steps(arrow)) for name in arrow.sources))
-        if _steps(arrow)
-        else arrow
-        for arrow in arrows
-    ]
-
-
-def delays(draft: Draft, nodes: tuple[str, ...], findings: Findings) -> tuple[Delay, ...]:
-    """The earlier values that edges carry: the latest first, and then in the order of `nodes`."""
-    position = {name: i for i, name in enumerate(nodes)}
-    found: dict[str, Delay] = {}
-    for arrow in filter(_steps, draft.arrows):
-        for node in arrow.sources:
-            span = arrow.given["delay"].span
-            delay = Delay(node, _steps(arrow), _start(node, draft))
-            if taken := position.keys() & {delay.name, delay.shown}:
-                message = f"'{min(taken)}' is the name for an earlier value of '{node}'"
-                findings.error(message, span, "rename the node that has it")
-            found.setdefault(delay.name, delay)
-    _unused_starts(draft, {delay.node for delay in found.values()}, findings)
-    return tuple(sorted(found.values(), key=lambda delay: (delay.steps, position[delay.node])))
-
-
-def places(arrows: list[Arrow]) -> dict[str, Span | None]:
-    """The first arrow that carries each earlier value."""
-    return {x: a.span for a in reversed(delayed(arrows)) if _steps(a) for x in a.sources}
-
-
-def _steps(arrow: Arrow) -> int:
-    steps = arrow.given["delay"].value if "delay" in arrow.given else 0
-    return steps if isinstance(steps, int) else 0
-
-
-def _start(node: str, draft: Draft) -> Number:
-    start = draft.nodes.given(node).get("start")
-    return start.value if start and isinstance(start.value, Number) else 0
-
-
-def _unused_starts(draft: Draft, remembered: set[str], findings: Findings) -> None:
-    """One that is given to a whole set is used if any of the set has a use for it."""
-    starts = {name: own["start"] for name, own in draft.nodes.own.items() if "start" in own}
-    settled = {start.span for name, start in starts.items() if name in remembered}
-    for name, start in starts.items():
-        if start.span not in settled:
-            settled.add(start.span)
-            hint = f"only a delayed edge reads it, as in: {in_source(name)} -> … [delay=1]"
-            findings.warn(f"the start of '{name}' is never used", start.span, hint)
-
-
-# The builder: statements in, a checked `Network` out. No net is made any other way.
+# The passes, in their order.
 
 
 class Built(NamedTuple):
@@ -461,7 +461,7 @@ def build(
         bundles = wire(delayed(draft.arrows), findings)
         columns = order(draft, bundles, findings)
         network = assemble(draft, bundles, columns, findings)
-        check(network, draft.definition, draft.nodes, findings)
+        check_loose_ends(network, draft.definition, draft.nodes, findings)
     findings.raise_errors()
     return Built(network, (*definition.notes, *findings.warnings))
 

@@ -14,6 +14,7 @@ from lark import Lark, Token, Transformer, v_args
 from netlang import limits
 from netlang.errors import NetlangError, Source, Span, counted, error
 from netlang.ir.network import Reals, Symbol, Value, negate
+from netlang.ir.words import unquoted
 from netlang.language import grammar
 from netlang.language import statements as st
 from netlang.language.grammar import flattened, span_of
@@ -285,10 +286,6 @@ class Values(Equations):
         return list(rows)
 
 
-def unquoted(text: str) -> str:
-    return text[1:-1].replace('\\"', '"') if text.startswith('"') else str(text)
-
-
 def single(written: Written) -> Value:
     if isinstance(written.value, Reals):
         raise error("a range takes no brackets", written.span, f"write values={written.value}")
@@ -320,7 +317,7 @@ def _terms(step: Written) -> tuple[st.Term, ...]:
     return tuple(st.Term(number, step.span) for number in numbers)
 
 
-# The `.net` reader: each rule of net.lark becomes a statement or a piece of one.
+# The statements, and the ways in.
 
 STARTS = [
     "file",

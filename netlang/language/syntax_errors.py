@@ -149,7 +149,7 @@ def _statement(before: str, rest: str) -> str:
     return line[start:].strip()
 
 
-# Turning the parser's complaint into one that a student can act on.
+# The message.
 
 # What the parser would have taken next, in words. The rest of its tokens go unmentioned.
 WANTED = {

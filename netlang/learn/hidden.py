@@ -20,7 +20,7 @@ from netlang.progress import Clock
 
 # The unknowns of a net with one hidden layer, by an integer program with bounded weights.
 
-Terms = dict[int, float]
+Coefficients = dict[int, float]
 LEAST_MARGIN = 1e-3
 
 
@@ -77,7 +77,7 @@ class HiddenSearch:
         fires = self.fires[row] = {}
         for neuron, sums in zip(self.network.neurons, self.sums, strict=True):
             *factors, constant = sums[row].tolist()
-            terms: Terms = defaultdict(float, {i: f for i, f in enumerate(factors) if f})
+            terms: Coefficients = defaultdict(float, {i: f for i, f in enumerate(factors) if f})
             if neuron.column > 1:
                 constant += self._add_hidden(neuron, fires, terms)
             elif terms:
@@ -129,7 +129,7 @@ class HiddenSearch:
         fires = activation_of(self.network, neuron)(z) == 1
         return int(self.model.variables(1, fires, fires)[0])
 
-    def _bit(self, terms: Terms, constant: float) -> int:
+    def _bit(self, terms: Coefficients, constant: float) -> int:
         (bit,) = self.model.whole(self.model.variables(1, high=1)).tolist()
         reach = self.most * sum(map(abs, terms.values())) + abs(constant) + self.margin
         self.model.require_sum(
@@ -137,7 +137,7 @@ class HiddenSearch:
         )
         return int(bit)
 
-    def _add_hidden(self, neuron: Neuron, fires: Mapping[str, int], terms: Terms) -> float:
+    def _add_hidden(self, neuron: Neuron, fires: Mapping[str, int], terms: Coefficients) -> float:
         """Add `weight · (off + (1 − off) · bit)` for each hidden source; give the constant."""
         constant = 0.0
         for source, value in zip(neuron.sources, neuron.weights, strict=True):

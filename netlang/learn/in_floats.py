@@ -224,7 +224,7 @@ def _may_overflow(part: Formula) -> bool:
     return False
 
 
-# Learning in floats, a batch at a time. A step's equations are compiled to NumPy.
+# The learner.
 
 ROWS = -1  # the length of the axis that counts examples
 TINY = exact(1e-300)  # keeps a logarithm finite

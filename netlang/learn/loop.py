@@ -61,7 +61,7 @@ class History:
         self._offered += 1
 
 
-# The one loop of training. A learner makes the steps, and a pace says when they are enough.
+# The loop.
 
 
 class Learner(Protocol):

@@ -17,7 +17,7 @@ from netlang.engine.integers import Array
 from netlang.engine.reverse import slope_name
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import complete, known_number, variable_for
-from netlang.ir.layers import Block
+from netlang.ir.layers import LayerNames
 from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Network, Parameter
 from netlang.learn.loop import MOST_TRACED
@@ -84,7 +84,7 @@ class Exactly:
     def _compile(self) -> None:
         network, recipe, mistakes = self.network, self.recipe, made_up("mistakes")
         weights = [variable_for(key, network) for key in self.free]
-        outputs = [Output(Block((name,), sum_name(name), name), True) for name in self._judged]
+        outputs = [Output(LayerNames((name,), sum_name(name), name), True) for name in self._judged]
         forward = lowered(complete(network, set(self.free)))
         equations = backpropagation(forward, outputs, recipe.loss, weights)
         wrong = (output.put_in(recipe.loss.formula) for output in outputs)

@@ -1,4 +1,4 @@
-"""How the rate and the weight decay follow the loss, and when more training does not help."""
+"""When open-ended training stops, and how its rate follows the loss. Each kind has a pace."""
 
 import math
 from collections.abc import Callable, Mapping

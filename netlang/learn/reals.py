@@ -150,7 +150,7 @@ def along(network: Network, neuron: Neuron, total: Sum, clock: Clock) -> Network
     return network.bind(dict(zip(keys, found.values, strict=True)))
 
 
-# A claim about real inputs: solve it at some points, and add each point where the proof fails.
+# The search.
 
 FIRST_POINTS = 64
 # The hunt for a line that is not among the comparisons may never end, so it is cut short.

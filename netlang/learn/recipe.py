@@ -12,7 +12,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.engine.integers import Array
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_named
 from netlang.errors import NetlangError, either, error, listing, spelt, spelt_command
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import require_activations
@@ -29,7 +29,6 @@ from netlang.learn.step import (
     MULTICLASS,
     PERCEPTRON,
     Rule,
-    loss_named,
 )
 from netlang.learn.unknowns import absent_biases, activation_of, require_useful
 from netlang.maths.activations import ACTIVATIONS, Activation
@@ -229,7 +228,7 @@ def check_fits_text(network: Network) -> None:
         raise error(message, hint="save it as ONNX, with -o trained.onnx, or use narrower layers")
 
 
-# How to train: the options, which numbers may move, and where the unknown ones start.
+# The recipe.
 
 EPSILON = Decimal("1e-8")  # keeps Adam from dividing by 0
 ADAM_RATE = Decimal("0.01")

@@ -176,7 +176,7 @@ def _are_exact(network: Network) -> bool:
     return not any(tolerance_for(f, claim.within) for claim in claims for f in claim.formulas)
 
 
-# `solve`, from its options to its answer.
+# The command.
 
 Given: TypeAlias = "Dataset | Examples | None"  # data, a truth table, or only the expectations
 

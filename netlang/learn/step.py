@@ -1,27 +1,21 @@
 """One step of learning, as equations: forward, the error at each output, and back."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from netlang.engine.loss import CROSS_ENTROPY, LOSSES, Loss, is_cross_entropy, o, own_loss, t
+from netlang.engine.loss import Loss, o, t
 from netlang.engine.reverse import reverse
-from netlang.errors import error, one_of
-from netlang.ir.layers import Block
-from netlang.ir.network import Network
-from netlang.language import arguments as read
+from netlang.ir.layers import LayerNames
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.maths.primitives import Shape, if_
 
-# One step of learning, as equations: forward, the error at each output, and back.
-
 
 class Output(NamedTuple):
     """A neuron or a layer that has a target."""
 
-    block: Block
+    block: LayerNames
     has_gaps: bool  # some rows ask nothing of it
 
     @property
@@ -68,9 +62,8 @@ def _mistakes(error: Formula, is_wrong: Formula = apply("!=", o, t)) -> Loss:  #
     return Loss("mistakes", is_wrong, error, is_at_sums=True)
 
 
-_SIGN_OF_ERROR = ACTIVATIONS["signum"].function(
-    o - t
-)  # an off target counts as −1, even if it is 0
+# An off target counts as −1, even if it is 0.
+_SIGN_OF_ERROR = ACTIVATIONS["signum"].function(o - t)
 
 BACKPROPAGATION = Rule("backpropagation")
 PERCEPTRON = Rule("the perceptron rule", "w += η(t − o)x on a mistake", _mistakes(o - t))
@@ -83,20 +76,3 @@ MULTICLASS = Rule(
     _mistakes(o - t, is_wrong=o > t),
 )
 HEBB = Rule("Hebb's rule", "w += ηtx on every row", _mistakes(-t))
-
-
-# What the `loss` option of `grad` and `train` stands for.
-
-
-def loss_named(text: str, network: Network, scored: Iterable[str]) -> Loss:
-    """A loss's name, or a formula in t and o for the neurons that are `scored`."""
-    name = "-".join(text.lower().replace("_", " ").split())
-    if name in LOSSES:
-        return LOSSES[name]
-    if re.fullmatch(r"[a-z]{2,}(-[a-z]+)*", name):
-        hint = one_of(name, list(LOSSES), "losses") + '; or write a formula, as in "(t - o)^2"'
-        raise error(f"there is no loss '{text}'", hint=hint)
-    formula = read.loss_formula(text, network.functions)
-    if all(is_cross_entropy(formula, network.neuron(node)) for node in scored):
-        return CROSS_ENTROPY
-    return own_loss(text, formula)

@@ -1,4 +1,4 @@
-"""Solving for threshold neurons on given rows, and the exact check of whatever is found."""
+"""Threshold neurons on given rows: solving for them, counting solutions, and adding a layer."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Derivatives of formulas, by the rules of a first course. At a kink, the choice is PyTorch's."""
+"""Tidying formulas, and their derivatives. At a kink, the choice is PyTorch's."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -102,7 +102,7 @@ def _written(value: Real) -> Formula:
     return simplest(Fraction(value))
 
 
-# Derivatives of formulas, by the rules of a first course. At a kink, the choice is PyTorch's.
+# Derivatives.
 
 RESULT = "a"  # what a function's `derivative` calls the function's own value
 

@@ -20,11 +20,11 @@ from netlang.errors import (
     note,
     spelt,
 )
-from netlang.explain.rows import Rows
+from netlang.explain.rows import RunResult
 from netlang.formats.opener import Opener
 from netlang.ir.names import Names
 from netlang.ir.words import QUOTED, WORD, unquoted
-from netlang.language import arguments as read
+from netlang.language import arguments
 from netlang.language.formulas import Functions, Scope
 from netlang.language.settings import parameter
 from netlang.maths.evaluation import evaluate
@@ -88,7 +88,10 @@ class Values:
             hint = did_you_mean(word, known) or "name a node, or a number as 'set' does"
             return f"this net has nothing called '{word}'", hint
 
-        term, functions = read.option(text, "formula", "{netlang}"), Functions(network.functions)
+        term, functions = (
+            arguments.option(text, "formula", "{netlang}"),
+            Functions(network.functions),
+        )
         scope = Scope(functions, {*known, *stand_ins}, missing, labelled=network.find)
         formula = scope.one(term.formula)
         functions.check_extent(formula, term.span)
@@ -143,7 +146,7 @@ class Values:
         return -slope if is_threshold else slope
 
     @cached_property
-    def row(self) -> Rows:
+    def row(self) -> RunResult:
         if "input" not in self._header.given:
             hint = "give the block a line such as: //| input: 0,1"
             raise error("this value needs a row of inputs", hint=hint)
@@ -166,7 +169,7 @@ class Values:
         return grad
 
 
-# From one `netlang` block to its results, whatever document it stands in.
+# The block.
 
 
 class NetBlock:

@@ -24,7 +24,7 @@ from netlang.records import TEXTS, Options
 Record = TypeVar("Record", bound=Options)
 
 
-VIEWS: dict[str, type[Options]] = {
+OPTIONS_OF_VIEW: dict[str, type[Options]] = {
     "source": Options,
     "live": StyleOptions,
     **{each.view: each.options for each in COMMANDS.values() if each.view},
@@ -40,7 +40,7 @@ _OF_EVERY_BLOCK: list[type[Options]] = [
 ]
 _KNOWN = {
     name: option
-    for record in (*VIEWS.values(), *_OF_EVERY_BLOCK)
+    for record in (*OPTIONS_OF_VIEW.values(), *_OF_EVERY_BLOCK)
     for name, option in record.offered_in("block").items()
 }
 _CAPTIONS = ("fig_cap", "tbl_cap", "lst_cap")  # as Quarto calls them
@@ -109,7 +109,7 @@ class Header:
         self.refuse(unused, f"does not go with this {view}", hint)
 
     def _takers(self, besides: str = "") -> list[type[Options]]:
-        records = [VIEWS[word] for word in self.show + self.solution if word != besides]
+        records = [OPTIONS_OF_VIEW[word] for word in self.show + self.solution if word != besides]
         if self._cites("answer") or self._cites("caption"):  # which may need a row and a target
             records.append(GradOptions)
         return records
@@ -153,8 +153,8 @@ class Header:
     def _views(self, name: str, usual: str) -> list[str]:
         words = re.findall(r"[^\s,\[\]]+", self.given.get(name, usual).lower())
         for word in words:
-            if word not in ("none", *VIEWS):
-                hint = one_of(word, list(VIEWS), "choices")
+            if word not in ("none", *OPTIONS_OF_VIEW):
+                hint = one_of(word, list(OPTIONS_OF_VIEW), "choices")
                 raise error(f"cannot show '{word}'", self.spans[name], hint)
         return [word for word in words if word != "none"]
 
@@ -171,6 +171,8 @@ class Header:
         records = _OF_EVERY_BLOCK + self._takers()
         for name, span in self.spans.items():
             if not any(name in record.declared for record in records):
-                taker = next(word for word in VIEWS if name in VIEWS[word].declared)
+                taker = next(
+                    word for word in OPTIONS_OF_VIEW if name in OPTIONS_OF_VIEW[word].declared
+                )
                 message = f"nothing that this block shows takes '{dashed(name)}'"
                 raise error(message, span, f"add {taker} to 'show', or remove this line")

@@ -24,7 +24,7 @@ _TO_KEEP = re.compile(
 
 def declarations(text: str) -> str:
     """LaTeX for those that it holds, if any."""
-    known = {*markup.MATHS, *markup.SUBSCRIPTS, *markup.SUPERSCRIPTS}
+    known = {*markup.MATHS, *markup.ALL_LOW, *markup.ALL_HIGH}
     lines = [
         f"\\netlangsign{{{sign}}}{{{markup.tex(sign)}}}%\n"
         for sign in markup.unset(text)

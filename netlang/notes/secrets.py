@@ -12,7 +12,7 @@ EVERYTHING = frozenset[Quantity]([*FORWARD, "gradient"])
 NAMELESS = "question"  # the name of every question's net
 
 
-class View(NamedTuple):
+class Disclosure(NamedTuple):
     shows: tuple[Quantity, ...] = ()  # so in a question, the words may cite these too
     # In a solution:
     works_row: bool = False  # it works out the row of `input`, which is then the reader's task
@@ -22,17 +22,17 @@ class View(NamedTuple):
 
 
 # Any other view is taken to show nothing, so a question cannot cite its numbers.
-VIEWS = {
-    "source": View(("number",)),
-    "describe": View(("number",)),
-    "diagram": View(has_values=True),  # what it shows depends on its options
-    "live": View(tuple(FORWARD)),
-    "table": View(("output",), has_values=True, needs_numbers=True),
-    "run": View(("output",), works_row=True, needs_numbers=True),
-    "trace": View(tuple(FORWARD), works_row=True, needs_numbers=True),
-    "grad": View(("gradient",), works_row=True, needs_numbers=True),
-    "solve": View(("number",), meets_claims=True),
-    "train": View(("number",), needs_numbers=True, meets_claims=True),
+DISCLOSURES = {
+    "source": Disclosure(("number",)),
+    "describe": Disclosure(("number",)),
+    "diagram": Disclosure(has_values=True),  # what it shows depends on its options
+    "live": Disclosure(tuple(FORWARD)),
+    "table": Disclosure(("output",), has_values=True, needs_numbers=True),
+    "run": Disclosure(("output",), works_row=True, needs_numbers=True),
+    "trace": Disclosure(tuple(FORWARD), works_row=True, needs_numbers=True),
+    "grad": Disclosure(("gradient",), works_row=True, needs_numbers=True),
+    "solve": Disclosure(("number",), meets_claims=True),
+    "train": Disclosure(("number",), needs_numbers=True, meets_claims=True),
 }
 
 
@@ -41,7 +41,9 @@ class Secrets:
 
     def __init__(self, header: Header) -> None:
         self._header, self._given = header, header.given
-        self._solution = [VIEWS.get(view, View(works_row=True)) for view in header.solution]
+        self._solution = [
+            DISCLOSURES.get(view, Disclosure(works_row=True)) for view in header.solution
+        ]
         self._weights = header.given.get("show_weights", "value")
         if "live" in header.show:
             self._refuse_live()
@@ -61,7 +63,7 @@ class Secrets:
             return EVERYTHING
         given, found = self._given, set[Quantity](["input"])
         for view in self._header.show:
-            found.update(VIEWS.get(view, View()).shows)
+            found.update(DISCLOSURES.get(view, Disclosure()).shows)
         if given.get("symbolic"):
             found.discard("gradient")
         if "diagram" in self._header.show:

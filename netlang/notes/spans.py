@@ -82,7 +82,7 @@ def _is_factor(token: str) -> bool:
     return is_command and not _OPENING.fullmatch(token) and not _SIGN.fullmatch(token)
 
 
-# Finds the code spans, `{netlang} w`, that stand for values in prose, and its mathematics.
+# Finding the spans.
 
 MARK = re.compile(r"(?<!`)`\{netlang\}", re.IGNORECASE)
 # Escapes and other code spans are matched too, so that what they hold is passed over.

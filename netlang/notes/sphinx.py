@@ -142,7 +142,7 @@ def blank(tree: nodes.Element, kind: type[nodes.Element]) -> None:
             node.rawsource = ""
 
 
-# A Sphinx extension with the directive `netlang`, for reStructuredText and MyST.
+# The extension.
 
 _logger = logging.getLogger(__name__)
 _HAS_LIVE = "netlang_live"  # a key in a page's metadata

@@ -18,7 +18,7 @@ from netlang.explain.ties import TieNote, kink_notes
 from netlang.formats.opener import Opener
 from netlang.ir.network import row_count
 from netlang.ir.words import QUOTED
-from netlang.language import arguments as read
+from netlang.language import arguments
 from netlang.language.settings import value_of
 from netlang.maths.numbers import Number, places, spell
 from netlang.notes.header import Header
@@ -28,8 +28,6 @@ from netlang.options import BlockOptions
 
 if TYPE_CHECKING:
     from netlang.commands.training import Training
-
-# `vary`: the numbers that a block may draw, and the draw that each variant gets.
 
 MOST_DRAWS = 2_000  # that are tried for one block, and so the most variants that differ
 Draw = dict[str, Number]
@@ -75,7 +73,7 @@ def choices_in(lines: Iterable[str]) -> dict[str, Choices]:
 def _number(text: str) -> Number:
     if not text.strip():
         raise error("a number is missing here", hint=_HINT)
-    return read.number(text, spelt("vary"))
+    return arguments.number(text, spelt("vary"))
 
 
 def _range(low: Number, high: Number) -> Choices:

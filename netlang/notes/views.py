@@ -15,13 +15,13 @@ from netlang.errors import Diagnostic, Failure, Source, error
 from netlang.explain.report import Picture, Report
 from netlang.formats import opener
 from netlang.ir.network import Network
-from netlang.notes.header import VIEWS
+from netlang.notes.header import OPTIONS_OF_VIEW
 from netlang.notes.reading import Reader, Subject
 from netlang.notes.secrets import NAMELESS, Secrets, nameless
 from netlang.options import (
-    OF_GRADIENTS,
     DataOptions,
     DrawOptions,
+    GradientOptions,
     RoundingOptions,
     SearchOptions,
     StyleOptions,
@@ -68,7 +68,7 @@ def _script(runtime: files.PathLike | None) -> str:
     return standalone.script(runtime)
 
 
-# What a block can show, with a method for each view that needs more than its command.
+# The views.
 
 
 class ShownPicture(NamedTuple):
@@ -104,7 +104,7 @@ class Views:
 
     def options(self, view: str) -> dict[str, Any]:
         """Those of the block that the view's command declares."""
-        declared = VIEWS[view].declared
+        declared = OPTIONS_OF_VIEW[view].declared
         options = {name: value for name, value in self._header.given.items() if name in declared}
         if "data" in options:
             options["data"] = self._reader.data()
@@ -149,8 +149,10 @@ class Views:
     def _diagram(self, options: dict[str, Any]) -> list[Piece]:
         header = self._header
         if not options.get("grad"):
-            header.refuse_unless_taken_elsewhere("diagram", OF_GRADIENTS, "add: //| grad: true")
-            options = _without(options, OF_GRADIENTS)
+            header.refuse_unless_taken_elsewhere(
+                "diagram", GradientOptions.declared, "add: //| grad: true"
+            )
+            options = _without(options, GradientOptions.declared)
         elif "data" in header.given and "target" in options:
             hint = "draw the gradients of one row in a block of their own"
             header.refuse(["target"], "cannot be both a column of the data and a row", hint)

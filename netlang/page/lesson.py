@@ -59,7 +59,7 @@ def notes(found: Iterable[Diagnostic]) -> list[str]:
     return list(dict.fromkeys(sentence(each.message) for each in found))
 
 
-# A net as the page begins with it, and as the viewer has then set it.
+# The lesson, and a trial of it.
 
 LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
 MOST_STEPS = 200

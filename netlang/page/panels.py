@@ -13,7 +13,8 @@ from netlang.document.labels import in_plain_letters
 from netlang.engine.forward import Program
 from netlang.errors import NetlangError, counted, error, listing
 from netlang.figures import svg
-from netlang.figures.diagram.figure import Reveal, on_paper
+from netlang.figures.diagram.figure import on_paper
+from netlang.figures.diagram.reveal import Reveal
 from netlang.figures.scene import Scene
 from netlang.ir.network import Network, row_count
 from netlang.ir.unrolling import unrolled

@@ -83,7 +83,7 @@ def _edits(text: str, old: Number, new: Number) -> Iterator[str]:
                 yield text[: found.start()] + spell(after) + text[found.end() :]
 
 
-# The one entry point of the page, under `watch` and in the browser.
+# The session.
 
 _ROW = ("row", "row_text")
 # What each panel depends on, besides the source and the numbers.

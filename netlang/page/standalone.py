@@ -70,7 +70,7 @@ def _contents() -> Iterator[tuple[str, bytes]]:
     yield f"netlang/language/net.lark{grammar.SAVED}", grammar.saved(reader.parser())
 
 
-# The page with no server: a still figure, and a script that runs netlang on Pyodide.
+# The HTML file.
 
 PYODIDE = "314.0.8"
 CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"

@@ -11,7 +11,7 @@ from netlang.cli.main import cli
 from netlang.commands.table import Command
 from netlang.errors import Source, dashed, hosted_by, spelt
 from netlang.notes.block import NetBlock
-from netlang.notes.header import VIEWS, Header
+from netlang.notes.header import OPTIONS_OF_VIEW, Header
 from netlang.options import ReadOptions
 
 NET = "net n { input x1, x2; output y [activation=step]; input -> y; expect y = x1 and x2 }"
@@ -21,7 +21,7 @@ COMMANDS = {"draw": "diagram"} | {
 OPTIONS = [
     pytest.param(command, name, option, id=f"{command}-{name}")
     for command, word in COMMANDS.items()
-    for name, option in VIEWS[word].declared.items()
+    for name, option in OPTIONS_OF_VIEW[word].declared.items()
     if len(option.hosts) == 3
 ]
 ONLY_FOR_FILES = {"format", "output", "digits", "curve", "animate", "theme"}
@@ -51,7 +51,7 @@ def in_block(command, name, text):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_hosts_offer_the_same_names(command):
-    record = VIEWS[COMMANDS[command]]
+    record = OPTIONS_OF_VIEW[COMMANDS[command]]
     keywords = set(inspect.signature(getattr(netlang.Net, command)).parameters) - {"self"}
     flags = {flag.name for flag in cli.get_command(None, command).params}
     assert keywords == set(record.offered_in("python"))
@@ -62,7 +62,7 @@ def test_the_hosts_offer_the_same_names(command):
 
 @pytest.mark.parametrize("command, name, option", OPTIONS)
 def test_the_hosts_make_the_same_record(command, name, option, monkeypatch):
-    record, received = VIEWS[COMMANDS[command]], []
+    record, received = OPTIONS_OF_VIEW[COMMANDS[command]], []
 
     def spy(self, network, options, origin=None):
         received.append(vars(options) | {"announce": None})

@@ -54,9 +54,9 @@ class Blocks:
         has_names = set(self.network.columns[-1]) == set(self.network.outputs)
         headings = [
             [Phrase(Key("caption", column=number), line) for line in lines]
-            for number, lines in enumerate(wording.headings(self.wording, has_names))
+            for number, lines in enumerate(wording.column_headings(self.wording, has_names))
         ]
-        columns, title = [[box] for box in boxes], wording.title(self.wording)
+        columns, title = [[box] for box in boxes], wording.title_lines(self.wording)
         gaps = [self._gap(layer.number) for layer in self.layers]
         footer = bundles.legend(self.recurrent)
         diagram = Diagram(columns, links, headings, title, footer, False, loops=[], gaps=gaps)

@@ -1,4 +1,4 @@
-"""One label for all the edges from one layer to another, in place of one on each of them."""
+"""Edges that are shown otherwise than one by one: through a delay, or under a layer's label."""
 
 from collections.abc import Iterator
 from dataclasses import replace

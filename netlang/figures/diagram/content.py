@@ -11,8 +11,6 @@ from netlang.document.numbers import fixed
 from netlang.errors import Diagnostic, listing, spelt
 from netlang.figures import text
 from netlang.figures.diagram import bundles
-from netlang.figures.diagram import wording as captions
-from netlang.figures.diagram import wording as formulas
 from netlang.figures.diagram.bundles import Bundles
 from netlang.figures.diagram.diagram import (
     CAPTION,
@@ -27,7 +25,20 @@ from netlang.figures.diagram.diagram import (
     ShownRow,
     stagger,
 )
-from netlang.figures.diagram.wording import Wording, activation
+from netlang.figures.diagram.wording import (
+    Wording,
+    activation,
+    column_headings,
+    definitions,
+    details,
+    formula_lines,
+    formulas_of,
+    has_layers,
+    operator_sign,
+    shared_activation,
+    sign_says_all,
+    title_lines,
+)
 from netlang.figures.scene import Key, Text
 from netlang.ir.network import Look, Network, Neuron, Slot, Value
 from netlang.maths.formula import Formula
@@ -50,7 +61,7 @@ class Nodes:
         self.options, self.wording, self.row = wording.options, wording, row
         self.formulas, self.is_layered = formulas, is_layered
         self.is_classroom = self.options.style == "perceptron"
-        self.kind = captions.shared_activation(network, tuple(network.index))
+        self.kind = shared_activation(network, tuple(network.index))
         self.in_formulas = {s for name in self.formulas for s in network.neuron(name).sources}
         self.colors = {
             name: layer.look.color
@@ -75,7 +86,7 @@ class Nodes:
             node.lines.append(value)
         if node.role != "input" and (kind := network.neuron(name).activation):
             column = network.columns[network.neuron(name).column]
-            if not (self.kind or (self.is_layered and captions.shared_activation(network, column))):
+            if not (self.kind or (self.is_layered and shared_activation(network, column))):
                 word = text.plain(activation(kind), NOTE)
                 node.notes.append(Phrase(Key("activation", name), word))
         return node
@@ -83,14 +94,14 @@ class Nodes:
     def _with_formula(self, node: Node, neuron: Neuron, value: Phrase | None) -> Node:
         """Its sign or its formula is inside. Beside it are its name, and what a sign leaves out."""
         formula = self.formulas[neuron.name]
-        key, sign = Key("sum", neuron.name), formulas.sign(formula)
+        key, sign = Key("sum", neuron.name), operator_sign(formula)
         notes = [self.wording.node(neuron.name, CAPTION)]
         if sign is None:
-            inside = formulas.lines(formula, self.network, CAPTION)
+            inside = formula_lines(formula, self.network, CAPTION)
         else:
             inside = [text.plain(sign, CAPTION if sign[0].isalpha() else NAME + 2)]
-            if not formulas.sign_says_all(formula, neuron):
-                first, *rest = formulas.lines(formula, self.network, CAPTION)
+            if not sign_says_all(formula, neuron):
+                first, *rest = formula_lines(formula, self.network, CAPTION)
                 notes = [text.joined(notes[0], " = ", first), *rest]
         node.lines = [Phrase(key, line) for line in inside]
         if value:
@@ -202,7 +213,7 @@ def _kept(names: tuple[str, ...], options: DrawOptions) -> set[str]:
     return {*names[: count - last], *names[-last:]}
 
 
-# From a net and the options to a diagram.
+# The whole diagram.
 
 MANY_GATES = 7  # from this many neurons on, numbers that all of them share are stated once
 
@@ -223,9 +234,9 @@ class Content:
         self.wording = Wording(network, options)
         self.bundles = Bundles(self.wording)
         self.is_classroom = options.style == "perceptron"
-        self.formulas = formulas.of(network)
+        self.formulas = formulas_of(network)
         # In a computation graph, as in a circuit, the columns are only depths.
-        self.layered = captions.is_layered(network) and len(self.formulas) < len(network.neurons)
+        self.layered = has_layers(network) and len(self.formulas) < len(network.neurons)
         self.layered &= network.unrolled_from is None
         self.shown = columns(network, options, crowded)
         self.usual = self._usual_weight()
@@ -244,7 +255,7 @@ class Content:
         for neuron in neurons:
             if neuron.name not in self.formulas:
                 links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
-        title, footer = captions.title(self.wording), self._footer()
+        title, footer = title_lines(self.wording), self._footer()
         diagram = Diagram(columns, links, self._captions(), title, footer, bool(self.crowded), [])
         self._delays(diagram, neurons, nodes)
         largest = max(
@@ -367,11 +378,11 @@ class Content:
     def _captions(self) -> list[list[Phrase]]:
         is_bare_unit = self.is_classroom and len(self.network.neurons) == 1
         has_activation = self.layered and not self.is_classroom
-        headings = captions.headings(self.wording, self.layered and not is_bare_unit)
+        headings = column_headings(self.wording, self.layered and not is_bare_unit)
         found = []
         for i, lines in enumerate(headings):
             is_elided = not {*self.network.columns[i]} <= {*self.shown[i]}
-            lines += captions.details(self.network, i, is_elided, has_activation)
+            lines += details(self.network, i, is_elided, has_activation)
             found.append([Phrase(Key("caption", column=i), line) for line in lines])
         return found
 
@@ -388,7 +399,7 @@ class Content:
         for i, part in enumerate(parts):
             line = text.joined(line, ", " if i else ": ", part)
         lines = [line] if parts else []
-        lines += formulas.definitions(self.network, NUMBER)
+        lines += definitions(self.network, NUMBER)
         if self.network.unrolled_from:
             lines.append(text.plain(LEGEND, NOTE))
         return [Phrase(Key("footer"), line) for line in lines] + bundles.legend(self.network)

@@ -8,7 +8,7 @@ from netlang.engine.forward import Evaluation, Program
 from netlang.errors import did_you_mean, error, listing, spelt
 from netlang.figures.scene import Key, Text
 from netlang.ir.network import Network
-from netlang.language import arguments as read
+from netlang.language import arguments
 from netlang.language.sets import spell_out
 from netlang.language.statements import Range, plain_name
 from netlang.maths.numbers import Number
@@ -84,7 +84,7 @@ def neurons(network: Network, words: object, purpose: str) -> tuple[str, ...]:
     found: list[str] = []
     if isinstance(words, str):  # a label may hold a comma
         words = [words] if _node(network, words) else words.strip("{}")
-    for word in read.names(words):
+    for word in arguments.names(words):
         first, dots, last = word.partition("..")
         if word in layers and all(map(network.is_neuron, layers[word])):
             found += layers[word]

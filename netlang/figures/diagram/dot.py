@@ -94,7 +94,7 @@ def _params_and_claims(network: Network) -> Iterator[str]:
         yield f"expect {writer.expectation(expected)}"
 
 
-# A net as the DOT that a person would write. `formats/dot/literal.py` reads it back.
+# The graph.
 
 FONT = "Helvetica"
 WIDEST = 10  # letters across a circle
@@ -124,7 +124,7 @@ class _Graph:
         self.captions: list[list[str]] = [[] for _ in self.columns]  # the ids that head each
         self.is_upright = options.direction in ("down", "up")
         self.is_classroom = options.style == "perceptron"
-        self.formulas = wording.of(network)
+        self.formulas = wording.formulas_of(network)
         self.fed_by_one = {n.column for n in self.neurons if self._bias_mode(n) == "node"}
         # Graphviz overprints the labels of edges within a rank, so those go by way of a box.
         self.boxed = {
@@ -235,7 +235,7 @@ class _Graph:
         if name not in self.formulas:
             return []
         formula, neuron = self.formulas[name], self.network.neuron(name)
-        sign = wording.sign(formula)
+        sign = wording.operator_sign(formula)
         if sign and wording.sign_says_all(formula, neuron):
             is_operator = isinstance(formula, Operation) and formula.operator in wording.SIGNS
             if is_operator or is_function_sign(sign, list(map(self._origin, neuron.sources))):

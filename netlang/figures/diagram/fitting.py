@@ -69,7 +69,7 @@ def wrapped(lines: list[Phrase], width: float) -> list[Phrase]:
     return found
 
 
-# A figure for the width of a page: what to leave off, until what is left fits and can be read.
+# Trying each way until one fits.
 
 PAGE = 450  # points: the width of the text on A4 or letter paper
 SMALLEST = 6  # points, of text

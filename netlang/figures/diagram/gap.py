@@ -128,7 +128,7 @@ class Fan:
         return strip
 
 
-# Along the flow: how wide the gap between two columns must be, and where its weights go.
+# The width of a gap.
 
 GROWTH, TIGHT_GROWTH = 1.12, 1.07
 CLEAR = 2.0  # the least room between a label and any other line or label

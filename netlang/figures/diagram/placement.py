@@ -272,7 +272,7 @@ def _shoulder(part: Box, way: int) -> Point:
     return part.u + way * along, -across - 0.8
 
 
-# A place for everything in a diagram. The spacing grows until every label fits.
+# Placing it all.
 
 SPREAD = 1.13  # each try is this much taller than the one before
 TRIES = 22

@@ -21,9 +21,9 @@ from netlang.figures.diagram.diagram import (
 from netlang.figures.scene import Key, Text
 from netlang.figures.text import InTikz
 from netlang.formats.dot.spelling import shown_label
-from netlang.ir import words as labels
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, negate
+from netlang.ir.words import label_lines
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import (
     Formula,
@@ -173,7 +173,7 @@ SIGNS = {"+": "+", "*": "×", "-": "−", "/": "÷"}
 IN_ANY_ORDER = ("+", "*", "min", "max")
 
 
-def of(network: Network) -> dict[str, Formula]:
+def formulas_of(network: Network) -> dict[str, Formula]:
     """All that each formula node computes. Among such nodes, `e = exp(q)` is drawn as one too."""
     if all(neuron.formula is None for neuron in network.neurons):
         return {}
@@ -196,7 +196,7 @@ def _only_applies(neuron: Neuron, network: Network) -> bool:
     return neuron.weights == (1,) and not (neuron.has_bias or neuron.softmax or neuron.edge_looks)
 
 
-def sign(formula: Formula) -> str | None:
+def operator_sign(formula: Formula) -> str | None:
     """The operator, if the formula is a single operation on names and numbers. A power has
     none, since x² says it better."""
     if not isinstance(formula, Operation):
@@ -222,7 +222,7 @@ def sign_says_all(formula: Formula, neuron: Neuron) -> bool:
     return len(formula.operands) == 1 or formula.operator in IN_ANY_ORDER
 
 
-def lines(formula: Formula, network: Network, size: float) -> list[Text]:
+def formula_lines(formula: Formula, network: Network, size: float) -> list[Text]:
     """With each node called what the figure calls it."""
     nodes = (network.node(name) for name in names_in(formula) if name in network.index)
     labels = {n.name: _symbol(shown_label(n.look.label)) for n in nodes if n.look.label}
@@ -261,14 +261,14 @@ TITLE_WIDTH = 60  # letters
 MOST_DESCRIBED = 12  # neurons
 
 
-def title(wording: Wording) -> list[Phrase]:
+def title_lines(wording: Wording) -> list[Phrase]:
     words = wording.network.title or ""
-    is_kept = text.looks_like_maths(words) or len(labels.lines(words)) > 1
+    is_kept = text.looks_like_maths(words) or len(label_lines(words)) > 1
     lines = [words] if is_kept else textwrap.wrap(words, TITLE_WIDTH)
     return [Phrase(Key("title"), wording.label(line, TITLE)) for line in lines]
 
 
-def is_layered(network: Network) -> bool:
+def has_layers(network: Network) -> bool:
     """Whether columns mean something. In a circuit of gates they are only depths."""
     deep = [n for n in network.neurons if n.column > 3]
     is_plain = all({*n.sources} <= {*network.columns[n.column - 1]} for n in deep[:20])
@@ -281,7 +281,7 @@ def shared_activation(network: Network, names: tuple[str, ...]) -> Activation | 
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def headings(wording: Wording, layered: bool) -> list[list[Text]]:
+def column_headings(wording: Wording, layered: bool) -> list[list[Text]]:
     """A layer's label stands under each column that it reaches, and its name under its own."""
     network = wording.network
     words: list[list[str]] = [[] for _ in network.columns]

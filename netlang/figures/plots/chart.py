@@ -62,7 +62,7 @@ def stand_in_families(words: str) -> list[str]:
     return families
 
 
-# Matplotlib figures in netlang's themes, saved the same way every time.
+# The chart.
 
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 

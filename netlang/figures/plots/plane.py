@@ -77,7 +77,7 @@ def of_data(network: Network, data: Dataset) -> Points:
     return Points(data.floats, data.targets, by_neuron, is_data=True)
 
 
-# What a plot looks at: a plane through the inputs, or the plane of two hidden neurons.
+# The plane.
 
 MOST_REMARKS = 16
 

@@ -82,7 +82,7 @@ class Surface:
         return np.asarray(np.broadcast_to(losses, (len(settings), len(self.rows.floats))).mean(1))
 
 
-# `plot --space weights`: the loss over one or two numbers, and the path that training takes.
+# The sheet.
 
 SIDES = (24, 160)  # the fewest and the most settings along an axis
 USUAL_WORK = 2**27  # settings × rows × weights; more rows or weights get a coarser grid

@@ -183,7 +183,7 @@ def _owner(name: str, outputs: list[Neuron]) -> str | None:
     return by_key.get(heading_key(name)) or by_key.get(heading_key(last_word(name)))
 
 
-# Rows with targets, from a net's expectations, a file, a frame or arrays.
+# The data set.
 
 Data = Any  # a path, a frame, a dict of columns, an array, or a pair (X, y)
 

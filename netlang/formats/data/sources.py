@@ -441,7 +441,7 @@ class DataFile(RowSource):
         return Span(text, start, start + len(row[column]))
 
 
-# Opening whatever is given as data.
+# Opening a source.
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 LONGEST_LINE = 2**24

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from netlang.errors import Diagnostic, Source, counted, error, listing, one_of, spelt
 from netlang.formats.dot import labels, literal
-from netlang.formats.dot import units as neurons
-from netlang.formats.dot import units as statements
 from netlang.formats.dot.graph import Edge, Graph, Node, graphs, setting
 from netlang.formats.dot.labels import caption, edge_labels, words
 from netlang.formats.dot.units import (
@@ -15,7 +13,12 @@ from netlang.formats.dot.units import (
     Units,
     connect,
     declarations,
+    edges_into,
     members,
+    name_apart,
+    node_statement,
+    params,
+    read_settings,
     spread_activations,
     unit_of,
 )
@@ -507,7 +510,7 @@ def _kind_of_field(words: str) -> str:
     return "name"
 
 
-# A DOT drawing as a network. What it does not say is unknown, and what is unclear is refused.
+# The steps, in their order.
 
 
 def read(source: Source, named_constants: Sequence[str]) -> st.File:
@@ -524,7 +527,7 @@ def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
     by_id = _units(graph, visible, named_constants)
     units = list(dict.fromkeys(by_id.values()))
     check_dead_ends(units)
-    statements.name_apart(units)
+    name_apart(units)
 
     inputs = [unit for unit in units if not unit.feeds and unit.constant is None]
     if not inputs:
@@ -534,12 +537,12 @@ def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
     # With no last node there is a cycle, which the builder prints.
     outputs = [unit for unit in fed if not unit.targets] or fed[-1:]
 
-    body: list[st.Statement] = list(statements.params(units))
+    body: list[st.Statement] = list(params(units))
     body += declarations(graph, by_id, inputs, outputs)
     for unit in units:
         if unit.constant is None:
-            body += statements.edges_into(unit)
-            body.append(statements.node(unit))
+            body += edges_into(unit)
+            body.append(node_statement(unit))
     if title := labels.title(graph.top):
         body.append(st.Title(labels.shown(title), graph.name.span))
 
@@ -570,7 +573,7 @@ def _units(graph: Graph, visible: list[Edge], named_constants: Sequence[str]) ->
             check_is_one_unit(unit.node)
             if unit.feeds:
                 check_is_a_neuron(unit)
-            neurons.read_settings(unit)
+            read_settings(unit)
     findings.raise_errors()
     join_units(units, has_labels)
     spread_activations(graph, units)

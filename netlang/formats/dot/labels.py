@@ -107,7 +107,7 @@ def _as_maths(found: re.Match[str]) -> str:
     return f"${found['letter'] or ''}{spelt}$"
 
 
-# What the labels of a DOT drawing say: a number, a constant, a sum, an activation.
+# What the words mean.
 
 _PHRASES = {r"leaky[ _-]?relu": "leaky_relu", r"±\s?1|\+/-\s?1": " sign "}
 _STATED_BIAS = re.compile(

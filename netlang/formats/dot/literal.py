@@ -178,7 +178,7 @@ def as_drawn(edge: Edge) -> Edge:
     return edge._replace(source=edge.target, target=edge.source) if way == "back" else edge
 
 
-# A graph that is marked `netlang=1`, as `draw` writes it. Nothing in it is guessed at.
+# Reading the marked graph.
 
 _NUMBERS = ("bias", "threshold", "slope", "values", "classes", "start")
 _BIAS = re.compile(r"(b|bias|θ|theta|threshold) *= *(.*)")

@@ -62,7 +62,7 @@ def is_function_sign(word: str, sources: Collection[str]) -> bool:
 
 def shown_label(label: str, between: str = " ") -> str:
     """Graphviz sets no TeX, so each formula that Unicode can spell is spelt so."""
-    return between.join(re.sub(words.MATHS, _in_unicode, line) for line in words.lines(label))
+    return between.join(re.sub(words.MATHS, _in_unicode, line) for line in words.label_lines(label))
 
 
 def _in_unicode(formula: re.Match[str]) -> str:

@@ -225,7 +225,7 @@ def edges_into(unit: Unit) -> Iterator[st.Edges]:
         yield st.Edges(((source.member,), (unit.member,)), tuple(attributes), span)
 
 
-def node(unit: Unit) -> st.Nodes:
+def node_statement(unit: Unit) -> st.Nodes:
     attributes = list(unit.attributes)
     if constants := [source for source in unit.feeds if source.constant is not None]:
         span = unit.feeds[constants[0]].span

@@ -166,7 +166,7 @@ class Decision(NamedTuple):
     bits: Affine | None = None  # where each score is decided by itself
 
 
-class Machine:
+class LayersSoFar:
     def __init__(self, inputs: int, opset: int, rows: int) -> None:
         self.inputs, self.opset, self.rows = inputs, opset, rows
         self.count = inputs  # of the nodes so far
@@ -237,7 +237,7 @@ def varying(x: Any) -> Affine:
     return x
 
 
-# ONNX's operators, run on one symbolic row. Each activation makes a layer of neurons.
+# The operators.
 
 ACTIVATIONS = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Sign": "signum"}
 ACTIVATIONS |= {
@@ -269,7 +269,7 @@ MOVES: dict[str, Callable[..., Array]] = {
 }
 
 
-class Operators(Machine):
+class Operators(LayersSoFar):
     """Its methods are named as the operators, and take their inputs and attributes."""
 
     @classmethod

@@ -21,7 +21,7 @@ from netlang.formats.onnx.operators import (
     Comparison,
     Decision,
     Layer,
-    Machine,
+    LayersSoFar,
     Operators,
     Unsupported,
 )
@@ -139,7 +139,7 @@ def _plain(value: Any) -> Any:
     return numpy_helper.to_array(value) if isinstance(value, TensorProto) else value
 
 
-def _found(machine: Machine, outputs: dict[str, Any], is_single: bool) -> Found:
+def _found(machine: LayersSoFar, outputs: dict[str, Any], is_single: bool) -> Found:
     scores = [value.flat() for value in outputs.values() if isinstance(value, Affine)]
     scores += [half for score in scores if (half := _without_complements(score))]
     parts, notes = [], []
@@ -164,7 +164,7 @@ def _found(machine: Machine, outputs: dict[str, Any], is_single: bool) -> Found:
     return Found(machine.layers, result.nodes.tolist(), classes, is_single, has_biases, notes)
 
 
-def _numbers(machine: Machine, name: str, output: Any) -> Affine:
+def _numbers(machine: LayersSoFar, name: str, output: Any) -> Affine:
     if isinstance(output, Affine):
         return output
     if isinstance(output, Comparison):
@@ -286,7 +286,7 @@ def _numbered(stem: str, nodes: Sequence[int]) -> dict[int, str]:
     return {node: stem if is_alone else f"{stem}{i}" for i, node in enumerate(nodes, 1)}
 
 
-# A model's file into statements: from its metadata if netlang wrote it, else from its graph.
+# Reading the file.
 
 _EDITED = (
     "the model was changed after netlang wrote it, so it is read from its graph,"

@@ -1,0 +1,315 @@
+"""`draw --reveal`: a figure that comes a step at a time, and the formats that hold its frames."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from netlang import files, limits
+from netlang.document.notation import Unicode
+from netlang.document.tree import Equation
+from netlang.errors import error
+from netlang.explain import working
+from netlang.explain.chain_rule import ChainRule, StagedLine
+from netlang.explain.report import Picture
+from netlang.figures import text
+from netlang.figures.diagram import wording
+from netlang.figures.diagram.diagram import ShownRow
+from netlang.figures.diagram.figure import Figure, on_paper, spelt_as
+from netlang.figures.diagram.gradients import Gradients
+from netlang.figures.diagram.paint import MARGIN
+from netlang.figures.scene import Key, Label, Scene, Shape, Text
+from netlang.figures.theme import THEMES
+from netlang.ir.network import Network, Slot
+from netlang.options import DrawOptions
+
+# The steps of a reveal, forward and then backward: their working, and what each brings out.
+
+FRAMES = limits.Limit(
+    "frames", 300, "steps in a reveal", "reveal a smaller net, or draw it as one figure"
+)
+
+
+class Step(NamedTuple):
+    lines: list[Equation]
+    keys: set[Key]  # of the labels that no earlier frame has
+    nodes: set[str]  # which it is about
+
+
+def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: int) -> list[Step]:
+    worked_out = [neuron.name for neuron in network.neurons if neuron.name in row.values]
+    if gradients is None:
+        FRAMES.check(len(worked_out))
+        return list(_in_brief(network, row, worked_out, digits))
+    question, numbers = gradients.question, network.parameters
+    FRAMES.check(2 * len(network.neurons) + len(numbers) + len(network.inputs))
+    rule = ChainRule(question, gradients.answer, digits)
+    behind = {neuron.name for neuron in network.behind(question.nodes)}
+    aside = [name for name in worked_out if name not in behind]
+    backward = [*rule.loss(), *rule.backward(), *map(rule.by_number, numbers)]
+    backward += map(rule.by_node, network.input_names)
+    return [
+        *_grouped(rule.forward(), rule, gradients),
+        *_in_brief(network, row, aside, digits),
+        *_grouped(backward, rule, gradients),
+    ]
+
+
+def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) -> Iterator[Step]:
+    """As in a trace."""
+    lines = (
+        line._replace(remark=f"at {line.remark}") if line.remark else line  # a tie
+        for line in working.Working(network, row.evaluation, digits).of(names).lines
+    )
+    for neuron in map(network.neuron, names):
+        name, group = neuron.name, neuron.softmax
+        if not (neuron.activation and neuron.activation.is_argmax):
+            yield Step([next(lines)], {Key("value", name), Key("total", name)}, {name})
+        elif name == group[0]:  # each sum, and then the one choice among them
+            for member in group:
+                yield Step([next(lines)], {Key("total", member)}, {member})
+            yield Step([next(lines)], {Key("value", member) for member in group}, set(group))
+
+
+def _grouped(lines: Iterable[StagedLine], rule: ChainRule, gradients: Gradients) -> Iterator[Step]:
+    """A neuron's sum goes with its value, and a formula's local slopes go with its gradient."""
+    for about, group in groupby(lines, lambda line: (line.about, line.stage == "number")):
+        step = Step([], set(), set())
+        for line in group:
+            step.keys.update(_keys(line, gradients))
+            step.lines.append(line.equation._replace(remark=_place(line, rule)))
+        ends = about[0] if isinstance(about[0], Slot) else [about[0]]
+        step.nodes.update(name for name in ends if name)
+        yield step
+
+
+def _keys(line: StagedLine, gradients: Gradients) -> set[Key]:
+    if line.stage == "number":
+        return gradients.keys.get(line.about, set())
+    name = str(line.about)
+    by_stage = {
+        "sum": Key("total", name),
+        "value": Key("value", name),
+        "loss": Key("loss"),
+        "delta": Key("sum", name, is_gradient=True),
+        "node": Key("node", name, is_gradient=True),
+    }
+    return {by_stage[line.stage]} if line.stage in by_stage else set()
+
+
+def _place(line: StagedLine, rule: ChainRule) -> str:
+    """The figure may not show a weight's name, so its line says where it is."""
+    if not isinstance(line.about, Slot):
+        return line.equation.remark
+    neuron, source = line.about
+    ends = [Unicode().write(rule.working.symbols.node(name)) for name in (source, neuron) if name]
+    return f"for {' → '.join(ends)}" if source else f"at {ends[0]}"
+
+
+# The frames of a reveal, cut from one finished scene so that nothing moves between them.
+
+SIZES = 11, 9, 7.5, 6  # of the working: the first that fits
+LEADING = 1.5  # ems
+NARROWEST = 340  # points, where no width is asked for
+BOLDER = 2.2  # the outline of the nodes that a step is about
+
+
+def frames(
+    whole: Scene, unshaded: Scene, steps: list[Step], ink: str, width: float | None
+) -> list[Scene]:
+    """One before the first step, and one for each. They take the description of `unshaded`."""
+    width = max(whole.width, width or NARROWEST)
+    steps = [Step([], set(), set()), *steps]
+    workings = _workings(steps, width - 2 * MARGIN, whole.scale)
+    width = max([width, *(line.width + 2 * MARGIN for lines in workings for line in lines)])
+    depth = max(sum(LEADING * line.size for line in lines) for lines in workings)
+    whole, unshaded = (_centred(scene, width) for scene in (whole, unshaded))
+    hidden = {key for step in steps for key in step.keys}
+    found = []
+    for step, lines in zip(steps, workings, strict=True):
+        hidden -= step.keys
+        shapes = [
+            _marked(before if Key("value", after.key.node) in hidden else after, step)
+            for before, after in zip(unshaded.shapes, whole.shapes, strict=True)
+        ]
+        labels = [label for label in whole.labels if label.key not in hidden]
+        for i, line in enumerate(lines):
+            centre = whole.width / 2, whole.height + (i + 0.5) * LEADING * line.size
+            labels.append(Label(Key("working"), line, centre, ink))
+        found.append(
+            whole._replace(
+                height=round(whole.height + depth + MARGIN),
+                shapes=shapes,
+                labels=labels,
+                description=" ".join([unshaded.description, *(line.source for line in lines)]),
+            )
+        )
+    return found
+
+
+def _workings(steps: list[Step], room: float, scale: float) -> list[list[Text]]:
+    for size in (max(SIZES[-1], scale * size) for size in SIZES):
+        found = [
+            [line for equation in step.lines for line in text.wrapped(equation, size, room)]
+            for step in steps
+        ]
+        if all(line.width <= room for lines in found for line in lines):
+            break
+    return found
+
+
+def _marked(shape: Shape, step: Step) -> Shape:
+    if shape.key.node in step.nodes:
+        return shape._replace(pen=shape.pen * BOLDER)
+    return shape
+
+
+def _centred(scene: Scene, width: float) -> Scene:
+    shift = (width - scene.width) / 2
+
+    def moved(point: tuple[float, float]) -> tuple[float, float]:
+        return point[0] + shift, point[1]
+
+    return scene._replace(
+        width=width,
+        arrows=[
+            a._replace(points=tuple(map(moved, a.points)), tip=a.tip and moved(a.tip))
+            for a in scene.arrows
+        ],
+        shapes=[shape._replace(centre=moved(shape.centre)) for shape in scene.shapes],
+        labels=[label._replace(centre=moved(label.centre)) for label in scene.labels],
+    )
+
+
+# A reveal's frames as numbered files, which take the place of those of an earlier reveal.
+
+PNG_END = 12  # bytes of the chunk that closes every PNG
+LARGEST = 2**26  # bytes: no frame is larger
+
+
+def save(path: Path, frames: list[bytes], format: str) -> None:
+    """`step.svg` stands for step-01.svg, step-02.svg …, of which all are written or none."""
+    places, contents = max(2, len(str(len(frames)))), {}
+    for number, frame in enumerate(frames, 1):
+        file = path.parent / f"{path.stem}-{number:0{places}}{path.suffix}"
+        contents[file] = [_sealed(frame, file.name, format)]
+    files.write_all(contents)
+    numbered = re.compile(f"{re.escape(path.stem)}-[0-9]+{re.escape(path.suffix)}")
+    for file in sorted(set(path.parent.glob("*-*")) - contents.keys()):
+        if numbered.fullmatch(file.name) and _is_frame(file, format):
+            try:
+                file.unlink()
+            except OSError as fault:
+                raise error(f"cannot remove the earlier frame '{file}': {fault.strerror}") from None
+
+
+def _seal(frame: bytes, name: str, format: str) -> bytes:
+    """It fits only this picture under this name, so a frame that is edited or renamed is kept."""
+    digest = hashlib.sha256(f"{name!a}".encode() + frame).hexdigest()[:16]
+    words = f"netlang frame {digest}".encode()
+    if format == "svg":
+        return b"<!-- " + words + b" -->\n"
+    chunk = b"tEXtComment\0" + words
+    return (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+
+
+def _stamp_place(frame: bytes, format: str) -> int:
+    """Where the seal goes, or in a sealed frame, where it ends."""
+    return len(frame) - PNG_END if format == "png" else len(frame)
+
+
+def _sealed(frame: bytes, name: str, format: str) -> bytes:
+    place = _stamp_place(frame, format)
+    return frame[:place] + _seal(frame, name, format) + frame[place:]
+
+
+def _is_frame(file: Path, format: str) -> bool:
+    try:
+        if file.is_symlink() or not file.is_file() or file.stat().st_size > LARGEST:
+            return False
+        found = file.read_bytes()
+    except OSError:
+        return False
+    end = _stamp_place(found, format)
+    frame = found[: end - len(_seal(b"", "", format))] + found[end:]
+    return found == _sealed(frame, file.name, format)
+
+
+# The result.
+
+ONE_FRAME_EACH = "svg", "png"
+FRAME_MS, LAST_FRAME_MS = 1500, 4000  # time to read a line of working
+
+
+class Frame(Picture):
+    """One step of a reveal, to save or to show by itself."""
+
+    endings = {**Picture.endings, ".tex": "tex", ".tikz": "tex"}  # noqa: RUF012
+
+    def __init__(self, scene: Scene, options: DrawOptions) -> None:
+        self.scene, self._options = scene, options
+        self.title, self.description = scene.title, scene.description
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        yield spelt_as(format, self.scene, self._options)
+
+
+class Reveal(Figure):
+    endings = {**Figure.endings, ".gif": "gif"}  # noqa: RUF012
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        network, options = self._network, self._options
+        diagram, whole = self._fitted.diagram, self.scene
+        found = steps(network, self._row, self._gradients, options.digits)
+        nodes = [node for column in diagram.columns for node in column]
+        for node in nodes:
+            node.shade = None
+        unshaded = self._fitted.paint()
+        later = {key for step in found for key in step.keys}
+        for node in nodes:  # the description may tell only what the first frame shows
+            node.lines = [line for line in node.lines if line.key not in later]
+            node.notes = [note for note in node.notes if note.key not in later]
+        for link in diagram.links:
+            link.gradient = None
+        unshaded = unshaded._replace(description=wording.description(network, diagram))
+        scenes = frames(whole, unshaded, found, THEMES[options.theme].ink, options.width)
+        return [Frame(scene, options) for scene in scenes]
+
+    def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
+        format = self._format_of(path, format)
+        if format not in ONE_FRAME_EACH:
+            super().save(path, format, digits)
+            return
+        save(Path(path), [b"".join(frame.pieces(format)) for frame in self.frames], format)
+
+    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
+        if format in ("dot", *ONE_FRAME_EACH):
+            hint = "save it as steps.pdf, .tex or .gif, or as steps.svg or .png for numbered files"
+            raise error(f"one {format.upper()} file cannot hold a reveal's frames", hint=hint)
+        scenes = [on_paper(frame.scene, self._options, format) for frame in self.frames]
+        if format == "tex":
+            from netlang.figures import tikz
+
+            yield tikz.overlays(scenes, self._options.standalone)
+        elif format == "pdf":
+            from netlang.figures import pdf
+
+            yield pdf.pages(scenes)
+        else:
+            from netlang.figures import png
+
+            yield png.as_gif(map(png.write, scenes), scenes[0].paper, FRAME_MS, LAST_FRAME_MS)
+
+    def html(self, digits: int = 4) -> str:
+        return "\n".join(frame.html() for frame in self.frames)
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _repr_svg_(self) -> None:
+        return None
