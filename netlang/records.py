@@ -260,9 +260,11 @@ class keywords(Generic[Keywords, Record]):
             if len(arguments) > len(leading) and "input" in declared and "input" not in given:
                 arguments, given["input"] = arguments[:-1], arguments[-1]  # as `run` takes its row
             if len(arguments) > len(leading):
-                hint = "give each option by its name, as in trace=True"
-                raise error(f"{function.__name__} has too many arguments", hint=hint)
+                raise TypeError(f"{function.__name__}() takes its options by name")
             named = {name: given.pop(name) for name in leading if name in given}
+            for name in given.keys() - declared.keys():
+                hint = one_of(name, list(declared), "options")
+                raise TypeError(f"{function.__name__}() has no option '{name}'; {hint}")
             return function(*arguments, **named, options=self._record(**given))
 
         lines = [cleandoc(function.__doc__ or ""), ""]

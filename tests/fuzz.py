@@ -12,12 +12,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["netlang"]):
-    import netlang.data.dataset
-    import netlang.read.dot
-    import netlang.read.yaml
-    import netlang.report.predictions
-
     import netlang
+    import netlang.explain.predictions
+    import netlang.formats.data.dataset
+    import netlang.formats.dot.drawing
+    import netlang.language.yaml
 
 SPECS = Path(__file__).parent.parent / "specs"
 SKETCH, AND = netlang.new("2-2"), netlang.load(SPECS / "and.net")
@@ -53,7 +52,7 @@ def table(data, _):
         with suppress(netlang.NetlangError):
             AND.run_data(file.name).format()
         with suppress(netlang.NetlangError):
-            netlang.data.dataset.dataset(SKETCH.network, file.name, None, None).examples()
+            netlang.formats.data.dataset.dataset(SKETCH.network, file.name, None, None).examples()
 
 
 def seeds(kind):

@@ -5,7 +5,10 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from conftest import ROOT, SPECS
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_runs_outside_the_checkout(tmp_path):

@@ -36,6 +36,7 @@ def cap():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 @pytest.mark.parametrize("limit", PAST)
+@pytest.mark.slow
 def test_past_a_limit(limit):
     text = PAST[limit]().encode()
     result = process("check", "-", input=text, preexec_fn=cap, env={"OPENBLAS_NUM_THREADS": "1"})
@@ -79,12 +80,14 @@ COMMANDS_PAST = [
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 @pytest.mark.parametrize("limit, command, text", COMMANDS_PAST, ids=[c[1] for c in COMMANDS_PAST])
+@pytest.mark.slow
 def test_past_the_limit_of_a_command(limit, command, text):
     options = {"input": text.encode(), "preexec_fn": cap, "env": {"OPENBLAS_NUM_THREADS": "1"}}
     result = process(*command.split(), "-", **options)
     assert result.returncode == 2 and f"the limit on {limit}:" in result.stderr.decode()
 
 
+@pytest.mark.slow
 def test_at_the_limits():
     assert netlang.loads(one_neuron("linear", "1e400", "1e-400")).run([0]) == {"y": 10**400}
     assert netlang.loads(one_neuron("linear", "9" * 4000, 1)).run([1]) == {"y": 10**4000}

@@ -162,6 +162,7 @@ def net_for(table, width, off):
 
 
 @pytest.mark.parametrize("width, count", [(1, 8), (2, 32), (3, 40), (4, 20), (5, 5), (8, 1)])
+@pytest.mark.slow
 def test_the_logic_of_any_table_holds(width, count):
     dice = random.Random(width)
     for i in range(count):

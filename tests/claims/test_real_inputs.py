@@ -131,6 +131,7 @@ def random_net(seed):
     return net_of(body, "a, b [values=real(-2, 2)]")
 
 
+@pytest.mark.slow
 def test_random_nets_agree_with_the_interpreter():
     ticks = [Fraction(i, 4) for i in range(-8, 9)]
     proved = 0

@@ -130,7 +130,9 @@ def test_the_grammar_cache_is_private_and_may_be_spoilt_or_missing(tmp_path):
     run(cached)  # a file, so no folder can be made in it
 
 
-@pytest.mark.parametrize(("name", "reader"), [("net.lark", "net"), ("dot.lark", "dot.graph")])
+@pytest.mark.parametrize(
+    ("name", "reader"), [("net.lark", "language.reader"), ("dot.lark", "formats.dot.graph")]
+)
 def test_the_grammar_has_no_conflicts(name, reader):
     from importlib import import_module
 
@@ -138,8 +140,8 @@ def test_the_grammar_has_no_conflicts(name, reader):
     from lark.common import ParserConf
     from lark.parsers.lalr_analysis import LALR_Analyzer
 
-    (grammar,) = (ROOT / "netlang/read").rglob(name)
-    starts = import_module(f"netlang.read.{reader}").STARTS
+    (grammar,) = (ROOT / "netlang/language").rglob(name)
+    starts = import_module(f"netlang.{reader}").STARTS
     rules = Lark(
         grammar.read_text(encoding="utf-8"), start=starts, parser="lalr", lexer="basic"
     ).rules

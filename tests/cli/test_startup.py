@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,8 @@ atexit.register(lambda: print(*sys.modules, file=sys.stderr))
 main()
 """
 UNUSED_BY_BOTH = """
-    numpy matplotlib netlang.analysis netlang.batch netlang.notes netlang.page netlang.plots
-    netlang.prover netlang.solver netlang.training netlang.write.code
-    netlang.interpreter.backward netlang.report.working netlang.report.sequence
+    numpy matplotlib netlang.claims netlang.learn netlang.notes netlang.page netlang.figures.plots
+    netlang.formats.code netlang.engine.reverse netlang.explain.working
 """
 
 
@@ -26,7 +26,7 @@ UNUSED_BY_BOTH = """
         (
             "run specs/xor.net --input 0,1",
             "netlang.explain.rows",
-            "netlang.diagram netlang.write netlang.document.stacking",
+            "netlang.figures netlang.language.writer netlang.document.stacking",
         ),
         ("draw specs/xor.net --format svg", "netlang.figures.svg", "netlang.explain.equations"),
     ],
@@ -36,4 +36,5 @@ def test_a_command_loads_only_what_it_uses(command, used, unused):
     result = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, check=True)
     loaded = set(result.stderr.split())
     assert used in loaded
+    assert all(map(find_spec, [*UNUSED_BY_BOTH.split(), *unused.split()]))
     assert loaded & {*UNUSED_BY_BOTH.split(), *unused.split()} == set()

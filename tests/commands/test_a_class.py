@@ -116,6 +116,7 @@ def troublesome(path):
 
 
 @pytest.mark.skipif(worker.sys.platform != "linux", reason="only Linux caps the memory")
+@pytest.mark.slow
 def test_a_slow_or_greedy_answer_fails_alone(monkeypatch):
     from netlang import loads
 

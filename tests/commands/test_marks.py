@@ -109,6 +109,7 @@ def test_a_softmax_is_on_where_it_is_largest():
         ("sigmoid(2*x)", "(1 + tanh(x)) / 2", "unproved"),
     ],
 )
+@pytest.mark.slow
 def test_real_inputs(reference, answer, verdict):
     reference = net(f"input x [values=real]; output y; y = {reference}")
     assert mark(net(f"input x; output y; y = {answer}"), reference).verdict == verdict
@@ -116,6 +117,7 @@ def test_real_inputs(reference, answer, verdict):
 
 @pytest.mark.parametrize("activation", ["step", "sigmoid"])
 @pytest.mark.parametrize("count", [12, 30])
+@pytest.mark.slow
 def test_one_row_in_very_many(count, activation):
     reference = netlang.loads(one_neuron(activation, 0.5 - count, *[1] * count))
     reference = reference.expect("y = " + " and ".join(reference.inputs))
@@ -262,6 +264,7 @@ def test_nine_digits_are_significant_ones(reference, answer, verdict):
     assert mark(answer, reference).verdict == verdict
 
 
+@pytest.mark.slow
 def test_nine_significant_digits_on_each_of_very_many_rows():
     def wide(formula):
         inputs = [f"x{i}" for i in range(1, 13)]

@@ -66,7 +66,7 @@ def test_run_predict_tables_exports_and_z3_agree(seed):
     exact = [list(net.run(row).values()) for row in ROWS]
     assert [list(row[2:]) for row in net.table()] == exact
     assert net.table().ties == Counter(
-        t.neuron for x in ROWS for t in net.evaluate(x)._evaluation.ties
+        t.neuron for x in ROWS for t in net.evaluate(x).evaluations[0].ties
     )
 
     wanted = pytest.approx(np.array(exact, float), abs=1e-9)

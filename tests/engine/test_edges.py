@@ -63,6 +63,7 @@ def test_backpropagation_through_time_in_matrices(golden):
     golden("matrices/through_time.txt", "\n\n".join(map(str, working)) + "\n")
 
 
+@pytest.mark.slow
 def test_a_recurrent_net_with_real_inputs_is_marked():
     net = netlang.loads(RECURRENT.replace("x2;", "x2 [values=real];", 1))
     assert net.check(against=net)

@@ -187,6 +187,7 @@ def chain(length, weight):
     return f"net c {{ input n0; output n{length}; {defaults}\n{links}\n}}"
 
 
+@pytest.mark.slow
 def test_a_chain_of_ten_thousand_neurons():
     net = netlang.loads(chain(10_000, -1))
     assert net.run([3]) == {"n10000": 3}

@@ -13,6 +13,7 @@ import pytest
 import netlang
 from netlang.claims.claim import claim_of
 from netlang.engine.forward import Program
+from netlang.engine.predict import predictor_for
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import COMPARISONS, Variable, apply, names_in
 
@@ -85,7 +86,7 @@ def agree(net):
         assert str(raised.value).split("where")[0] == str(fault).split("where")[0]
     if good:
         wanted = [list(found.outputs.values()) for _, found in good]
-        predicted, ties = net._engine.predictor.predict(np.array([r for r, _ in good], float))
+        predicted, ties = predictor_for(net.network).predict(np.array([r for r, _ in good], float))
         assert ties == Counter(tie for _, found in good for tie in found.ties)
         np.testing.assert_allclose(predicted, np.array(wanted, float), atol=1e-7)
     if bad:

@@ -10,10 +10,11 @@ import pytest
 import sympy
 
 import netlang
+from netlang.document.notation import Name
 from netlang.document.tree import Equations
 from netlang.errors import NetlangError
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Expression
+from netlang.maths.formula import Expression, replaced
 from tests.conftest import ROOT, needs, one_neuron, typeset
 
 SOFTMAX = netlang.load(ROOT / "tests/golden/nets/two_three_two.net")
@@ -133,7 +134,9 @@ def test_each_line_adds_up_as_it_is_shown(seed, digits):
         if not isinstance(before, Expression) or isinstance(result, Expression):
             continue
         try:
-            value = evaluate(before, {})
+            value = evaluate(
+                replaced(before, Name, lambda x: Fraction(1, 2) if x.text == "½" else x), {}
+            )
         except (KeyError, TypeError):  # symbols, which only a line that copies a value ends with
             assert getattr(before, "operator", "") not in ("+", "*")
             continue

@@ -52,6 +52,7 @@ def twins(name):
 
 
 @pytest.mark.parametrize("name", [curve.name for curve in CURVES])
+@pytest.mark.slow
 def test_table_predict_and_check_agree_with_run(name):
     net, rows = twins(name), list(itertools.product(map(Fraction, VALUES), repeat=2))
     wanted = [list(net.run(row).values()) for row in rows]

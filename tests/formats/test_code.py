@@ -59,6 +59,7 @@ def agree(net, format, rows):
 
 @pytest.mark.parametrize("format", FORMATS)
 @given(data=st.data())
+@pytest.mark.slow
 def test_random_nets(format, data):
     plain = data.draw(st.one_of(nets(), nets(EXACT)))
     drawn = data.draw(rows(len(plain.inputs), (0, 1, -1, 2, 0.5, 3.0)))

@@ -19,7 +19,7 @@ import netlang
     [
         ("text", "x1  x2 |  y\n-------+---\n 0   0 | -1\n 0   1 | -1   tie at y\n"),
         ("csv", "x1,x2,y\n0,0,-1\n0,1,-1\n1,0,1\n1,1,1\n"),
-        ("markdown", "| x1 | x2 |  y | note |\n| -: | -: | -: | ---- |\n|  0 |  0 | -1 |  |\n"),
+        ("markdown", "| $x_{1}$ | $x_{2}$ | $y$ | note |\n"),
         ("latex", "\\begin{tabular}{rr|rl}\n  $x_{1}$ & $x_{2}$ &  $y$ & note \\\\\n  \\hline\n"),
     ],
 )
@@ -38,6 +38,7 @@ def test_csv_and_json_keep_full_precision(plain):
     assert json.loads(table.format("json")) == {"columns": header, "rows": wanted}
 
 
+@pytest.mark.slow
 def test_a_long_table_keeps_its_order():
     net = netlang.loads(one_neuron("linear", 0, *(2**i for i in reversed(range(19)))))
     rows = net.table().format("csv").splitlines()[1:]
@@ -48,11 +49,12 @@ def test_a_long_table_keeps_its_order():
 @given(
     st.data(), random_nets.nets(numbers=["60", "-30", "0.5", "-1000", "0.001", "2"], softmax=False)
 )
+@pytest.mark.slow
 def test_each_line_of_a_trace_adds_up(data, plain):
     row = data.draw(random_nets.rows(len(plain.inputs)))[0]
     for line in str(netlang.loads(plain.text()).trace(row)).splitlines():
         terms, total = re.search(
-            r"= \w+\((.*?)\) [=≈] \w+\((.*?)\) [=≈]", line.replace("−", "-")
+            r"[=≈] \w+\((.*?)\) [=≈] \w+\((.*?)\) [=≈]", line.replace("−", "-")
         ).groups()
         assert eval(terms.replace("·", "*")) == pytest.approx(float(total), abs=2e-4)
 

@@ -29,6 +29,7 @@ def ties_are_expected():
 
 
 @given(data=st.data(), plain=nets(numbers=EXACT_IN_BINARY))
+@pytest.mark.slow
 def test_random_nets_go_out_and_come_back(tmp_path_factory, data, plain):
     net, path = netlang.loads(plain.text()), tmp_path_factory.getbasetemp() / "random.onnx"
     net.save(path)
@@ -220,6 +221,7 @@ def test_scikit_learns_multi_label_classifier(count, saved):
 
 
 @pytest.mark.parametrize("float32", [False, True])
+@pytest.mark.slow
 def test_a_big_net_survives_the_round_trip(float32, tmp_path, netlang_cli):
     weights = [DICE.normal(size=shape) / 10 for shape in ((128, 784), (10, 128))]
     net = netlang.from_layers(

@@ -42,12 +42,14 @@ def assert_agrees(network, float32=False, error=1e-9):
 @given(
     formula_nets(["step", "sign_ge", "relu"], TENTHS, EXACT, ["+", "+", "*", "min"], has_if=True)
 )
+@pytest.mark.slow
 def test_random_formulas_tie_as_on_paper(network):
     assume(not network.softmax_groups)
     assert_agrees(network)
 
 
 @given(formula_nets(["tanh", "silu", "satlins"], TENTHS, SMOOTH, ["+", "*", "max"]))
+@pytest.mark.slow
 def test_random_smooth_formulas(network):
     assert_agrees(network)
 

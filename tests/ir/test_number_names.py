@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from diagram.test_figures import words
+from figures.diagram.test_figures import words
 
 import netlang
 from netlang.ir.names import Names

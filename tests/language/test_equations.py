@@ -266,6 +266,7 @@ def cap():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 @pytest.mark.parametrize("message", REFUSED)
+@pytest.mark.slow
 def test_a_quick_refusal(saved, message):
     done = process("run", saved(text_of(REFUSED[message])), "--input", "1,1", preexec_fn=cap)
     assert done.returncode == 2 and message.encode() in done.stderr

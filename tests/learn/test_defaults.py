@@ -114,6 +114,7 @@ def test_a_target_met_to_nine_digits_points_to_within():
     assert "nine digits" not in trained(line("", 1, "expect y = x + 1"))[1]
 
 
+@pytest.mark.slow
 def test_a_perceptron_saves_its_best_weights(netlang_cli, saved):
     dice = np.random.RandomState(0)
     rows = dice.uniform(0, 1, (208, 60)).round(4)

@@ -35,6 +35,7 @@ def some_targets(data, network, loss):
 @pytest.mark.parametrize("loss", [SQUARED, CROSS_ENTROPY], ids=lambda loss: loss.name)
 @settings(max_examples=60)
 @given(plain=nets(KINDS, NUMBERS), data=st.data())
+@pytest.mark.slow
 def test_the_compiled_gradient_is_the_exact_one(loss, plain, data):
     network = netlang.loads(plain.text().replace("{", "{ param p = 0.5, q = -0.2", 1)).network
     keys = list(network.parameters)
@@ -82,6 +83,7 @@ def test_a_lasting_tie_is_seen_for_as_long_as_it_lasts():
     assert net.train(steps=1000).net == net
 
 
+@pytest.mark.slow
 def test_a_new_curve_trains_at_its_default_rate():
     net = netlang.loads(one_neuron("softplus", 0, 0, more="expect 1 -> 1")).train(steps=1).net
     assert float(net.network.neurons[0].bias) == pytest.approx(0.02 * (1 - math.log(2)) / 2)

@@ -35,6 +35,7 @@ def test_the_standing_exercises(formula, wanted):
 
 
 @pytest.mark.parametrize("width, separable", [(2, 14), (3, 104)])
+@pytest.mark.slow
 def test_every_function(width, separable):
     tables = ["".join(bits) for bits in itertools.product("01", repeat=2**width)]
     verdicts = [is_right(netlang.solve(table=bits), bits) for bits in tables]
@@ -135,6 +136,7 @@ def test_parity_needs_a_hidden_neuron_for_each_bit(bits):
 
 @pytest.mark.parametrize("bipolar", [False, True])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_random_tables_with_a_hidden_layer(seed, bipolar):
     bits = random.Random(seed).choices("01", k=16)
     net = netlang.solve(table="".join(bits), hidden="auto", bipolar=bipolar, time_limit=0.5).net

@@ -92,6 +92,7 @@ def test_the_perceptron_rule_does_not_call_large_inputs_inseparable():
     assert linear.is_feasible(Problem(network, examples(network)).system())
 
 
+@pytest.mark.slow
 def test_auto_gives_a_net_for_any_table_of_1024_rows():
     bits = Random(0).choices((0, 1), k=1024)
     found = netlang.solve(table=bits, hidden="auto")

@@ -34,6 +34,7 @@ def test_csc321_sorted_inputs():
         ("max(a, b) > 1", lambda a, b: max(a, b) > 1, 2),
     ],
 )
+@pytest.mark.slow
 def test_regions(formula, claim, hidden, activation):
     found = netlang.solve(formula=formula, values="real", hidden="auto", activation=activation)
     solved = Program(found.net.network)

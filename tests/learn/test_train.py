@@ -107,6 +107,7 @@ def assert_gradients_match(net, row, targets, loss="squared"):
     ),
     row=st.lists(st.sampled_from([0.613, -0.291, 1.07]), min_size=4, max_size=4),
 )
+@pytest.mark.slow
 def test_gradients_match_finite_differences(plain, row):
     net = netlang.loads(plain.text().replace("{", "{ param p = 0.59, q = -0.23", 1))
     row, targets = row[: len(net.inputs)], dict.fromkeys(net.outputs, 0.25)
@@ -153,6 +154,7 @@ def test_batches_and_momentum_are_scikit_learns():
     assert np.allclose(ours.losses, theirs.loss_curve_[1:])
 
 
+@pytest.mark.slow
 def test_xor_is_learnt_from_nearly_every_seed():
     runs = [XOR.train(seed=seed) for seed in range(20)]
     assert sum(bool(run) and bool(run.net.check()) for run in runs) >= 19

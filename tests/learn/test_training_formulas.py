@@ -31,6 +31,7 @@ def numbers(net):
 
 @settings(max_examples=100)
 @given(network=NETS, loss=st.sampled_from([SQUARED, own_loss("own", (t - o) ** 4)]), data=st.data())
+@pytest.mark.slow
 def test_the_compiled_gradient_is_the_exact_one(network, loss, data):
     keys = list(network.parameters)
     assume(keys)

@@ -101,6 +101,7 @@ def test_no_bias_and_a_bias_of_zero_both_survive_saving(format, tmp_path):
         ("random", "", "'random' is a name, so its 6 places"),
     ],
 )
+@pytest.mark.slow
 def test_why_the_start_was_bad_is_named(weight, biases, cause):
     net = netlang.loads(XOR.format(weight, biases))
     for result in (net.train(), net.train(epochs=5)):

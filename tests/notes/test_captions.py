@@ -68,6 +68,7 @@ def test_mathematics_cannot_close_the_script_that_holds_it():
     "builder, name, wanted",
     [("html", "index.html", r"\(w_1 = 2\)"), ("latex", "n.tex", r"\emph{So $w_1 = 2$ for \$3}")],
 )
+@pytest.mark.slow
 def test_sphinx_sets_it(tmp_path, builder, name, wanted):
     (tmp_path / "conf.py").write_text('project = "n"; extensions = ["netlang.notes.sphinx"]')
     page = f"T\n=\n\n.. netlang::\n\n   //| caption: So $w_1 = 2$ for $3\n   {NET}\n"

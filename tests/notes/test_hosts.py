@@ -20,6 +20,8 @@ BLOCK = """//| file: and.net
 PROOF = "//| table: 0110\n"
 BROKEN = "net n {\n  input x; output y [activation=stp]\n  x -> y\n}\n"
 
+pytestmark = pytest.mark.slow
+
 
 def rst(*blocks):
     return "Title\n=====\n\n" + "".join(

@@ -55,6 +55,7 @@ def mkdocs(site, extensions=""):
         ("pymdownx.arithmatex", '<script type="math/tex; mode=display">\\begin{aligned}'),
     ],
 )
+@pytest.mark.slow
 def test_mkdocs_leaves_mathematics_to_arithmatex(site, extension, display):
     assert display in mkdocs(site, extension)
 
@@ -78,6 +79,7 @@ def test_sites_are_highlighted_and_no_wider_than_a_phone(site):
             assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+@pytest.mark.slow
 def test_mkdocs_serve_follows_a_file_outside_its_docs(tmp_path):
     def shows(text):
         deadline = time.monotonic() + 30

@@ -262,6 +262,7 @@ PAIR = [("vary: w=-2..2, b=-1..1", "show: source"), ("vary: w=-2..2, b=-1..1", "
 
 
 @pytest.mark.parametrize("host", ["myst", "rst", "mkdocs"])
+@pytest.mark.slow
 def test_every_host_has_the_same_draw(drawn, tmp_path, host):
     text = "# T\n\n" + block(*PAIR[0]) + WORDS + block(*PAIR[1])
     alone = text.removesuffix(block(*PAIR[1]))

@@ -118,6 +118,7 @@ def test_ten_on_a_page_start_one_runtime(browser, tmp_path, command, address):
         assert len(workers) <= 1 == sum(path.endswith(".wasm") for path in site.asked)
 
 
+@pytest.mark.slow
 def test_sphinx_latex_gets_the_still_figure(tmp_path):
     (tmp_path / "index.md").write_text(markdown(LIVE + AND).replace("netlang", "{netlang}"))
     (tmp_path / "conf.py").write_text('extensions = ["myst_parser", "netlang.notes.sphinx"]')
@@ -128,6 +129,7 @@ def test_sphinx_latex_gets_the_still_figure(tmp_path):
     assert not list(tmp_path.glob("out/**/*.js"))
 
 
+@pytest.mark.slow
 def test_a_notebook_has_the_page_and_a_picture_for_its_export(tmp_path):
     cell = f"%%netlang --runtime /files/pyodide\n//| show: live, table\n//| answer: secret\n{AND}"
     cells = map(nbformat.v4.new_code_cell, ["%load_ext netlang", cell])

@@ -24,6 +24,15 @@ SPECS = Path(__file__).parents[2] / "specs"
 PANELS = ["figure", "plot", "table", "trace", "checks", "steps", "training"]
 LINE = "net n { input x1, x2; output y [activation=step, bias=-1/2]; %s }"
 FRACTIONS = LINE % "x1 -> y [weight=100/301]; x2 -> y [weight=1]"
+SHAPES = {
+    "figure": protocol.FigurePanel,
+    "plot": protocol.Plot,
+    "table": protocol.TablePanel,
+    "trace": protocol.TracePanel,
+    "checks": protocol.Checks,
+    "steps": protocol.Steps,
+    "training": protocol.TrainingPanel,
+}
 
 
 def opened(net):
@@ -60,7 +69,7 @@ def test_each_panel_of_each_spec_is_shown_or_has_a_reason(spec):
             assert panel not in answer["controls"]["suited"]
             assert answer[panel]["reason"].endswith(".")
         else:
-            assert answer[panel].keys() == getattr(protocol, panel.title()).__annotations__.keys()
+            assert answer[panel].keys() == SHAPES[panel].__annotations__.keys()
     root = ElementTree.fromstring(answer["figure"]["svg"])
     zoom = answer["figure"]["width"] / float(root.get("viewBox").split()[2])
     assert min(float(x.get("font-size")) for x in root.iter() if x.get("font-size")) * zoom > 11

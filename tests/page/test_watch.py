@@ -27,6 +27,8 @@ RUNAWAY = """net big {
   input -> hidden -> y
 }"""
 
+pytestmark = pytest.mark.slow
+
 
 def send(watch, method, address, body=None, **headers):
     connection = HTTPConnection("127.0.0.1", watch.port, timeout=60)

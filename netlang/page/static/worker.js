@@ -39,5 +39,5 @@ async function start({ folder, packages, bundle }) {
   pyodide.unpackArchive(archive, "xztar");
   await loading;
   if (faults.length) throw new Error(faults.join(" "));
-  return pyodide.pyimport("netlang.page.carried").answer;
+  return pyodide.pyimport("netlang.page.session").answer;
 }

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from conftest import SPECS
-from diagram.test_figures import words
+from figures.diagram.test_figures import words
 from plots.test_plots import drawn
 
 import netlang

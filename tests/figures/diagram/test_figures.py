@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from conftest import SPECS, needs, one_neuron, process, typeset, words_of
-from diagram.test_layout import assert_tidy, holder
+from figures.diagram.test_layout import assert_tidy, holder
 from PIL import Image
 from test_pitfalls import AWKWARD, with_inputs
 

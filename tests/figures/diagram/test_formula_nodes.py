@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import needs, typeset
-from diagram.test_layout import assert_tidy, weights_written
+from figures.diagram.test_layout import assert_tidy, weights_written
 
 import netlang
 from netlang.errors import NetlangError

@@ -127,6 +127,7 @@ def weights_written(scene):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_random_nets_show_every_weight_and_nothing_touches(seed):
     net, edges = random_net(seed)
     figure = net.draw(show_weights="value")
@@ -135,6 +136,7 @@ def test_random_nets_show_every_weight_and_nothing_touches(seed):
 
 
 @pytest.mark.parametrize("seed", range(100, 124))
+@pytest.mark.slow
 def test_random_nets_with_random_options(seed):
     (net, edges), dice = random_net(seed), random.Random(seed)
     figure = net.draw(

@@ -1,7 +1,7 @@
 """Sub- and superscripts, and letters that the usual font lacks."""
 
 import pytest
-from diagram.test_figures import words
+from figures.diagram.test_figures import words
 
 import netlang
 from netlang.document import markup

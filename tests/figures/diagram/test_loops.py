@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from diagram.test_layout import assert_tidy
+from figures.diagram.test_layout import assert_tidy
 
 import netlang
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 from conftest import SPECS, needs, typeset, words_of
-from diagram.test_layout import assert_tidy
+from figures.diagram.test_layout import assert_tidy
 from PIL import Image
 
 import netlang

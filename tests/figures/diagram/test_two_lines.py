@@ -22,7 +22,7 @@ NET = r"""net n {
     [r"C:\new", r"$\nabla$", r"$\nu$", r"\nu", r"a \neq b", r"..\notes", r"a\b\new", r"a\n"],
 )
 def test_maths_and_paths_are_one_line(label):
-    assert labels.lines(label) == [label]
+    assert labels.label_lines(label) == [label]
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,8 @@ def test_maths_and_paths_are_one_line(label):
     ],
 )
 def test_lines(label, lines):
-    assert labels.lines(label) == lines
-    assert labels.lines(labels.typed(lines)) == lines
+    assert labels.label_lines(label) == lines
+    assert labels.label_lines(labels.typed(lines)) == lines
 
 
 def test_lines_are_centred_one_above_the_other():

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from conftest import SPECS
-from diagram.test_layout import along, assert_tidy, from_label, random_net, weights_written
+from figures.diagram.test_layout import along, assert_tidy, from_label, random_net, weights_written
 from PIL import Image
 
 import netlang

@@ -21,7 +21,7 @@ def items(net, **options):
 
 def test_sheets_need_no_matplotlib():
     code = f"""import sys, netlang
-from netlang.plots.plot import sheets, PlotOptions
+from netlang.figures.plots.plot import sheets, PlotOptions
 net = netlang.load({str(SPECS / "mazur.net")!r}).network
 assert sheets(net, PlotOptions())[0].regions and sheets(net, PlotOptions(space="weights", steps=2))
 assert "matplotlib" not in sys.modules"""
