@@ -37,3 +37,5 @@ def races(folder):
             yield race(
                 f"`draw` {name} as {ending.upper()}", "`run` XOR", draw, run_xor, None, 1 / goal
             )
+    pdf, svg = (command("draw", SPECS / "xor.net", "-o", folder / f"x.{x}") for x in ("pdf", "svg"))
+    yield race("`draw` XOR as PDF", "the same as SVG", pdf, svg, None, 0.5)

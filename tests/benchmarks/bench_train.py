@@ -80,7 +80,7 @@ def _races(name, inputs, classes, hidden, batch, epochs):
     work = f"`train` {name}, {epochs:,} epochs in batches of {batch}"
     yield race(work, "scikit-learn", ours, scikit, agree, 2)
     yield race(
-        work, "PyTorch", ours, lambda: _torch(start, inputs, classes, batch, epochs), agree, 8
+        work, "PyTorch", ours, lambda: _torch(start, inputs, classes, batch, epochs), agree, 2
     )
 
 

@@ -131,3 +131,14 @@ def test_a_long_value_is_refused_by_its_type():
         with pytest.raises(netlang.NetlangError) as raised:
             netlang.loads(NET).train(test=value)
         assert raised.value.diagnostics[0].message == f"test cannot be this {name}"
+
+
+def test_a_surplus_argument_is_refused_in_plain_words():
+    with pytest.raises(TypeError, match="takes its options by name"):
+        netlang.loads(NET).trace("1,1", True)
+
+
+@pytest.mark.parametrize("digits", [0, 18])
+def test_a_block_holds_an_option_to_the_range_of_each_command_that_takes_it(digits):
+    with pytest.raises(netlang.NetlangError, match="digits cannot be"):
+        Header(Source("notes.md", f"//| show: diagram, table\n//| digits: {digits}\n{NET}"))

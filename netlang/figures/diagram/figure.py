@@ -10,7 +10,6 @@ from netlang.explain.report import Picture
 from netlang.figures.diagram import fitting
 from netlang.figures.diagram.content import Content
 from netlang.figures.diagram.diagram import ShownRow, neurons, shown_row, with_starts_first
-from netlang.figures.diagram.gradients import Gradients
 from netlang.figures.scene import Scene
 from netlang.figures.theme import THEMES
 from netlang.ir.network import Network

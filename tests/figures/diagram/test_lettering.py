@@ -1,7 +1,13 @@
 """Sub- and superscripts, and letters that the usual font lacks."""
 
+import subprocess
+
 import pytest
+from conftest import needs, words_of
 from figures.diagram.test_figures import words
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
+from PIL import Image
 
 import netlang
 from netlang.document import markup
@@ -58,3 +64,37 @@ def test_a_letter_is_never_a_box(method, monkeypatch):
     assert one != other
     with pytest.raises(netlang.NetlangError, match="no font on this machine has '收'"):
         getattr(labelled("收入"), method)().bytes("pdf")
+
+
+def font_of_one_square(path, letter):
+    """With PostScript's outlines, as most fonts for Chinese have."""
+    pen = T2CharStringPen(1000, None)
+    pen.moveTo((0, 0))
+    for corner in ((1000, 0), (1000, 800), (0, 800)):
+        pen.lineTo(corner)
+    pen.closePath()
+    shapes = {".notdef": T2CharStringPen(1000, None).getCharString(), "square": pen.getCharString()}
+    font = FontBuilder(1000, isTTF=False)
+    font.setupGlyphOrder(list(shapes))
+    font.setupCharacterMap({ord(letter): "square"})
+    font.setupCFF("Square", {}, shapes, {})
+    font.setupHorizontalMetrics(dict.fromkeys(shapes, (1000, 0)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "Square", "styleName": "Regular"})
+    font.setupOS2()
+    font.setupPost()
+    font.save(path)
+    return path
+
+
+@needs("pdftotext", "pdftoppm")
+def test_a_font_that_cannot_be_embedded_is_drawn_and_can_be_searched(tmp_path, monkeypatch):
+    font = font_of_one_square(tmp_path / "Square.otf", "收")
+    monkeypatch.setattr(fonts, "_installed", lambda: [font])
+    ink = {}
+    for name, label in (("square", "收"), ("dot", ".")):
+        labelled(label).draw().save(tmp_path / f"{name}.pdf")
+        subprocess.run(["pdftoppm", "-gray", "-singlefile", f"{name}.pdf", name], cwd=tmp_path)
+        ink[name] = sum(Image.open(tmp_path / f"{name}.pgm").histogram()[:80])
+    assert ink["square"] > ink["dot"] + 300
+    assert "收" in words_of(tmp_path / "square.pdf")
