@@ -279,7 +279,7 @@ class Net:
 
             return (write_numpy if format == "numpy" else write_torch)(self._program)
         if format == "yaml":
-            from netlang.language.yaml import write
+            from netlang.language.yaml_writer import write
         else:
             from netlang.language.writer import write
         return write(self.network)

@@ -344,7 +344,23 @@ def slips(reference: Reference, answer: Network, steps: Sequence[Row], clock: Cl
         _swapped_inputs(answer),
         _missing_biases(answer, reference, bare),
     )
-    return [slip for kind in kinds for slip in _first_right(kind, reference, steps, clock)]
+    # Most repairs change nothing where the answer is wrong, and that is quick to see.
+    wrong, found = _outputs(answer, steps), []
+    for kind in kinds:
+        changing = (x for x in kind if _may_mend(x.network, wrong, steps, clock))
+        found += _first_right(changing, reference, steps, clock)
+    return found
+
+
+def _may_mend(network: Network, wrong: object, steps: Sequence[Row], clock: Clock) -> bool:
+    clock.check()
+    return not wrong or _outputs(network, steps) != wrong
+
+
+def _outputs(network: Network, steps: Sequence[Row]) -> list[list[Real]]:
+    with suppress(NetlangError):
+        return [list(each.outputs.values()) for each in map(Machine(network).step, steps)]
+    return []
 
 
 def left_out_biases(reference: Reference, sketch: Network, clock: Clock) -> list[str]:

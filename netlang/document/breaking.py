@@ -37,6 +37,13 @@ class Breakable(Unicode):
         return written if isinstance(symbol, Summation) else unbroken(written)
 
 
+class BetweenTerms(Breakable):
+    """It never parts a factor from what it multiplies, so all its spellings break alike."""
+
+    def may_break(self, binding: Binding) -> str:
+        return super().may_break(binding) if binding <= Binding.SUM else ""
+
+
 def unbroken(written: Written) -> Written:
     return written._replace(text=unmarked(written.text))
 

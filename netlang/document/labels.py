@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from netlang.document import markup
 from netlang.document.notation import Name, Scripted
-from netlang.ir.words import SUBSCRIPTS
+from netlang.ir.words import SUBSCRIPTS, SUPERSCRIPTS
 from netlang.maths.formula import Expression, Variable
 
 _MARKS = "".join(markup.MATHS_ACCENTS)
@@ -28,10 +28,7 @@ _SCRIPTED = re.compile(
     (?![\w^])""",
     re.VERBOSE,
 )
-_SMALL = {
-    "_": SUBSCRIPTS,
-    "^": dict(zip("0123456789+−()in", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿ", strict=True)),
-}
+_SMALL = {"_": SUBSCRIPTS, "^": SUPERSCRIPTS}
 
 
 class LabelPiece(NamedTuple):

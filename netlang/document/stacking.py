@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from netlang.document.breaking import Breakable, broken, unmarked
+from netlang.document.breaking import BetweenTerms, broken, unmarked
 from netlang.document.notation import Matrix, Unicode
 from netlang.document.tree import Equation
 from netlang.errors import screen_width
@@ -49,7 +49,7 @@ def stacked(equation: Equation, remark: str) -> str:
     return "\n\n".join("\n".join(_laid_out(line)) for line in lines)
 
 
-class _BreakableMarked(Breakable, Marked):
+class _BreakableMarked(BetweenTerms, Marked):
     pass
 
 

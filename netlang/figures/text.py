@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from netlang.document import markup
-from netlang.document.breaking import Breakable, broken, unmarked
+from netlang.document.breaking import BetweenTerms, broken, unmarked
 from netlang.document.labels import pieces, with_dollars
 from netlang.document.notation import Partial, Tex, Unicode
 from netlang.document.numbers import tex_number, typeset
@@ -169,14 +169,7 @@ class Spelt(NamedTuple):
         return plain(source, size, tex)._replace(width=width, runs=centred)
 
 
-class _BetweenTerms(Breakable):
-    """The two spellings must break alike, and they differ in which factors need a sign."""
-
-    def may_break(self, binding: Binding) -> str:
-        return super().may_break(binding) if binding <= Binding.SUM else ""
-
-
-class InTikz(_BetweenTerms, Tex):
+class InTikz(BetweenTerms, Tex):
     """On one line, to fit the room that was measured for it."""
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
@@ -189,7 +182,7 @@ class InTikz(_BetweenTerms, Tex):
         return Written(unmarked(f"\\partial {above}/\\partial {below}"), Binding.POWER)
 
 
-class _Lowering(_BetweenTerms):
+class _Lowering(BetweenTerms):
     """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.recurrent import one_step
-from netlang.ir.words import in_option
+from netlang.ir.words import RAISED, in_option
 
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_HIGH = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 
 
 class Name(NamedTuple):
@@ -26,7 +25,7 @@ class Name(NamedTuple):
     @property
     def word(self) -> str:
         if self.superscript:
-            return self.stem + self.subscript.translate(_LOW) + self.superscript.translate(_HIGH)
+            return self.stem + self.subscript.translate(_LOW) + self.superscript.translate(RAISED)
         return self.stem + self.subscript.replace(",", "_")
 
     @property

@@ -16,6 +16,8 @@ OWN_NUMBERS = ("bias", "threshold")
 
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
 LOWERED = str.maketrans(SUBSCRIPTS)
+SUPERSCRIPTS = dict(zip("0123456789+−()inl", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿˡ", strict=True))
+RAISED = str.maketrans(SUPERSCRIPTS)
 
 
 def quoted(text: str) -> str:
