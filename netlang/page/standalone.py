@@ -112,7 +112,7 @@ def document(
     reading: ReadOptions | None = None,
     runtime: files.PathLike | None = None,
 ) -> str:
-    """A whole HTML file. The arguments are those of `embedded` and `script`."""
+    """A whole HTML file. `source` is what the net came from, and `runtime` is as in `script`."""
     page = _page(_cargo(network, source, opener, reading, None), standalone=True)
     title = escape(network.title or network.name)
     return DOCUMENT.format(title=title, page=page, script=script(runtime))
@@ -127,17 +127,6 @@ def playground(runtime: files.PathLike | None = None) -> str:
     return DOCUMENT.format(title="netlang playground", page=page, script=script(runtime))
 
 
-def embedded(
-    network: Network,
-    source: Source | None = None,
-    opener: Opener | None = None,
-    reading: ReadOptions | None = None,
-    style: StyleOptions | None = None,
-) -> str:
-    """One page among others, for `script` to bring to life. `source` is what the net came from."""
-    return _page(_cargo(network, source, opener, reading, style))
-
-
 def opening(
     network: Network,
     source: Source | None = None,
@@ -146,7 +135,7 @@ def opening(
     style: StyleOptions | None = None,
     is_exercise: bool = False,
 ) -> str:
-    """The `<div>` that `embedded` begins with, for a host that has a still figure of its own.
+    """The `<div>` of one page among others, for a host that puts a still figure into it.
 
     An exercise's page cannot train.
     """

@@ -24,7 +24,7 @@ ASK = "([cargo, request]) => netlangRuntime.link(cargo).ask(request)"
 def ten(browser, site):
     site.add_runtime()
     script = f"<script>{standalone.script('pyodide')}</script>"
-    pages = standalone.embedded(XOR) * 5
+    pages = f"{standalone.opening(XOR.network)}</div>" * 5
     text = f'<!doctype html><meta charset="utf-8">{pages}{script}{pages}{script}'
     (site.folder / "ten.html").write_text(text, "utf-8")
     site.asked.clear()

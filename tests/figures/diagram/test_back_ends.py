@@ -143,7 +143,7 @@ def test_an_author_draws_from_a_neuron(tmp_path):
 @needs_tex
 def test_pdflatex_sets_every_letter_that_draws_no_warning(tmp_path):
     known = [*signs.MATHS, *sorted(c for c in signs.IN_PDFLATEX if c.isprintable())]
-    scripts = [f"x{c}" for c in signs.SUBSCRIPTS + signs.SUPERSCRIPTS]
+    scripts = [f"x{c}" for c in signs.ALL_LOW + signs.ALL_HIGH]
     accented = [f"{c}{mark}" for c in ("x", "θ", "ax") for mark in signs.MATHS_ACCENTS]
     lines = [markup.tex(words) for words in known + scripts + accented]
     formulas = [*signs.MATHS, "x^2'", "x'_1^2", "x_1'^2", "x′²", "x̄ᵢ", "√2", "e^{x^2'}", "f''"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import SPECS
 from figures.diagram.test_figures import words
-from plots.test_plots import drawn
+from figures.plots.test_plots import drawn
 
 import netlang
 from netlang.figures.plots import plane
