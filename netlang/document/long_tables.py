@@ -112,19 +112,24 @@ def _joined(fields: list[Array], shape: tuple[int, ...]) -> Array:
 def csv_lines(rows: Array, words: Sequence[bytes] = ()) -> bytes:
     """For floats, of which nearly all differ. Each line may end in one of the `words`.
 
-    A JSON array of rows is all but CSV, and orjson spells floats far faster than `repr` does.
+    A JSON array is all but CSV, and orjson spells floats far faster than `repr` does.
     """
     import orjson
 
     if len(words) > 0:
         rows = np.column_stack([rows, np.full(len(rows), np.nan)])
     is_odd = ~np.isfinite(rows)
-    is_whole = abs(rows).max() < 2**53 and (rows == rows.round()).all()
-    numbers = np.ascontiguousarray(rows.astype(np.int64) if is_whole else rows + 0.0)
-    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1] + b",["
-    if not is_whole:
-        text = text.replace(b".0,", b",").replace(b".0]", b"]")
-    text = text.replace(b"],[", b"\n")
+    numbers = (rows + 0.0).ravel()  # which has no −0
+    if abs(numbers).max() < 2**53 and (numbers == numbers.round()).all():
+        numbers = numbers.astype(np.int64)
+    spelt = bytearray(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY))
+    letters = np.frombuffer(spelt, np.uint8)
+    letters[0], letters[-1] = 0, ord(",")  # for the brackets; each 0 is taken out below
+    ends = np.flatnonzero(letters == ord(","))
+    wholes = ends[(letters[ends - 2] == ord(".")) & (letters[ends - 1] == ord("0"))]
+    letters[wholes - 2] = letters[wholes - 1] = 0
+    letters[ends[rows.shape[1] - 1 :: rows.shape[1]]] = ord("\n")
+    text = bytes(spelt).translate(None, b"\0")
     if not is_odd.any():
         return text
     # JSON has null for each of these, so that is where they and the words go.

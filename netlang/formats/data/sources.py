@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import chain, islice, tee
 from operator import itemgetter
 from pathlib import Path
@@ -253,13 +254,8 @@ class NumberColumns:
         ends = np.flatnonzero((codes == ord(delimiter)) | (codes == ord("\n")))  # of the cells
         if len(ends) != len(lines) * width or (codes[ends[width - 1 :: width]] != ord("\n")).any():
             return None
-        try:
-            floats = np.loadtxt(lines, delimiter=delimiter, usecols=columns, ndmin=2)
-        except ValueError:
-            return None
-        if len(floats) != len(lines) or not np.isfinite(floats).all():
-            return None
 
+        @cache
         def has(letter: str) -> bool:
             """Whether it is in one of the columns that are read."""
             if letter not in text:
@@ -271,10 +267,18 @@ class NumberColumns:
             cells = lines[row].split(delimiter)
             return [arguments.number(cells[column].strip(), "cell") for column in columns]
 
-        self._mark = self._mark or ("." if has(".") else "")
         longest = np.diff(ends, prepend=-1).reshape(-1, width)[:, columns].max() - 1
         is_faithful = longest <= FAITHFUL and not has("e") and not has("E")
-        return RowBatch(floats, None if is_faithful else exact_row)
+        # Whole numbers are read far sooner. Older NumPy would take nan and inf for some.
+        kind = np.int64 if is_faithful and not any(map(has, ".nN")) else float
+        try:
+            numbers = np.loadtxt(lines, kind, delimiter=delimiter, usecols=columns, ndmin=2)
+        except ValueError:
+            return None
+        if len(numbers) != len(lines) or not np.isfinite(numbers).all():
+            return None
+        self._mark = self._mark or ("." if has(".") else "")
+        return RowBatch(numbers.astype(float), None if is_faithful else exact_row)
 
     def _slowly(self, records: Records, position: int, cell: str) -> float:
         if is_number(cell):
