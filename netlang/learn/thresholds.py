@@ -76,7 +76,7 @@ class Problem:
         return inequalities.system(self.network, self.examples.targets, self.columns, self.unknowns)
 
     def wrong_rows(self, solved: Network) -> Array:
-        """By the exact interpreter, which shares nothing with the search."""
+        """By the exact pass, which shares nothing with the search."""
         found, wrong = values_on(solved, self.examples, list(self.examples.targets)), False
         for name, targets in self.examples.targets.items():
             wrong |= ~np.isnan(targets) & (found[name].floats() != targets)
