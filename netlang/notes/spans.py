@@ -137,12 +137,13 @@ def with_maths(words: str, place: Span, notes: list[Diagnostic]) -> Inline:
         if not found[0].startswith("$"):
             continue
         if tex := _safe_tex(found[0].strip("$ ")):
-            parts += [words[done : found.start()], Typed(tex)]
+            parts += [words[done : found.start()].replace(r"\$", "$"), Typed(tex)]
             done = found.end()
         else:
             message = f"{found[0]} is shown as it was typed, since netlang cannot set it"
             notes.append(note(message, place))
-    return [*parts, words[done:]] if parts else words
+    rest = words[done:].replace(r"\$", "$")
+    return [*parts, rest] if parts else rest
 
 
 def _safe_tex(formula: str) -> str | None:

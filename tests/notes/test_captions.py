@@ -76,3 +76,7 @@ def test_sphinx_sets_it(tmp_path, builder, name, wanted):
     command = [sys.executable, "-m", "sphinx", "-W", "-q", "-b", builder, ".", "out"]
     subprocess.run(command, cwd=tmp_path, check=True)
     assert wanted in (tmp_path / "out" / name).read_text("utf-8")
+
+
+def test_a_backslash_keeps_a_dollar_sign_as_text(built):
+    assert r"*from \$a\$ to $b$*" in built(block(r"caption: from \$a\$ to $b$"))
