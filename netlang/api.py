@@ -201,7 +201,8 @@ class Net:
         """
         from netlang.explain.rows import run_input
 
-        found = run_input(self.network, input, program=lambda: self._program)
+        program = None if self.network.delays else self._program
+        found = run_input(self.network, input, program=program)
         _warn(found.rounding())
         return found.outputs
 

@@ -134,3 +134,11 @@ def one_neuron(activation, bias, *weights, more=""):
       input -> y [weight=[{", ".join(map(str, weights))}]]
       {more}
     }}"""
+
+
+def cap():
+    """Run in a child before it starts: a gigabyte of memory, and ten seconds."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))

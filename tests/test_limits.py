@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from conftest import one_neuron, process
+from conftest import cap, one_neuron, process
 
 import netlang
 
@@ -25,13 +25,6 @@ PAST = {
     "digits": lambda: one_neuron("step", "9" * 1_000_000, 1),
     "tables": lambda: one_neuron("step", 0, *[1] * 25, more="expect y = x1"),
 }
-
-
-def cap():
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")

@@ -282,7 +282,7 @@ class Columns(Kind[Column]):
 
 
 def _is_constant(column: Column, number: int) -> bool:
-    return isinstance(column, Scaled) and isinstance(column.top, int) and column == (number, 1)
+    return isinstance(column, Scaled) and isinstance(column.top, int) and column == Scaled(number)
 
 
 def _by_row(entries: Any) -> Any:

@@ -20,6 +20,7 @@ from netlang.maths.numbers import (
     LONGEST,
     Number,
     Real,
+    exact,
     over_one_denominator,
     real,
     simplest,
@@ -118,6 +119,11 @@ class Values(NamedTuple):
 
     def listed(self, rows: Rows) -> Array:
         return np.asarray(np.array(self.numbers, object)[rows.flat(self.codes)])
+
+    def scaled(self) -> Scaled:
+        """Of numbers that are all exact."""
+        tops, bottom = over_one_denominator(list(map(exact, self.numbers)))
+        return Scaled(integers(integers(tops).array[self.codes]), bottom)
 
     def floats(self) -> Array:
         return np.array(list(map(to_float, self.numbers)))[self.codes]

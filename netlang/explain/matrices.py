@@ -13,6 +13,7 @@ from netlang.explain.lines import MOST_SHOWN, NamedMatrix, matrix, shown_places,
 from netlang.explain.working import Symbols
 from netlang.ir.complete import known_number
 from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
+from netlang.ir.lowering import activated
 from netlang.ir.network import Network, Slot, Value, parameter_in
 from netlang.ir.unrolling import at
 from netlang.maths.formula import Expression, Formula, Variable, apply, minus
@@ -144,19 +145,15 @@ class Layers:
         return total(terms)
 
     def activated(self, layer: StackedLayer, z: Formula) -> Formula:
-        if layer.activation is None:
-            return apply(UNKNOWN, z)
-        if layer.activation.of_layer:
-            return apply(layer.activation.name, z)
-        return z if layer.activation.slope == 1 else layer.activation.function(z)
+        return apply(UNKNOWN, z) if layer.activation is None else activated(layer.activation, z)
 
     def forward(self, layers: Sequence[StackedLayer]) -> Equations:
         lines = []
         for layer in layers:
             z, a = self.sums(layer.number), self.values(layer.number)
-            weighted, activated = self.weighted_sum(layer), self.activated(layer, z)
+            weighted, value = self.weighted_sum(layer), self.activated(layer, z)
             lines.append(worked(z, weighted, digits=self.digits))
-            line = worked(a, activated, digits=self.digits)
+            line = worked(a, value, digits=self.digits)
             lines.append(line._replace(remark=self._ties(layer)))
         return Equations(lines)
 

@@ -13,13 +13,14 @@ from netlang.explain.chain_rule import loss_term
 from netlang.explain.lines import NamedMatrix, Quantity, in_numbers, in_symbols, worked
 from netlang.explain.matrices import UNKNOWN, Layers, Parameters, by_neuron, numbered
 from netlang.ir.layers import StackedLayer
+from netlang.ir.lowering import activated
 from netlang.ir.network import Symbol, parameter_in
 from netlang.maths import equations
+from netlang.maths.activations import Activation
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import (
     COMPARISONS,
     Formula,
-    Function,
     Operation,
     Variable,
     apply,
@@ -97,13 +98,10 @@ class _Backpropagation:
         if layer.has_biases or not terms:
             terms.append(self._named(net.biases(layer), number))
         z = Variable(f"z{number}")
-        value: Formula = Function(
-            "f", ("z",), Variable("z"), derivative=Variable(f"slope{number}")
-        )(z)
-        if layer.neurons[0].softmax:
-            value = apply("softmax", z)
-        elif layer.activation is not None and layer.activation.slope == 1:
-            value = z
+        # Its slope has a line of its own, so the reverse pass needs only a name for that.
+        curve = Activation(UNKNOWN, derivative=Variable(f"slope{number}"))
+        kind = layer.activation
+        value = activated(kind if kind and (kind.of_layer or kind.slope == 1) else curve, z)
         self._matrices |= {
             f"a{number}": net.values(number),
             slope_name(z.name): self._delta(number),

@@ -18,6 +18,7 @@ from netlang.explain import ties
 from netlang.explain.report import Report
 from netlang.explain.rows import as_data, too_long
 from netlang.formats.data.sources import DataRows
+from netlang.ir.classes import classes_of, is_second_class
 from netlang.ir.network import Network
 from netlang.options import ColumnOptions
 from netlang.progress import progress
@@ -66,7 +67,7 @@ class Predictions(Report):
     def _csv(self, predictor: Predictor | Stepper, tied: Counter[Tie]) -> Iterator[bytes]:
         network, printer, shape = self._network, Csv(), Shape(widths=())
         names = network.input_names + network.outputs
-        classes = [printer.cell(shape, 0, printer.words(c)).encode() for c in _classes(network)]
+        classes = [printer.cell(shape, 0, printer.words(c)).encode() for c in classes_of(network)]
         headings = [network.called(name) for name in names]
         if classes:
             headings.append("predicted class" if "class" in headings else "class")
@@ -88,20 +89,7 @@ def rounding_notes(predictor: Predictor | Stepper) -> list[Diagnostic]:
     return [too_long(node, step) for node, step in first][:1]
 
 
-def _classes(network: Network) -> list[str]:
-    """The classes that the net tells apart, if it is a classifier."""
-    outputs = list(map(network.neuron, network.outputs))
-    if len(outputs) == 1:
-        pair = outputs[0].look.classes or ()
-        return list(pair) if len(pair) == 2 else []
-    headings = {output.look.heading for output in outputs}
-    if network.outputs in network.softmax_groups or (len(headings) == 1 and None not in headings):
-        return [(n.look.classes or [n.look.words or n.name])[-1] for n in outputs]
-    return []
-
-
 def _winners(network: Network, outputs: Array) -> Array:
     if len(network.outputs) > 1:
         return np.asarray(outputs.argmax(axis=1))
-    middle = (1 + network.neuron(network.outputs[0]).off) / 2
-    return (outputs[:, 0] > middle).astype(int)
+    return np.asarray(is_second_class(network.neuron(network.outputs[0]), outputs[:, 0]), int)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -14,6 +14,7 @@ from netlang.errors import Diagnostic, error, note, spelt
 from netlang.explain import ties
 from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, read_sequence, steps_in
+from netlang.ir.classes import classes_of, is_second_class
 from netlang.ir.network import Network
 from netlang.maths.numbers import Number, Real
 from netlang.options import DataTraceOptions
@@ -147,11 +148,10 @@ class RunResult(Report):
     def _class(self) -> str | None:
         """A lone output's number does not say which of two words it stands for."""
         output, *others = map(self._network.neuron, self._network.outputs)
-        classes = output.look.classes or ()
-        if others or len(classes) != 2 or classes == (str(output.off), "1"):
+        classes = classes_of(self._network)
+        if others or classes in ([], [str(output.off), "1"]):
             return None
-        off, on = classes
-        return on if self.values[output.name] > (1 + output.off) / 2 else off
+        return classes[int(is_second_class(output, self.values[output.name]))]
 
     def _for_spreadsheet(self, digits: int) -> Document:
         if not self._trace:
@@ -196,12 +196,12 @@ def run_input(
     given: Any,
     trace: bool = False,
     matrix: bool = False,
-    program: Callable[[], Program] | None = None,
+    program: Program | None = None,
 ) -> RunResult:
     """A net without delays may be given a sequence too. An unrolled one takes it as one row."""
     has_steps = isinstance(given, str) and len(steps_in(given)) > 1 and not network.unrolled_from
     if not (network.delays or has_steps):
-        evaluation = (program() if program else Program(network)).run(read_row(given, network))
+        evaluation = (program or Program(network)).run(read_row(given, network))
         return RunResult(network, [evaluation], None, trace, matrix)
     if not network.delays:
         _refuse_decimal_commas(given, network)

@@ -166,7 +166,7 @@ def proof_rows(found: Contradicted) -> list[FitRow]:
     rows = []
     for row, times in sorted(found.times.items()):
         goal, place = found.equations.source(row)
-        target = Fraction(int(goal.values.numerators[place]), goal.values.denominator)
+        target = Fraction(int(goal.values.top.array[place]), goal.values.bottom)
         rows.append(FitRow(goal.rows.row(place), goal.neuron, simplest(target), times))
     return rows
 

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 from netlang.engine.code import Identifiers, Python, cleaned
 from netlang.engine.forward import Program
 from netlang.formats.whole import Whole, tie_proof
+from netlang.ir.classes import class_of, classes_of, names_a_class
 from netlang.ir.layers import X
 from netlang.ir.lowering import lowered
-from netlang.ir.network import Network, Neuron
-from netlang.maths.activations import OF_LAYERS
+from netlang.ir.network import Network
 from netlang.maths.equations import MARK, Equation
 from netlang.maths.formula import Formula, Function, Variable, parts, substituted
 from netlang.maths.notation import Binding, Written
@@ -35,7 +35,7 @@ class Script(Generic[AnyNotation]):
         self.program, self.whole = program, whole
         identifiers = Identifiers()
         identifiers.of(X)
-        self.classes = _classes(program.network)
+        self.classes = _named_classes(program.network)
         if self.classes:
             identifiers.fresh(CLASSES)
         identifiers.keep([*program.network.index, *program.numbers])
@@ -89,24 +89,14 @@ class Script(Generic[AnyNotation]):
         return f"{remark}\n{line}"
 
 
-def _classes(network: Network) -> list[str]:
-    """One for each output, or the two of a lone output. A net that names none has none."""
+def _named_classes(network: Network) -> list[str]:
+    """The outputs' names stand in the code already, so only other words are worth a list."""
     outputs = list(map(network.neuron, network.outputs))
-    if len(outputs) == 1:
-        return list(outputs[0].look.classes or ())
-    if not any(output.look.classes for output in outputs) and not _labels_are_classes(outputs):
+    if not any(map(names_a_class, outputs)):
         return []
-    return [n.look.classes[-1] if n.look.classes else n.look.words or n.name for n in outputs]
-
-
-def _labels_are_classes(outputs: list[Neuron]) -> bool:
-    """They are where the outputs share one column of the data, or compete, as in a softmax."""
-    labels = [output.look.words for output in outputs if output.look.words]
-    headings = {output.look.heading for output in outputs}
-    if len(headings) == 1 and None not in headings:
-        return bool(labels)
-    compete = all(n.activation and n.activation.name in OF_LAYERS for n in outputs)
-    return compete and any(label.count("$") < 2 for label in labels)  # maths is no class
+    if any(output.look.classes for output in outputs):
+        return classes_of(network) or list(map(class_of, outputs))
+    return classes_of(network)
 
 
 def indented(texts: Iterable[str]) -> list[str]:

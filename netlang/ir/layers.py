@@ -269,10 +269,7 @@ class LayerEquations:
             total = apply("dense", sources, Variable(weights), Variable(biases))
         else:
             total = apply("concat", *map(self._column, layer.neurons))
-        if activation.of_layer:
-            self._add(block, total, apply(activation.name, Variable(block.sums)))
-        else:
-            self._add(block, total, activated(activation, Variable(block.sums)))
+        self._add(block, total, activated(activation, Variable(block.sums)))
 
     def _formula_node(self, neuron: CompleteNeuron) -> None:
         block = LayerNames((neuron.name,), sum_name(neuron.name), neuron.name)

@@ -40,6 +40,9 @@ def sum_of(neuron: CompleteNeuron) -> Formula:
 
 
 def activated(activation: Activation, total: Formula) -> Formula:
+    """A softmax or an argmax takes an array of sums."""
+    if activation.of_layer:
+        return apply(activation.name, total)
     return total if activation.slope == 1 else activation.function(total)
 
 

@@ -112,15 +112,6 @@ class Weights:
 # What keeps training in floats true to the exact pass: at a tie, and where there is no value.
 
 
-def meeting_zero(value: Formula, size: Formula) -> Formula:
-    """The rule for rounding, where no bound on the error is kept: 0.1 + 0.2 − 0.3 is 0."""
-    return if_(_is_noise(value, size), 0, value)
-
-
-def _is_noise(value: Formula, size: Formula) -> Formula:
-    return apply("abs", value) < exact(rounding.MOST) * apply("abs", size)
-
-
 def meeting_thresholds(equations: list[Equation]) -> list[Equation]:
     """A net's equations neuron by neuron, with that rule at each threshold's weighted sum."""
     careful = []
@@ -128,7 +119,7 @@ def meeting_thresholds(equations: list[Equation]) -> list[Equation]:
         match equation.formula, following.formula:
             case Operation("dot", operands) as total, Operation(Function(is_threshold=True)):
                 size = apply("dot", *(apply("abs", operand) for operand in operands))
-                equation = equation._replace(formula=meeting_zero(total, size))
+                equation = equation._replace(formula=rounding.meeting_zero(total, size))
         careful.append(equation)
     return careful
 
@@ -147,7 +138,7 @@ def meeting_ties(step: list[Equation], layers: LayerEquations) -> tuple[list[Equ
                 )
                 edge = apply("max along", z, -1) if kind.is_argmax else 0
                 tied.append(made_up("is tied", z.name))
-                careful.append(Equation(tied[-1], _is_noise(z - edge if edge else z, size)))
+                careful.append(Equation(tied[-1], rounding.is_noise(z - edge if edge else z, size)))
                 careful.append(Equation(z.name, if_(Variable(tied[-1]), edge, z)))
     return careful, tied
 
@@ -347,7 +338,7 @@ class InFloats:
                 meant["w"] = Variable("is free") * Variable("w")
             formula = simplified(substituted(formula, meant))  # rate/size is one number
             if name == "w" and is_careful:
-                formula = meeting_zero(formula, size=Variable("w"))
+                formula = rounding.meeting_zero(formula, size=Variable("w"))
             equations.append(Equation(name, formula))
         arguments = ["w", "g", "is free", "η", "λ", *self._remembered]
         return compiled(equations, arguments, ["w", self._remembered])

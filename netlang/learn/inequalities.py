@@ -10,20 +10,13 @@ import numpy as np
 
 from netlang.claims.examples import Examples
 from netlang.document.numbers import brief
-from netlang.engine.integers import Array, whole_type
+from netlang.engine.integers import Array, Integers, integers, whole_type
 from netlang.errors import error, spelt_command
 from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 from netlang.learn.unknowns import activation_of
+from netlang.maths.scaling import Scaled
 
 CONSTANT = -1  # its column in a matrix, after those of the unknowns
-
-
-class WholeColumn(NamedTuple):
-    """A node's value on each row, as whole numbers over one denominator."""
-
-    numerators: Array
-    denominator: int
-    is_rounded: bool = False
 
 
 class Term(NamedTuple):
@@ -31,7 +24,7 @@ class Term(NamedTuple):
 
     unknown: int
     factor: Fraction
-    numerators: Array
+    numerators: Integers
 
 
 class Sides(NamedTuple):
@@ -77,15 +70,15 @@ def levels_of(network: Network, neuron: Neuron) -> tuple[int, int, int]:
     return activation.levels
 
 
-def input_columns(network: Network, examples: Examples) -> dict[str, WholeColumn]:
+def input_columns(network: Network, examples: Examples) -> dict[str, Scaled]:
     named = zip(network.input_names, examples.scaled.T, strict=True)
-    return {name: WholeColumn(numerators, examples.unit) for name, numerators in named}
+    return {name: Scaled(integers(numerators), examples.unit) for name, numerators in named}
 
 
 def sums(
     network: Network,
     neurons: Sequence[Neuron],
-    columns: Mapping[str, WholeColumn],
+    columns: Mapping[str, Scaled],
     unknowns: list[Parameter],
 ) -> tuple[list[Array], int]:
     """For each neuron a matrix that takes (unknowns, 1) to its sums, and their one denominator.
@@ -95,36 +88,31 @@ def sums(
     position = {unknown: i for i, unknown in enumerate(unknowns)}
     terms = [list(_terms(network, neuron, columns, position)) for neuron in neurons]
     scale = math.lcm(*(term.factor.denominator for term in chain(*terms)))
-    bound = sum(
-        abs(int(term.factor * scale)) * max(1, int(abs(term.numerators).max()))
-        for term in chain(*terms)
-    )
-    rows = len(columns[network.input_names[0]].numerators)
+    bound = sum(abs(int(term.factor * scale)) * term.numerators.bound for term in chain(*terms))
+    rows = len(columns[network.input_names[0]].top.array)
     matrices = [np.zeros((rows, len(unknowns) + 1), whole_type(bound), order="F") for _ in neurons]
     for matrix, own in zip(matrices, terms, strict=True):
         for unknown, factor, numerators in own:
-            matrix[:, unknown] += numerators.astype(matrix.dtype) * int(factor * scale)
+            matrix[:, unknown] += numerators.as_type(matrix.dtype) * int(factor * scale)
     return matrices, scale
 
 
 def _terms(
     network: Network,
     neuron: Neuron,
-    columns: Mapping[str, WholeColumn],
+    columns: Mapping[str, Scaled],
     position: dict[Parameter, int],
 ) -> Iterator[Term]:
     for slot, value in neuron.slots():
-        column = (
-            WholeColumn(np.ones(1, np.int8), 1) if slot.source is None else columns.get(slot.source)
-        )
+        column = Scaled(integers([1])) if slot.source is None else columns.get(slot.source)
         if column is None:
             continue
         number = network.resolve(value)
         if number is None:
             parameter, sign = parameter_in(slot, value)
-            yield Term(position[parameter], Fraction(sign, column.denominator), column.numerators)
+            yield Term(position[parameter], Fraction(sign, column.bottom), column.top)
         else:
-            yield Term(CONSTANT, Fraction(number) / column.denominator, column.numerators)
+            yield Term(CONSTANT, Fraction(number) / column.bottom, column.top)
 
 
 def sides(network: Network, neuron: Neuron, targets: Array) -> Sides:
@@ -140,7 +128,7 @@ def sides(network: Network, neuron: Neuron, targets: Array) -> Sides:
 def system(
     network: Network,
     targets: Mapping[str, Array],
-    columns: Mapping[str, WholeColumn],
+    columns: Mapping[str, Scaled],
     unknowns: list[Parameter],
 ) -> System:
     neurons = [neuron for neuron in network.neurons if neuron.name in targets]

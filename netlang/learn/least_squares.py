@@ -1,6 +1,7 @@
 """Linear outputs as equations Xw = t, and the numbers that fit them best."""
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -11,15 +12,16 @@ import numpy as np
 
 from netlang.claims.claim import tolerance_for
 from netlang.claims.examples import Examples, examples, goal_on, joined, values_on
-from netlang.engine.integers import Array, integers, quotient, whole_type
+from netlang.engine.integers import Array, IntegerArrays, integers, quotient, whole_type
 from netlang.engine.tables import Values
 from netlang.errors import error
 from netlang.ir.network import Expectation, Network, Neuron, Parameter
 from netlang.learn import inequalities
 from netlang.learn.elimination import gram, reduced, simplest_solution
-from netlang.learn.inequalities import System, WholeColumn
+from netlang.learn.inequalities import System
 from netlang.learn.unknowns import unknowns
-from netlang.maths.numbers import over_one_denominator
+from netlang.maths.numbers import any_rounded
+from netlang.maths.scaling import Scaled, aligned
 from netlang.progress import Clock
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 # What is asked of linear outputs, as exact numbers. The targets of `Examples` are only floats.
 
 SURE_DIGITS = 15  # that a float is sure to keep
+ANY_LENGTH = IntegerArrays(most_bits=sys.maxsize)
 SHORT = 10_000  # the largest denominator that is looked for behind a float
 
 
@@ -36,7 +39,7 @@ class Goal(NamedTuple):
 
     neuron: str
     rows: Examples
-    values: WholeColumn
+    values: Scaled
     tolerance: Fraction = Fraction(0)
 
 
@@ -60,8 +63,8 @@ def of_expectations(network: Network) -> list[Goal]:
 def of_data(data: "Dataset | Examples") -> list[Goal]:
     """A whole column at a time, since the data may be long."""
     inputs = [_as_written(floats) for floats in data.floats.T]
-    unit = math.lcm(*(each.denominator for each in inputs))
-    scaled = np.column_stack([over(each, unit) for each in inputs])
+    tops, unit = aligned(inputs, ANY_LENGTH)
+    scaled = np.column_stack([top.array for top in tops])
     goals = []
     for name, targets in data.targets.items():
         asked = ~np.isnan(targets)
@@ -72,30 +75,18 @@ def of_data(data: "Dataset | Examples") -> list[Goal]:
     return goals
 
 
-def over(values: WholeColumn, denominator: int) -> Array:
-    """The numerators over a multiple of their denominator."""
-    factor = denominator // values.denominator
-    bound = factor * max(1, int(abs(values.numerators).max()))
-    tops: Array = values.numerators.astype(whole_type(bound)) * factor
-    return tops
+def column(values: Values) -> Scaled:
+    return _cut(values.floats()) if any_rounded(values.numbers) else values.scaled()
 
 
-def column(values: Values) -> WholeColumn:
-    exact = [number for number in values.numbers if not isinstance(number, float)]
-    if len(exact) < len(values.numbers):
-        return _cut(values.floats())
-    tops, bottom = over_one_denominator(exact)
-    return WholeColumn(integers(tops).array[values.codes], bottom)
-
-
-def _as_written(floats: Array) -> WholeColumn:
+def _as_written(floats: Array) -> Scaled:
     """The short decimals or fractions that floats stand for. Longer ones count as rounded."""
     unit, largest = 1, max(float(abs(floats).max()), 10.0**-290)
     while unit < 10**SURE_DIGITS / largest:
         tops = np.round(floats * float(unit))
         odd = floats[tops / float(unit) != floats]
         if not len(odd):
-            return WholeColumn(tops.astype(np.int64), unit)
+            return Scaled(integers(tops.astype(np.int64)), unit)
         number = Fraction(f"{odd[0]:.{SURE_DIGITS}g}")
         if float(number) != odd[0]:
             number = number.limit_denominator(SHORT)
@@ -105,13 +96,13 @@ def _as_written(floats: Array) -> WholeColumn:
     return _cut(floats)
 
 
-def _cut(floats: Array) -> WholeColumn:
+def _cut(floats: Array) -> Scaled:
     """To all the bits that the largest of them has."""
     shift = 53 - math.frexp(abs(floats).max())[1]
     tops = np.round(np.ldexp(floats, shift)).astype(np.int64)
     if shift < 0:
-        return WholeColumn(tops.astype(object) << -shift, 1, True)
-    return WholeColumn(tops, 2**shift, True)
+        return Scaled(integers(tops.astype(object) << -shift), 1, is_rounded=True)
+    return Scaled(integers(tops), 2**shift, is_rounded=True)
 
 
 # What the rows ask of linear neurons whose sources are known: one equation each, Xw = t.
@@ -176,21 +167,20 @@ def _equations(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Eq
         own = [goal for goal in goals if goal.neuron == neuron.name]
         columns = _sources(network, neuron, joined([goal.rows for goal in own]))
         (sums,), scale = inequalities.sums(network, [neuron], columns, keys)
-        parts.append(WholeColumn(sums, scale))
+        parts.append(Scaled(integers(sums), scale))
         used += own
         rounded += [name for name in neuron.sources if columns[name].is_rounded]
         rounded += [neuron.name for goal in own if goal.values.is_rounded]
-    wanted = [goal.values for goal in used]
-    scale = math.lcm(*(each.denominator for each in (*parts, *wanted)))
-    matrix = np.vstack([over(part, scale) for part in parts])
-    targets = np.concatenate([over(each, scale) for each in wanted])
+    tops, scale = aligned([*parts, *(goal.values for goal in used)], ANY_LENGTH)
+    matrix = np.vstack([top.array for top in tops[: len(parts)]])
+    targets = np.concatenate([top.array for top in tops[len(parts) :]])
     matrix = matrix.astype(whole_type(int(abs(matrix).max()) + int(abs(targets).max())))
     has_given = bool(matrix[:, -1].any())
     matrix[:, -1] = targets.astype(matrix.dtype) - matrix[:, -1]
     return Equations(network, keys, scale, matrix, used, list(dict.fromkeys(rounded)), has_given)
 
 
-def _sources(network: Network, neuron: Neuron, rows: Examples) -> dict[str, WholeColumn]:
+def _sources(network: Network, neuron: Neuron, rows: Examples) -> dict[str, Scaled]:
     columns = inequalities.input_columns(network, rows)
     if hidden := list(filter(network.is_neuron, neuron.sources)):
         columns |= {name: column(value) for name, value in values_on(network, rows, hidden).items()}

@@ -16,7 +16,7 @@ from netlang.claims.check import Verdict, how_closely, prove
 from netlang.claims.claim import blamed_on
 from netlang.claims.samples import samples
 from netlang.engine.forward import Program
-from netlang.engine.integers import whole_type
+from netlang.engine.integers import integers, whole_type
 from netlang.errors import Diagnostic, counted, note, spelt, spelt_command
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.network import Expectation, Network, Neuron, Parameter, Slot, Value
@@ -25,7 +25,7 @@ from netlang.learn.elimination import whole
 from netlang.learn.fit import with_tolerances
 from netlang.learn.hidden import is_free
 from netlang.learn.highs import Undecided
-from netlang.learn.inequalities import System, WholeColumn, levels_of
+from netlang.learn.inequalities import System, levels_of
 from netlang.learn.outcomes import NotFound, Outcome, Refuted, Solved
 from netlang.learn.separation import Conflict, smallest
 from netlang.learn.thresholds import require_bare, with_hidden
@@ -34,6 +34,7 @@ from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.evaluation import EXACT, Kind, evaluate
 from netlang.maths.formula import COMPARISONS, LOGIC, Formula, is_truth, substituted
 from netlang.maths.numbers import Number, Real, real
+from netlang.maths.scaling import Scaled
 from netlang.progress import Clock
 
 # The comparisons in a claim, each as a line that one threshold neuron can draw.
@@ -134,7 +135,7 @@ def along(network: Network, neuron: Neuron, total: Sum, clock: Clock) -> Network
     """With the smallest numbers that make the neuron's sum a positive multiple of `total`."""
     keys, count = unknowns(network, [neuron]), len(network.inputs)
     points = np.eye(count + 1, count, dtype=int)  # a step along each input, and then the origin
-    columns = {name: WholeColumn(points[:, i], 1) for i, name in enumerate(network.input_names)}
+    columns = {name: Scaled(integers(points[:, i])) for i, name in enumerate(network.input_names)}
     (sums,), scale = inequalities.sums(network, [neuron], columns, keys)
     own = sums.astype(object)
     own[:-1] -= own[-1]  # which leaves its weights, and then its bias, in terms of the unknowns

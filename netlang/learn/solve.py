@@ -103,7 +103,7 @@ def _require_free(network: Network) -> None:
     are_alike = all({n.bias for n in map(network.neuron, c)} in ({None}, {0}) for c in columns[1:])
     asked = {name for each in network.expectations for name in each.neurons}
     are_last = asked <= {*network.outputs} == {*columns[-1]}
-    has_formulas = any(neuron.formula is not None for neuron in network.neurons)
+    has_formulas = bool(network.formulas)
     if has_formulas or not (is_dense and is_wide and is_open and are_alike and are_last):
         raise error(
             "solve takes linear hidden layers that are dense, have no numbers or expectations,"

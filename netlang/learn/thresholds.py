@@ -13,7 +13,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.claims.examples import Examples, is_target, values_on
-from netlang.engine.integers import Array, integers, quotient, whole_type
+from netlang.engine.integers import Array, quotient, whole_type
 from netlang.engine.tables import Values
 from netlang.errors import NetlangError, counted, error, listing, note, spelt, spelt_command
 from netlang.ir.complete import require_activations
@@ -24,11 +24,12 @@ from netlang.language.builder import build
 from netlang.learn import hidden, inequalities
 from netlang.learn.hidden import peel
 from netlang.learn.highs import Undecided
-from netlang.learn.inequalities import System, WholeColumn, input_columns, levels_of, try_training
+from netlang.learn.inequalities import System, input_columns, levels_of, try_training
 from netlang.learn.outcomes import NotFound, Outcome, Refuted, Solved
 from netlang.learn.separation import Conflict, smallest
 from netlang.learn.unknowns import activation_of, is_linear_neuron, require_useful, unknowns
-from netlang.maths.numbers import Number, any_rounded, over_one_denominator
+from netlang.maths.numbers import Number, Real, any_rounded
+from netlang.maths.scaling import Scaled
 from netlang.progress import Clock, progress
 
 # `solve`: which method a net needs, and the exact check of whatever it finds.
@@ -62,7 +63,7 @@ class Problem:
         return len(self.examples.scaled) * len(self.network.neurons) * len(self.unknowns)
 
     @cached_property
-    def columns(self) -> dict[str, WholeColumn]:
+    def columns(self) -> dict[str, Scaled]:
         """Of the inputs and the settled neurons."""
         return _columns(self.network, self.examples, list(self.settled))
 
@@ -83,17 +84,17 @@ class Problem:
         return np.flatnonzero(wrong)
 
 
-def _columns(network: Network, examples: Examples, neurons: list[str]) -> dict[str, WholeColumn]:
+def _columns(network: Network, examples: Examples, neurons: list[str]) -> dict[str, Scaled]:
     """The values of the inputs and of these neurons."""
     values = values_on(network, examples, neurons) if neurons else {}
     return input_columns(network, examples) | {name: _column(x) for name, x in values.items()}
 
 
-def _column(values: Values) -> WholeColumn:
+def _column(values: Values) -> Scaled:
     """Rounded values are cut to a few digits. What is found with them is checked without."""
+    cut: list[Real]
     cut = [Fraction(f"{x:.{DIGITS}g}") if isinstance(x, float) else x for x in values.numbers]
-    tops, bottom = over_one_denominator(cut)
-    return WholeColumn(integers(tops).array[values.codes], bottom, any_rounded(values.numbers))
+    return values._replace(numbers=cut).scaled()._replace(is_rounded=any_rounded(values.numbers))
 
 
 def checked_problem(network: Network, examples: Examples) -> Problem:
@@ -241,7 +242,7 @@ def tidied(problem: Problem, solved: Network, clock: Clock) -> Network:
         if neuron.column == 2:
             wanted = examples.targets[neuron.name]
         else:
-            wanted = quotient(columns[neuron.name].numerators, columns[neuron.name].denominator)
+            wanted = quotient(columns[neuron.name].top.array, columns[neuron.name].bottom)
         loose = solved.bind(dict.fromkeys(own))
         system = inequalities.system(loose, {neuron.name: wanted}, columns, own)
         with suppress(Undecided):

@@ -24,6 +24,7 @@ class Scaled(NamedTuple):
 
     top: Any
     bottom: int = 1
+    is_rounded: bool = False  # it was cut from a float
 
 
 def constant(number: Number) -> Scaled:

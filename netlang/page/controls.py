@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from netlang.claims.samples import allows, usual_ends
 from netlang.errors import NetlangError, counted, listing
 from netlang.formats.data.samples import SAMPLES
-from netlang.ir.network import Slot, row_count
+from netlang.ir.lowering import before_activation
+from netlang.ir.network import Neuron, Slot, row_count
 from netlang.ir.words import one_line
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
@@ -171,10 +172,13 @@ def _remarks(lesson: Lesson) -> list[str]:
             f"{counted(len(lesson.numbers), 'number')} are too many for a slider each."
             " Change them in the source."
         )
-    formulas = {n.name: n.formula for n in network.neurons if n.formula is not None}
-    if fixed := [n for n, f in formulas.items() if any(isinstance(x, Number) for x in parts(f))]:
+    if fixed := [neuron.name for neuron in network.neurons if _has_literals(neuron)]:
         found.append(
             f"A number in the formula of {listing(fixed, last='or')} gets a slider"
             " once it has a name, as in: param c = 1"
         )
     return found
+
+
+def _has_literals(neuron: Neuron) -> bool:
+    return any(isinstance(x, Number) for total in before_activation(neuron) for x in parts(total))

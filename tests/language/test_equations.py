@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from conftest import SPECS, process
+from conftest import SPECS, cap, process
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -255,13 +255,6 @@ REFUSED = {
     "limit on calls of": "function f(z) = z * z; y = " + "f(" * 40 + "x1" + ")" * 40,
     "limit on params": "param w1..w99999\n" * 5000 + "y = x1",
 }
-
-
-def cap():
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
