@@ -1,6 +1,7 @@
 """The Python API: `Net`, and the ways to get one."""
 
 import builtins
+import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -20,7 +21,8 @@ from netlang.ir.network import Network
 from netlang.language import arguments, settings
 from netlang.language.arguments import names
 from netlang.language.builder import build
-from netlang.maths.numbers import Real, real
+from netlang.maths.formula import Tensor, nested
+from netlang.maths.numbers import real
 from netlang.options import (
     CheckOptions,
     ColumnOptions,
@@ -43,7 +45,7 @@ from netlang.records import FLAG, LIST, PATH, SETTINGS, TEXT, TEXTS, Keywords, k
 if TYPE_CHECKING:
     from netlang.commands.training import Training
     from netlang.engine.integers import Array
-    from netlang.engine.predict import Predictor, Stepper
+    from netlang.engine.predict import AnyPredictor
     from netlang.explain.check import Check
     from netlang.explain.predictions import Predictions
     from netlang.explain.rows import RunResult
@@ -123,7 +125,8 @@ class Net:
         return Net, tuple(self.loaded)
 
     def __repr__(self) -> str:
-        shape = "-".join(str(len(column)) for column in self.network.columns)
+        sizes = ((math.prod(self.network.node(x).shape) for x in c) for c in self.network.columns)
+        shape = "-".join(str(sum(column)) for column in sizes)
         return f"<Net {self.name} {shape}{', a sketch' if self.is_sketch else ''}>"
 
     def _repr_svg_(self) -> str | None:
@@ -136,9 +139,11 @@ class Net:
             return self.draw().bytes("pdf")
         return None
 
-    def get(self, name: str) -> Real | None:
-        """A number, by a name that `set` takes: `get("h1.x1")`. An unknown one is None."""
+    def get(self, name: str) -> Any:
+        """A number or an array, by a name that `set` takes: `get("h1.x1")`. An unknown is None."""
         number = settings.value_of(self.network, name)
+        if isinstance(number, Tensor):
+            return nested(list(map(real, number.entries)), number.shape)
         return None if number is None else real(number)
 
     # Changed copies
@@ -194,7 +199,7 @@ class Net:
 
     # The command `run`, which has a method for each kind of result
 
-    def run(self, input: arguments.Row) -> Any:
+    def run(self, input: arguments.Row | None = None) -> Any:
         """The outputs for one row, by name. Exact ones are ints or Fractions, the rest floats.
 
         A recurrent net takes a sequence of rows, and gives a list with the outputs of each step.
@@ -206,18 +211,19 @@ class Net:
         _warn(found.rounding())
         return found.outputs
 
-    def evaluate(self, input: arguments.Row) -> "RunResult":
+    def evaluate(self, input: arguments.Row | None = None) -> "RunResult":
         """One row, or a sequence, with every neuron's sum and value. Prints as the outputs."""
         from netlang.explain.rows import run_input
 
         return run_input(self.network, input).made_from(self.origin)
 
-    @keywords(MatrixOptions)
-    def trace(self, input: arguments.Row, options: MatrixOptions) -> "RunResult":
-        """As `evaluate`, but prints as the worked solution."""
+    def trace(self, input: arguments.Row | None = None, *, matrix: bool = False) -> "RunResult":
+        """As `evaluate`, but prints as the worked solution: with `matrix`, by layers."""
         from netlang.explain.rows import run_input
 
-        return run_input(self.network, input, True, options.matrix).made_from(self.origin)
+        return run_input(self.network, input, True, MatrixOptions(matrix=matrix).matrix).made_from(
+            self.origin
+        )
 
     @keywords(DataTraceOptions)
     def trace_data(self, data: Any, options: DataTraceOptions) -> "RunResult":
@@ -235,13 +241,13 @@ class Net:
 
     @keywords(ColumnOptions)
     def predict(self, rows: Any, options: ColumnOptions) -> "Array":
-        """RunResult in, rows out, as float64. A single row gives a single row."""
+        """Rows in, rows out, as float64. A single row gives a single row."""
         from netlang.explain.predictions import rounding_notes
         from netlang.explain.ties import counted_notes
-        from netlang.formats.data.rows import Gaps, as_rows
+        from netlang.formats.data.rows import Gaps, as_rows, flattened
 
-        array = as_rows(rows, self.network, options.columns, Gaps(options.skip_incomplete))
-        predictor = self._predictor.afresh()
+        predictor, gaps = self._predictor.afresh(), Gaps(options.skip_incomplete)
+        array = as_rows(flattened(rows, self.network), predictor.network, options.columns, gaps)
         outputs, ties = predictor.predict(array if array.ndim == 2 else array[None])
         _warn(rounding_notes(predictor))
         if ties:
@@ -255,7 +261,7 @@ class Net:
         return Program(self.network)
 
     @cached_property
-    def _predictor(self) -> "Predictor | Stepper":
+    def _predictor(self) -> "AnyPredictor":
         from netlang.engine.predict import predictor_for
 
         return predictor_for(self.network)

@@ -46,7 +46,7 @@ class NetlangLexer(RegexLexer):
             (r"\?", Keyword.Constant),
             (rf"{NAME}(?=\()", Name.Function),
             (NAME, Name),
-            (r"[-−–]>|\.\.\.?|[-−–+*·⋅×/^<>=!≤≥≠→…]", Operator),
+            (r"[-−–]>|\.\.\.?|[-−–+*·⋅×/@^<>=!≤≥≠→…]", Operator),
             (r"[(){}\],;]", Punctuation),
             (r".", Text),
         ],

@@ -204,6 +204,7 @@ class GradientOptions(Options):
     """Which gradient is meant, for `grad` and for `draw`."""
 
     target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
+    upstream: Any = option(read_later("ARRAY"), "Start from this gradient at the output.")
     of: str | None = option(NAME, "The node to differentiate; by default the output.")
     loss: str | None = option(LOSS, 'squared, cross-entropy or a formula: "(t - o)^2".')
     symbolic: bool = option(
@@ -363,11 +364,18 @@ class ProgressOptions(ThemeOptions):
 # The options of `grad`.
 
 
+_train: dict[str, Any] = TrainOptions.declared
+
+
 class GradOptions(GradientOptions, MatrixOptions, RowOptions):
     rate: Any = option(TrainOptions.declared["rate"].kind, "The learning rate η: adds the updates.")
+    freeze: str | Sequence[str] = _train["freeze"]
     trace: bool = option(FLAG, "Show the worked solution.", False)
 
     def refuse_conflicts(self) -> None:
+        if self.upstream is not None and (self.target is not None or self.loss is not None):
+            message = f"{spelt('upstream')} stands in for a loss and its {spelt('target')}"
+            raise error(message, hint="give one of the two")
         if self.of is not None and (self.target is not None or self.loss is not None):
             other = spelt("loss" if self.target is None else "target")
             message = f"{spelt('of')} asks for a node's gradient, and {other} for that of the loss"
@@ -379,7 +387,6 @@ class GradOptions(GradientOptions, MatrixOptions, RowOptions):
 Range = tuple[float, float]
 _OF_TRAINING = ("rate", "steps", "epochs", "seed", "update", "momentum", "batch", "shuffle")
 _OF_FUNCTIONS = ("function", "derivative", "range", "input", *ThemeOptions.declared)
-_train: dict[str, Any] = TrainOptions.declared
 
 
 def _ranges(given: Any) -> tuple[Range, ...]:

@@ -1,6 +1,7 @@
 """Judging a net by its expectations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,10 +11,13 @@ from netlang.claims.claim import Claim, Miss, blamed_on, claim_of, claims_of, to
 from netlang.claims.samples import samples
 from netlang.claims.search import Doubt, Finding
 from netlang.engine.forward import Evaluation, Machine, Program
+from netlang.ir.lowering import sum_name
 from netlang.ir.network import Expectation, Network, row_count
 from netlang.ir.recurrent import require_sequences
+from netlang.ir.words import entry_names
 from netlang.language.statements import Findings
-from netlang.maths.numbers import simplest, spell
+from netlang.maths.formula import unnested
+from netlang.maths.numbers import Real, simplest, spell
 
 TIME_LIMIT = 60  # seconds for each proof
 
@@ -40,6 +44,8 @@ def verdicts(network: Network, time_limit: float = TIME_LIMIT) -> list[Verdict]:
     """One for each expectation. A sketch cannot be run, and so has none."""
     if network.is_sketch or not network.expectations:
         return []
+    if network.has_arrays:
+        return _of_arrays(network, time_limit)
     if not network.delays:
         return check(Program(network), time_limit)
     require_sequences(network)
@@ -117,3 +123,40 @@ def how_closely(found: Iterable[Verdict]) -> str:
     tolerances = (tolerance_for(goal, rule.within) for rule in rules for goal in rule.formulas)
     widest = max((Fraction(each) for each in tolerances if each), default=Fraction(0))
     return f", to within {spell(simplest(widest))}" if widest else ""
+
+
+def _of_arrays(network: Network, time_limit: float) -> list[Verdict]:
+    """Entry by entry. An example needs only the ends of the net, which so may be large."""
+    from netlang.engine.entries import ends_of, entry_by_entry
+
+    if network.delays:
+        require_sequences(network)
+    ends, found = ends_of(network), []
+    rules: Iterator[Verdict] = iter([])
+    if ends.rules:
+        whole = entry_by_entry(network)
+        rules = iter(check(Program(replace(whole, expectations=tuple(whole.rules))), time_limit))
+    for written, claim in zip(network.expectations, ends.expectations, strict=True):
+        verdict = next(rules) if claim.inputs is None else _on_entries(network, ends, claim)
+        found.append(verdict._replace(expectation=written))
+    return found
+
+
+def _on_entries(network: Network, ends: Network, claim: Expectation) -> Verdict:
+    machine, program, failures = Machine(network), Program(ends, only=()), []
+    named = {name.rpartition("[")[0] or name for name in ends.index} | set(ends.index)
+    with blamed_on(claim):
+        for example in claim.each_step():
+            known, entries = machine.step(example.inputs or ()).known, dict[str, Real]()
+            for node in named.intersection(network.index):
+                names = entry_names(node, network.shapes[node])
+                entries |= zip(names, unnested(known[node].tolist()), strict=True)
+                if network.is_neuron(node):
+                    sums = unnested(known[sum_name(node)].tolist())
+                    entries |= zip(map(sum_name, names), sums, strict=True)
+            evaluation = Evaluation(program, entries, (), [])
+            if missed := claim_of(ends, example).misses(evaluation):
+                failures.append(
+                    FailingRow(evaluation, missed, machine.steps if network.delays else 0)
+                )
+    return Verdict(claim, claim.steps, len(failures), tuple(failures[:1]))

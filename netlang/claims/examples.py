@@ -69,7 +69,8 @@ def examples(network: Network) -> Examples:
         parts += (Examples(*rows.scaled(), targets) for targets in _targets(network, rows))
     for example in (each for each in network.expectations if each.inputs is not None):
         goals = zip(example.neurons, example.formulas, strict=True)
-        targets = {name: np.array([to_float(evaluate(goal, {}))]) for name, goal in goals}
+        known = ((name, goal) for name, goal in goals if is_target(network, goal))
+        targets = {name: np.array([to_float(evaluate(goal, {}))]) for name, goal in known}
         parts.append(of_rows([example.inputs or ()], targets))
     if not parts:
         return Examples(np.empty((0, len(network.inputs)), int), 1, {})

@@ -170,6 +170,7 @@ def against(answer: Network, options: CheckOptions) -> Marks:
 
 def prepared(network: Network, seconds: float) -> Reference:
     try:
+        network = _with_single_numbers(network)
         reference = Reference(network, seconds)
         if network.delays:
             with suppress(OutOfTime):  # this meets any state in which it has no value
@@ -181,6 +182,10 @@ def prepared(network: Network, seconds: float) -> Reference:
 
 def mark(reference: Reference, answer: Network, clock: Clock) -> Mark:
     model = reference.network
+    try:
+        answer = _with_single_numbers(answer)
+    except NetlangError as fault:
+        return Mark("wrong", in_words(fault.diagnostics[0]._replace(hint=None)))
     notes: list[str] = []
     orders = []
     for noun, own, wanted in (
@@ -204,6 +209,14 @@ def mark(reference: Reference, answer: Network, clock: Clock) -> Mark:
     if found.verdict == "right" and not model.formulas:
         notes += _short_cuts(answer, model)
     return found._replace(notes=[*notes, *found.notes])
+
+
+def _with_single_numbers(network: Network) -> Network:
+    if not network.has_arrays:
+        return network
+    from netlang.engine.entries import entry_by_entry
+
+    return entry_by_entry(network)
 
 
 def _namesakes(own: Sequence[str], wanted: Sequence[str]) -> Sequence[str] | None:

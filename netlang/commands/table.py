@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from netlang.document.printer import format_names
-from netlang.errors import Diagnostic, error, is_in_python, listing, spelt
+from netlang.errors import Diagnostic, error, is_in_python, listing, spelt, spelt_command
 from netlang.explain.report import Report, one_line
 from netlang.files import Origin
 from netlang.ir.network import Network
@@ -32,6 +32,7 @@ from netlang.records import Keywords, Record
 
 if TYPE_CHECKING:
     from netlang.commands.training import Training
+    from netlang.explain.array_description import ArrayDescription
     from netlang.explain.check import Check
     from netlang.explain.description import Description
     from netlang.explain.gradient import Grad
@@ -103,7 +104,7 @@ def run(network: Network, options: RunOptions) -> "RunResult | Predictions":
             hint = f"add {spelt('matrix', True)}, to have the rows as the columns of a matrix"
             raise error(message, hint=hint)
         return trace_data(network, options.data, options)
-    if options.input is None:
+    if options.input is None and not (network.has_arrays and not network.delays):
         row = ",".join(["0", "1", "0", "…"][: len(network.inputs)])
         example = spelt("input", f"{row}; {row}" if network.delays else row)
         inputs = listing([network.called(name) for name in network.input_names])
@@ -118,6 +119,7 @@ def table(network: Network, options: TableOptions) -> "TruthTable":
     from netlang.engine.forward import Program
     from netlang.explain.table import TruthTable
 
+    _refuse_arrays(network, "has no truth table", "run", "gives its value on one input")
     return TruthTable(Program(network), options.all)
 
 
@@ -131,10 +133,14 @@ def check(network: Network, options: CheckOptions) -> "Check":
 
 
 @command("Explain", DescribeOptions, reads_claims=lambda options: False)
-def describe(network: Network, options: DescribeOptions) -> "Description":
+def describe(network: Network, options: DescribeOptions) -> "Description | ArrayDescription":
     """Say what a net is: its size, its equations, and the function that it computes."""
     from netlang.explain.description import Description
 
+    if network.has_arrays:
+        from netlang.explain.array_description import ArrayDescription
+
+        return ArrayDescription(network)
     return Description(network, options.matrix)
 
 
@@ -171,6 +177,8 @@ def plot(network: Network, options: PlotOptions) -> "Chart":
     """Plot the regions and lines, the activations, or the loss."""
     from netlang.figures.plots.plot import plot
 
+    if not options.is_of_functions:
+        _refuse_arrays(network, "has no plane to plot over", "draw", "shows its arrays")
     require_no_delays(network)
     return plot(network, options)
 
@@ -181,6 +189,7 @@ def solve(network: Network, options: SolveOptions) -> "Solution[Network] | Count
     from netlang.explain.solution import reported
     from netlang.learn.solve import solve_net
 
+    _refuse_arrays(network, "has no neurons to solve for", "train", "finds its numbers")
     return reported(solve_net(network, options))
 
 
@@ -197,6 +206,11 @@ def train(network: Network, options: TrainOptions) -> "Training[Network]":
         for advice in (each for each in said if each.hint):
             warnings.warn(one_line(advice), UserWarning, stacklevel=5)
     return Training(run, run.result).noting(said)
+
+
+def _refuse_arrays(network: Network, why: str, other: str, does: str) -> None:
+    if network.has_arrays:
+        raise error(f"a net of arrays {why}", hint=f"{spelt_command(other)} {does}")
 
 
 # Two commands can do without a net.

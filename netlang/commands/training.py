@@ -7,6 +7,7 @@ from netlang.document.printer import endings
 from netlang.document.tree import Document, Paragraph
 from netlang.errors import Diagnostic, error, spelt
 from netlang.explain import lessons
+from netlang.explain.array_gradient import training_steps
 from netlang.explain.report import Picture, Report
 from netlang.explain.solution import AnyNet
 from netlang.language.writer import write
@@ -55,12 +56,15 @@ class Training(Report, Generic[AnyNet]):
 
     def notes(self) -> list[Diagnostic]:
         run = self._run
-        bends = [] if run.recipe.is_perceptron else lessons.bends(run.network, run.history.traced)
+        has_none = run.recipe.is_perceptron or run.network.has_arrays
+        bends = [] if has_none else lessons.bends(run.network, run.history.traced)
         return super().notes() + verdict.after(run, bends)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         run = self._run
-        if run.recipe.trace:
+        if run.recipe.trace and run.network.has_arrays:
+            yield from super()._pieces(format, digits)
+        elif run.recipe.trace:
             yield from lessons.lesson(run)._pieces(format, digits)
         elif format == "text":
             yield write(run.result).encode()
@@ -68,6 +72,8 @@ class Training(Report, Generic[AnyNet]):
             raise error(f"only the trace comes as {format}", hint=f"add {spelt('trace', True)}")
 
     def _document(self, digits: int) -> Document:
+        if self._run.recipe.trace and self._run.network.has_arrays:
+            return list(training_steps(self._run.history.traced, digits))
         if self._run.recipe.trace:
             return lessons.lesson(self._run)._document(digits)
         return [Paragraph(f"Training of {self._run.network.name}", "strong")]
@@ -89,4 +95,6 @@ class Training(Report, Generic[AnyNet]):
         """A GIF of the plot as it changes, for a net with one or two inputs."""
         from netlang.figures.plots.learning import Animation
 
+        if self._run.network.has_arrays:
+            raise error("a net of arrays has no plane to plot over", hint="plot its loss curve")
         return Animation(self._run.frames(), self._run.data, ThemeOptions(theme=theme).theme)

@@ -7,6 +7,7 @@ brackets a place is, and the tighter its operator binds, the worse it is.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from netlang.document.notation import Summation, Unicode
@@ -31,6 +32,9 @@ class Breakable(Unicode):
     def power(self, base: Formula, exponent: Formula) -> Written:
         written = super().power(base, exponent)
         return unbroken(written) if isinstance(exponent, Expression) else written
+
+    def floor(self, text: str) -> str:
+        return super().floor(unmarked(text))
 
     def symbol(self, symbol: Expression) -> Written:
         written = super().symbol(symbol)
@@ -81,8 +85,14 @@ def broken(
             runs[0] = step + runs[0]
         else:
             runs.insert(0, step)
-    lines = []
+    lines: list[BrokenLine] = []
     for run in runs:
+        after = (
+            tuple(map(add, lines[-1].texts, _joined(run))) if lines and lines[-1].goes_on else ()
+        )
+        if after and width(*after) <= room - indent:  # a result needs no line of its own
+            lines[-1] = lines[-1]._replace(texts=after)
+            continue
         fits = width(*_joined(run)) <= room
         parts = [run] if fits else _packed(_cut(run, width, room - indent), width, room - indent)
         lines += [BrokenLine(_joined(part), i > 0) for i, part in enumerate(parts)]

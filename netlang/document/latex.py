@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from netlang.document import markup, tree
 from netlang.document.breaking import Breakable, broken, unbroken, unmarked, wrapped_words
-from netlang.document.notation import Matrix, Tex, Unicode
+from netlang.document.notation import Matrix, Tex, Unicode, holds_matrix
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Typesetter
 from netlang.document.stacking import gaps
@@ -110,9 +110,14 @@ class PageTex(Breakable, Tex):
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         fraction = unbroken(super().quotient(top, bottom))
-        if width(fraction.text) <= WIDEST_PIECE:
+        if width(fraction.text) <= WIDEST_PIECE and not holds_matrix(top):
             return fraction
         return Unicode.quotient(self, top, bottom)
+
+    def root(self, text: str) -> str:
+        if width(unmarked(text)) > WIDEST_PIECE - 2:
+            return self.function("sqrt") + self.brackets(text)
+        return super().root(unmarked(text))
 
     def times(self, left: Formula, right: Formula) -> str:
         if isinstance(left, Matrix) and isinstance(right, Matrix):

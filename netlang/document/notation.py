@@ -7,7 +7,16 @@ from fractions import Fraction
 
 from netlang.document import markup
 from netlang.document.numbers import tex_number, typeset
-from netlang.maths.formula import Expression, Formula, Function, Operation, Variable, apply, minus
+from netlang.maths.formula import (
+    Expression,
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    minus,
+    parts,
+)
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, simplest, spell
 
@@ -59,6 +68,14 @@ class Summation(Expression):
     index: str = ""
 
 
+@dataclass(frozen=True)
+class Entry(Expression):
+    """Such as P[1, 2], or A[the, cat]."""
+
+    array: Formula
+    place: tuple[str, ...]
+
+
 DOTS = Name("…")
 ONE_HALF = Name("½")
 _IN_TEX: dict[Expression, str] = {DOTS: r"\ldots", ONE_HALF: r"\tfrac{1}{2}"}
@@ -96,6 +113,10 @@ def linear_sum(
     return total(kept)
 
 
+def holds_matrix(formula: Formula) -> bool:
+    return any(isinstance(part, Matrix) for part in parts(formula))
+
+
 def total(terms: list[Formula]) -> Formula:
     if len(terms) > 1:
         return apply("+", *terms)
@@ -108,6 +129,10 @@ class Unicode(Notation):
     def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
         if operator == ",":  # a point, such as (0, 1)
             return Written(self.listed(operands))
+        if operator == "⌊":
+            return Written(self.floor(self.write(operands[0])))
+        if operator == "[":  # a shape
+            return Written(f"[{', '.join(map(self.write, operands))}]")
         if operator == "⊙":
             factors = (self.operand(factor, Binding.POWER) for factor in operands)
             sign = f"{self.may_break(Binding.PRODUCT)} {self.sign('⊙')} "
@@ -131,6 +156,9 @@ class Unicode(Notation):
         if is_quotient and (first := self.written(factors[0])).binding == Binding.PRODUCT:
             text = self.brackets(first.text) + text.removeprefix(first.text)
         return Written(text, binding)
+
+    def floor(self, text: str) -> str:
+        return f"⌊{text}⌋"
 
     def runs_on(self, letter: Formula) -> bool:
         """Whether another may follow it directly, and the two not read as one name."""
@@ -178,6 +206,9 @@ class Unicode(Notation):
             case Partial(of, by):
                 above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
                 return Written(f"∂{above}/∂{below}", Binding.POWER)
+            case Entry(array, place):
+                words = (x if x.isdecimal() else self.write(Name(x)) for x in place)
+                return Written(f"{self.operand(array, Binding.ATOM)}[{', '.join(words)}]")
             case Summation(term, index):
                 text = f"Σ{_lowered(index)} {self.operand(term, Binding.PRODUCT)}"
                 return Written(text, Binding.PRODUCT)
@@ -215,7 +246,17 @@ class Tex(Unicode):
     def runs_on(self, letter: Formula) -> bool:
         return True
 
+    def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
+        if function == "sqrt" and not holds_matrix(operands[0]):
+            return Written(self.root(self.write(operands[0])))
+        return super().call(function, operands)
+
+    def root(self, text: str) -> str:
+        return f"\\sqrt{{{text}}}"
+
     def quotient(self, top: Formula, bottom: Formula) -> Written:
+        if holds_matrix(top):
+            return super().quotient(top, bottom)
         return Written(f"\\frac{{{self.write(top)}}}{{{self.write(bottom)}}}", Binding.POWER)
 
     def power(self, base: Formula, exponent: Formula) -> Written:
@@ -224,6 +265,9 @@ class Tex(Unicode):
     def number(self, number: Number) -> Written:
         text, binding = super().number(number)
         return Written(tex_number(text), Binding.PRODUCT if "e" in text else binding)
+
+    def floor(self, text: str) -> str:
+        return f"\\left\\lfloor {text}\\right\\rfloor"
 
     def words(self, text: str) -> str:
         return markup.mbox(text)

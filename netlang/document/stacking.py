@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from netlang.document.breaking import BetweenTerms, broken, unmarked
-from netlang.document.notation import Matrix, Unicode
+from netlang.document.notation import Matrix, Unicode, holds_matrix
 from netlang.document.tree import Equation
 from netlang.errors import screen_width
-from netlang.maths.formula import Expression, parts
+from netlang.maths.formula import Expression
 from netlang.maths.notation import Written
 
 SCREEN = 100  # columns
@@ -33,7 +33,7 @@ def split(marked: str) -> Iterator[str | Grid]:
 
 
 def has_matrix(equation: Equation) -> bool:
-    return any(isinstance(part, Matrix) for _, side in equation.steps for part in parts(side))
+    return any(holds_matrix(side) for _, side in equation.steps)
 
 
 def stacked(equation: Equation, remark: str) -> str:

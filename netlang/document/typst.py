@@ -8,7 +8,16 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from netlang.document import markup, tree
-from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, Partial, Summation, Unicode
+from netlang.document.notation import (
+    DOTS,
+    ONE_HALF,
+    Matrix,
+    Name,
+    Partial,
+    Summation,
+    Unicode,
+    holds_matrix,
+)
 from netlang.document.printer import Typesetter
 from netlang.document.stacking import gaps
 from netlang.document.tree import Shape
@@ -48,6 +57,9 @@ class TypstMaths(Unicode):
         return True
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
+        if holds_matrix(top):
+            above, below = self.operand(top, Binding.PRODUCT), self.operand(bottom, Binding.POWER)
+            return Written(f"{above} \\/ {below}", Binding.PRODUCT)
         return Written(f"frac({self.write(top)}, {self.write(bottom)})", Binding.POWER)
 
     def power(self, base: Formula, exponent: Formula) -> Written:
@@ -56,6 +68,9 @@ class TypstMaths(Unicode):
     def number(self, number: Number) -> Written:
         text, binding = super().number(number)
         return Written(typst_number(text), Binding.PRODUCT if "e" in text else binding)
+
+    def floor(self, text: str) -> str:
+        return f"floor({text})"
 
     def name(self, name: str) -> str:
         apart = unicodedata.normalize("NFD", name)
@@ -70,6 +85,8 @@ class TypstMaths(Unicode):
 
     def function(self, name: str) -> str:
         """The space keeps the bracket that follows out of a subscript."""
+        if name == "sqrt":
+            return name
         stem = name.removesuffix("′")
         text, prime = self.name(stem), "'" if name != stem else ""
         if markup.subscripted(stem) and "_" in text:

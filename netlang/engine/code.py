@@ -5,22 +5,29 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
 from netlang.errors import error
+from netlang.maths import arrays
+from netlang.maths.arrays import ARRAY_OPERATIONS, ArrayOperation, Operand, is_on_arrays
 from netlang.maths.equations import Equation, needed_for
 from netlang.maths.formula import (
     COMPARISONS,
+    Expression,
     Formula,
     Function,
     Operation,
+    Tensor,
     Variable,
     apply,
     names_in,
+    nested,
 )
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, to_float
-from netlang.maths.primitives import ARRAY_PRIMITIVES, PRIMITIVES, if_
+from netlang.maths.primitives import PRIMITIVES, if_
 
 # Names that Python accepts. They are the only words of the user's that reach the code.
 
@@ -28,7 +35,8 @@ from netlang.maths.primitives import ARRAY_PRIMITIVES, PRIMITIVES, if_
 RESERVED = (
     *("math", "np", "torch", "nn", "forward", "model", "Model", "self", "super", "float"),
     *("tensor", "dense", "dot", "softmax", "exp", "erf", "sum", "min", "max", "abs", "len", "zip"),
-    *("argmax", "winner", "int", "range"),
+    *("argmax", "winner", "int", "range", "conv", "maxpool", "avgpool", "windows", "offsets"),
+    *("padded", "itertools", "list", "map", "slice"),
 )
 
 
@@ -172,53 +180,86 @@ class Python(Notation):
         return self.spellings.get(name, f"{self.library}.{name}")
 
 
+class Code(NamedTuple):
+    """An operand, for the spelling of an operation on arrays."""
+
+    text: str
+    atom: str  # with any brackets that it needs before a dot or a sign
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@cache
+def _array_function(name: str) -> tuple[str, list[str]]:
+    """Its source without the annotations, and the others that it calls."""
+    import ast
+
+    functions = _array_functions()
+    function = functions[name]
+    function.returns = None
+    for argument in (*function.args.args, *function.args.kwonlyargs):
+        argument.annotation = None
+    named = (node.id for node in ast.walk(function) if isinstance(node, ast.Name))
+    return ast.unparse(function), [other for other in named if other in functions]
+
+
+@cache
+def _array_functions() -> dict[str, Any]:
+    import ast
+
+    source = Path(arrays.__file__).with_name("array_functions.py").read_text(encoding="utf-8")
+    return {x.name: x for x in ast.parse(source).body if isinstance(x, ast.FunctionDef)}
+
+
 class NumPy(Python):
     library = "np"
     spellings: ClassVar[Mapping[str, str]] = {"min": "np.minimum", "max": "np.maximum"}
     helpers: ClassVar[Mapping[str, str]] = {
         "erf": "erf = np.vectorize(math.erf, otypes=[float])",
         "winner": "def winner(*sums):\n    return np.argmax(np.broadcast_arrays(*sums), axis=0)",
-        "softmax": "def softmax(z):\n"
-        "    powers = np.exp(z - z.max(axis=1, keepdims=True))\n"
-        "    return powers / powers.sum(axis=1, keepdims=True)",
-        "argmax": "def argmax(z):\n    return np.eye(z.shape[1])[z.argmax(axis=1)]",
-        "put": "def put(values, width, *columns):\n"
-        "    wide = np.zeros((len(values), width))\n"
-        "    wide[:, columns] = values\n"
-        "    return wide",
     }
 
-    def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
-        if isinstance(operator, str) and operator in ARRAY_PRIMITIVES:
-            return self.on_arrays(operator, operands)
-        return super().operation(operator, operands)
+    def written(self, formula: Formula) -> Written:
+        if isinstance(formula, Operation) and is_on_arrays(formula):
+            return self.on_arrays(str(formula.operator), formula.operands, dict(formula.settings))
+        return super().written(formula)
 
-    def on_arrays(self, operator: str, operands: tuple[Formula, ...]) -> Written:
-        if operator == "concat":
-            return Written(f"{self.library}.hstack([{self.arguments(operands)}])")
-        if operator == "dense":
-            inputs, weights, biases = operands
-            return self.written(apply("@", inputs, apply("transpose", weights)) + biases)
-        if operator == "@":
-            left, right = (self.operand(operand, Binding.ATOM) for operand in operands)
-            return Written(f"{left} @ {right}", Binding.PRODUCT)
-        rest = list(map(str, operands[1:]))  # of the others, only the first operand is an array
-        if operator in self.helpers:
-            return Written(
-                f"{self.helper(operator)}({', '.join([self.write(operands[0]), *rest])})"
-            )
-        first = self.operand(operands[0], Binding.ATOM)
-        match operator:
-            case "transpose":
-                return Written(f"{first}.T")
-            case "sum":
-                return Written(f"np.add.reduce({first}, ({', '.join(rest)},))")
-            case "sum along" | "max along":
-                return Written(f"{first}.{operator[:3]}(axis={rest[0]}, keepdims=True)")
-        columns = list(map(int, rest))
-        if columns == list(range(columns[0], columns[-1] + 1)):
-            return Written(f"{first}[:, {columns[0]}:{columns[-1] + 1}]")
-        return Written(f"{first}[:, {columns}]")
+    def on_arrays(
+        self, operator: str, operands: tuple[Formula, ...], settings: dict[str, Any]
+    ) -> Written:
+        operation = ARRAY_OPERATIONS[operator]
+        spelling = self.spelling(operation)
+        if spelling is None:
+            assert operation.meaning is not None
+            return self.written(operation.meaning(*map(Operand, operands), **settings))
+        text = spelling(*map(self._code, operands), **settings)
+        if text.startswith(f"{operator}("):
+            self.array_function(operator)
+        return Written(text, operation.binding)
+
+    def spelling(self, operation: ArrayOperation) -> Callable[..., str] | None:
+        return operation.numpy
+
+    def array_function(self, name: str) -> None:
+        """It joins the definitions, after those that it calls."""
+        source, calls = _array_function(name)
+        for other in calls:
+            self.array_function(other)
+        self.definitions.setdefault(name, source)
+
+    def _code(self, operand: Formula) -> "Code":
+        text, binding = self.written(operand)
+        if isinstance(operand, Number):
+            text = self.argument(operand)
+        return Code(text, text if binding == Binding.ATOM else f"({text})")
+
+    def symbol(self, symbol: Expression) -> Written:
+        assert isinstance(symbol, Tensor)
+        return Written(f"np.array({self.in_lists(symbol)}, dtype=float)")
+
+    def in_lists(self, tensor: Tensor) -> str:
+        return str(nested(list(map(self.write, tensor.entries)), tensor.shape)).replace("'", "")
 
     def choice(self, test: Formula, then: Formula, otherwise: Formula) -> Written:
         branches = self.arguments((then, otherwise))
@@ -236,17 +277,31 @@ class NumPy(Python):
 class QuickNumPy(NumPy):
     """The same operations, where a plainer spelling would be slow."""
 
+    def array_function(self, name: str) -> None:
+        self.definitions[name] = f"from netlang.maths.array_functions import {name}"
+
     def operation(self, operator: str | Function, operands: tuple[Formula, ...]) -> Written:
         if operator in COMPARISONS:
             return Written(f"np.float64({self.test(Operation(operator, operands))})")
         match operator, operands:
-            case "@", (left, right):
-                return Written(self._product(left, right))
             case "^", (base, 2):
                 return self.call("square", (base,))
             case "^", (Variable() as base, int(power)) if 2 < power <= 8:
                 return self.written(apply("*", *[base] * power))
         return super().operation(operator, operands)
+
+
+class QuickLayers(QuickNumPy):
+    """For a net by layers, in which every array is a matrix with a row for each example."""
+
+    def on_arrays(
+        self, operator: str, operands: tuple[Formula, ...], settings: dict[str, Any]
+    ) -> Written:
+        if operator == "@":
+            return Written(self._product(*operands))
+        if operator == "sum" and not settings["keepdims"]:
+            return Written(f"np.add.reduce({self.write(operands[0])}, {settings['axis']})")
+        return super().on_arrays(operator, operands, settings)
 
     def _product(self, left: Formula, right: Formula) -> str:
         """A batch's values are kept by columns, or each later loop would run along a short row."""
@@ -260,7 +315,7 @@ def compiled(
     equations: Sequence[Equation],
     arguments: Sequence[str],
     results: Sequence[str | Sequence[str]],
-    notation: type[Python] = QuickNumPy,
+    notation: type[Python] = QuickLayers,
 ) -> Callable[..., Any]:
     """A function that gives a list, with a list inside for each one in `results`.
 
@@ -281,3 +336,17 @@ def compiled(
     exec("\n".join([imports, *printer.definitions.values(), "\n    ".join([head, *body])]), names)
     function: Callable[..., Any] = names["function"]
     return function
+
+
+@lru_cache(maxsize=256)
+def on_floats(
+    operator: str | Function,
+    count: int,
+    settings: tuple[tuple[str, Any], ...] = (),
+    notation: type[Python] = QuickLayers,
+) -> Callable[..., Any]:
+    """One operation, as the exported code does it."""
+    names = list(map(str, range(count)))
+    operation = Operation(operator, tuple(map(Variable, names)), settings=settings)
+    function = compiled([Equation("result", operation)], names, ["result"], notation)
+    return lambda *operands: function(*operands)[0]

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from netlang.engine.code import compiled
+from netlang.engine.code import on_floats
 from netlang.engine.forward import Tie, is_activation
 from netlang.engine.integers import (
     FUNCTIONS,
@@ -30,7 +30,7 @@ from netlang.maths import rounding
 from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation
 from netlang.maths.evaluation import EXACT, Kind, evaluate
-from netlang.maths.formula import COMPARISONS, Function, Operation, Variable
+from netlang.maths.formula import COMPARISONS, Function
 from netlang.maths.numbers import Number, halves, nearest_quotient
 from netlang.maths.primitives import PRIMITIVES
 from netlang.maths.scaling import Scaled, aligned, constant, over, scaled_result
@@ -75,15 +75,6 @@ def in_floats(column: Column) -> Floats:
     if column.top.bound == 1:  # which spares a search of the bits
         found.largest = nearest_quotient(1, column.bottom)
     return found
-
-
-@lru_cache(maxsize=256)
-def on_floats(operator: str | Function, count: int) -> Callable[..., Any]:
-    """One operation, as the exported code does it."""
-    names = list(map(str, range(count)))
-    equation = Equation("result", Operation(operator, tuple(map(Variable, names))))
-    function = compiled([equation], names, ["result"])
-    return lambda *operands: function(*operands)[0]
 
 
 class Columns(Kind[Column]):
@@ -148,7 +139,7 @@ class Columns(Kind[Column]):
             self._doubt(isinstance(operands[0], Floats) and operands[0].may_be_exact)
             return Scaled(int(isinstance(operands[0], Floats)))
         if operator == "winner":
-            sums = self.on_arrays("concat", [self._spread(x, operands) for x in operands], [])
+            sums = self.on_arrays("concat", [self._spread(x, operands) for x in operands], {})
             return Scaled(integers(self._leaders(sums).argmax(axis=-1)[..., None]))
         if operator not in (*_CHOICES, "dot", "exact") and PRIMITIVES[operator].meaning:
             return self.by_meaning(operator, operands)
@@ -192,7 +183,9 @@ class Columns(Kind[Column]):
             result, rounding.error_of_result(compute, result, values, errors), may_be_exact
         )
 
-    def on_arrays(self, operator: str, arrays: Sequence[Column], settings: Sequence[Any]) -> Column:
+    def on_arrays(
+        self, operator: str, arrays: Sequence[Column], settings: dict[str, Any]
+    ) -> Column:
         first = arrays[0]
         if operator == "dense":
             return self._dense(*arrays)
@@ -206,7 +199,7 @@ class Columns(Kind[Column]):
             error = 2 * z.worst_error + rounding.STEP * z.values.shape[-1]
             return Floats(on_floats(operator, 1)(z.values), error)
         if operator == "take":
-            return _mapped(lambda array: array[..., list(settings)], first)
+            return _mapped(lambda array: array[..., list(settings["places"])], first)
         wholes = [array for array in arrays if isinstance(array, Scaled)]
         with suppress(TooLong):
             if len(wholes) == len(arrays):

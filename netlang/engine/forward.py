@@ -1,20 +1,22 @@
 """The forward pass in exact numbers, on a row or a sequence. All that is quicker must agree."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from netlang import limits
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
-from netlang.ir.network import Network, Neuron, row_count
+from netlang.ir.network import Network, Neuron, by_node, row_count
 from netlang.ir.recurrent import one_step
 from netlang.maths.equations import MARK, Equation
-from netlang.maths.evaluation import EXACT, Exact, IsRounded, evaluate_all
-from netlang.maths.formula import COMPARISONS, Function, Operation, Variable, parts
+from netlang.maths.evaluation import EXACT, Exact, IsRounded, Kind, evaluate_all
+from netlang.maths.formula import COMPARISONS, Function, Operation, Shape, Variable, nested, parts
 from netlang.maths.numbers import (
     LONGEST,
     Number,
@@ -27,6 +29,7 @@ from netlang.maths.numbers import (
     spell,
     to_float,
 )
+from netlang.maths.shaping import work_in
 
 # The forward pass on one row, in exact numbers. Whatever is quicker must agree with this.
 
@@ -50,7 +53,21 @@ class Program:
         self.neurons = complete(network, only=only)
         self.equations = lowered(self.neurons)
         named = (name for n in self.neurons for name in network.neuron(n.name).named_in_formula())
-        self.numbers = {name: network.named[name] for name in named}
+        self.numbers = {name: network.named[name] for name in named if name not in network.tensors}
+        self.is_exact = True
+        if network.has_arrays:
+            operations, held = work_in(self.equations, network.shapes)
+            limits.HELD.check(held + sum(math.prod(x.shape) for x in network.tensors.values()))
+            limits.PRODUCTS.check(operations)
+            self.is_exact = operations <= FEW_OPERATIONS
+
+    def over_arrays(self, kind: Kind[Real]) -> Any:
+        """The kind that serves this net: that one, or arrays of it, or for large ones of floats."""
+        if not self.network.has_arrays:
+            return kind
+        from netlang.engine.arrays import Entries, FloatArrays
+
+        return Entries(kind) if self.is_exact else FloatArrays()
 
     def extended(self, equations: Iterable[Equation]) -> "Program":
         longer = copy(self)
@@ -63,15 +80,25 @@ class Program:
         return rows <= 4 or rows * size <= FEW_OPERATIONS
 
     def run(self, row: Sequence[Number | float]) -> "Evaluation":
-        given = {**self.numbers, **dict(zip(self.network.input_names, row, strict=True))}
-        kind = _Noting(self.network)
-        known = evaluate_all(self.equations, {name: real(x) for name, x in given.items()}, kind)
-        return Evaluation(self, known, tuple(kind.ties.values()), kind.too_long)
+        """A row has the entries of each input in turn."""
+        network, noting = self.network, _Noting(self.network)
+        kind = self.over_arrays(noting)
+        given = {name: real(number) for name, number in self.numbers.items()}
+        if network.has_arrays:
+            given |= {name: kind.tensor(x) for name, x in network.arrays if x.is_known}
+            for node, entries in zip(network.inputs, by_node(row, network.inputs), strict=True):
+                given[node.name] = kind.of(entries, node.shape)
+        else:
+            given |= zip(network.input_names, map(real, row), strict=True)
+        known = evaluate_all(self.equations, given, kind)
+        return Evaluation(self, known, tuple(noting.ties.values()), noting.too_long)
 
 
 class Evaluation:
+    """Where it gives values by name, that of an array is lists in lists."""
+
     def __init__(
-        self, program: Program, known: dict[str, Real], ties: tuple[Tie, ...], too_long: list[str]
+        self, program: Program, known: dict[str, Any], ties: tuple[Tie, ...], too_long: list[str]
     ) -> None:
         self.program, self.network = program, program.network
         self.known = known  # the value of every equation
@@ -79,16 +106,16 @@ class Evaluation:
         self.too_long = too_long  # the neurons whose exact value had so many digits that it rounded
 
     @cached_property
-    def values(self) -> dict[str, Real]:
+    def values(self) -> dict[str, Any]:
         """Of every input and neuron."""
         return {name: plain(self.known[name]) for name in self.network.index if name in self.known}
 
     @cached_property
-    def sums(self) -> dict[str, Real]:
+    def sums(self) -> dict[str, Any]:
         return {n.name: plain(self.known[sum_name(n.name)]) for n in self.program.neurons}
 
     @property
-    def outputs(self) -> dict[str, Real]:
+    def outputs(self) -> dict[str, Any]:
         return {name: plain(self.known[name]) for name in self.network.outputs}
 
     @property
@@ -100,9 +127,13 @@ class Evaluation:
         return evaluate_all(equations, self.known, _Noting(self.network))
 
 
-def plain(value: Real) -> Real:
-    """Without the bound on its error that a float carries inside the engine."""
-    return float(value) if isinstance(value, float) else value
+def plain(value: Any) -> Any:
+    """Without the bound on its error that a float carries inside the engine. An array is lists."""
+    if isinstance(value, Real):
+        return float(value) if isinstance(value, float) else value
+    if value.dtype != object:
+        return value.tolist()
+    return nested(list(map(plain, value.flat)), value.shape)
 
 
 class _Noting(Exact):
@@ -164,8 +195,10 @@ def on_row(
 ) -> NetlangError:
     """The fault with its row, and at its equation if it has no nearer place."""
     (found,) = fault.diagnostics
-    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
     span = found.span or equation.span or network.places.get(equation.nodes[0])
+    if network.has_arrays:
+        return error(f"{found.message}, in working out '{equation.nodes[0]}'", span, found.hint)
+    row = [f"{name} = {spell(simplest(Fraction(values[name])))}" for name in network.input_names]
     return error(f"{found.message}, where {listing(row)}", span, found.hint)
 
 
@@ -220,6 +253,9 @@ class Machine:
 
     def step(self, row: Sequence[Number]) -> Evaluation:
         recalled = [past[place] for past, place in self._taps]
+        if recalled and self.program.network.has_arrays:
+            each = zip(recalled, self.program.network.inputs[-len(recalled) :], strict=False)
+            recalled = [entry for value, node in each for entry in _entries(value, node.shape)]
         run = self.program.run if any_rounded(recalled) else self._run_again
         self.steps += 1
         try:
@@ -231,6 +267,11 @@ class Machine:
         for name in evaluation.too_long:
             self.too_long.setdefault(name, self.steps)
         return evaluation
+
+
+def _entries(value: Any, shape: Shape) -> list[Real]:
+    """A start is one number for all of them."""
+    return [value] * math.prod(shape) if isinstance(value, Real) else list(value.flat)
 
 
 def at_step(fault: NetlangError, step: int) -> NetlangError:

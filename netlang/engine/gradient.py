@@ -1,8 +1,9 @@
 """The gradient on one row, in exact numbers: what `grad` is asked, and the answer."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from netlang.engine.forward import Evaluation, on_row, plain
 from netlang.engine.loss import Loss, at_output, term_in_net
@@ -12,18 +13,22 @@ from netlang.ir.complete import complete, known_number, variable_for
 from netlang.ir.lowering import before_activation, log_chances, lowered, sum_name
 from netlang.ir.network import Network, Neuron, Parameter
 from netlang.maths.activations import Activation
+from netlang.maths.arrays import array, is_on_arrays, summed
 from netlang.maths.calculus import derivative
 from netlang.maths.equations import Equation, made_up, needed_for
-from netlang.maths.evaluation import EXACT, Exact, evaluate, evaluate_all
+from netlang.maths.evaluation import EXACT, Exact, Kind, evaluate, evaluate_all
 from netlang.maths.formula import (
     Formula,
     Function,
     Operation,
+    Shape,
     Variable,
     apply,
     is_truth,
     names_in,
+    nested,
     parts,
+    unnested,
 )
 from netlang.maths.numbers import (
     LONGEST,
@@ -49,98 +54,136 @@ class Question(NamedTuple):
     loss: Loss | None = None
     rate: Number | None = None  # with one, each number's update is wanted too
     fixed: frozenset[str] = frozenset()  # the nodes whose slopes are not wanted
+    frozen: frozenset[Parameter] = frozenset()  # and the numbers
+
+    @property
+    def numbers(self) -> list[Parameter]:
+        """Those whose slopes are wanted."""
+        arrays = [name for name in self.network.symbols if name in self.network.tensors]
+        return [key for key in (*arrays, *self.network.parameters) if key not in self.frozen]
 
 
 class Gradient(NamedTuple):
-    """The derivatives of some quantity E, such as the loss."""
+    """The derivatives of some quantity E, such as the loss. That by an array is lists in lists."""
 
-    nodes: dict[str, Real]  # ∂E/∂a, by the value of each input and neuron
-    sums: dict[str, Real]  # δ = ∂E/∂z, by the sum of each neuron
-    numbers: dict[Parameter, Real]  # ∂E/∂w, but not where it has no value, as by n in (−3)ⁿ
+    nodes: dict[str, Any]  # ∂E/∂a, by the value of each input and neuron
+    sums: dict[str, Any]  # δ = ∂E/∂z, by the sum of each neuron
+    numbers: dict[Parameter, Any]  # ∂E/∂w, but not where it has no value, as by n in (−3)ⁿ
 
 
 class Answer(NamedTuple):
     """One row, there and back."""
 
     evaluation: Evaluation
-    targets: Mapping[str, Real]  # empty where there is no loss
+    targets: Mapping[str, Any]  # empty where there is no loss
     value: Real  # of the loss, or of the node
     gradient: Gradient
+    known: Mapping[str, Any]  # the value of each equation, forward and back
 
 
-def answer(question: Question, evaluation: Evaluation, targets: Mapping[str, Real]) -> Answer:
+def backward(question: Question) -> list[Equation]:
+    """The net in single steps, and the way back from the error at each node that is asked about."""
     network = question.network
-    numbers = {key: variable_for(key, network) for key in network.parameters}
+    numbers = {key: variable_for(key, network) for key in (*network.tensors, *network.parameters)}
     nodes = [name for name in network.index if name not in question.fixed]
     sums = [sum_name(name) for name in nodes if network.is_neuron(name)]
-    known = evaluation.known | {_target(name).name: target for name, target in targets.items()}
-    for key, number in network.parameters.items():
-        known[numbers[key]] = real(known_number(number, network))
-
-    value = _value(question, known)
     forward = needed_for(question.nodes, lowered(complete(network, free=numbers)))
-    equations = reverse(forward, _seeds(question, known), [*nodes, *sums, *numbers.values()])
-    kind = _Slopes(network)
-    found = evaluate_all((each for each in equations if each.name not in known), known, kind)
+    seeds: dict[str, Formula] = {question.nodes[0]: 1}
+    if question.loss is not None:
+        start = sum_name if question.loss.is_at_sums else str
+        seeds = {start(name): error_at(name) for name in question.nodes}
+    shapes = dict.fromkeys(numbers.values(), ()) | network.shapes if network.has_arrays else None
+    return reverse(forward, seeds, [*nodes, *sums, *numbers.values()], shapes)
 
-    def slope(name: str) -> Real:
-        return plain(found.get(slope_name(name), 0))
 
+def target_of(node: str) -> Variable:
+    return Variable(made_up("t", node))
+
+
+def error_at(node: str) -> Variable:
+    return Variable(made_up("error", node))
+
+
+def answer(question: Question, evaluation: Evaluation, targets: Mapping[str, Any]) -> Answer:
+    network, slopes = question.network, _Slopes(question.network)
+    exactly, kind = (evaluation.program.over_arrays(each) for each in (EXACT, slopes))
+    known = dict(evaluation.known)
+    for name, target in targets.items():
+        is_array = isinstance(target, list)
+        known[target_of(name).name] = (
+            kind.of(unnested(target), network.shapes[name]) if is_array else target
+        )
+    for key, number in network.parameters.items():
+        known[variable_for(key, network)] = real(known_number(number, network))
+    value = exactly.work_out(Equation("", quantity(question), question.nodes), known)
+    known |= _errors(question, known, exactly)
+    known = evaluate_all((x for x in backward(question) if x.name not in known), known, kind)
+
+    def slope(name: str, shape: Shape) -> Any:
+        found = plain(known.get(slope_name(name), 0))
+        return found if isinstance(found, list) else nested([found] * math.prod(shape), shape)
+
+    shapes = defaultdict(tuple, network.shapes)
     gradient = Gradient(
-        nodes={name: slope(name) for name in network.index},
-        sums={neuron.name: slope(sum_name(neuron.name)) for neuron in network.neurons},
-        numbers={key: slope(name) for key, name in numbers.items()},
+        nodes={name: slope(name, shapes[name]) for name in network.index},
+        sums={n.name: slope(sum_name(n.name), n.shape) for n in network.neurons},
+        numbers={
+            key: slope(variable_for(key, network), shapes[str(key)]) for key in question.numbers
+        },
     )
-    if kind.fault:
+    if slopes.fault:
         missing = [key for key, slope in gradient.numbers.items() if _is_missing(slope)]
         if (missing and question.rate) or any(map(_is_missing, gradient.nodes.values())):
-            raise kind.fault
+            raise slopes.fault
         for key in missing:
             del gradient.numbers[key]
     if question.loss and question.loss.is_at_sums:
         for name, target in targets.items():
-            gradient.nodes[name] = add(gradient.nodes[name], _by_share(evaluation, name, target))
-    return Answer(evaluation, targets, plain(value), gradient)
+            gradient.nodes[name] = _with_shares(gradient.nodes[name], evaluation, name, target)
+    return Answer(evaluation, targets, plain(value), gradient, known)
 
 
-def _target(node: str) -> Variable:
-    return Variable(made_up("t", node))
-
-
-def _value(question: Question, known: Mapping[str, Real]) -> Real:
+def quantity(question: Question) -> Formula:
+    """What is differentiated."""
     if question.loss is None:
-        return known[question.nodes[0]]
-    neurons = map(question.network.neuron, question.nodes)
-    terms = (term_in_net(question.loss, neuron, _target(neuron.name)) for neuron in neurons)
-    return evaluate(apply("+", *terms), known)
+        return Variable(question.nodes[0])
+    terms = []
+    for neuron in map(question.network.neuron, question.nodes):
+        term = term_in_net(question.loss, neuron, target_of(neuron.name))
+        terms.append(summed(term, neuron.shape))
+    return apply("+", *terms)
 
 
-def _seeds(question: Question, known: dict[str, Real]) -> dict[str, Formula]:
-    """The error at each output. Its value joins those that are `known`."""
-    if question.loss is None:
-        return {question.nodes[0]: 1}
-    seeds: dict[str, Formula] = {}
-    for name in question.nodes:
-        seed = made_up("error", name)
+def _errors(question: Question, known: Mapping[str, Any], kind: Kind[Any]) -> dict[str, Any]:
+    """Where backpropagation starts, at each output."""
+    found = {}
+    for name in question.nodes if question.loss else ():
+        assert question.loss is not None
+        formula = at_output(question.loss.error, name, target_of(name))
+        if question.network.neuron(name).shape:
+            formula = array("repeat", formula, Variable(name))
         try:
-            known[seed] = evaluate(at_output(question.loss.error, name, _target(name)), known)
+            found[error_at(name).name] = kind.work_out(Equation("", formula, (name,)), known)
         except NetlangError:
             message = "the derivative of the loss has no value on this row"
             raise error(message, hint=_UPRIGHT.format("loss")) from None
-        seeds[sum_name(name) if question.loss.is_at_sums else name] = Variable(seed)
-    return seeds
+    return found
 
 
-def _by_share(evaluation: Evaluation, name: str, target: Real) -> Real:
-    """∂E/∂o of the cross-entropy, which the δs have in them already. It may be infinite."""
-    classes = [(-target, evaluation.values[name])]
-    for logarithm in log_chances(evaluation.network.neuron(name))[1:]:
-        classes.append((add(1, -target), plain(evaluate(exp(logarithm), evaluation.known))))
-    return add(*(divide(top, o) if o else top * math.inf for top, o in classes if top))
+def _with_shares(slopes: Any, evaluation: Evaluation, name: str, targets: Any) -> Any:
+    """With ∂E/∂o of the cross-entropy, which the δs have in them already. It may be infinite."""
+    neuron, found = evaluation.network.neuron(name), []
+    each = (slopes, targets, evaluation.values[name], evaluation.sums[name])
+    for slope, target, share, z in zip(*map(unnested, each), strict=True):
+        classes = [(-target, share)]
+        for logarithm in log_chances(neuron)[1:]:
+            classes.append((add(1, -target), plain(evaluate(exp(logarithm), {sum_name(name): z}))))
+        found.append(add(slope, *(divide(t, o) if o else t * math.inf for t, o in classes if t)))
+    return nested(found, neuron.shape)
 
 
-def _is_missing(slope: Real) -> bool:
-    return isinstance(slope, float) and math.isnan(slope)
+def _is_missing(slopes: Any) -> bool:
+    return any(isinstance(slope, float) and math.isnan(slope) for slope in unnested(slopes))
 
 
 class _Slopes(Exact):
@@ -163,13 +206,15 @@ class _Slopes(Exact):
         return to_float(value) if length(value) > LONGEST else value
 
 
-def updated(question: Question, answer: Answer) -> dict[Parameter, Real]:
+def updated(question: Question, answer: Answer) -> dict[Parameter, Any]:
     """Each number after one step of gradient descent: w − η·∂E/∂w."""
-    network, slopes = question.network, answer.gradient.numbers
-    return {
-        key: add(real(known_number(old, network)), -multiply(real(question.rate or 0), slopes[key]))
-        for key, old in network.parameters.items()
-    }
+    found, rate = {}, real(question.rate or 0)
+    for key, slopes in answer.gradient.numbers.items():
+        old = plain(answer.known[variable_for(key, question.network)])
+        pairs = zip(unnested(old), unnested(slopes), strict=True)
+        new = [add(weight, -multiply(rate, slope)) for weight, slope in pairs]
+        found[key] = nested(new, question.network.shapes.get(str(key), ()))
+    return found
 
 
 # Where a net has no one slope: at a kink, where the gradient is a choice, and at a jump.
@@ -178,7 +223,9 @@ def updated(question: Question, answer: Answer) -> dict[Parameter, Real]:
 def kinks(evaluation: Evaluation) -> list[str]:
     """The neurons that have no derivative on this row, such as a relu whose sum is 0."""
     kind = _Bends()
-    evaluate_all(evaluation.program.equations, evaluation.known, kind)
+    if evaluation.program.is_exact:
+        program = evaluation.program
+        evaluate_all(program.equations, evaluation.known, program.over_arrays(kind))
     return list(kind.found)
 
 
@@ -202,8 +249,8 @@ class _Bends(Exact):
 
     def work_out(self, equation: Equation, values: Mapping[str, Real]) -> Real:
         self._node = equation.nodes[0]
-        super().work_out(equation, values)
-        return values[equation.name]
+        found = super().work_out(equation, values)
+        return values.get(equation.name, found)
 
     def call(self, function: Function, operands: Sequence[Real]) -> Real:
         if function.is_smooth:
@@ -243,7 +290,9 @@ def _jump_in(neuron: Neuron) -> str | None:
     for formula in formulas:
         if threshold := _threshold_in(formula):
             return threshold
-        compares = any(map(is_truth, parts(formula)))
+        if any(isinstance(x, Operation) and x.operator == "argmax" for x in parts(formula)):
+            return "argmax"
+        compares = any(map(is_truth, parts(formula))) and not any(map(is_on_arrays, parts(formula)))
         if compares and all(derivative(formula, name) == 0 for name in names_in(formula)):
             return "its comparison"
     return None

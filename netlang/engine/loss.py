@@ -28,6 +28,8 @@ SQUARED = Loss("squared", HALF * (t - o) ** 2, o - t)
 # Its logarithm cancels the slope of a sigmoid or a softmax.
 CROSS_ENTROPY = Loss("cross-entropy", -(t * log(o)), o - t, is_at_sums=True)
 TWO_CLASSES = -(t * log(o) + (1 - t) * log(1 - o))
+# A gradient that is given from above is that of this loss, with itself for the target.
+FROM_ABOVE = Loss("upstream", t * o, t)
 LOSSES = {loss.name: loss for loss in (SQUARED, CROSS_ENTROPY)}
 
 

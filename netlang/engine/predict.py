@@ -13,19 +13,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from netlang.engine.code import compiled
+from netlang.engine.arrays import FloatArrays, as_floats
+from netlang.engine.code import QuickNumPy, compiled
 from netlang.engine.columns import Column, Columns, Floats, in_floats
+from netlang.engine.entries import ends_of, entry_by_entry
 from netlang.engine.forward import Machine, Program, Tie
 from netlang.engine.integers import Array, integers
 from netlang.errors import NetlangError
-from netlang.ir.layers import LayerEquations, X
+from netlang.ir.layers import LayerEquations, X, in_a_matrix, matrix_of
 from netlang.ir.network import Network
 from netlang.maths import rounding
 from netlang.maths.domains import gaps, may_jump
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.evaluation import evaluate_all
+from netlang.maths.formula import unnested
 from netlang.maths.numbers import Number, exact, over_one_denominator, to_float
 from netlang.maths.scaling import Scaled, constant
+from netlang.maths.shaping import work_in
 
 # Sharing chunks of rows among the cores. NumPy lets go of the GIL while it computes.
 
@@ -181,26 +185,78 @@ class Predictor:
         return [to_float(evaluation.known[name]) for name in self.outputs], evaluation.ties
 
 
+class ArrayPredictor:
+    """For a net of arrays, in floats. Its rows have the entries of the inputs in order."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.network = program, ends_of(program.network)
+        network = program.network
+        self._numbers = {name: as_floats(x) for name, x in program.numbers.items()}
+        singles = dict.fromkeys(self._numbers, ())
+        self._numbers |= {name: FloatArrays().tensor(x) for name, x in network.arrays if x.is_known}
+        equations = in_a_matrix(network, program.equations, singles)[0]
+        outputs = [matrix_of(name) for name in network.outputs]
+        self._compiled = compiled(equations, [X, *self._numbers], outputs, QuickNumPy)
+        self._chunk = max(1, MOST_VALUES // 8 // work_in(program.equations, network.shapes)[1])
+
+    def afresh(self) -> "ArrayPredictor":
+        return self
+
+    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[Tie]]:
+        floats, starts = as_floats(rows), range(0, len(rows), self._chunk)
+        found = np.empty((len(rows), len(self.network.outputs)))
+        mapped(
+            lambda i: self._fill(found[i : i + self._chunk], floats[i : i + self._chunk]), starts
+        )
+        for i in np.flatnonzero(~np.isfinite(found).all(axis=1)).tolist():  # which names the fault
+            outputs = self.program.run(
+                exact_row(i) if exact_row else list(map(exact, rows[i]))
+            ).outputs
+            found[i] = list(map(to_float, unnested(list(outputs.values()))))
+        return found, Counter()
+
+    def _fill(self, found: Array, rows: Array) -> None:
+        with np.errstate(all="ignore"):
+            found[:] = np.hstack(self._compiled(rows, *self._numbers.values()))
+        found[~np.isfinite(rows).all(axis=1)] = math.nan
+
+
 class Stepper:
     """For a recurrent net. Each row is the next step, and each call goes on from the last."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self.machine = network, Machine(network)
+        self.written, self.network, self.machine = network, ends_of(network), Machine(network)
 
     def afresh(self) -> "Stepper":
-        return Stepper(self.network)
+        return Stepper(self.written)
 
     def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[Tie]]:
         found, ties = np.empty((len(rows), len(self.network.outputs))), Counter[Tie]()
         for i, row in enumerate(rows.tolist() if rows.dtype == float else rows):
             step = self.machine.step(exact_row(i) if exact_row else list(map(exact, row)))
-            found[i] = list(map(to_float, step.outputs.values()))
+            found[i] = list(map(to_float, unnested(list(step.outputs.values()))))
             ties.update(step.ties)
         return found, ties
 
 
-def predictor_for(network: Network) -> Predictor | Stepper:
-    return Stepper(network) if network.delays else Predictor(Program(network))
+AnyPredictor = Predictor | ArrayPredictor | Stepper
+
+
+def predictor_for(network: Network) -> AnyPredictor:
+    """Its `network` has a node for each column of the rows and of the results."""
+    if network.delays:
+        return Stepper(network)
+    program = Program(network)
+    if not network.has_arrays:
+        return Predictor(program)
+    meets_ties = any(may_jump(equation.formula) for equation in program.equations)
+    if not (program.is_exact and meets_ties):
+        try:
+            return ArrayPredictor(program)
+        except NetlangError:  # its weights are inputs, so its rows cannot be taken together
+            if not program.is_exact:
+                raise
+    return Predictor(Program(entry_by_entry(network)))
 
 
 def _as_whole(rows: Array) -> Scaled | None:
@@ -215,14 +271,7 @@ def _as_whole(rows: Array) -> Scaled | None:
 
 def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:
     """What any of a net's neurons give on some rows."""
+    if network.has_arrays:  # of which only the outputs' entries can be asked for
+        predictor = predictor_for(network)
+        return predictor.predict(rows)[0][:, list(map(predictor.network.outputs.index, neurons))]
     return Predictor(Program(network, network.behind(neurons)), neurons).predict(rows)[0]
-
-
-def as_floats(numbers: Any) -> Array:
-    """The nearest, and ∞ where there is none."""
-    if isinstance(numbers, np.ndarray) and numbers.dtype == object:
-        return np.array([[to_float(exact(cell)) for cell in cells] for cells in numbers])
-    try:
-        return np.asarray(numbers, float)
-    except OverflowError:
-        return np.asarray(np.vectorize(to_float, [float])(np.array(numbers, object)))

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
+from netlang.maths.arrays import ARRAY_OPERATIONS, Operand, array, is_on_arrays
 from netlang.maths.calculus import derivative, slope_at, slopes
 from netlang.maths.equations import Equation, Steps, depending_on, made_up
-from netlang.maths.evaluation import Kind, evaluate_all
-from netlang.maths.formula import Formula, Function, Operation, Variable, apply, names_in
-from netlang.maths.numbers import Number
-from netlang.maths.primitives import ARRAY_PRIMITIVES, Shape, broadcast
+from netlang.maths.evaluation import evaluate, evaluate_all
+from netlang.maths.formula import Formula, Function, Operation, Shape, Variable, apply, names_in
+from netlang.maths.shaping import SHAPES
 
 
 def slope_name(name: str) -> str:
@@ -33,7 +32,7 @@ def reverse(
         steps.add(equation)
     forward = list(steps.equations)
     varying = depending_on(by, forward)
-    chain_rule = _ChainRule(steps, evaluate_all(forward, shapes, _Shapes()) if shapes else None)
+    chain_rule = _ChainRule(steps, evaluate_all(forward, shapes, SHAPES) if shapes else None)
 
     shares = defaultdict(list, {name: [seed] for name, seed in seeds.items()})
     for step in reversed(forward):
@@ -49,7 +48,7 @@ def reverse(
 
 
 class _ChainRule:
-    def __init__(self, steps: Steps, shapes: Mapping[str, Shape] | None) -> None:
+    def __init__(self, steps: Steps, shapes: dict[str, Shape] | None) -> None:
         self._steps, self._shapes = steps, shapes
 
     def through(
@@ -57,29 +56,41 @@ class _ChainRule:
     ) -> Iterator[tuple[str, Formula]]:
         """What one step hands back to each name in it, given the slope of E by its result."""
         formula = step.formula
-        if isinstance(formula, Operation) and formula.operator in ARRAY_PRIMITIVES:
+        if isinstance(formula, Operation) and is_on_arrays(formula):
             yield from self._through_arrays(formula, step, slope, varying)
             return
         is_quick = self._shapes is not None  # arrays are for training, where speed counts
         for name, local in local_slopes(formula, Variable(step.name), as_in_books=is_quick):
             if name in varying and local != 0:
-                share = slope if local == 1 else apply("*", slope, self._steps.named(local, step))
-                yield name, self._unbroadcast(share, step.name, name)
+                share: Formula = slope
+                if local != 1:
+                    share = apply("*", slope, self._steps.named(local, step))
+                if self._shapes:
+                    share = _unbroadcast(share, self._shapes[step.name], self._shapes[name])
+                yield name, share
 
     def _through_arrays(
         self, formula: Operation, step: Equation, slope: Variable, varying: Collection[str]
     ) -> Iterator[tuple[str, Formula]]:
-        primitive = ARRAY_PRIMITIVES[str(formula.operator)]
-        names = [x.name for x in formula.operands[: primitive.arrays] if isinstance(x, Variable)]
-        if primitive.backward and self._shapes:
-            shapes = [self._shapes[name] for name in names]
-            shares = primitive.backward(slope, Variable(step.name), formula.operands, shapes)
-            yield from (pair for pair in zip(names, shares, strict=True) if pair[0] in varying)
+        backward, shapes = ARRAY_OPERATIONS[str(formula.operator)].backward, self._shapes
+        if backward is None or shapes is None:
+            return
+        shapes[slope.name] = shapes[step.name]
+        operands = [Operand(x, evaluate(x, shapes, SHAPES)) for x in formula.operands]
+        shares = backward(slope, Variable(step.name), *operands, **dict(formula.settings))
+        for (operand, shape, _), share in zip(operands, shares, strict=False):
+            if isinstance(operand, Variable) and operand.name in varying:
+                yield operand.name, _unbroadcast(share, evaluate(share, shapes, SHAPES), shape)
 
-    def _unbroadcast(self, share: Formula, result: str, operand: str) -> Formula:
-        """A number that serves every example gets the sum of their shares."""
-        extra = len(self._shapes[result]) - len(self._shapes[operand]) if self._shapes else 0
-        return apply("sum", share, *range(extra)) if extra else share
+
+def _unbroadcast(share: Formula, shape: Shape, wanted: Shape) -> Formula:
+    """An entry that served in many places gets the sum of their shares."""
+    extra = len(shape) - len(wanted)
+    if extra:
+        share = array("sum", share, axis=tuple(range(extra)), keepdims=False)
+    if stretched := tuple(i for i in range(-len(wanted), 0) if wanted[i] == 1 != shape[i]):
+        share = array("sum", share, axis=stretched, keepdims=True)
+    return share
 
 
 def local_slopes(
@@ -98,14 +109,3 @@ def local_slopes(
 
 def _sum(terms: Sequence[Formula]) -> Formula:
     return apply("+", *terms) if terms[1:] else next(iter(terms), 0)
-
-
-class _Shapes(Kind[Shape]):
-    def number(self, number: Number) -> Shape:
-        return ()
-
-    def apply(self, operator: str, operands: Sequence[Shape]) -> Shape:
-        return broadcast(*operands)
-
-    def on_arrays(self, operator: str, arrays: Sequence[Shape], settings: Sequence[Any]) -> Shape:
-        return ARRAY_PRIMITIVES[operator].shape(*arrays, *settings)

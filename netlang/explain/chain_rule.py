@@ -12,7 +12,7 @@ from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Equation, Equations, Inline, Paragraph
 from netlang.engine.forward import plain
 from netlang.engine.gradient import Answer, Gradient, Question, updated
-from netlang.engine.loss import CROSS_ENTROPY, LOSSES, SQUARED, Loss, o, t, term_of
+from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, LOSSES, SQUARED, Loss, o, t, term_of
 from netlang.errors import NetlangError
 from netlang.explain.lines import Quantity, in_symbols, worked
 from netlang.explain.working import MOST_TERMS, Working, has_sum
@@ -85,7 +85,7 @@ class ChainRule:
 
     def loss(self) -> Iterator[StagedLine]:
         loss = self._question.loss
-        if loss is not None:
+        if loss is not None and loss != FROM_ABOVE:
 
             def term(name: str) -> Formula:
                 return self._at_output(loss_term(loss, self._network.neuron(name)), name)
@@ -262,6 +262,8 @@ class ChainRule:
 
     def target(self, name: str) -> Quantity:
         value = self._answer.targets[name] if self._answer else None
+        if self._question.loss == FROM_ABOVE:
+            return Quantity(Partial(self.of, self._symbols.node(name)), value)
         return Quantity(self._symbols.target(name), value)
 
     def _error(self, name: str) -> Operation:
@@ -320,7 +322,7 @@ class GradientWorking:
         self._network = question.network
         self.rule = ChainRule(question, answer, digits, is_brief)
         self._symbols = self.rule.working.symbols
-        self._numbers = self._network.parameters
+        self._numbers = {key: self._network.parameters[key] for key in question.numbers}
 
     def document(self) -> list[Block]:
         question, rule = self._question, self.rule
@@ -354,6 +356,8 @@ class GradientWorking:
         loss, nodes, symbols = self._question.loss, self._question.nodes, self._symbols
         if loss is None:
             return ["The gradient of ", self.rule.of, "."]
+        if loss == FROM_ABOVE:
+            return ["The gradient from above, ", self.rule.target(nodes[0]).symbol, ", is given."]
         term = in_symbols(loss_term(loss, self._network.neuron(nodes[0])))
         kind = f"{loss.name} loss" if loss.name in LOSSES else "loss"
         if len(nodes) == 1:

@@ -80,6 +80,8 @@ class Check(Report):
         """What the rules speak of, unless that is the usual table of 0 and 1."""
         rules = [verdict for verdict in self.verdicts if verdict.expectation.inputs is None]
         inputs = self._network.inputs
+        if self._network.given_row is not None:
+            return ""
         if not rules or all(node.values == (0, 1) for node in inputs):
             return ""
         if not self._network.real_inputs:
@@ -120,10 +122,10 @@ class Check(Report):
     def _failed(self, verdict: Verdict, digits: int) -> str:
         expectation, parts = verdict.expectation, [f"{self._heading(verdict)}\n"]
         parts += (self._failure(failure, expectation, digits) for failure in verdict.failures)
-        neurons = [
-            self._network.neuron(name) for failure in verdict.failures for name, _ in failure.misses
-        ]
-        weighted = [neuron for neuron in neurons if neuron.formula is None]
+        missed = (
+            x.evaluation.network.neuron(name) for x in verdict.failures for name, _ in x.misses
+        )
+        weighted = [neuron for neuron in missed if neuron.weights]
         unbiased = next((n for n in weighted if self._network.resolve(n.bias) == 0), None)
         if unbiased is not None and not self._network.real_inputs:  # a tie there is often meant
             parts.append(
@@ -133,8 +135,9 @@ class Check(Report):
         return "".join(parts) + "\n"
 
     def _failure(self, failure: FailingRow, expectation: Expectation, digits: int) -> str:
-        values, inputs = failure.evaluation.values, self._network.input_names
-        if self._network.real_inputs:  # a rounded point may well not fail
+        network = failure.evaluation.network  # in which each entry of an array is a node
+        values, inputs = failure.evaluation.values, network.input_names
+        if network.real_inputs:  # a rounded point may well not fail
             point = failure.evaluation.row
             digits = max(digits, *map(places, point))
             shown = list(map(spell, point))
@@ -143,7 +146,7 @@ class Check(Report):
         row = ", ".join(map("{} = {}".format, inputs[:MOST_INPUTS], shown))
         faults = []
         for name, wanted in failure.misses:
-            activation = self._network.neuron(name).activation
+            activation = network.neuron(name).activation
             goal = significant(wanted, digits)
             if activation and activation.squashes and expectation.within is None:
                 goal = {"1": "on", str(activation.off): "off"}.get(goal, goal)
@@ -151,11 +154,14 @@ class Check(Report):
             faults.append(
                 f"{name} should be {goal}, but is {significant(values[name], digits, needed)}"
             )
-        behind = self._network.behind(name for name, _ in failure.misses)
+        if self._network.has_arrays and not failure.evaluation.program.neurons:
+            where = f"at step {failure.step:,}: " if failure.step else ""
+            return f"  {where}{listing(faults)}\n"
+        behind = network.behind(name for name, _ in failure.misses)
         nearest = [neuron.name for neuron in behind[-MOST_LINES:]]
         from netlang.explain.working import Working
 
-        steps = Printer().block(Working(self._network, failure.evaluation, digits).of(nearest))
+        steps = Printer().block(Working(network, failure.evaluation, digits).of(nearest))
         if len(behind) > MOST_LINES:
             steps = f"…\n{steps}"
         if len(inputs) > MOST_INPUTS:

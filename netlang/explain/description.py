@@ -169,7 +169,7 @@ class Description(Report):
         return [Data(self._data())]
 
     def _for_spreadsheet(self, digits: int) -> Document:
-        return [Table(["key", "value"], list(_flattened(self._data(), ())))]
+        return [Table(["key", "value"], list(flattened(self._data(), ())))]
 
     def _data(self) -> dict[str, object]:
         data: dict[str, object] = {
@@ -226,10 +226,10 @@ def _entry(piece: Piece) -> dict[str, object]:
     return entry
 
 
-def _flattened(value: object, path: tuple[str, ...]) -> Iterator[list[Inline]]:
+def flattened(value: object, path: tuple[str, ...]) -> Iterator[list[Inline]]:
     """A row for each value of the JSON, under a key such as `pieces.y.0.slope`."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _flattened(item, (*path, str(key)))
+            yield from flattened(item, (*path, str(key)))
     else:
         yield [".".join(path), value if isinstance(value, str | Number | float) else ""]

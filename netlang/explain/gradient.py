@@ -1,6 +1,6 @@
 """`grad`: what its options ask, and its result."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import isclose
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 from netlang import limits
 from netlang.document.notation import Unicode
 from netlang.document.tree import Data, Document, Inline, Table
-from netlang.engine.forward import Program
+from netlang.engine.forward import Evaluation, Program, plain
 from netlang.engine.gradient import Answer, Question, answer, refuse_thresholds, updated
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_named
+from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, SQUARED, Loss, loss_named
 from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
 from netlang.explain import matrix_gradient, ties
 from netlang.explain.chain_rule import ChainRule, GradientWorking
@@ -19,10 +19,16 @@ from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, steps_in
 from netlang.ir.names import Names
 from netlang.ir.network import Expectation, Network, Parameter
+from netlang.ir.words import entry_names
 from netlang.language import arguments
 from netlang.language.equations import constant_weights
-from netlang.maths.evaluation import evaluate
-from netlang.maths.numbers import Real, add, is_finite, real
+from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.arrays import array
+from netlang.maths.equations import Equation
+from netlang.maths.evaluation import EXACT
+from netlang.maths.formula import Formula, Variable, nested, unnested
+from netlang.maths.numbers import Number, Real, add, is_finite, real
+from netlang.maths.shaping import settled
 from netlang.options import GradOptions
 
 # The result of `grad`. Nothing is named or worded until it is asked for.
@@ -54,19 +60,19 @@ class Grad(Report):
         return self._numeric.value
 
     @property
-    def nodes(self) -> dict[str, Real]:
+    def nodes(self) -> dict[str, Any]:
         return self._numeric.gradient.nodes
 
     @property
-    def sums(self) -> dict[str, Real]:
+    def sums(self) -> dict[str, Any]:
         return self._numeric.gradient.sums
 
     @cached_property
-    def numbers(self) -> dict[str, Real]:
+    def numbers(self) -> dict[str, Any]:
         return self._by_place(self._numeric.gradient.numbers)
 
     @cached_property
-    def updated(self) -> dict[str, Real]:
+    def updated(self) -> dict[str, Any]:
         if self._question.rate is None:
             raise error("an update needs a learning rate", hint=f"give {spelt('rate', 0.5)}")
         return self._by_place(updated(self._question, self._numeric))
@@ -79,11 +85,10 @@ class Grad(Report):
             )
         return self._answer
 
-    def _by_place(self, values: Mapping[Parameter, Real]) -> dict[str, Real]:
-        network = self._question.network
-        names = Names(network)
-        named = {key: names.of(key) for key in network.parameters}
-        return {name.place: name.sign * values[key] for key, name in named.items() if key in values}
+    def _by_place(self, values: Mapping[Parameter, Any]) -> dict[str, Any]:
+        names = Names(self._question.network)
+        named = ((names.of(key), value) for key, value in values.items())
+        return {name.place: value if name.sign > 0 else -value for name, value in named}
 
     def notes(self) -> list[Diagnostic]:
         found = super().notes() + constant_weights(self._question.network) + self._no_target()
@@ -92,7 +97,7 @@ class Grad(Report):
         kinks = ties.kink_notes(self._answer.evaluation, self._question.nodes)
         network, known = self._question.network, self._answer.gradient.numbers
         if missing := [
-            Names(network).of(key).place for key in network.parameters if key not in known
+            Names(network).of(key).place for key in self._question.numbers if key not in known
         ]:
             found.append(note(f"the derivative by {listing(missing)} has no value on this row"))
         return found + ties.first_few(list(kinks.values()))
@@ -107,6 +112,12 @@ class Grad(Report):
         return [note(message, hint=f"to learn from a loss, give {spelt('target')}")]
 
     def _document(self, digits: int) -> Document:
+        if self._question.network.has_arrays:
+            from netlang.explain.array_gradient import ArrayGradient
+
+            working = ArrayGradient(self._question, self._answer, digits)
+            is_worked = self._trace or self._matrix or self._answer is None
+            return list(working.document() if is_worked else working.results())
         if self._matrix:
             return in_matrices(self._question, self._answer, digits)
         WORKED.check(len(self._question.network.parameters))
@@ -121,24 +132,31 @@ class Grad(Report):
     def _for_spreadsheet(self, digits: int) -> Document:
         rows: list[list[Inline]] = [["value", self.of, self.value]] if self._answer else []
         for part, values in self._parts().items():
-            rows += ([part, name, "" if x is None else x] for name, x in values.items())
+            for name, value in values.items():
+                shape = self._question.network.shapes.get(name, ()) if self._answer else ()
+                entries = zip(entry_names(name, shape), unnested(value), strict=True)
+                rows += ([part, entry, "" if x is None else x] for entry, x in entries)
         return [Table(["quantity", "of", "value"], rows)]
 
-    def _parts(self) -> Mapping[str, Mapping[str, Real | str | None]]:
+    def _parts(self) -> Mapping[str, Mapping[str, Any]]:
         if self._answer is None:
             return self._formulas()
         # ∂E/∂o is past the range of floats where cross-entropy meets an output that rounds to 0.
-        nodes = {name: slope if is_finite(slope) else None for name, slope in self.nodes.items()}
+        nodes = {name: _if_finite(slope) for name, slope in self.nodes.items()}
         parts: dict[str, Mapping[str, Real | None]]
         parts = {"nodes": nodes, "sums": self.sums, "numbers": self.numbers}
         return parts if self._question.rate is None else {**parts, "updated": self.updated}
 
     def _formulas(self) -> dict[str, dict[str, str]]:
         network = self._question.network
+        if network.has_arrays:
+            from netlang.explain.array_gradient import ArrayGradient
+
+            return ArrayGradient(self._question, None, 0).formulas()
         WORKED.check(len(network.parameters))
         names, rule = Names(network), ChainRule(self._question, None, 0)
         lines = [*rule.backward(), *map(rule.by_node, network.input_names)]
-        lines += map(rule.by_number, network.parameters)
+        lines += map(rule.by_number, self._question.numbers)
         found: dict[str, dict[str, str]] = {"nodes": {}, "sums": {}, "numbers": {}}
         for stage, about, equation in lines:
             formula = Unicode().write(equation.steps[-1][1])
@@ -149,12 +167,21 @@ class Grad(Report):
         return found
 
 
+def _if_finite(slope: Any) -> Any:
+    if isinstance(slope, list):
+        return list(map(_if_finite, slope))
+    return slope if is_finite(slope) else None
+
+
 # What the options of `grad` ask: which gradient is meant, and on which row.
 
 
 def asked(network: Network, options: GradOptions) -> tuple[Question, Answer | None]:
     """Formulas alone have no answer."""
     targets = {} if options.target is None else read_targets(options.target, network)
+    if options.upstream is not None:
+        nodes = network.outputs if options.of is None else (_neuron(network, options.of),)
+        targets = read_targets(options.upstream, network, nodes, "upstream")
     if options.symbolic:
         question = _question(network, options, _scored_in_symbols(network, options, targets))
         return question, None
@@ -162,11 +189,11 @@ def asked(network: Network, options: GradOptions) -> tuple[Question, Answer | No
     if options.input is not None:
         evaluation = program.run(read_row(options.input, network))
     else:
-        examples = _expected_row(network)
-        evaluation = program.run(examples[0].inputs or ())
+        row, examples = _expected_row(network)
+        evaluation = program.run(row)
         if not targets and options.of is None:
             targets = {
-                name: evaluate(formula, evaluation.values)
+                name: _goal(name, formula, evaluation)
                 for example in examples
                 for name, formula in zip(example.neurons, example.formulas, strict=True)
             }
@@ -180,7 +207,9 @@ def asked(network: Network, options: GradOptions) -> tuple[Question, Answer | No
 
 def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -> Question:
     """`scored` are the neurons that have a target."""
-    if scored:
+    if options.upstream is not None:
+        question = Question(network, scored, FROM_ABOVE, options.rate)
+    elif scored:
         question = Question(network, scored, _loss(network, options.loss, scored), options.rate)
     elif options.loss is not None:
         raise error("a loss needs a target", hint=f"give one, as in {spelt('target', 1)}")
@@ -193,8 +222,17 @@ def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -
             f"pick one, as in {spelt('of', network.outputs[0])}", f"give {spelt('target')}"
         )
         raise error(f"this net has {counted(len(network.outputs), 'output')}", hint=hint)
+    if question.loss is None and network.neuron(question.nodes[0]).shape:
+        hint = either(
+            f"give {spelt('target')} for a loss", f"{spelt('upstream')} for the gradient at it"
+        )
+        raise error(f"'{question.nodes[0]}' is an array, so it has no one gradient", hint=hint)
+    if options.freeze:
+        from netlang.learn.freezing import frozen
+
+        question = question._replace(frozen=frozen(network, arguments.names(options.freeze)))
     refuse_thresholds(network, question.nodes)
-    if options.matrix:
+    if options.matrix and not network.has_arrays:
         matrix_gradient.check(question)
     return question
 
@@ -206,12 +244,25 @@ def _scored_in_symbols(
     if targets or options.of is not None:
         return tuple(targets)
     is_taught = options.input is None and network.expectations
-    if options.loss or options.rate or is_taught or len(network.outputs) > 1:
+    is_several = len(network.outputs) > 1 or network.neuron(network.outputs[0]).shape
+    if options.loss or options.rate or is_taught or is_several:
         return network.outputs
     return ()
 
 
-def _expected_row(network: Network) -> list[Expectation]:
+def _goal(name: str, formula: Formula, row: Evaluation) -> Any:
+    if row.network.has_arrays:
+        formula = settled(formula, row.network.shapes).formula
+    if row.network.neuron(name).shape:
+        formula = array("repeat", formula, Variable(name))
+    goal = Equation("", formula, (name,))
+    return plain(row.program.over_arrays(EXACT).work_out(goal, row.known))
+
+
+def _expected_row(network: Network) -> tuple[Sequence[Number], list[Expectation]]:
+    """The row that the net gives or expects, and what it says of that."""
+    if (row := network.given_row) is not None:
+        return row, [x for x in network.expectations if x.inputs in (None, tuple(row))]
     examples = [found for found in network.expectations if found.inputs is not None]
     rows = {example.inputs for example in examples}
     if len(rows) != 1:
@@ -219,7 +270,7 @@ def _expected_row(network: Network) -> list[Expectation]:
         example = ",".join(["0", "1", "0", "…"][: len(network.inputs)])
         hint = f"give a row, as in {spelt('input', example)}, and for a loss {spelt('target')} too"
         raise error(f"no input is given{why}", hint=hint)
-    return examples
+    return examples[0].inputs or (), examples
 
 
 def _neuron(network: Network, word: str) -> str:
@@ -233,9 +284,18 @@ def _neuron(network: Network, word: str) -> str:
     return name
 
 
-def read_targets(given: Any, network: Network) -> dict[str, Real]:
-    """One for each output in their order, or some by name."""
-    option = spelt("target")
+def read_targets(
+    given: Any, network: Network, nodes: Sequence[str] = (), name: str = "target"
+) -> dict[str, Any]:
+    """One for each output, or each of the `nodes`, in their order; or some by name."""
+    option, nodes = spelt(name), nodes or network.outputs
+    if network.has_arrays:
+        from netlang.formats.data.arrays import read_arrays
+
+        if isinstance(given, str) and network.unrolled_from and ";" in given:
+            given = given.replace(";", ",")
+        arrays = read_arrays(given, list(map(network.neuron, nodes)), name)
+        return {x: nested(list(map(real, arrays[x])), network.shapes[x]) for x in arrays}
     if isinstance(given, str):
         if network.unrolled_from:  # its outputs come step by step
             given = ",".join(step.strip("[] ") for step in steps_in(given))
@@ -248,17 +308,22 @@ def read_targets(given: Any, network: Network) -> dict[str, Real]:
     else:
         is_list = isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
         values = list(given) if is_list else [given]
-        if len(values) != len(network.outputs):
-            has, needs = counted(len(values), "target"), counted(len(network.outputs), "output")
-            raise error(f"{has} for {needs}", hint=f"give one for {listing(network.outputs)}")
-        found = dict(zip(network.outputs, values, strict=True))
+        if len(values) != len(nodes):
+            has = counted(len(values), "target" if name == "target" else "value")
+            message = f"{has} for {counted(len(nodes), 'output')}"
+            raise error(message, hint=f"give one for {listing(nodes)}")
+        found = dict(zip(nodes, values, strict=True))
     return {name: real(arguments.number(value, option)) for name, value in found.items()}
 
 
 def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:
     neurons = list(map(network.neuron, scored))
     if text is None:
-        loss = CROSS_ENTROPY if all(neuron.softmax for neuron in neurons) else SQUARED
+        loss = (
+            CROSS_ENTROPY
+            if all(x.softmax or x.activation == ACTIVATIONS["softmax"] for x in neurons)
+            else SQUARED
+        )
     else:
         loss = loss_named(text, network, scored)
     if loss == CROSS_ENTROPY:
@@ -273,16 +338,21 @@ def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:
     return loss
 
 
-def _check_shares(network: Network, targets: Mapping[str, Real]) -> None:
-    for group in network.softmax_groups:
-        if group[0] in targets and not isclose(add(*(targets[name] for name in group)), 1):
-            hint = "give one of them 1 and the others 0"
-            raise error(f"the targets of the softmax at '{group[0]}' do not add up to 1", hint=hint)
+def _check_shares(network: Network, targets: Mapping[str, Any]) -> None:
+    for neuron in map(network.neuron, targets):
+        if neuron.activation == ACTIVATIONS["softmax"]:
+            shares = unnested([targets[name] for name in neuron.group])
+            width = neuron.shape[-1] if neuron.shape else len(shares)
+            if not all(
+                isclose(add(*row), 1) for row in nested(shares, (len(shares) // width, width))
+            ):
+                message = f"the targets of the softmax at '{neuron.name}' do not add up to 1"
+                raise error(message, hint="give one of them 1 and the others 0")
 
 
 def _check_finite(found: Answer) -> None:
     gradient, inputs = found.gradient, found.evaluation.network.input_names
     slopes = (*gradient.sums.values(), *gradient.numbers.values())
-    if not all(map(is_finite, (found.value, *slopes, *(gradient.nodes[x] for x in inputs)))):
+    if not all(map(is_finite, unnested([found.value, *slopes, *map(gradient.nodes.get, inputs)]))):
         hint = "floats end near 1e308; use smaller inputs or weights"
         raise error("this gradient is too large to work out", hint=hint)

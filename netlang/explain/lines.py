@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import cycle
 from typing import Any
 
 from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import rounded
 from netlang.document.tree import Equation
 from netlang.errors import NetlangError
-from netlang.ir.lowering import shared_out, sum_name
-from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.evaluation import EXACT, Kind, evaluate, evaluate_all
+from netlang.maths import equations
+from netlang.maths.arrays import ARRAY_OPERATIONS, is_on_arrays, is_swap
+from netlang.maths.evaluation import EXACT, evaluate
 from netlang.maths.formula import (
     Expression,
     Formula,
-    Function,
     Operation,
+    Shape,
     Variable,
     apply,
     is_truth,
@@ -42,8 +43,12 @@ class Quantity(Expression):
     value: Entry | None = None
 
     @property
-    def grid(self) -> Grid:
-        return () if self.value is None else [[self.value]]
+    def shape(self) -> Shape:
+        return ()
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return () if self.value is None else [self.value]
 
     def entry(self, value: Entry, digits: int) -> Number:
         return rounded(value, digits)
@@ -60,8 +65,12 @@ class NamedMatrix(Quantity):
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
-    def grid(self) -> Grid:
-        return self.rows
+    def shape(self) -> Shape:
+        return (len(self.rows), len(self.rows[0])) if self.rows else (0, 0)
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return [entry for row in self.rows for entry in row]
 
     @property
     def transpose(self) -> "NamedMatrix":
@@ -73,6 +82,40 @@ class NamedMatrix(Quantity):
     def in_numbers(self, digits: int) -> Formula:
         rows, columns = shown_places(len(self.rows)), shown_places(len(self.rows[0]))
         return matrix(rows, columns, lambda i, j: self.entry(self.rows[i][j], digits))
+
+
+@dataclass(frozen=True, eq=False)
+class NamedArray(NamedMatrix):
+    """A vector is shown as a row or a column, and a stack of matrices as a list of them."""
+
+    axes: Shape = ()
+    stored: Any = ()  # NumPy's array of the entries, row by row
+    is_upright: bool = False
+
+    @property
+    def shape(self) -> Shape:
+        return self.axes
+
+    @property
+    def entries(self) -> Any:
+        return self.stored
+
+    @property
+    def transpose(self) -> "NamedArray":
+        stored = self.stored.reshape(self.axes).T.ravel() if len(self.stored) else ()
+        return NamedArray(transposed(self.symbol), axes=self.axes[::-1], stored=stored)
+
+    def in_numbers(self, digits: int) -> Formula:
+        upright = (*self.axes, 1) if self.is_upright else (1, *self.axes)
+        return self._part(self.stored.reshape(self.axes if self.axes[1:] else upright), digits)
+
+    def _part(self, array: Any, digits: int) -> Formula:
+        if array.ndim == 2:
+            rows, columns = map(shown_places, array.shape)
+            return matrix(rows, columns, lambda i, j: self.entry(array[i, j], digits))
+        is_small = array.size <= MOST_SHOWN**2
+        shown = [self._part(part, digits) for part in (array if is_small else array[:1])]
+        return apply(",", *shown, *([] if is_small else [DOTS])) if len(array) > 1 else shown[0]
 
 
 def shown_places(count: int) -> list[int | None]:
@@ -101,11 +144,15 @@ def worked(
 ) -> Equation:
     """Each form in symbols, then the last with its `numbers` put in, and then the result."""
     steps = [("=", in_symbols(form)) for form in forms]
-    if result.grid:
+    if len(result.entries):
         was_exact = True
         for form in forms[-1:] if numbers is None else numbers:
             enough = enough_digits(form, result, digits, digits)
-            if enough is not None and isinstance(side := in_numbers(form, enough), Expression):
+            if (
+                enough is not None
+                and not _is_too_large(form)
+                and isinstance(side := in_numbers(form, enough), Expression)
+            ):
                 is_shown_whole = is_exact(form, enough)
                 steps.append((relation(was_exact and is_shown_whole), side))
                 was_exact = is_shown_whole
@@ -135,17 +182,62 @@ def _written(formula: Formula, leaf: Callable[[Quantity], Formula]) -> Formula:
     if not isinstance(formula, Operation):
         return formula
     operands = tuple(_written(operand, leaf) for operand in formula.operands)
-    if formula.operator == "⊙" and all(map(_is_one_number, _quantities(formula))):
+    if formula.operator == "⊙" and all(len(x.entries) == 1 for x in _quantities(formula)):
         return apply("*", *operands)
-    return replace(formula, operands=operands)
+    if formula.operator == "+" and len(operands) == 1:
+        return operands[0]
+    return (
+        _call(formula, operands) if is_on_arrays(formula) else replace(formula, operands=operands)
+    )
+
+
+def _call(formula: Operation, operands: tuple[Formula, ...]) -> Formula:
+    """An operation on arrays, with the options that a reader needs to know of."""
+    operator, settings = str(formula.operator), dict(formula.settings)
+    rank = max((len(each.shape) for each in _quantities(formula)), default=0)
+    if operator == "@":
+        return apply("*", *operands)
+    if is_swap(formula):
+        return transposed(operands[0])
+    in_order: list[Formula] = []
+    options: dict[str, Formula] = {}
+    for name, value in settings.items():
+        match name:
+            case "size" | "n" if "image" not in settings:
+                in_order.append(_setting(value))
+            case "shape" | "axes" if operator != "flatten":
+                in_order.append(apply("[", *value))
+            case "stride" if value != settings.get("size", (1,) * len(value)):
+                options["dilation" if "kernel" in settings else name] = _setting(value)
+            case "padding" if any(map(any, value)):
+                options[name] = _setting(value)
+            case "axis" if isinstance(value, tuple) and (settings["keepdims"] or len(value) < rank):
+                options[name] = _setting(tuple(axis % rank for axis in value))
+            case "axis" if operator in ("concat", "take") and value != -1:
+                options[name] = value % rank
+            case "places":
+                in_order.append(Name(f"{value[0] + 1}..{value[-1] + 1}"))
+            case "causal":
+                options["mask"] = Name("causal")
+    named = (apply("==", Name(name), value) for name, value in options.items())
+    return apply(ARRAY_OPERATIONS[operator].shown or operator, *operands, *in_order, *named)
+
+
+def _setting(value: Any) -> Formula:
+    """One number, if it is the same along each axis."""
+    if not isinstance(value, tuple):
+        return int(value)
+    each = list(map(_setting, value))
+    return each[0] if len(set(each)) == 1 else apply("[", *each)
 
 
 def _quantities(formula: Formula) -> Iterator[Quantity]:
     return (part for part in parts(formula) if isinstance(part, Quantity))
 
 
-def _is_one_number(quantity: Quantity) -> bool:
-    return len(quantity.grid) == 1 and len(quantity.grid[0]) == 1
+def _is_too_large(formula: Formula) -> bool:
+    """To be shown with its numbers put in. The dots in one matrix still show its corners."""
+    return any(len(x.shape) > 2 and len(x.entries) > MOST_SHOWN**2 for x in _quantities(formula))
 
 
 def _apart(side: Formula) -> Formula:
@@ -155,7 +247,7 @@ def _apart(side: Formula) -> Formula:
 
 def is_exact(formula: Formula, digits: int) -> bool:
     """Whether none of its numbers is rounded, by a curve or for showing."""
-    entries = ((each, x) for each in _quantities(formula) for row in each.grid for x in row)
+    entries = ((each, x) for each in _quantities(formula) for x in each.entries)
     return all(
         x == 0 or (not isinstance(x, float) and each.entry(x, digits) == x) for each, x in entries
     )
@@ -163,17 +255,19 @@ def is_exact(formula: Formula, digits: int) -> bool:
 
 def enough_digits(formula: Formula, result: Quantity, shown: int, least: int) -> int | None:
     """The fewest from which a reader gets the result to `shown` digits, if any are enough."""
-    grids = [quantity.grid for quantity in _quantities(formula) if quantity.grid]
-    if not all(is_finite(real(x)) for grid in grids for row in grid for x in row):
+    quantities = list(_quantities(formula))
+    if any(max(x.shape, default=0) > MOST_SHOWN for x in quantities) or _is_too_large(formula):
+        return least  # nobody adds it up, since only its corners are shown
+    if not all(is_finite(real(x)) for each in quantities for x in each.entries):
         return None
-    if DOTS in parts(formula) or any(max(len(x), len(x[0])) > MOST_SHOWN for x in grids):
+    if DOTS in parts(formula):
         return least
-    wanted = [result.entry(value, shown) for row in result.grid for value in row]
+    wanted = [result.entry(value, shown) for value in result.entries]
     # Of many entries, one would nearly always fall close to a half, and lengthen all the others.
     slack = Fraction(1, 2) if len(wanted) == 1 else 1
     for digits in range(least, least + MOST_GUARD_DIGITS + 1):
         found = _as_read(formula, digits)
-        if found and all(_is_near(*pair, slack) for pair in zip(found, wanted, strict=True)):
+        if found and all(_is_near(*pair, slack) for pair in zip(cycle(found), wanted)):
             return digits
     return None
 
@@ -186,55 +280,29 @@ def _is_near(value: Real, shown: Number, slack: Fraction | int) -> bool:
 
 def _as_read(formula: Formula, digits: int) -> list[Real] | None:
     """The entries that a reader works out from the numbers as they are shown."""
-    grids: dict[str, Grid] = {}
+    shown: dict[str, tuple[list[Real], Shape]] = {}
 
     def named(quantity: Quantity) -> Formula:
-        name, rows = str(len(grids)), quantity.grid or [[0]]
-        grids[name] = [[real(quantity.entry(x, digits)) for x in row] for row in rows]
+        entries = quantity.entries if len(quantity.entries) else [0]
+        name, shape = str(len(shown)), quantity.shape if len(quantity.entries) else ()
+        shown[name] = [real(quantity.entry(x, digits)) for x in entries], shape
         return Variable(name)
 
+    formula = _as_meant(replaced(formula, Quantity, named))
     try:
-        found = evaluate(replaced(formula, Quantity, named), grids, _OnPaper())
+        if not any(shape for _, shape in shown.values()) and not is_on_arrays(formula):
+            return [evaluate(formula, {name: entries[0] for name, (entries, _) in shown.items()})]
+        from netlang.engine.arrays import Entries
+
+        kind = Entries(EXACT)
+        arrays = {name: kind.of(*each) for name, each in shown.items()}
+        return list(kind.work_out(equations.Equation("", formula), arrays).flat)
     except NetlangError:  # such as the logarithm of what has rounded to 0
         return None
-    return [value for row in found for value in row]
 
 
-class _OnPaper(Kind[Grid]):
-    """Matrices as they are written, in which `*` is their product and ⊙ goes entry by entry."""
-
-    def number(self, number: Number) -> Grid:
-        return [[real(number)]]
-
-    def apply(self, operator: str, operands: Sequence[Grid]) -> Grid:
-        if operator == "*" and len(operands) == 2 and len(operands[0][0]) == len(operands[1]):
-            columns = list(zip(*operands[1], strict=True))
-            return [[EXACT.apply("dot", [*row, *x]) for x in columns] for row in operands[0]]
-        scalar = "*" if operator == "⊙" else operator
-        return _entry_by_entry(lambda entries: EXACT.apply(scalar, entries), operands)
-
-    def choose(self, test: Grid, then: Callable[[], Grid], otherwise: Callable[[], Grid]) -> Grid:
-        if len(test) == len(test[0]) == 1:  # the other branch may have no value
-            return then() if test[0][0] > 0 else otherwise()
-        return super().choose(test, then, otherwise)
-
-    def call(self, function: Function, operands: Sequence[Grid]) -> Grid:
-        return _entry_by_entry(lambda entries: EXACT.call(function, entries), operands)
-
-    def on_arrays(self, operator: str, arrays: Sequence[Grid], settings: Sequence[Any]) -> Grid:
-        """A softmax or an argmax of each column."""
-        group = tuple(map(str, range(len(arrays[0]))))
-        equations, columns = list(shared_out(ACTIVATIONS[operator], group)), []
-        for sums in zip(*arrays[0], strict=True):
-            given = dict(zip(map(sum_name, group), sums, strict=True))
-            columns.append(evaluate_all(equations, given, EXACT))
-        return [[column[name] for column in columns] for name in group]
-
-
-def _entry_by_entry(compute: Callable[[list[Real]], Real], operands: Sequence[Grid]) -> Grid:
-    """A single row or column stands for as many as are needed."""
-    height, width = max(map(len, operands)), max(len(rows[0]) for rows in operands)
-    return [
-        [compute([x[i % len(x)][j % len(x[0])] for x in operands]) for j in range(width)]
-        for i in range(height)
-    ]
+def _as_meant(formula: Formula) -> Formula:
+    if not isinstance(formula, Operation):
+        return formula
+    operator = "*" if formula.operator == "⊙" else formula.operator
+    return replace(formula, operator=operator, operands=tuple(map(_as_meant, formula.operands)))

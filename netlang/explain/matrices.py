@@ -16,6 +16,7 @@ from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
 from netlang.ir.lowering import activated
 from netlang.ir.network import Network, Slot, Value, parameter_in
 from netlang.ir.unrolling import at
+from netlang.maths.arrays import array
 from netlang.maths.formula import Expression, Formula, Variable, apply, minus
 from netlang.maths.numbers import Real
 
@@ -47,7 +48,7 @@ class Parameters(NamedMatrix):
     """A layer's W or b."""
 
     symbol: Scripted
-    entries: Entries = field(default_factory=list)
+    slots: Entries = field(default_factory=list)
 
 
 class Layers:
@@ -122,9 +123,9 @@ class Layers:
 
     def _parameters(self, symbol: Scripted, entries: Entries) -> Parameters:
         if not self.rows:
-            return Parameters(symbol, entries=entries)
+            return Parameters(symbol, slots=entries)
         rows = [[known_number(x[1], self.network) if x else 0 for x in row] for row in entries]
-        return Parameters(symbol, rows=rows, entries=entries)
+        return Parameters(symbol, rows=rows, slots=entries)
 
     def _letter(self, letter: str) -> str:
         return letter.upper() if len(self.rows) > 1 else letter
@@ -139,13 +140,17 @@ class Layers:
         return Variable(self._letter("y"))
 
     def weighted_sum(self, layer: StackedLayer) -> Formula:
-        terms: list[Formula] = [self.weights(layer, i) * self.values(i) for i in layer.links]
+        terms: list[Formula] = [self.weights(layer, i) @ self.values(i) for i in layer.links]
         if layer.has_biases or not terms:
             terms.append(self.biases(layer))
         return total(terms)
 
     def activated(self, layer: StackedLayer, z: Formula) -> Formula:
-        return apply(UNKNOWN, z) if layer.activation is None else activated(layer.activation, z)
+        if layer.activation is None:
+            return apply(UNKNOWN, z)
+        if layer.activation.of_layer:  # here an example is a column
+            return array(layer.activation.name, z, axis=-2)
+        return activated(layer.activation, z)
 
     def forward(self, layers: Sequence[StackedLayer]) -> Equations:
         lines = []
@@ -213,7 +218,7 @@ class Layers:
         """Its numbers, and the symbol of each that has no value."""
 
         def entry(i: int, j: int) -> Formula:
-            found = parameters.entries[i][j]
+            found = parameters.slots[i][j]
             if found is None:
                 return 0
             number = self.network.resolve(found[1])

@@ -6,9 +6,9 @@ from dataclasses import replace
 from netlang.document.notation import Partial, Scripted, Summation, elementwise, primed, total
 from netlang.document.tree import Block, Document, Equation, Equations, Inline, Maths, Paragraph
 from netlang.engine.gradient import Answer, Question
-from netlang.engine.loss import CROSS_ENTROPY, Loss
+from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, Loss
 from netlang.engine.reverse import reverse, slope_name
-from netlang.errors import error
+from netlang.errors import error, spelt
 from netlang.explain.chain_rule import loss_term
 from netlang.explain.lines import NamedMatrix, Quantity, in_numbers, in_symbols, worked
 from netlang.explain.matrices import UNKNOWN, Layers, Parameters, by_neuron, numbered
@@ -38,6 +38,9 @@ MOST_PARTS = 20  # of a slope's formula; a longer one explains nothing
 def check(question: Question) -> list[StackedLayer]:
     """The layers up to the last that is asked about. A net that does not fit them is refused."""
     network, net = question.network, Layers(question.network, [], 0)
+    if question.frozen.intersection(network.parameters) or question.loss == FROM_ABOVE:
+        option = spelt("upstream" if question.loss == FROM_ABOVE else "freeze")
+        raise error(f"the working by layers does not take {option}", hint=by_neuron())
     asked = set(question.nodes)
     judged = [layer for layer in net.layers if asked.intersection(net.names(layer.number))]
     whole = {name for layer in judged for name in net.names(layer.number)}
@@ -126,13 +129,11 @@ class _Backpropagation:
             return formula
         operands = [self._in_matrices(operand, known) for operand in formula.operands]
         match formula.operator, operands:
-            case "@", [left, right]:
-                return apply("*", left, right)
             case "transpose", [NamedMatrix() as matrix]:
                 is_number = matrix in self._lone
                 return matrix if is_number else matrix.transpose
-            case "sum along", [Operation("⊙", (slopes, NamedMatrix() as shares)), _]:
-                return shares.transpose * slopes
+            case "sum", [Operation("⊙", (slopes, NamedMatrix() as shares))]:
+                return shares.transpose @ slopes
             case "*", [left, right]:
                 return _times(left, right)
         return replace(formula, operands=tuple(operands))
@@ -283,7 +284,7 @@ class _Backpropagation:
         if self._answer is None:
             return NamedMatrix(symbol)
         rows: list[list[Real]] = []
-        for entries in parameters.entries:
+        for entries in parameters.slots:
             rows.append([0] * len(entries))
             for j, entry in enumerate(entries):
                 if entry is not None:
@@ -296,7 +297,7 @@ class _Backpropagation:
             if first != layer.number:  # a matrix that serves several steps waits for them all
                 continue
             formula = self._shown(name)
-            present = [[int(entry is not None) for entry in row] for row in parameters.entries]
+            present = [[int(entry is not None) for entry in row] for row in parameters.slots]
             if all(map(all, present)):
                 yield self._line(self._gradient(parameters), formula)
                 continue

@@ -10,9 +10,10 @@ import numpy as np
 from netlang.document.long_tables import csv_lines
 from netlang.document.printer import Csv, Json
 from netlang.document.tree import Shape
+from netlang.engine.arrays import as_floats
 from netlang.engine.forward import Tie
 from netlang.engine.integers import Array
-from netlang.engine.predict import Predictor, Stepper, as_floats, predictor_for
+from netlang.engine.predict import AnyPredictor, Stepper, predictor_for
 from netlang.errors import Diagnostic, choose
 from netlang.explain import ties
 from netlang.explain.report import Report
@@ -31,7 +32,9 @@ class Predictions(Report):
 
     def __init__(self, network: Network, data: Any, options: ColumnOptions) -> None:
         self._network, self._predictor = network, predictor_for(network)
-        self._rows = DataRows(network, data, options.columns, options.skip_incomplete)
+        self._rows = DataRows(
+            self._predictor.network, data, options.columns, options.skip_incomplete
+        )
         self._notes: list[Diagnostic] = []
 
     def __repr__(self) -> str:
@@ -64,8 +67,8 @@ class Predictions(Report):
             before = ",\n"
         yield b"\n]}\n"
 
-    def _csv(self, predictor: Predictor | Stepper, tied: Counter[Tie]) -> Iterator[bytes]:
-        network, printer, shape = self._network, Csv(), Shape(widths=())
+    def _csv(self, predictor: AnyPredictor, tied: Counter[Tie]) -> Iterator[bytes]:
+        network, printer, shape = predictor.network, Csv(), Shape(widths=())
         names = network.input_names + network.outputs
         classes = [printer.cell(shape, 0, printer.words(c)).encode() for c in classes_of(network)]
         headings = [network.called(name) for name in names]
@@ -84,7 +87,7 @@ class Predictions(Report):
                 advance(len(outputs))
 
 
-def rounding_notes(predictor: Predictor | Stepper) -> list[Diagnostic]:
+def rounding_notes(predictor: AnyPredictor) -> list[Diagnostic]:
     first = predictor.machine.too_long.items() if isinstance(predictor, Stepper) else ()
     return [too_long(node, step) for node, step in first][:1]
 

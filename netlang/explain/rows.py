@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -16,6 +16,8 @@ from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, read_sequence, steps_in
 from netlang.ir.classes import classes_of, is_second_class
 from netlang.ir.network import Network
+from netlang.ir.words import entry_names
+from netlang.maths.formula import unnested
 from netlang.maths.numbers import Number, Real
 from netlang.options import DataTraceOptions
 
@@ -46,8 +48,8 @@ class RunResult(Report):
     ) -> None:
         """With no `noun` there is one row, which is printed without a number."""
         self._network, self.evaluations, self._noun = network, evaluations, noun
-        self._trace, self._matrix = trace or matrix, matrix
-        if matrix:
+        self._trace, self._matrix = trace or matrix, matrix and not network.has_arrays
+        if self._matrix:
             from netlang.explain.matrices import layers_of
 
             layers_of(evaluations[0].network)  # to refuse now, and not when it is printed
@@ -106,35 +108,64 @@ class RunResult(Report):
         return [number, *cells] if self._noun else list(cells)
 
     def _document(self, digits: int) -> Document:
-        from netlang.document.notation import Name
-
         if self._trace:
             return self._working(digits)
-        network, rows = self._network, enumerate(self.evaluations, 1)
-        names = network.input_names + network.outputs
-        headings = self._numbered(self._noun or "", [Name(network.called(x)) for x in names])
-        cells = [self._numbered(t, [each.values[x] for x in names]) for t, each in rows]
-        return [Table(headings, cells, len(headings) - len(network.outputs))]
+        if self._network.has_arrays:
+            from netlang.explain.array_working import outputs_of
+
+            return self._in_turn(lambda each: outputs_of(each, digits))
+        return self._table()
+
+    def _table(self) -> Document:
+        from netlang.document.notation import Name
+
+        network = self._network
+        inputs, outputs = (
+            [
+                x
+                for name in names
+                for x in entry_names(network.called(name), network.node(name).shape)
+            ]
+            for names in (network.input_names, network.outputs)
+        )
+        headings = self._numbered(self._noun or "", [Name(x) for x in (*inputs, *outputs)])
+        cells = [
+            self._numbered(
+                t, unnested([each.values[x] for x in network.input_names + network.outputs])
+            )
+            for t, each in enumerate(self.evaluations, 1)
+        ]
+        return [Table(headings, cells, len(headings) - len(outputs))]
+
+    def _in_turn(self, shown: Callable[[Evaluation], Iterable[Block]]) -> Document:
+        blocks: list[Block] = []
+        for t, each in enumerate(self.evaluations, 1):
+            if self._noun:
+                blocks.append(Paragraph(f"{self._noun} {t}", "strong"))
+            blocks += shown(each)
+        return blocks
 
     def _working(self, digits: int) -> Document:
-        if self._noun == "step":
-            blocks: list[Block] = []
-            for t, step in enumerate(self.steps, 1):
-                blocks += [Paragraph(f"step {t}", "strong"), *step._working(digits)]
-            return blocks
-        first = self.evaluations[0]
-        if self._matrix:
-            from netlang.explain.matrices import Layers
+        if self._matrix and self._noun == "row":
+            return _in_matrices(self.evaluations, digits)
+        return self._in_turn(lambda each: self._worked(each, digits))
 
-            net = Layers(first.network, self.evaluations, digits)
-            return [net.legend(net.layers), net.forward(net.layers)]
+    def _worked(self, row: Evaluation, digits: int) -> Iterable[Block]:
+        if self._matrix:
+            return _in_matrices([row], digits)
+        if row.network.has_arrays:
+            from netlang.explain.array_working import ArrayWorking
+
+            return ArrayWorking(row.network, row, digits).forward(row.sums)
         from netlang.explain.working import Working
 
-        return [Working(first.network, first, digits).of(first.sums)]
+        return [Working(row.network, row, digits).of(row.sums)]
 
     def _for_terminal(self, digits: int) -> Document:
         if self._trace:
             return self._working(digits)
+        if any(self._network.neuron(name).shape for name in self._network.outputs):
+            return self._document(digits)
         lines: list[Inline] = []
         for t, each in enumerate(self.evaluations, 1):
             line: list[Inline] = []
@@ -155,17 +186,30 @@ class RunResult(Report):
 
     def _for_spreadsheet(self, digits: int) -> Document:
         if not self._trace:
-            return self._document(digits)
+            return self._table()
         rows = [
-            self._numbered(t, [name, z, each.values[name]])
+            self._numbered(t, list(entry))
             for t, each in enumerate(self.evaluations, 1)
             for name, z in each.sums.items()
+            for entry in zip(
+                entry_names(name, self._network.neuron(name).shape),
+                unnested(z),
+                unnested(each.values[name]),
+                strict=True,
+            )
         ]
         return [Table(self._numbered(self._noun or "", ["neuron", "sum", "value"]), rows)]
 
     def _for_program(self, digits: int) -> Document:
         found = [as_data(self._network, each) for each in self.evaluations]
         return [Data({f"{self._noun}s": found} if self._noun else found[0])]
+
+
+def _in_matrices(rows: Sequence[Evaluation], digits: int) -> Document:
+    from netlang.explain.matrices import Layers
+
+    net = Layers(rows[0].network, rows, digits)
+    return [net.legend(net.layers), net.forward(net.layers)]
 
 
 def as_data(network: Network, evaluation: Evaluation) -> dict[str, object]:
@@ -200,6 +244,8 @@ def run_input(
 ) -> RunResult:
     """A net without delays may be given a sequence too. An unrolled one takes it as one row."""
     has_steps = isinstance(given, str) and len(steps_in(given)) > 1 and not network.unrolled_from
+    if network.has_arrays and not network.delays:  # whose brackets part inputs, and no steps
+        has_steps = has_steps and ";" in given
     if not (network.delays or has_steps):
         evaluation = (program or Program(network)).run(read_row(given, network))
         return RunResult(network, [evaluation], None, trace, matrix)
@@ -212,10 +258,11 @@ def run_input(
 
 def trace_data(network: Network, data: Any, options: DataTraceOptions) -> RunResult:
     """The worked solution: step by step for a recurrent net, and else in matrices."""
+    from netlang.engine.entries import ends_of
     from netlang.formats.data.sources import DataRows
 
     limit = limits.TRACED_STEPS if network.delays else TRACED_ROWS
-    source = DataRows(network, data, options.columns, options.skip_incomplete)
+    source = DataRows(ends_of(network), data, options.columns, options.skip_incomplete)
     rows = list(islice(source.exactly(), limit.most + 1))
     limit.check(len(rows))
     if not rows:

@@ -66,6 +66,11 @@ def kink_notes(
                 f"the sum is {to_float(z) + 0.0:g}, where {neuron.activation.name} bends;"
                 f" its slope there is taken as {to_float(slope):g}, by convention"
             )
+        elif evaluation.network.has_arrays:
+            what = (
+                "an entry is where its formula bends; by convention, relu and abs get the slope 0,"
+                " the first of equals wins a maxpool, and equals under min or max share it"
+            )
         else:
             what = (
                 "its formula bends here; by convention, relu and abs get the slope 0,"

@@ -1,7 +1,8 @@
 """A net as NumPy or PyTorch code: a line for each layer, on a matrix of rows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -10,9 +11,19 @@ from netlang.engine.code import NumPy
 from netlang.engine.forward import Program
 from netlang.formats.code import WIDTH, Script, indented
 from netlang.formats.margin import in_floats
-from netlang.ir.layers import LayerEquations
+from netlang.ir.layers import LayerEquations, for_a_batch
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.formula import Expression, Formula, Function, Variable, names_in
+from netlang.maths.arrays import ArrayOperation, makes_weights, padded_in_torch
+from netlang.maths.formula import (
+    Expression,
+    Formula,
+    Function,
+    Operation,
+    Tensor,
+    Variable,
+    names_in,
+    parts,
+)
 from netlang.maths.notation import Written
 
 # Formulas in PyTorch.
@@ -23,11 +34,17 @@ class Torch(NumPy):
     spellings: ClassVar[Mapping[str, str]] = {"min": "torch.minimum", "max": "torch.maximum"}
     helpers: ClassVar[Mapping[str, str]] = {
         "tensor": "def tensor(numbers):\n    return torch.as_tensor(numbers, dtype=torch.float64)",
+        "conv": "def conv(kind, weights, biases, **options):\n"
+        "    weights = tensor(weights)\n"
+        "    filters, channels, *size = weights.shape\n"
+        "    layer = kind(channels, filters, size, bias=biases is not None, **options)\n"
+        "    layer.weight = nn.Parameter(weights)\n"
+        "    layer.bias = None if biases is None else nn.Parameter(tensor(biases))\n"
+        "    return layer",
         "dense": "def dense(weights, biases):\n"
         "    layer = nn.Linear(len(weights[0]), len(weights), dtype=torch.float64)\n"
         '    layer.load_state_dict({"weight": tensor(weights), "bias": tensor(biases)})\n'
         "    return layer",
-        "softmax": "softmax = nn.Softmax(dim=-1)",
         "argmax": "def argmax(z):\n"
         "    return nn.functional.one_hot(z.argmax(dim=-1), z.shape[-1]).to(z.dtype)",
     }
@@ -44,14 +61,25 @@ class Torch(NumPy):
         "satlins": "nn.Hardtanh()",
         "softmax": "nn.Softmax(dim=-1)",
     }
+    layers: Mapping[str, str] = {}  # the attribute of each module, by the name of its weights
 
-    def on_arrays(self, operator: str, operands: tuple[Formula, ...]) -> Written:
-        if operator == "dense" and isinstance(weights := operands[1], Variable):
-            return Written(f"self.{self.layer(weights.name)}({self.write(operands[0])})")
-        return super().on_arrays(operator, operands)
+    def on_arrays(
+        self, operator: str, operands: tuple[Formula, ...], settings: dict[str, Any]
+    ) -> Written:
+        weights = operands[1] if operands[1:] else None
+        if isinstance(weights, Variable) and (layer := self.layers.get(weights.name)):
+            return Written(f"self.{layer}({self.write(operands[0])})")
+        return super().on_arrays(operator, operands, settings)
 
-    def layer(self, weights: str) -> str:
-        return "layer" + weights.rpartition("W")[2]
+    def spelling(self, operation: ArrayOperation) -> Callable[..., str] | None:
+        return operation.torch
+
+    def array_function(self, name: str) -> None:
+        self.helper(name)
+
+    def symbol(self, symbol: Expression) -> Written:
+        assert isinstance(symbol, Tensor)
+        return Written(f"{self.helper('tensor')}({self.in_lists(symbol)})")
 
     def module(self, function: Function) -> str | None:
         """PyTorch's own, unless the net has given the name another meaning."""
@@ -111,6 +139,8 @@ class _Layers(Generic[AnyNumPy]):
 
 
 def write_numpy(program: Program) -> str:
+    if program.network.has_arrays:
+        return _arrays_in_numpy(program)
     net = _Layers(program, NumPy)
     name, argument = net.notation.name, net.notation.argument
     numbers = [f"{name(x)} = {argument(number)}" for x, number in program.numbers.items()]
@@ -118,21 +148,29 @@ def write_numpy(program: Program) -> str:
         numbers += f"{name(array)} = np.array({net.listed(entries)}, dtype=float)".split("\n")
     body = ["X = np.array(X, dtype=float, ndmin=2)", *net.forward("np.array")]
     forward = [*net.legend(), "def forward(X):", *indented(body)]
-    code = "".join([*net.notation.definitions.values(), *body])
+    return net.script.text(numbers, _quiet(forward, net.notation))
+
+
+def _quiet(forward: list[str], notation: NumPy) -> list[str]:
+    """With NumPy's warnings off, where they would be about no fault."""
+    code = "".join([*notation.definitions.values(), *forward[1:]])
     if "np.where(" in code and re.search(r"np\.log|np\.sqrt|/|\*\*", code):
         forward.insert(1, '@np.errstate(all="ignore")  # np.where works out both of its branches')
     elif "np.exp(" in code:
         forward.insert(1, '@np.errstate(over="ignore")  # exp may reach inf, and 1 / inf is 0')
-    return net.script.text(numbers, forward)
+    return forward
 
 
 def write_torch(program: Program) -> str:
+    if program.network.has_arrays:
+        return _arrays_in_torch(program)
     net = _Layers(program, Torch)
     notation, dense = net.notation, {}
+    notation.layers = {name: f"layer{i}" for i, name in enumerate(net.layers.layers, 1)}
     for weights, layer in net.layers.layers.items():
         notation.helper("tensor")
         numbers = f"{net.listed(layer.weights)}, {net.listed(layer.biases)}"
-        dense[notation.layer(weights)] = f"{notation.helper('dense')}({numbers})"
+        dense[notation.layers[weights]] = f"{notation.helper('dense')}({numbers})"
     if modules := _sequence(net, list(dense.values())):
         return net.script.text([*net.legend(), "model = nn.Sequential(", *indented(modules), ")"])
     start, body = ["super().__init__()"], []
@@ -142,9 +180,13 @@ def write_torch(program: Program) -> str:
         body.append(f"{notation.name(name)} = {attribute}")
     start += (f"self.{layer} = {made}" for layer, made in dense.items())
     body += net.forward(notation.helper("tensor"))
-    methods = ["def __init__(self):", *indented(start), "", *net.legend(), "def forward(self, X):"]
-    model = ["class Model(nn.Module):", *indented([*methods, *indented(body)])]
-    return net.script.text([line.rstrip() for line in model], ["model = Model()"])
+    return net.script.text(*_module(start, [*net.legend(), "def forward(self, X):"], body))
+
+
+def _module(start: list[str], heading: list[str], body: list[str]) -> list[list[str]]:
+    methods = ["def __init__(self):", *indented(start), "", *heading, *indented(body)]
+    model = ["class Model(nn.Module):", *indented(methods)]
+    return [[line.rstrip() for line in model], ["model = Model()"]]
 
 
 def _sequence(net: _Layers[Torch], dense: list[str]) -> list[str]:
@@ -158,3 +200,82 @@ def _sequence(net: _Layers[Torch], dense: list[str]) -> list[str]:
         modules += [f"{made},", f"{module},"] if module else [f"{made},"]
         before = layer.names
     return modules if before == net.network.outputs and len(dense) == len(net.layers.blocks) else []
+
+
+# A net of arrays: a line for each node, and a first axis on each input that counts the examples.
+
+
+class _Arrays(Generic[AnyNumPy]):
+    def __init__(self, program: Program, notation: type[AnyNumPy]) -> None:
+        self.network, self.script = program.network, Script(program, None, notation)
+        self.notation = self.script.notation
+        singles = dict.fromkeys(program.numbers, ())
+        self.equations = for_a_batch(self.network, program.equations, singles)[0]
+        self.numbers: dict[str, Formula] = {**program.numbers}
+        self.numbers |= {name: tensor for name, tensor in self.network.arrays if tensor.is_known}
+        self.inputs = ", ".join(map(self.notation.name, self.network.input_names))
+        self.legend = [
+            "# Each input has a first axis that counts the examples, and so has the result."
+        ]
+
+    def forward(self, as_array: str) -> list[str]:
+        """`as_array` has a {} where the name of an input goes."""
+        name, body = self.notation.name, []
+        for node in self.network.inputs:
+            own, shape = name(node.name), ", ".join(map(str, (-1, *node.shape)))
+            body.append(f"{own} = {as_array.format(own)}.reshape({shape})")
+        body += self.notation.lines(self.script.in_few_lines(self.equations))
+        return [*body, f"return {', '.join(map(name, self.network.outputs))}"]
+
+    def written(self, numbers: Formula) -> str:
+        return (
+            self.notation.write(numbers)
+            if isinstance(numbers, Tensor)
+            else self.notation.argument(numbers)
+        )
+
+
+def _arrays_in_numpy(program: Program) -> str:
+    net = _Arrays(program, NumPy)
+    numbers = [f"{net.notation.name(x)} = {net.written(each)}" for x, each in net.numbers.items()]
+    body = net.forward("np.array({}, dtype=float)")
+    forward = [*net.legend, f"def forward({net.inputs}):", *indented(body)]
+    return net.script.text(numbers, _quiet(forward, net.notation))
+
+
+def _arrays_in_torch(program: Program) -> str:
+    net = _Arrays(program, Torch)
+    notation, start, body = net.notation, ["super().__init__()"], []
+    notation.helper("tensor")
+    notation.layers = layers = dict[str, str]()
+    pieces = [part for equation in net.equations for part in parts(equation.formula)]
+    uses = Counter(part.name for part in pieces if isinstance(part, Variable))
+    for call in (x for x in pieces if isinstance(x, Operation) and makes_weights(x)):
+        names = [x.name for x in call.operands[1:] if isinstance(x, Variable) and uses[x.name] == 1]
+        tensors = [net.network.tensors[name] for name in names if name in net.network.tensors]
+        if len(tensors) == len(call.operands) - 1 and (made := _layer(call, tensors, notation)):
+            layers[names[0]] = f"layer{len(layers) + 1}"
+            start.append(f"self.{layers[names[0]]} = {made}")
+            for name in names:
+                del net.numbers[name]
+    for name, numbers in net.numbers.items():
+        attribute = f"self.param_{notation.name(name)}"
+        start.append(f"{attribute} = nn.Parameter({net.written(numbers)})")
+        body.append(f"{notation.name(name)} = {attribute}")
+    heading = [*net.legend, f"def forward(self, {net.inputs}):"]
+    return net.script.text(*_module(start, heading, body + net.forward("tensor({})")))
+
+
+def _layer(call: Operation, weights: list[Tensor], notation: Torch) -> str | None:
+    """PyTorch's module for a conv or a dense, if it has one that does the same."""
+    listed, settings = list(map(notation.in_lists, weights)), dict(call.settings)
+    if call.operator == "dense":
+        return f"{notation.helper('dense')}({', '.join(listed)})" if listed[1:] else None
+    image, padding = padded_in_torch("", settings["padding"], (), "")
+    numbers = ", ".join([*listed, "None"][:2])
+    options = f"stride={settings['stride']}, padding={padding}"
+    return (
+        None
+        if image
+        else f"{notation.helper('conv')}(nn.Conv{len(padding)}d, {numbers}, {options})"
+    )

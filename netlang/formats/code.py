@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from netlang.engine.code import Identifiers, Python, cleaned
+from netlang.engine.entries import ends_of, entry_by_entry
 from netlang.engine.forward import Program
 from netlang.formats.whole import Whole, tie_proof
 from netlang.ir.classes import class_of, classes_of, names_a_class
@@ -23,6 +24,7 @@ AnyNotation = TypeVar("AnyNotation", bound=Python)
 WIDTH = 88
 CLASSES = "CLASSES"
 IMPORTS = {
+    "itertools": "import itertools",
     "math": "import math",
     "np": "import numpy as np",
     "torch": "import torch",
@@ -31,11 +33,12 @@ IMPORTS = {
 
 
 class Script(Generic[AnyNotation]):
-    def __init__(self, program: Program, whole: Whole, notation: type[AnyNotation]) -> None:
+    def __init__(self, program: Program, whole: Whole | None, notation: type[AnyNotation]) -> None:
         self.program, self.whole = program, whole
         identifiers = Identifiers()
-        identifiers.of(X)
-        self.classes = _named_classes(program.network)
+        if not program.network.has_arrays:
+            identifiers.of(X)
+        self.classes = _named_classes(ends_of(program.network))
         if self.classes:
             identifiers.fresh(CLASSES)
         identifiers.keep([*program.network.index, *program.numbers])
@@ -68,7 +71,7 @@ class Script(Generic[AnyNotation]):
         texts = ["\n".join(piece for line in block for piece in _wrapped(line)) for block in blocks]
         code = "\n\n\n".join(filter(None, [*self.notation.definitions.values(), *texts]))
         head = [f'"""The net {cleaned(self.program.network.name)}, written by netlang."""']
-        if self.whole.neurons != self.program.neurons:
+        if self.whole and self.whole.neurons != self.program.neurons:
             head.append("# Some sums are scaled to whole numbers, so that rounding spoils no tie.")
         imports = [line for name, line in IMPORTS.items() if re.search(rf"\b{name}\.", code)]
         if imports:
@@ -79,7 +82,7 @@ class Script(Generic[AnyNotation]):
 
     def _listed_classes(self) -> str:
         """`repr` makes a literal of any text, so no name of a class can become code."""
-        if len(self.classes) > len(self.program.network.outputs):
+        if len(self.classes) > len(ends_of(self.program.network).outputs):
             remark = "# The output is off for the first class, and on for the second."
         else:
             remark = "# The class for which each output is on."
@@ -155,6 +158,8 @@ class _Plain(Python):
 
 
 def write_python(program: Program) -> str:
+    if program.network.has_arrays:
+        program = Program(entry_by_entry(program.network))
     network, whole = program.network, tie_proof(program.neurons, program.numbers, LARGEST)
     script = Script(program, whole, _Plain)
     notation = script.notation

@@ -12,6 +12,7 @@ from netlang.maths.activations import Activation
 from netlang.maths.equations import made_up
 from netlang.maths.formula import Formula, Variable
 from netlang.maths.numbers import Number
+from netlang.maths.shaping import settled
 
 # What a sketch leaves open, and so why it cannot be run.
 
@@ -22,7 +23,7 @@ def missing(network: Network) -> list[str]:
     for slot, value in network.slots():
         if network.resolve(value) is None:
             unknown[in_option(value.name) if isinstance(value, Symbol) else str(slot)] = None
-    unknown.update((in_option(n), None) for n in network.symbols if n not in network.named)
+    unknown.update((in_option(n), None) for n in network.symbols if not network.has_value(n))
     return list(unknown)
 
 
@@ -35,8 +36,9 @@ def setting_of(number: str) -> str:
 
 
 def _lacks_a_number(neuron: Neuron, network: Network) -> bool:
-    values = (neuron.bias, *neuron.weights, *map(Symbol, neuron.named_in_formula()))
-    return any(network.resolve(value) is None for value in values)
+    if any(network.resolve(value) is None for value in (neuron.bias, *neuron.weights)):
+        return True
+    return not all(map(network.has_value, neuron.named_in_formula()))
 
 
 def require_activations(network: Network) -> None:
@@ -59,7 +61,9 @@ def cannot_run(network: Network) -> NetlangError:
         neuron = next(n.name for n in network.neurons if _lacks_a_number(n, network))
         message = f"this net is a sketch: it has no value for {listing(unknown)}"
         hint = f"write the numbers in the file, or give them as in {setting_of(unknown[0])}"
-        if all(name.endswith(".bias") and ".from." not in name for name in unknown):
+        if network.has_arrays:
+            hint = f"write the numbers in the file, or let {spelt_command('train')} find them"
+        elif all(name.endswith(".bias") and ".from." not in name for name in unknown):
             hint += f"; if there is no bias, say so with {spelt('bias', 0)}"
         elif network.expectations:
             hint += f"; {spelt_command('solve')} or {spelt_command('train')} may find them"
@@ -123,7 +127,7 @@ def _complete(neuron: Neuron, network: Network, free: Container[Parameter]) -> C
         variable = Variable(variable_for(key, network))
         return variable if sign > 0 else -variable
 
-    has_unknowns = any(name not in network.named for name in neuron.named_in_formula())
+    has_unknowns = not all(x in free or network.has_value(x) for x in neuron.named_in_formula())
     if neuron.activation is None or has_unknowns:
         raise cannot_run(network)
     weights: list[Any]
@@ -131,5 +135,8 @@ def _complete(neuron: Neuron, network: Network, free: Container[Parameter]) -> C
         bias, *weights = (entry(slot, value) for slot, value in neuron.slots())
     else:
         bias, *weights = (known_number(value, network) for value in (neuron.bias, *neuron.weights))
-    rest = neuron.activation, neuron.column, neuron.softmax, neuron.formula
+    formula = neuron.formula
+    if formula is not None and network.has_arrays:
+        formula = settled(formula, network.shapes).formula
+    rest = neuron.activation, neuron.column, neuron.softmax, formula
     return CompleteNeuron(neuron.name, neuron.sources, tuple(weights), bias, *rest)

@@ -1,5 +1,6 @@
 """A net as dense layers, a = f(W·x + b), and their equations."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +10,17 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.lowering import activated, sum_name, sum_of
-from netlang.ir.network import Delay, Network, Neuron
+from netlang.ir.network import Delay, Network, Neuron, by_node
 from netlang.ir.recurrent import one_step
 from netlang.ir.unrolling import at, shared_numbers
-from netlang.ir.words import in_source
+from netlang.ir.words import entry_names, in_source
 from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.arrays import Operand, array
 from netlang.maths.equations import Equation, made_up
-from netlang.maths.formula import Formula, Variable, apply, names_in, written_out
+from netlang.maths.formula import Formula, Shape, Variable, apply, names_in, written_out
 from netlang.maths.numbers import Number, Real, exact, is_finite, real, to_float
+from netlang.maths.shapes import ROWS
+from netlang.maths.shaping import batched
 
 # A net as dense layers, a = f(W·x + b): the one place where neurons become matrices.
 
@@ -245,7 +249,7 @@ class LayerEquations:
     def gathered(self, nodes: Sequence[str]) -> Formula:
         """A matrix with a column for each of these."""
         pieces = list(self._pieces(nodes))
-        return apply("concat", *pieces) if pieces[1:] else pieces[0]
+        return array("concat", *pieces, axis=1) if pieces[1:] else pieces[0]
 
     def _pieces(self, nodes: Sequence[str]) -> Iterator[Formula]:
         for matrix, group in groupby(nodes, lambda node: self._places[node][0]):
@@ -253,7 +257,8 @@ class LayerEquations:
             if run == self._columns[matrix]:
                 yield Variable(matrix)
             else:
-                yield apply("take", Variable(matrix), *(self._places[node][1] for node in run))
+                places = tuple(self._places[node][1] for node in run)
+                yield array("take", Variable(matrix), places=places, axis=1)
 
     def _layer(self, layer: DenseLayer[CompleteNeuron]) -> None:
         self._count += 1
@@ -262,13 +267,14 @@ class LayerEquations:
         if all(neuron.formula is None for neuron in layer.neurons):
             # Where no edge leads in, weights of 0 still give it a row for each example.
             layer = DenseLayer(layer.neurons, layer.sources or self._inputs[:1])
-            weights, biases = made_up(f"W{number}"), made_up(f"b{number}")
+            weights = made_up(f"W{number}")
+            biases = biases_beside(weights)
             self.arrays |= {weights: layer.weights, biases: layer.biases}
             self.layers[weights] = layer
             sources = self.gathered(layer.sources)
             total = apply("dense", sources, Variable(weights), Variable(biases))
         else:
-            total = apply("concat", *map(self._column, layer.neurons))
+            total = array("concat", *map(self._column, layer.neurons), axis=1)
         self._add(block, total, activated(activation, Variable(block.sums)))
 
     def _formula_node(self, neuron: CompleteNeuron) -> None:
@@ -293,6 +299,52 @@ class LayerEquations:
         self.blocks.append(block)
         self._columns[block.values] = block.nodes
         self._places |= {node: (block.values, column) for column, node in enumerate(block.nodes)}
+
+
+def biases_beside(weights: str) -> str:
+    return weights.replace("W", "b")
+
+
+def matrix_of(name: str) -> str:
+    return made_up("matrix", name)
+
+
+def for_a_batch(
+    network: Network, equations: Sequence[Equation], singles: Mapping[str, Shape]
+) -> tuple[list[Equation], dict[str, Operand]]:
+    """A net of arrays, with a first axis on each input that counts the examples."""
+    inputs = {node.name: node.shape for node in network.inputs}
+    return batched(equations, inputs, {**singles, **{x: each.shape for x, each in network.arrays}})
+
+
+def in_a_matrix(
+    network: Network, equations: Sequence[Equation], singles: Mapping[str, Shape]
+) -> tuple[list[Equation], list[LayerNames]]:
+    """A net of arrays in the same form: from the rows of X to a matrix for each node's entries."""
+    inputs = {node.name: node.shape for node in network.inputs}
+    columns = by_node(range(sum(map(math.prod, inputs.values()))), network.inputs)
+    found = []
+    for (name, shape), places in zip(inputs.items(), columns, strict=True):
+        own = array("take", Variable(X), places=tuple(places), axis=1)
+        found.append(Equation(name, array("reshape", own, shape=(ROWS, *shape)), (name,)))
+    middle, known = for_a_batch(network, equations, singles)
+    found += middle
+    blocks = []
+    asked = {*network.outputs, *(name for claim in network.expectations for name in claim.neurons)}
+    for neuron in (neuron for neuron in network.neurons if neuron.name in asked):
+        count = math.prod(neuron.shape)
+        names = [matrix_of(name) for name in (sum_name(neuron.name), neuron.name)]
+        for name, operand in zip(
+            names, (known[sum_name(neuron.name)], known[neuron.name]), strict=True
+        ):
+            rows: Formula = array(
+                "reshape", operand, shape=(ROWS if operand.has_rows else 1, count)
+            )
+            if not operand.has_rows:
+                rows = apply("+", rows, 0 * array("take", Variable(X), places=(0,), axis=1))
+            found.append(Equation(name, rows, (neuron.name,)))
+        blocks.append(LayerNames(tuple(entry_names(neuron.name, neuron.shape)), *names))
+    return found, blocks
 
 
 def _on_each_row(formula: Formula, matrices: Sequence[str]) -> Formula:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.network import Neuron
 from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.arrays import array
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.primitives import exp, log
@@ -73,6 +74,9 @@ def log_chances(neuron: Neuron) -> list[Formula]:
     z, softplus = Variable(sum_name(neuron.name)), ACTIVATIONS["softplus"].function
     if neuron.softmax:
         return [z - _peak(neuron.softmax) - log(_denominator(neuron.softmax))]
+    if neuron.activation == ACTIVATIONS["softmax"]:  # of an array
+        below = z - array("peak of", z, axis=(-1,), keepdims=True)
+        return [below - log(array("sum", exp(below), axis=(-1,), keepdims=True))]
     return [-softplus(-z), -softplus(z)]
 
 

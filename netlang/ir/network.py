@@ -1,17 +1,20 @@
 """The net itself, immutable once built: its nodes, its expectations and its table's rows."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from netlang import limits
 from netlang.errors import Span, error, listing
 from netlang.ir.words import of_number, one_line
 from netlang.maths.activations import Activation
-from netlang.maths.formula import Formula, Function, names_in
+from netlang.maths.arrays import is_on_arrays
+from netlang.maths.formula import Formula, Function, Shape, Tensor, names_in, parts
 from netlang.maths.numbers import Number, negative, spell
+from netlang.maths.shapes import named_axis
 
 # What a net must compute: an equation over every row, or a single example.
 
@@ -96,6 +99,9 @@ class Input(NamedTuple):
     onehot: tuple[str, ...] = ()  # the inputs, this one among them, of which exactly one is 1
     look: Look = Look()
     reals: Reals | None = None  # what it may be, in which case it has no listed `values`
+    shape: Shape = ()  # of an array, whose every entry may be any of those
+    given: Tensor | None = None  # the array that commands use when they get no other
+    rows: tuple[str, ...] = ()  # a name for each row of an array
 
 
 class Neuron(NamedTuple):
@@ -117,6 +123,7 @@ class Neuron(NamedTuple):
     has_bias: bool = True  # without one, `bias` is 0, and training leaves it so
     part: str | None = None  # inside the part that `s = nand(a, b)` calls, this is "s"
     formula: Formula | None = None  # in its sources, and in named numbers
+    shape: Shape = ()  # of a formula whose value is an array
 
     @property
     def off(self) -> int:
@@ -205,6 +212,7 @@ class Network:
     functions: tuple[Function, ...] = ()  # its own, each after those that it calls
     # A recurrent net has some. They are sources but no nodes, so no edge is taken for a plain one.
     delays: tuple[Delay, ...] = ()
+    arrays: tuple[tuple[str, Tensor], ...] = ()  # the params that are arrays, known or not
     places: Mapping[str, Span | None] = field(default_factory=dict, compare=False, repr=False)
     # The neurons that were written as equations, and so are best written back that way.
     equations: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
@@ -258,6 +266,37 @@ class Network:
     def real_inputs(self) -> list[str]:
         return [node.name for node in self.inputs if node.reals]
 
+    @cached_property
+    def has_arrays(self) -> bool:
+        if self.arrays or any(node.shape for node in self.inputs):
+            return True
+        pieces = (part for formula in self.formulas for part in parts(formula))
+        return any(isinstance(part, Tensor) or is_on_arrays(part) for part in pieces)
+
+    @cached_property
+    def shapes(self) -> dict[str, Shape]:
+        """Of all that a formula may name: numbers, nodes, and their earlier values."""
+        found: dict[str, Shape] = dict.fromkeys(self.symbols, ())
+        found |= {name: tensor.shape for name, tensor in self.arrays}
+        found |= {node.name: node.shape for node in self.inputs + self.neurons}
+        return found | {delay.name: found[delay.node] for delay in self.delays}
+
+    @property
+    def named_shapes(self) -> dict[str, Shape]:
+        """The same, with the names of each input's rows on its axis."""
+        found = dict(self.shapes)
+        for node in (node for node in self.inputs if node.rows):
+            found[node.name] = (*node.shape[:-2], named_axis(node.rows), *node.shape[-2:][1:])
+        return found
+
+    @property
+    def given_row(self) -> list[Number] | None:
+        """The entries of the inputs, if the net gives a value for each."""
+        given = [node.given for node in self.inputs if node.given]
+        if len(given) < len(self.inputs):
+            return None
+        return [entry for tensor in given for entry in tensor.entries]
+
     def node(self, name: str) -> Input | Neuron:
         return self.neuron(name) if self.is_neuron(name) else self.inputs[self.index[name]]
 
@@ -293,6 +332,14 @@ class Network:
         return dict(self.params)
 
     @cached_property
+    def tensors(self) -> dict[str, Tensor]:
+        return dict(self.arrays)
+
+    def has_value(self, name: str) -> bool:
+        """Whether a named number or array is known."""
+        return name in self.named or (name in self.tensors and self.tensors[name].is_known)
+
+    @cached_property
     def symbols(self) -> tuple[str, ...]:
         """Every name that is used for a number, with a value or without."""
         values = (value for neuron in self.neurons for value in (neuron.bias, *neuron.weights))
@@ -320,7 +367,8 @@ class Network:
                     found[value.name] = self.named.get(value.name)
                 elif slot.source is not None or neuron.has_bias:
                     found[slot] = value
-            found.update((name, self.named.get(name)) for name in neuron.named_in_formula())
+            singles = (name for name in neuron.named_in_formula() if name not in self.tensors)
+            found.update((name, self.named.get(name)) for name in singles)
         return found
 
     @cached_property
@@ -330,7 +378,7 @@ class Network:
             return True
         if any(value is None for n in self.neurons for value in (n.bias, *n.weights)):
             return True
-        return any(name not in self.named for name in self.symbols)
+        return not all(map(self.has_value, self.symbols))
 
     def bind(self, values: Mapping[Parameter, Value]) -> "Network":
         """This net with other values for some names and slots."""
@@ -350,6 +398,12 @@ class Network:
 
         params = tuple((name, v) for name, v in named.items() if isinstance(v, Number))
         return replace(self, neurons=tuple(map(rebound, self.neurons)), params=params)
+
+    def with_arrays(self, values: Mapping[str, Tensor]) -> "Network":
+        """This net with other values for some params that are arrays, and for given inputs."""
+        arrays = tuple((name, values.get(name, tensor)) for name, tensor in self.arrays)
+        inputs = tuple(n._replace(given=values.get(n.name, n.given)) for n in self.inputs)
+        return replace(self, arrays=arrays, inputs=inputs)
 
     # Labels, which only messages and tables need
 
@@ -379,6 +433,14 @@ class Network:
 
 
 # The rows of a net's truth table.
+
+
+def by_node(row: Any, nodes: Iterable[Input | Neuron]) -> Iterator[Any]:
+    """A row has the entries of one node after those of another."""
+    start = 0
+    for node in nodes:
+        yield row[start : start + math.prod(node.shape)]
+        start += math.prod(node.shape)
 
 
 def row_count(network: Network) -> int:

@@ -40,10 +40,11 @@ def one_step(network: Network) -> Network:
         formula = None if neuron.formula is None else substituted(neuron.formula, variables)
         return neuron._replace(sources=sources, formula=formula)
 
+    earlier = (Input(x.shown, shape=network.node(x.node).shape) for x in network.delays)
     first, *rest = network.layers
     return replace(
         network,
-        inputs=network.inputs + tuple(map(Input, names.values())),
+        inputs=(*network.inputs, *earlier),
         neurons=tuple(map(renamed, network.neurons)),
         layers=(first._replace(members=(*first.members, *names.values())), *rest),
         expectations=(),

@@ -1,5 +1,6 @@
 """A recurrent net over some steps, as an ordinary net whose steps share their numbers."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -23,7 +24,7 @@ from netlang.ir.network import (
 )
 from netlang.ir.words import in_option
 from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.formula import Formula, Variable, names_in, parts, substituted
+from netlang.maths.formula import Formula, Tensor, Variable, names_in, parts, substituted
 from netlang.maths.numbers import Number
 
 
@@ -51,6 +52,7 @@ def unrolled(network: Network, steps: int) -> Network:
         expectations=tuple(_expectations(network, steps)),
         title=network.title,
         functions=network.functions,
+        arrays=network.arrays,
         places=places | dict.fromkeys(start.name for start in starts),
         equations=frozenset(at(name, step) for step in times for name in network.equations),
         unrolled_from=network,
@@ -70,7 +72,7 @@ def folded(network: Network, found: Network) -> Network:
     for slot, symbol in shared_numbers(network).items():
         if symbol.name in found.named:
             values[slot] = found.resolve(symbol)
-    return network.bind(values)
+    return network.bind(values).with_arrays(found.tensors)
 
 
 def shared_numbers(network: Network) -> dict[Slot, Symbol]:
@@ -195,7 +197,11 @@ def _starts(network: Network, steps: int) -> list[Neuron]:
                 _look(delay.node, network.node(delay.node).look, step),
             )
             plain = Neuron(name, (), (), 0, ACTIVATIONS["linear"], 1, has_bias=False)
-            found[name] = plain._replace(formula=delay.start, look=look._replace(classes=None))
+            shape = network.node(delay.node).shape
+            start = Tensor(shape, [delay.start] * math.prod(shape)) if shape else delay.start
+            found[name] = plain._replace(
+                formula=start, look=look._replace(classes=None), shape=shape
+            )
     return list(found.values())
 
 

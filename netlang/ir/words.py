@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 # Names as they are typed, so that a message can show a line that netlang would read.
 
@@ -38,6 +39,18 @@ def in_source(name: str) -> str:
 def in_option(name: str) -> str:
     """A name in `--set`, where dots and reserved words need no quotes."""
     return name if all(map(WORD.fullmatch, name.split("."))) else quoted(name)
+
+
+def entry_names(name: str, shape: Sequence[int]) -> list[str]:
+    """K[1,2] is in the first row and the second column. A single number keeps its name."""
+    if not shape:
+        return [name]
+    places = product(*(map(str, range(1, length + 1)) for length in shape))
+    return [f"{name}[{','.join(place)}]" for place in places]
+
+
+def is_entry(name: str) -> bool:
+    return bool(re.fullmatch(r".+\[[0-9,]+\]", name))
 
 
 def of_number(neuron: str, source: str | None) -> str:

@@ -10,10 +10,11 @@ from netlang.ir.network import Value
 from netlang.ir.words import QUOTED, unquoted
 from netlang.language import statements as st
 from netlang.language.formulas import Functions, Scope
-from netlang.language.reader import Written, parse
-from netlang.maths.formula import Formula, Function, names_in
+from netlang.language.reader import Written, parse, tensor_of
+from netlang.maths.formula import Formula, Function, Tensor, names_in
 from netlang.maths.numbers import Number, exact
 
+Given = Value | Tensor
 Row = str | Iterable[Any] | Mapping[str, Any] | float
 
 
@@ -75,11 +76,11 @@ def _number(written: Written) -> Number:
     return written.value
 
 
-def settings(values: str | Mapping[str, Any], name: str | None = None) -> dict[str, Value]:
+def settings(values: str | Mapping[str, Any], name: str | None = None) -> dict[str, Given]:
     """`w0=-0.8,y.bias=?`, or a mapping to the same effect."""
     if not isinstance(values, str):
         return {str(key): _setting(value, str(key)) for key, value in values.items()}
-    found: dict[str, Value] = {}
+    found: dict[str, Given] = {}
     for key, written in option(values, "entries", name or spelt("set")):
         if key is None:
             raise error(
@@ -87,16 +88,54 @@ def settings(values: str | Mapping[str, Any], name: str | None = None) -> dict[s
             )
         if key in found:
             raise error(f"'{key}' is given twice", written.span, "keep one of the two")
-        found[key] = None if written.value is None else _number(written)
+        found[key] = None if written.value is None else _number_or_array(written)
     return found
 
 
-def _setting(value: object, name: str) -> Value:
-    is_open = value is None or (isinstance(value, str) and value == "?")
-    return None if is_open else number(value, name)
+def _number_or_array(written: Written) -> Number | Tensor:
+    return tensor_of(written) if written.span.text.startswith("[") else _number(written)
 
 
-def entries(text: str, name: str | None = None) -> list[Number] | dict[str, Value]:
+def _setting(value: Any, name: str) -> Given:
+    if value is None or (isinstance(value, str) and value == "?"):
+        return None
+    is_array = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    if is_array or (isinstance(value, str) and value.lstrip().startswith("[")):
+        return array(value, name)
+    return number(value, name)
+
+
+def array(thing: Any, name: str) -> Tensor:
+    """Lists in lists, NumPy's or PyTorch's array, or a text. A number has no axes."""
+    if isinstance(thing, str):
+        thing = _number_or_array(option(thing, "value", name))
+    if isinstance(thing, Tensor):
+        return thing
+    if hasattr(thing, "detach"):
+        thing = thing.detach().numpy()
+    if getattr(getattr(thing, "dtype", None), "kind", None) == "f" and thing.size:
+        exact(abs(thing).max())  # which refuses nan and ∞
+        return Tensor(thing.shape, thing.__array__().flatten())
+    if hasattr(thing, "tolist"):
+        thing = thing.tolist()
+    if not isinstance(thing, list | tuple | range):
+        return Tensor((), [exact(thing)])
+    parts = [array(part, name) for part in thing]
+    if len({part.shape for part in parts}) != 1:
+        hint = "all the rows of an array have the same length"
+        raise error(f"the {name} is empty, or its rows differ in length", hint=hint)
+    return Tensor((len(parts), *parts[0].shape), [x for part in parts for x in part.entries])
+
+
+def arrays(text: str, name: str) -> list[Number | Tensor] | dict[str, Given]:
+    """A row as `[[1, 2], [3, 4]]`, as `1,2,3,4`, or as `X=[[1, 2], [3, 4]], t=1`."""
+    found = option(text, "entries", name)
+    if any(key is not None for key, _ in found):
+        return settings(text, name)
+    return [_number_or_array(value) for _, value in found]
+
+
+def entries(text: str, name: str | None = None) -> list[Number] | dict[str, Given]:
     """A row as `0,1` or `x2=1,x1=0`."""
     text, name = text.strip(), name or spelt("input")
     text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text

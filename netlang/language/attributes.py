@@ -1,6 +1,7 @@
 """Attributes: which exist, what they may be put on, and what each node and edge ends up with."""
 
 import re
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from netlang import colors, limits
@@ -8,16 +9,18 @@ from netlang.errors import NetlangError, Span, counted, error, one_of
 from netlang.ir.network import Input, Layer, Look, Reals, Symbol, Value
 from netlang.language import statements as st
 from netlang.language.formulas import Functions
+from netlang.language.reader import shape_of
 from netlang.language.sets import ENDS, Names, Sets, check_text
 from netlang.language.statements import Attribute, Declare, Definition, Findings, Nodes
 from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.formula import Shape, Tensor
 from netlang.maths.numbers import Number, spell
 
 # Attributes: which exist, what they may be put on, and what values they take.
 
 CAPTION = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
-ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", *CAPTION)
+ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", "shape", "rows", *CAPTION)
 ON_EDGES = ("weight", "delay", *CAPTION)
 DEALT_OUT = ("bias", "threshold", "start")  # a list of these has one for each node
 
@@ -96,10 +99,7 @@ def look_settings(look: Look) -> st.Settings:
     texts = {"label": look.label, "color": look.color, "heading": look.heading}
     settings: st.Settings = {name: text for name, text in texts.items() if text is not None}
     if look.classes:
-        settings["classes"] = [
-            int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else Symbol(name)
-            for name in look.classes
-        ]
+        settings["classes"] = as_values(look.classes)
     return settings
 
 
@@ -112,11 +112,19 @@ def activation_settings(activation: Activation | None) -> st.Settings:
 
 
 def _classes(attribute: st.Attribute) -> tuple[str, ...]:
+    names = _words(attribute, wrong_classes(attribute))
+    if len(set(names)) < len(names):
+        raise wrong_classes(attribute)
+    return names
+
+
+def wrong_classes(attribute: st.Attribute) -> NetlangError:
     hint = 'write classes=["no", "yes"]: the output is off for the first, and on for the second'
-    fault = error(
-        "'classes' takes a list of one or two different names", attribute.value_span, hint
-    )
-    if not isinstance(attribute.value, list):
+    return error("'classes' takes a list of one or two different names", attribute.value_span, hint)
+
+
+def _words(attribute: st.Attribute, fault: NetlangError) -> tuple[str, ...]:
+    if not isinstance(attribute.value, list) or not attribute.value:
         raise fault
     names = []
     for value in attribute.value:
@@ -127,9 +135,11 @@ def _classes(attribute: st.Attribute) -> tuple[str, ...]:
         else:
             check_text(value.name, attribute.value_span)
             names.append(value.name)
-    if len(names) not in (1, 2) or len(set(names)) < len(names):
-        raise fault
     return tuple(names)
+
+
+def as_values(words: Iterable[str]) -> list[Value]:
+    return [int(x) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", x) else Symbol(x) for x in words]
 
 
 def is_onehot(attribute: st.Attribute) -> bool:
@@ -209,6 +219,10 @@ def _check_value(attribute: st.Attribute, functions: Functions) -> None:
         raise error(f"unknown colour '{value}'", span, hint)
     elif name == "classes":
         _classes(attribute)
+    elif name == "shape":
+        shape_of(attribute)
+    elif name == "rows":
+        _words(attribute, error("'rows' takes a list of names", span, "write rows=[the, cat, sat]"))
     elif name == "delay":
         if not isinstance(value, int) or value < 0:
             raise error("a delay is a whole number of steps", span, "write it as in delay=1")
@@ -290,8 +304,15 @@ def _matrix_rows(matrix: st.Matrix, span: Span | None, sources: int, targets: in
 
 class NodeAttributes:
     def __init__(
-        self, definition: Definition, sets: Sets, functions: Functions, findings: Findings
+        self,
+        definition: Definition,
+        sets: Sets,
+        functions: Functions,
+        findings: Findings,
+        arrays: Container[str] = (),
     ) -> None:
+        """`arrays` are the nodes that may be arrays, and so have a softmax of their own."""
+        self._arrays = arrays
         self.sets, self.functions, self.findings = sets, functions, findings
         self.defaults = defaults(definition, "node", functions, findings)
         self.own: dict[str, Given] = {}  # in the order in which the nodes were declared
@@ -299,6 +320,7 @@ class NodeAttributes:
         self.softmax: dict[str, Names] = {}
         self.onehot: dict[str, Names] = {}
         self.of_parts: set[str] = set()
+        self.given_arrays: dict[str, Tensor] = {}
         self._layers = {frozenset(members): members for members in sets.layers.values()}
         if "values" in self.defaults and is_onehot(self.defaults["values"]):
             self.onehot = dict.fromkeys(sets.layers["input"], sets.layers["input"])
@@ -311,6 +333,8 @@ class NodeAttributes:
         layer = self._captioned(statement, names)
         for name in names:
             self.own.setdefault(name, {})
+        if isinstance(statement, Declare) and statement.given:
+            self.given_arrays[names[0]] = statement.given
         if isinstance(statement, Nodes) and not statement.inherits:
             self.of_parts.update(names)
         given = checked(statement.attributes, False, self.functions, self.findings)
@@ -335,8 +359,9 @@ class NodeAttributes:
         if what in ON_NEURONS and (name := self.sets.first_input(names)):
             hint = "an input passes its value on unchanged; put this on a neuron"
             raise error(f"the input '{name}' cannot have '{what}'", span, hint)
-        if what == "values" and (others := [n for n in names if n not in self.sets.inputs]):
-            raise error(f"'{others[0]}' is not an input, so it cannot have 'values'", span)
+        others = [name for name in names if name not in self.sets.inputs]
+        if what in ("values", "rows") and others:
+            raise error(f"'{others[0]}' is not an input, so it cannot have '{what}'", span)
         if what == "classes" and not set(names) <= set(self.sets.layers["output"]):
             raise error("only an output can have 'classes'", span)
         if what == "values" and is_onehot(attribute):
@@ -345,7 +370,8 @@ class NodeAttributes:
         elif what == "values" and names[0] in self.onehot and "values" not in self.own[names[0]]:
             hint = "put values=onehot on just the inputs that it is meant for"
             raise error("the default has already made all the inputs one-hot", span, hint)
-        if function := of_layer(attribute, self.functions):
+        is_an_array = len(names) == 1 and names[0] in self._arrays
+        if (function := of_layer(attribute, self.functions)) and not is_an_array:
             group = self._layers.get(frozenset(names), ())
             if len(group) < 2:
                 raise needs_layer(function, attribute.value_span)
@@ -368,12 +394,34 @@ class NodeAttributes:
 
     def input(self, name: str) -> Input:
         given = self.given(name)
-        node = Input(name, onehot=self.onehot.get(name, ()), look=look_of(given))
+        node = self._shaped(Input(name, onehot=self.onehot.get(name, ()), look=look_of(given)))
         if "values" in given and (reals := reals_of(given["values"])):
             return node._replace(values=(), reals=reals)
         if "values" in given and isinstance(values := given["values"].value, list):
-            return node._replace(values=tuple(v for v in values if isinstance(v, Number)))
+            listed = tuple(v for v in values if isinstance(v, Number))
+            return node._replace(values=listed, reals=None)
         return node
+
+    def shape(self, name: str) -> Shape | None:
+        """As it is declared."""
+        return shape_of(given["shape"]) if "shape" in (given := self.given(name)) else None
+
+    def _shaped(self, node: Input) -> Input:
+        given, tensor = self.given(node.name), self.given_arrays.get(node.name)
+        shape = self.shape(node.name) or (tensor.shape if tensor else ())
+        if tensor and tensor.shape != shape:
+            message = f"the value of '{node.name}' has the shape {list(tensor.shape)}"
+            self.findings.error(message, given["shape"].value_span, "leave shape= out")
+        if shape and node.onehot:
+            hint = "leave values=onehot out; a row may still hold one 1 among zeros"
+            self.findings.error("an array cannot be one-hot", self.sets.places[node.name], hint)
+        rows = _words(given["rows"], NetlangError()) if "rows" in given else ()
+        if rows and len(rows) != (count := shape[-2:][0] if shape else 0):
+            message = f"{counted(len(rows), 'name')} for {counted(count, 'row')}"
+            self.findings.error(message, given["rows"].value_span, "give each row of an array one")
+        if not shape:
+            return node
+        return node._replace(values=(), reals=Reals(), shape=shape, given=tensor, rows=rows)
 
     def activation(self, name: str) -> Activation | None:
         given = self.given(name)

@@ -38,7 +38,9 @@ from netlang.language.equations import Equations
 from netlang.language.formulas import Functions, expectations, functions_of
 from netlang.language.parts import FindPart
 from netlang.language.sets import ENDS, Names, Sets, check_text, span_of, spell_out
+from netlang.language.shapes import with_shapes
 from netlang.language.statements import Findings
+from netlang.maths.formula import Tensor
 from netlang.maths.numbers import Number
 
 # What must hold of a net's name, title, params, inputs and outputs before a pass can run.
@@ -126,7 +128,8 @@ def expand(
         p.name.text: p.value for p in definition.every(st.Param) if isinstance(p.value, Number)
     }
     arrows = _arrows(definition, sets, functions, findings)
-    nodes = NodeAttributes(definition, sets, functions, findings)
+    arrays = equations.formulas if equations.has_arrays else {}
+    nodes = NodeAttributes(definition, sets, functions, findings, arrays)
     return Draft(definition, sets, params, arrows, nodes, nodes.layers(), equations)
 
 
@@ -470,6 +473,7 @@ def assemble(
     draft: Draft, bundles: Bundles, columns: dict[str, int], findings: Findings
 ) -> Network:
     inputs, titles = draft.sets.layers["input"], draft.definition.every(st.Title)
+    params = draft.definition.every(st.Param)
     earlier = delays(draft, (*inputs, *columns), findings)
     fed = feeds(inputs, (*columns, *(delay.name for delay in earlier)), bundles, findings)
     network = Network(
@@ -482,9 +486,11 @@ def assemble(
         generic=tuple(sorted(draft.sets.generic)),
         functions=tuple(draft.nodes.functions.own.values()),
         delays=earlier,
+        arrays=tuple((x.text, v) for x, v in params if isinstance(v, Tensor)),
         places=draft.sets.places | draft.equations.places | places(draft.arrows),
         equations=frozenset(draft.equations.places),
     )
+    network = with_shapes(network, draft.nodes, findings)
     return replace(network, expectations=expectations(draft.definition, network, findings))
 
 

@@ -10,6 +10,7 @@ from netlang.errors import Diagnostic, NetlangError, Span, counted, error, listi
 from netlang.ir.network import Delay, Network, Neuron, Symbol, Value, negate
 from netlang.ir.words import in_source
 from netlang.language import statements as st
+from netlang.language.arrays import has_arrays
 from netlang.language.attributes import needs_layer, of_layer
 from netlang.language.formulas import Functions, Scope, check_exponents
 from netlang.language.sets import Names, Sets
@@ -44,6 +45,7 @@ class Equations:
         self.statements: list[st.Statement | Node] = []
         self.nodes: set[str] = set()
         self.params = {param.name.text for param in definition.every(st.Param)}
+        self.has_arrays = has_arrays(definition)
         self._activations: dict[str, st.Attribute] = {}  # those that attributes give
         self._lone: dict[str, dict[str, Span | None]] = {}  # softmax or argmax, of one sum
         self._fed: dict[str, Span | None] = {}
@@ -60,7 +62,7 @@ class Equations:
         variables = self.nodes | self.params
         timed = () if "t" in variables else self.nodes  # or h(t - 1) might be meant as a product
         scope = Scope(self.functions, variables, _missing, self.sets.layers, timed=timed)
-        self._delays = scope.delays
+        scope.has_arrays, self._delays = self.has_arrays, scope.delays
         for statement in self.definition.statements:
             if isinstance(statement, st.Equation):
                 with self.findings.carrying_on():
@@ -102,7 +104,12 @@ class Equations:
             raise error("this equation names no node", equation.span, hint)
         if equation.inherits:
             check_exponents(equation.right.span, scope.variables)
-        if isinstance(right, st.Applied) and (kind := self._of_layer(right.name.text)):
+        is_an_array = self.has_arrays and len(names) == 1
+        if (
+            isinstance(right, st.Applied)
+            and (kind := self._of_layer(right.name.text))
+            and not is_an_array
+        ):
             self._layer(kind, names, scope.each(term.formula for term in right.arguments), equation)
         elif len(names) > 1:
             scope.one(right)  # a mistyped part is the likelier fault
@@ -195,7 +202,7 @@ class Equations:
         if both := next((x for x in named if x in self.nodes and x in self.params), None):
             raise error(f"'{both}' is both a node and a param", span, "rename one of them")
         sources = {x for x in named if x in self.nodes or x in self._delays}
-        weighted = weighted_sum(total, sources) if may_be_neuron else None
+        weighted = weighted_sum(total, sources) if may_be_neuron and not self.has_arrays else None
         if weighted is None:
             self.functions.check_extent(total, span)
         self.statements.append(Node(name, total, equation, activation, weighted))

@@ -1,5 +1,6 @@
 """From formulas, functions and expectations as they were written to checked ones."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -10,9 +11,10 @@ from typing import NamedTuple
 
 from netlang import limits
 from netlang.errors import NEAR, NetlangError, Span, closest, counted, error, listing
-from netlang.ir.network import Delay, Expectation, Input, Network
+from netlang.ir.network import Delay, Expectation, Input, Network, by_node
 from netlang.ir.words import in_source
 from netlang.language import statements as st
+from netlang.language.arrays import arguments_of, as_goal, check_goals, require_shape
 from netlang.language.sets import Names, check_text, span_of, spell_out
 from netlang.language.statements import Definition, Expect, Findings, Name, Term
 from netlang.maths.activations import (
@@ -23,7 +25,17 @@ from netlang.maths.activations import (
     activation_named,
     z,
 )
-from netlang.maths.formula import Formula, Function, Operation, Variable, minus, names_in, parts
+from netlang.maths.arrays import ARRAY_OPERATIONS, CALLED, is_on_arrays
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Tensor,
+    Variable,
+    minus,
+    names_in,
+    parts,
+)
 from netlang.maths.numbers import Number
 
 # The functions that a net's formulas can call: its own, and those that are built in.
@@ -69,6 +81,8 @@ class Functions:
         known = [*self.nets, *self.own, *ARGUMENTS, *ACTIVATIONS, *ALIASES]
         if meant := closest(name.text, known, NEAR):
             hint = f"did you mean '{meant}'?"
+        if name.text.lower() in CALLED:
+            hint = f"in an equation it works on arrays, such as: input X [shape=[3]]; or {hint}"
         raise error(f"there is no net or function called '{name.text}'", name.span, hint)
 
     def activation(self, name: str, span: Span | None = None) -> Activation:
@@ -87,7 +101,7 @@ class Functions:
 
     def activation_called(self, formula: Formula) -> str | None:
         """The name of the activation, if the whole formula is a call of one."""
-        if not isinstance(formula, Operation) or len(formula.operands) != 1:
+        if not isinstance(formula, Operation) or len(formula.operands) != 1 or formula.settings:
             return None
         if isinstance(formula.operator, Function):
             return formula.operator.name
@@ -113,7 +127,9 @@ class Functions:
         operator = formula.operator
         if isinstance(operator, Function):
             operator = self.adopt(operator)
-        return Operation(operator, tuple(map(self.adopt_all, formula.operands)), formula.span)
+        return replace(
+            formula, operator=operator, operands=tuple(map(self.adopt_all, formula.operands))
+        )
 
     def check_extent(self, formula: Formula, span: Span | None) -> None:
         """Derivatives and back ends write calls out, and a short text can double at each level."""
@@ -135,7 +151,7 @@ class Functions:
         for times, operand in zip(copies, operands, strict=True):
             size += times * operand.size
             uses.update({name: times * used for name, used in operand.uses.items()})
-        depth += max(operand.depth for operand in operands)
+        depth += max((operand.depth for operand in operands), default=0)
         if isinstance(function, Function):
             limits.CALL.check(size, formula.span)
             limits.NESTING.check(depth, formula.span)
@@ -161,7 +177,9 @@ class Scope:
         layers: Mapping[str, Names] | None = None,
         labelled: Callable[[str], str | None] = lambda _: None,
         timed: Collection[str] = (),
+        has_arrays: bool = False,
     ) -> None:
+        self.has_arrays = has_arrays  # only then are there operations on them
         self.functions, self.variables, self.missing = functions, variables, missing
         self.layers, self.labelled = layers or {}, labelled
         self.timed = timed  # the nodes whose earlier values may be named
@@ -181,13 +199,16 @@ class Scope:
     def one(self, formula: Formula) -> Formula:
         if isinstance(formula, st.Applied):
             return self._call(formula)
+        if not self.has_arrays and (isinstance(formula, Tensor) or is_on_arrays(formula)):
+            hint = "a function or a loss goes entry by entry; write the rest in an equation"
+            raise error("there can be no array here", getattr(formula, "span", None), hint)
         if isinstance(formula, Operation):
             return self._operation(formula)
         if not isinstance(formula, st.Mention):
             return formula
         span = formula.member.span
         if factors := self._factors(formula):
-            return Operation("*", factors, span) if len(factors) > 1 else factors[0]
+            return Operation("*", factors, span, lacks_sign=True) if factors[1:] else factors[0]
         names = self._names(formula.member)
         if len(names) > 1:
             message = f"this stands for {len(names)} nodes, not for one value"
@@ -213,7 +234,7 @@ class Scope:
                 operands.append(resolved)
         if operator == "-":
             return minus(operands[0])
-        return Operation(operator, tuple(operands), operation.span)
+        return replace(operation, operands=tuple(operands))
 
     def _is_run_together(self, formula: Formula) -> bool:
         if isinstance(formula, Operation) and formula.operator == "-":
@@ -243,6 +264,8 @@ class Scope:
         if name in self.functions.nets and name.lower() not in ("not", "count"):
             hint = f"give it a line of its own, with only names and numbers in it: n = {name}(…)"
             raise error(f"'{name}' is a net, so it cannot be called inside a formula", span, hint)
+        if self.has_arrays and (found := self._on_arrays(call)):
+            return found
         if name in self.variables and not (name in self.functions.own or built_in(name)):
             if earlier := self._earlier(call):
                 return earlier
@@ -259,6 +282,18 @@ class Scope:
             message = f"'{name}' takes {counted(wanted or 0, 'argument')}, not {len(operands)}"
             raise error(message, span, _usage(operator))
         return Operation(operator, operands, span)
+
+    def _on_arrays(self, call: st.Applied) -> Operation | None:
+        """What the net itself calls by such a name hides the operation."""
+        name = call.name.text
+        operator = CALLED.get(name.lower())
+        is_hidden = name in self.functions.own or (name in self.variables and not built_in(name))
+        if operator is None or is_hidden:
+            return None
+        operands, options = arguments_of(call, ARRAY_OPERATIONS[operator].call)
+        if built_in(name) and len(operands) > 1 and not options:  # max(A, B), entry by entry
+            return None
+        return Operation(operator, self.each(operands), call.span, tuple(options.items()))
 
     def _earlier(self, call: st.Applied) -> Variable | None:
         """`h(t - 1)` is h at the step before."""
@@ -299,6 +334,8 @@ class Scope:
             hint = "write 1 for true and 0 for false"
         elif word and products:
             hint = f"for a product, write {' * '.join(products[0])}"
+            if self.has_arrays:
+                hint += f", or for that of matrices {' @ '.join(products[0])}"
         elif word in self.functions.own or built_in(word):
             hint = f"a function takes brackets: {word}(x)"
         elif word == "e":
@@ -404,6 +441,7 @@ class Expectations:
         layers = {layer.name: layer.members for layer in network.layers}
         self.functions = Functions(network.functions)
         self.scope = Scope(self.functions, network.index, self._missing, layers, network.find)
+        self.scope.has_arrays = network.has_arrays
 
     def each(self, statement: Expect) -> list[Expectation]:
         """To a net that remembers nothing, a sequence is so many rows."""
@@ -420,9 +458,12 @@ class Expectations:
                 self.network.outputs * len(steps), goals, row, within, span, len(steps)
             )
         if statement.is_example:
+            ends = list(map(self.network.neuron, self.network.outputs))
             inputs = self._numbers(statement.left, self.network.input_names, "input")
             outputs = self._numbers(statement.right, self.network.outputs, "output")
-            return Expectation(self.network.outputs, outputs, inputs, within, span)
+            each = zip(by_node(outputs, ends), ends, strict=True)
+            goals = tuple(as_goal(entries, node.shape) for entries, node in each)
+            return Expectation(self.network.outputs, goals, inputs, within, span)
         left = self.scope.each(term.formula for term in statement.left)
         right = self.scope.each(term.formula for term in statement.right)
         if not self._are_neurons(left):
@@ -443,6 +484,8 @@ class Expectations:
                     hint = "for the exclusive or, write 'xor'"
                     raise error("this raises one bit to the power of another", operation.span, hint)
         neurons = tuple(name for side in left for name in names_in(side))
+        if self.network.has_arrays:
+            check_goals(self.network, neurons, right, span)
         return Expectation(neurons, right, None, within, span)
 
     def _is_bit(self, formula: Formula) -> bool:
@@ -455,14 +498,21 @@ class Expectations:
         return all(isinstance(x, Variable) and self.network.is_neuron(x.name) for x in side)
 
     def _numbers(self, terms: tuple[Term, ...], names: Names, noun: str) -> tuple[Number, ...]:
-        numbers = []
+        numbers: list[Number] = []
+        shapes = [self.network.node(name).shape for name in names]
         for term in terms:
-            if not isinstance(term.formula, Number):
+            if isinstance(term.formula, Tensor):
+                if term.formula.shape[1:]:
+                    require_shape(term.formula.shape, shapes, listing(names), term.span)
+                numbers += term.formula.entries
+            elif isinstance(term.formula, Number):
+                numbers.append(term.formula)
+            else:
                 hint = "an example is a row of numbers, as in: expect 0, 1 -> 1; a rule takes '='"
                 raise error("expected a number", term.span, hint)
-            numbers.append(term.formula)
-        if len(terms) != len(names):
-            message = f"{counted(len(terms), 'value')} for {counted(len(names), noun)}"
+        if len(numbers) != (count := sum(map(math.prod, shapes))):
+            needs = counted(count, f"{noun} entry" if any(shapes) else noun)
+            message = f"{counted(len(numbers), 'value')} for {needs}"
             raise error(message, span_of(terms), f"give a value for {listing(names)}")
         return tuple(numbers)
 

@@ -96,6 +96,9 @@ class Library:
                 hint = "give it all its weights, biases and activations; it inherits nothing"
                 message = f"'{network.name}' is a sketch, so it cannot be a part"
                 raise error(message, definition.name.span, hint)
+            if network.has_arrays:
+                message = f"'{network.name}' has arrays, so it cannot be a part"
+                raise error(message, definition.name.span, "write its equations in the calling net")
             if network.delays:
                 message = f"'{network.name}' has delayed edges, so it cannot be a part"
                 raise error(message, definition.name.span, "write its edges in the calling net")

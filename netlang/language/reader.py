@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lark import Lark, Token, Transformer, v_args
 
@@ -18,8 +19,9 @@ from netlang.ir.words import unquoted
 from netlang.language import grammar
 from netlang.language import statements as st
 from netlang.language.grammar import flattened, span_of
-from netlang.maths.formula import Operation, is_truth, minus
+from netlang.maths.formula import Operation, Shape, Tensor, is_truth, minus
 from netlang.maths.numbers import Number, spell
+from netlang.maths.shapes import lengths
 
 # From the digits that the grammar has matched to exact numbers.
 
@@ -77,11 +79,14 @@ class Equations(Transformer[Token, Any]):
 
     def entry(self, *pieces: Any) -> tuple[str | None, Any]:
         *path, value = pieces
-        return ".".join(name.text for name in path) if path else None, value
+        place = "".join(path.pop().split()) if path and isinstance(path[-1], Token) else ""
+        return ".".join(name.text for name in path) + place if path else None, value
 
     def expectation(self, left: Any, sign: Token, right: Any, *within: Any) -> st.Expect:
         tolerance = within[-1].formula if within else None
         span = span_of(left[0], (right + within)[-1])
+        if sign.type == "ARROW" and all(isinstance(x.formula, Tensor) for x in (*left, *right)):
+            return _sequence(left, right, tolerance, span)
         return st.Expect(left, right, sign.type == "ARROW", tolerance, span)
 
     def side(self, *items: Any) -> tuple[st.Term, ...]:
@@ -136,16 +141,19 @@ class Equations(Transformer[Token, Any]):
             if len(rest) > 1 or first.adjacent or rest[0].adjacent:
                 raise _unclear_mod(span)
             return _operation("mod", (first, *rest), span)
-        factors = _factors(first)
+        factors, lacks_sign = _factors(first), _lacks_sign(first)
         for sign, term in zip(signs, rest, strict=True):
             if sign == "TIMES":
                 factors += _factors(term)
+                lacks_sign = lacks_sign or _lacks_sign(term)
+            elif sign == "AT":
+                factors = [_operation("@", (_product(factors, span, lacks_sign), term), span)]
             elif term.adjacent:
                 hint = "add brackets, as in (1/2)x or 1/(2x)"
                 raise error("it is unclear how much of this is below the '/'", term.span, hint)
             else:
-                factors = [_operation("/", (_product(factors, span), term), span)]
-        return _product(factors, span)
+                factors = [_operation("/", (_product(factors, span, lacks_sign), term), span)]
+        return _product(factors, span, lacks_sign)
 
     def adjacent(self, *factors: st.Term) -> st.Term:
         span = span_of(*factors)
@@ -153,7 +161,8 @@ class Equations(Transformer[Token, Any]):
             if factor.open_power:
                 hint = "add brackets or a '*', as in x^(2y) or x^2 * y"
                 raise error("it is unclear where this exponent ends", span, hint)
-        return _operation("*", factors, span)._replace(adjacent=True)
+        lacks_sign = sum(not isinstance(factor.formula, Number) for factor in factors) > 1
+        return _product(list(factors), span, lacks_sign)._replace(adjacent=True)
 
     def power(self, base: st.Term, _: Token, exponent: st.Term) -> st.Term:
         return _operation("^", (base, exponent), span_of(base, exponent))._replace(open_power=True)
@@ -196,8 +205,25 @@ def _factors(term: st.Term) -> list[st.Term]:
     return [term]
 
 
-def _product(factors: list[st.Term], span: Span) -> st.Term:
-    return _operation("*", tuple(factors), span) if len(factors) > 1 else factors[0]
+def _lacks_sign(term: st.Term) -> bool:
+    return term.adjacent and isinstance(term.formula, Operation) and term.formula.lacks_sign
+
+
+def _product(factors: list[st.Term], span: Span, lacks_sign: bool) -> st.Term:
+    if len(factors) == 1:
+        return factors[0]
+    found = _operation("*", tuple(factors), span)
+    return found._replace(formula=replace(cast(Operation, found.formula), lacks_sign=lacks_sign))
+
+
+def _sequence(
+    left: Sequence[st.Term], right: Sequence[st.Term], within: Number | None, span: Span
+) -> st.Expect:
+    if len(left) != len(right):
+        message = f"{counted(len(left), 'step')} of inputs, but {len(right):,} of outputs"
+        raise error(message, span, "each [ ] is one step, as in: expect [1] [2] -> [1] [3]")
+    steps = tuple(st.Expect((x,), (y,), True) for x, y in zip(left, right, strict=True))
+    return st.Expect((), (), True, within, span, steps)
 
 
 def _call(word: st.Name | Token, arguments: tuple[st.Term, ...], span: Span) -> st.Term:
@@ -224,7 +250,7 @@ def _unclear_mod(span: Span) -> NetlangError:
 class Written(NamedTuple):
     """An attribute's value before it is known whether a number or a text is wanted."""
 
-    value: Value | list[Value] | st.Matrix | Reals
+    value: Value | list[Value] | st.Matrix | Reals | Tensor
     span: Span
     text: str | None = None
     items: "Sequence[Written]" = ()  # of a flat list
@@ -270,26 +296,14 @@ class Values(Equations):
             raise error("a range runs from a smaller number to a larger one", span, hint)
         return Written(Reals((low.value, high.value)), span)
 
-    def sequence(
-        self, left: list[Written], _: Token, right: list[Written], *within: Any
-    ) -> st.Expect:
-        span = span_of(left[0], [*right, *within][-1])
-        if len(left) != len(right):
-            message = f"{counted(len(left), 'step')} of inputs, but {len(right):,} of outputs"
-            raise error(message, span, "each [ ] is one step, as in: expect [1] [2] -> [1] [3]")
-        steps = tuple(
-            st.Expect(_terms(x), _terms(y), True) for x, y in zip(left, right, strict=True)
-        )
-        return st.Expect((), (), True, within[-1].formula if within else None, span, steps)
-
-    def steps(self, *rows: Written) -> list[Written]:
-        return list(rows)
+    def array(self, written: Written) -> st.Term:
+        return st.Term(tensor_of(written), written.span)
 
 
 def single(written: Written) -> Value:
     if isinstance(written.value, Reals):
         raise error("a range takes no brackets", written.span, f"write values={written.value}")
-    if isinstance(written.value, list | st.Matrix):
+    if isinstance(written.value, list | st.Matrix | Tensor):
         hint = "a matrix is a list of rows, and a row is a list of numbers: [[1, 2], [3, 4]]"
         raise error("these brackets make neither a list nor a matrix", written.span, hint)
     return written.value
@@ -300,21 +314,69 @@ def listed(items: Sequence[Written], span: Span) -> Written:
     rows = [tuple(item.value) for item in items if isinstance(item.value, list)]
     if rows and len(rows) == len(items):
         return Written(st.Matrix(tuple(rows), spans=tuple(item.span for item in items)), span)
+    if items and all(isinstance(item.value, st.Matrix | Tensor) for item in items):
+        return Written(_stacked(list(map(tensor_of, items)), [item.span for item in items]), span)
     return Written(list(map(single, items)), span, items=items)
+
+
+def tensor_of(written: Written) -> Tensor:
+    value = written.value
+    if isinstance(value, Tensor):
+        return value
+    if isinstance(value, st.Matrix):
+        rows = zip(*value.rows, strict=False) if value.transposed else value.rows
+        spans = [written.span] * len(value.rows[0]) if value.transposed else value.spans
+        each = (Written(list(row), span) for row, span in zip(rows, spans, strict=True))
+        return _stacked(list(map(tensor_of, each)), spans)
+    if not (isinstance(value, list) and value and all(isinstance(x, Number) for x in value)):
+        hint = "write it as in [1, 0.5] or [[1, 2], [3, 4]]; an unknown one has only a shape"
+        raise error("expected a list of numbers", written.span, hint)
+    return Tensor((len(value),), value)
+
+
+def _stacked(parts: list[Tensor], spans: Sequence[Span]) -> Tensor:
+    first = parts[0].shape
+    for number, (part, span) in enumerate(zip(parts, spans, strict=True), 1):
+        if part.shape != first:
+            message = (
+                f"part {number} has the shape {list(part.shape)}, but part 1 has {list(first)}"
+            )
+            if len(part.shape) == len(first) == 1:
+                message = (
+                    f"row {number} has {counted(*part.shape, 'number')}, but row 1 has {first[0]}"
+                )
+            raise error(message, span, "all the rows of an array have the same length")
+    limits.AXES.check(len(first) + 1, spans[0])
+    return Tensor((len(parts), *first), [entry for part in parts for entry in part.stored])
+
+
+def setting_of(written: Written) -> st.Setting:
+    """No attribute takes an array of more than two axes."""
+    return single(written) if isinstance(written.value, Tensor) else written.value
+
+
+def param_of(name: st.Name, attributes: st.Attributes) -> st.Param:
+    """One with no value, which is an array if it has a shape."""
+    if not attributes:
+        return st.Param(name, None)
+    if [attribute.name for attribute in attributes] != ["shape"]:
+        hint = f"write it as in: param {name.text} [shape=[2, 3]]"
+        raise error("a param takes a shape, and no other attribute", attributes[-1].span, hint)
+    return st.Param(name, Tensor(shape_of(attributes[0])))
+
+
+def shape_of(attribute: st.Attribute) -> Shape:
+    value = attribute.value
+    try:
+        return lengths(tuple(value) if isinstance(value, list) and value else value, "shape")
+    except NetlangError as fault:
+        raise NetlangError(fault.diagnostics[0]._replace(span=attribute.value_span)) from None
 
 
 def transposed(inner: Written, span: Span) -> Written:
     if not isinstance(inner.value, st.Matrix):
         raise error("only a matrix can be transposed", inner.span, "a flat list needs no transpose")
     return Written(inner.value._replace(transposed=True), span)
-
-
-def _terms(step: Written) -> tuple[st.Term, ...]:
-    values = step.value if isinstance(step.value, list) else []
-    numbers = [value for value in values if isinstance(value, Number)]
-    if not numbers or len(numbers) < len(values):
-        raise error("a step is a list of numbers", step.span, "write it as in [1] or [0, 1]")
-    return tuple(st.Term(number, step.span) for number in numbers)
 
 
 # The statements, and the ways in.
@@ -368,6 +430,12 @@ class _Statements(Values):
         *items, attributes = rest
         return st.Declare(st.Name(keyword.lower(), span_of(keyword)), flattened(items), attributes)
 
+    def given_inputs(self, keyword: Token, *inputs: st.Declare) -> list[st.Declare]:
+        return [each._replace(layer=st.Name("input", span_of(keyword))) for each in inputs]
+
+    def given(self, name: st.Name, written: Written, attributes: st.Attributes) -> st.Declare:
+        return st.Declare(name, (name,), attributes, tensor_of(written))
+
     def layer(self, _: Token, name: st.Name, *rest: Any) -> st.Declare:
         *items, attributes = rest
         return st.Declare(layer_name(name), flattened(items), attributes)
@@ -390,8 +458,10 @@ class _Statements(Values):
     def params(self, _: Token, *params: st.Param | st.Params) -> list[st.Param | st.Params]:
         return list(params)
 
-    def param(self, name: st.Name, written: Written | None = None) -> st.Param:
-        return st.Param(name, single(written) if written else None)
+    def param(self, name: st.Name, rest: Written | st.Attributes) -> st.Param:
+        if not isinstance(rest, Written):
+            return param_of(name, rest)
+        return st.Param(name, tensor_of(rest) if rest.text is None else single(rest))
 
     def param_range(self, first: st.Name, dots: Token, last: st.Name) -> st.Params:
         return st.Params(self.range(first, dots, last))
@@ -423,14 +493,14 @@ class _Statements(Values):
             written = written._replace(text=_spelt(written.value))
         if key in st.TEXT_ATTRIBUTES and written.text is not None:
             return st.Attribute(key, written.text, name.span, written.span)
-        if key == "classes" and written.items:
+        if key in ("classes", "rows") and written.items:
             return st.Attribute(key, list(map(_class, written.items)), name.span, written.span)
         if written.text and re.match(r'"\s*[-+−.0-9?]', written.span.text):
             written = parse(written.text, "value", written.span)  # weight="-0.5", as DOT has it
-        return st.Attribute(key, written.value, name.span, written.span)
+        return st.Attribute(key, setting_of(written), name.span, written.span)
 
 
-def _spelt(value: st.Setting) -> str | None:
+def _spelt(value: object) -> str | None:
     if isinstance(value, Symbol):
         return value.name
     return spell(value) if isinstance(value, Number) else None

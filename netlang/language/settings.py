@@ -1,21 +1,30 @@
 """A built net's numbers by name, and changes to it: `--set`, `--activation` and `--bias`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 
+from netlang import limits
 from netlang.errors import NetlangError, did_you_mean, error, listing, spelt
 from netlang.ir.complete import setting_of
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate
 from netlang.ir.words import OWN_NUMBERS, in_option, unquoted
+from netlang.language.arrays import require_shape
 from netlang.language.attributes import needs_layer
 from netlang.language.builder import Built
 from netlang.language.formulas import Functions
 from netlang.language.statements import Findings, plain_name
+from netlang.maths.formula import Tensor
 from netlang.maths.numbers import Number
 
 
-def value_of(network: Network, name: str) -> Number | None:
+def value_of(network: Network, name: str) -> Number | Tensor | None:
+    if entry := _array_or_entry(network, str(name)):
+        tensor, place = _tensor(network, entry[0]), entry[1]
+        if not tensor.is_known:
+            return None
+        return tensor if place is None else tensor.entries[place]
     found, is_threshold = parameter(network, str(name))
     if isinstance(found, str):
         return network.named.get(found)
@@ -26,14 +35,69 @@ def value_of(network: Network, name: str) -> Number | None:
     return network.resolve(negate(slots[found]) if is_threshold else slots[found])
 
 
-def with_values(network: Network, values: Mapping[str, Value]) -> Network:
+def with_values(network: Network, values: Mapping[str, Value | Tensor]) -> Network:
     bound: dict[Parameter, Value] = {}
+    arrays: dict[str, dict[int | None, Value | Tensor]] = {}
     for key, value in values.items():
+        if entry := _array_or_entry(network, key):
+            arrays.setdefault(entry[0], {})[entry[1]] = value
+            continue
         found, is_threshold = parameter(network, key)
+        if isinstance(value, Tensor):
+            raise error(f"'{key}' is a single number, and no array", hint="leave the brackets out")
         if found in bound:
             raise error(f"'{found}' is given twice", hint="keep one of the two")
         bound[found] = negate(value) if is_threshold else value
-    return network.bind(bound)
+    changed = {name: _changed(network, name, changes) for name, changes in arrays.items()}
+    return network.bind(bound).with_arrays(changed) if changed else network.bind(bound)
+
+
+def _array_or_entry(network: Network, key: str) -> tuple[str, int | None] | None:
+    """The array that `K` or `K[1,2]` names, and the place of that entry."""
+    name, bracket, rest = plain_name(key).rpartition("[")
+    name = unquoted(name if bracket else rest)
+    is_input = name in network.input_names and network.node(name).shape
+    if not (is_input or name in network.tensors):
+        return None
+    if not bracket:
+        return name, None
+    shape, place = network.shapes[name], 0
+    indices = rest.removesuffix("]").split(",")
+    for index, length in zip_longest(indices, shape, fillvalue=0):
+        if not (str(index).strip().isdecimal() and 1 <= int(index) <= int(length)):
+            first, last = ",".join("1" * len(shape)), ",".join(map(str, shape))
+            hint = f"its entries run from {name}[{first}] to {name}[{last}]"
+            raise error(f"there is no entry '{key}'", hint=hint)
+        place = place * int(length) + int(index) - 1
+    return name, place
+
+
+def _tensor(network: Network, name: str) -> Tensor:
+    given = {node.name: node.given for node in network.inputs} | network.tensors
+    return given[name] or Tensor(network.shapes[name])
+
+
+def _changed(network: Network, name: str, changes: dict[int | None, Value | Tensor]) -> Tensor:
+    """One number for a whole array goes into each entry."""
+    tensor = _tensor(network, name)
+    shape, whole = tensor.shape, changes.pop(None, tensor)
+    limits.WEIGHTS.check(math.prod(shape) if whole is not None else 0)
+    if isinstance(whole, Tensor):
+        if whole.shape != (math.prod(shape),):
+            require_shape(whole.shape, [shape], f"'{name}'", None)
+        tensor = Tensor(shape, whole.stored)
+    else:
+        tensor = Tensor(shape, None if whole is None else [whole] * math.prod(shape))
+    if changes:
+        entries = dict(enumerate(tensor.entries if tensor.is_known else ())) | changes
+        numbers = [entries.get(place) for place in range(math.prod(shape))]
+        if not all(isinstance(entry, Number) for entry in numbers):
+            hint = "an array is known as a whole or not at all, so give every entry a number"
+            raise error(f"this leaves some entries of '{name}' unknown", hint=hint)
+        tensor = Tensor(shape, numbers)
+    if name not in network.tensors and not tensor.is_known:
+        raise error(f"the input '{name}' cannot be unknown", hint="give it a value")
+    return tensor
 
 
 def parameter(network: Network, key: str) -> tuple[Parameter, bool]:

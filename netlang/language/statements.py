@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from netlang.errors import Diagnostic, NetlangError, Span
 from netlang.ir.network import Reals, Value
 from netlang.ir.words import SUBSCRIPTS
-from netlang.maths.formula import Expression, Formula, parts
+from netlang.maths.formula import Expression, Formula, Tensor, parts
 from netlang.maths.numbers import Number
 
 _RAISED = str.maketrans({low: plain for plain, low in SUBSCRIPTS.items()})
@@ -71,6 +71,7 @@ class Declare(NamedTuple):
     layer: Name
     members: Set
     attributes: Attributes = ()
+    given: Tensor | None = None  # as in `input X = [[1, 2], [3, 4]]`
 
 
 class Nodes(NamedTuple):
@@ -93,7 +94,7 @@ class Defaults(NamedTuple):
 
 class Param(NamedTuple):
     name: Name
-    value: Value
+    value: Value | Tensor
 
 
 class Params(NamedTuple):

@@ -281,6 +281,8 @@ def _left_open(opener: Token, token: Token, text: str) -> bool:
 
 def _expected(accepted: set[str], found: str) -> str:
     wanted = [words for terminal, words in WANTED.items() if terminal in accepted]
+    if accepted >= {"EQUALS", "_NL", "DOTS"}:  # after `input x`, where a value is the rare case
+        wanted.remove(WANTED["EQUALS"])
     if "STRING" in accepted and "NAME" not in accepted:
         wanted.append("a text in quotes")
     if "LBRACE" in accepted and "NAME" not in accepted:

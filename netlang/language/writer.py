@@ -1,7 +1,10 @@
 """Writing a net as a `.net` file: the IR back into statements, and those into text."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import Any
 
 from netlang import limits
 from netlang.errors import error
@@ -20,20 +23,23 @@ from netlang.ir.network import (
 )
 from netlang.ir.words import RESERVED, in_source, quoted
 from netlang.language import statements as st
-from netlang.language.attributes import activation_settings, look_settings
+from netlang.language.attributes import activation_settings, as_values, look_settings
 from netlang.language.formulas import Functions
 from netlang.language.sets import Names, check_text, numbered
 from netlang.language.statements import Settings
 from netlang.maths.activations import ACTIVATIONS
+from netlang.maths.arrays import ARRAY_OPERATIONS, is_on_arrays, makes_weights
 from netlang.maths.formula import (
     LOGIC,
     Expression,
     Formula,
     Function,
     Operation,
+    Tensor,
     Variable,
     apply,
     minus,
+    nested,
     parts,
     substituted,
 )
@@ -65,10 +71,35 @@ def as_equation(neuron: Neuron, network: Network, functions: Functions) -> st.Eq
         formula = apply("+", formula, 0)  # linear(0.25) would be read as a neuron with a bias
     is_plain = isinstance(formula, Expression) and not functions.activation_called(formula)
     delays = (network.delayed[x] for x in neuron.sources if x in network.delayed)
+    formula = _asking_for_weights(formula, own_weights(neuron, network), network)
     formula = substituted(formula, {delay.name: as_call(delay) for delay in delays})
     if activation != "linear" or neuron.formula is None or not is_plain:
         formula = Operation(functions.own.get(activation, activation), (formula,))
     return st.Equation(st.names([neuron.name]), st.Term(formula))
+
+
+def own_weights(neuron: Neuron, network: Network) -> list[str]:
+    """Those that its one call would make for itself, as dense(x, 10) makes y.W and y.b."""
+    calls = [x for x in parts(neuron.formula or 0) if isinstance(x, Operation) and makes_weights(x)]
+    if len(calls) != 1:
+        return []
+    own = [f"{neuron.name}.{letter}" for letter in "Wb"][: len(calls[0].operands) - 1]
+    is_theirs = calls[0].operands[1:] == tuple(map(Variable, own)) and own[0] in network.tensors
+    is_plain = calls[0].operator == "conv" and len(network.shapes.get(own[0], ())) < 3
+    return own if is_theirs and not is_plain else []
+
+
+def _asking_for_weights(formula: Formula, own: list[str], network: Network) -> Formula:
+    if not own or not isinstance(formula, Operation):
+        return formula
+    operands = tuple(_asking_for_weights(operand, own, network) for operand in formula.operands)
+    if not makes_weights(formula):
+        return replace(formula, operands=operands)
+    call = ARRAY_OPERATIONS[str(formula.operator)].call
+    assert call is not None and call.asking_for is not None
+    asked = zip(call.own_options, call.asking_for(network.shapes[own[0]]), strict=True)
+    settings = (*asked, *formula.settings, *([] if own[1:] else [("bias", "false")]))
+    return replace(formula, operands=operands[:1], settings=settings)
 
 
 def define(function: Function) -> st.Define:
@@ -127,8 +158,15 @@ def statements(network: Network) -> list[st.Statement]:
     return list(_Writer(network).statements())
 
 
-def _values_of(node: Input) -> st.Setting:
-    return node.reals or list(node.values)
+def _values_of(node: Input) -> st.Setting | None:
+    """None for the usual ones."""
+    values: st.Setting = node.reals or list(node.values)
+    return None if values == (Reals() if node.shape else [0, 1]) else values
+
+
+def _declared(node: Input) -> st.Declare:
+    settings: Settings = {"shape": list(node.shape)} if node.shape and not node.given else {}
+    return st.Declare(st.Name("input"), st.names([node.name]), st.attributes(settings), node.given)
 
 
 def ranges(names: Sequence[str], generic: Sequence[Names] = ()) -> st.Set:
@@ -188,7 +226,13 @@ class _Writer:
         yield from (st.Param(st.Name(name), value) for name, value in network.params)
         for name in self._open_params():
             yield st.Param(st.Name(name), None)
-        for layer in network.layers:
+        unsaid = {name for neuron in self.equations for name in own_weights(neuron, network)}
+        arrays = ((name, x) for name, x in network.arrays if x.is_known or name not in unsaid)
+        yield from (st.Param(st.Name(name), tensor) for name, tensor in arrays)
+        has_arrays = any(node.shape for node in network.inputs)
+        if has_arrays:
+            yield from map(_declared, network.inputs)
+        for layer in network.layers[1:] if has_arrays else network.layers:
             yield st.Declare(st.Name(layer.name), ranges(layer.members, network.generic))
         if self.usual:
             yield st.Defaults("node", st.attributes(activation_settings(self.usual)))
@@ -222,7 +266,8 @@ class _Writer:
         for neuron in self.equations:
             names += (x.name for x in (*neuron.weights, neuron.bias) if isinstance(x, Symbol))
             names += neuron.named_in_formula()
-        return [name for name in dict.fromkeys(names) if name not in self.network.named]
+        declared = self.network.named | self.network.tensors
+        return [name for name in dict.fromkeys(names) if name not in declared]
 
     def _set(self, names: Names) -> st.Set:
         if len(names) >= FEW and names in self.layers:
@@ -232,7 +277,7 @@ class _Writer:
     def _inputs(self) -> Iterator[tuple[st.Set, Settings]]:
         inputs = self.network.inputs
         for values, run in groupby(inputs, _values_of):
-            if values != [0, 1]:
+            if values is not None:
                 yield self._set(tuple(node.name for node in run)), {"values": values}
         for group in self.network.onehot_groups:
             yield self._set(group), {"values": Symbol("onehot")}
@@ -271,7 +316,12 @@ class _Writer:
             for thing in things:
                 if look := look_settings(thing.look):
                     yield (st.Name(thing.name),), look
+        for node in self.network.inputs:
+            if node.rows:
+                yield (st.Name(node.name),), {"rows": as_values(node.rows)}
         for delay in self.network.delays:
+            if self.network.is_neuron(delay.node) and (shape := self.network.shapes[delay.node]):
+                yield (st.Name(delay.node),), {"shape": list(shape)}
             if delay.start != 0:
                 yield (st.Name(delay.node),), {"start": delay.start}
         for neuron in self.network.neurons:
@@ -358,10 +408,14 @@ def definition(statement: st.Define) -> str:
 
 def expectation(expected: Expectation) -> str:
     within = "" if expected.within is None else f" within {numeral(expected.within)}"
+    if expected.inputs is not None:  # a row is flat
+        goals = [x.entries if isinstance(x, Tensor) else [x] for x in expected.formulas]
+        expected = replace(expected, formulas=tuple(chain(*goals)))
     if expected.steps > 1:
-        steps = expected.each_step()
-        inputs = " ".join(f"[{_list(step.inputs or ())}]" for step in steps)
-        outputs = " ".join(f"[{_list(step.formulas)}]" for step in steps)
+        inputs, outputs = (
+            " ".join(f"[{_list(step)}]" for step in nested(side, (expected.steps, -1)))
+            for side in (expected.inputs or (), expected.formulas)
+        )
         return f"{inputs} -> {outputs}{within}"
     if expected.inputs is None:
         left = _list(tuple(map(Variable, expected.neurons))) + " ="
@@ -370,11 +424,29 @@ def expectation(expected: Expectation) -> str:
     return f"{left} {_list(expected.formulas)}{within}"
 
 
-def _list(formulas: tuple[Formula, ...]) -> str:
+def _list(formulas: Sequence[Formula]) -> str:
     names = [item.name for item in formulas if isinstance(item, Variable)]
     if len(names) == len(formulas):
         return ", ".join(map(member, ranges(names)))
     return ", ".join(map(SourceNotation().write, formulas))
+
+
+def array(tensor: Tensor, indent: str = "") -> str:
+    """With an `indent`, a long one has a line for each row."""
+
+    def spelt(part: Any, depth: int) -> str:
+        if not isinstance(part, list):
+            return numeral(part)
+        if not (indent and isinstance(part[0], list) and len(tensor.entries) > FEW**2):
+            return f"[{', '.join(spelt(each, depth) for each in part)}]"
+        rows = "".join(f"{indent * (depth + 1)}{spelt(row, depth + 1)},\n" for row in part)
+        return f"[\n{rows}{indent * depth}]"
+
+    limits.WEIGHTS.check(math.prod(tensor.shape))
+    return spelt(nested(tensor.entries, tensor.shape), 1)
+
+
+_SQUARE = str.maketrans("()", "[]")
 
 
 class SourceNotation(Notation):
@@ -386,6 +458,25 @@ class SourceNotation(Notation):
 
     def number(self, number: Number) -> Written:
         return super().number(number)._replace(text=numeral(number))
+
+    def written(self, formula: Formula) -> Written:
+        if (
+            not (isinstance(formula, Operation) and is_on_arrays(formula))
+            or formula.operator == "@"
+        ):
+            return super().written(formula)
+        operation = ARRAY_OPERATIONS[str(formula.operator)]
+        assert operation.call is not None
+        arguments = list(map(self.write, formula.operands))
+        for option, value in formula.settings:
+            spelt = str(value).replace(",)", ")").translate(_SQUARE)
+            is_next = option in operation.call.in_order and len(arguments) == len(formula.operands)
+            arguments.append(spelt if is_next else f"{option}={spelt}")
+        return Written(f"{operation.shown or formula.operator}({', '.join(arguments)})")
+
+    def symbol(self, symbol: Expression) -> Written:
+        assert isinstance(symbol, Tensor)
+        return Written(array(symbol))
 
     def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
         if function == "count":
@@ -444,18 +535,24 @@ def statement(said: st.Statement) -> str:
             return f"function {definition(said)}"
         case st.Equation():
             return equation(said)
-        case st.Param(called, number):
+        case st.Param(called, Tensor() as tensor):
+            rest = (
+                f"= {array(tensor, '  ')}" if tensor.is_known else f"[shape={list(tensor.shape)}]"
+            )
+            return f"param {value(Symbol(called.text))} {rest}"
+        case st.Param(called, number) if not isinstance(number, Tensor):
             return f"param {value(Symbol(called.text))} = {value(number)}"
-        case st.Declare(st.Name("input" | "output" as end), members):
-            return f"{end} {_commas(members)}"
+        case st.Declare(st.Name("input" | "output" as end), members, attributes, given):
+            rest = f" = {array(given, '  ')}" if given else _attributes(attributes)
+            return f"{end} {_commas(members)}{rest}"
         case st.Declare(layer, members):
             return f"layer {name(layer.text)} = {_commas(members)}"
         case st.Defaults(kind, attributes):
             return kind + _attributes(attributes)
         case st.Nodes(members, attributes):
             return _commas(members) + _attributes(attributes)
-        case st.Edges(chain, attributes):
-            return " -> ".join(map(_braces, chain)) + _attributes(attributes)
+        case st.Edges(sets, attributes):
+            return " -> ".join(map(_braces, sets)) + _attributes(attributes)
     raise AssertionError(said)
 
 

@@ -15,8 +15,19 @@ from netlang.ir import words
 from netlang.ir.network import Reals, Symbol, Value
 from netlang.ir.words import QUOTED, unquoted
 from netlang.language import statements as st
-from netlang.language.reader import Written, layer_name, listed, parse, single, transposed
+from netlang.language.reader import (
+    Written,
+    layer_name,
+    listed,
+    param_of,
+    parse,
+    setting_of,
+    single,
+    tensor_of,
+    transposed,
+)
 from netlang.language.statements import Findings
+from netlang.maths.formula import Tensor
 
 # YAML as a tree of raw texts with their places. Nothing is typed here: `on` stays a word.
 
@@ -213,6 +224,9 @@ class _Reader:
     def _section(self, word: str, key: Node, value: Node) -> Iterator[st.Statement]:
         if word == "title":
             yield st.Title(_label(value), value.span)
+        elif word == "inputs" and value.kind == "mapping":
+            for name, entry in self._entries(value, keep_case=True).values():
+                yield self._input(st.Name("input", key.span), name, entry)
         elif word in ("inputs", "outputs"):
             yield st.Declare(st.Name(word[:-1], key.span), _set(value))
         elif word == "defaults":
@@ -235,15 +249,24 @@ class _Reader:
                 with self.findings.carrying_on():
                     yield self._named(word, name, entry)
 
+    def _input(self, layer: st.Name, name: Node, entry: Node) -> st.Declare:
+        """An array's value, or its attributes."""
+        if entry.kind == "mapping":
+            return st.Declare(layer, _set(name), self._attributes(self._entries(entry)))
+        return st.Declare(layer, (_name(name),), given=tensor_of(_written(entry)))
+
     def _named(self, word: str, name: Node, entry: Node) -> st.Statement:
         if word == "layers":
             return st.Declare(layer_name(_name(name)), _set(entry))
         if word == "nodes":
             return st.Nodes(_set(name), self._attributes(self._entries(entry)))
-        value = _written(_of_kind(entry, "scalar")).value
-        if isinstance(value, list | st.Matrix | Reals):
+        if entry.kind == "mapping":
+            return param_of(_name(name), self._attributes(self._entries(entry)))
+        written = _written(entry)
+        if isinstance(written.value, Reals):
             raise error("a param is a single number", entry.span, "write it as in: w0: -0.8")
-        return st.Param(_name(name), value)
+        is_array = isinstance(written.value, list | st.Matrix | Tensor)
+        return st.Param(_name(name), tensor_of(written) if is_array else single(written))
 
     def _edges(self, node: Node) -> st.Edges:
         if node.kind == "mapping":
@@ -288,7 +311,10 @@ class _Reader:
 
 
 def _equation(section: str, left: Node, right: Node) -> st.Equation | st.Define:
-    formula = _parsed(right, "formula")
+    if right.kind == "list":
+        formula = st.Term(tensor_of(_written(right)), right.span)
+    else:
+        formula = _parsed(right, "formula")
     if section == "functions":
         name, *parameters = _parsed(left, "signature")
         return st.Define(name, tuple(parameters), formula)
@@ -340,9 +366,9 @@ def _setting(attribute: str, node: Node) -> st.Setting:
         return _label(node)
     if attribute in st.TEXT_ATTRIBUTES:
         return _text(node)
-    if attribute == "classes":
+    if attribute in ("classes", "rows"):
         return [_class(item) for item in _items(node)]
-    return _written(node).value
+    return setting_of(_written(node))
 
 
 def _label(node: Node) -> str:

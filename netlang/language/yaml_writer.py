@@ -9,12 +9,17 @@ from netlang.language import statements as st
 from netlang.language import writer
 from netlang.language.sets import check_text
 from netlang.language.writer import statements
+from netlang.maths.formula import Tensor
 
 
 def write(network: Network) -> str:
     sections: dict[str, list[str]] = {"net": [f" {_scalar(network.name)}"]}
+    has_arrays = any(node.shape for node in network.inputs)
     for statement in statements(network):
-        key, piece = _entry(statement)
+        if has_arrays and isinstance(statement, st.Declare) and statement.layer.text == "input":
+            key, piece = "inputs", _input(statement)
+        else:
+            key, piece = _entry(statement)
         sections.setdefault(key, []).append(piece)
     for expected in network.expectations:
         sections.setdefault("expect", []).append(f"\n  - {_line(writer.expectation(expected))}")
@@ -23,12 +28,20 @@ def write(network: Network) -> str:
     )
 
 
+def _input(declared: st.Declare) -> str:
+    value = writer.array(declared.given) if declared.given else None
+    return f"\n  {_set_text(declared.members)}: {value or _mapping(_settings(declared.attributes))}"
+
+
 def _entry(statement: st.Statement) -> tuple[str, str]:
     """The key that a statement goes under, and what it adds there."""
     match statement:
         case st.Title(text):
             return "title", f" {_scalar(text)}"
-        case st.Param(name, value):
+        case st.Param(name, Tensor() as tensor):
+            array = writer.array(tensor) if tensor.is_known else f"{{shape: {list(tensor.shape)}}}"
+            return "params", f"\n  {_scalar(name.text)}: {array}"
+        case st.Param(name, value) if not isinstance(value, Tensor):
             return "params", f"\n  {_scalar(name.text)}: {_value(value)}"
         case st.Define():
             return "functions", f"\n  - {_line(writer.definition(statement))}"

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netlang import limits
+from netlang.engine.entries import ends_of
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED
 from netlang.errors import error, spelt
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.lowering import before_activation
-from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
+from netlang.ir.network import Network, Neuron, Parameter, Slot, by_node, parameter_in
+from netlang.learn.arrays import fan_ins, times, weights_of_inputs
 from netlang.learn.recipe import Recipe, started
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.numbers import Number, exact, simplest, to_float
@@ -27,6 +29,7 @@ from netlang.options import TrainOptions
 # The constants were found by trial on the tuning sets of tests/benchmarks/bench_train.py.
 
 CURVE = 50  # numbers, at most, in a formula that is fitted by least squares
+ARRAY_BATCH = 48  # a row of arrays is so much work that a larger batch is no quicker
 TABLE = 32  # so few rows are there to be learnt by heart
 
 
@@ -49,7 +52,7 @@ def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOption
         is_truth_table = np.isin(rows.floats, (-1, 0, 1)).all()  # whose weights should stay short
         scale = not is_truth_table if options.scale is None else options.scale
         return recipe._replace(batch=math.ceil(count / 100), scale=scale)
-    if options.loss is None and _are_yes_or_no(network, rows):
+    if options.loss is None and _are_yes_or_no(ends_of(network), rows):
         recipe = recipe._replace(loss=CROSS_ENTROPY)
     if _is_curve(network, recipe, options):
         return recipe._replace(optimizer="least squares", batch=count, shuffle=False)
@@ -77,6 +80,7 @@ def _is_curve(network: Network, recipe: Recipe, options: TrainOptions) -> bool:
         return False
     return (
         bool(network.formulas)
+        and not network.has_arrays
         and not _hidden(network)
         and 0 < len(network.parameters.keys() - recipe.frozen) <= CURVE
     )
@@ -98,7 +102,8 @@ def patience_for(network: Network, recipe: Recipe, rows: int) -> Patience:
 
 
 def _largest_batch(network: Network, rows: int) -> float:
-    return min(8 * math.sqrt(rows), 512, max(1, limits.DATA.most // len(network.index)))
+    most = ARRAY_BATCH if network.has_arrays else 512
+    return min(8 * math.sqrt(rows), most, max(1, limits.DATA.most // values_in(network)))
 
 
 def _usual_patience(network: Network, recipe: Recipe, rows: int) -> Patience:
@@ -107,10 +112,10 @@ def _usual_patience(network: Network, recipe: Recipe, rows: int) -> Patience:
         return Patience(updates=150, share=0.01, amount=amount, stalls=3)
     if not _hidden(network):  # then there is one best set of numbers to home in on
         return Patience(updates=50, share=0.001, amount=amount / 100, stalls=8)
-    if len(network.inputs) <= 2:  # whose plot would show every flaw
+    if _width(network) <= 2:  # whose plot would show every flaw
         return Patience(updates=30, share=0.01, amount=amount, stalls=3)
     # With many inputs and few rows, a slow gain is mostly the noise being learnt.
-    share = min(0.08, 0.008 * len(network.inputs), 2.5 / math.sqrt(rows))
+    share = min(0.08, 0.008 * _width(network), 2.5 / math.sqrt(rows))
     return Patience(updates=20, share=share, amount=amount, stalls=3)
 
 
@@ -119,7 +124,7 @@ def started_for_data(network: Network, seed: int) -> Network:
     reaches = dict.fromkeys(network.outputs, 0.3)
     for neuron in _hidden(network):
         reaches[neuron.name] = 2.0 if _is_sigmoid(neuron) else 1.0
-        if len(neuron.sources) <= 2:
+        if len(neuron.sources) <= 2 and not network.has_arrays:
             reaches[neuron.name] *= 1.5
     return started(network, seed, is_exact=False, reaches=reaches)
 
@@ -143,8 +148,17 @@ def with_live_outputs(network: Network, rows: Dataset) -> Network:
 
 def _rate(network: Network) -> float:
     """Adam moves every weight by about the rate, so a sum of many moves further."""
-    widest = max(4, *(len(neuron.sources) for neuron in network.neurons))
-    rate = 0.3 / math.sqrt(widest) / max(1, len(network.columns) - 2)
+    widest = _widest(network)
+    rate = (
+        0.3
+        / math.sqrt(widest)
+        / max(
+            1,
+            len({neuron.column for neuron in _hidden(network)})
+            if network.has_arrays
+            else len(network.columns) - 2,
+        )
+    )
     if all(map(_is_sigmoid, _hidden(network))):
         rate *= 2
     return rate
@@ -152,7 +166,7 @@ def _rate(network: Network) -> float:
 
 def _plain_rate(network: Network, recipe: Recipe, batch: int) -> Decimal:
     """Plain descent diverges once a step overshoots, and a sum of many does so sooner."""
-    widest = max(4, *(len(neuron.sources) for neuron in network.neurons))
+    widest = _widest(network)
     rate = 0.4 / widest * math.sqrt(min(1, batch / 16))
     if recipe.loss == CROSS_ENTROPY or all(map(_is_sigmoid, network.neurons)):
         rate = 0.5 / math.sqrt(widest)  # their errors are bounded
@@ -168,7 +182,7 @@ def _decay_per_loss(network: Network, recipe: Recipe, rows: int) -> float:
     hidden = _hidden(network)
     if not hidden:
         return 0
-    room = min(18, max(0, len(network.inputs) - 2))  # for fitting noise
+    room = min(18, max(0, _width(network) - 2))  # for fitting noise
     per_row = min(1 / rows, rows / 80**2)  # a handful of rows is a table, to be learnt by heart
     strength = 1.4 if recipe.loss == CROSS_ENTROPY else 5.0
     if all(map(_is_sigmoid, hidden)):  # which need large weights to bend at all
@@ -177,8 +191,24 @@ def _decay_per_loss(network: Network, recipe: Recipe, rows: int) -> float:
 
 
 def _hidden(network: Network) -> list[Neuron]:
-    outputs = set(network.outputs)
-    return [neuron for neuron in network.neurons if neuron.weights and neuron.name not in outputs]
+    """The nodes with weights of their own, but for the outputs."""
+    outputs, arrays = set(network.outputs), fan_ins(network)
+    weighted = (n for n in network.neurons if n.weights or arrays.keys() & n.named_in_formula())
+    return [neuron for neuron in weighted if neuron.name not in outputs]
+
+
+def _width(network: Network) -> int:
+    return sum(math.prod(node.shape) for node in network.inputs)
+
+
+def _widest(network: Network) -> int:
+    """The most terms that a sum has."""
+    return max(4, *(len(neuron.sources) for neuron in network.neurons), *fan_ins(network).values())
+
+
+def values_in(network: Network) -> int:
+    """How many one row takes."""
+    return sum(math.prod(node.shape) for node in network.inputs + network.neurons)
 
 
 def _is_sigmoid(neuron: Neuron) -> bool:
@@ -228,7 +258,8 @@ class Scaling:
                     self.targets[name] = _scale(name, column, is_centred)
 
     def data(self, network: Network, raw: Dataset) -> Dataset:
-        scales = [self.inputs.get(name, Scale()) for name in network.input_names]
+        entries = (node.name for node in network.inputs for _ in range(math.prod(node.shape)))
+        scales = [self.inputs.get(name, Scale()) for name in entries]
 
         def exact_row(i: int) -> list[Number]:
             row = zip(raw.exact_row(i), scales, strict=True)
@@ -267,6 +298,29 @@ class Scaling:
                 key, sign = parameter_in(slot, value)
                 values[key] = exact(float(sign * new)) if rounds else simplest(sign * new)
         return network.bind(values)
+
+
+class ArrayScaling(Scaling):
+    """All the entries of an input get one gain, and no shift, which padding would not share."""
+
+    def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
+        self._weights, self.targets = weights_of_inputs(network, recipe.frozen), {}
+        columns = dict(
+            zip(network.input_names, by_node(data.floats.T, network.inputs), strict=True)
+        )
+        self.inputs = {
+            name: _scale(name, columns[name], is_centred=False) for name in self._weights
+        }
+
+    def network(self, network: Network, back: bool, rounds: bool = False) -> Network:
+        gains = {
+            name: float(scale.gain) ** (1 if back else -1) for name, scale in self.inputs.items()
+        }
+        return times(network, {w: gains[name] for name in gains for w in self._weights[name]})
+
+
+def scaling_for(network: Network, data: Dataset, recipe: Recipe) -> Scaling:
+    return (ArrayScaling if network.has_arrays else Scaling)(network, data, recipe)
 
 
 def _line(scale: Scale, kind: Callable[[Number], Any], is_inverse: bool) -> tuple[Any, Any]:
@@ -314,8 +368,9 @@ def require_scalable(network: Network, frozen: Collection[Parameter]) -> None:
     """For one who asks for scaling, an input that is left as it is would be a surprise."""
     scale, fixed = spelt("scale", True), _fixed(network, frozen)
     hint = f"scale the data yourself, or leave {scale} out"
+    weighed = weights_of_inputs(network, frozen) if network.has_arrays else {}
     for neuron in network.neurons:
-        inputs = [name for name in neuron.sources if not network.is_neuron(name)]
+        inputs = [x for x in neuron.sources if not network.is_neuron(x) and x not in weighed]
         if inputs and not neuron.weights:
             message = (
                 f"{scale} folds into weights, but '{neuron.name}' has '{inputs[0]}' in a formula"

@@ -1,15 +1,17 @@
 """Learning in floats, a batch at a time. A step's equations are compiled to NumPy."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from netlang import limits
-from netlang.engine.code import compiled
+from netlang.engine.arrays import as_floats
+from netlang.engine.code import Python, QuickLayers, QuickNumPy, compiled
+from netlang.engine.entries import ends_of
 from netlang.engine.forward import Program, on_row
 from netlang.engine.gradient import bends_at_zero
 from netlang.engine.integers import Array
@@ -18,13 +20,14 @@ from netlang.engine.predict import outputs_of
 from netlang.engine.reverse import slope_name
 from netlang.errors import NetlangError, counted, error, spelt
 from netlang.formats.data.dataset import Dataset
-from netlang.ir.complete import complete, known_number, variable_for
-from netlang.ir.layers import LayerEquations, X
-from netlang.ir.lowering import before_activation
+from netlang.ir.complete import CompleteNeuron, complete, known_number, variable_for
+from netlang.ir.layers import DenseLayer, LayerEquations, LayerNames, X, biases_beside, in_a_matrix
+from netlang.ir.lowering import before_activation, lowered
 from netlang.ir.network import Network, Parameter, parameter_in
 from netlang.learn.recipe import Recipe, learning
 from netlang.learn.step import Output, backpropagation
 from netlang.maths import rounding
+from netlang.maths.arrays import array
 from netlang.maths.calculus import simplified
 from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation, made_up
@@ -32,6 +35,8 @@ from netlang.maths.formula import (
     Formula,
     Function,
     Operation,
+    Shape,
+    Tensor,
     Variable,
     apply,
     names_in,
@@ -40,6 +45,7 @@ from netlang.maths.formula import (
 )
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import if_, log
+from netlang.maths.shapes import ROWS
 
 # All the numbers that training works on, in one array, with a view for each matrix.
 
@@ -51,23 +57,27 @@ class Weights:
     def __init__(
         self,
         network: Network,
-        layers: LayerEquations,
+        layers: Mapping[str, DenseLayer[CompleteNeuron]],
         singles: Mapping[str, Parameter],
         frozen: Collection[Parameter],
     ) -> None:
         """`singles` are the numbers that stand in no matrix, by their names in the equations."""
         self.network = network
-        shapes = {name: np.shape(entries) for name, entries in layers.arrays.items()}
+        shapes: dict[str, Shape] = {}
+        for name, layer in layers.items():
+            shapes[name] = len(layer.neurons), len(layer.sources)
+            shapes[biases_beside(name)] = (len(layer.neurons),)
         shapes |= dict.fromkeys(singles, ())
         limits.WEIGHTS.check(sum(map(math.prod, shapes.values())) // 4)
-        entries = [*self._entries(layers), *((key, 1) for key in singles.values())]
-
+        entries = [*self._entries(layers.values()), *((key, 1) for key in singles.values())]
         numbers = {key: to_float(known_number(x, network)) for key, x in network.parameters.items()}
-        self.all: Array = np.array([sign * numbers.get(key or "", 0.0) for key, sign in entries])
-        ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
-        pieces = zip(shapes.items(), np.split(self.all, ends[:-1]), strict=True)
-        self.views = {name: piece.reshape(shape) for (name, shape), piece in pieces}
-
+        arrays = {name: tensor for name, tensor in network.arrays if name in network.symbols}
+        shapes |= {name: tensor.shape for name, tensor in arrays.items()}
+        starts = [sign * numbers.get(key or "", 0.0) for key, sign in entries]
+        self.all: Array = np.concatenate([starts, *(as_floats(x.stored) for x in arrays.values())])
+        self._shapes = shapes
+        self.views = self._views(self.all)
+        self._arrays = [name for name in arrays if name not in frozen]
         self._free: dict[Parameter, int] = {}
         moving = [
             (place, self._free.setdefault(key, len(self._free)), sign)
@@ -76,12 +86,19 @@ class Weights:
         ]
         self._places, self._owners, self._signs = np.array(moving, int).reshape(-1, 3).T
         self._firsts = np.unique(self._owners, return_index=True)[1]
-        self.is_free = np.bincount(self._places, minlength=len(entries)).astype(float)
-        self.is_all_free = len(self._free) == len(entries)
+        self.is_free = np.bincount(self._places, minlength=len(self.all)).astype(float)
+        for name in self._arrays:
+            self._views(self.is_free)[name][...] = 1
+        self.is_all_free = len(self._free) == len(entries) and len(self._arrays) == len(arrays)
         self._start = self.by_parameter(self.all)
 
-    def _entries(self, layers: LayerEquations) -> Iterator[Entry]:
-        for layer in layers.layers.values():
+    def _views(self, laid_out: Array) -> dict[str, Array]:
+        ends = np.cumsum([math.prod(shape) for shape in self._shapes.values()])
+        pieces = zip(self._shapes.items(), np.split(laid_out, ends[:-1]), strict=True)
+        return {name: piece.reshape(shape) for (name, shape), piece in pieces}
+
+    def _entries(self, layers: Iterable[DenseLayer[CompleteNeuron]]) -> Iterator[Entry]:
+        for layer in layers:
             biases = []
             for neuron in map(self.network.neuron, layer.names):
                 bias, *weights = (parameter_in(*slot) for slot in neuron.slots())
@@ -94,7 +111,7 @@ class Weights:
         found = np.concatenate(slopes, axis=None)
         if not self.is_all_free:
             totals = np.bincount(self._owners, found[self._places] * self._signs)
-            found.fill(0)
+            found[self.is_free == 0] = 0
             found[self._places] = totals[self._owners] * self._signs
         return found
 
@@ -103,10 +120,12 @@ class Weights:
         numbers = laid_out[self._places[self._firsts]] * self._signs[self._firsts]
         return dict(zip(self._free, numbers.tolist(), strict=True))
 
-    def moved(self, laid_out: Array) -> dict[Parameter, Number]:
-        """Those that are no longer as they were written. Adding 0.0 turns −0.0 into 0.0."""
-        found = self.by_parameter(laid_out).items()
-        return {key: exact(w + 0.0) for key, w in found if w != self._start[key]}
+    def bound(self, network: Network, laid_out: Array) -> Network:
+        """With the numbers that are no longer as they were. Adding 0.0 turns −0.0 into 0.0."""
+        found, views = self.by_parameter(laid_out).items(), self._views(laid_out + 0.0)
+        moved = {key: exact(w + 0.0) for key, w in found if w != self._start[key]}
+        arrays = {name: Tensor(views[name].shape, views[name].ravel()) for name in self._arrays}
+        return network.bind(moved).with_arrays(arrays)
 
 
 # What keeps training in floats true to the exact pass: at a tie, and where there is no value.
@@ -124,19 +143,23 @@ def meeting_thresholds(equations: list[Equation]) -> list[Equation]:
     return careful
 
 
-def meeting_ties(step: list[Equation], layers: LayerEquations) -> tuple[list[Equation], list[str]]:
+def meeting_ties(
+    step: list[Equation], layers: Iterable[DenseLayer[CompleteNeuron]]
+) -> tuple[list[Equation], list[str]]:
     """With that rule at each sum before a kink or a jump, and the names that say where it met."""
-    kinds = {layer.names: layer.neurons[0].activation for layer in layers.layers.values()}
+    kinds = {layer.names: layer.neurons[0].activation for layer in layers}
     careful, tied = [], []
     for equation in step:
         careful.append(equation)
         match equation.formula:
-            case Operation("dense", operands) if bends_at_zero(kind := kinds[equation.nodes]):
+            case Operation("dense", operands) if kinds and bends_at_zero(
+                kind := kinds[equation.nodes]
+            ):
                 z, size = (
                     Variable(equation.name),
                     apply("dense", *(apply("abs", x) for x in operands)),
                 )
-                edge = apply("max along", z, -1) if kind.is_argmax else 0
+                edge = array("max of", z, axis=(-1,), keepdims=True) if kind.is_argmax else 0
                 tied.append(made_up("is tied", z.name))
                 careful.append(Equation(tied[-1], rounding.is_noise(z - edge if edge else z, size)))
                 careful.append(Equation(z.name, if_(Variable(tied[-1]), edge, z)))
@@ -166,13 +189,16 @@ def after_steps(fault: NetlangError, steps: int) -> NetlangError:
     return error(f"after {counted(steps, 'step')}, {found.message}", found.span, hint)
 
 
+Compiler = Callable[..., Callable[..., Any]]
+
+
 class Guards:
     """NumPy would go on with nan or ∞, which a later step may hide. Most nets need no guard."""
 
     def __init__(
-        self, step: list[Equation], arguments: list[str], outputs: Sequence[Output], loss: Loss
+        self, step: list[Equation], compile: Compiler, outputs: Sequence[Output], loss: Loss
     ) -> None:
-        self._step, self._arguments = step, arguments
+        self._step, self._compile = step, compile
         at_outputs = [
             (what, Equation("", output.put_in(formula), output.block.nodes))
             for output in outputs
@@ -198,15 +224,15 @@ class Guards:
             return
         # A slope such as eᶻ/(1 + eᶻ) can overflow on the way, while the value does not.
         steps = [equation for equation in self._step if equation.is_step]
-        values = compiled(self._step, self._arguments, [each.name for each in steps])(*given)
+        values = self._compile(self._step, results=[each.name for each in steps])(*given)
         for equation, value in zip(steps, values, strict=True):
             if np.isnan(value).any():
                 raise _first("slope that floats can hold", equation.nodes, np.isnan(value), rows)
 
 
 def _first(what: str, nodes: tuple[str, ...], is_at_fault: Array, rows: Array) -> NoValue:
-    example, place = np.argwhere(np.atleast_2d(is_at_fault))[0]
-    return NoValue(what, nodes[min(place, len(nodes) - 1)], int(rows[example]))
+    example, *_, place = np.argwhere(np.atleast_2d(is_at_fault))[0]
+    return NoValue(what, nodes[min(place, len(nodes) - 1)], int(rows[example % len(rows)]))
 
 
 def _may_overflow(part: Formula) -> bool:
@@ -217,7 +243,6 @@ def _may_overflow(part: Formula) -> bool:
 
 # The learner.
 
-ROWS = -1  # the length of the axis that counts examples
 TINY = exact(1e-300)  # keeps a logarithm finite
 # Only short numbers add up to exactly 0, and each update makes a weight longer. So the search for
 # ties ends with the first epoch after this many updates that meets none.
@@ -230,19 +255,15 @@ class InFloats:
         self.rate, self.decay = to_float(recipe.rate), recipe.decay  # which a pace may change
         self.steps = 0
 
-        # A neuron that never changes is worked out once, and then counts as an input.
-        changing = learning(network, recipe.frozen).union(data.targets, *network.softmax_groups)
-        features = [neuron.name for neuron in network.neurons if neuron.name not in changing]
-        self.inputs = np.ascontiguousarray(data.floats)
-        if features:
-            self.inputs = np.hstack([self.inputs, outputs_of(network, features, data.floats)])
-        layers, singles = _lowered(network, features)
-        self.weights = Weights(network, layers, singles, recipe.frozen)
-
+        model = (
+            _of_arrays(network, data) if network.has_arrays else _by_layers(network, data, recipe)
+        )
+        self.inputs, self._ends = model.inputs, ends_of(network)
+        self.weights = Weights(network, model.layers, model.singles, recipe.frozen)
         self.outputs: list[Output] = []
         self._wanted: dict[str, Array] = {}  # by columns, as the layers' values come
         gaps = np.full(len(data.floats), np.nan)
-        for block in (block for block in layers.blocks if data.targets.keys() & block.nodes):
+        for block in (block for block in model.blocks if data.targets.keys() & block.nodes):
             targets = np.array([data.targets.get(name, gaps) for name in block.nodes])
             self.outputs.append(output := Output(block, bool(np.isnan(targets).any())))
             self._wanted[output.target] = np.nan_to_num(targets)
@@ -252,12 +273,13 @@ class InFloats:
         shapes = {name: view.shape for name, view in self.weights.views.items()}
         shapes[X] = ROWS, self.inputs.shape[1]
         step = backpropagation(
-            layers.equations, self.outputs, recipe.loss, self.weights.views, shapes
+            model.equations, self.outputs, recipe.loss, self.weights.views, shapes
         )
-        self._arguments = [X, *self._wanted, *self.weights.views]
-        self._guards = Guards(step, self._arguments, self.outputs, recipe.loss)
+        arguments = [X, *self._wanted, *self.weights.views]
+        self._compile = partial(compiled, arguments=arguments, notation=model.notation)
+        self._guards = Guards(step, self._compile, self.outputs, recipe.loss)
         self._step = self._guards.equations + _unreached(step, self.weights.views)
-        self._careful, self._tied = meeting_ties(self._step, layers)
+        self._careful, self._tied = meeting_ties(self._step, model.layers.values())
         # Nobody works out on paper what was chosen for data, but a threshold must meet its ties.
         self._is_careful = bool(self._tied) and (recipe.is_perceptron or not recipe.is_chosen)
         self._memory = [0.0] * len(self._remembered)  # such as Adam's means
@@ -269,7 +291,7 @@ class InFloats:
         return self.weights.all
 
     def network_at(self, state: Array) -> Network:
-        return self.network.bind(self.weights.moved(state))
+        return self.weights.bound(self.network, state)
 
     def numbers(self) -> dict[Any, Any]:
         return self.weights.by_parameter(self.weights.all)
@@ -321,7 +343,7 @@ class InFloats:
         values = [output.block.values for output in self.outputs]
         slopes = list(map(slope_name, self.weights.views))
         results = [values, slopes, self._guards.tests, self._tied if is_careful else []]
-        return compiled(self._careful if is_careful else self._step, self._arguments, results)
+        return self._compile(self._careful if is_careful else self._step, results=results)
 
     @cached_property
     def _remembered(self) -> list[str]:
@@ -347,7 +369,7 @@ class InFloats:
     def _losses(self) -> Callable[..., Any]:
         equations = []
         for output in self.outputs:
-            formula = term_of(self.recipe.loss, self.network.neuron(output.block.nodes[0]))
+            formula = term_of(self.recipe.loss, self._ends.neuron(output.block.nodes[0]))
             if self.recipe.loss == CROSS_ENTROPY:
                 formula = _with_finite_logarithms(formula)
             equations.append(Equation(made_up("loss", output.target), output.put_in(formula)))
@@ -355,13 +377,37 @@ class InFloats:
         return compiled(equations, arguments, [equation.name for equation in equations])
 
 
-def _lowered(network: Network, features: list[str]) -> tuple[LayerEquations, dict[str, Any]]:
-    """The layers, and the numbers that stand in a formula and so in no matrix."""
-    neurons = [neuron for neuron in network.neurons if neuron.name not in features]
+class Model(NamedTuple):
+    """A net's equations for a batch, whose examples are the rows of X."""
+
+    inputs: Array
+    equations: list[Equation]
+    blocks: list[LayerNames]
+    layers: Mapping[str, DenseLayer[CompleteNeuron]]  # by the name of each W
+    singles: Mapping[str, Parameter]  # the numbers that stand in a formula, and so in no matrix
+    notation: type[Python]
+
+
+def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> Model:
+    """A neuron that never changes is worked out once, and then counts as an input."""
+    changing = learning(network, recipe.frozen).union(data.targets, *network.softmax_groups)
+    features = [neuron.name for neuron in network.neurons if neuron.name not in changing]
+    inputs = np.ascontiguousarray(data.floats)
+    if features:
+        inputs = np.hstack([inputs, outputs_of(network, features, data.floats)])
+    neurons = [neuron for neuron in network.neurons if neuron.name in changing]
     mixed = {name for n in neurons if before_activation(n) for name in n.group}
     keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
     layers = LayerEquations([*network.input_names, *features], complete(network, keys, neurons))
-    return layers, {variable_for(key, network): key for key in keys}
+    singles = {variable_for(key, network): key for key in keys}
+    return Model(inputs, layers.equations, layers.blocks, layers.layers, singles, QuickLayers)
+
+
+def _of_arrays(network: Network, data: Dataset) -> Model:
+    singles = {variable_for(key, network): key for key in network.parameters}
+    own = lowered(complete(network, network.parameters))
+    equations, blocks = in_a_matrix(network, own, dict.fromkeys(singles, ()))
+    return Model(np.ascontiguousarray(data.floats), equations, blocks, {}, singles, QuickNumPy)
 
 
 def _unreached(step: list[Equation], weights: dict[str, Array]) -> list[Equation]:

@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import isnan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,13 +20,14 @@ from netlang.ir.complete import complete, known_number, variable_for
 from netlang.ir.layers import LayerNames
 from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Network, Parameter
+from netlang.ir.words import entry_names
 from netlang.learn.loop import MOST_TRACED
 from netlang.learn.recipe import Recipe, learning
 from netlang.learn.step import Output, backpropagation
 from netlang.learn.unknowns import absent_biases, parameters
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Formula, Variable, apply, names_in
+from netlang.maths.formula import Formula, Variable, apply, names_in, nested
 from netlang.maths.numbers import (
     Number,
     Real,
@@ -186,6 +187,7 @@ class Checkpoint(NamedTuple):
 
     rows: list[int]
     weights: dict[Parameter, float]
+    state: Any  # all of them, as the learner has them
 
 
 def worked_updates(
@@ -240,3 +242,26 @@ def _worked(program: Program, data: Dataset, row: int, recipe: Recipe) -> Worked
 def _fixed(network: Network) -> frozenset[str]:
     """The nodes that no number changes. Their slopes are not needed, and may have no value."""
     return frozenset(network.index.keys() - learning(network, absent_biases(network)))
+
+
+MOST_WORKED = 10  # steps of a net of arrays
+
+
+def worked_steps(
+    network: Network,
+    data: Dataset,
+    recipe: Recipe,
+    checkpoints: Sequence[Checkpoint],
+    network_at: Callable[[Any], Network],
+) -> Iterator[tuple[Question, Answer]]:
+    """Of a net of arrays: the gradient on each step's row."""
+    for (row,), _, state in checkpoints[:MOST_WORKED]:
+        targets = {}
+        for neuron in network.neurons:
+            entries = [data.targets.get(x) for x in entry_names(neuron.name, neuron.shape)]
+            wanted = [column[row] for column in entries if column is not None]
+            if wanted and not np.isnan(wanted).any():
+                targets[neuron.name] = nested([real(exact(x)) for x in wanted], neuron.shape)
+        question = Question(network, tuple(targets), recipe.loss, recipe.rate, frozen=recipe.frozen)
+        yield question, answer(question, Program(network).run(data.exact_row(row)), targets)
+        network = network_at(state)

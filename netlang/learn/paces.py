@@ -154,7 +154,7 @@ class Descent(Pace):
         judged = (name for output in learner.outputs for name in output.block.nodes)
         self.units = np.array([gains.get(name, 1.0) ** -2 for name in judged])
         self.largest_unit = float(self.units.max())
-        self.can_be_animated = len(learner.network.inputs) <= 2
+        self.can_be_animated = len(learner.network.inputs) <= 2 and not learner.network.has_arrays
 
     def follow(self, losses: Array, history: History) -> None:
         history.losses.append(float(losses.dot(self.units)))
@@ -204,7 +204,9 @@ class Steady(Descent):
     def after_step(self, rows: Array) -> None:
         numbers = self.learner.state.size + len(self.learner.network.index) * len(rows)
         if self.recipe.trace and len(self.checkpoints) * numbers < MOST_TRACED:
-            self.checkpoints.append(Checkpoint(rows.tolist(), self.learner.numbers()))
+            self.checkpoints.append(
+                Checkpoint(rows.tolist(), self.learner.numbers(), self.learner.state.copy())
+            )
 
     def follow(self, losses: Array, history: History) -> None:
         super().follow(losses, history)

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from itertools import count
@@ -13,15 +13,15 @@ import numpy as np
 from netlang import limits
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_named
-from netlang.errors import NetlangError, either, error, listing, spelt, spelt_command
+from netlang.errors import NetlangError, either, error, spelt, spelt_command
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import require_activations
 from netlang.ir.lowering import before_activation
-from netlang.ir.network import Network, Neuron, Parameter, Slot, parameter_in
-from netlang.ir.unrolling import shared_numbers
-from netlang.language import settings
+from netlang.ir.network import Network, Neuron, Parameter, parameter_in
 from netlang.language.arguments import names
 from netlang.learn import inequalities
+from netlang.learn.arrays import require_slopes, with_arrays_started
+from netlang.learn.freezing import frozen
 from netlang.learn.step import (
     BACKPROPAGATION,
     BY_TARGET,
@@ -30,7 +30,7 @@ from netlang.learn.step import (
     PERCEPTRON,
     Rule,
 )
-from netlang.learn.unknowns import absent_biases, activation_of, require_useful
+from netlang.learn.unknowns import activation_of, require_useful
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.calculus import derivative
 from netlang.maths.evaluation import evaluate
@@ -220,6 +220,7 @@ def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
 def check_fits_text(network: Network) -> None:
     """Refuse a net whose text, once it is trained, may be too long to be read again."""
     count = sum(1 + len(neuron.weights) for neuron in network.neurons)
+    count += sum(math.prod(tensor.shape) for _, tensor in network.arrays)
     if count * LONGEST_NUMBER > limits.TEXT.most and not is_perceptron(network):
         message = (
             f"once trained, these {count:,} numbers may pass the limit on a file's size:"
@@ -339,7 +340,10 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
         hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
         raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
     held = frozen(network, names(options.freeze))
-    if rule == BACKPROPAGATION:
+    if network.has_arrays:
+        require_slopes(network, held)
+        _require_plain_steps(options)
+    elif rule == BACKPROPAGATION:
         require_gradient(network, held)
     as_given = (*of_descent, "steps", "epochs", "seed", "trace", "scale")
     given = {name: getattr(options, name) for name in as_given}
@@ -363,6 +367,16 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     )
 
 
+def _require_plain_steps(options: TrainOptions) -> None:
+    """The trace of a net of arrays is the working of one gradient after another."""
+    for name in (
+        ("momentum", "batch", "optimizer", "betas", "decay", "scale") if options.trace else ()
+    ):
+        if getattr(options, name) not in (None, "sgd"):
+            message = f"the trace of a net of arrays shows plain descent, with no {spelt(name)}"
+            raise error(message, hint=f"leave out {spelt('trace', True)}")
+
+
 def loss_for(network: Network, text: str | None) -> Loss:
     if text is not None:
         return loss_named(text, network, network.outputs)
@@ -381,55 +395,6 @@ def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:
         for kind in activations
     )
     return Decimal("0.5" if is_gentle and loss == SQUARED else "0.1")
-
-
-def frozen(network: Network, words: Sequence[str]) -> frozenset[Parameter]:
-    """`biases`, `weights`, a neuron, a layer, or a number as `--set` calls it.
-
-    A bias that a neuron does not have is always among them.
-    """
-    found: set[Parameter] = {*absent_biases(network)}
-    for word in words:
-        found.update(_meant_by(word, network))
-    return frozenset(found)
-
-
-def _meant_by(word: str, network: Network) -> list[Parameter]:
-    written = network.unrolled_from
-    if written and (written.is_neuron(written.find(word) or word) or word in _layers(written)):
-        shared = shared_numbers(written)  # a neuron or a layer stands for all of its steps
-        keys = _meant_by(word, written)
-        return [
-            shared[key].name if isinstance(key, Slot) and key in shared else key for key in keys
-        ]
-    layers, slots = _layers(network), dict(network.slots())
-    if word not in ("biases", "weights", *layers, *network.symbols):
-        word = network.find(word) or word
-    if word in network.symbols:
-        return [word]
-    if word in ("biases", "weights"):
-        _require_roles(word, network)
-        chosen = [slot for slot in slots if (slot.source is None) == (word == "biases")]
-    elif word in layers or network.is_neuron(word):
-        members = map(network.neuron, layers.get(word, [word]))
-        return [number for neuron in members for number in neuron.parameters()]
-    else:
-        key = settings.parameter(network, word)[0]
-        if not isinstance(key, Slot):
-            return [key]
-        chosen = [key]
-    return [parameter_in(slot, slots[slot])[0] for slot in chosen]
-
-
-def _layers(network: Network) -> dict[str, tuple[str, ...]]:
-    return {layer.name: layer.members for layer in network.layers[1:]}
-
-
-def _require_roles(word: str, network: Network) -> None:
-    in_slots = {parameter_in(slot, value)[0] for slot, value in network.slots()}
-    if unclear := [name for name in network.symbols if name not in in_slots]:
-        message = f"a formula does not say which of its numbers are {word}"
-        raise error(message, hint=f"freeze them by name; the formulas have {listing(unclear)}")
 
 
 def started(
@@ -453,7 +418,9 @@ def started(
                 size = reach if slot.source else bias_reach
                 drawn = Decimal(f"{dice.uniform(-size, size):z.{places}f}")
                 values.setdefault(parameter_in(slot, value)[0], drawn)
+    if network.has_arrays:
+        network = with_arrays_started(network, seed, reaches)
     for name in network.symbols:  # positive, since a formula's number may be a width or a root
-        if name not in network.named and name not in values:
+        if not network.has_value(name) and name not in values:
             values[name] = Decimal(f"{dice.uniform(0.1, 1):.2f}")
     return network.bind(values)

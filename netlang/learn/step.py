@@ -8,8 +8,8 @@ from netlang.engine.reverse import reverse
 from netlang.ir.layers import LayerNames
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.equations import Equation, made_up
-from netlang.maths.formula import Formula, Variable, apply, substituted
-from netlang.maths.primitives import Shape, if_
+from netlang.maths.formula import Formula, Shape, Variable, apply, substituted
+from netlang.maths.primitives import if_
 
 
 class Output(NamedTuple):

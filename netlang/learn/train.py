@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from netlang import limits
+from netlang.engine.entries import ends_of
 from netlang.engine.loss import SQUARED
 from netlang.errors import error, note, spelt
 from netlang.formats.data.dataset import Dataset, dataset
@@ -13,6 +14,7 @@ from netlang.ir.network import Network
 from netlang.ir.recurrent import require_sequences
 from netlang.ir.unrolling import unrolled
 from netlang.learn import verdict
+from netlang.learn.arrays import with_classes
 from netlang.learn.choices import (
     Scaling,
     chosen,
@@ -20,12 +22,14 @@ from netlang.learn.choices import (
     may_be_stuck,
     patience_for,
     require_scalable,
+    scaling_for,
     started_for_data,
+    values_in,
     with_live_outputs,
 )
 from netlang.learn.in_floats import InFloats, NoValue
 from netlang.learn.loop import History, Pace, run
-from netlang.learn.on_paper import Exactly, worked_updates
+from netlang.learn.on_paper import Exactly, worked_steps, worked_updates
 from netlang.learn.paces import (
     CurveFitting,
     Pocket,
@@ -49,7 +53,7 @@ def train(network: Network, options: TrainOptions) -> Run:
     recipe = recipe_for(network, options)
     rows = dataset(network, options.data, options.target, options.columns, options.skip_incomplete)
     announce(rows.notes)
-    check_targets(network, rows, recipe.loss)
+    check_targets(ends_of(network), rows, recipe.loss)
     held_out = None
     if options.test is not None:
         held_out, rows = _hold_out(options.test, rows, recipe)
@@ -57,8 +61,8 @@ def train(network: Network, options: TrainOptions) -> Run:
         require_scalable(network, recipe.frozen)
     if is_left_open(options):
         recipe = chosen(recipe, network, rows, options)
-    limits.DATA.check(min(recipe.batch, len(rows.floats)) * len(network.index))
-    scaling = Scaling(network, rows, recipe) if recipe.scale else None
+    limits.DATA.check(min(recipe.batch, len(rows.floats)) * values_in(network))
+    scaling = scaling_for(network, rows, recipe) if recipe.scale else None
     announce(verdict.before(network, rows, recipe, options, scaling))
     history = learn(network, rows, recipe, scaling)
     if recipe.is_chosen and recipe.is_open_ended and not recipe.is_perceptron:
@@ -67,7 +71,8 @@ def train(network: Network, options: TrainOptions) -> Run:
     missed = failure(network, trained, history, recipe, rows)
     if not recipe.has_data:
         return Run(network, trained, recipe, history, missed)
-    return Run(network, rows.labelled(trained), recipe, history, missed, rows, held_out)
+    labelled = with_classes(trained, rows) if network.has_arrays else rows.labelled(trained)
+    return Run(network, labelled, recipe, history, missed, rows, held_out)
 
 
 def _best_start(
@@ -153,7 +158,7 @@ def _by_descent(
 ) -> History:
     count, is_live = len(rows.floats), recipe.is_chosen and recipe.loss == SQUARED
     learner = InFloats(with_live_outputs(network, rows) if is_live else network, rows, recipe)
-    history = History(lambda state: network.bind(learner.weights.moved(state)), learner.state)
+    history = History(lambda state: learner.weights.bound(network, state), learner.state)
     pace: Pace
     if recipe.is_chosen:
         pace = Slowing(learner, gains, patience_for(network, recipe, count))
@@ -170,7 +175,9 @@ def _by_descent(
         raise divergence(recipe, len(history.losses) + 1) from None
     if not np.isfinite(learner.state).all():
         raise divergence(recipe, len(history.losses))
-    if isinstance(pace, Steady):
+    if isinstance(pace, Steady) and network.has_arrays:
+        history.traced += worked_steps(network, rows, recipe, pace.checkpoints, history.network_at)
+    elif isinstance(pace, Steady):
         history.traced += worked_updates(network, rows, recipe, pace.checkpoints)
     return history
 
@@ -205,7 +212,7 @@ def _on_data(network: Network, options: TrainOptions) -> Run:
     STEPS.check(len(rows.floats))
     if options.announce:
         options.announce([*rows.notes, note("the rows are one sequence, taken as one example")])
-    targets = np.column_stack([rows.targets[name] for name in network.outputs])
+    targets = np.column_stack([rows.targets[name] for name in ends_of(network).outputs])
     whole = rows.floats.reshape(1, -1), targets.reshape(1, -1)
     options = options.replace(data=whole, target=None, columns=None, skip_incomplete=False)
     run = train(unrolled(network, len(rows.floats)), options)

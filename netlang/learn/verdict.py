@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netlang.claims.check import check, holds
+from netlang.claims.check import holds, verdicts
 from netlang.document.numbers import brief
+from netlang.engine.entries import ends_of
 from netlang.engine.forward import Program
 from netlang.engine.integers import Array
 from netlang.engine.loss import SQUARED
@@ -47,7 +48,7 @@ class Score(NamedTuple):
 
 def mistakes(network: Network, data: Dataset) -> tuple[Array | None, Array]:
     """For each row and target: whether it is misclassified, if these are classes; and the error."""
-    neurons = list(map(network.neuron, data.targets))
+    neurons = list(map(ends_of(network).neuron, data.targets))
     found = outputs_of(network, list(data.targets), data.floats)
     targets = np.column_stack(list(data.targets.values()))
     offs = np.array([neuron.off for neuron in neurons])
@@ -119,6 +120,8 @@ _NEVER = "so the rule would never stop"
 
 
 def meets_expectations(network: Network) -> bool:
+    if network.has_arrays:
+        return all(verdict.holds for verdict in verdicts(network))
     return not network.expectations or holds(Program(network))
 
 
@@ -144,7 +147,7 @@ def failure(
         hint = f"try a smaller {spelt('rate')}, or freeze less"
     elif meets_expectations(trained):
         return None
-    elif trained.real_inputs and not recipe.has_data:
+    elif trained.real_inputs and ends_of(trained).rules and not recipe.has_data:
         message = (
             "the net has learnt from a sample, but the claim is not proved for all real inputs"
         )
@@ -173,8 +176,8 @@ def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
     slack = exact(rounding.MOST * largest)
     loose = [replace(each, within=max(each.within or 0, slack)) for each in trained.expectations]
     asked = zip(
-        check(Program(trained)),
-        check(Program(replace(trained, expectations=tuple(loose)))),
+        verdicts(trained),
+        verdicts(replace(trained, expectations=tuple(loose))),
         strict=True,
     )
     return all(strict.holds or lenient.holds for strict, lenient in asked)

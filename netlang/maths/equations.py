@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from netlang.errors import Span
+from netlang.maths.arrays import is_on_arrays
 from netlang.maths.formula import Formula, Function, Operation, Variable, names_in
 
 MARK = "\t"  # no name in a net holds a tab, so one that is made up with it is free
@@ -82,7 +83,8 @@ class Steps:
             return formula
         operator, operands = formula.operator, formula.operands
         if operator == "if":  # a branch may have no value, so it stays where it is
-            return replace(formula, operands=(self.named(operands[0], within), *operands[1:]))
+            branches = (self._entry_by_entry(branch, within) for branch in operands[1:])
+            return replace(formula, operands=(self.named(operands[0], within), *branches))
         if operator == "*" and len(operands) > 2:
             middle = len(operands) // 2
             operands = tuple(
@@ -94,3 +96,10 @@ class Steps:
         if isinstance(operator, Function) and len(operands) > 1:
             return self._step(operator.body_on(*operands), within)
         return replace(formula, operands=operands)
+
+    def _entry_by_entry(self, formula: Formula, within: Equation) -> Formula:
+        """With a name for each operation on whole arrays."""
+        if is_on_arrays(formula) or not isinstance(formula, Operation):
+            return self.named(formula, within)
+        operands = (self._entry_by_entry(operand, within) for operand in formula.operands)
+        return replace(formula, operands=tuple(operands))

@@ -7,9 +7,17 @@ from typing import Any, Generic, TypeVar, overload
 from netlang.errors import error
 from netlang.maths import rounding
 from netlang.maths.equations import Equation
-from netlang.maths.formula import COMPARISONS, Expression, Formula, Function, Operation, Variable
+from netlang.maths.formula import (
+    COMPARISONS,
+    Expression,
+    Formula,
+    Function,
+    Operation,
+    Tensor,
+    Variable,
+)
 from netlang.maths.numbers import Number, Real, any_rounded, halves, real, to_float
-from netlang.maths.primitives import ARRAY_PRIMITIVES, PRIMITIVES
+from netlang.maths.primitives import PRIMITIVES
 
 Value = TypeVar("Value")
 
@@ -31,8 +39,11 @@ class Kind(Generic[Value]):
     def apply(self, operator: str, operands: Sequence[Value]) -> Value:
         raise NotImplementedError
 
-    def on_arrays(self, operator: str, arrays: Sequence[Value], settings: Sequence[Any]) -> Value:
+    def on_arrays(self, operator: str, arrays: Sequence[Value], settings: dict[str, Any]) -> Value:
         raise NotImplementedError(f"{type(self).__name__} has no arrays, and so no '{operator}'")
+
+    def tensor(self, tensor: Tensor) -> Value:
+        raise NotImplementedError(f"{type(self).__name__} has no arrays")
 
     def choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
@@ -144,6 +155,8 @@ def evaluate(formula: Formula, values: Mapping[str, Any], kind: Kind[Any] = EXAC
         return values[formula.name]
     if not isinstance(formula, Expression):
         return kind.number(formula)
+    if isinstance(formula, Tensor):
+        return kind.tensor(formula)
     if not isinstance(formula, Operation):
         raise TypeError(f"{formula} is only for showing")
     operator = formula.operator
@@ -154,13 +167,11 @@ def evaluate(formula: Formula, values: Mapping[str, Any], kind: Kind[Any] = EXAC
             lambda: evaluate(then, values, kind),
             lambda: evaluate(otherwise, values, kind),
         )
-    if isinstance(operator, str) and operator in ARRAY_PRIMITIVES:
-        arrays = formula.operands[: ARRAY_PRIMITIVES[operator].arrays]
-        operands = [evaluate(array, values, kind) for array in arrays]
-        return kind.on_arrays(operator, operands, formula.operands[len(arrays) :])
     operands = [evaluate(operand, values, kind) for operand in formula.operands]
     if isinstance(operator, Function):
         return kind.call(operator, operands)
+    if operator not in PRIMITIVES:
+        return kind.on_arrays(operator, operands, dict(formula.settings))
     try:
         return kind.apply(operator, operands)
     except Undefined as fault:

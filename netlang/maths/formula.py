@@ -3,12 +3,13 @@
 Python's own signs build it: with `z = Variable("z")`, `1 - z**2` is a formula.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from netlang.errors import Span
-from netlang.maths.numbers import Number, negative
+from netlang.maths.numbers import Number, exact, negative
 
 LOGIC = ("not", "and", "nand", "xor", "xnor", "or", "nor")
 COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
@@ -44,6 +45,9 @@ class Expression:
     def __pow__(self, other: "Formula") -> "Operation":
         return apply("^", self, other)
 
+    def __matmul__(self, other: "Formula") -> "Operation":
+        return apply("@", self, other)
+
     def __neg__(self) -> "Operation":
         return apply("-", self)
 
@@ -55,6 +59,7 @@ class Expression:
 
 
 Formula = Number | Expression
+Shape = tuple[int, ...]
 Leaf = TypeVar("Leaf", bound=Expression)
 
 
@@ -65,9 +70,49 @@ class Variable(Expression):
     name: str
 
 
+@dataclass(frozen=True, eq=False)
+class Tensor(Expression):
+    """An array of numbers, row by row. An unknown one has only its shape."""
+
+    shape: Shape
+    stored: Any = None  # a sequence of numbers, or for a large one, NumPy's floats
+
+    @cached_property
+    def entries(self) -> tuple[Number, ...]:
+        return tuple(map(exact, self.stored))
+
+    @property
+    def is_known(self) -> bool:
+        return self.stored is not None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tensor) or self.shape != other.shape:
+            return False
+        if self.is_known and other.is_known:
+            return self is other or self.entries == other.entries
+        return self.is_known == other.is_known
+
+    def __hash__(self) -> int:
+        return hash(self.shape)
+
+
+def nested(entries: Sequence[Any], shape: Shape) -> Any:
+    """As lists in lists. With no axis, it is the one entry."""
+    if len(shape) < 2:
+        return list(entries) if shape else entries[0]
+    size = len(entries) // shape[0]
+    return [nested(entries[i : i + size], shape[1:]) for i in range(0, len(entries), size)]
+
+
+def unnested(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        return [value]
+    return [entry for item in value for entry in unnested(item)]
+
+
 @dataclass(frozen=True)
 class Operation(Expression):
-    """One of the `PRIMITIVES`, or a `Function`, on its operands.
+    """One of the `PRIMITIVES` or `ARRAY_OPERATIONS`, or a `Function`, on its operands.
 
     `+` and `*` take any number of them. `-` takes one, so a − b is a + (−b).
     """
@@ -75,6 +120,8 @@ class Operation(Expression):
     operator: "str | Function"
     operands: tuple[Formula, ...]
     span: Span | None = field(default=None, compare=False, repr=False)
+    settings: tuple[tuple[str, Any], ...] = ()  # of an operation on arrays, such as its stride
+    lacks_sign: bool = field(default=False, compare=False, repr=False)  # a product such as W x
 
 
 @dataclass(frozen=True)

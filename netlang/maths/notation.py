@@ -58,6 +58,8 @@ class Notation:
             return Written(self.sign("-") + self.operand(unsigned, Binding.PRODUCT), Binding.SUM)
         if isinstance(formula, Variable):
             return Written(self.name(formula.name))
+        if isinstance(formula, Operation) and formula.settings:
+            return self.with_settings(formula)
         if isinstance(formula, Operation):
             return self.operation(formula.operator, formula.operands)
         if isinstance(formula, Expression):
@@ -90,6 +92,8 @@ class Notation:
                 return self.product(operands)
             case "/":
                 return self.quotient(*operands)
+            case "@":
+                return self.matrix_product(*operands)
             case "^":
                 return self.power(*operands)
             case "not":
@@ -125,6 +129,14 @@ class Notation:
 
     def times(self, left: Formula, right: Formula) -> str:
         return " * "
+
+    def matrix_product(self, left: Formula, right: Formula) -> Written:
+        first, second = self.operand(left, Binding.PRODUCT), self.operand(right, Binding.POWER)
+        return Written(f"{first} @ {second}", Binding.PRODUCT)
+
+    def with_settings(self, operation: Operation) -> Written:
+        """An operation on arrays."""
+        return self.operation(operation.operator, operation.operands)
 
     def quotient(self, top: Formula, bottom: Formula) -> Written:
         above, below = self.operand(top, Binding.PRODUCT), self.operand(bottom, Binding.POWER)

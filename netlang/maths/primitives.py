@@ -18,7 +18,6 @@ TWO_OVER_ROOT_PI = exact(2 / math.sqrt(math.pi))
 
 x, y, a = Variable("x"), Variable("y"), Variable("a")
 Operands = Sequence[Formula]
-Shape = tuple[int, ...]
 
 
 class Gap(NamedTuple):
@@ -26,13 +25,6 @@ class Gap(NamedTuple):
 
     conditions: tuple[Formula, ...]
     reason: str
-
-
-def broadcast(*shapes: Shape) -> Shape:
-    """As NumPy does it: the last axes are aligned, and one of length 1 is stretched."""
-    longest = max(map(len, shapes))
-    axes = zip(*((1,) * (longest - len(shape)) + shape for shape in shapes), strict=True)
-    return tuple(next((length for length in axis if length != 1), 1) for axis in axes)
 
 
 class Primitive(NamedTuple):
@@ -44,16 +36,6 @@ class Primitive(NamedTuple):
     gaps: tuple[Gap, ...] = ()
     meaning: Callable[..., Formula] | None = None  # in simpler operations, for whoever lacks this
     onnx: str | None = None
-
-
-class ArrayPrimitive(NamedTuple):
-    """An operation on whole arrays. Its axes, widths and places follow them as plain numbers."""
-
-    shape: Callable[..., Shape]
-    # From the gradient g by the result, the gradient by each array. It is given g, the result,
-    # the operands and their shapes.
-    backward: Callable[[Formula, Formula, Operands, Sequence[Shape]], list[Formula]] | None = None
-    arrays: int | None = 1  # how many of the operands are arrays; None stands for all
 
 
 def exp(formula: Formula) -> Operation:
@@ -208,63 +190,4 @@ PRIMITIVES = {
     "nor": _gate(lambda true, _: apply("==", true, 0)),
     "xor": _gate(lambda true, _: apply("mod", true, 2)),
     "xnor": _gate(lambda true, _: apply("==", apply("mod", true, 2), 0)),
-}
-
-
-def transpose(matrix: Formula) -> Operation:
-    return apply("transpose", matrix)
-
-
-def _back_through_dense(g: Formula, _: Formula, operands: Operands, __: object) -> list[Formula]:
-    inputs, weights, _ = operands
-    return [apply("@", g, weights), apply("@", transpose(g), inputs), apply("sum", g, 0)]
-
-
-def _back_through_product(g: Formula, _: Formula, operands: Operands, __: object) -> list[Formula]:
-    left, right = operands
-    return [apply("@", g, transpose(right)), apply("@", transpose(left), g)]
-
-
-def _back_through_softmax(g: Formula, shares: Formula, *_: object) -> list[Formula]:
-    """Every sum moves every share."""
-    return [apply("*", shares, g - apply("sum along", apply("*", g, shares), -1))]
-
-
-def _back_through_take(
-    g: Formula, _: Formula, operands: Operands, shapes: Sequence[Shape]
-) -> list[Formula]:
-    return [apply("put", g, shapes[0][-1], *operands[1:])]
-
-
-def _back_through_concat(
-    g: Formula, _: Formula, __: Operands, shapes: Sequence[Shape]
-) -> list[Formula]:
-    pieces: list[Formula] = []
-    start = 0
-    for shape in shapes:
-        pieces.append(apply("take", g, *range(start, start + shape[-1])))
-        start += shape[-1]
-    return pieces
-
-
-def _without(shape: Shape, *axes: int) -> Shape:
-    return tuple(length for axis, length in enumerate(shape) if axis not in axes)
-
-
-ARRAY_PRIMITIVES = {
-    # X·Wᵀ + b, where X has a row for each example and W a row for each neuron
-    "dense": ArrayPrimitive(lambda X, W, b: (*X[:-1], W[0]), _back_through_dense, arrays=3),
-    "@": ArrayPrimitive(lambda A, B: (*A[:-1], B[-1]), _back_through_product, arrays=2),
-    "transpose": ArrayPrimitive(lambda A: A[::-1], lambda g, *_: [transpose(g)]),
-    "sum": ArrayPrimitive(_without),
-    "sum along": ArrayPrimitive(lambda A, axis: (*A[:-1], 1)),  # which keeps that axis
-    "max along": ArrayPrimitive(lambda A, axis: (*A[:-1], 1)),
-    "softmax": ArrayPrimitive(lambda A: A, _back_through_softmax),
-    "argmax": ArrayPrimitive(lambda A: A),  # 1 at the first largest of each row, and else 0
-    # These three pick, place and join columns. `put` fills the rest of its width with zeros.
-    "take": ArrayPrimitive(lambda A, *columns: (*A[:-1], len(columns)), _back_through_take),
-    "put": ArrayPrimitive(lambda A, width, *columns: (*A[:-1], width)),
-    "concat": ArrayPrimitive(
-        lambda *all: (*all[0][:-1], sum(A[-1] for A in all)), _back_through_concat, arrays=None
-    ),
 }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netlang import files
 from netlang.api import Net
@@ -28,8 +28,7 @@ from netlang.language import arguments
 from netlang.language.formulas import Functions, Scope
 from netlang.language.settings import parameter
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Formula, names_in
-from netlang.maths.numbers import Real
+from netlang.maths.formula import Formula, Variable, names_in
 from netlang.notes import secrets, spans
 from netlang.notes.header import Header
 from netlang.notes.reading import Reader, Subject
@@ -45,12 +44,12 @@ if TYPE_CHECKING:
 _PART = rf"(?:{WORD.pattern}|{QUOTED.pattern})"
 _NAME = rf"{_PART}(?:\.{_PART})*+"
 _CALL = re.compile(rf"(sum|grad|delta)\s*\(\s*({_NAME})\s*\)")
-_QUANTITY = re.compile(rf"{_CALL.pattern}|{_NAME}")
+_QUANTITY = re.compile(rf"(?:{_CALL.pattern}|{_NAME})(?:\[[0-9, ]*\])?")
 
 
 class Cited(NamedTuple):
     kind: secrets.Quantity
-    value: Real
+    value: Any  # a number, or an array as lists
 
 
 class Values:
@@ -66,11 +65,11 @@ class Values:
     def spelt(self, text: str, place: Span) -> str:
         """What a formula comes to. Any fault in it is told of at `place`."""
         try:
-            return fixed(self._evaluated(text), self._header.read(RoundingOptions).digits)
+            return _spelt(self._evaluated(text), self._header.read(RoundingOptions).digits)
         except NetlangError as fault:
             raise NetlangError(fault.diagnostics[0]._replace(span=place)) from None
 
-    def _evaluated(self, text: str) -> Real:
+    def _evaluated(self, text: str) -> Any:
         # The grammar has no `y.bias` and no `grad(w)`, so a plain name stands in for each.
         longer = [found[0] for found in _QUANTITY.finditer(text) if not WORD.fullmatch(found[0])]
         stand_ins = {name: f"cited_{index}_" for index, name in enumerate(longer)}
@@ -78,6 +77,10 @@ class Values:
         meanings = {stand_in: name for name, stand_in in stand_ins.items()}
         formula = self._formula(text, meanings)
         values = {name: self._value(meanings.get(name, name)) for name in names_in(formula)}
+        arrays = [name for name, value in values.items() if isinstance(value, list)]
+        if arrays and not isinstance(formula, Variable):
+            hint = "cite the array by itself, or one entry, as in P[1,2]"
+            raise error(f"'{meanings.get(arrays[0], arrays[0])}' is an array", hint=hint)
         return evaluate(formula, values)
 
     def _formula(self, text: str, stand_ins: Collection[str]) -> Formula:
@@ -97,12 +100,13 @@ class Values:
         functions.check_extent(formula, term.span)
         return formula
 
-    def _value(self, name: str) -> Real:
-        quantity = self._quantity(name)
+    def _value(self, name: str) -> Any:
+        whole, _, place = name.rpartition("[") if name.endswith("]") else (name, "", "")
+        quantity = self._quantity(whole)
         if quantity.kind not in self._allowed:
             hint = "cite it in the block's 'answer:', or show it in the question"
             raise error(f"'{name}' would give the solution away", hint=hint)
-        return quantity.value
+        return _entry(quantity.value, name, place) if place else quantity.value
 
     def _quantity(self, name: str) -> Cited:
         network = self._network
@@ -119,7 +123,7 @@ class Values:
             return Cited("gradient", self.grad.value)
         return Cited("number", self._number(name))
 
-    def _number(self, name: str) -> Real:
+    def _number(self, name: str) -> Any:
         value = self._net.get(name)
         if value is None:
             hint = "if the solution finds it, cite it in the block's 'answer:'"
@@ -137,20 +141,20 @@ class Values:
             return Cited("sum", self.row.sums[node])
         return Cited("gradient", self.grad.sums[node])
 
-    def _by_number(self, name: str) -> Real:
+    def _by_number(self, name: str) -> Any:
         key, is_threshold = parameter(self._network, name)
         called = Names(self._network).of(key)
         if called.place not in self.grad.numbers:
             raise error(f"'{name}' has no gradient of its own", hint="use the name that it holds")
-        slope = called.sign * self.grad.numbers[called.place]
-        return -slope if is_threshold else slope
+        slope = self.grad.numbers[called.place]
+        return -slope if is_threshold != (called.sign < 0) else slope
 
     @cached_property
     def row(self) -> RunResult:
-        if "input" not in self._header.given:
+        if "input" not in self._header.given and self._network.given_row is None:
             hint = "give the block a line such as: //| input: 0,1"
             raise error("this value needs a row of inputs", hint=hint)
-        row = self._net.evaluate(self._header.given["input"])
+        row = self._net.evaluate(self._header.given.get("input"))
         if isinstance(row.outputs, list):
             raise error("a node has a value at each step", hint="add 'unroll', and cite h_2")
         self.notes += row.notes()
@@ -162,6 +166,7 @@ class Values:
         grad = self._net.grad(
             input=given.get("input"),
             target=given.get("target"),
+            upstream=given.get("upstream"),
             of=given.get("of"),
             loss=given.get("loss"),
         )
@@ -169,9 +174,21 @@ class Values:
         return grad
 
 
+def _entry(array: Any, name: str, place: str) -> Any:
+    for index in place.strip("[]").split(","):
+        if not (isinstance(array, list) and index.strip() and 1 <= int(index) <= len(array)):
+            raise error(f"there is no entry '{name}'", hint="rows and columns count from 1")
+        array = array[int(index) - 1]
+    return array
+
+
+def _spelt(value: Any, digits: int) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_spelt(entry, digits) for entry in value)}]"
+    return fixed(value, digits)
+
+
 # The block.
-
-
 class NetBlock:
     """`paths` are the files that it read or tried to, and `notes` what its author should know."""
 

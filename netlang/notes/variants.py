@@ -16,8 +16,8 @@ from netlang.api import Net
 from netlang.errors import Diagnostic, Failure, NetlangError, Source, error, listing, note, spelt
 from netlang.explain.ties import TieNote, kink_notes
 from netlang.formats.opener import Opener
-from netlang.ir.network import row_count
-from netlang.ir.words import QUOTED
+from netlang.ir.network import Network, row_count
+from netlang.ir.words import QUOTED, entry_names
 from netlang.language import arguments
 from netlang.language.settings import value_of
 from netlang.maths.numbers import Number, places, spell
@@ -30,11 +30,12 @@ if TYPE_CHECKING:
     from netlang.commands.training import Training
 
 MOST_DRAWS = 2_000  # that are tried for one block, and so the most variants that differ
+DRAWN = limits.Limit("vary", 400, "numbers in a block", "vary a smaller array, or single entries")
 Draw = dict[str, Number]
 
 _HINT = "write it as in: //| vary: w=-3..3, b=[-1.5, 0.5]"
 _ENTRY = re.compile(
-    rf'(?P<name>(?:{QUOTED.pattern}|[^=,"])++)=\s*+'
+    rf'(?P<name>(?:{QUOTED.pattern}|\[[0-9, ]*\]|[^=,"])++)=\s*+'
     r"(?:\[(?P<list>[^\]]*)\]|(?P<low>[^,=\[]+?)(?:\.\.\.?|…)(?P<high>[^,=\[]+))\s*+(?:,|$)"
 )
 
@@ -68,6 +69,14 @@ def choices_in(lines: Iterable[str]) -> dict[str, Choices]:
             else:
                 found[name] = listed(map(_number, entry["list"].strip(", ").split(",")))
     return found
+
+
+def _of_entries(choices: dict[str, Choices], network: Network) -> dict[str, Choices]:
+    """Each entry of an array is drawn by itself."""
+    shapes = {name: network.shapes.get(name, ()) for name in choices}
+    DRAWN.check(sum(map(math.prod, shapes.values())))
+    whole = {x: each for name, each in choices.items() for x in entry_names(name, shapes[name])}
+    return whole | {name: each for name, each in choices.items() if not shapes[name]}
 
 
 def _number(text: str) -> Number:
@@ -159,7 +168,9 @@ class Variants:
         self._reader, self._written = reader, written
         self._span = reader.header.spans["vary"]
         try:
-            self._choices = choices_in(reader.header.given["vary"])
+            self._choices = _of_entries(
+                choices_in(reader.header.given["vary"]), written.net.network
+            )
             written.net.set(dict.fromkeys(self._choices, 0))  # which refuses a wrong name
         except NetlangError as fault:
             raise NetlangError(fault.diagnostics[0]._replace(span=self._span)) from None
@@ -225,8 +236,9 @@ class Variants:
         header, subject = self._reader.header, self._reader.finished(self._written, draw)
         net, network = subject.net, subject.net.network
         check(net, header)
-        if "input" in header.given and not net.is_sketch:
-            row = net.evaluate(header.given["input"])
+        has_row = "input" in header.given or network.given_row is not None
+        if has_row and not net.is_sketch:
+            row = net.evaluate(header.given.get("input"))
             yield from row.notes()
             if is_strict and not isinstance(row.outputs, list):
                 yield from kink_notes(row.evaluations[0], network.outputs).values()

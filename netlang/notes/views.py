@@ -171,7 +171,7 @@ class Views:
         return self._noted(table)
 
     def _run(self, options: dict[str, Any]) -> list[Piece]:
-        _require_row("run", options)
+        self._require_row("run", options)
         return self._as_usual("run", options)
 
     def _trace(self, options: dict[str, Any]) -> list[Piece]:
@@ -179,9 +179,15 @@ class Views:
         if "data" not in options or not takes_rows or "input" in options:
             hint = "a trace takes either 'input', or 'data' with 'matrix: true'"
             self._header.refuse_unless_taken_elsewhere("trace", DataOptions.declared, hint)
-            _require_row("trace", options)
+            self._require_row("trace", options)
             options = _without(options, DataOptions.declared)
         return self._as_usual("run", options | {"trace": True})
+
+    def _require_row(self, view: str, options: dict[str, Any]) -> None:
+        if "input" not in options and self.net.network.given_row is None:
+            raise error(
+                f"a {view} needs a row of inputs", hint="add a line such as: //| input: 0,1"
+            )
 
     def _solve(self, options: dict[str, Any]) -> list[Piece]:
         if rows := self._subject.rows:
@@ -233,8 +239,3 @@ class Views:
 
 def _without(options: dict[str, Any], names: Container[str]) -> dict[str, Any]:
     return {name: options[name] for name in options if name not in names}
-
-
-def _require_row(view: str, options: dict[str, Any]) -> None:
-    if "input" not in options:
-        raise error(f"a {view} needs a row of inputs", hint="add a line such as: //| input: 0,1")

@@ -10,7 +10,7 @@ from pathlib import Path
 import timing
 
 RACES = ["figures", "commands", "data", "evaluation", "tables"]
-RACES += ["solve", "train", "notes", "marking"]
+RACES += ["solve", "train", "notes", "marking", "arrays"]
 
 
 def lines(name, folder):

@@ -135,7 +135,7 @@ def test_a_long_value_is_refused_by_its_type():
 
 def test_a_surplus_argument_is_refused_in_plain_words():
     with pytest.raises(TypeError, match="takes its options by name"):
-        netlang.loads(NET).trace("1,1", True)
+        netlang.loads(NET).predict([[1, 1]], True)
 
 
 @pytest.mark.parametrize("digits", [0, 18])

@@ -144,13 +144,11 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
 @pytest.mark.parametrize(
     "data, message",
     [
-        (model("c = Conv(x, W) y = Celu(c)", **W), "operators Conv and Celu"),
-        (model("y = Mul(x, x)"), "Mul 'y', which is used on a computed value"),
+        (model("c = Conv(x, W) y = Celu(c)", **W), "the operator Celu"),
         (model("y = Cast<to=7>(x)"), "Cast"),
         (model("y = Softmax<axis=0>(x)"), "across the rows of a batch"),
         (model("y = Softmax<axis=0>(x)", "N,1"), "across the rows of a batch"),
         (model("y = Add(x, b)", b=(2, 3)), "across the rows of a batch"),
-        (model("y = Softmax(x)", "N,2,3"), "a part of a layer"),
         (model("z = MatMul(x, W) y = ArgMax<axis=1>(z)", **W), "'y' comes from ArgMax"),
         (model("y, a, c = BatchNormalization(x, b, b, b, b)", opset=9, b=(3,)), "training mode"),
         (model("y = BatchNormalization<training_mode=1>(x, b, b, b, b)", b=(3,)), "training mode"),
@@ -164,7 +162,6 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
         ),
         (model("y = Relu(x)", "N,M"), "left open"),
         (model("y = Identity(b)", **B), "does not depend on the input"),
-        (model("y = MatMul(x, W)", "N,5,3", **W), "not one row and one matrix"),
         (model("y = Relu(nothing)"), "cannot read Relu"),
         (b"PK\x03\x04 a PyTorch checkpoint", "not an ONNX model"),
     ],

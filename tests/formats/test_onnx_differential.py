@@ -1,5 +1,6 @@
 """Random graphs of the operators that netlang reads: onnxruntime's numbers, or a refusal."""
 
+import math
 import random
 
 import numpy as np
@@ -129,11 +130,12 @@ def readings(array, rows):
     if rows == 1:
         return [array.reshape(1, -1)]
     axes = [axis for axis, size in enumerate(array.shape) if size == rows]
-    return [np.moveaxis(array, axis, 0).reshape(rows, -1) for axis in axes]
+    folded = [array.reshape(rows, -1)] if len(array) % rows == 0 else []  # as in [N·2, 3]
+    return [np.moveaxis(array, axis, 0).reshape(rows, -1) for axis in axes] + folded
 
 
 def agrees(net, x, outputs):
-    rows = x.size // len(net.inputs)
+    rows = x.size // sum(math.prod(node.shape) for node in net.network.inputs)
     found = net.predict(readings(x, rows)[0].astype(float))
     for output in outputs:
         mine, found = np.hsplit(found, [output.size // rows])

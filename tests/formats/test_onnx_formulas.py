@@ -133,12 +133,18 @@ def test_an_activation_comes_in(nodes, hidden, tmp_path):
 @pytest.mark.parametrize(
     "nodes",
     [
-        'a = Gelu<approximate="tanh">(z)',
         "u = Add(z, one) s = Sigmoid(u) a = Mul(z, s)",
         "s = Sigmoid(z) g = Add(s, one) a = Mul(z, g)",
         "a = Clip(z, one, zero)",
     ],
 )
-def test_what_only_looks_like_an_activation_is_refused(nodes, tmp_path):
-    with pytest.raises(netlang.NetlangError, match="cannot read"):
-        netlang.load(exported(nodes, tmp_path / "n.onnx"))
+def test_what_only_looks_like_an_activation_is_read_as_arrays(nodes, tmp_path):
+    path = exported(nodes, tmp_path / "n.onnx")
+    net, rows = netlang.load(path), np.random.default_rng(1).normal(0, 3, (50, 2))
+    assert net.network.has_arrays
+    assert net.predict(rows).ravel() == pytest.approx(runtime(path, rows, "f").ravel(), abs=1e-5)
+
+
+def test_an_approximate_gelu_is_refused(tmp_path):
+    with pytest.raises(netlang.NetlangError, match="cannot read Gelu"):
+        netlang.load(exported('a = Gelu<approximate="tanh">(z)', tmp_path / "n.onnx"))

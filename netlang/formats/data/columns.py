@@ -17,6 +17,7 @@ from netlang.errors import (
     spelt,
 )
 from netlang.ir.network import Input, Network, Neuron
+from netlang.ir.words import is_entry
 from netlang.language import arguments
 
 # What the text of a cell or a heading stands for.
@@ -179,7 +180,8 @@ def match_inputs(table: DataTable, network: Network, columns: Names = None) -> M
     if len(values) > count and not table.header:
         return _first_columns(table, network, values)
     if len(rest) > count:
-        outputs = set(map(table.find, network.outputs))
+        headings = filter(None, (network.neuron(name).look.heading for name in network.outputs))
+        outputs = set(map(table.find, (*network.outputs, *headings)))
         needed = values if len(values) <= count else []  # as the y of x,y,name is
         rest = [column for column in rest if column in needed or column not in outputs]
         values = table.with_values(rest)
@@ -226,6 +228,8 @@ def headed(table: DataTable, node: Node) -> int | None:
 def is_anonymous(node: Node) -> bool:
     """Whether, like x1 or a, it says nothing about what its column holds."""
     has_words = node.look.heading or (node.look.words and "$" not in node.look.words)
+    if is_entry(node.name):
+        return node.look.heading is None
     return not has_words and bool(re.fullmatch(r"\w|\w*[0-9]", node.name))
 
 

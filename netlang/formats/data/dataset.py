@@ -12,8 +12,9 @@ import numpy as np
 
 from netlang import limits
 from netlang.claims.examples import Examples, examples, of_rows
+from netlang.engine.arrays import as_floats
+from netlang.engine.entries import ends_of
 from netlang.engine.integers import Array
-from netlang.engine.predict import as_floats
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, note, spelt
 from netlang.formats.data.columns import (
     Match,
@@ -27,9 +28,10 @@ from netlang.formats.data.columns import (
     match_targets,
     spaced,
 )
-from netlang.formats.data.rows import Frame, Gaps, RowBatch, RowSource, all_inputs, frame
+from netlang.formats.data.rows import Frame, Gaps, RowBatch, RowSource, all_inputs, flattened, frame
 from netlang.formats.data.sources import open_data
 from netlang.ir.network import Input, Look, Network, Neuron
+from netlang.ir.words import is_entry
 from netlang.maths.numbers import Number, exact
 from netlang.progress import progress
 
@@ -139,7 +141,9 @@ def _for_several(outputs: list[Neuron], classes: list[str], codes: Array) -> Tar
     if is_assumed:
         _check_count(classes, len(outputs))
         # Numbered outputs take any classes in order, and bare names take numbered classes.
-        are_numbered = all(re.fullmatch(r"[^\W\d]+_?[0-9]+", n.name) for n in outputs)
+        are_numbered = all(
+            re.fullmatch(r"[^\W\d]+_?[0-9]+", n.name) or is_entry(n.name) for n in outputs
+        )
         have_an_order = are_numbered or all(map(is_number, classes))
         if owners or any(map(_words, outputs)) or not have_an_order:
             called = listing([(_words(n) or [n.name])[0] for n in outputs])
@@ -228,6 +232,10 @@ def _ranged(node: Input, low: float, high: float) -> Input:
 def dataset(
     network: Network, data: Data, target: Names, columns: Names, skip_incomplete: bool = False
 ) -> Dataset:
+    """The rows and the targets of a net of arrays go entry by entry."""
+    if isinstance(data, tuple) and len(data) == 2:
+        data = flattened(data[0], network), data[1]
+    network = ends_of(network)
     if data is None:
         if target is not None or columns is not None or skip_incomplete:
             names = [spelt("target"), spelt("columns"), spelt("skip_incomplete", True)]

@@ -13,15 +13,19 @@ from netlang.language.statements import plain_name
 from netlang.maths.numbers import Number
 
 
-def read_row(given: arguments.Row, network: Network) -> list[Number]:
+def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
     """One value for each input, given in their order, or by their names or labels."""
     if network.unrolled_from and isinstance(given, str) and len(steps_in(given)) > 1:
         rows = read_sequence(given, network.unrolled_from)
-        steps = len(network.inputs) // len(rows[0])
+        steps = len(network.inputs) // len(network.unrolled_from.inputs)
         if len(rows) != steps:
             message = f"{counted(len(rows), 'step')} for a net that is unrolled over {steps:,}"
             raise error(message, hint=f"give {spelt('unroll', len(rows))}")
         return [value for row in rows for value in row]
+    if network.has_arrays:
+        from netlang.formats.data.arrays import read_entries
+
+        return read_entries(given, network)
     try:
         values = [number(value) for value in _in_order(given, network)]
         if len(values) != len(network.inputs):

@@ -1,5 +1,6 @@
 """Rows as any source gives them, and the sources that are in memory."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from netlang.errors import Diagnostic, NetlangError, counted, error, listing, sp
 from netlang.formats.data.columns import MISSING, DataTable, match_inputs
 from netlang.formats.data.row import header_of, keys_of, number, read_row
 from netlang.ir.network import Network
+from netlang.language.arrays import require_shape
 from netlang.maths.numbers import Number, exact
 
 # Rows as any source gives them, a batch at a time, and the count of those with gaps.
@@ -155,6 +157,20 @@ def _as_dict(row: Any) -> dict[Any, Any]:
     if not keys or len(set(keys)) < len(keys):
         raise error("a row lacks a name of its own for each value, as the others have")
     return {**row} if isinstance(row, Mapping) else dict(zip(keys, row, strict=True))
+
+
+def flattened(given: Any, network: Network) -> Any:
+    """Images as rows, for a net whose one input is an array. One image is a single row."""
+    own = network.inputs[0].shape
+    if network.inputs[1:] or not own[1:] or hasattr(given, "columns") or keys_of(given):
+        return given
+    array = _array(given)
+    if array.shape == own or (array.ndim > 1 and array.shape == own[1:] and own[0] == 1):
+        return array.ravel()
+    if array.ndim < 3:
+        return given
+    require_shape(array.shape[1:], [own], f"'{network.input_names[0]}'", None)
+    return array.reshape(len(array), math.prod(own))
 
 
 def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:

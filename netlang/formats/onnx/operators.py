@@ -16,6 +16,8 @@ Array = NDArray[Any]
 
 
 ACROSS_ROWS = "across the rows of a batch"
+ON_SIZES = "on the size of a tensor"
+SOME_ROWS = 7  # stands for a batch of any size
 
 
 class Unsupported(Exception):

@@ -1,21 +1,26 @@
 """A model's file into statements: from its metadata if netlang wrote it, else from its graph."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, external_data_helper, helper, numpy_helper
+from onnx import TensorProto, external_data_helper, numpy_helper
 
 from netlang import files, limits
 from netlang.errors import Diagnostic, NetlangError, error, listing
 from netlang.formats.onnx import metadata, operators
+from netlang.formats.onnx.arrays import Graph, Unreadable, attributes_of, opset_of
 from netlang.formats.onnx.operators import (
+    ACROSS_ROWS,
     FLOATS,
     INTEGERS,
+    ON_SIZES,
+    SOME_ROWS,
     Affine,
     Array,
     Comparison,
@@ -33,9 +38,8 @@ from netlang.maths.numbers import exact
 
 # A model's graph, run on one symbolic row to find its layers and outputs.
 
-_SCOPE = "netlang reads multilayer perceptrons: Gemm or MatMul, Add, and its own activations"
+_SCOPE = "netlang reads dense layers, convolution, pooling, normalisation and attention"
 _FAULTS = ValueError, TypeError, IndexError, KeyError, AttributeError, OverflowError
-_SOME_ROWS = 7  # stands for a batch of any size
 
 
 class Found(NamedTuple):
@@ -54,17 +58,14 @@ class _Input(NamedTuple):
 
 
 def layers_in(model: onnx.ModelProto, path: files.PathLike) -> Found:
-    _check_operators(model, path)
-    constants = {tensor.name for tensor in model.graph.initializer}
-    ends = [value for value in model.graph.input if value.name not in constants]
-    if not ends:
-        raise error(f"'{path}' has no input", hint=_SCOPE)
+    limits.WEIGHTS.check(_stored(model) // 2)
+    ends = _inputs_of(model, path)
     is_single = ends[0].type.tensor_type.elem_type != TensorProto.DOUBLE
     inputs = [_input(value, model.graph) for value in ends]
     rows = max(inputs[0].shape[:1], default=1)
     has_rows = all(i.batch is None and len(i.shape) > 1 and i.shape[0] == rows for i in inputs)
     if rows == 1 or not has_rows:
-        return _run(model, inputs, _SOME_ROWS, is_single)
+        return _run(model, inputs, SOME_ROWS, is_single)
     try:
         found = _run(model, [each._replace(batch=0) for each in inputs], rows, is_single)
     except NetlangError:  # the first axis is no batch, but a column of inputs, as in W·x
@@ -73,15 +74,32 @@ def layers_in(model: onnx.ModelProto, path: files.PathLike) -> Found:
     return found
 
 
-def _check_operators(model: onnx.ModelProto, path: files.PathLike) -> None:
-    unknown = {
-        node.op_type: None
-        for node in model.graph.node
-        if node.domain not in ("", "ai.onnx", "ai.onnx.ml") or not Operators.knows(node.op_type)
-    }
-    if unknown:
-        noun = "operator" if len(unknown) == 1 else "operators"
-        raise error(f"'{path}' uses the {noun} {listing(list(unknown), 12)}", hint=_SCOPE)
+def _stored(model: onnx.ModelProto) -> int:
+    return sum(math.prod(tensor.dims) for tensor in model.graph.initializer)
+
+
+def _inputs_of(model: onnx.ModelProto, path: files.PathLike) -> list[onnx.ValueInfoProto]:
+    constants = {tensor.name for tensor in model.graph.initializer}
+    ends = [value for value in model.graph.input if value.name not in constants]
+    if not ends:
+        raise error(f"'{path}' has no input", hint=_SCOPE)
+    return ends
+
+
+def _unknown(model: onnx.ModelProto, knows: Callable[[str], bool]) -> list[str]:
+    nodes = model.graph.node
+    is_own = (
+        node.domain in ("", "ai.onnx", "ai.onnx.ml") and knows(node.op_type) for node in nodes
+    )
+    return list({node.op_type: None for node, own in zip(nodes, is_own, strict=True) if not own})
+
+
+def _refusal(where: str, fault: Exception) -> NetlangError:
+    if isinstance(fault, Unsupported):
+        return error(f"cannot read {where}, which is used {fault}", hint=_SCOPE)
+    if isinstance(fault, NetlangError):
+        return error(f"cannot read {where}: {fault.diagnostics[0].message}", hint=_SCOPE)
+    return error(f"cannot read {where}: {fault}", hint=_SCOPE)
 
 
 def _input(value: onnx.ValueInfoProto, graph: onnx.GraphProto) -> _Input:
@@ -107,36 +125,29 @@ def _run(model: onnx.ModelProto, inputs: list[_Input], rows: int, is_single: boo
         limits.INPUTS.check(count)
         from_end = None if batch is None else batch - len(shape)
         values[name] = operators.of_nodes(np.arange(first, count), one_row, from_end)
-    versions = (entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
-    machine, where = Operators(count, next(versions, 13), rows), "the weights"
+    machine, where = Operators(count, opset_of(model), rows), "the weights"
     sizes: set[str] = set()  # what comes from Shape, and so may depend on the number of rows
     try:
-        values |= {tensor.name: _plain(tensor) for tensor in model.graph.initializer}
+        values |= {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         for node in model.graph.node:
             where = f"{node.op_type} '{node.name or node.output[0]}'"
             if node.op_type == "BatchNormalization" and any(node.output[1:]):
                 raise Unsupported("in training mode")
-            attributes = {a.name: _plain(helper.get_attribute_value(a)) for a in node.attribute}
+            attributes = attributes_of(node)
             with np.errstate(all="ignore"):
                 result = machine.apply(node.op_type, [values[i] for i in node.input], attributes)
             if node.op_type == "Shape" or sizes.intersection(node.input):
                 if isinstance(result, np.ndarray | np.generic):
                     sizes.add(node.output[0])
                 elif node.op_type != "Reshape":
-                    raise Unsupported("on the size of a tensor")
+                    raise Unsupported(ON_SIZES)
             values[node.output[0]] = result
         where = "the outputs"
         return _found(
             machine, {end.name: values[end.name] for end in model.graph.output}, is_single
         )
-    except Unsupported as how:
-        raise error(f"cannot read {where}, which is used {how}", hint=_SCOPE) from None
-    except _FAULTS as fault:
-        raise error(f"cannot read {where}: {fault}", hint=_SCOPE) from None
-
-
-def _plain(value: Any) -> Any:
-    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else value
+    except (Unsupported, *_FAULTS) as fault:
+        raise _refusal(where, fault) from None
 
 
 def _found(machine: LayersSoFar, outputs: dict[str, Any], is_single: bool) -> Found:
@@ -316,7 +327,7 @@ def _model(path: files.PathLike) -> onnx.ModelProto:
         raise error(
             f"'{path}' is not an ONNX model", hint="export it again; the file may be cut short"
         )
-    limits.WEIGHTS.check(sum(math.prod(tensor.dims) for tensor in model.graph.initializer) // 2)
+    limits.HELD.check(_stored(model))
     try:
         external_data_helper.load_external_data_for_model(model, str(Path(path).parent))
     except (OSError, ValueError, onnx.checker.ValidationError) as fault:
@@ -337,6 +348,43 @@ def _stored_edges(
 
 
 def _from_graph(model: onnx.ModelProto, path: files.PathLike) -> st.Definition:
+    """A multilayer perceptron becomes neurons, and any other model arrays."""
+    for_neurons, for_arrays = _unknown(model, Operators.knows), _unknown(model, Graph.knows)
+    if for_neurons and for_arrays:
+        unknown = [name for name in for_arrays if name in for_neurons] or for_arrays
+        noun = "operator" if len(unknown) == 1 else "operators"
+        raise error(f"'{path}' uses the {noun} {listing(unknown, 12)}", hint=_SCOPE)
+    if for_neurons:
+        return _of_arrays(model, path)
+    try:
+        return _of_neurons(model, path)
+    except NetlangError as fault:
+        mixes_rows = any(how in fault.diagnostics[0].message for how in (ACROSS_ROWS, ON_SIZES))
+        if not (for_arrays or mixes_rows):
+            with suppress(NetlangError):
+                return _of_arrays(model, path)
+        raise
+
+
+def _of_arrays(model: onnx.ModelProto, path: files.PathLike) -> st.Definition:
+    inputs = [_input(value, model.graph) for value in _inputs_of(model, path)]
+    shapes = {name: tuple(max(1, length) for length in shape) for name, shape, _ in inputs}
+    if any(each.batch not in (None, 0) for each in inputs):
+        hint = "export the model with a fixed size for all axes but the batch"
+        raise error("the size of an input is left open", hint=hint)
+    try:
+        statements = tuple(Graph(model, inputs[0].batch == 0).statements(shapes))
+    except Unreadable as fault:
+        raise _refusal(*fault.args) from None
+    notes = [Diagnostic(_EDITED, severity="warning")] if metadata.has_source(model) else []
+    return st.Definition(st.Name(_name_of(model, path)), statements, tuple(notes))
+
+
+def _name_of(model: onnx.ModelProto, path: files.PathLike) -> str:
+    return str(model.graph.name) if model.producer_name == "netlang" else Path(path).stem
+
+
+def _of_neurons(model: onnx.ModelProto, path: files.PathLike) -> st.Definition:
     found = layers_in(model, path)
     spelling = Spelling(found.layers, found.outputs, found.is_single)
     spelling.rename(
@@ -345,5 +393,5 @@ def _from_graph(model: onnx.ModelProto, path: files.PathLike) -> st.Definition:
     notes = [Diagnostic(note, severity="note") for note in found.notes]
     if metadata.has_source(model):
         notes.insert(0, Diagnostic(_EDITED, severity="warning"))
-    name = model.graph.name if model.producer_name == "netlang" else Path(path).stem
-    return st.Definition(st.Name(name), tuple(spelling.statements(found.has_biases)), tuple(notes))
+    statements = tuple(spelling.statements(found.has_biases))
+    return st.Definition(st.Name(_name_of(model, path)), statements, tuple(notes))

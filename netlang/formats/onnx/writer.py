@@ -1,5 +1,6 @@
 """A complete net as an ONNX model: its layers' equations, operator by operator."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -7,23 +8,23 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from netlang import limits
+from netlang.engine.arrays import as_floats
 from netlang.engine.forward import Program
-from netlang.engine.predict import as_floats
 from netlang.errors import error
 from netlang.formats.margin import in_floats
 from netlang.formats.onnx import metadata
 from netlang.formats.onnx.metadata import Original, StoredMatrix
 from netlang.ir.complete import CompleteNeuron
-from netlang.ir.layers import DenseLayer, LayerEquations, X
+from netlang.ir.layers import DenseLayer, LayerEquations, X, for_a_batch
 from netlang.ir.network import Network
 from netlang.language import writer
 from netlang.maths.activations import ACTIVATIONS as BUILT_IN
-from netlang.maths.equations import Equation
+from netlang.maths.arrays import ARRAY_OPERATIONS, Operand
 from netlang.maths.evaluation import Kind, evaluate, evaluate_all
-from netlang.maths.formula import COMPARISONS, Function
+from netlang.maths.formula import COMPARISONS, Function, Tensor, Variable, parts
 from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import PRIMITIVES
 
@@ -31,33 +32,59 @@ OPSET, IR_VERSION = 17, 8
 # Not LeakyRelu, which would round its slope to single precision.
 ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "signum": "Sign"}
 SINGLE_ONLY = {"softplus": "Softplus", "elu": "Elu"}  # ONNX Runtime lacks them in float64
+IN_SINGLE_ONLY = ("conv", "avgpool")  # and so is the whole of a model that has one
+MOST_IN_SOURCE = 200_000  # numbers in arrays; a larger net is read back from its graph
 LARGE_MATRIX = 1000  # weights; the metadata does not repeat such a one
 SHORT_DENOMINATOR = 10**6
 
 
 def write(program: Program, float32: bool) -> bytes:
+    model = (
+        _of_arrays(program, float32) if program.network.has_arrays else _of_layers(program, float32)
+    )
+    data = bytes(model.SerializeToString())
+    limits.MODEL.check(len(data))
+    return data
+
+
+def _of_arrays(program: Program, float32: bool) -> ModelProto:
+    """Each input and output is a tensor of its own, with a first axis for the batch."""
+    network = program.network
+    pieces = (part for equation in program.equations for part in parts(equation.formula))
+    is_single = float32 or any(getattr(x, "operator", "") in IN_SINGLE_ONLY for x in pieces)
+    graph = _Graph(np.float32 if is_single else np.float64)
+    equations, known = for_a_batch(network, program.equations, dict.fromkeys(program.numbers, ()))
+    given = {name: graph.tensor(tensor) for name, tensor in network.arrays if tensor.is_known}
+    given |= {**program.numbers, **{name: name for name in network.input_names}}
+    values = evaluate_all(equations, given, graph)
+    for name in network.outputs:
+        graph.nodes.append(helper.make_node("Identity", [graph.name_of(values[name])], [name]))
+    shapes = {
+        x: ["batch", *each.shape] if each.has_rows else each.shape for x, each in known.items()
+    }
+    model = graph.model(
+        network.name,
+        *({x: shapes[x] for x in names} for names in (network.input_names, network.outputs)),
+    )
+    if sum(math.prod(tensor.shape) for _, tensor in network.arrays) <= MOST_IN_SOURCE:
+        metadata.attach(model, _original(network, []), network.input_names, network.outputs)
+    return model
+
+
+def _of_layers(program: Program, float32: bool) -> ModelProto:
     network, dtype = program.network, np.float32 if float32 else np.float64
     whole, graph = in_floats(program, dtype), _Graph(dtype)
     layers = LayerEquations(network.input_names, whole.neurons)
     matrices = {name: graph.constant(entries) for name, entries in layers.arrays.items()}
     values = evaluate_all(layers.equations, {X: "input", **program.numbers, **matrices}, graph)
-    result = graph.tensor(evaluate(layers.gathered(network.outputs), values, graph))
+    result = graph.name_of(evaluate(layers.gathered(network.outputs), values, graph))
     factors = [whole.factors.get(name, 1) for name in network.outputs]
     if max(factors) > 1:  # which made them whole
         result = graph.node("Div", result, graph.constant(factors))
     graph.nodes.append(helper.make_node("Identity", [result], ["output"]))
 
-    kind = TensorProto.FLOAT if float32 else TensorProto.DOUBLE
-    ends = {"input": network.input_names, "output": network.outputs}
-    inputs, outputs = (
-        [helper.make_tensor_value_info(k, kind, ["batch", len(v)])] for k, v in ends.items()
-    )
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, network.name or "net", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-        producer_name="netlang",
-    )
+    inputs, outputs = (["batch", len(names)] for names in (network.input_names, network.outputs))
+    model = graph.model(network.name, {"input": inputs}, {"output": outputs})
     stored = [
         StoredMatrix(matrices[name], layer.sources, layer.names)
         for name, layer in layers.layers.items()
@@ -65,9 +92,7 @@ def write(program: Program, float32: bool) -> bytes:
         and _is_stored(layer, network, float32)
     ]
     metadata.attach(model, _original(network, stored), network.input_names, network.outputs)
-    data = bytes(model.SerializeToString())
-    limits.MODEL.check(len(data))
-    return data
+    return model
 
 
 def _original(network: Network, matrices: list[StoredMatrix]) -> Original:
@@ -110,13 +135,27 @@ class _Graph(Kind[_Value]):
         self.constants: list[TensorProto] = []
         self._known: dict[object, str] = {}
 
+    def model(self, name: str, *ends: Mapping[str, Any]) -> ModelProto:
+        """`ends` are the inputs and then the outputs, with their shapes."""
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
+        inputs, outputs = (
+            [helper.make_tensor_value_info(x, kind, shape) for x, shape in end.items()]
+            for end in ends
+        )
+        return helper.make_model(
+            helper.make_graph(self.nodes, name or "net", inputs, outputs, self.constants),
+            opset_imports=[helper.make_opsetid("", OPSET)],
+            ir_version=IR_VERSION,
+            producer_name="netlang",
+        )
+
     def number(self, number: Number) -> _Value:
         return number
 
     def call(self, function: Function, operands: Sequence[_Value]) -> _Value:
         own = ACTIVATIONS | (SINGLE_ONLY if self.dtype == np.float32 else {})
         if function.name in own and function == BUILT_IN[function.name].function:
-            return self.node(own[function.name], self.tensor(operands[0]))
+            return self.node(own[function.name], self.name_of(operands[0]))
         return super().call(function, operands)
 
     def apply(self, operator: str, operands: Sequence[_Value]) -> _Value:
@@ -124,8 +163,8 @@ class _Graph(Kind[_Value]):
         if operator == "if":
             return self._where(*operands)
         if operator == "*" and isinstance(first, Number) and len(operands) == 2:
-            return self._times(Fraction(first), self.tensor(last))
-        tensors, own = list(map(self.tensor, operands)), PRIMITIVES[operator].onnx
+            return self._times(Fraction(first), self.name_of(last))
+        tensors, own = list(map(self.name_of, operands)), PRIMITIVES[operator].onnx
         if operator in COMPARISONS:
             return _Test(operator, *tensors)
         if operator == "mod":  # ONNX's Mod gives floats the sign of the value
@@ -140,44 +179,47 @@ class _Graph(Kind[_Value]):
             return reduce(lambda left, right: self.node(own, left, right), tensors)
         return self.node(own, *tensors)
 
-    def on_arrays(self, operator: str, arrays: Sequence[_Value], settings: Sequence[Any]) -> _Value:
-        tensors = list(map(self.tensor, arrays))
-        match operator:
-            case "dense":
-                return self.node("Gemm", *tensors, transB=1)
-            case "softmax":
-                return self.node("Softmax", *tensors)
-            case "concat":
-                return self.node("Concat", *tensors, axis=1)
-            case "take":
-                return self.node(
-                    "Gather", *tensors, self._stored(np.array(settings, np.int64)), axis=1
-                )
-        # An argmax. ONNX Runtime has no Hardmax in float64.
-        places = self._stored(np.arange(len(self._equation.nodes), dtype=np.int64))
-        return _Test("==", self.node("ArgMax", *tensors, axis=1), places)
+    def on_arrays(
+        self, operator: str, arrays: Sequence[_Value], settings: dict[str, Any]
+    ) -> _Value:
+        tensors, operation = list(map(self.name_of, arrays)), ARRAY_OPERATIONS[operator]
+        if operator == "argmax":  # ONNX Runtime has no Hardmax in float64
+            return self._argmax(*tensors)
+        if operation.onnx is None:
+            assert operation.meaning is not None
+            meaning = operation.meaning(*(Operand(Variable(x)) for x in tensors), **settings)
+            return evaluate(meaning, {name: name for name in tensors}, self)
+        own, attributes, indices = operation.onnx(**settings)
+        return self.node(own, *tensors, *map(self._indices, indices), **attributes)
 
-    def work_out(self, equation: Equation, values: Mapping[str, _Value]) -> _Value:
-        self._equation = equation
-        return super().work_out(equation, values)
+    def tensor(self, tensor: Tensor) -> _Value:
+        return self.constant(as_floats(tensor.stored).reshape(tensor.shape))
+
+    def _argmax(self, sums: str) -> _Value:
+        length = self.node("Squeeze", self.node("Shape", sums, start=-1))
+        places = self.node("Range", self._indices(0), length, self._indices(1))
+        return _Test("==", self.node("ArgMax", sums, axis=-1), places)
+
+    def _indices(self, indices: Any) -> str:
+        return self._stored(np.array(indices, np.int64))
 
     def _where(self, test: _Value, then: _Value, otherwise: _Value) -> str:
         if not isinstance(test, _Test):
-            test = _Test(">", self.tensor(test), self.tensor(0))
+            test = _Test(">", self.name_of(test), self.name_of(0))
         operator = test.operator
         if operator in ("<", "!="):  # of which netlang's reader knows, and ONNX has, the opposite
             operator, then, otherwise = ">=" if operator == "<" else "==", otherwise, then
         holds = self.node(str(PRIMITIVES[operator].onnx), test.left, test.right)
-        return self.node("Where", holds, self.tensor(then), self.tensor(otherwise))
+        return self.node("Where", holds, self.name_of(then), self.name_of(otherwise))
 
     def _times(self, factor: Fraction, tensor: str) -> str:
         if not 1 < factor.denominator <= SHORT_DENOMINATOR:
-            return self.node("Mul", tensor, self.tensor(factor))
+            return self.node("Mul", tensor, self.name_of(factor))
         # 700 / 100 is 7 in floats, but 700 · 0.01 is not.
-        product = self.node("Mul", tensor, self.tensor(factor.numerator))
-        return self.node("Div", product, self.tensor(factor.denominator))
+        product = self.node("Mul", tensor, self.name_of(factor.numerator))
+        return self.node("Div", product, self.name_of(factor.denominator))
 
-    def tensor(self, value: _Value) -> str:
+    def name_of(self, value: _Value) -> str:
         if isinstance(value, _Test):
             return self._where(value, 1, 0)
         if isinstance(value, str):
@@ -194,12 +236,12 @@ class _Graph(Kind[_Value]):
         return self._stored(array)
 
     def _stored(self, array: Any) -> str:
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        self.constants.append(numpy_helper.from_array(array, f"/constant{len(self.constants)}"))
         return str(self.constants[-1].name)
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         key = operator, inputs, *attributes.items()
         if key not in self._known:
-            self._known[key] = f"{operator.lower()}{len(self.nodes)}"
+            self._known[key] = f"/{operator.lower()}{len(self.nodes)}"
             self.nodes.append(helper.make_node(operator, inputs, [self._known[key]], **attributes))
         return self._known[key]

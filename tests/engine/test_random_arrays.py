@@ -1,0 +1,155 @@
+"""Every operation on arrays, against PyTorch, against differences, and against the exports."""
+
+import numpy as np
+import onnxruntime
+import pytest
+from random_array_nets import OPERATIONS, RandomNet
+
+import netlang
+
+pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
+EXAMPLES = 4  # for each operation, of which the last is so large that it is worked out in floats
+
+
+@pytest.fixture(params=[(name, seed) for name in OPERATIONS for seed in range(EXAMPLES)], ids=str)
+def random_net(request):
+    name, seed = request.param
+    return RandomNet(f"{name} {seed}", name, scale=12 if seed % 4 == 3 and name != "gram" else 1)
+
+
+def floats(value):
+    return np.array(value, float)
+
+
+def close(found, wanted, within=1e-9):
+    np.testing.assert_allclose(floats(found), wanted, rtol=within, atol=within, strict=True)
+
+
+def output_of(net, X=None):
+    return floats(net.run(X)[net.outputs[0]])
+
+
+def test_the_value_is_that_of_pytorch(random_net):
+    pytest.importorskip("torch")
+    wanted = random_net.in_torch()[random_net.output.source].detach().numpy()
+    close(output_of(netlang.loads(random_net.text)), wanted)
+
+
+def test_the_gradient_is_that_of_pytorch(random_net):
+    torch = pytest.importorskip("torch")
+    known, upstream = random_net.in_torch(), random_net.numbers(random_net.output.shape)
+    known[random_net.output.source].backward(torch.as_tensor(upstream))
+    grad = netlang.loads(random_net.text).grad(upstream=upstream)
+    for name, slopes in (grad.numbers | {"X": grad.nodes["X"]}).items():
+        close(slopes, known[name].grad.numpy())
+
+
+def test_steps_of_training_are_those_of_pytorch(random_net):
+    torch = pytest.importorskip("torch")
+    X = random_net.numbers((4, *random_net.arrays["X"].shape))
+    targets = random_net.numbers((4, *random_net.output.shape)) / 4 + 0.5
+    params = {x: torch.tensor(random_net.arrays[x], requires_grad=True) for x in random_net.params}
+    descent = torch.optim.SGD(params.values(), lr=1e-5, momentum=0.5)
+    for batch in ([0, 1], [2, 3]):
+        descent.zero_grad()
+        for row in batch:
+            output = random_net.in_torch(X=X[row], **params)[random_net.output.source]
+            ((output - torch.as_tensor(targets[row])) ** 2 / 4).sum().backward()
+        descent.step()
+    data = X, targets.reshape(4, -1)
+    how = {"rate": 1e-5, "momentum": 0.5, "batch": 2, "steps": 2, "shuffle": False}
+    trained = netlang.loads(random_net.text).train(data=data, loss="squared", **how).net
+    for name, wanted in params.items():
+        start = random_net.arrays[name]
+        close(
+            (floats(trained.get(name)) - start) / 1e-5,
+            (wanted.detach().numpy() - start) / 1e-5,
+            1e-6,
+        )
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_the_gradient_is_the_slope_along_any_line(name, seed):
+    random_net = RandomNet(f"{name} {seed}", name)
+    net, upstream = netlang.loads(random_net.text), random_net.numbers(random_net.output.shape)
+    way = {name: random_net.numbers(array.shape) for name, array in random_net.arrays.items()}
+
+    def moved(step):
+        there = net.set({name: random_net.arrays[name] + step * way[name] for name in way})
+        return (output_of(there) * upstream).sum()
+
+    grad = net.grad(upstream=upstream)
+    slopes = grad.numbers | {"X": grad.nodes["X"]}
+    along = sum((floats(slopes[name]) * way[name]).sum() for name in way)
+    if not grad.notes():  # at a kink there is no one slope
+        assert along == pytest.approx((moved(1e-7) - moved(-1e-7)) / 2e-7, rel=1e-4, abs=1e-5)
+
+
+@pytest.fixture
+def batch(random_net):
+    net, X = netlang.loads(random_net.text), random_net.numbers((3, *random_net.arrays["X"].shape))
+    return net, X, np.array([output_of(net, each) for each in X])
+
+
+def exported(net, format):
+    names = {}
+    exec(net.convert(format), names)
+    return names
+
+
+def test_predict_agrees_with_run(batch):
+    net, X, wanted = batch
+    close(net.predict(X), wanted.reshape(3, -1))
+
+
+def test_the_numpy_code_agrees(batch):
+    net, X, wanted = batch
+    close(exported(net, "numpy")["forward"](X), wanted)
+
+
+def test_the_pytorch_code_agrees(batch):
+    pytest.importorskip("torch")
+    net, X, wanted = batch
+    close(exported(net, "torch")["model"](X).detach().numpy(), wanted)
+
+
+def test_the_plain_python_agrees(batch):
+    net, X, wanted = batch
+    if X[0].size < 50:  # as it must be, to be written out entry by entry
+        close(
+            np.ravel(exported(net, "python")["forward"](*X[0].ravel().tolist())), wanted[0].ravel()
+        )
+
+
+def test_onnx_runtime_agrees(batch):
+    net, X, wanted = batch
+    session = onnxruntime.InferenceSession(net.bytes("onnx"))
+    is_single = session.get_inputs()[0].type == "tensor(float)"
+    (found,) = session.run(None, {"X": X.astype(np.float32 if is_single else float)})
+    close(found, wanted, 1e-3 if is_single else 1e-5)
+
+
+def test_its_onnx_graph_reads_back(batch, tmp_path):
+    import onnx
+
+    net, X, wanted = batch
+    model = onnx.load_model_from_string(net.bytes("onnx"))
+    del model.metadata_props[:]
+    onnx.save(model, tmp_path / "bare.onnx")
+    close(
+        netlang.load(tmp_path / "bare.onnx").predict(X.reshape(3, -1)), wanted.reshape(3, -1), 1e-3
+    )
+
+
+@pytest.mark.parametrize("format", ["net", "yaml"])
+def test_it_reads_back_as_it_was_written(random_net, format):
+    net = netlang.loads(random_net.text)
+    assert netlang.loads(net.convert(format), format=format) == net
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "typst", "markdown"])
+def test_its_working_prints(random_net, format):
+    net = netlang.loads(random_net.text)
+    grad = net.grad(upstream=random_net.numbers(random_net.output.shape), trace=True, rate=0.5)
+    assert "\t" not in net.trace().format(format) + grad.format(format)
