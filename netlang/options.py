@@ -194,8 +194,9 @@ class ThemeOptions(Options):
 
 class StyleOptions(ThemeOptions):
     style: str = option(
-        choice("layers", "perceptron", "blocks"),
-        "layers draws a circle for each neuron; perceptron, Σ and a box; blocks, a box per layer.",
+        choice("layers", "perceptron", "blocks", "grids", "architecture", "cell"),
+        "layers draws a circle for each neuron; perceptron, Σ and a box; blocks, a box per layer."
+        " Arrays get what suits them: grids of numbers, an architecture, or a cell.",
         "layers",
     )
 
@@ -212,6 +213,14 @@ class GradientOptions(Options):
     )
 
 
+_RATE = OptionKind(
+    "a number",
+    lambda value: isinstance(value, str) or is_number(value),
+    lambda value: number(value, spelt("rate")),
+    placeholder="NUMBER",
+).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
+
+
 class DrawOptions(GradientOptions, StyleOptions):
     """Where one is None, the figure decides."""
 
@@ -221,6 +230,8 @@ class DrawOptions(GradientOptions, StyleOptions):
     upto: str | None = option(NAME, "Show the values only as far as this neuron or layer.")
     grad: bool = option(FLAG, "Show the gradient at each node and weight.", False)
     reveal: bool = option(FLAG, "Make a frame for each step, with its line of working.", False)
+    by: str = option(choice("neuron", "layer"), "How much each frame of a reveal adds.", "neuron")
+    rate: Any = option(_RATE, "The learning rate η: ends a reveal on the update.")
     show_bias: str | bool | None = option(
         choice("label", "node", "none", true="label", false="none"),
         "label writes it beside the neuron; node draws it as a weight from a constant 1.",
@@ -240,6 +251,8 @@ class DrawOptions(GradientOptions, StyleOptions):
         repeats=True,
     )
     width: Any = option(LENGTH, "Lay the figure out for this width: 12cm, 4in or 300pt.")
+    height: Any = option(LENGTH, "Lay the figure out for this height.")
+    slide: bool = option(FLAG, "Fit a 16:9 Beamer frame that has a title.", False)
     background: str | None = option(
         BACKGROUND, "A colour, or none for a transparent one; by default the theme's."
     )
@@ -272,12 +285,6 @@ class DrawOptions(GradientOptions, StyleOptions):
 # The options of `train`.
 
 # Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
-_RATE = OptionKind(
-    "a number",
-    lambda value: isinstance(value, str) or is_number(value),
-    lambda value: number(value, spelt("rate")),
-    placeholder="NUMBER",
-).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
 
 
 def _are_betas(value: Any) -> bool:

@@ -111,7 +111,7 @@ class _Codes(Kind[int]):
     def of(self, network: Network) -> object:
         program = Program(one_step(network))
         given = {name: self._code("input", i) for i, name in enumerate(network.input_names)}
-        for node, steps, start in network.delays:
+        for node, steps, start, _ in network.delays:
             earlier = self._code("delay", given.get(node, node), steps, start)
             given[Delay(node, steps).shown] = earlier
         given |= {name: self.number(number) for name, number in program.numbers.items()}

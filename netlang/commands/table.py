@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from netlang.explain.rows import RunResult
     from netlang.explain.solution import Count, Solution
     from netlang.explain.table import TruthTable
+    from netlang.figures.arrays.figure import ArrayFigure
     from netlang.figures.diagram.figure import Figure
     from netlang.figures.plots.chart import Chart
 
@@ -161,10 +162,14 @@ def grad(network: Network, options: GradOptions) -> "Grad":
     view="diagram",
     reads_claims=lambda options: options.grad and options.input is None,
 )
-def draw(network: Network, options: DrawOptions) -> "Figure":
+def draw(network: Network, options: DrawOptions) -> "Figure | ArrayFigure":
     """Draw the net's diagram."""
     from netlang.figures.diagram.figure import Figure, as_drawn
 
+    if network.has_arrays or options.style in ("grids", "architecture", "cell"):
+        from netlang.figures.arrays.figure import ArrayFigure, ArrayReveal
+
+        return (ArrayReveal if options.reveal else ArrayFigure)(*as_drawn(network, options))
     if not options.reveal:
         return Figure(*as_drawn(network, options))
     from netlang.figures.diagram.reveal import Reveal

@@ -90,7 +90,10 @@ class Html(Printer):
         return f"<pre><code>{escape(text)}</code></pre>\n"
 
     def image(self, image: tree.Image) -> str:
-        return image.svg.replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+        """It shrinks to fit a narrow screen as far as its text allows, and then it scrolls."""
+        style = f"max-width:100%;min-width:{image.least_width:.0f}px;height:auto"
+        svg = image.svg.replace("<svg", f'<svg style="{style}"', 1)
+        return f'<div style="overflow-x:auto">{svg}</div>'
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:
         cells = "".join(f"<th {_style(shape, i)}>{text}</th>" for i, text in enumerate(headings))

@@ -98,7 +98,7 @@ def _piece(token: str, rest: Iterator[str]) -> float:
 
 PAGE = 32.5  # ems across an article at 11 pt, which has the fewest
 WIDEST_LEFT = 9.0  # a longer left side would crowd every other line, so it gets a line of its own
-MOST_UNBROKEN_ROWS = 12  # of equations; one with a fraction is up to three lines high
+MOST_UNBROKEN_ROWS = 5  # of equations, so that they fit a slide even with fractions in them
 INDENT = r"\qquad "
 WIDEST_PIECE = PAGE - WIDEST_LEFT - 3  # of what cannot be broken; a sign and an indent come first
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from netlang.document import latex, markup, tree
-from netlang.document.latex import MOST_UNBROKEN_ROWS, PageTex, fitted, gap_between, height
+from netlang.document.latex import PageTex, fitted, gap_between, height
 from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
@@ -34,6 +34,8 @@ _SPECIAL = {
     '"': "{}''",
 }
 _SCRIPTS = markup.ALL_LOW + markup.ALL_HIGH
+
+MOST_UNBROKEN_ROWS = 12  # in one display, which no page can break
 
 
 class PortableTex(PageTex):

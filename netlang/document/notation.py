@@ -207,7 +207,9 @@ class Unicode(Notation):
                 above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
                 return Written(f"∂{above}/∂{below}", Binding.POWER)
             case Entry(array, place):
-                words = (x if x.isdecimal() else self.write(Name(x)) for x in place)
+                words = (
+                    x if x.replace("..", "").isdecimal() else self.write(Name(x)) for x in place
+                )
                 return Written(f"{self.operand(array, Binding.ATOM)}[{', '.join(words)}]")
             case Summation(term, index):
                 text = f"Σ{_lowered(index)} {self.operand(term, Binding.PRODUCT)}"

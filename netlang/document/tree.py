@@ -91,6 +91,7 @@ class Image(NamedTuple):
     description: str
     path: str = ""  # for the formats that link to a file
     svg: str = ""  # for HTML, which holds the picture itself
+    least_width: float = 0  # CSS pixels, below which its text could not be read
 
 
 class Data(NamedTuple):

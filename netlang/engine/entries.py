@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -72,9 +72,11 @@ def entry_by_entry(network: Network) -> Network:
         pairs = zip(_entries(neuron), sums, strict=True)
         nodes.add([entry._replace(formula=formula) for entry, formula in pairs])
     delays = tuple(
-        delay._replace(node=entry)
+        Delay(entry, delay.steps, start)
         for delay in network.delays
-        for entry in entries_of(network, [delay.node])
+        for entry, start in zip(
+            entries_of(network, [delay.node]), delay.starts(network.shapes[delay.node]), strict=True
+        )
     )
     return _of_entries(network, nodes.in_columns(), delays)
 
@@ -141,9 +143,9 @@ def _entries(neuron: Neuron) -> Iterator[Neuron]:
 
 def _of_entries(network: Network, neurons: list[Neuron], delays: tuple[Delay, ...]) -> Network:
     inputs = [
-        Input(name, node.values, reals=node.reals) if node.shape else node
+        Input(name, (), look=Look(heading=heading), reals=node.reals) if node.shape else node
         for node in network.inputs
-        for name in entry_names(node.name, node.shape)
+        for name, heading in zip_longest(entry_names(node.name, node.shape), node.headings)
     ]
     first, last = entries_of(network, network.input_names), entries_of(network, network.outputs)
     ends = (*network.input_names, *network.outputs)

@@ -12,7 +12,7 @@ from netlang import limits
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
-from netlang.ir.network import Network, Neuron, by_node, row_count
+from netlang.ir.network import Delay, Network, Neuron, by_node, row_count
 from netlang.ir.recurrent import one_step
 from netlang.maths.equations import MARK, Equation
 from netlang.maths.evaluation import EXACT, Exact, IsRounded, Kind, evaluate_all
@@ -235,7 +235,7 @@ class Machine:
         self.too_long: dict[str, int] = {}  # the step at which each node became a float
         longest = {delay.node: delay for delay in network.delays}  # since they come last
         self.past: dict[str, deque[Real]] = {
-            node: deque([real(delay.start)] * delay.steps, delay.steps)
+            node: deque([_start(delay, network.shapes[node])] * delay.steps, delay.steps)
             for node, delay in longest.items()
         }
         self._taps = [(self.past[delay.node], -delay.steps) for delay in network.delays]
@@ -254,8 +254,7 @@ class Machine:
     def step(self, row: Sequence[Number]) -> Evaluation:
         recalled = [past[place] for past, place in self._taps]
         if recalled and self.program.network.has_arrays:
-            each = zip(recalled, self.program.network.inputs[-len(recalled) :], strict=False)
-            recalled = [entry for value, node in each for entry in _entries(value, node.shape)]
+            recalled = [entry for value in recalled for entry in _entries(value)]
         run = self.program.run if any_rounded(recalled) else self._run_again
         self.steps += 1
         try:
@@ -269,9 +268,13 @@ class Machine:
         return evaluation
 
 
-def _entries(value: Any, shape: Shape) -> list[Real]:
-    """A start is one number for all of them."""
-    return [value] * math.prod(shape) if isinstance(value, Real) else list(value.flat)
+def _start(delay: Delay, shape: Shape) -> Any:
+    entries = tuple(map(real, delay.starts(shape)))
+    return entries if shape else entries[0]
+
+
+def _entries(value: Any) -> list[Real]:
+    return [value] if isinstance(value, Real) else list(getattr(value, "flat", value))
 
 
 def at_step(fault: NetlangError, step: int) -> NetlangError:

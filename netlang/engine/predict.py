@@ -197,7 +197,9 @@ class ArrayPredictor:
         equations = in_a_matrix(network, program.equations, singles)[0]
         outputs = [matrix_of(name) for name in network.outputs]
         self._compiled = compiled(equations, [X, *self._numbers], outputs, QuickNumPy)
-        self._chunk = max(1, MOST_VALUES // 8 // work_in(program.equations, network.shapes)[1])
+        self._chunk = max(
+            1, MOST_VALUES // 8 // (1 + work_in(program.equations, network.shapes)[1])
+        )
 
     def afresh(self) -> "ArrayPredictor":
         return self

@@ -134,6 +134,16 @@ class ArrayGradient:
         value = working.known.get(slope_name(name), 0 if self._answer else None)
         return working.quantity(symbol, value, working.shapes[name])
 
+    def slopes(self) -> dict[Formula, Quantity]:
+        """By the symbol of each node, sum and number that has one."""
+        working = self._working
+        named = (x for x in self._formulas if x in working.meant or x in self._network.shapes)
+        return {working.symbol(name): self._slope(name) for name in named}
+
+    def in_order(self) -> Iterator[tuple[Quantity, Formula]]:
+        """Each slope, with its formula in symbols."""
+        return ((self._slope(x), self._working.in_symbols(f)) for x, f in self._formulas.items())
+
     def formulas(self) -> dict[str, dict[str, str]]:
         """As text, for a program."""
         network, names = self._network, Names(self._network)
@@ -177,7 +187,7 @@ class ArrayGradient:
         if question.rate is not None:
             rate = apply("==", working.symbols.rate, question.rate)
             yield Paragraph(["Update, with ", rate], "strong")
-            yield Equations(list(self._updates()))
+            yield Equations(list(self.updates()))
 
     def _statement(self) -> list[Inline]:
         loss, nodes = self._question.loss, self._question.nodes
@@ -205,7 +215,7 @@ class ArrayGradient:
         except NetlangError:  # an output that has been rounded to 0 has no logarithm
             return [worked(result, digits=self._digits)]
 
-    def _updates(self) -> Iterator[Equation]:
+    def updates(self) -> Iterator[Equation]:
         working = self._working
         rate = Quantity(working.symbols.rate, self._question.rate)
         new = updated(self._question, self._answer) if self._answer else {}
@@ -227,7 +237,7 @@ class ArrayGradient:
             shown.insert(0, Quantity(self.of, self._answer.value))
         yield Equations([worked(each, digits=self._digits) for each in shown])
         if question.rate is not None and keys:
-            yield Equations([x._replace(steps=[("←", x.steps[-1][1])]) for x in self._updates()])
+            yield Equations([x._replace(steps=[("←", x.steps[-1][1])]) for x in self.updates()])
 
 
 def _as_array(value: object) -> object:

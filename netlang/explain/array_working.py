@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import groupby, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,14 @@ ALL_ENTRIES = 9  # of a larger array, only the first entry is written out
 LONGEST_ENTRY = 160  # numbers and signs
 FEW_TERMS = 6  # of too many, before the dots
 LONGEST_TABLE = 12  # rows or columns
+
+
+class Step(NamedTuple):
+    """One operation, or several that go entry by entry."""
+
+    result: Quantity
+    form: Formula  # over quantities
+    formula: Formula  # the same in the net's names
 
 
 class ArrayWorking:
@@ -95,7 +103,7 @@ class ArrayWorking:
     def in_symbols(self, formula: Formula) -> Formula:
         alone = copy(self)
         alone.evaluation, alone.known = None, {}
-        return in_symbols(alone._form(formula, [], with_entries=False))
+        return in_symbols(alone._form(formula, []))
 
     def _value(self, formula: Formula) -> Any:
         if self.evaluation is None:
@@ -115,13 +123,20 @@ class ArrayWorking:
                 lines = []
         yield from in_blocks(lines)
 
-    def _of_node(self, name: str, with_entries: bool) -> list[Equation]:
-        own = [each for each in self.equations if each.nodes[0] == name]
+    def _equations_of(self, node: str) -> list[equations.Equation]:
+        own = [each for each in self.equations if each.nodes[0] == node]
         if own[-1].formula == Variable(own[0].name):  # it has no activation
-            own = [own[0]._replace(name=name)]
-        lines = [
-            x for each in own for x in self.lines(self.named(each.name), each.formula, with_entries)
-        ]
+            return [own[0]._replace(name=node)]
+        return own
+
+    def steps_of(self, node: str) -> list[Step]:
+        own = self._equations_of(node)
+        return [step for each in own for step in self._steps(self.named(each.name), each.formula)]
+
+    def _of_node(self, name: str, with_entries: bool) -> list[Equation]:
+        lines = []
+        for each in self._equations_of(name):
+            lines += self.lines(self.named(each.name), each.formula, with_entries)
         if tie := self._ties.get(name):
             remark, reason = f"a {ties.word(tie.near)}", ties.remark(tie.at, tie.near)
             lines[-1] = lines[-1]._replace(remark=remark, reason=reason)
@@ -137,17 +152,22 @@ class ArrayWorking:
 
     def lines(self, result: Quantity, formula: Formula, with_entries: bool) -> list[Equation]:
         """The whole equation in symbols, then each step inside it, and last its result."""
-        steps: list[Equation] = []
-        form = self._form(formula, steps, with_entries)
+        *inner, last = self._steps(result, formula)
         if self.evaluation is None:
-            return [worked(result, form, digits=self.digits)]
-        if not steps:
-            return self._step(result, form, formula, with_entries)
-        whole = Equation(result.symbol, [("=", in_symbols(form))])
-        return [whole, *steps, *self._step(result, form, formula, with_entries, is_stated=True)]
+            return [worked(result, last.form, digits=self.digits)]
+        lines = [Equation(result.symbol, [("=", in_symbols(last.form))])] if inner else []
+        for step in inner:
+            # A gate has several products with vectors, which are short enough as they are.
+            lines += self._lines(step, with_entries and len(step.result.shape) != 1, is_stated=True)
+        return lines + self._lines(last, with_entries, is_stated=bool(inner))
 
-    def _form(self, formula: Formula, steps: list[Equation], with_entries: bool) -> Formula:
-        """Over quantities. Each operand that is a step of its own adds its lines to the `steps`."""
+    def _steps(self, result: Quantity, formula: Formula) -> list[Step]:
+        steps: list[Step] = []
+        form = self._form(formula, steps)
+        return [*steps, Step(result, form, formula)]
+
+    def _form(self, formula: Formula, steps: list[Step]) -> Formula:
+        """Over quantities. Each operand that is a step of its own joins the `steps`."""
         if isinstance(formula, Variable):
             return self.named(formula.name)
         if isinstance(formula, Tensor):
@@ -157,13 +177,11 @@ class ArrayWorking:
             return Quantity(ONE_HALF, HALF) if formula is HALF else formula
         operands = []
         for operand in formula.operands:
-            form = self._form(operand, steps, with_entries)
+            form = self._form(operand, steps)
             if isinstance(form, Operation) and self._is_a_step(operand, formula):
                 step = self.quantity(in_symbols(form), self._value(operand), self.shape(operand))
-                if not is_swap(operand) and all(step.symbol != each.left for each in steps):
-                    # A gate has several products with vectors, which are short enough as they are.
-                    has_entries = with_entries and len(step.shape) != 1
-                    steps += self._step(step, form, operand, has_entries, is_stated=True)
+                if not is_swap(operand) and all(step.symbol != x.result.symbol for x in steps):
+                    steps.append(Step(step, form, operand))
                 form = step
             operands.append(form)
         return self._as_shown(formula, operands)
@@ -175,6 +193,8 @@ class ArrayWorking:
         return is_a_curve and within.operator != "if" and bool(self.shape(operand))
 
     def _as_shown(self, formula: Operation, operands: list[Formula]) -> Formula:
+        if not is_on_arrays(formula) and self.shape(formula)[1:]:  # a vector goes with each row
+            operands = [_standing(operand, False) for operand in operands]
         match formula.operator, operands:
             case "*", _ if sum(bool(self.shape(x)) for x in formula.operands) > 1:
                 pairs = list(zip(operands, map(self.shape, formula.operands), strict=True))
@@ -197,22 +217,14 @@ class ArrayWorking:
                 return apply(
                     "+", apply("@", x, W.transpose), *(_standing(each, False) for each in b)
                 )
-            case "+", _ if self.shape(formula)[1:]:  # a vector is added to each row
-                operands = [_standing(operand, False) for operand in operands]
         return replace(formula, operands=tuple(operands))
 
-    def _step(
-        self,
-        result: Quantity,
-        form: Formula,
-        formula: Formula,
-        with_entries: bool,
-        is_stated: bool = False,
-    ) -> list[Equation]:
+    def _lines(self, step: Step, with_entries: bool, is_stated: bool) -> list[Equation]:
+        result, form, formula = step
         line = worked(result, *([] if is_stated else [form]), digits=self.digits, numbers=[form])
         if not (with_entries and isinstance(formula, Operation) and is_on_arrays(formula)):
             return [line]
-        entries = list(self._entries(result, formula))
+        entries = list(self.entry_lines(step))
         if entries and not result.shape:  # a single number is its one entry
             return [line._replace(steps=[*line.steps[: 0 if is_stated else 1], *entries[0].steps])]
         return [*self._sizes(formula), line, *entries]
@@ -235,18 +247,22 @@ class ArrayWorking:
             room = apply("+", int(length), *padding, -window)
             yield Equation(Name(word), [("=", apply("⌊", room / step) + 1), ("=", places)])
 
-    def _entries(self, result: Quantity, formula: Operation) -> Iterator[Equation]:
-        """As products, or as max(0, 2, 2, 3) = 3."""
+    def entry_lines(self, step: Step, every: bool = False) -> Iterator[Equation]:
+        """Such as max(0, 2, 2, 3) = 3: each entry of a small array, or the first of a larger."""
+        result, _, formula = step
+        if not (isinstance(formula, Operation) and is_on_arrays(formula)):
+            return
         operation, settings = ARRAY_OPERATIONS[str(formula.operator)], dict(formula.settings)
         shapes = [self.shape(operand) for operand in formula.operands]
         terms, count = operation.terms(*shapes, **settings), math.prod(result.shape)
-        if terms == 1 and formula.operator != "conv":
+        if terms == 1 and "stride" not in settings:
             return
         arrays = [
             np.broadcast_to(self._value(x), s)
             for x, s in zip(formula.operands, shapes, strict=True)
         ]
-        if count > ALL_ENTRIES and operation.corner:
+        every = every or count <= ALL_ENTRIES
+        if not every and operation.corner:
             corners = operation.corner(*shapes, **settings)
             arrays = [array[corner] for array, corner in zip(arrays, corners, strict=False)]
         if sum(array.size for array in arrays) > 100 * LONGEST_ENTRY:
@@ -258,7 +274,7 @@ class ArrayWorking:
         on_quantities = replace(formula, operands=tuple(map(Variable, values)))
         found = Entries(AsFormulas()).work_out(equations.Equation("", on_quantities), values)
         places = product(*map(_places, result.shape))
-        shown = range(count if count <= ALL_ENTRIES else 1)
+        shown = range(count if every else 1)
         for _, place, entry, value in zip(shown, places, found.flat, result.entries, strict=False):
             if len(list(parts(entry := _as_in_books(entry)))) <= LONGEST_ENTRY:
                 left = Quantity(

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import cycle
 from typing import Any
 
+from netlang.document import notation
 from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import rounded
 from netlang.document.tree import Equation
@@ -196,19 +197,24 @@ def _call(formula: Operation, operands: tuple[Formula, ...]) -> Formula:
     operator, settings = str(formula.operator), dict(formula.settings)
     rank = max((len(each.shape) for each in _quantities(formula)), default=0)
     if operator == "@":
-        return apply("*", *operands)
+        is_entrywise = isinstance(operands[0], Operation) and operands[0].operator == "⊙"
+        return apply("*", apply(",", operands[0]) if is_entrywise else operands[0], operands[1])
     if is_swap(formula):
         return transposed(operands[0])
     in_order: list[Formula] = []
     options: dict[str, Formula] = {}
     for name, value in settings.items():
         match name:
+            case "size" if len(value) == 1 < rank and "image" not in settings:
+                in_order.append(apply("[", *value))  # along the rows alone
             case "size" | "n" if "image" not in settings:
                 in_order.append(_setting(value))
             case "shape" | "axes" if operator != "flatten":
                 in_order.append(apply("[", *value))
             case "stride" if value != settings.get("size", (1,) * len(value)):
                 options["dilation" if "kernel" in settings else name] = _setting(value)
+            case "padding" if any(before != after for before, after in value):
+                options[name] = apply("[", *(apply("[", *pair) for pair in value))
             case "padding" if any(map(any, value)):
                 options[name] = _setting(value)
             case "axis" if isinstance(value, tuple) and (settings["keepdims"] or len(value) < rank):
@@ -220,7 +226,23 @@ def _call(formula: Operation, operands: tuple[Formula, ...]) -> Formula:
             case "causal":
                 options["mask"] = Name("causal")
     named = (apply("==", Name(name), value) for name, value in options.items())
-    return apply(ARRAY_OPERATIONS[operator].shown or operator, *operands, *in_order, *named)
+    call = apply(ARRAY_OPERATIONS[operator].shown or operator, *operands, *in_order, *named)
+    if "kernel" in settings and _has_remainder(formula):
+        return notation.Entry(
+            call, tuple(f"1..{n}" for n in settings["kernel"][-len(settings["stride"]) :])
+        )
+    return call
+
+
+def _has_remainder(by_kernel: Operation) -> bool:
+    """Whether the last window stops short of the image's end, so that no weight met the rest."""
+    settings, image = dict(by_kernel.settings), by_kernel.operands[0]
+    axes = len(settings["stride"])
+    lengths = image.shape[-axes:] if isinstance(image, Quantity) else ()
+    each = zip(
+        lengths, settings["padding"], settings["kernel"][-axes:], settings["stride"], strict=False
+    )
+    return any((length + sum(pair) - size) % stride for length, pair, size, stride in each)
 
 
 def _setting(value: Any) -> Formula:

@@ -131,7 +131,15 @@ class Picture(Report):
     def html(self, digits: int = 4) -> str:
         from netlang.document.html import Html
 
-        return Html().image(Image(self.description, svg=self.format("svg")))
+        svg = self.format("svg")
+        return Html().image(Image(self.description, svg=svg, least_width=self._least_width()))
+
+    def _least_width(self) -> float:
+        """At which its smallest text has 9 pixels, or else its own width. A point is 4/3 pixels."""
+        scene = getattr(self, "scene", None)
+        if scene is None or not scene.labels:
+            return 0
+        return float(scene.width * min(4 / 3, 9 / min(label.text.size for label in scene.labels)))
 
     def _repr_svg_(self) -> str | None:
         return self.format("svg")

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from netlang.figures.fonts import FAMILY
 
@@ -127,6 +127,10 @@ class Arrow(NamedTuple):
         dx, dy = (self.tip[0] - x) * half, (self.tip[1] - y) * half
         return self.tip, (x - dy, y + dx), (x + dy, y - dx)
 
+    def samples(self) -> Iterator[Point]:
+        for start in range(0, len(self.points) - 1, 3):
+            yield from (blossom(self.points[start : start + 4], [t / 30] * 3) for t in range(30))
+
     def pieces(self, cuts: list[Cut]) -> Iterator["Arrow"]:
         """What is left between the cuts. The last piece has the head."""
         start = 0.0
@@ -142,12 +146,12 @@ class Arrow(NamedTuple):
             a, b, controls = max(0, start - i), min(end - i, 1), self.points[3 * i : 3 * i + 4]
             # This takes the place of the last curve's end, which is the same point.
             points[-1:] = (
-                _blossom(controls, ts) for ts in ((a, a, a), (a, a, b), (a, b, b), (b, b, b))
+                blossom(controls, ts) for ts in ((a, a, a), (a, a, b), (a, b, b), (b, b, b))
             )
         return tuple(points)
 
 
-def _blossom(points: Sequence[Point], steps: Sequence[float]) -> Point:
+def blossom(points: Sequence[Point], steps: Sequence[float]) -> Point:
     """De Casteljau's construction, with a share of its own for each step."""
     for t in steps:
         points = [(x + t * (p - x), y + t * (q - y)) for (x, y), (p, q) in pairwise(points)]
@@ -218,40 +222,83 @@ def spell(value: float) -> str:
     return f"{value:z.2f}".rstrip("0").rstrip(".")
 
 
-# A scene at another size.
+# A scene at another place or size.
+
+Item = Arrow | Shape | Label
+AnyItem = TypeVar("AnyItem", bound=Item)
 
 
-def to_width(scene: Scene, width: float) -> Scene:
-    """A wider scene is shrunk, and a narrower one is centred."""
-    scale = min(1, width / scene.width)
+class Bounds(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
+    def meets(self, other: "Bounds") -> bool:
+        is_level = self.top < other.bottom and other.top < self.bottom
+        return is_level and self.left < other.right and other.left < self.right
+
+
+def bounds(items: Iterable[Item], beside: float = 0, above: float = 0) -> Bounds:
+    """With these margins round each label."""
+    points: list[Point] = []
+    for item in items:
+        if isinstance(item, Arrow):
+            points += item.points
+        elif isinstance(item, Label):
+            points += item.corners(beside, above)
+        else:
+            left, top = item.top_left
+            points += (left, top), (left + item.width, top + item.height)
+    xs, ys = zip(*points, strict=True)
+    return Bounds(min(xs), min(ys), max(xs), max(ys))
+
+
+def moved(item: AnyItem, x: float, y: float, scale: float = 1) -> AnyItem:
+    """Scaled about the origin, and then shifted."""
+
+    def point(at: Point) -> Point:
+        return x + scale * at[0], y + scale * at[1]
+
+    found: Item
+    if isinstance(item, Arrow):
+        points, tip = tuple(map(point, item.points)), item.tip and point(item.tip)
+        found = item._replace(points=points, tip=tip, pen=scale * item.pen)
+    elif isinstance(item, Shape):
+        width, height, corner = (
+            scale * length for length in (item.width, item.height, item.corner)
+        )
+        found = Shape(
+            item.key,
+            point(item.centre),
+            width,
+            height,
+            corner,
+            item.fill,
+            item.stroke,
+            scale * item.pen,
+        )
+    else:
+        label = cast(Label, item)
+        text = label.text if scale == 1 else _scaled(label.text, scale)
+        found = label._replace(centre=point(label.centre), text=text)
+    return cast(AnyItem, found)
+
+
+def to_size(scene: Scene, scale: float, width: float | None = None) -> Scene:
+    """Shrunk by this factor, and then centred in a `width`."""
+    width = width or round(scale * scene.width)
     margin = (width - scale * scene.width) / 2
-
-    def moved(point: Point) -> Point:
-        return margin + scale * point[0], scale * point[1]
-
-    arrows = [
-        a._replace(
-            points=tuple(map(moved, a.points)), tip=a.tip and moved(a.tip), pen=scale * a.pen
-        )
-        for a in scene.arrows
-    ]
-    shapes = [
-        shape._replace(
-            centre=moved(shape.centre),
-            width=scale * shape.width,
-            height=scale * shape.height,
-            corner=scale * shape.corner,
-            pen=scale * shape.pen,
-        )
-        for shape in scene.shapes
-    ]
-    labels = [
-        label._replace(centre=moved(label.centre), text=_scaled(label.text, scale))
-        for label in scene.labels
-    ]
-    height = round(scale * scene.height)
     return scene._replace(
-        width=width, height=height, arrows=arrows, shapes=shapes, labels=labels, scale=scale
+        width=width,
+        height=round(scale * scene.height),
+        arrows=[moved(arrow, margin, 0, scale) for arrow in scene.arrows],
+        shapes=[moved(shape, margin, 0, scale) for shape in scene.shapes],
+        labels=[moved(label, margin, 0, scale) for label in scene.labels],
+        scale=scene.scale * scale,
     )
 
 

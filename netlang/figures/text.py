@@ -13,7 +13,7 @@ from netlang.document.tree import Equation
 from netlang.figures.fonts import advance
 from netlang.figures.scene import BASELINE, HEIGHT, Bar, Run, Text
 from netlang.ir.words import LOWERED, SUBSCRIPTS, label_lines
-from netlang.maths.formula import Expression, Formula
+from netlang.maths.formula import Expression, Formula, Variable
 from netlang.maths.notation import Binding, Notation, Written
 
 LEADING = 0.12  # ems between lines
@@ -186,9 +186,15 @@ class _Lowering(BetweenTerms):
     """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
-        if isinstance(low, str):
+        if isinstance(low, str) and "_" not in super().scripted(Variable("x"), low, ""):
             return super().scripted(base, low, high)
-        return f"{super().scripted(base, '', high)}{_LOW}{Unicode().write(low)}{_END}"
+        below = low if isinstance(low, str) else Unicode().write(low)
+        return f"{super().scripted(base, '', high)}{_LOW}{below}{_END}"
+
+    def call(self, function: str, operands: tuple[Formula, ...]) -> Written:
+        if function == "sqrt" and isinstance(operands[0], int):
+            return Written(f"√{operands[0]}")
+        return super().call(function, operands)
 
 
 def phrase(*parts: str | Formula) -> Spelt:

@@ -6,10 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from netlang.document import markup
-from netlang.figures.scene import BASELINE, DASH, SPACE, Arrow, Label, Point, Scene, Shape, spell
+from netlang.figures.scene import (
+    BASELINE,
+    DASH,
+    SPACE,
+    Arrow,
+    Item,
+    Label,
+    Point,
+    Scene,
+    Shape,
+    spell,
+)
 
 LONGEST = 8000  # points; TeX cannot measure much more than twice this
-Item = Arrow | Shape | Label
 
 
 def write(scene: Scene, standalone: bool) -> bytes:

@@ -102,6 +102,7 @@ class Input(NamedTuple):
     shape: Shape = ()  # of an array, whose every entry may be any of those
     given: Tensor | None = None  # the array that commands use when they get no other
     rows: tuple[str, ...] = ()  # a name for each row of an array
+    headings: tuple[str, ...] = ()  # of each entry's column in the data
 
 
 class Neuron(NamedTuple):
@@ -166,6 +167,7 @@ class Delay(NamedTuple):
     node: str
     steps: int = 1
     start: Number = 0  # what the node counts as before the first step
+    entries: tuple[Number, ...] = ()  # in place of that, for an array whose entries differ
 
     @property
     def name(self) -> str:
@@ -174,6 +176,10 @@ class Delay(NamedTuple):
     @property
     def shown(self) -> str:
         return f"{self.node}(t−{self.steps})"
+
+    def starts(self, shape: Shape) -> list[Number]:
+        """One for each entry of its node."""
+        return list(self.entries) or [self.start] * math.prod(shape)
 
 
 def delayed_name(node: str, steps: int) -> str:

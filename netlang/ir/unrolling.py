@@ -1,6 +1,5 @@
 """A recurrent net over some steps, as an ordinary net whose steps share their numbers."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -31,6 +30,10 @@ from netlang.maths.numbers import Number
 def at(name: str, step: int) -> str:
     """`h_2` is h at step 2. Steps count from 1, so `h_0` is its start."""
     return f"{name}_{step}" if step >= 0 else f"{name}_minus{-step}"
+
+
+def step_of(name: str) -> int:
+    return int(name.rpartition("_")[2].replace("minus", "-"))
 
 
 def unrolled(network: Network, steps: int) -> Network:
@@ -198,7 +201,7 @@ def _starts(network: Network, steps: int) -> list[Neuron]:
             )
             plain = Neuron(name, (), (), 0, ACTIVATIONS["linear"], 1, has_bias=False)
             shape = network.node(delay.node).shape
-            start = Tensor(shape, [delay.start] * math.prod(shape)) if shape else delay.start
+            start = Tensor(shape, delay.starts(shape)) if shape else delay.start
             found[name] = plain._replace(
                 formula=start, look=look._replace(classes=None), shape=shape
             )

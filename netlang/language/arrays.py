@@ -45,6 +45,8 @@ def arguments_of(written: st.Applied, call: Call | None) -> tuple[list[Formula],
             operands.append(value)
         elif name not in known:
             hint = one_of(name, known, "options") if known else f"write it as in {call.usage}"
+            if name in ("axis", "dim") and "mask" in known:
+                hint = "it goes along each row; for the columns, transpose first"
             raise error(f"'{written.name.text}' has no option '{name}'", term.span, hint)
         elif name in options:
             raise error(f"'{name}' is given twice", term.span, "keep one of the two")

@@ -1,5 +1,6 @@
 """Attributes: which exist, what they may be put on, and what each node and edge ends up with."""
 
+import math
 import re
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -20,7 +21,8 @@ from netlang.maths.numbers import Number, spell
 
 CAPTION = ("label", "color")
 ON_NEURONS = ("bias", "threshold", "activation", "slope", "part")
-ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", "shape", "rows", *CAPTION)
+ON_ARRAYS = ("shape", "rows", "headings")
+ON_NODES = (*ON_NEURONS, "values", "start", "heading", "classes", *ON_ARRAYS, *CAPTION)
 ON_EDGES = ("weight", "delay", *CAPTION)
 DEALT_OUT = ("bias", "threshold", "start")  # a list of these has one for each node
 
@@ -182,6 +184,8 @@ def one_each(attribute: st.Attribute, count: int) -> list[st.Attribute]:
     values = attribute.value
     if attribute.name not in DEALT_OUT or not isinstance(values, list) or not values:
         return [attribute] * count
+    if attribute.name == "start" and count == 1 and len(values) > 1:  # the entries of an array
+        return [attribute]
     if len(values) != count:
         message = f"{counted(len(values), attribute.name)} for {counted(count, 'neuron')}"
         raise error(message, attribute.value_span, "give one for each, or a single one for all")
@@ -221,8 +225,9 @@ def _check_value(attribute: st.Attribute, functions: Functions) -> None:
         _classes(attribute)
     elif name == "shape":
         shape_of(attribute)
-    elif name == "rows":
-        _words(attribute, error("'rows' takes a list of names", span, "write rows=[the, cat, sat]"))
+    elif name in ("rows", "headings"):
+        hint = f"write {name}=[the, cat, sat]"
+        _words(attribute, error(f"'{name}' takes a list of names", span, hint))
     elif name == "delay":
         if not isinstance(value, int) or value < 0:
             raise error("a delay is a whole number of steps", span, "write it as in delay=1")
@@ -419,9 +424,15 @@ class NodeAttributes:
         if rows and len(rows) != (count := shape[-2:][0] if shape else 0):
             message = f"{counted(len(rows), 'name')} for {counted(count, 'row')}"
             self.findings.error(message, given["rows"].value_span, "give each row of an array one")
+        headings = _words(given["headings"], NetlangError()) if "headings" in given else ()
+        if headings and len(headings) != (count := math.prod(shape) if shape else 0):
+            message = f"{counted(len(headings), 'heading')} for {counted(count, 'entry')}"
+            hint = "give each entry of an array one, row by row"
+            self.findings.error(message, given["headings"].value_span, hint)
         if not shape:
             return node
-        return node._replace(values=(), reals=Reals(), shape=shape, given=tensor, rows=rows)
+        node = node._replace(values=(), reals=Reals(), shape=shape, given=tensor)
+        return node._replace(rows=rows, headings=headings)
 
     def activation(self, name: str) -> Activation | None:
         given = self.given(name)

@@ -308,7 +308,7 @@ def delays(draft: Draft, nodes: tuple[str, ...], findings: Findings) -> tuple[De
     for arrow in filter(_steps, draft.arrows):
         for node in arrow.sources:
             span = arrow.given["delay"].span
-            delay = Delay(node, _steps(arrow), _start(node, draft))
+            delay = _delay(node, _steps(arrow), draft)
             if taken := position.keys() & {delay.name, delay.shown}:
                 message = f"'{min(taken)}' is the name for an earlier value of '{node}'"
                 findings.error(message, span, "rename the node that has it")
@@ -327,9 +327,12 @@ def _steps(arrow: Arrow) -> int:
     return steps if isinstance(steps, int) else 0
 
 
-def _start(node: str, draft: Draft) -> Number:
-    start = draft.nodes.given(node).get("start")
-    return start.value if start and isinstance(start.value, Number) else 0
+def _delay(node: str, steps: int, draft: Draft) -> Delay:
+    given = draft.nodes.given(node).get("start")
+    start = given.value if given else 0
+    if isinstance(start, list):
+        return Delay(node, steps, entries=tuple(x for x in start if isinstance(x, Number)))
+    return Delay(node, steps, start if isinstance(start, Number) else 0)
 
 
 def _unused_starts(draft: Draft, remembered: set[str], findings: Findings) -> None:

@@ -81,7 +81,9 @@ class Functions:
         known = [*self.nets, *self.own, *ARGUMENTS, *ACTIVATIONS, *ALIASES]
         if meant := closest(name.text, known, NEAR):
             hint = f"did you mean '{meant}'?"
-        if name.text.lower() in CALLED:
+        if (stem := re.sub(r"_|[123]d$", "", name.text.lower())) in CALLED and stem != name.text:
+            hint = f"did you mean '{stem}'?"
+        elif name.text.lower() in CALLED:
             hint = f"in an equation it works on arrays, such as: input X [shape=[3]]; or {hint}"
         raise error(f"there is no net or function called '{name.text}'", name.span, hint)
 
@@ -338,6 +340,8 @@ class Scope:
                 hint += f", or for that of matrices {' @ '.join(products[0])}"
         elif word in self.functions.own or built_in(word):
             hint = f"a function takes brackets: {word}(x)"
+        elif word == "T" and self.has_arrays:
+            hint = "for a transpose, write transpose(X)"
         elif word == "e":
             hint = "for a power of Euler's number, write exp(x)"
         elif meant := closest(word, self.variables):

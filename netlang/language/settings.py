@@ -158,6 +158,8 @@ def _no_such_number(network: Network, key: str) -> NetlangError:
         if network.is_neuron(rest) and neuron.name in network.neuron(rest).sources:
             hint = f"the neuron that the edge leads into comes first: {Slot(rest, neuron.name)}"
         return error(f"no edge leads from '{rest}' into '{neuron.name}'", hint=hint)
+    if network.is_neuron(key) and isinstance(network.neuron(key).formula, Tensor):
+        return error(f"'{key}' is a constant", hint=f"to set it, declare it as: param {key} = […]")
     slots = [str(slot) for slot, _ in islice(network.neurons[-1].slots(), 2)]
     examples = [*map(in_option, network.symbols[:1]), *slots]
     hint = f"try a name like {listing(examples, last='or')}" if examples else "it has none to set"

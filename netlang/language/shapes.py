@@ -1,5 +1,6 @@
 """The pass that works out each node's shape, and makes the weights that a call asks for."""
 
+import math
 from dataclasses import replace
 from itertools import count
 
@@ -18,6 +19,14 @@ def with_shapes(network: Network, nodes: NodeAttributes, findings: Findings) -> 
     if network.has_arrays or any(nodes.shape(neuron.name) for neuron in network.neurons):
         findings.raise_errors()  # with a cycle, no node comes first
         network = _Shaping(network, nodes).network()
+    for delay in network.delays:
+        if delay.entries:
+            count, shape = len(delay.entries), network.shapes[delay.node]
+            if count != math.prod(shape):
+                what = f"an array of {in_words(shape)}" if shape else "1 neuron"
+                place = nodes.given(delay.node)["start"].value_span
+                hint = "give one for each, or a single one for all"
+                raise error(f"{counted(count, 'start')} for {what}", place, hint)
     for neuron in map(network.neuron, network.outputs):
         if given := nodes.given(neuron.name).get("classes"):
             count, wanted = len(neuron.look.classes or ()), (neuron.shape or (1,))[-1]
@@ -84,7 +93,7 @@ class _Shaping:
 
     def _open(self, node: str) -> NetlangError:
         message = f"the shape of '{node}' depends on its own earlier value"
-        return error(message, self.written.places[node], f"give it one: {node} [shape=[8]]")
+        return error(message, self.written.places[node], f"state it, as in: {node} [shape=[n]]")
 
     def _shaped(self, neuron: Neuron) -> Neuron:
         span = self.written.places[neuron.name]

@@ -163,10 +163,16 @@ WANTED = {
 _BARE_COLOUR = re.compile(r"color\s*=\s*(#\w+)")
 _FUNCTION = "write it as: function cube(n) = n^3"
 _TIME = "only an earlier step is marked, as in: h = tanh(x + 0.5h(t - 1))"
+_GIVEN = "only arrays take a value here, in a statement of their own: input X = [1, 2]; input a"
+_NO_INDEX = "a formula takes whole arrays; to pick an entry, multiply: sum(x * [0, 1, 0])"
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 # Slips that people make: the line before the fault, the text from the fault on, and the remedy.
 SLIPS = (
+    (r"^\s*\w+\s*=.*\w$", r"\.T\b|['′]", "for a transpose, write transpose(X)"),
+    (r"^\s*\w+\s*=.*\w$", r"\[[0-9][0-9,:\s]*\]", _NO_INDEX),
+    (r"(?i)^\s*input\s[^\[]*=\s*[-−]?$", r"[0-9.]", _GIVEN),
+    (r"(?i)^\s*input\s.*(=.*\],\s*\w+|,\s*\w+)\s*$", r"\n|;|=\s*\[", _GIVEN),
     (r"[0-9]/?$", r"//?", "for a fraction write one '/'; for a comment, put a space before '//'"),
     (r"/?$", r"(?:(?<=/)|/)\*", "close this comment with */"),
     (r"", r'"[^"\n]*(\n|$)', 'close the text with " on the same line'),

@@ -319,10 +319,14 @@ class _Writer:
         for node in self.network.inputs:
             if node.rows:
                 yield (st.Name(node.name),), {"rows": as_values(node.rows)}
+            if node.headings:
+                yield (st.Name(node.name),), {"headings": as_values(node.headings)}
         for delay in self.network.delays:
             if self.network.is_neuron(delay.node) and (shape := self.network.shapes[delay.node]):
                 yield (st.Name(delay.node),), {"shape": list(shape)}
-            if delay.start != 0:
+            if delay.entries:
+                yield (st.Name(delay.node),), {"start": list(delay.entries)}
+            elif delay.start != 0:
                 yield (st.Name(delay.node),), {"start": delay.start}
         for neuron in self.network.neurons:
             if neuron.part is not None:

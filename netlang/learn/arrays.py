@@ -113,8 +113,21 @@ def times(network: Network, factors: dict[str, float]) -> Network:
     return network.with_arrays({x: Tensor(known[x].shape, floats[x] * factors[x]) for x in known})
 
 
-def with_classes(network: Network, rows: Dataset) -> Network:
-    """An output that is a vector remembers the class of each entry, and their column."""
+def with_headings(network: Network, rows: Dataset) -> Network:
+    """The net remembers each entry's column, and an output that is a vector its classes too."""
+    inputs = []
+    for node in network.inputs:
+        looks = [rows.looks[entry] for entry in entries_of(network, [node.name])]
+        headings = [look.heading or look.label or "" for look in looks]
+        if not node.shape:
+            node = node._replace(look=looks[0])
+        elif all(headings):
+            node = node._replace(headings=tuple(headings))
+        inputs.append(node)
+    return replace(_with_classes(network, rows), inputs=tuple(inputs))
+
+
+def _with_classes(network: Network, rows: Dataset) -> Network:
     neurons = []
     for neuron in network.neurons:
         looks = [rows.looks.get(entry) for entry in entries_of(network, [neuron.name])]

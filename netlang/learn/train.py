@@ -14,7 +14,7 @@ from netlang.ir.network import Network
 from netlang.ir.recurrent import require_sequences
 from netlang.ir.unrolling import unrolled
 from netlang.learn import verdict
-from netlang.learn.arrays import with_classes
+from netlang.learn.arrays import with_headings
 from netlang.learn.choices import (
     Scaling,
     chosen,
@@ -71,7 +71,7 @@ def train(network: Network, options: TrainOptions) -> Run:
     missed = failure(network, trained, history, recipe, rows)
     if not recipe.has_data:
         return Run(network, trained, recipe, history, missed)
-    labelled = with_classes(trained, rows) if network.has_arrays else rows.labelled(trained)
+    labelled = with_headings(trained, rows) if network.has_arrays else rows.labelled(trained)
     return Run(network, labelled, recipe, history, missed, rows, held_out)
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from netlang.ir.network import Network
 from netlang.notes.header import Header
+from netlang.options import DrawOptions
 
 Quantity = Literal["input", "number", "output", "hidden", "sum", "gradient"]
 FORWARD: frozenset[Quantity] = frozenset(["input", "number", "output", "hidden", "sum"])
@@ -75,13 +76,16 @@ class Secrets:
             found.add("number")
         return frozenset(found)
 
-    def in_question(self, view: str, options: dict[str, Any]) -> dict[str, Any]:
+    def in_question(self, view: str, options: dict[str, Any], network: Network) -> dict[str, Any]:
         """A figure names the gradients, and has neither their values nor any working."""
         options = dict(options)
         if view == "diagram":
             options |= {"reveal": False, "symbolic": options.get("grad", False)}
-            if self._asks_for_values and "input" in options:
+            if self._asks_for_values and ("input" in options or _gives_its_input(network, options)):
                 options.setdefault("upto", "input")
+        if view == "live" and network.given_row is not None and not self._header.solution:
+            why, hint = "is worked out by the live page", "show a diagram in its place"
+            self._header.refuse(["answer"], why, hint)
         if view == "plot" and self._asks_for_values:
             options.pop("input", None)  # a marked point shows its region
         return options
@@ -109,6 +113,15 @@ class Secrets:
             header.refuse(["solution"], "would be given away by the live page", hint)
         if "answer" in self._given and not header.solution:
             header.refuse(["input"], "asks for a row that the live page works out", hint)
+
+
+def _gives_its_input(network: Network, options: dict[str, Any]) -> bool:
+    """And the figure would show what follows from it."""
+    if network.given_row is None:
+        return False
+    from netlang.figures.arrays.figure import style_for
+
+    return style_for(network, DrawOptions.among(options)) == "grids"
 
 
 def nameless(network: Network) -> Network:

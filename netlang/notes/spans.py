@@ -53,6 +53,10 @@ def in_maths(number: str, before: str, after: str) -> str:
     """`before` begins with the sign that opens the mathematics, and `after` ends with the other."""
     if _IN_TEXT.search(before):
         return in_words(number, before, after)
+    if number.startswith("[") and not number.startswith("[[["):
+        rows = (map(tex_number, row.split(", ")) for row in number.strip("[]").split("], ["))
+        inside = r" \\ ".join(map(" & ".join, rows))
+        return f"\\begin{{bmatrix}} {inside} \\end{{bmatrix}}"
     tex = tex_number(number)
     if _ARGUMENT.search(before):
         return tex if len(tex) == 1 else f"{{{tex}}}"

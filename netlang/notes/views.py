@@ -97,9 +97,13 @@ class Views:
         return self._subject.net
 
     def shown(self, view: str) -> list[Piece]:
-        hidden = self.secrets.in_question if self.is_question else self.secrets.in_solution
+        options = self.options(view)
+        if self.is_question:
+            options = self.secrets.in_question(view, options, self.net.network)
+        else:
+            options = self.secrets.in_solution(view, options)
         show = getattr(self, f"_{view}", partial(self._as_usual, view))
-        pieces: list[Piece] = show(hidden(view, self.options(view)))
+        pieces: list[Piece] = show(options)
         return pieces
 
     def options(self, view: str) -> dict[str, Any]:

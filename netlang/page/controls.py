@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from netlang.claims.samples import allows, usual_ends
+from netlang.document.numbers import fixed, typeset
+from netlang.engine.forward import Program
 from netlang.errors import NetlangError, counted, listing
 from netlang.formats.data.samples import SAMPLES
 from netlang.ir.lowering import before_activation
 from netlang.ir.network import Neuron, Slot, row_count
-from netlang.ir.words import one_line
+from netlang.ir.words import entry_names, one_line
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
-from netlang.page.lesson import Lesson, Trial, as_text, reason
+from netlang.page.lesson import MOST_ENTRIES, Lesson, Trial, as_text, reason
 from netlang.page.panels import terms
-from netlang.page.protocol import Controls, Input, Panel, Scale, Slider, Value, Values
+from netlang.page.protocol import Controls, Grid, Input, Panel, Scale, Slider, Value, Values
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
@@ -29,6 +32,7 @@ def controls(lesson: Lesson) -> Controls:
         "inputs": _inputs(lesson),
         "row_text": as_text(lesson.first_rows) if has_text else "",
         "sliders": _sliders(lesson),
+        "grids": _grids(lesson),
         "suited": _suited(lesson),
         "neurons": [neuron.name for neuron in network.neurons[-MOST_SLIDERS:]],
         "data": data_sets(lesson),
@@ -39,14 +43,24 @@ def controls(lesson: Lesson) -> Controls:
 def values(trial: Trial) -> Values:
     row = {}
     if _has_input_controls(trial.lesson):
-        row = dict(zip(trial.network.input_names, map(_value, trial.rows[0]), strict=True))
+        row = dict(zip(trial.lesson.input_names, map(_value, trial.rows[0]), strict=True))
     try:
         trial.require_running()
-        outputs = "; ".join(str(trial.run()).splitlines())
+        if trial.network.has_arrays and not trial.network.delays:
+            found = Program(trial.network).run(trial.rows[0]).outputs
+            outputs = "; ".join(f"{name} = {_in_one_line(x)}" for name, x in found.items())
+        else:
+            outputs = "; ".join(str(trial.run()).splitlines())
     except NetlangError as fault:
         outputs = reason(fault)
     moved = {name: _value(number) for name, number in trial.moved.items()}
     return {"row": row, "set": moved, "faults": trial.faults, "outputs": outputs}
+
+
+def _in_one_line(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_one_line, value))}]"
+    return typeset(fixed(value, 4))
 
 
 def data_sets(lesson: Lesson) -> list[str]:
@@ -54,6 +68,9 @@ def data_sets(lesson: Lesson) -> list[str]:
     network = lesson.network
     if lesson.obstacle:
         return []
+    if network.has_arrays:
+        can_learn = lesson.arrays and any(each.inputs for each in network.expectations)
+        return ["expectations"] if can_learn else []
     found = ["expectations"] if network.expectations else []
     is_in_plane = len(network.inputs) == 2 and not network.delays and not network.onehot_groups
     if is_in_plane and len(network.outputs) == 1:
@@ -91,14 +108,17 @@ def _value(number: Number) -> Value:
 
 def _has_input_controls(lesson: Lesson) -> bool:
     network = lesson.network
-    return not lesson.obstacle and not network.delays and len(network.inputs) <= MOST_INPUTS
+    most = MOST_ENTRIES if network.has_arrays else MOST_INPUTS
+    return not lesson.obstacle and not network.delays and len(lesson.input_names) <= most
 
 
 def _inputs(lesson: Lesson) -> list[Input]:
     if not _has_input_controls(lesson):
         return []
     network, found = lesson.network, list[Input]()
-    for node, start in zip(network.inputs, lesson.first_rows[0], strict=True):
+    starts = dict(zip(lesson.input_names, lesson.first_rows[0], strict=True))
+    for node in (node for node in network.inputs if not node.shape):
+        start = starts[node.name]
         ends = usual_ends(network, node.reals) if node.reals else node.values
         places = list(map(_position, (start, *ends)))
         is_listed = start in node.values and not node.reals
@@ -112,6 +132,28 @@ def _inputs(lesson: Lesson) -> list[Input]:
                 "values": list(map(spell, node.values)) if is_listed else [],
                 "group": list(node.onehot),
                 "scale": span,
+            }
+        )
+    return found
+
+
+def _grids(lesson: Lesson) -> list[Grid]:
+    network, names = lesson.network, list(lesson.arrays)
+    starts = lesson.shown(network) if names else {}
+    if _has_input_controls(lesson):
+        names[:0] = (node.name for node in network.inputs if node.shape)
+        starts.update(zip(lesson.input_names, lesson.first_rows[0], strict=True))
+    found: list[Grid] = []
+    for name in names:
+        rows, columns = (1, *network.shapes[name])[-2:]
+        entries = entry_names(name, network.shapes[name])
+        found.append(
+            {
+                "name": name,
+                "is_input": name in network.input_names,
+                "rows": int(rows),
+                "columns": int(columns),
+                "entries": [{"name": entry, "start": spell(starts[entry])} for entry in entries],
             }
         )
     return found
@@ -140,6 +182,8 @@ def _suited(lesson: Lesson) -> list[Panel]:
     network, found = lesson.network, list[Panel](["figure"])
     if lesson.obstacle:
         return found
+    if network.has_arrays:
+        return [*found, "checks"] if network.expectations else found
     if len(network.inputs) <= 2 and not network.delays and not network.onehot_groups:
         found.append("plot")
     has_few_rows = not network.real_inputs and row_count(network) <= SHORT_TABLE
@@ -162,9 +206,9 @@ def _remarks(lesson: Lesson) -> list[str]:
         found.append("The numbers that the file leaves open start at random values.")
     if network.delays:
         found.append("This net has a memory, so it takes a sequence. Put ';' between its steps.")
-    elif len(network.inputs) > MOST_INPUTS:
+    elif not _has_input_controls(lesson):
         found.append(
-            f"{counted(len(network.inputs), 'input')} are too many for a control each."
+            f"{counted(len(lesson.input_names), 'input')} are too many for a control each."
             " Type or paste a whole row, with commas between its values."
         )
     if len(lesson.numbers) > MOST_SLIDERS:
@@ -172,9 +216,12 @@ def _remarks(lesson: Lesson) -> list[str]:
             f"{counted(len(lesson.numbers), 'number')} are too many for a slider each."
             " Change them in the source."
         )
-    if fixed := [neuron.name for neuron in network.neurons if _has_literals(neuron)]:
+    if network.arrays and not lesson.arrays:
+        found.append("Its arrays of weights are too large for a grid each.")
+    literal = [neuron.name for neuron in network.neurons if _has_literals(neuron)]
+    if literal and not network.has_arrays:
         found.append(
-            f"A number in the formula of {listing(fixed, last='or')} gets a slider"
+            f"A number in the formula of {listing(literal, last='or')} gets a slider"
             " once it has a name, as in: param c = 1"
         )
     return found

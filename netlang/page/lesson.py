@@ -1,6 +1,7 @@
 """A net as the page begins with it, and as the viewer has then set it."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,9 @@ from netlang.formats.data.row import read_row, read_sequence
 from netlang.ir.complete import require_activations
 from netlang.ir.names import Name, Names
 from netlang.ir.network import Input, Network, Parameter
+from netlang.ir.words import entry_names
 from netlang.language.arguments import number
+from netlang.language.settings import with_values
 from netlang.learn.unknowns import absent_biases, parameters
 from netlang.maths.numbers import Number, negative, spell, to_float
 from netlang.options import RunOptions
@@ -63,7 +66,7 @@ def notes(found: Iterable[Diagnostic]) -> list[str]:
 
 LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
 MOST_STEPS = 200
-
+MOST_ENTRIES = 300  # in all the grids of the inputs, and in those of the params
 Row = list[Number]
 
 
@@ -98,18 +101,34 @@ class Lesson:
         found = (Adjustable(key, names.of(key)) for key in keys)
         return {each.name.place: each for each in found}
 
+    @cached_property
+    def arrays(self) -> list[str]:
+        """The params whose entries can be set, if they are few enough."""
+        count = sum(math.prod(tensor.shape) for _, tensor in self.network.arrays)
+        return list(self.network.tensors) if count <= MOST_ENTRIES and not self.obstacle else []
+
+    @cached_property
+    def input_names(self) -> list[str]:
+        """With one for each entry of an array."""
+        return [x for node in self.network.inputs for x in entry_names(node.name, node.shape)]
+
     def shown(self, network: Network) -> dict[str, Number]:
-        """The numbers of this net, or of a changed copy, as the sliders have them."""
+        """The numbers of this net, or of a changed copy, as the sliders and grids have them."""
         values = parameters(network)
-        return {place: each.signed(values[each.key]) for place, each in self.numbers.items()}
+        found = {place: each.signed(values[each.key]) for place, each in self.numbers.items()}
+        for name in self.arrays:
+            tensor = network.tensors[name]
+            found.update(zip(entry_names(name, tensor.shape), tensor.entries, strict=True))
+        return found
 
     @cached_property
     def first_rows(self) -> list[Row]:
         """The net's own first example. Only a recurrent net has more than one row."""
         network = self.network
-        usual, width = list(map(_first_value, network.inputs)), len(network.inputs)
+        usual = [value for node in network.inputs for value in _first_values(node)]
+        width = len(usual)
         examples = (each.inputs for each in network.expectations if each.inputs is not None)
-        values = next(examples, usual * 3 if network.delays else usual)
+        values = network.given_row or next(examples, usual * 3 if network.delays else usual)
         return [list(values[i : i + width]) for i in range(0, len(values), width)]
 
 
@@ -118,6 +137,10 @@ def at_random(network: Network, seed: int) -> Network:
     from netlang.learn.recipe import is_perceptron, started
 
     return started(network, seed, is_exact=is_perceptron(network))
+
+
+def _first_values(node: Input) -> Sequence[Number]:
+    return node.given.entries if node.given else [_first_value(node)] * math.prod(node.shape)
 
 
 def _first_value(node: Input) -> Number:
@@ -146,10 +169,12 @@ class Trial:
         self.set(request.get("set", {}))
 
     def set(self, texts: Mapping[str, str]) -> None:
-        numbers = self.lesson.numbers if texts else {}
-        self.moved = self._read(texts, numbers, "number")
-        bound = {numbers[name].key: numbers[name].signed(x) for name, x in self.moved.items()}
-        self.network = self.lesson.network.bind(bound)
+        lesson = self.lesson
+        self.moved = self._read(texts, lesson.shown(lesson.network) if texts else {}, "number")
+        numbers = {name: lesson.numbers[name] for name in self.moved if name in lesson.numbers}
+        bound = {each.key: each.signed(self.moved[name]) for name, each in numbers.items()}
+        entries = {name: value for name, value in self.moved.items() if name not in numbers}
+        self.network = with_values(lesson.network.bind(bound), entries)
 
     def run(self, trace: bool = False) -> Report:
         given = self.rows if self.network.delays else self.rows[0]
@@ -170,7 +195,7 @@ class Trial:
                     rows = _rows_in(self._last_good("row_text"), network)
         if network.delays:
             return rows
-        row = dict(zip(network.input_names, rows[0], strict=True))
+        row = dict(zip(self.lesson.input_names, rows[0], strict=True))
         return [list((row | self._read(self.request.get("row", {}), row, "input")).values())]
 
     def _read(

@@ -1,5 +1,6 @@
 """The page's panels for a row: the figure, its steps, the table, the working and the checks."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -13,9 +14,12 @@ from netlang.document.labels import in_plain_letters
 from netlang.engine.forward import Program
 from netlang.errors import NetlangError, counted, error, listing
 from netlang.figures import svg
+from netlang.figures.arrays.figure import misfit, style_for
 from netlang.figures.diagram.figure import on_paper
+from netlang.figures.diagram.fitting import PAGE
 from netlang.figures.diagram.reveal import Reveal
-from netlang.figures.scene import Scene
+from netlang.figures.pieces import MARGIN
+from netlang.figures.scene import Scene, bounds
 from netlang.ir.network import Network, row_count
 from netlang.ir.unrolling import unrolled
 from netlang.ir.words import in_option
@@ -54,9 +58,20 @@ class Frame(NamedTuple):
     lines: list[str]
 
 
+class Pass(NamedTuple):
+    frames: list[Frame]
+    remarks: list[str]
+    target: str
+
+
 def figure(trial: Trial, style: str) -> FigurePanel:
     network, theme = trial.network, trial.request.get("theme", "light")
     options, remarks = DrawOptions(style=style, theme=theme, background="none"), []
+    if network.has_arrays:
+        if _has_grids(trial, style):
+            options = options.replace(input=trial.rows[0], width=_room_for_grids(trial))
+        found = draw(network, options)
+        return _sized(on_paper(found.scene, options, "svg"), trial, notes(found.notes()))
     if _is_bare(trial, style):
         options = options.replace(**BARE)
         remarks.append(BARE_NOTE)
@@ -72,13 +87,25 @@ def figure(trial: Trial, style: str) -> FigurePanel:
 
 def steps(trial: Trial, style: str) -> Steps:
     trial.require_running()
+    found = _of_arrays(trial) if trial.network.has_arrays else _of_neurons(trial, style)
+    step = min(trial.request.get("step", 0), len(found.frames) - 1)
+    return {
+        "figure": _sized(found.frames[step].scene, trial, found.remarks),
+        "step": step,
+        "count": len(found.frames) - 1,
+        "lines": found.frames[step].lines if step else [],
+        "target": found.target,
+    }
+
+
+def _of_neurons(trial: Trial, style: str) -> Pass:
     network, request = trial.network, trial.request
     row = [value for step in trial.rows for value in step]
     if network.delays:
         own = (each for each in network.expectations if each.steps == len(trial.rows))
         network = unrolled(replace(network, expectations=tuple(own)), len(trial.rows))
     asked: dict[str, Any] = {"theme": request.get("theme", "light"), "input": tuple(row)}
-    if style != "blocks":  # which has no neurons to step through
+    if style in ("layers", "perceptron"):  # the others have no neurons to step through
         asked |= {"style": style, "direction": _direction(trial, style)}
     target, first, remarks = "", 0, []
     if request.get("direction") == "backward":
@@ -91,20 +118,40 @@ def steps(trial: Trial, style: str) -> Steps:
     elif _is_bare(trial, style):
         asked |= BARE
         remarks.append(BARE_NOTE)
-    frames = _frames(network, **asked)[first:]
-    step = min(request.get("step", 0), len(frames) - 1)
-    return {
-        "figure": _sized(frames[step].scene, trial, remarks),
-        "step": step,
-        "count": len(frames) - 1,
-        "lines": frames[step].lines if step else [],
-        "target": target,
-    }
+    return Pass(_frames(network, **asked)[first:], remarks, target)
+
+
+def _of_arrays(trial: Trial) -> Pass:
+    network, request = trial.network, trial.request
+    if network.delays or misfit(network):
+        raise error("steps are shown on grids, for a net with small arrays and no memory")
+    asked: dict[str, Any] = {"theme": request.get("theme", "light"), "input": tuple(trial.rows[0])}
+    asked["width"] = _room_for_grids(trial)
+    forward = _frames(network, **asked)
+    if request.get("direction") != "backward":
+        return Pass(forward, [], "")
+    target, remarks = request.get("target", "").strip(), []
+    if not target:
+        asked["upstream"] = (1,) * sum(math.prod(network.shapes[x]) for x in network.outputs)
+        remarks.append("With no target, E is the sum of the output's entries.")
+    frames = _frames(network, grad=True, target=target or None, **asked)
+    return Pass(frames[len(forward) - 1 :], remarks, target)
+
+
+def _has_grids(trial: Trial, style: str) -> bool:
+    return (
+        not trial.lesson.obstacle and style_for(trial.network, DrawOptions(style=style)) == "grids"
+    )
+
+
+def _room_for_grids(trial: Trial) -> str:
+    """Their lines break to suit the screen, but never get narrower than a page's."""
+    return f"{max(PAGE, round(trial.request.get('width', 0) / MOST_ZOOM, -1))}pt"
 
 
 def _is_bare(trial: Trial, style: str) -> bool:
     """Whether its labels make it too tall."""
-    if trial.request.get("is_enlarged") or style == "blocks":
+    if trial.request.get("is_enlarged") or style not in ("layers", "perceptron"):
         return False
     full = _least_size(trial.lesson, style=style).height
     return full > TALLEST and _least_size(trial.lesson, style=style, **BARE).height < full
@@ -113,7 +160,7 @@ def _is_bare(trial: Trial, style: str) -> bool:
 def _direction(trial: Trial, style: str) -> str:
     """Downwards on a phone, where that spares scrolling sideways."""
     room = trial.request.get("width", PHONE)
-    if room >= PHONE:
+    if room >= PHONE or style in ("architecture", "cell", "grids"):
         return "right"
     across = _least_size(trial.lesson, style=style).width
     down = _least_size(trial.lesson, style=style, direction="down").width
@@ -133,10 +180,14 @@ def _frames(network: Network, **asked: Any) -> list[Frame]:
     """The working is taken off the figure, since the page can wrap it to any width."""
     options = DrawOptions(reveal=True, background="none", **asked)
     reveal, found = cast(Reveal, draw(network, options)), []
+    drawn = reveal.frames[0].scene  # which has no working
+    height = (
+        round(bounds(drawn.items()).bottom + MARGIN) if network.has_arrays else reveal.scene.height
+    )
     for frame in reveal.frames:
         working = [label for label in frame.scene.labels if label.key.kind == "working"]
         rest = [label for label in frame.scene.labels if label.key.kind != "working"]
-        scene = frame.scene._replace(labels=rest, height=reveal.scene.height)
+        scene = frame.scene._replace(labels=rest, height=height)
         lines = [in_plain_letters(label.text.for_matplotlib) for label in working]
         found.append(Frame(on_paper(scene, options, "svg"), lines))
     return found
@@ -163,7 +214,11 @@ def _sized(scene: Scene, trial: Trial, remarks: list[str]) -> FigurePanel:
     if trial.request.get("is_enlarged"):
         most = ENLARGED_ZOOM / scene.scale
     zoom = max(LEAST_ZOOM / scene.scale, min(filling, most))
-    inputs = set() if trial.network.delays else set(trial.network.input_names)
+    inputs = (
+        set()
+        if trial.network.delays or trial.network.has_arrays
+        else set(trial.network.input_names)
+    )
     spots: dict[str, Spot] = {}
     for shape in scene.shapes:
         if (name := str(shape.key.node)) in inputs:
@@ -207,6 +262,8 @@ def table(trial: Trial) -> TablePanel:
 
 def terms(network: Network) -> int:
     """In the working of one row."""
+    if network.has_arrays:
+        return sum(math.prod(neuron.shape) for neuron in network.neurons)
     return sum(1 + len(neuron.sources) for neuron in network.neurons)
 
 
@@ -245,8 +302,9 @@ def _check(verdict: Verdict, network: Network) -> CheckLine:
     if verdict.rows > 1:
         rows = counted(verdict.rows, "step" if network.delays else "row")
         where = f" on {verdict.failed:,} of {rows}"
-    elif verdict.expectation.inputs is None:
-        values = verdict.failures[0].evaluation.values
+    elif verdict.expectation.inputs is None and network.given_row is None:
+        evaluation = verdict.failures[0].evaluation
+        values, network = evaluation.values, evaluation.network
         where = " at " + ", ".join(
             f"{x} = {spell(simplest(Fraction(values[x])))}" for x in network.input_names
         )

@@ -29,6 +29,8 @@ def plot(trial: Trial) -> protocol.Plot:
     network, request = trial.network, trial.request
     if network.delays:
         raise error("this net has a memory, so its output is no function of one row to plot")
+    if network.has_arrays:
+        raise error("a plot needs inputs that are single numbers, and this net has arrays")
     axes = [diagram.input(network, word) for word in request.get("axes") or network.input_names[:2]]
     options = PlotOptions(
         axes=axes,

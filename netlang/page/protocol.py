@@ -80,6 +80,21 @@ class Slider(TypedDict):
     scale: Scale
 
 
+class Entry(TypedDict):
+    name: str  # its key in `row` or `set`, such as K[1,2]
+    start: str
+
+
+class Grid(TypedDict):
+    """An array whose entries can be typed."""
+
+    name: str
+    is_input: bool
+    columns: int
+    rows: int  # of each matrix, if it is a stack of them
+    entries: list[Entry]
+
+
 class Controls(TypedDict):
     """Changes only with the source."""
 
@@ -87,6 +102,7 @@ class Controls(TypedDict):
     inputs: list[Input]  # empty for a wide or recurrent net, which takes `row_text`
     row_text: str  # to start from, where `inputs` is empty
     sliders: list[Slider]
+    grids: list[Grid]
     suited: list[Panel]  # worth showing at first, the most useful first
     neurons: list[str]  # that can be plotted
     data: list[str]  # what it can be trained on: "expectations", and toy sets that fit it

@@ -7,6 +7,7 @@ from netlang.document.numbers import brief
 from netlang.errors import choose, counted, error
 from netlang.formats.data.samples import POINTS, Sample
 from netlang.ir.network import Network, row_count
+from netlang.maths.formula import Tensor
 from netlang.maths.numbers import Number, exact, spell, to_float
 from netlang.page.controls import data_sets
 from netlang.page.lesson import Trial, at_random
@@ -38,6 +39,7 @@ def training(trial: Trial) -> TrainingPanel:
     _require_trainable(trial)
     if "scramble" in asked:
         unknown = lesson.network.bind({number.key: None for number in lesson.numbers.values()})
+        unknown = unknown.with_arrays({x: Tensor(unknown.shapes[x]) for x in lesson.arrays})
         _adopt(trial, at_random(unknown, asked["scramble"]))
     data, before = chosen_data(trial), trial.request.get("epoch", 0)
     run = _slice(trial, data)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from netlang import limits
 from netlang.document.numbers import fixed
-from netlang.errors import Diagnostic, listing, spelt
+from netlang.errors import Diagnostic, spelt
 from netlang.figures import text
 from netlang.figures.diagram import bundles
 from netlang.figures.diagram.bundles import Bundles
@@ -25,10 +25,12 @@ from netlang.figures.diagram.diagram import (
     ShownRow,
     stagger,
 )
+from netlang.figures.diagram.steps import InSteps, with_rungs
 from netlang.figures.diagram.wording import (
     Wording,
     activation,
     column_headings,
+    columns_in_words,
     definitions,
     details,
     formula_lines,
@@ -193,7 +195,8 @@ def columns(network: Network, options: DrawOptions, crowded: set[int]) -> list[C
     ends = {last for _, _, last in network.generic}
     shown = []
     for i, names in enumerate(network.columns):
-        most = options.max_neurons or (MOST_NEURONS if {i, i + 1} & crowded else MOST_FORCED)
+        may_cut = {i, i + 1} & crowded and not (options.reveal and i)
+        most = options.max_neurons or (MOST_NEURONS if may_cut else MOST_FORCED)
         kept = {*names} if len(names) <= most else _kept(names, options)
         column: Column = []
         for name in names:
@@ -252,6 +255,7 @@ class Content:
         ]
         neurons = [self.network.neuron(name) for name in nodes if self.network.is_neuron(name)]
         links = [link for neuron in neurons for link in self._links(neuron, nodes)]
+        links += self._with_left_out(nodes, columns)
         for neuron in neurons:
             if neuron.name not in self.formulas:
                 links += self._bias(neuron, nodes[neuron.name], columns[neuron.column - 1])
@@ -269,6 +273,8 @@ class Content:
             _fade(diagram, {nodes[name] for name in self.options.focus})
         if self.gradients:
             self.gradients.add_to(diagram, self.crowded)
+        if isinstance(self.network, InSteps):
+            return with_rungs(diagram, self.network)
         if self.network.unrolled_from and not self.bundles.pairs:
             stagger(diagram)
         return diagram._replace(gaps=self.bundles.gaps())
@@ -278,8 +284,7 @@ class Content:
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
         is_wanted = has_numbers and self.options.show_weights not in ("none", "matrix")
         if self.crowded and (is_wanted or self.gradients):
-            columns = [self.network.columns[i] for i in sorted(self.crowded)]
-            targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
+            targets = columns_in_words(self.network, self.crowded)
             force = spelt("show_weights", "value")
             hint = f"to write them all the same, in a larger figure, give {force}"
             most = max(edge_counts(self.network))
@@ -306,6 +311,29 @@ class Content:
                 elif look.label:
                     link.label = self.wording.label(look.label, NUMBER)
                 yield link
+
+    def _with_left_out(
+        self, nodes: Mapping[str, Node], columns: list[list[Node]]
+    ) -> Iterator[Link]:
+        """Unless a gap is full, an edge to the dots tells of a node's wires to those left out."""
+        stands_for = dict(nodes)
+        for names, shown, column in zip(self.network.columns, self.shown, columns, strict=True):
+            place = 0  # of the next node that is drawn, or of the dots that have been reached
+            for name in names:
+                if name in nodes:
+                    place = shown.index(name) + 1
+                else:
+                    stands_for[name] = column[place]
+        sizes, counts = list(map(len, self.network.columns)), edge_counts(self.network)
+        pairs = {
+            (stands_for[source], stands_for[neuron.name]): None
+            for neuron in self.network.neurons
+            if counts[neuron.column] < sizes[neuron.column] * sizes[neuron.column - 1]
+            for source in neuron.sources
+            if source in stands_for and (source in nodes) != (neuron.name in nodes)
+        }
+        for source, target in pairs:
+            yield Link(Key("dots", target.key.node, source.key.node), source, target)
 
     def _delays(self, diagram: Diagram, neurons: list[Neuron], nodes: Mapping[str, Node]) -> None:
         shown = [delay for delay in self.network.delays if delay.node in nodes]
@@ -400,7 +428,7 @@ class Content:
             line = text.joined(line, ", " if i else ": ", part)
         lines = [line] if parts else []
         lines += definitions(self.network, NUMBER)
-        if self.network.unrolled_from:
+        if self.network.unrolled_from and not isinstance(self.network, InSteps):
             lines.append(text.plain(LEGEND, NOTE))
         return [Phrase(Key("footer"), line) for line in lines] + bundles.legend(self.network)
 

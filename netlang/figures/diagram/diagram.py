@@ -64,6 +64,7 @@ class Diagram(NamedTuple):
     is_crowded: bool
     loops: list[Link]  # which do not lead to a later column
     gaps: Sequence[list[Phrase]] = ()  # some lines for each gap, over all of its edges
+    rungs: Sequence[Link] = ()  # which stay in one column, since that is a step in time
 
 
 # Finding the node that an option names.
@@ -184,6 +185,8 @@ def stagger(diagram: Diagram) -> None:
         return
     first.sort(key=lambda node: node.role in ("input", "constant"))  # the starts lead the top row
     column = {node: i for i, nodes in enumerate(diagram.columns) for node in nodes}
+    for nodes in diagram.columns:  # so outputs leave upwards, and inputs come from below
+        nodes.sort(key=lambda node: node.role != "output")
     for node in list(first):
         readers = [column[link.target] for link in diagram.links if link.source is node]
         if min(readers, default=1) > 1 and len(first) > 1:

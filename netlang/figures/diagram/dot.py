@@ -8,8 +8,10 @@ import graphviz
 from netlang import limits
 from netlang.document.notation import Name
 from netlang.document.numbers import fixed
-from netlang.errors import error
+from netlang.errors import error, spelt
+from netlang.explain.array_description import in_figures
 from netlang.explain.equations import AsWritten, Legible
+from netlang.figures.arrays.wording import of_node
 from netlang.figures.diagram import bundles, content, wording
 from netlang.figures.diagram.diagram import DIRECTIONS, Diagram, Phrase, ShownRow
 from netlang.figures.theme import THEMES
@@ -331,7 +333,7 @@ class _Graph:
     def _from_source(self, source: str, target: str, attributes: Attributes) -> str:
         """An earlier value comes from its box, or else from its node by an edge that says so."""
         if source in self.network.delayed and source not in self.boxed:
-            source, steps, _ = self.network.delayed[source]
+            source, steps, *_ = self.network.delayed[source]
             attributes = delayed(attributes, steps)
         return self._edge(quoted(source), target, attributes)
 
@@ -406,6 +408,45 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
     yield statement("graph", {"netlang": "1", "omits": "neurons"})
 
 
+def write_arrays(network: Network, options: DrawOptions) -> str:
+    """A box for each node, with what it does and its shape."""
+    theme = THEMES[options.theme]
+    font = {"fontname": FONT, "fontsize": "11", "fontcolor": theme.ink}
+    lines = [statement("graph", {"rankdir": "TB", "bgcolor": theme.paper, "pad": "0.1"} | font)]
+    lines += [statement("node", ROUND_BOX | font), statement("edge", {"color": theme.muted} | font)]
+    for node in network.inputs + network.neurons:
+        is_input = not isinstance(node, Neuron)
+        does = of_node(node, network) if isinstance(node, Neuron) else []
+        label = "\n".join(
+            map(shown_label, [node.look.words or node.name, *does, in_figures(node.shape)])
+        )
+        color = (
+            theme.input
+            if is_input
+            else theme.output
+            if node.name in network.outputs
+            else theme.hidden
+        )
+        lines.append(
+            statement(
+                quoted(node.name),
+                {"label": label, "color": color, "fillcolor": theme.tint(color, 0.12)},
+            )
+        )
+    for neuron in network.neurons:
+        for source in neuron.sources:
+            delay = network.delayed.get(source)
+            earlier = {"label": f"t − {delay.steps}", "constraint": "false"} if delay else {}
+            lines.append(
+                statement(
+                    f"{quoted(delay.node if delay else source)} -> {quoted(neuron.name)}", earlier
+                )
+            )
+    lines.append("// The numbers are not in this graph, so netlang does not read it as a net.")
+    lines.append(statement("graph", {"netlang": "1", "omits": "arrays"}))
+    return f"digraph {quoted(network.name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
 def _label(lines: Iterable[Phrase]) -> str:
     return "\n".join(shown_label(line.text.source) for line in lines)
 
@@ -418,7 +459,12 @@ INSTALL = (
 )
 
 
-def render(source: str, format: str) -> bytes:
+def as_format(source: str, format: str) -> bytes:
+    if format == "dot":
+        return source.encode()
+    if format == "tex":
+        hint = f"leave out {spelt('engine', 'graphviz')}, or save as SVG, PNG or PDF"
+        raise error("Graphviz does not write TikZ", hint=hint)
     try:
         return bytes(graphviz.pipe("dot", format, source.encode(), quiet=True))
     except graphviz.ExecutableNotFound:

@@ -3,23 +3,28 @@
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from netlang.errors import Diagnostic, either, error, spelt
 from netlang.explain.report import Picture
 from netlang.figures.diagram import fitting
 from netlang.figures.diagram.content import Content
 from netlang.figures.diagram.diagram import ShownRow, neurons, shown_row, with_starts_first
+from netlang.figures.diagram.steps import has_room, in_steps
 from netlang.figures.scene import Scene
 from netlang.figures.theme import THEMES
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.words import one_line
-from netlang.options import DrawOptions, GradientOptions
+from netlang.options import POINTS, DrawOptions, GradientOptions
 from netlang.progress import waiting
 
 if TYPE_CHECKING:
     from netlang.figures.diagram.gradients import Gradients
+
+
+# What a 16:9 Beamer frame of 16 by 9 cm has left, inside its margins and below its title.
+SLIDE = 14 * POINTS["cm"] - 2, 7.6 * POINTS["cm"]
 
 
 def on_paper(scene: Scene, options: DrawOptions, format: str) -> Scene:
@@ -76,14 +81,33 @@ class Figure(Picture):
     @waiting("drawing")
     def _fitted(self) -> fitting.Fitted:
         options = self._options
-        return fitting.fit(self._network, options, THEMES[options.theme], self._content)
+        return fitting.fit(
+            self._drawn, options.replace(height=self._height), THEMES[options.theme], self._content
+        )
+
+    @cached_property
+    def _drawn(self) -> Network:
+        """A constant, or a perceptron's box, needs each neuron to the right of its sources."""
+        network, options = self._network, self._options
+        is_plain = options.style == "layers" and options.show_bias != "node"
+        has_time = network.unrolled_from and network.unrolled_from.delays
+        if has_time and is_plain and options.show_weights != "matrix":
+            stepped = in_steps(network)
+            if has_room(stepped):
+                return stepped
+        return network
+
+    @property
+    def _height(self) -> float | None:
+        """That the diagram may take."""
+        return cast(float | None, self._options.height)
 
     def _content(self, options: DrawOptions, crowded: set[int]) -> fitting.Contents:
         if options.style == "blocks":
             from netlang.figures.diagram.blocks import Blocks
 
             return Blocks(self._network, options, self._row)
-        return Content(self._network, options, self._row, crowded, self._gradients)
+        return Content(self._drawn, options, self._row, crowded, self._gradients)
 
     def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
         self._shows_scene = format != "dot" and self._options.engine == "netlang"
@@ -95,11 +119,7 @@ class Figure(Picture):
     def _as_graph(self, format: str) -> bytes:
         from netlang.figures.diagram import dot
 
-        if format == "tex":
-            hint = f"leave out {spelt('engine', 'graphviz')}, or save as SVG, PNG or PDF"
-            raise error("Graphviz does not write TikZ", hint=hint)
-        source = self._as_dot()
-        return source.encode() if format == "dot" else dot.render(source, format)
+        return dot.as_format(self._as_dot(), format)
 
     def _as_dot(self) -> str:
         from netlang.figures.diagram import dot
@@ -121,8 +141,20 @@ def as_drawn(network: Network, options: DrawOptions) -> tuple[Network, DrawOptio
         if name in GradientOptions.declared and not options.grad:
             message = f"{spelt(name).rstrip('=:')} says which gradient to draw"
             raise error(message, hint=f"add {spelt('grad', True)}")
+    if options.by != "neuron" and not options.reveal:
+        message = f"{spelt('by').rstrip('=:')} says how far each frame goes"
+        raise error(message, hint=f"add {spelt('reveal', True)}")
+    if options.rate is not None and not (options.grad and options.reveal):
+        message = f"{spelt('rate').rstrip('=:')} ends a reveal of the gradients on the update"
+        raise error(message, hint=f"add {spelt('grad', True)} and {spelt('reveal', True)}")
     if options.grad:
         require_no_delays(network)
+    if options.slide:
+        options = options.replace(
+            width=options.width or SLIDE[0], height=options.height or SLIDE[1]
+        )
+    if network.has_arrays:
+        return network, options
     if options.focus is not None:
         options = options.replace(focus=neurons(network, options.focus, "focus on"))
     if network.unrolled_from and options.style != "blocks" and options.show_weights != "matrix":

@@ -4,17 +4,18 @@ import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
-from netlang.errors import Diagnostic, counted, error, listing, spelt
+from netlang.errors import Diagnostic, NetlangError, counted, error, spelt
 from netlang.figures import text
 from netlang.figures.diagram.content import crowded
 from netlang.figures.diagram.diagram import NAME, NOTE, Diagram, Link, Node, Phrase
 from netlang.figures.diagram.geometry import Interval, Sizes
 from netlang.figures.diagram.paint import MARGIN, Painter
-from netlang.figures.diagram.placement import Crowded, lay_out
-from netlang.figures.diagram.wording import description
-from netlang.figures.scene import Key, Scene, to_width
+from netlang.figures.diagram.placement import Crowded, Placement, lay_out
+from netlang.figures.diagram.wording import columns_in_words, description
+from netlang.figures.scene import Key, Scene, to_size
 from netlang.figures.theme import Theme
 from netlang.ir.network import Network
 from netlang.options import POINTS, DrawOptions
@@ -40,6 +41,7 @@ def without(diagram: Diagram, omitted: range, noun: str) -> Diagram:
     return diagram._replace(
         columns=[*diagram.columns[:start], [box], *diagram.columns[stop:]],
         links=_redirected(diagram.links, inside, box),
+        rungs=[link for link in diagram.rungs if link.source not in inside],
         loops=_redirected(diagram.loops, inside, box),
         captions=[*diagram.captions[:start], caption, *diagram.captions[stop:]],
         gaps=gaps,
@@ -55,6 +57,20 @@ def _redirected(links: list[Link], inside: set[Node], box: Node) -> list[Link]:
         elif source is not target:
             found[source, target] = Link(link.key, source, target, faded=link.faded)
     return list(found.values())
+
+
+def lower(diagram: Diagram, has_working: bool) -> Diagram:
+    """Without captions, and without the gradient by a bias where δ beside it says the same."""
+    for node in (node for column in diagram.columns for node in column):
+        notes = {note.key._replace(node=None): note for note in node.notes}
+        by_bias = notes.get(Key("bias", is_gradient=True))
+        delta = notes.get(Key("sum", is_gradient=True))
+        if by_bias and delta and delta.text.source.endswith(by_bias.text.source.strip("[]")):
+            node.notes.remove(by_bias)
+    footer = diagram.footer
+    if has_working:  # which states the loss, and says what each gradient is
+        footer = [x for x in footer if x.key not in (Key("loss"), Key("footer", is_gradient=True))]
+    return diagram._replace(captions=[[] for _ in diagram.captions], footer=footer)
 
 
 def wrapped(lines: list[Phrase], width: float) -> list[Phrase]:
@@ -104,19 +120,32 @@ def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory)
     fitting = _Fitting(network, options, theme, contents)
     while True:
         fitted = fitting.attempt()
+        if not fitting.sizes.is_upright and (options.height or (options.reveal and options.width)):
+            fitted = fitting.flattest(fitted)
         scene = fitted.scene
-        excess = fitting.excess(scene)
-        if excess <= 1:
-            if options.reveal and options.width and not fitting.sizes.is_upright:
-                fitted = fitting.flattest(fitted)
-            return fitting.sized(fitted, options.width or min(scene.width, PAGE))
-        if not fitting.may_leave_off or not fitting.leave_off(excess):
+        least = SMALLEST / _smallest_text(scene)
+        too_wide, too_high = (
+            scene.width * least / fitting.width,
+            scene.height * least / fitting.height,
+        )
+        if max(too_wide, too_high) <= 1:
+            return fitting.sized(fitted, fitting.scale_of(scene))
+        if not fitting.may_leave_off or not fitting.leave_off(too_wide, too_high):
             break
-    if options.width:
-        needed = math.ceil(excess * options.width / POINTS["cm"] * 10) / 10
-        message = f"the figure does not fit that width with text of {SMALLEST} pt"
-        raise error(message, hint=f"give {spelt('width', f'{needed:g}cm')}, or shorter labels")
-    return fitting.sized(fitted, scene.width)
+    if too_high > 1 or options.width:
+        raise too_small(options, scene.width * least, scene.height * least, "shorter labels")
+    return fitting.sized(fitted, min(1, fitting.height / scene.height))
+
+
+def too_small(options: DrawOptions, width: float, height: float, other: str) -> NetlangError:
+    """Given the least room that the figure needs."""
+    side, needed = (
+        ("width", width) if options.width and width > options.width else ("height", height)
+    )
+    least = spelt(side, f"{math.ceil(needed / POINTS['cm'] * 10) / 10:g}cm")
+    what = "a slide" if options.slide else f"that {side}"
+    hint = f"give {least}, or {other}"
+    return error(f"the figure does not fit {what} with text of {SMALLEST} pt", hint=hint)
 
 
 def _smallest_text(scene: Scene) -> float:
@@ -129,43 +158,43 @@ class _Fitting:
     ) -> None:
         self.network, self.options, self.theme, self.contents = network, options, theme, contents
         self.sizes = Sizes(is_upright=options.direction in ("down", "up"))
-        self.width = options.width or PAGE
+        self.width, self.height = options.width or PAGE, options.height or math.inf
         # Who asks for all weights, or for so many neurons, and names no width, gets a large figure.
         is_forced = options.show_weights in ("value", "name") or options.max_neurons
-        self.may_leave_off = bool(options.width or not is_forced)
+        self.may_leave_off = bool(options.width or options.height or not is_forced)
         self.crowded = crowded(network, options)
         self.unwritten: set[int] = set()  # columns that are crowded only at this width
         self.omitted = range(0)  # columns
         self.losses: dict[str, str] = {}  # the last of each kind, in words
 
     def attempt(self, scale: float = COMFORTABLE) -> Fitted:
-        network, direction = self.network, self.options.direction
+        network = self.network
         length = Interval(0, math.inf)
         if not self.sizes.is_upright:
             length = Interval((self.options.width or 0) - ENDS, self.width / scale - ENDS)
         while True:
             content = self.contents(self.options, self.crowded)
             self.whole = content.diagram()
-            self.noun = "layer" if content.layered else "column"
+            self.noun = "layer" if content.layered else "step" if self.whole.rungs else "column"
             diagram = self._abridged(self.whole)
+            words = description(network, self.whole)
             try:
-                self.placement = placement = lay_out(diagram, self.sizes, content.layered, length)
+                self.placement = lay_out(diagram, self.sizes, content.layered, length)
+                paint = partial(self._paint, diagram, self.placement, words)
+                scene = paint()
                 break
             except Crowded as full:
                 self.crowded.add(self._column(full.column))
         if not self.losses:  # what goes for the sake of the width has a note of its own
             self.notes = list(content.notes())
-        words = description(network, self.whole)
+        return Fitted(scene, diagram, self.notes, paint)
 
-        def paint() -> Scene:
-            painter = Painter(diagram, placement, self.theme, direction)
-            return painter.scene(network.title or network.name, words)
+    def _paint(self, diagram: Diagram, placement: Placement, words: str) -> Scene:
+        painter = Painter(diagram, placement, self.theme, self.options.direction)
+        return painter.scene(self.network.title or self.network.name, words)
 
-        return Fitted(paint(), diagram, self.notes, paint)
-
-    def excess(self, scene: Scene) -> float:
-        """How many times too wide it is, when it is shrunk as far as its text allows."""
-        return scene.width * SMALLEST / _smallest_text(scene) / self.width
+    def scale_of(self, scene: Scene) -> float:
+        return min(1, self.width / scene.width, self.height / scene.height)
 
     def flattest(self, fitted: Fitted) -> Fitted:
         """A longer layout with smaller text is lower, and leaves a slide room for the working."""
@@ -174,10 +203,11 @@ class _Fitting:
             return scene.height * min(1, self.width / scene.width)
 
         for scale in FOR_SLIDES:
-            if height(fitted.scene) <= SLIDE * self.width:
+            if height(fitted.scene) <= (self.options.height or SLIDE * self.width):
                 break
             other = self.attempt(scale)
-            if self.excess(other.scene) <= 1 and height(other.scene) < height(fitted.scene):
+            can_be_read = _smallest_text(other.scene) * self.width / other.scene.width >= SMALLEST
+            if can_be_read and height(other.scene) < height(fitted.scene):
                 fitted = other
         return fitted
 
@@ -185,6 +215,8 @@ class _Fitting:
         room = self.width / COMFORTABLE - 3 * MARGIN
         title, footer = (wrapped(part, room) for part in (diagram.title, diagram.footer))
         diagram = diagram._replace(title=title, footer=footer)
+        if "captions" in self.losses:
+            diagram = lower(diagram, self.options.reveal)
         return without(diagram, self.omitted, self.noun) if self.omitted else diagram
 
     def _column(self, drawn: int) -> int:
@@ -193,13 +225,19 @@ class _Fitting:
             return drawn + len(self.omitted) - 1
         return drawn
 
-    def leave_off(self, excess: float) -> bool:
-        """Less of what takes up the width, by about this factor; False if nothing is left to go."""
+    def leave_off(self, too_wide: float, too_high: float) -> bool:
+        """Less of what takes up the room, by about these factors. False if nothing can go."""
+        excess, is_long = max(too_wide, too_high), (too_wide > too_high) != self.sizes.is_upright
         if self.options.style == "blocks":
-            return not self.sizes.is_upright and self._fewer_columns(excess)
-        if self.sizes.is_upright:
-            return self._fewer_weights(excess) or self._fewer_neurons(excess)
-        return self._fewer_weights(excess) or self._fewer_columns(excess)
+            return is_long and self._fewer_columns(excess)
+        if too_high > 1 and not self.sizes.is_upright and "captions" not in self.losses:
+            self.losses["captions"] = "the captions"
+            return True
+        if self._fewer_weights(excess):
+            return True
+        if self.options.reveal:  # each node has a step that is about it
+            return False
+        return self._fewer_columns(excess) if is_long else self._fewer_neurons(excess)
 
     def _fewer_weights(self, excess: float) -> bool:
         """The fullest gaps go first."""
@@ -212,8 +250,7 @@ class _Fitting:
             return False
         self.unwritten.update(written[: math.ceil(len(written) * min(1, excess - 1))])
         self.crowded |= self.unwritten
-        columns = [self.network.columns[i] for i in sorted(self.unwritten)]
-        targets = listing([c[0] if len(c) == 1 else f"{c[0]} to {c[-1]}" for c in columns])
+        targets = columns_in_words(self.network, self.unwritten)
         self.losses["weights"] = f"the weights and biases of {targets}"
         return True
 
@@ -235,18 +272,19 @@ class _Fitting:
         self.losses["columns"] = f"{counted(len(self.omitted), self.noun)} in the middle"
         return True
 
-    def sized(self, fitted: Fitted, width: float) -> Fitted:
+    def sized(self, fitted: Fitted, scale: float) -> Fitted:
         scene, notes = fitted.scene, fitted.notes
         if self.losses:
-            goal = "that width" if self.options.width else "a page"
+            side = "height" if self.options.height else "width"
+            goal = f"that {side}" if self.options.width or self.options.height else "a page"
             message = f"to fit {goal}, the figure leaves off {'; '.join(self.losses.values())}"
             turned = spelt("direction", "right" if self.sizes.is_upright else "down")
-            hint = f"give a greater {spelt('width').rstrip('=:')}, or try {turned}"
-            if self.unwritten and not self.options.width:
+            hint = f"give a greater {spelt(side).rstrip('=:')}, or try {turned}"
+            if self.unwritten and goal == "a page":
                 hint += f"; {spelt('show_weights', 'value')} writes every weight, at any width"
             notes = [*notes, Diagnostic(message, hint=hint, severity="note")]
-        if width == scene.width:
+        width = self.options.width
+        if scale == 1 and width is None:
             return fitted._replace(notes=notes)
-        return Fitted(
-            to_width(scene, width), fitted.diagram, notes, lambda: to_width(fitted.paint(), width)
-        )
+        sized = partial(to_size, scale=scale, width=width)
+        return Fitted(sized(scene), fitted.diagram, notes, lambda: sized(fitted.paint()))

@@ -186,7 +186,7 @@ def side(column: list[Vertex]) -> Side:
     reach = max(abs(box.u) + box.along for box, _ in boxes)
     lane = max(abs(box.u) + box.along for box in solid)
     has_notes = any(vertex.words and vertex.words.v for vertex in column)
-    before = after = lane
+    before, after = lane, max(lane, *(vertex.arcs for vertex in column))
     if tracks := sum(vertex.entering for vertex in column):
         before = reach + TRACK * (tracks + 1)
     if tracks := sum(vertex.leaving for vertex in column):

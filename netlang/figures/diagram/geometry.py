@@ -120,6 +120,7 @@ class Vertex:
     loop: list[Box] = field(default_factory=list)  # of its own: the mark, the line and the weight
     leaving: int = 0  # lines that run back from it
     entering: int = 0  # and those that run back to it
+    arcs: float = 0  # how far those reach that pass it within its column
 
     @property
     def boxes(self) -> list[Box]:

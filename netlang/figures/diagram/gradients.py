@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 from netlang.document.notation import Partial
 from netlang.document.numbers import as_number, brief
 from netlang.engine.gradient import Gradient
 from netlang.engine.loss import LOSSES
-from netlang.errors import Diagnostic
+from netlang.errors import Diagnostic, note
 from netlang.explain.gradient import Grad, asked, read_targets
 from netlang.explain.working import Symbols, has_sum
 from netlang.figures.diagram.diagram import NOTE, NUMBER, Diagram, Link, Node, Phrase
@@ -17,6 +18,8 @@ from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, paramete
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Real, is_finite
 from netlang.options import DrawOptions, GradOptions
+
+IN_A_LINE, MOST_LISTED = 3, 36  # gradients below an unrolled net
 
 
 class Gradients:
@@ -41,15 +44,22 @@ class Gradients:
 
     def notes(self) -> list[Diagnostic]:
         """Of kinks, where a slope is a choice."""
-        return Grad(self.question, self.answer).notes()
+        found = Grad(self.question, self.answer).notes()
+        if self._network.unrolled_from and len(self._network.parameters) > MOST_LISTED:
+            found.append(note("the gradients by the weights are too many to list on the figure"))
+        return found
 
     def add_to(self, diagram: Diagram, crowded: set[int]) -> None:
         """The weights and biases of `crowded` columns go without."""
+        is_unrolled = self._network.unrolled_from is not None
         for i, column in enumerate(diagram.columns):
             for node in column:
                 if node.key.kind == "node":
-                    self._at_node(node, has_room=i not in crowded)
-        for link in diagram.links:
+                    self._at_node(node, has_room=i not in crowded and not is_unrolled)
+        if is_unrolled:
+            diagram.footer.extend([*self._of_all_steps(), *self._key(has_edges=False)])
+            return
+        for link in (link for link in diagram.links if link.key.kind != "dots"):
             neuron = self._network.neuron(str(link.key.node))
             if neuron.formula is None and neuron.column not in crowded:
                 self._at_link(link, neuron)
@@ -70,11 +80,20 @@ class Gradients:
             node.notes.append(_note(Key("sum", name, is_gradient=True), delta))
         elif name in self._behind and symbols.node(name) != self._of:
             node.notes.append(_note(Key("node", name, is_gradient=True), by_value))
-        for number in sorted(neuron.named_in_formula()):
+        for number in () if self._network.unrolled_from else sorted(neuron.named_in_formula()):
             key = self._kept(number, Key("weight", name, number))
             node.notes.append(_note(key, self._stated(self._by(number), self._slope(number))))
         if has_room and neuron.formula is None and neuron.has_bias:
             self._at_bias(node, neuron)
+
+    def _of_all_steps(self) -> Iterator[Phrase]:
+        """Every step has the same numbers, so the gradient by each is stated once."""
+        numbers = list(self._network.parameters)
+        for start in range(0, len(numbers) if len(numbers) <= MOST_LISTED else 0, IN_A_LINE):
+            own = numbers[start : start + IN_A_LINE]
+            stated = [self._stated(self._by(number), self._slope(number)) for number in own]
+            words = [part for each in stated for part in (",   ", each)][1:]
+            yield _note(self._kept(own[-1], Key("footer", str(own[-1]))), *words)
 
     def _at_bias(self, node: Node, neuron: Neuron) -> None:
         """Below the bias, or by name if the bias has no number to write. Else it has an edge."""

@@ -2,25 +2,40 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from netlang.figures.diagram.diagram import Diagram, Link, Node, Phrase
 from netlang.figures.diagram.gap import side
 from netlang.figures.diagram.geometry import Box, Curve, Sizes, Vertex, curve
-from netlang.figures.diagram.placement import Placement, own_loop, rounded, towards, ways_round
-from netlang.figures.scene import BREAK, Arrow, Cut, Key, Label, Point, Scene, Shape
+from netlang.figures.diagram.placement import (
+    Crowded,
+    Placement,
+    own_loop,
+    rounded,
+    towards,
+    ways_round,
+)
+from netlang.figures.diagram.steps import from_the_middle, rung
+from netlang.figures.scene import (
+    BREAK,
+    Arrow,
+    Bounds,
+    Cut,
+    Key,
+    Label,
+    Point,
+    Scene,
+    Shape,
+    Text,
+    blossom,
+    bounds,
+    moved,
+)
 from netlang.figures.theme import THEMES, Theme
 
 MARGIN = 8
 HEAD = 7  # the length of an arrowhead
 FADED = 0.22
-
-
-class Bounds(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
+DASHES = 4.5
 
 
 class Painter:
@@ -43,6 +58,7 @@ class Painter:
                     self._node(vertex.node, vertex, u)
         for link in sorted(self.diagram.links, key=lambda link: not link.faded):
             self._link(link)
+        self._rungs()
         self._gaps()
         self._loops()
         self._captions()
@@ -83,6 +99,7 @@ class Painter:
         theme, (body, *rest) = self.theme, [part.moved(u, vertex.v) for part in vertex.parts]
         muted = self._color(theme.muted, node.faded)
         if node.role == "dots":
+            self.inlets[node] = self.outlets[node] = body._replace(along=6)
             for v in (-7, 0, 7):
                 self._shape(node.key, Box(body.u, body.v + v, 1.5, 1.5, 1.5), muted, None)
             return
@@ -147,6 +164,39 @@ class Painter:
         is_dashed = link.weight is not None and link.weight < 0
         self.arrows.append(Arrow(link.key, points, tip, color, pen, is_dashed))
 
+    def _rungs(self) -> None:
+        columns, offsets = self.placement.columns, self.placement.offsets
+        places = {vertex.node: i for i, column in enumerate(columns) for vertex in column}
+        ways: dict[Link, tuple[Point, ...]] = {}
+        for link in self.diagram.rungs:
+            i = places[link.source]
+            *points, tip = (self._point(*point) for point in rung(link, columns[i], offsets[i]))
+            ways[link] = *points, towards(tip, points[-1], HEAD)
+            self._arrow(link, ways[link], tip)
+        for link, way in ways.items():
+            if link.label:
+                label = self._on_rung(link, link.label, way)
+                if label is None:
+                    raise Crowded(places[link.source])
+                self.labels.append(label)
+
+    def _on_rung(self, link: Link, words: Text, way: Sequence[Point]) -> Label | None:
+        """Where it touches no text and no node, and as few other edges as it can."""
+        color = self._link_color(link, self.theme.ink)
+        taken = [bounds([x]) for x in self.labels] + [bounds([x]) for x in self.shapes]
+        others = [arrow for arrow in self.arrows if arrow.key != link.key]
+        passing = [point for arrow in others for point in arrow.samples()]
+        found: list[tuple[int, Label]] = []
+        for share in from_the_middle():
+            middle = blossom(way, [share] * 3)
+            label = self._label(Phrase(link.key, words), middle, color, link.faded)
+            room = bounds([label], 2, 2)
+            if not any(map(room.meets, taken)):
+                inside = [t / 40 for t in range(41) if room.holds(blossom(way, [t / 40] * 3))]
+                cut = Cut(max(0, inside[0] - 0.02), min(0.98, inside[-1] + 0.02))
+                found.append((sum(map(room.holds, passing)), label._replace(cut=cut)))
+        return min(found, key=lambda pair: pair[0])[1] if found else None
+
     def _loops(self) -> None:
         columns, offsets = self.placement.columns, self.placement.offsets
         own = {link.source: link for link in self.diagram.loops if link.delay}
@@ -155,8 +205,8 @@ class Painter:
                 if vertex.node in own:
                     self._own_loop(own[vertex.node], vertex, u)
         if others := [link for link in self.diagram.loops if not link.delay]:
-            bounds = self._bounds()
-            top = bounds.left if self.sizes.is_upright else bounds.top
+            drawn = self._bounds()
+            top = drawn.left if self.sizes.is_upright else drawn.top
             for link, (*way, tip) in ways_round(others, columns, offsets, top - 2).items():
                 points = rounded([*way, towards(tip, way[-1], HEAD)])
                 self._arrow(link, tuple(self._point(*p) for p in points), self._point(*tip))
@@ -193,11 +243,13 @@ class Painter:
             middle = offset + (text.width + BREAK) / 2
             offset += text.width + BREAK
             u, v = box.u + middle * cos, box.v + middle * sin
+            # Dashes keep well away from a minus sign, which would pass for one of them.
+            clear = BREAK + (DASHES if link.weight and link.weight < 0 else 0)
             if is_turned:
-                half = (text.width / 2 + BREAK) * abs(cos)
+                half = (text.width / 2 + clear) * abs(cos)
                 ends = [u - half, u + half]
             else:
-                room = self.sizes.box(text.width + 2 * BREAK, text.height + 1, 3).moved(u, v)
+                room = self.sizes.box(text.width + 2 * clear, text.height + 1, 3).moved(u, v)
                 ends = [line.leaves(room, 0.01, u, end) for end in (line.u0, line.u1)]
             start, end = (i + (end - line.u0) / (line.u1 - line.u0) for end in ends)
             cut = Cut(max(i, start), min(end, i + 1))
@@ -226,41 +278,30 @@ class Painter:
 
     def _captions(self) -> None:
         """In a row below the columns, or in the left margin of an upright figure."""
-        bounds = self._bounds()
+        drawn = self._bounds()
         widest = max(self.sizes.words(lines).across for lines in self.diagram.captions)
         for u, lines in zip(self.placement.offsets, self.diagram.captions, strict=True):
-            below = bounds.bottom + 10 + self.sizes.words(lines).across
+            below = drawn.bottom + 10 + self.sizes.words(lines).across
             first = len(self.labels)
-            v = bounds.left - 16 - widest if self.sizes.is_upright else below
+            v = drawn.left - 16 - widest if self.sizes.is_upright else below
             self._lines(lines, self._point(u, v), self.theme.muted)
             if lines:
                 self.labels[first] = self.labels[first]._replace(color=self.theme.ink)
 
     def _bounds(self) -> Bounds:
-        points = [point for arrow in self.arrows for point in arrow.points]
-        points += (corner for label in self.labels for corner in label.corners(BREAK, 0.5))
-        for shape in self.shapes:
-            (x, y), dx, dy = shape.centre, shape.width / 2, shape.height / 2
-            points += (x - dx, y - dy), (x + dx, y + dy)
-        xs, ys = zip(*points, strict=True)
-        return Bounds(min(xs), min(ys), max(xs), max(ys))
+        return bounds([*self.arrows, *self.shapes, *self.labels], BREAK, 0.5)
 
     def _framed(self, title: str, description: str) -> Scene:
         left, top, right, bottom = self._bounds()
 
-        def moved(point: Point) -> Point:
-            return point[0] - left + MARGIN, point[1] - top + MARGIN
-
+        x, y = MARGIN - left, MARGIN - top
         return Scene(
             round(right - left + 2 * MARGIN),
             round(bottom - top + 2 * MARGIN),
             self.theme.paper,
-            [
-                a._replace(points=tuple(map(moved, a.points)), tip=a.tip and moved(a.tip))
-                for a in self.arrows
-            ],
-            [shape._replace(centre=moved(shape.centre)) for shape in self.shapes],
-            [label._replace(centre=moved(label.centre)) for label in self.labels],
+            [moved(arrow, x, y) for arrow in self.arrows],
+            [moved(shape, x, y) for shape in self.shapes],
+            [moved(label, x, y) for label in self.labels],
             title,
             description,
         )

@@ -10,6 +10,7 @@ from netlang import limits
 from netlang.figures.diagram.diagram import Diagram, Link
 from netlang.figures.diagram.gap import TRACK, Fit, Gap, Hop, Spot, is_fanned, side
 from netlang.figures.diagram.geometry import Box, Curve, Interval, Sizes, Vertex, curve
+from netlang.figures.diagram.steps import make_way
 from netlang.figures.scene import Point
 
 # Across the flow: the order of the vertices in each column, and the place of each.
@@ -281,6 +282,7 @@ TALLEST = 1.75  # times its length
 MOST_STRETCH = 1.6
 BUSY = 16  # edges in a gap
 STEP_ASIDE = 7
+BETWEEN_STEPS = 125  # in time, with room for the arcs beside a column
 
 
 class Placement(NamedTuple):
@@ -321,12 +323,13 @@ class _Layout(NamedTuple):
 
 class _Spacing:
     def __init__(self, diagram: Diagram, sizes: Sizes, is_layered: bool) -> None:
-        self.sizes, self.is_layered = sizes, is_layered
+        self.sizes, self.is_layered = sizes, is_layered or bool(diagram.rungs)
         self.columns = sizes.vertices(diagram.columns)
         make_room(diagram, self.columns, sizes)
+        make_way(diagram, self.columns)
         self.routes, self.hops = _routes(diagram, self.columns, sizes)
         order(self.columns, self.routes)
-        if not sizes.is_upright:
+        if not sizes.is_upright and not diagram.rungs:
             _clear_notes(self.columns, self.hops)
         self.least = _least_widths(diagram, self.columns, sizes)
         self.order = list(range(len(self.hops)))  # the gap that is likeliest to fail comes first
@@ -385,6 +388,8 @@ def _least_widths(diagram: Diagram, columns: list[list[Vertex]], sizes: Sizes) -
     """Of the gaps, for the captions on either side and for a gap's own label."""
     captions = [sizes.words(lines).along for lines in diagram.captions]
     least = [a + b + 12 for a, b in pairwise(captions)]
+    if diagram.rungs:
+        least = [max(width, BETWEEN_STEPS) for width in least]
     for i, lines in enumerate(diagram.gaps):
         if lines:
             taken = side(columns[i]).reach + side(columns[i + 1]).reach

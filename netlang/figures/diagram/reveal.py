@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -14,17 +14,19 @@ from netlang.document.notation import Unicode
 from netlang.document.tree import Equation
 from netlang.errors import error
 from netlang.explain import working
-from netlang.explain.chain_rule import ChainRule, StagedLine
+from netlang.explain.chain_rule import ChainRule, GradientWorking, StagedLine
 from netlang.explain.report import Picture
 from netlang.figures import text
 from netlang.figures.diagram import wording
 from netlang.figures.diagram.diagram import ShownRow
 from netlang.figures.diagram.figure import Figure, on_paper, spelt_as
+from netlang.figures.diagram.fitting import SMALLEST
 from netlang.figures.diagram.gradients import Gradients
 from netlang.figures.diagram.paint import MARGIN
-from netlang.figures.scene import Key, Label, Scene, Shape, Text
+from netlang.figures.scene import Key, Label, Scene, Shape, Text, to_size
+from netlang.figures.text import Spelt, phrase
 from netlang.figures.theme import THEMES
-from netlang.ir.network import Network, Slot
+from netlang.ir.network import Network, Neuron, Slot
 from netlang.options import DrawOptions
 
 # The steps of a reveal, forward and then backward: their working, and what each brings out.
@@ -34,10 +36,14 @@ FRAMES = limits.Limit(
 )
 
 
+LIKEWISE = "(the others likewise)"
+
+
 class Step(NamedTuple):
     lines: list[Equation]
     keys: set[Key]  # of the labels that no earlier frame has
     nodes: set[str]  # which it is about
+    words: Sequence[Spelt] = ()  # below the lines, as many side by side as there is room for
 
 
 def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: int) -> list[Step]:
@@ -57,6 +63,37 @@ def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: 
         *_in_brief(network, row, aside, digits),
         *_grouped(backward, rule, gradients),
     ]
+
+
+def by_layer(steps: list[Step], network: Network) -> Iterator[Step]:
+    """As at a blackboard, the first of a layer is worked out and the others are only filled in."""
+
+    def place(step: Step) -> tuple[object, ...]:
+        columns = {network.neuron(x).column if network.is_neuron(x) else 0 for x in step.nodes}
+        is_backward = any(key.is_gradient for key in step.keys)
+        is_of_numbers = any(key.kind in ("weight", "bias", "footer") for key in step.keys)
+        return max(columns, default=None), is_backward, is_of_numbers
+
+    for _, group in groupby(steps, place):
+        first, *rest = group
+        keys = first.keys.union(*(step.keys for step in rest))
+        nodes = first.nodes.union(*(step.nodes for step in rest))
+        *lines, last = first.lines
+        if rest:
+            last = last._replace(remark=f"{last.remark} {LIKEWISE}".strip())
+        yield Step([*lines, last], keys, nodes)
+
+
+def updates(gradients: Gradients, digits: int) -> Iterator[Step]:
+    """A layer at a time: the first number in full, and then the new value of each other."""
+    network, users = gradients.question.network, dict[object, Neuron]()
+    for neuron in network.neurons:
+        users |= dict.fromkeys(neuron.parameters(), neuron)
+    lines = GradientWorking(gradients.question, gradients.answer, digits).updates()
+    for _, group in groupby(lines, lambda line: users[line.about].column):
+        first, *rest = own = list(group)
+        new = [phrase(x.equation.left, " ← ", x.equation.steps[-1][1], "  ") for x in rest]
+        yield Step([first.equation], set(), {users[line.about].name for line in own}, new)
 
 
 def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) -> Iterator[Step]:
@@ -112,51 +149,60 @@ def _place(line: StagedLine, rule: ChainRule) -> str:
 
 # The frames of a reveal, cut from one finished scene so that nothing moves between them.
 
-SIZES = 11, 9, 7.5, 6  # of the working: the first that fits
-LEADING = 1.5  # ems
+WORKING, SHARES = 11, (1, 9 / 11, 7.5 / 11, 6 / 11)  # its size, and the first of these that fits
+ON_A_SLIDE = 6.5  # its size, where the height is limited
+LEADING = 1.4  # ems
 NARROWEST = 340  # points, where no width is asked for
 BOLDER = 2.2  # the outline of the nodes that a step is about
 
 
-def frames(
-    whole: Scene, unshaded: Scene, steps: list[Step], ink: str, width: float | None
-) -> list[Scene]:
+def revealed(whole: Scene, unshaded: Scene, steps: list[Step]) -> list[Scene]:
     """One before the first step, and one for each. They take the description of `unshaded`."""
-    width = max(whole.width, width or NARROWEST)
-    steps = [Step([], set(), set()), *steps]
-    workings = _workings(steps, width - 2 * MARGIN, whole.scale)
-    width = max([width, *(line.width + 2 * MARGIN for lines in workings for line in lines)])
-    depth = max(sum(LEADING * line.size for line in lines) for lines in workings)
-    whole, unshaded = (_centred(scene, width) for scene in (whole, unshaded))
-    hidden = {key for step in steps for key in step.keys}
-    found = []
-    for step, lines in zip(steps, workings, strict=True):
+    hidden, found = {key for step in steps for key in step.keys}, []
+    for step in (Step([], set(), set()), *steps):
         hidden -= step.keys
         shapes = [
             _marked(before if Key("value", after.key.node) in hidden else after, step)
             for before, after in zip(unshaded.shapes, whole.shapes, strict=True)
         ]
         labels = [label for label in whole.labels if label.key not in hidden]
-        for i, line in enumerate(lines):
-            centre = whole.width / 2, whole.height + (i + 0.5) * LEADING * line.size
-            labels.append(Label(Key("working"), line, centre, ink))
+        found.append(whole._replace(shapes=shapes, labels=labels, description=unshaded.description))
+    return found
+
+
+def with_working(
+    scenes: list[Scene], texts: list[list[Text]], ink: str, width: float
+) -> list[Scene]:
+    """Each with its lines below it. All come out equally large."""
+    width = max([width, *(line.width + 2 * MARGIN for lines in texts for line in lines)])
+    found = []
+    for scene, lines in zip(scenes, texts, strict=True):
+        scene, labels = to_size(scene, 1, width), []
+        for place, line in enumerate(lines):
+            middle = width / 2, scene.height - 2 + (place + 0.5) * LEADING * line.size
+            labels.append(Label(Key("working"), line, middle, ink))
         found.append(
-            whole._replace(
-                height=round(whole.height + depth + MARGIN),
-                shapes=shapes,
-                labels=labels,
-                description=" ".join([unshaded.description, *(line.source for line in lines)]),
+            scene._replace(
+                height=round(scene.height + depth_of(texts)),
+                labels=scene.labels + labels,
+                description=" ".join([scene.description, *(line.source for line in lines)]),
             )
         )
     return found
 
 
-def _workings(steps: list[Step], room: float, scale: float) -> list[list[Text]]:
-    for size in (max(SIZES[-1], scale * size) for size in SIZES):
-        found = [
-            [line for equation in step.lines for line in text.wrapped(equation, size, room)]
-            for step in steps
-        ]
+def depth_of(texts: list[list[Text]]) -> float:
+    return max(sum(LEADING * line.size for line in lines) for lines in texts)
+
+
+def set_working(steps: Sequence[Step], width: float, largest: float) -> list[list[Text]]:
+    """For a first frame with none, and then for each step."""
+    room = width - 2 * MARGIN
+    for size in (max(SMALLEST, largest * share) for share in SHARES):
+        found: list[list[Text]] = [[]]
+        for step in steps:
+            lines = [each for line in step.lines for each in text.wrapped(line, size, room)]
+            found.append(lines + text.filled(list(step.words), size, room))
         if all(line.width <= room for lines in found for line in lines):
             break
     return found
@@ -166,23 +212,6 @@ def _marked(shape: Shape, step: Step) -> Shape:
     if shape.key.node in step.nodes:
         return shape._replace(pen=shape.pen * BOLDER)
     return shape
-
-
-def _centred(scene: Scene, width: float) -> Scene:
-    shift = (width - scene.width) / 2
-
-    def moved(point: tuple[float, float]) -> tuple[float, float]:
-        return point[0] + shift, point[1]
-
-    return scene._replace(
-        width=width,
-        arrows=[
-            a._replace(points=tuple(map(moved, a.points)), tip=a.tip and moved(a.tip))
-            for a in scene.arrows
-        ],
-        shapes=[shape._replace(centre=moved(shape.centre)) for shape in scene.shapes],
-        labels=[label._replace(centre=moved(label.centre)) for label in scene.labels],
-    )
 
 
 # A reveal's frames as numbered files, which take the place of those of an earlier reveal.
@@ -258,27 +287,15 @@ class Frame(Picture):
         yield spelt_as(format, self.scene, self._options)
 
 
-class Reveal(Figure):
+class Frames(Picture):
+    """A picture that comes a frame at a time."""
+
     endings = {**Figure.endings, ".gif": "gif"}  # noqa: RUF012
+    _options: DrawOptions
 
     @cached_property
     def frames(self) -> list[Frame]:
-        network, options = self._network, self._options
-        diagram, whole = self._fitted.diagram, self.scene
-        found = steps(network, self._row, self._gradients, options.digits)
-        nodes = [node for column in diagram.columns for node in column]
-        for node in nodes:
-            node.shade = None
-        unshaded = self._fitted.paint()
-        later = {key for step in found for key in step.keys}
-        for node in nodes:  # the description may tell only what the first frame shows
-            node.lines = [line for line in node.lines if line.key not in later]
-            node.notes = [note for note in node.notes if note.key not in later]
-        for link in diagram.links:
-            link.gradient = None
-        unshaded = unshaded._replace(description=wording.description(network, diagram))
-        scenes = frames(whole, unshaded, found, THEMES[options.theme].ink, options.width)
-        return [Frame(scene, options) for scene in scenes]
+        raise NotImplementedError
 
     def save(self, path: files.PathLike, format: str | None = None, digits: int = 4) -> None:
         format = self._format_of(path, format)
@@ -313,3 +330,44 @@ class Reveal(Figure):
 
     def _repr_svg_(self) -> None:
         return None
+
+
+class Reveal(Frames, Figure):
+    def _steps(self) -> list[Step]:
+        """Their keys are complete once the diagram is laid out."""
+        options = self._options
+        found = steps(self._network, self._row, self._gradients, options.digits)
+        if options.by == "layer":
+            found = list(by_layer(found, self._network))
+        if self._gradients and options.rate is not None:
+            found += updates(self._gradients, options.digits)
+        return found
+
+    @property
+    def _height(self) -> float | None:
+        if self._options.height is None:
+            return None
+        texts = set_working(self._steps(), self._options.width or NARROWEST, ON_A_SLIDE)
+        return max(1.0, float(self._options.height) - depth_of(texts))
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        network, options = self._network, self._options
+        diagram, whole = self._fitted.diagram, self.scene
+        found = self._steps()
+        nodes = [node for column in diagram.columns for node in column]
+        for node in nodes:
+            node.shade = None
+        unshaded = self._fitted.paint()
+        later = {key for step in found for key in step.keys}
+        for node in nodes:  # the description may tell only what the first frame shows
+            node.lines = [line for line in node.lines if line.key not in later]
+            node.notes = [note for note in node.notes if note.key not in later]
+        for link in diagram.links:
+            link.gradient = None
+        unshaded = unshaded._replace(description=wording.description(network, diagram))
+        width = max(whole.width, options.width or NARROWEST)
+        texts = set_working(found, width, ON_A_SLIDE if options.height else WORKING * whole.scale)
+        stills = revealed(whole, unshaded, found)
+        scenes = with_working(stills, texts, THEMES[options.theme].ink, width)
+        return [Frame(scene, options) for scene in scenes]

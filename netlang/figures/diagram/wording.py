@@ -1,7 +1,7 @@
 """How a figure words a net's names, numbers, formulas and captions."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from netlang.document import markup
 from netlang.document.notation import Name, Unicode
@@ -18,11 +18,13 @@ from netlang.figures.diagram.diagram import (
     Node,
     Phrase,
 )
+from netlang.figures.diagram.steps import InSteps
 from netlang.figures.scene import Key, Text
 from netlang.figures.text import InTikz
 from netlang.formats.dot.spelling import shown_label
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, negate
+from netlang.ir.unrolling import step_of
 from netlang.ir.words import label_lines
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import (
@@ -303,6 +305,13 @@ def column_headings(wording: Wording, layered: bool) -> list[list[Text]]:
     return found
 
 
+def columns_in_words(network: Network, columns: Iterable[int]) -> str:
+    names = [network.columns[column] for column in sorted(columns)]
+    if isinstance(network, InSteps):
+        return listing([f"step {step_of(own[0])}" for own in names])
+    return listing([own[0] if len(own) == 1 else f"{own[0]} to {own[-1]}" for own in names])
+
+
 def details(network: Network, column: int, is_elided: bool, has_activation: bool) -> list[Text]:
     names = network.columns[column]
     lines = []
@@ -320,12 +329,13 @@ def description(network: Network, diagram: Diagram) -> str:
         parts.insert(1, counted(hidden, "hidden neuron"))
     size = "any number of nodes" if network.generic else listing(parts)
     sentences = [f"A neural network with {size}."]
-    nodes = [node for column in diagram.columns[1:] for node in column]
+    nodes = [node for column in diagram.columns[0 if diagram.rungs else 1 :] for node in column]
+    drawn = [x for x in (*diagram.links, *diagram.rungs, *diagram.loops) if x.key.kind != "dots"]
     if any(node.boxed for node in nodes):
         sentences += (_layer_sentence(box, diagram) for box in nodes if box.boxed)
     elif len(nodes) <= MOST_DESCRIBED:
         for node in nodes:
-            links = [link for link in diagram.links + diagram.loops if link.target is node]
+            links = [link for link in drawn if link.target is node]
             if links and node.role != "delay":
                 sentences.append(_sentence(node, links, network))
     return " ".join(sentences)

@@ -281,7 +281,7 @@ class RegionPanel(Panel):
         if not self.network.is_sketch:
             self._regions()
             self._lines()
-        if len(self.spots) or not self.network.real_inputs:
+        if len(self.spots):
             self._points()
         elif self.classifies and len(self.neurons) == 1:
             self._name_shades()
@@ -299,7 +299,7 @@ class RegionPanel(Panel):
             strengths = [0.3 * i / count if theme is THEMES["print"] else 0.2 for i in range(count)]
             tints = list(map(theme.tint, colors(theme), strengths))
             sheet.regions, inside = regions.by_winner(tints)
-            if count > 2 + len(MORE_COLORS) or (self.network.real_inputs and not len(self.spots)):
+            if count > 2 + len(MORE_COLORS) or not len(self.spots):
                 self._name_regions(inside)
         elif has_levels:
             is_sharp = bool(neuron.activation and neuron.activation.levels)

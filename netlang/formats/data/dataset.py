@@ -15,7 +15,7 @@ from netlang.claims.examples import Examples, examples, of_rows
 from netlang.engine.arrays import as_floats
 from netlang.engine.entries import ends_of
 from netlang.engine.integers import Array
-from netlang.errors import Diagnostic, NetlangError, counted, error, listing, note, spelt
+from netlang.errors import Diagnostic, NetlangError, counted, either, error, listing, note, spelt
 from netlang.formats.data.columns import (
     Match,
     Names,
@@ -163,7 +163,8 @@ def _for_several(outputs: list[Neuron], classes: list[str], codes: Array) -> Tar
 def _check_count(classes: list[str], outputs: int) -> None:
     if len(classes) != max(2, outputs):
         message = f"the data has {counted(len(classes), 'class')} for {counted(outputs, 'output')}"
-        hint = "give the net an output for each class"
+        other = f"name another column, as in {spelt('target', 1)}"
+        hint = either("give the net an output for each class", other)
         raise error(f"{message}: {listing(classes, 12)}", hint=hint)
 
 

@@ -286,7 +286,8 @@ class Graph:
         return kept
 
     def _entry_by_entry(self, operator: Any, *inputs: Any) -> Computed:
-        if sum(isinstance(x, Computed) and bool(x.node) for x in inputs) > 1:
+        computed = [x for x in inputs if isinstance(x, Computed)]
+        if sum(bool(x.node) for x in computed) > 1 or (operator == "+" and computed[1:]):
             inputs = tuple(self._layer("add" if operator == "+" else "node", *inputs))
         shape = self._broadcast(*inputs)
         letter = "b" if operator == "+" else "c"

@@ -1,0 +1,1 @@
+"""Figures of nets of arrays: grids of numbers, architectures, and cells."""
