@@ -213,6 +213,7 @@ class GradientOptions(Options):
     )
 
 
+# Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
 _RATE = OptionKind(
     "a number",
     lambda value: isinstance(value, str) or is_number(value),
@@ -283,8 +284,6 @@ class DrawOptions(GradientOptions, StyleOptions):
 
 
 # The options of `train`.
-
-# Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
 
 
 def _are_betas(value: Any) -> bool:

@@ -15,6 +15,8 @@ from netlang.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
 SPECS = ROOT / "specs"
+OF_ARRAYS = ["convolution", "attention", "lenet", "lstm", "gru", "transformer"]
+OF_NEURONS = sorted(path for path in SPECS.iterdir() if path.stem not in OF_ARRAYS)
 
 # Seeded and quick. For a longer search: pytest --hypothesis-profile thorough
 common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

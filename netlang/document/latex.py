@@ -99,6 +99,9 @@ def _piece(token: str, rest: Iterator[str]) -> float:
 PAGE = 32.5  # ems across an article at 11 pt, which has the fewest
 WIDEST_LEFT = 9.0  # a longer left side would crowd every other line, so it gets a line of its own
 MOST_UNBROKEN_ROWS = 5  # of equations, so that they fit a slide even with fractions in them
+BREAKABLE = "\\begingroup\\allowdisplaybreaks\n"
+# Where Beamer breaks a frame, it otherwise overlooks the lower half of the last matrix or table.
+FOR_FRAMES = "\\ifdefined\\frametitle\\global\\splitmaxdepth=0pt\\fi\n"
 INDENT = r"\qquad "
 WIDEST_PIECE = PAGE - WIDEST_LEFT - 3  # of what cannot be broken; a sign and an indent come first
 
@@ -224,6 +227,14 @@ class Latex(Typesetter):
             return f"\\medskip\\noindent\\textbf{{{text}}}\\nopagebreak\n"
         return f"\\emph{{{text}}}\n" if style == "emphasis" else f"{text}\n"
 
+    def pieces(self, document: tree.Document) -> Iterator[bytes]:
+        is_prepared = False
+        for piece in super().pieces(document):
+            if piece.startswith(BREAKABLE.encode()) and not is_prepared:
+                yield FOR_FRAMES.encode()
+                is_prepared = True
+            yield piece
+
     def bullets(self, items: list[str]) -> str:
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
@@ -236,7 +247,7 @@ class Latex(Typesetter):
             chains.append("  " + f" \\\\{keep}{gap}\n  ".join(chain))
         text = _environment("align*", f" \\\\{gap}\n".join(chains))
         if sum(map(height, text.splitlines()[1:-1])) > MOST_UNBROKEN_ROWS:
-            return f"\\begingroup\\allowdisplaybreaks\n{text}\\endgroup\n"
+            return f"{BREAKABLE}{text}\\endgroup\n"
         return text
 
     def between(self, above: tree.Block, below: tree.Block) -> str:

@@ -132,9 +132,9 @@ class Picture(Report):
         from netlang.document.html import Html
 
         svg = self.format("svg")
-        return Html().image(Image(self.description, svg=svg, least_width=self._least_width()))
+        return Html().image(Image(self.description, svg=svg, least_width=self.least_width()))
 
-    def _least_width(self) -> float:
+    def least_width(self) -> float:
         """At which its smallest text has 9 pixels, or else its own width. A point is 4/3 pixels."""
         scene = getattr(self, "scene", None)
         if scene is None or not scene.labels:

@@ -315,7 +315,12 @@ class _Directive(SphinxDirective):
             case Code(text, _):
                 yield nodes.literal_block(text, text, language=lexer(piece), netlang_listing=True)
             case ShownPicture(picture, _):
+                # It scrolls in its box before its text gets too small.
+                least = f"min-width:{picture.least_width():.0f}px"
+                box = f'<div style="overflow-x:auto"><div style="{least}">'
+                yield nodes.raw("", box, format="html")
                 yield nodes.paragraph(netlang_figure=self._saved(picture), alt=picture.description)
+                yield nodes.raw("", "</div></div>", format="html")
             case views.Live(opening, picture, name):
                 self.env.metadata[self.env.docname][_HAS_LIVE] = True
                 yield nodes.raw("", opening, format="html")

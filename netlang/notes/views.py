@@ -160,6 +160,10 @@ class Views:
         elif "data" in header.given and "target" in options:
             hint = "draw the gradients of one row in a block of their own"
             header.refuse(["target"], "cannot be both a column of the data and a row", hint)
+        if not (options.get("grad") and options.get("reveal")):
+            hint = "add: //| grad: true, and //| reveal: true"
+            header.refuse_unless_taken_elsewhere("diagram", ["rate"], hint)
+            options = _without(options, ["rate"])
         return self._figures(self._result(commands.draw, options), "")
 
     def _plot(self, options: dict[str, Any]) -> list[Piece]:

@@ -67,6 +67,7 @@ def notes(found: Iterable[Diagnostic]) -> list[str]:
 LARGEST = 1e100  # of a typed number, so that a slider and a plot have a place for it
 MOST_STEPS = 200
 MOST_ENTRIES = 300  # in all the grids of the inputs, and in those of the params
+
 Row = list[Number]
 
 

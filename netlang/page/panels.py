@@ -214,11 +214,8 @@ def _sized(scene: Scene, trial: Trial, remarks: list[str]) -> FigurePanel:
     if trial.request.get("is_enlarged"):
         most = ENLARGED_ZOOM / scene.scale
     zoom = max(LEAST_ZOOM / scene.scale, min(filling, most))
-    inputs = (
-        set()
-        if trial.network.delays or trial.network.has_arrays
-        else set(trial.network.input_names)
-    )
+    is_switched = not (trial.network.delays or trial.network.has_arrays)
+    inputs = set(trial.network.input_names if is_switched else ())
     spots: dict[str, Spot] = {}
     for shape in scene.shapes:
         if (name := str(shape.key.node)) in inputs:

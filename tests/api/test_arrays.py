@@ -279,3 +279,26 @@ def test_the_lstm_is_that_of_pytorch():
     )
     wanted = cell(torch.tensor(rows, dtype=torch.float64))[0].detach().numpy()
     assert np.array([step["h"] for step in LSTM.run(rows)]) == pytest.approx(wanted)
+
+
+def test_a_trained_net_finds_its_columns_by_their_headings(saved):
+    rows = [f"{a},{b},{2 * a - b}" for a in range(5) for b in range(5)]
+    sketch = net("input x [shape=[2]]; output y; y = dense(x, 1)")
+    trained = sketch.train(data=saved("\n".join(["a,b,t", *rows]), "d.csv")).net
+    found = netlang.loads(trained.convert("net")).run_data(saved("b,a\n1,4\n", "swapped.csv"))
+    assert float(str(found).split(",")[-1]) == pytest.approx(7, abs=0.05)
+
+
+def test_a_vector_may_start_from_its_own_entries():
+    cell = net("input x [shape=[2]]; output h; h [start=[1, 2]]; h = 2 * h(t - 1) + x")
+    assert cell.run([[10, 20]])[0]["h"] == [12, 24]
+
+
+def test_the_working_brackets_a_product_of_entries_before_a_matrix_product():
+    working = net("input X = [[1, 2], [3, 4]], v = [1, 2]; output y; y = (X * v) @ v").trace()
+    assert "(X ⊙ v)·v" in str(working)
+
+
+def test_predict_names_a_division_by_zero():
+    with pytest.raises(netlang.NetlangError):
+        net("input x [shape=[2]]; output y; y = x / (1 - 1)").predict([[1, 2]])

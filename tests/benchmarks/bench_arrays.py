@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import load_digits
-from timing import SPECS, command, race, script
+from timing import SPECS, command, program, race, script
 
 STAGES = [(64, 2), (128, 2), (256, 3), (512, 3), (512, 3)]
 TORCHINFO = f"""
@@ -84,6 +84,10 @@ def races(folder):
         lambda ours, theirs: b"138,357,544" in ours and b"138,357,544" in theirs,
         goal=10,
     )
+    command("draw", vgg, "--standalone", "-o", folder / "tikz.tex")()
+    pdflatex = program("pdflatex", "-output-directory", folder, folder / "tikz.tex")
+    ours = command("draw", vgg, "-o", folder / "vgg16.pdf")
+    yield race("`draw` VGG-16 as PDF", "pdflatex on the same TikZ", ours, pdflatex, None, goal=3)
     for name, upstream, peer in (("convolution", 4, CONVOLUTION), ("attention", 6, ATTENTION)):
         ours = command("grad", SPECS / f"{name}.net", "--upstream", ",".join("1" * upstream))
         yield race(f"`grad` of {name}.net", "a PyTorch script", ours, script(peer), None, goal=5)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
-from conftest import SPECS, needs
+from conftest import OF_NEURONS, SPECS, needs
 
 import netlang
 from netlang.figures.diagram import dot as graphviz
@@ -21,7 +21,7 @@ LABELS = [*AWKWARD, "", "x₁", "h1", r"$\hat{y}$", "$a_1^{(2)}$", r"$\frac{1}{2
 NUMBERS = ["0", "1", "-2", "0.10", "-1/3", "1e-30", "-0.12345678901234567890", "w2", "-w1", '"a=1"']
 KINDS = ["step", "sign_ge", "sigmoid", "relu", "leaky_relu", "leaky_relu, slope=1/5"]
 COLORS = ["teal", "rebeccapurple", '"#0072b2"', '"#AbC"', "white"]
-WHOLE = sorted(path for path in SPECS.iterdir() if path.name != "alvinn.net")
+WHOLE = [path for path in OF_NEURONS if path.name != "alvinn.net"]
 AND = netlang.load(SPECS / "and.net")
 
 
@@ -158,13 +158,13 @@ def test_a_graph_that_leaves_nodes_out_is_refused():
     ("format", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
 )
 def test_graphviz_renders(format, start):
-    assert graphviz.render(dot(AND), format).startswith(start)
+    assert graphviz.as_format(dot(AND), format).startswith(start)
 
 
 def test_without_graphviz_the_error_says_how_to_install_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(netlang.NetlangError, match="apt install graphviz"):
-        graphviz.render(dot(AND), "svg")
+        graphviz.as_format(dot(AND), "svg")
 
 
 # Formula nodes

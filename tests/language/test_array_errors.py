@@ -11,6 +11,10 @@ param K = [[1, 0], [0, 1]], W [shape=[2, 3]]
 FAULTS = [
     ("y = X @ W", "X @ W", "[2, 3] and [2, 3] do not fit @", "transpose the right one"),
     ("y = X @ K", "X @ K", "do not fit @", "transpose the left one"),
+    ("y = X.T", ".", "expected", "transpose(X)"),
+    ("y = X[1, 2]", "[", "expected", "whole arrays"),
+    ("y = conv2d(X, K)", "conv2d", "no net or function", "'conv'"),
+    ("y = softmax(X, axis=0)", "axis=0", "no option 'axis'", "transpose first"),
     ("y = 2 @ X", "2 @ X", "an array on each side", "with *"),
     ("y = X + transpose(W)", "X + transpose(W)", "entry by entry", "transpose one"),
     ("y = X + [1, 2]", "X + [1, 2]", "[2, 3] and [2]", "reshape(…, [2, 1])"),

@@ -28,7 +28,9 @@ def built(saved, tmp_path):
     return make
 
 
-@pytest.mark.parametrize("name, exercises", [("lesson", 5), ("backpropagation", 4)])
+@pytest.mark.parametrize(
+    "name, exercises", [("lesson", 5), ("backpropagation", 4), ("attention", 3)]
+)
 def test_the_lesson_is_up_to_date(tmp_path, request, name, exercises):
     folder = ROOT / "docs" if request.config.getoption("--accept") else tmp_path
     source, page = ROOT / f"docs/{name}.src.md", folder / f"{name}.md"

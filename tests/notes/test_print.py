@@ -62,7 +62,8 @@ def squeezed(text):
 
 
 @pytest.mark.parametrize(
-    "name, wanted", [("lesson", "relu(1·1+1·1−1)"), ("backpropagation", "−0.961.08")]
+    "name, wanted",
+    [("lesson", "relu(1·1+1·1−1)"), ("backpropagation", "−0.961.08"), ("attention", "0.4458")],
 )
 def test_a_lesson_through_pandoc(tmp_path, name, wanted):
     page = tmp_path / "a.md"

@@ -26,6 +26,11 @@ PAGE = """# Title
 //| input: 1,2
 //| target: 1
 ```
+
+```netlang
+//| file: mazur.net
+//| grad: true
+```
 """
 
 
@@ -76,6 +81,7 @@ def test_sites_are_highlighted_and_no_wider_than_a_phone(site):
             page.goto((site / folder / "index.html").as_uri())
             assert page.locator(".highlight span[class^=k]").first.inner_text() == "net"
             assert page.locator("table").first.bounding_box()["width"] > 390
+            assert page.locator("svg[role=img], img").last.bounding_box()["width"] > 390
             assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 

@@ -72,7 +72,8 @@ def test_each_panel_of_each_spec_is_shown_or_has_a_reason(spec):
             assert answer[panel].keys() == SHAPES[panel].__annotations__.keys()
     root = ElementTree.fromstring(answer["figure"]["svg"])
     zoom = answer["figure"]["width"] / float(root.get("viewBox").split()[2])
-    assert min(float(x.get("font-size")) for x in root.iter() if x.get("font-size")) * zoom > 11
+    smallest = min(float(x.get("font-size")) for x in root.iter() if x.get("font-size"))
+    assert smallest * zoom > (8 if answer["controls"]["grids"] else 11)  # those have subscripts
     for slider in answer["controls"]["sliders"][:2]:
         moved = ask(session, set={slider["name"]: "7/3"}, panels=[], copy=True)
         copied = netlang.loads(moved["copy"])

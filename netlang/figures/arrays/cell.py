@@ -17,11 +17,14 @@ from netlang.ir.network import Network
 
 NOTE, SIGN = 9, 12  # sizes of text
 RING, CHANNEL, PAD = 18, 17, 5  # an operation's width; the room for wires; that inside a box
+KEY = "A dot stacks two vectors. Each gate has weights of its own."
 
 
 class Cell:
-    def __init__(self, network: Network, theme: Theme) -> None:
+    def __init__(self, network: Network, theme: Theme, is_low: bool) -> None:
+        """A block rises from its input, unless it must be low. Then it lies on its side."""
         self._network, self._theme = network, theme
+        self._is_turned = is_low and not (network.unrolled_from or network).delays
         if network.unrolled_from and network.unrolled_from.delays:
             self._parts = in_time(network, network.unrolled_from)
         else:
@@ -62,6 +65,9 @@ class Cell:
     def piece(self, room: float) -> Piece:
         spots = {part: (2 * part.spot[0], 2 * part.spot[1]) for part in self._parts}
         ways = self._ways(spots)
+        if self._is_turned:
+            spots = {part: (-y, x) for part, (x, y) in spots.items()}
+            ways = {pair: [(-y, x) for x, y in way] for pair, way in ways.items()}
         used = [*spots.values(), *(spot for way in ways.values() for spot in way)]
         (xs, width), (ys, height) = (self._lines(axis, spots, used) for axis in (0, 1))
         items: list[Item] = []
@@ -76,7 +82,10 @@ class Cell:
             if part.role == "joint":
                 wire = wire._replace(points=(*wire.points[:-2], end, end), tip=None)
             items.append(wire)
-        return Piece(width, height, items)
+        whole = Piece(width, height, items)
+        if not any(part.role == "joint" for part in self._parts):
+            return whole
+        return above([whole, words(text.plain(KEY, NOTE), self._theme.muted, Key("footer"))], 6)
 
     def _ways(self, spots: dict[Part, Spot]) -> dict[tuple[Part, Part], list[Spot]]:
         def lateness(pair: tuple[Part, Part]) -> tuple[bool, float]:
@@ -115,7 +124,10 @@ class Cell:
         def called(part: Part) -> str:
             if part.name:
                 return part.name.source
-            return f"{''.join(part.does)}({', '.join(map(called, part.sources))})"
+            does, sources = "".join(part.does), list(map(called, part.sources))
+            if len(sources) > 1:
+                return f"({f' {does} '.join(sources)})"
+            return f"({does} {sources[0]})" if does.endswith("−") else f"{does}({sources[0]})"
 
         kind = "cell" if (self._network.unrolled_from or self._network).delays else "block"
         sentences = [f"The net {self._network.name}, as a {kind}."]

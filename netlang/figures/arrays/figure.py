@@ -36,7 +36,7 @@ from netlang.options import DrawOptions, GradOptions
 if TYPE_CHECKING:
     from netlang.figures.arrays.grids import Grids
 
-LONGEST_SIDE, MOST_MATRICES, MOST_CELLS = 12, 16, 2000  # of grids
+LONGEST_SIDE, MOST_MATRICES, MOST_CELLS = 16, 16, 2000  # of grids
 FEW_CELLS, FEW_NODES = 500, 8  # for which grids are chosen
 LARGEST_BLOCK = 30  # nodes
 SCALES = 1, 0.9, 0.78, 0.72, 0.667  # that are tried; the last leaves the smallest text 6 points
@@ -75,7 +75,7 @@ def misfit(network: Network, most: int = MOST_CELLS) -> str | None:
     for name, shape in network.shapes.items():
         is_long = max(shape[-2:], default=0) > LONGEST_SIDE
         if is_long or math.prod(shape[:-2]) > MOST_MATRICES or len(shape) > 4:
-            return f"'{name}' is {in_figures(shape)}"
+            return f"'{name}' has {in_figures(shape)} entries"
     cells = sum(map(math.prod, network.shapes.values()))
     return f"its arrays have {cells:,} entries" if cells > most else None
 
@@ -93,7 +93,7 @@ class ArrayFigure(Picture):
                 raise error(f"{spelt(name).rstrip('=:')} is for {other}", hint="leave it out")
         self._view: View
         if self.style == "cell":
-            self._view = Cell(network, self._theme)
+            self._view = Cell(network, self._theme, (options.height or TALLEST) < PAGE)
         else:
             require_no_delays(network)
             is_grids = self.style == "grids"

@@ -250,6 +250,8 @@ class Grids:
             own = entry[-axes - 1 : -axes] if len(kernel) > axes else ()  # its filter
             rest = kernel[len(own) :]
             yield operands[1], Mark((*own, *[0] * len(rest)), (*own, *(n - 1 for n in rest)), color)
+            if own and operands[2:]:  # its bias
+                yield operands[2], Mark(own, own, color)
         elif _operator(step) == "maxpool":
             for entry in entries[: self._known(step.result, stage)]:
                 winner = _winner(image, *window(entry))
@@ -259,7 +261,7 @@ class Grids:
         theme, digits, array = self._theme, self._options.digits, grid.array
         cells = Cells(grid, theme, digits, _untransposed(array.symbol) in self._secrets)
         own = cells.piece(self._known(array, stage), marks)
-        pieces = [self._title(array.symbol, theme.ink, cells.left), own]
+        pieces = [self._title(array.symbol, theme.ink, cells.left, _size_of(grid)), own]
         if grid.has_gradient:
             slope = self._slopes[_untransposed(array.symbol)]
             known = self._known(slope, stage)
@@ -270,10 +272,12 @@ class Grids:
             pieces += [Piece(0, 2), title, below.piece(known, [])]
         return above(pieces, 3, main=1)
 
-    def _title(self, symbol: Formula, color: str, indent: float) -> Piece:
+    def _title(self, symbol: Formula, color: str, indent: float, remark: str = "") -> Piece:
         """Over the cells, and not over the names of the rows. A constant in a formula has none."""
         is_constant = any(hasattr(part, "rows") for part in parts(symbol))
         title = words(text.phrase("" if is_constant else symbol).set(TITLE), color, CAPTION)
+        if remark:
+            title = above([title, words(text.plain(remark, NOTE), self._theme.muted, CAPTION)], 1)
         return beside([Piece(indent, 0), title], 0)
 
     # A step at a time, and in words
@@ -313,12 +317,14 @@ class Grids:
         for step, operands, result in self._joined:
             for array in (self._grids[place].array for place in (*operands, result)):
                 said = _spoken(array.symbol)
-                if array is step.result:
-                    said += f" = {_spoken(in_symbols(step.form))}"
+                if array is step.result and (formula := _spoken(in_symbols(step.form))) != said:
+                    said += f" = {formula}"
                 said += f" is {in_figures(array.shape)}"
                 if self._known(array, stage) == math.prod(array.shape):
-                    numbers = (fixed(plain(x), self._options.digits, True) for x in array.entries)
-                    said += f", and holds {' '.join(numbers)}"
+                    numbers = [fixed(plain(x), self._options.digits, True) for x in array.entries]
+                    width = array.shape[-1] if array.shape else 1
+                    rows = (numbers[i : i + width] for i in range(0, len(numbers), width))
+                    said += f", and holds {'; '.join(map(' '.join, rows))}"
                 sentences.setdefault(array.symbol, f"{said}.")
         return " ".join([f"The arrays of the net {self._network.name}.", *sentences.values()])
 
@@ -328,6 +334,16 @@ def _given_arrays(network: Network) -> dict[str, Any]:
     known = {name: tensor for name, tensor in network.arrays if tensor.is_known}
     known |= {node.name: node.given for node in network.inputs if node.given}
     return {name: Entries(EXACT).tensor(tensor) for name, tensor in known.items()}
+
+
+def _size_of(grid: Grid) -> str:
+    """Where counting the cells could mislead."""
+    shape = grid.array.shape
+    if grid.padding:
+        return f"{in_figures(shape)}, padded"
+    if len(shape) == 4:
+        return f"{shape[0]} of {in_figures(shape[1:])}"
+    return in_figures(shape) if len(shape) == 3 else ""
 
 
 def _operator(step: Step) -> object:

@@ -1,5 +1,6 @@
 """What a node of arrays does, in the few words that a figure has room for."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -89,7 +90,7 @@ def kind_of(neuron: Neuron, network: Network) -> str | None:
         along = {dict(x.settings).get("axis") for x in operations(formula) if x.operator == "var"}
         return "layer norm" if along <= {-1, len(neuron.shape) - 1} else "norm"
     if any(name.endswith(".scale") for name in weights_in(formula, network)):
-        return "norm"
+        return "batch norm"
     has_curve = any(isinstance(operator, Function) for operator in used)
     if has_curve and used.count("@") + used.count("dense") == 2 and len(neuron.sources) == 1:
         return "feed-forward"
@@ -118,6 +119,8 @@ def _said(operation: Operation, network: Network) -> list[str]:
         return []
     shapes = [settled(operand, network.shapes).shape for operand in operation.operands]
     lines = of_operation(own, shapes)
+    if lines == ["flatten"]:
+        return [f"flatten {math.prod(shapes[0])}"]
     is_over_image = settings_of(own).get("axis") == (-2, -1) and len(shapes[0]) == 3
     return [f"global {lines[0]}"] if is_over_image else lines
 

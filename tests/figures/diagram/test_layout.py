@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import SPECS
+from conftest import OF_NEURONS, SPECS
 
 import netlang
 from netlang.figures.scene import Arrow
@@ -151,7 +151,7 @@ def test_random_nets_with_random_options(seed):
 
 
 @pytest.mark.parametrize("style", ["layers", "perceptron"])
-@pytest.mark.parametrize("spec", sorted(SPECS.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("spec", OF_NEURONS, ids=lambda path: path.name)
 def test_every_spec(spec, style):
     assert_tidy(netlang.load(spec).draw(style=style).scene)
 

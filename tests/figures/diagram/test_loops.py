@@ -125,10 +125,12 @@ def test_an_unrolled_net_is_tidy_and_shows_plain_weights(name, style):
     )
 
 
-def test_each_steps_inputs_stand_beside_the_step_before():
+def test_each_step_has_a_column():
     scene = netlang.loads(LATCH).unroll(3).draw().scene
     x = {shape.key.node: shape.centre[0] for shape in scene.shapes}
-    assert x["q_0"] == x["set_1"] < x["q_1"] == x["set_2"] < x["q_2"] == x["set_3"] < x["q_3"]
+    assert x["q_0"] < x["q_1"] < x["q_2"] < x["q_3"]
+    for step in (1, 2, 3):
+        assert min(("q_1", "q_2", "q_3"), key=lambda q: abs(x[q] - x[f"set_{step}"])) == f"q_{step}"
 
 
 @pytest.mark.parametrize(

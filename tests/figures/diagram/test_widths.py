@@ -13,7 +13,7 @@ from figures.diagram.test_layout import along, assert_tidy, from_label, random_n
 from PIL import Image
 
 import netlang
-from netlang.figures.scene import DASH, Arrow
+from netlang.figures.scene import DASH, SPACE, Arrow
 
 CM = 72 / 2.54
 
@@ -52,8 +52,17 @@ def test_an_edge_is_broken_for_its_weight_alone():
         before, after = (i for i in scene.items() if isinstance(i, Arrow) and i.key == arrow.key)
         assert np.allclose([before.points[0], after.points[-1]], arrow.points[::3])
         assert (before.tip, after.tip) == (None, arrow.tip)
-        assert all(3 < from_label(label, along(piece)) < 4 for piece in (before, after))
+        gaps = [from_label(label, along(piece)) for piece in (before, after)]
+        assert min(gaps) > 3 and max(gaps) < (9 if arrow.dashed else 4)
     assert list(scene._replace(labels=[]).items()) == scene.arrows + scene.shapes
+
+
+def test_a_minus_sign_stands_clear_of_the_dashes():
+    scene = dense(3, 3).draw().scene
+    for arrow in (arrow for arrow in scene.arrows if arrow.dashed):
+        (label,) = (label for label in scene.labels if label.key == arrow.key)
+        before, _ = (i for i in scene.items() if isinstance(i, Arrow) and i.key == arrow.key)
+        assert from_label(label, along(before)) > 3 * SPACE
 
 
 def test_a_dash_is_much_shorter_than_the_smallest_minus_sign():
