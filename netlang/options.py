@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -97,6 +98,19 @@ class TableOptions(Options):
     all: bool = option(FLAG, "Add the hidden neurons.", False)
 
 
+def _above_zero(name: str) -> OptionKind:
+    """Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper."""
+    return OptionKind(
+        "a number",
+        lambda value: isinstance(value, str) or is_number(value),
+        lambda value: number(value, spelt(name)),
+        placeholder="NUMBER",
+    ).where(lambda given: 0 < to_float(given) < 1e300, "above 0")
+
+
+_RATE = _above_zero("rate")
+
+
 class CheckOptions(Options):
     allow_sketches: bool = option(FLAG, "Pass a sketch whose expectations cannot be tested.", False)
     time_limit: float = option(
@@ -110,12 +124,23 @@ class CheckOptions(Options):
         hosts=("shell", "python"),
     )
 
+    within: Any = option(
+        _above_zero("within"),
+        "In marking, how far an output may be off, as with weights that were rounded.",
+        hosts=("shell", "python"),
+    )
+
     @property
     def seconds_for_an_answer(self) -> float:
         """A whole class waits on each answer, so unless a limit is given it is a shorter one."""
         return self.time_limit if "time_limit" in self.changed() else 10
 
     def refuse_conflicts(self) -> None:
+        if self.within is not None and self.against is None:
+            message = f"{spelt('within').rstrip('=:')} is for marking with {spelt('against')}"
+            raise error(
+                message, hint="an expectation has its own, as in: expect 1 -> 2 within 0.01"
+            )
         if self.allow_sketches and self.against is not None:
             message = f"{spelt('allow_sketches', True)} does not go with {spelt('against')}"
             raise error(message, hint="a sketch computes nothing, so it cannot be right")
@@ -213,15 +238,6 @@ class GradientOptions(Options):
     )
 
 
-# Exact, so that the perceptron rule adds 0.1 or 1/3 as on paper.
-_RATE = OptionKind(
-    "a number",
-    lambda value: isinstance(value, str) or is_number(value),
-    lambda value: number(value, spelt("rate")),
-    placeholder="NUMBER",
-).where(lambda rate: 0 < to_float(rate) < 1e300, "above 0")
-
-
 class DrawOptions(GradientOptions, StyleOptions):
     """Where one is None, the figure decides."""
 
@@ -286,6 +302,15 @@ class DrawOptions(GradientOptions, StyleOptions):
 # The options of `train`.
 
 
+_SHARE_OR_DATA = OptionKind(
+    "a share such as 0.2, or a table of data",
+    lambda value: is_number(value) or not isinstance(value, Real),
+    lambda value: float(value) if is_number(value) else value,
+    float,
+    "SHARE|PATH",
+)
+
+
 def _are_betas(value: Any) -> bool:
     try:
         betas = [float(beta) for beta in names(value)]
@@ -338,8 +363,8 @@ class TrainOptions(DataOptions):
     shuffle: bool | None = option(
         FLAG, "Take the rows in random order; by default only those of data."
     )
-    test: float | None = option(
-        NUMBER, "Hold out this share of the data, such as 0.2, and score on it."
+    test: Any = option(
+        _SHARE_OR_DATA, "Score on held-out rows: a share of the data, such as 0.2, or a file."
     )
     scale: bool | None = option(FLAG, "Standardise the inputs; the net still takes raw ones.")
     trace: bool = option(FLAG, "Print the worked solution in place of the net.", False)

@@ -152,10 +152,11 @@ class Standard(NamedTuple):
 class Reference:
     """One that is a sketch, fails its own claims or has no value on some row is refused."""
 
-    def __init__(self, network: Network, time_limit: float) -> None:
+    def __init__(self, network: Network, time_limit: float, within: Number | None = None) -> None:
+        """`within` takes the place of the tolerances that its claims have."""
         if network.is_sketch:
             raise error("the reference is a sketch", hint="give it all its numbers and activations")
-        self.network = network
+        self.network, self.within = network, within
         self.examples = [
             tuple(step.inputs or () for step in claim.each_step())
             for claim in network.expectations
@@ -174,6 +175,10 @@ class Reference:
             _standard(network, name)._replace(noise=_noise([each[name] for each in self.outputs]))
             for name in network.outputs
         ]
+        if within is not None:
+            self.standards = [
+                each if each.is_gate else each._replace(within=within) for each in self.standards
+            ]
         if self._fails_its_own(time_limit):
             hint = f"{spelt_command('check')} on the reference alone shows where"
             raise error("the reference fails its own expectations", hint=hint)

@@ -184,6 +184,9 @@ def train(
 ) -> None:
     """Whatever can be refused is refused before the wait."""
     net = read_net(file, reading, output, options.data, is_net=True)
+    origin = net.origin.with_data(options.data).with_data(options.test)
+    for path in filter(None, (output.path, pictures.curve, pictures.animate)):
+        origin.guard(path, loss=None if path == output.path else "the net")
     saved_as = _saved_format(output, options.trace)
     _check_outputs(net, output, saved_as, options.trace, pictures)
     result = table.train(net.network, options.replace(announce=console.tell), net.origin)

@@ -202,7 +202,7 @@ def all_right(
     count = len(opener.file(options.against).definitions)
     if count > 1 and reading.net is None:  # its name may give the solution away
         console.tell([note(f"the reference has {count:,} nets, and the last is used")])
-    reference = prepared(network, seconds)
+    reference = prepared(network, options)
     answers = _without(options.against, paths)
     if output.path:
         _guard(output.path, output.format, [*answers, *opener.paths])

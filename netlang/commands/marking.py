@@ -164,14 +164,15 @@ def against(answer: Network, options: CheckOptions) -> Marks:
     if not isinstance(network, Network):
         raise error(f"{spelt('against')} takes a net", hint='give netlang.load("reference.net")')
     seconds = options.seconds_for_an_answer
-    found = mark(prepared(network, seconds), answer, Clock(seconds))
+    found = mark(prepared(network, options), answer, Clock(seconds))
     return Marks(network, [found._replace(file=answer.name)])
 
 
-def prepared(network: Network, seconds: float) -> Reference:
+def prepared(network: Network, options: CheckOptions) -> Reference:
+    seconds = options.seconds_for_an_answer
     try:
         network = _with_single_numbers(network)
-        reference = Reference(network, seconds)
+        reference = Reference(network, seconds, options.within)
         if network.delays:
             with suppress(OutOfTime):  # this meets any state in which it has no value
                 Comparison(reference, network).over_time(Clock(seconds))
@@ -297,7 +298,8 @@ def _extent(reference: Reference, answer: Network) -> str:
         if further:
             extent += f" and {counted(further, 'example')}"
     if any(standard.within for standard in reference.standards):
-        extent += ", within the reference's tolerance"
+        own = reference.within
+        extent += f", to within {spell(own)}" if own else ", within the reference's tolerance"
     if any(
         is_switch(network, output, standard)
         for network in (model, answer)

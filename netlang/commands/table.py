@@ -60,8 +60,9 @@ class Command(Generic[Keywords, Record, Result]):
     reads_claims: Callable[[Record], bool]  # or else a warning about one does not concern it
 
     def __call__(self, network: Network, options: Record, origin: Origin = UNREAD) -> Result:
-        data = getattr(options, "data", None)
-        return self.compute(network, options).made_from(origin.with_data(data))
+        for name in ("data", "test"):
+            origin = origin.with_data(getattr(options, name, None))
+        return self.compute(network, options).made_from(origin)
 
 
 COMMANDS: dict[str, Command[..., Any, Any]] = {}

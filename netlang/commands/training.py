@@ -1,6 +1,7 @@
 """The result of `train`."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic
 
 from netlang.document.printer import endings
@@ -45,6 +46,11 @@ class Training(Report, Generic[AnyNet]):
     def test_score(self) -> Score | None:
         return self._run.test_score
 
+    @cached_property
+    def test_losses(self) -> dict[int, float]:
+        """The loss on the held-out rows, by epoch. A long run has it for about fifty of them."""
+        return self._run.test_losses()
+
     @property
     def has_ties(self) -> bool:
         """Whether a step of a perceptron's trace met a sum of 0, or two largest scores."""
@@ -84,12 +90,12 @@ class Training(Report, Generic[AnyNet]):
         return Markdown().write(self._document(digits=4))
 
     def curve(self, theme: str = "light") -> "Chart":
-        """The loss, or the number of mistakes, in each epoch."""
+        """The loss, or the number of mistakes, in each epoch; with `test`, on those rows too."""
         from netlang.figures.plots.learning import curve
 
         recipe = self._run.recipe
         measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss_name}"
-        return curve(self.losses, measure, ThemeOptions(theme=theme).theme)
+        return curve(self.losses, self.test_losses, measure, ThemeOptions(theme=theme).theme)
 
     def animation(self, theme: str = "light") -> Picture:
         """A GIF of the plot as it changes, for a net with one or two inputs."""

@@ -172,6 +172,7 @@ class Markdown(Printer):
 
     def width(self, cell: str) -> int:
         """As it is set, since pandoc shares a page's width out by the dashes under the headings."""
+        cell = cell.replace("×", "00")  # which is as wide as two digits
         return super().width(_MATHS.sub(lambda found: "0" * ceil(2 * latex.width(found[1])), cell))
 
     def head(self, shape: Shape, headings: Sequence[str]) -> str:

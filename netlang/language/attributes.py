@@ -367,8 +367,8 @@ class NodeAttributes:
         others = [name for name in names if name not in self.sets.inputs]
         if what in ("values", "rows") and others:
             raise error(f"'{others[0]}' is not an input, so it cannot have '{what}'", span)
-        if what == "classes" and not set(names) <= set(self.sets.layers["output"]):
-            raise error("only an output can have 'classes'", span)
+        if what == "classes" and not set(others) <= set(self.sets.layers["output"]):
+            raise error("only an input or an output can have 'classes'", span)
         if what == "values" and is_onehot(attribute):
             ordered = tuple(filter(set(names).__contains__, self.sets.layers["input"]))
             self.onehot.update(dict.fromkeys(names, ordered))

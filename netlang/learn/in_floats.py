@@ -331,9 +331,15 @@ class InFloats:
 
     def mistakes(self) -> int:
         """The number of rows on which any output is wrong."""
+        return int(np.hstack(self._losses_now()).any(axis=1).sum())
+
+    def mean_loss(self) -> float:
+        return float(self._mean(self._losses_now()).sum())
+
+    def _losses_now(self) -> list[Array]:
         wanted = [array.T for array in self._wanted.values()]
         outputs = self._gradient(True)(self.inputs, *wanted, *self.weights.views.values())[0]
-        return int(np.hstack(self._losses(*outputs, *wanted)).any(axis=1).sum())
+        return list(self._losses(*outputs, *wanted))
 
     def _mean(self, losses: list[Array]) -> Array:
         every = np.hstack(losses) if losses[1:] else losses[0]

@@ -143,6 +143,7 @@ class CurveFitting:
 
 MOST_STEPS = 3_000_000
 GUESSING = 0.95  # a loss above this share of a guess's is worth a warning
+MOST_KEPT = 500_000  # numbers of a net whose states are kept for the held-out loss
 
 
 class Descent(Pace):
@@ -154,13 +155,15 @@ class Descent(Pace):
         judged = (name for output in learner.outputs for name in output.block.nodes)
         self.units = np.array([gains.get(name, 1.0) ** -2 for name in judged])
         self.largest_unit = float(self.units.max())
-        self.can_be_animated = len(learner.network.inputs) <= 2 and not learner.network.has_arrays
+        can_be_animated = len(learner.network.inputs) <= 2 and not learner.network.has_arrays
+        has_two_curves = self.recipe.is_tested and learner.state.size <= MOST_KEPT
+        self.keeps_states = can_be_animated or has_two_curves
 
     def follow(self, losses: Array, history: History) -> None:
         history.losses.append(float(losses.dot(self.units)))
         if not abs(history.losses[-1]) < 1e12 * (self.largest_unit + abs(history.losses[0])):
             raise divergence(self.recipe, len(history.losses))
-        if self.can_be_animated:
+        if self.keeps_states:
             history.keep(history.steps, history.state.copy)
 
 

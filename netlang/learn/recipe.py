@@ -252,6 +252,7 @@ class Recipe(NamedTuple):
     seed: int = 0
     trace: bool = False
     keeps_path: bool = False
+    is_tested: bool = False  # on rows that are held out
     scale: bool = False
     is_chosen: bool = False  # to suit the data, and its rate η and decay λ change as it goes
     decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
@@ -359,6 +360,7 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
     return Recipe(
         rule=rule,
         has_data=has_data,
+        is_tested=options.test is not None,
         rate=options.rate or rate,
         frozen=held,
         loss=loss,

@@ -55,8 +55,12 @@ def train(network: Network, options: TrainOptions) -> Run:
     announce(rows.notes)
     check_targets(ends_of(network), rows, recipe.loss)
     held_out = None
-    if options.test is not None:
+    if isinstance(options.test, float):
         held_out, rows = _hold_out(options.test, rows, recipe)
+    elif options.test is not None:
+        held_out = _test_rows(network, rows, options)
+        announce(held_out.notes)
+        check_targets(ends_of(network), held_out, recipe.loss)
     if options.scale:
         require_scalable(network, recipe.frozen)
     if is_left_open(options):
@@ -71,8 +75,21 @@ def train(network: Network, options: TrainOptions) -> Run:
     missed = failure(network, trained, history, recipe, rows)
     if not recipe.has_data:
         return Run(network, trained, recipe, history, missed)
-    labelled = with_headings(trained, rows) if network.has_arrays else rows.labelled(trained)
-    return Run(network, labelled, recipe, history, missed, rows, held_out)
+    return Run(network, _labelled(trained, rows), recipe, history, missed, rows, held_out)
+
+
+def _labelled(network: Network, rows: Dataset) -> Network:
+    return with_headings(network, rows) if network.has_arrays else rows.labelled(network)
+
+
+def _test_rows(network: Network, rows: Dataset, options: TrainOptions) -> Dataset:
+    """Read as the trained net would read them, so that both have the same columns and classes."""
+    if options.data is None:
+        message = "rows to test on need rows to learn from"
+        raise error(message, hint=f"name a file: {spelt('data', 'rows.csv')}")
+    found = dataset(_labelled(network, rows), options.test, None, None, options.skip_incomplete)
+    notes = (each._replace(message=f"for the test, {each.message}") for each in found.notes)
+    return found._replace(notes=tuple(notes))
 
 
 def _best_start(

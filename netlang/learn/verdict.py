@@ -1,5 +1,6 @@
 """A finished run of training: its score, whether it met its aim, and what it says of itself."""
 
+import math
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,7 @@ from netlang.ir.unrolling import folded
 from netlang.language.arguments import names
 from netlang.language.equations import constant_weights
 from netlang.learn.choices import Scaling
+from netlang.learn.in_floats import InFloats
 from netlang.learn.loop import History
 from netlang.learn.recipe import Recipe
 from netlang.learn.step import HEBB, MULTICLASS
@@ -229,6 +231,18 @@ class Run(NamedTuple):
     @property
     def test_score(self) -> Score | None:
         return score(self.network, self.held_out) if self.held_out else None
+
+    def test_losses(self) -> dict[int, float]:
+        """On the held-out rows, after each of the epochs whose state was kept."""
+        if self.held_out is None:
+            return {}
+        history, recipe, found = self.history, self.recipe, {}
+        for steps, network in self.frames()[1:]:
+            epoch = math.ceil(steps * len(history.losses) / history.steps)
+            judge = InFloats(network, self.held_out, recipe)
+            with np.errstate(all="ignore"):
+                found[epoch] = judge.mistakes() if recipe.is_perceptron else judge.mean_loss()
+        return found
 
     def frames(self) -> list[tuple[int, Network]]:
         """The net after so many steps, from the first to the last."""

@@ -69,6 +69,9 @@ class Values:
         except NetlangError as fault:
             raise NetlangError(fault.diagnostics[0]._replace(span=place)) from None
 
+    def knows(self, name: str) -> bool:
+        return name in self._network.index or name in self._network.symbols
+
     def _evaluated(self, text: str) -> Any:
         # The grammar has no `y.bias` and no `grad(w)`, so a plain name stands in for each.
         longer = [found[0] for found in _QUANTITY.finditer(text) if not WORD.fullmatch(found[0])]
@@ -292,6 +295,8 @@ class NetBlock:
         return spans.with_maths(words, place, self.notes)
 
     def _cited(self, values: Values | None, formula: str, place: Span) -> str:
+        if _is_variant(formula) and not (values and values.knows(formula.strip())):
+            return _variant(self._variant)
         if values is None:
             raise _no_net(place)
         number = values.spelt(formula, place)
@@ -314,11 +319,22 @@ def _no_net(place: Span) -> NetlangError:
     return error("this value has no net to come from", place, "put it after the net's block")
 
 
-def with_values(page: Source, blocks: Sequence[NetBlock]) -> str:
+def _is_variant(formula: str) -> bool:
+    return formula.strip() == "variant"
+
+
+def _variant(number: int | None) -> str:
+    """The sheet with the numbers as they are written counts as 0."""
+    return str(number or 0)
+
+
+def with_values(page: Source, blocks: Sequence[NetBlock], variant: int | None) -> str:
     """A Markdown page, with each `{netlang} w` of its prose taken from the last block above it."""
 
     def value(formula: str, place: Span) -> str:
         above = [block for block in blocks if block.source.first_line <= place.line]
+        if not above and _is_variant(formula):  # as in the sheet's heading
+            return _variant(variant)
         if not above:
             raise _no_net(place)
         return above[-1].value(formula, place)

@@ -108,7 +108,7 @@ class _Document:
         if faults:
             kind = Failure if all(isinstance(fault, Failure) for fault in faults) else NetlangError
             raise kind(*(found for fault in faults for found in fault.diagnostics))
-        filled = with_values(page, blocks)
+        filled = with_values(page, blocks, self._variant)
         self.notes += (found for block in blocks for found in block.notes)
         return text.removesuffix(body) + fences.replaced(filled, results)
 

@@ -72,7 +72,7 @@ class _Blocks(Extension):
                 self._results.append(self.built(block, found.is_commented_out))
                 if not found.is_commented_out:
                     blocks.append(block)
-            text = with_values(page, blocks)
+            text = with_values(page, blocks, self.variant)
         except NetlangError as fault:
             raise self._fault(str(fault)) from None
         return fences.replaced(text, placeholders)

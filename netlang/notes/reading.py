@@ -68,8 +68,8 @@ class Reader:
         net = loading.adjusted(written.net.loaded, self._options.replace(set=None))
         return written._replace(net=Net(*net))
 
-    def data(self) -> Path | Sample:
-        path, name = self._path("data"), self.header.given["data"]
+    def data(self, option: str = "data") -> Path | Sample:
+        path, name = self._path(option), self.header.given[option]
         return Sample(name) if name in SAMPLES and not path.is_file() else path
 
     def _exercise(self) -> Subject:

@@ -58,7 +58,7 @@ def filled(page: Source, root: Path, variant: int | None) -> str:
             block.pieces()
     except NetlangError:  # which the directive tells of
         return page.text
-    return with_values(page, blocks)
+    return with_values(page, blocks, variant)
 
 
 # Keeps solutions out of all that Sphinx leaves: sources, doctrees, figures, the search index.

@@ -112,6 +112,8 @@ class Views:
         options = {name: value for name, value in self._header.given.items() if name in declared}
         if "data" in options:
             options["data"] = self._reader.data()
+        if isinstance(options.get("test"), str):
+            options["test"] = self._reader.data("test")
         return options
 
     def _result(self, command: Command[..., Any, Result], options: dict[str, Any]) -> Result:

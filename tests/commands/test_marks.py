@@ -274,3 +274,15 @@ def test_nine_significant_digits_on_each_of_very_many_rows():
     assert mark(wide("sigmoid(s - 40) * (1 + (s == 12))"), reference).verdict == "wrong"
     assert mark(wide("sigmoid(s - 40) * 1.0000000001"), reference).verdict == "right"
     assert mark(wide("exp(s) * 1.0000000001"), wide("exp(s)")).verdict == "right"
+
+
+@pytest.mark.parametrize("within, is_right", [(None, False), ("0.001", True), (0.0001, False)])
+def test_an_answer_that_was_rounded_by_hand(within, is_right):
+    text = "net n {{ input x; output y; y = linear({}x) }}"
+    reference, answer = (netlang.loads(text.format(weight)) for weight in ("(1/3)", "0.333"))
+    assert bool(answer.check(against=reference, within=within)) == is_right
+
+
+def test_within_needs_a_reference():
+    with pytest.raises(netlang.NetlangError, match="for marking"):
+        netlang.new("1-1").check(within=0.1)

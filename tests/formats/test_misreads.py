@@ -184,7 +184,9 @@ def test_the_last_column_is_no_target_where_another_is_passed_over(csv, shape, t
 )
 def test_an_id_does_not_take_the_place_of_a_column_of_words(csv, shape, text, target):
     for data in (csv(text), pd.read_csv(csv(text), header=None if target == 6 else 0)):
-        with pytest.raises(NetlangError, match=r"(?s)(town|3) holds words.*columns="):
+        with pytest.raises(
+            NetlangError, match=r"(?s)needs [35] inputs.*1 for (town|column 3).*columns="
+        ):
             netlang.new(shape).train(data=data, target=target, epochs=1)
 
 

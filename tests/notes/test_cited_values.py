@@ -104,3 +104,12 @@ def test_a_value_means_the_same_whatever_stands_beside_it(built, words, filled):
 def test_a_caption_stays_on_the_page_of_its_figure(built):
     text = built(block(RELU, "caption: A unit"), images="pdf")
     assert "`\\nopagebreak`{=latex}\n\n*A unit*" in text
+
+
+@pytest.mark.parametrize("variant, shown", [(7, "7"), (None, "0")])
+def test_a_sheet_prints_its_number_above_and_below_a_block(built, variant, shown):
+    block = "```netlang\n//| show: none\nnet n { input x; output y; y = 2x }\n```\n"
+    text = built(
+        f"Sheet `{{netlang}} variant`\n\n{block}\nEnd `{{netlang}} variant`", variant=variant
+    )
+    assert text.split() == ["Sheet", shown, "End", shown]

@@ -1,7 +1,7 @@
 """Pictures of training: the loss falling, and the boundary moving."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 
@@ -26,7 +26,7 @@ FRAME_DPI = 100
 FRAME_MS, LAST_FRAME_MS = 300, 2500
 
 
-def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
+def curve(losses: Sequence[float], held_out: Mapping[int, float], what: str, theme: str) -> Chart:
     colors = THEMES[theme]
 
     def paint(figure: Figure) -> str:
@@ -39,12 +39,22 @@ def curve(losses: Sequence[float], what: str, theme: str) -> Chart:
         axes.plot(
             shown + 1, np.array(losses)[shown], color=colors.positive, marker=marker, clip_on=False
         )
+        if held_out:
+            marker = "s" if marker or len(held_out) == 1 else ""
+            epochs, values = list(held_out), list(held_out.values())
+            axes.plot(epochs, values, "--", color=colors.negative, marker=marker, clip_on=False)
+            axes.legend(["training rows", "held-out rows"], frameon=False)
         axes.set_ylim(bottom=0)
         axes.spines[["top", "right"]].set_visible(False)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if what == "mistakes":
             axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         ends = f", from {brief(losses[0], 2)} to {brief(losses[-1], 2)}" if losses else ""
+        if held_out:
+            best = min(held_out, key=held_out.__getitem__)
+            ends += (
+                f". On the held-out rows it is least, {brief(held_out[best], 2)}, at epoch {best}"
+            )
         return f"A plot of the {what} over {counted(len(losses), 'epoch')}{ends}."
 
     return Chart(paint, "The learning curve", colors)

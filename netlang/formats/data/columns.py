@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -65,6 +65,30 @@ def last_word(name: str) -> str:
     return re.split(r"[\s_.-]+(?=\D)", name)[-1]
 
 
+def writable(text: str) -> str:
+    """As a net's file can hold it."""
+    return "".join(filter(str.isprintable, " ".join(text.split()))).rstrip("\\")
+
+
+class Code(NamedTuple):
+    """How a column of words gives one input."""
+
+    words: tuple[str, ...]
+    digits: Mapping[str, str]  # by each word's key
+
+    @classmethod
+    def of(cls, words: tuple[str, ...], on: str) -> "Code":
+        return cls(words, {class_key(word): "1" if word == on else "0" for word in words})
+
+    def digit(self, cell: str) -> str | None:
+        return self.digits.get(class_key(cell))
+
+    def complaint(self, cell: str) -> tuple[str, None, str]:
+        """The arguments of `error`."""
+        hint = f"it knows {listing(self.words, 12)}"
+        return f"the net does not know the word '{cell.strip()[:40]}'", None, hint
+
+
 # What the matcher sees of a file, a frame or one row: the headings, and the first cells.
 
 ROW_NUMBERS = ("", "id", "index", "no", "unnamed:0")
@@ -78,6 +102,10 @@ class DataTable:
 
     def first_cells(self, column: int) -> list[str]:
         return []
+
+    def distinct(self, columns: Sequence[int]) -> list[list[str]]:
+        """The different cells of each, in the whole table."""
+        return [list(dict.fromkeys(self.sample(column))) for column in columns]
 
     def place(self, column: int) -> Span | None:
         """Where a heading stands."""
@@ -105,7 +133,7 @@ class DataTable:
             if not self.holds_values(column) and not self.sample(column)[0][0].isdigit():
                 words = [f"'{word[:40]}'" for word in dict.fromkeys(self.sample(column))]
                 message = f"{self.called([column])} holds words, such as {listing(words[:2])}"
-                hint = "an input takes numbers, or yes and no; give each word a column of 0s and 1s"
+                hint = "this net takes numbers there; a net learns such words when it is trained"
                 raise error(message, self.place(column), hint)
 
     def counts_rows(self, column: int) -> bool:
@@ -168,11 +196,12 @@ class Match(NamedTuple):
     inputs: list[int]
     targets: list[int]
     notes: tuple[Diagnostic, ...] = ()
+    codes: Mapping[int, Code] = {}  # by the place of each input that words give
 
 
 def match_inputs(table: DataTable, network: Network, columns: Names = None) -> Match:
     """For running: columns besides the inputs are passed over."""
-    if inputs := named_inputs(table, network, columns):
+    if inputs := _checked_inputs(table, network, columns):
         return Match(inputs, [])
     count = len(network.inputs)
     rest = [column for column in table.unnumbered if not table.is_called_target(column)]
@@ -196,12 +225,7 @@ def spellings(network: Network, columns: Names) -> list[list[str]]:
     """For each input, the headings that its column may have."""
     if columns is None:
         return [[n.name, *_labels(n), *filter(None, [n.look.heading])] for n in network.inputs]
-    names = arguments.names(columns)
-    if len(names) != len(network.inputs):
-        has, needs = counted(len(names), "column"), counted(len(network.inputs), "input")
-        hint = f"name one for {listing(network.input_names)}, in that order"
-        raise error(f"{spelt('columns')} names {has} for {needs}", hint=hint)
-    return [[name] for name in names]
+    return [[name] for name in arguments.names(columns)]
 
 
 def _labels(node: Node) -> list[str]:
@@ -245,7 +269,11 @@ def by_number(table: DataTable, network: Network, nodes: Sequence[Node]) -> list
 def named_inputs(table: DataTable, network: Network, columns: Names) -> list[int]:
     """A column for every input, or for none."""
     if columns is not None:
-        inputs = [table.column(words[0]) for words in spellings(network, columns)]
+        inputs = list(map(table.column, arguments.names(columns)))
+        if len(inputs) != len(network.inputs):
+            has, needs = counted(len(inputs), "column"), counted(len(network.inputs), "input")
+            hint = f"name one for {listing(network.input_names)}, in that order"
+            raise error(f"{spelt('columns')} names {has} for {needs}", hint=hint)
     elif table.header:
         found = [headed(table, node) for node in network.inputs]
         inputs = [column for column in found if column is not None]
@@ -255,7 +283,16 @@ def named_inputs(table: DataTable, network: Network, columns: Names) -> list[int
         check_distinct(table, network, inputs)
     else:
         inputs = by_number(table, network, network.inputs)
-    table.check_values(inputs)
+        has_words = any(node.look.classes for node in network.inputs)
+        if has_words and len(table.columns) == len(network.inputs):
+            inputs = list(table.columns)
+    return inputs
+
+
+def _checked_inputs(table: DataTable, network: Network, columns: Names) -> list[int]:
+    inputs = named_inputs(table, network, columns)
+    pairs = zip(network.inputs, inputs, strict=False)
+    table.check_values([column for node, column in pairs if not node.look.classes])
     return inputs
 
 
@@ -274,7 +311,7 @@ def inputs_in_order(table: DataTable, network: Network, rest: list[int]) -> list
         # The words may have been counted as an input, and then an id would fill their place.
         words = next(column for column in rest if column not in values)
         message = f"it is unclear whether the inputs are in {table.called(values)}, "
-        message += f"as {table.called([words])} holds words, which no input can take"
+        message += f"as {table.called([words])} holds words"
         hint = f"name the inputs' columns, by heading or number, with {spelt('columns')}"
         raise error(message, table.place(words), hint)
     if len(values) == count:
@@ -344,9 +381,9 @@ def _no_column(table: DataTable, network: Network, absent: Sequence[Input]) -> N
 
 def match(table: DataTable, network: Network, chosen: Names, target: Names) -> Match:
     """By heading where that can be done, and else by place, with a note."""
-    inputs = named_inputs(table, network, chosen)
+    inputs = _checked_inputs(table, network, chosen)
     targets = [table.column(word) for word in arguments.names(target)]
-    targets = targets or _named_targets(table, network, inputs)
+    targets = targets or named_targets(table, network, inputs)
     assumed = []
     if not targets:
         targets = _likely_targets(table, network, inputs)
@@ -369,7 +406,7 @@ def match_targets(table: DataTable, network: Network) -> list[int]:
     return _by_heading(table, network) or _in_order(table, network, list(table.columns))
 
 
-def _named_targets(table: DataTable, network: Network, inputs: list[int]) -> list[int]:
+def named_targets(table: DataTable, network: Network, inputs: list[int]) -> list[int]:
     outputs = list(map(network.neuron, network.outputs))
     if not table.header:
         return by_number(table, network, outputs) if inputs else []
@@ -475,8 +512,6 @@ def _only(table: DataTable, candidates: list[int]) -> list[int]:
         return found
     either = listing([table.heading(column) or str(column + 1) for column in found], last="or")
     hint = f"name it by heading or number, as in {spelt('target', found[-1] + 1)}"
-    if words := [column for column in found if not table.holds_values(column)]:
-        hint += f"; {table.called(words[:1])} holds words, which no input can take"
     raise error(f"it is unclear which column of {table.name} holds the target: {either}", hint=hint)
 
 

@@ -24,12 +24,13 @@ from netlang.formats.data.columns import (
     in_digits,
     is_number,
     last_word,
-    match,
     match_targets,
     spaced,
+    writable,
 )
 from netlang.formats.data.rows import Frame, Gaps, RowBatch, RowSource, all_inputs, flattened, frame
 from netlang.formats.data.sources import open_data
+from netlang.formats.data.words import columns_for, fields, plain_target, with_words
 from netlang.ir.network import Input, Look, Network, Neuron
 from netlang.ir.words import is_entry
 from netlang.maths.numbers import Number, exact
@@ -219,8 +220,17 @@ class Dataset(NamedTuple):
         neurons = tuple(n._replace(look=self.looks.get(n.name, n.look)) for n in network.neurons)
         if not network.expectations:  # so that later plots and tables span the data
             lows, highs = self.floats.min(axis=0).tolist(), self.floats.max(axis=0).tolist()
+            groups = _onehot_groups(replace(network, inputs=inputs))
+            inputs = tuple(n._replace(onehot=groups.get(n.name, n.onehot)) for n in inputs)
             inputs = tuple(map(_ranged, inputs, lows, highs))
         return replace(network, inputs=inputs, neurons=neurons)
+
+
+def _onehot_groups(network: Network) -> dict[str, tuple[str, ...]]:
+    """Those of the inputs that share a column of words, unless their author gave them values."""
+    shared = (x for x in fields(network) if x[1:] and all(n.values == (0, 1) for n in x))
+    groups = (tuple(node.name for node in nodes) for nodes in shared)
+    return {} if network.onehot_groups else {name: group for group in groups for name in group}
 
 
 def _ranged(node: Input, low: float, high: float) -> Input:
@@ -236,6 +246,7 @@ def dataset(
     """The rows and the targets of a net of arrays go entry by entry."""
     if isinstance(data, tuple) and len(data) == 2:
         data = flattened(data[0], network), data[1]
+    takes_words = not (network.has_arrays or network.delays)
     network = ends_of(network)
     if data is None:
         if target is not None or columns is not None or skip_incomplete:
@@ -246,9 +257,16 @@ def dataset(
     if isinstance(data, tuple) and len(data) == 2:
         if target is not None:
             raise error("a pair (X, y) has its target in y", hint="leave target= out")
-        return _read(network, *_of_pair(network, data[0], data[1], columns), Gaps(skip_incomplete))
+        matched = _of_pair(network, data[0], data[1], columns)
+        return _read(*matched, Gaps(skip_incomplete), takes_words)
     with open_data(data, network, columns) as table:
-        return _read(network, table, match(table, network, columns, target), Gaps(skip_incomplete))
+        try:
+            found = columns_for(table, network, columns, target)
+        except NetlangError as fault:
+            if not (targets := plain_target(table, network, target)):
+                raise
+            network, found = with_words(table, network, columns, targets, fault)
+        return _read(network, table, found, Gaps(skip_incomplete), takes_words)
 
 
 def _of_expectations(network: Network) -> Dataset:
@@ -262,7 +280,7 @@ def _of_expectations(network: Network) -> Dataset:
     return rows
 
 
-def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Frame, Match]:
+def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Network, Frame, Match]:
     """X and y as one table."""
     left, right = frame(x, len(network.inputs)), frame(y)
     if left.length != right.length:
@@ -271,19 +289,31 @@ def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Frame, M
     if are_indexed and not x.index.equals(y.index) and x.index.isin(y.index).all():
         message = "X and y have their index in different orders, so rows could pair either way"
         raise error(message, hint="give y.loc[X.index], or y.to_numpy() to go by position")
-    inputs = all_inputs(left, network, columns)
+    try:
+        found = all_inputs(left, network, columns)._replace(notes=())
+    except NetlangError as fault:
+        if all(map(left.holds_values, left.columns)):
+            raise
+        network, found = with_words(left, network, columns, [], fault)
     targets = [len(left.columns) + column for column in match_targets(right, network)]
     header = [part.heading(column) for part in (left, right) for column in part.columns]
-    return Frame(header, [*left.arrays, *right.arrays]), Match(inputs, targets)
+    return network, Frame(header, [*left.arrays, *right.arrays]), found._replace(targets=targets)
 
 
-def _read(network: Network, table: RowSource, found: Match, gaps: Gaps) -> Dataset:
+def _read(
+    network: Network, table: RowSource, found: Match, gaps: Gaps, takes_words: bool
+) -> Dataset:
+    if found.codes and not takes_words:
+        column = found.inputs[min(found.codes)]
+        message = f"{table.called([column])} holds words, which this kind of net cannot take"
+        hint = "give it single inputs and no memory, or give each word a column of 0s and 1s"
+        raise error(message, table.place(column), hint)
     inputs, targets = found.inputs, found.targets
     words = targets[0] if len(targets) == 1 and table.holds_words(targets[0]) else None
     numbers = inputs + targets if words is None else inputs
     batches, starts = list[RowBatch](), [0]
     with progress("reading", None, "rows") as advance:
-        for rows in table.batches(numbers, words, gaps):
+        for rows in table.batches(numbers, found.codes, words, gaps):
             batches.append(rows)
             starts.append(starts[-1] + len(rows.numbers))
             limits.DATA.check(starts[-1] * len(numbers))
@@ -316,26 +346,27 @@ def _looks(network: Network, table: RowSource, found: Match, classes: Classes) -
         look = _headed(node, table.heading(column), network)
         if look.heading == look.label and table.find(node.name) is None:
             look = look._replace(heading=None)  # the label is enough
-        looks[node.name] = look
+        looks[node.name] = node.look if node.look.classes else look
     for name, column in zip(network.outputs, cycle(found.targets)):
-        look, own = network.neuron(name).look, tuple(map(_writable, classes.get(name, ())))
+        look, own = network.neuron(name).look, tuple(map(writable, classes.get(name, ())))
         if len(found.targets) == len(network.outputs):
             look = _headed(network.neuron(name), table.heading(column), network)
         else:  # the outputs share a column, so each is labelled with its class
-            look = look._replace(heading=_writable(table.heading(column)) or look.heading)
+            look = look._replace(heading=writable(table.heading(column)) or look.heading)
             if own and look.label is None and own[0] != name:
                 look = look._replace(label=own[0])
         if own and not look.classes and own != (look.label,):
             look = look._replace(classes=own)
         looks[name] = look
-    if not table.header and found.inputs + found.targets != list(table.columns):
+    is_in_order = found.inputs + found.targets == list(table.columns)
+    if not table.header and (found.codes or not is_in_order):
         for name, column in zip(looks, chain(found.inputs, cycle(found.targets)), strict=False):
             looks[name] = looks[name]._replace(heading=looks[name].heading or str(column + 1))
     return looks
 
 
 def _headed(node: Input | Neuron, heading: str, network: Network) -> Look:
-    heading = _writable(heading)
+    heading = writable(heading)
     if not heading:
         return node.look
     if heading_key(heading) == heading_key(node.name):
@@ -343,8 +374,3 @@ def _headed(node: Input | Neuron, heading: str, network: Network) -> Look:
     if node.look.label is None and heading not in network.input_names:
         return node.look._replace(label=heading, heading=heading)
     return node.look._replace(heading=heading)
-
-
-def _writable(text: str) -> str:
-    """As a net's file can hold it."""
-    return "".join(filter(str.isprintable, " ".join(text.split()))).rstrip("\\")

@@ -1,11 +1,13 @@
 """One row of inputs: a text, a list, or values by name as in a dict or a Series."""
 
+import csv
 import re
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing, spelt
 from netlang.formats.data.columns import in_digits
+from netlang.formats.data.words import has_words, is_a_word, narrowed, spread
 from netlang.ir.network import Network
 from netlang.ir.words import QUOTED
 from netlang.language import arguments
@@ -26,6 +28,8 @@ def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
         from netlang.formats.data.arrays import read_entries
 
         return read_entries(given, network)
+    if has_words(network) and (row := _in_words(given, network)) is not None:
+        given = row
     try:
         values = [number(value) for value in _in_order(given, network)]
         if len(values) != len(network.inputs):
@@ -40,6 +44,28 @@ def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
         hint = f"give one number for {listing(inputs)}, as in {spelt('input', example)}"
         raise NetlangError(found._replace(hint=hint)) from None
     return values
+
+
+def _in_words(given: Any, network: Network) -> list[Any] | None:
+    """For a net that knows words: its values, if the row has a word or a value for each column."""
+    narrow = narrowed(network)
+    if isinstance(given, str):
+        cells = [cell.strip() for cell in next(csv.reader([given], skipinitialspace=True), [])]
+        named = {
+            key.strip(): word
+            for key, is_named, word in (x.partition("=") for x in cells)
+            if is_named
+        }
+        given = named if len(named) == len(cells) else cells
+    values = given.values() if isinstance(given, Mapping) else given
+    if not isinstance(values, Iterable) or not any(map(is_a_word, values)):
+        return None
+    row = _in_order(given, narrow)
+    if len(row) != len(narrow.inputs):
+        names = listing([node.look.heading or narrow.called(node.name) for node in narrow.inputs])
+        has, needs = counted(len(row), "value"), counted(len(narrow.inputs), "column")
+        raise error(f"{has} for {needs}", hint=f"give one for {names}")
+    return spread(row, network)
 
 
 def steps_in(text: str) -> list[str]:

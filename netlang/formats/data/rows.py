@@ -9,13 +9,17 @@ import numpy as np
 from netlang.engine.integers import Array
 from netlang.engine.predict import ExactRow
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
-from netlang.formats.data.columns import MISSING, DataTable, match_inputs
+from netlang.formats.data.columns import MISSING, Code, DataTable, Match
 from netlang.formats.data.row import header_of, keys_of, number, read_row
+from netlang.formats.data.words import has_words, inputs_for
 from netlang.ir.network import Network
 from netlang.language.arrays import require_shape
 from netlang.maths.numbers import Number, exact
 
 # Rows as any source gives them, a batch at a time, and the count of those with gaps.
+
+
+Codes = Mapping[int, Code]
 
 
 class RowBatch(NamedTuple):
@@ -58,8 +62,10 @@ class Gaps:
 class RowSource(DataTable):
     """A table whose rows can be read."""
 
-    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[RowBatch]:
-        """Some columns as numbers, and perhaps one as words."""
+    def batches(
+        self, numbers: list[int], codes: Codes, words: int | None, gaps: Gaps
+    ) -> Iterator[RowBatch]:
+        """Some columns as numbers, for which some need `codes`, and perhaps one as words."""
         raise NotImplementedError
 
 
@@ -82,12 +88,18 @@ class Frame(RowSource):
     def first_cells(self, column: int) -> list[str]:
         return list(map(_text, self.arrays[column][:SAMPLE_ROWS].tolist()))
 
-    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[RowBatch]:
+    def distinct(self, columns: Sequence[int]) -> list[list[str]]:
+        cells = (dict.fromkeys(map(_text, self.arrays[column].tolist())) for column in columns)
+        return [[cell for cell in own if cell.strip() not in MISSING] for own in cells]
+
+    def batches(
+        self, numbers: list[int], codes: Codes, words: int | None, gaps: Gaps
+    ) -> Iterator[RowBatch]:
         if not self.length:
             raise error("the data has no rows")
-        yield self.rows(numbers, words, gaps)
+        yield self.rows(numbers, codes, words, gaps)
 
-    def rows(self, numbers: list[int], words: int | None, gaps: Gaps) -> RowBatch:
+    def rows(self, numbers: list[int], codes: Codes, words: int | None, gaps: Gaps) -> RowBatch:
         used = numbers if words is None else [*numbers, words]
         is_missing = np.column_stack([_is_missing(self.arrays[column]) for column in used])
         kept = np.flatnonzero(~is_missing.any(axis=1))
@@ -97,14 +109,22 @@ class Frame(RowSource):
             place = f"row {row + 1} of {self.called([used[position]])}"
             gaps.first = Diagnostic(f"{place} is nan or missing")
         gaps.check()
-        columns = [self._numbers(column, kept) for column in numbers]
+        columns = [self._numbers(column, kept, codes.get(i)) for i, column in enumerate(numbers)]
         if len({column.dtype for column in columns}) > 1:
             columns = list(map(_widened, columns))
         names = [] if words is None else [str(cell) for cell in self.arrays[words][kept]]
         return RowBatch(np.column_stack(columns), None, names)
 
-    def _numbers(self, column: int, kept: Array) -> Array:
+    def _numbers(self, column: int, kept: Array, code: Code | None) -> Array:
         cells = self.arrays[column][kept]
+        if code:
+            texts = list(map(_text, cells.tolist()))
+            digits = {text: code.digit(text) for text in dict.fromkeys(texts)}
+            for text in (text for text, digit in digits.items() if digit is None):
+                message, _, hint = code.complaint(text)
+                place = f"row {kept[texts.index(text)] + 1} of {self.called([column])}"
+                raise error(f"{place}: {message}", hint=hint)
+            return np.array([digits[text] == "1" for text in texts], int)
         if cells.dtype.kind in NUMERIC:
             return cells
         numbers = np.empty(len(cells), object)
@@ -184,6 +204,9 @@ def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
         values = given.values() if isinstance(given, Mapping) else given
         if all(_array(v).ndim == 0 and not keys_of(v) for v in values):
             return np.array(read_row(given, network), object)
+    elif has_words(network) and not is_table and _array(given).dtype.kind not in NUMERIC:
+        if _array(given).ndim == 1:
+            return np.array(read_row(given, network), object)
     elif not is_table and columns is None:
         rows = _array(given)
         if rows.dtype.kind not in NUMERIC + "O":
@@ -192,14 +215,15 @@ def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
         if not gaps.skip:
             return rows
     table = frame(given, len(network.inputs))
-    return table.rows(all_inputs(table, network, columns), None, gaps).numbers
+    found = all_inputs(table, network, columns)
+    return table.rows(found.inputs, found.codes, None, gaps).numbers
 
 
-def all_inputs(table: Frame, network: Network, columns: Any) -> list[int]:
+def all_inputs(table: Frame, network: Network, columns: Any) -> Match:
     """With no header to tell them apart, every column must be an input."""
-    if columns is None and not table.header:
+    if columns is None and not table.header and not has_words(network):
         _check_shape((table.length, len(table.columns)), network)
-    return match_inputs(table, network, columns).inputs
+    return inputs_for(table, network, columns)
 
 
 def _check_shape(shape: tuple[int, ...], network: Network) -> None:

@@ -11,11 +11,12 @@ from functools import cache
 from itertools import chain, islice, tee
 from operator import itemgetter
 from pathlib import Path
+from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from netlang import files
+from netlang import files, limits
 from netlang.errors import Diagnostic, NetlangError, Source, Span, counted, error, listing
 from netlang.errors import Source as Text
 from netlang.formats.data import samples
@@ -26,11 +27,11 @@ from netlang.formats.data.columns import (
     in_digits,
     is_number,
     is_value,
-    match_inputs,
     spaced,
     spellings,
 )
-from netlang.formats.data.rows import Gaps, RowBatch, RowSource, frame
+from netlang.formats.data.rows import Codes, Gaps, RowBatch, RowSource, frame
+from netlang.formats.data.words import inputs_for, narrowed
 from netlang.ir.network import Network
 from netlang.language import arguments
 from netlang.maths.numbers import Number, to_float
@@ -119,7 +120,11 @@ def _with_commented_header(name: str, found: Layout, head: list[str], wanted: Sp
 
 
 def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) -> Layout:
-    count = len(wanted)
+    # One column of words may stand for several inputs.
+    widths = (
+        median_high([0, *(len(row) for row in rows if is_row(row))]) for rows in tables.values()
+    )
+    count = min(len(wanted), max(1, *widths))
     counts = {
         delimiter: [_values_in(row) if len(row) >= count and is_row(row) else -1 for row in rows]
         for delimiter, rows in tables.items()
@@ -129,10 +134,12 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
     if needed < 0:
         inputs = listing([words[0] for words in wanted])
         hint = f"it needs a column for {inputs}, parted by commas, semicolons or tabs"
-        raise error(f"'{name}' has no row of {counted(count, 'number')}", hint=hint)
+        raise error(f"'{name}' has no row of {counted(len(wanted), 'number')}", hint=hint)
     full = {d: [i for i, values in enumerate(counts[d]) if values >= needed] for d in DELIMITERS}
     best = max(DELIMITERS, key=lambda d: (len(full[d]), any(tables[d][i][1:] for i in full[d])))
     rows, first = tables[best], full[best][0]
+    if not needed and _recurs(rows[first], rows[first + 1 :]):
+        return Layout(best, first)
     if not needed or rows[first] == ["", *map(str, range(len(rows[first]) - 1))]:
         return Layout(best, first + 1, rows[first], first)  # all words, or as pandas heads an array
     found = _above(name, rows, first, best, count)
@@ -142,6 +149,13 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
         hint = "add a header line, which shows how many columns there are"
         raise _refusal(name, ",".join(rows[first]), first, message, hint)
     return found
+
+
+def _recurs(row: Cells, below: list[Cells]) -> bool:
+    """Whether its words come again in their columns, as those of a header do not."""
+    return any(
+        cell and cell == other for own in below for cell, other in zip(row, own, strict=False)
+    )
 
 
 def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
@@ -154,7 +168,10 @@ def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int)
             continue
         is_alike = all(is_value(a) == is_value(b) for a, b in zip(row, full, strict=False) if a)
         has_gaps = any(cell and cell in MISSING for cell in row)
-        if (_values_in(row) or has_gaps) and (_filled(row) >= width or is_alike):
+        is_as_long = _filled(row) >= width or (
+            len(row) == len(full) and 2 * _values_in(row) > _values_in(full)
+        )
+        if (_values_in(row) or has_gaps) and (is_as_long or is_alike):
             start = i
             continue
         if i and _are_units(row, rows[i - 1], width):
@@ -215,12 +232,13 @@ _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
 class NumberColumns:
     """Reads some columns of a file, and holds the file to one decimal mark."""
 
-    def __init__(self, columns: Sequence[int], delimiter: str, fault: Fault) -> None:
+    def __init__(self, columns: Sequence[int], codes: Codes, delimiter: str, fault: Fault) -> None:
         self.columns, self._delimiter, self._placed_fault = columns, delimiter, fault
-        self._mark = ""
+        self._codes, self._mark = codes, ""
 
     def read(self, records: Records) -> RowBatch:
         cells = [row[column] for row, _ in records for column in self.columns]
+        self._put_digits(records, cells)
         text = "\n".join(cells)
         if "," in text or self._mark == ",":
             self._check_marks(records, cells)
@@ -244,6 +262,16 @@ class NumberColumns:
             return [arguments.number(cell, "cell") for cell in spelt[row].split(";")]
 
         return RowBatch(floats.reshape(-1, width), exact_row)
+
+    def _put_digits(self, records: Records, cells: list[str]) -> None:
+        """In place of the words."""
+        for place, code in self._codes.items():
+            digit_for = cache(code.digit)
+            for position in range(place, len(cells), len(self.columns)):
+                if (digit := digit_for(cells[position])) is None:
+                    message, _, hint = code.complaint(cells[position])
+                    raise self._fault(records, position, message, hint)
+                cells[position] = digit
 
     def read_plain(self, lines: list[str], width: int) -> RowBatch | None:
         """Tuned: what `read` gives, if each line is a full row with plain numbers. Else None."""
@@ -349,6 +377,19 @@ class DataFile(RowSource):
     def first_cells(self, column: int) -> list[str]:
         return [row[column] for row in self._first if column < len(row)]
 
+    def distinct(self, columns: Sequence[int]) -> list[list[str]]:
+        """The lines are kept for `batches`, since the file may be a pipe."""
+        found: list[dict[str, None]] = [{} for _ in columns]
+        self._lines, preview = tee(self._lines)
+        start = self._lines_read
+        for count, (row, line) in enumerate(self._rows(preview) if columns else (), 1):
+            limits.DATA.check(count * len(columns))
+            self._check_width(row, line)
+            for cells, column in zip(found, columns, strict=True):
+                cells[row[column].strip()] = None
+        self._lines_read = start
+        return [[cell for cell in cells if cell not in MISSING] for cells in found]
+
     def place(self, column: int) -> Span | None:
         return self._span(self.header, self._header_line + 1, column) if self.header else None
 
@@ -390,8 +431,10 @@ class DataFile(RowSource):
                 hint += "; between commas, decimals need a point"
             raise error(message, span, hint)
 
-    def batches(self, numbers: list[int], words: int | None, gaps: Gaps) -> Iterator[RowBatch]:
-        reader = NumberColumns(numbers, self.delimiter, self.fault)
+    def batches(
+        self, numbers: list[int], codes: Codes, words: int | None, gaps: Gaps
+    ) -> Iterator[RowBatch]:
+        reader = NumberColumns(numbers, codes, self.delimiter, self.fault)
         size = max(1, CHUNK_CELLS // self.width)
         used = numbers if words is None else [*numbers, words]
 
@@ -406,7 +449,7 @@ class DataFile(RowSource):
                 yield reader.read(records)._replace(words=names)
 
         while lines := list(islice(self._lines, size)):
-            rows = reader.read_plain(lines, self.width) if words is None else None
+            rows = reader.read_plain(lines, self.width) if words is None and not codes else None
             if rows is None:  # a quoted cell may run on past these lines
                 yield from by_cells(self._rows(chain(lines, self._lines)))
                 continue
@@ -449,6 +492,11 @@ class DataFile(RowSource):
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 LONGEST_LINE = 2**24
+# A whole cell in single quotes, as Weka writes them, unless it is inside double ones.
+_QUOTED = re.compile(
+    r"""(?<![^,;\t|\n])(?P<before> *+)"""
+    r"""(?:"(?:[^"\n]|"")*+"|'(?P<inside>(?:\\'|''|[^'\n])*+)'(?= *+(?:[,;\t|\n]|\Z)))"""
+)
 
 
 class DataRows:
@@ -462,8 +510,8 @@ class DataRows:
     def batches(self) -> Iterator[RowBatch]:
         gaps = Gaps(self._skip_incomplete)
         with open_data(self.data, self.network, self._columns) as table:
-            found = match_inputs(table, self.network, self._columns)
-            yield from table.batches(found.inputs, None, gaps)
+            found = inputs_for(table, self.network, self._columns)
+            yield from table.batches(found.inputs, found.codes, None, gaps)
         gaps.check()
         self.notes = [*found.notes, *gaps.notes()]
 
@@ -477,14 +525,16 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[RowSource
     if isinstance(data, str) and data in samples.SAMPLES and not Path(data).is_file():
         data = samples.Sample(data)
     if isinstance(data, samples.Sample):
-        yield DataFile(data.name, iter(samples.lines(data.name)), spellings(network, columns))
+        yield DataFile(
+            data.name, iter(samples.lines(data.name)), spellings(narrowed(network), columns)
+        )
         return
     if not isinstance(data, str | os.PathLike):
         yield frame(data, len(network.inputs))
         return
     import chardet
 
-    name, wanted = files.name_of(data), spellings(network, columns)
+    name, wanted = files.name_of(data), spellings(narrowed(network), columns)
     with files.opened(data) as raw:
         file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
         found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
@@ -501,4 +551,12 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[RowSource
 def _blocks(text: io.TextIOWrapper) -> Iterator[io.StringIO]:
     """Many whole lines at a time, which is quicker than a limited `readline` for each."""
     while block := text.read(2**16):
-        yield io.StringIO(block + text.readline(LONGEST_LINE))
+        block += text.readline(LONGEST_LINE)
+        yield io.StringIO(_QUOTED.sub(_in_double_quotes, block) if "'" in block else block)
+
+
+def _in_double_quotes(cell: re.Match[str]) -> str:
+    if cell["inside"] is None:
+        return cell[0]
+    inside = re.sub(r"\\'|''", "'", cell["inside"]).replace('"', '""')
+    return f'{cell["before"]}"{inside}"'

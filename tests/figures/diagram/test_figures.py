@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import SPECS, needs, one_neuron, process, typeset, words_of
+from conftest import OF_ARRAYS, OF_NEURONS, SPECS, needs, one_neuron, process, typeset, words_of
 from figures.diagram.test_layout import assert_tidy, holder
 from PIL import Image
 from test_pitfalls import AWKWARD, with_inputs
@@ -193,8 +193,9 @@ def test_names_stay_text_in_tex(kind, tmp_path):
 
 @needs("pdflatex", "pdftotext")
 def test_tikz_compiles_in_every_style(tmp_path):
-    nets = map(netlang.load, sorted(SPECS.iterdir()))
+    nets = map(netlang.load, OF_NEURONS)
     tex = "\n".join(n.draw(style=s).format("tex") for n in nets for s in ("layers", "perceptron"))
+    tex += "\n".join(netlang.load(SPECS / f"{x}.net").draw().format("tex") for x in OF_ARRAYS)
     assert "sigmoid" in typeset(tex, tmp_path)
     assert "hidden" in typeset(XOR.draw(standalone=True).format("tex"), tmp_path, whole=True)
 
