@@ -42,7 +42,7 @@ class ColumnOptions(Options):
 
 class DataOptions(ColumnOptions):
     data: Any = option(
-        read_later("PATH"), "A data file, or a built-in set: moons, circles, spiral or blobs."
+        read_later("PATH"), "A data file, or a built-in set: moons, circles, spiral, xor or blobs."
     )
     target: Columns = option(read_later("NAME,…"), "The data's columns that hold the targets.")
 

@@ -137,6 +137,28 @@ def settled(page):
     return page
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settled(page)
+
+
+def field(page, name):
+    return page.locator(f'input[type=text][aria-label*="{name}"]').first
+
+
+def enter(page, name, text):
+    field(page, name).fill(text)
+    field(page, name).press("Enter")
+    settled(page)
+
+
+def copied(page, what):
+    page.evaluate("() => { navigator.clipboard.writeText = (text) => (window.copied = text); }")
+    press(page, f"Copy {what}")
+    expect(page.locator(".status")).to_contain_text(f"Copied the {what}")
+    return page.evaluate("copied")
+
+
 class Driver(ExitStack):
     """Gives Playwright pages. A net is a Path, or a text. `faults` are the scripts' errors."""
 

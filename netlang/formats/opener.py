@@ -19,11 +19,13 @@ _FENCED = re.compile(r"(\s*+```[^\n]*\n)(.*\n)```\s*", re.DOTALL)
 
 
 def format_of(source: Source) -> str:
-    """DOT by its first word. The rest by the file's ending, or else by how the text begins."""
+    """By how the text begins, where that leaves no doubt, and else by the file's ending."""
     if re.match(_PREAMBLE + r"(?i:strict\s+)?(?i:(di)?graph)\b(?! *:)", source.text):
         return "dot"
     if re.match(_PREAMBLE + r"net:\s", source.text):  # YAML, whatever it was saved as
         return "yaml"
+    if re.match(_PREAMBLE + r"(net\s+[^\s:]+\s*\{|use\s+\")", source.text):
+        return "net"
     if ending := ENDINGS.get(PurePath(source.name).suffix.lower()):
         return "net" if ending == "dot" and re.match(_PREAMBLE + r"net\b", source.text) else ending
     return "yaml" if re.match(_PREAMBLE + r"(---|\{|\"?\w+\"? *:)", source.text) else "net"
@@ -49,7 +51,8 @@ def read_text(source: Source, format: str | None = None, constants: Sequence[str
 
         found = reader.read(source)
     if not found.definitions:
-        raise error("there is no net here", Span(source, 0, 0), "start one with: netlang new 2-2-1")
+        hint = "write one, as in: net n { input x; output y; y = step(x - 0.5) }"
+        raise error("there is no net here", Span(source, 0, 0), hint)
     return found
 
 

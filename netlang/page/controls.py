@@ -8,7 +8,7 @@ from netlang.claims.samples import allows, usual_ends
 from netlang.document.numbers import fixed, typeset
 from netlang.engine.forward import Program
 from netlang.errors import NetlangError, counted, listing
-from netlang.formats.data.samples import SAMPLES
+from netlang.formats.data.samples import SAMPLES, points
 from netlang.ir.lowering import before_activation
 from netlang.ir.network import Neuron, Slot, row_count
 from netlang.ir.words import entry_names, one_line
@@ -16,7 +16,8 @@ from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
 from netlang.page.lesson import MOST_ENTRIES, Lesson, Trial, as_text, reason
 from netlang.page.panels import terms
-from netlang.page.protocol import Controls, Grid, Input, Panel, Scale, Slider, Value, Values
+from netlang.page.protocol import Controls, Grid, Input, Panel, Point, Scale, Slider, Value, Values
+from netlang.page.resizing import hidden_sizes
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
@@ -36,6 +37,8 @@ def controls(lesson: Lesson) -> Controls:
         "suited": _suited(lesson),
         "neurons": [neuron.name for neuron in network.neurons[-MOST_SLIDERS:]],
         "data": data_sets(lesson),
+        "pictures": {name: _picture(name) for name in data_sets(lesson) if name in SAMPLES},
+        "hidden": hidden_sizes(lesson.written) if data_sets(lesson) else None,
         "remarks": _remarks(lesson),
     }
 
@@ -61,6 +64,15 @@ def _in_one_line(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_in_one_line, value))}]"
     return typeset(fixed(value, 4))
+
+
+def _picture(name: str) -> list[list[Point]]:
+    found = points(name)
+    xs, ys = [point.real for point in found], [point.imag for point in found]
+    low, size = complex(min(xs), min(ys)), complex(max(xs) - min(xs), max(ys) - min(ys))
+    shifted = (point - low for point in found)
+    places = [[round(x.real / size.real, 2), round(x.imag / size.imag, 2)] for x in shifted]
+    return [places[0::4], places[1::4]]
 
 
 def data_sets(lesson: Lesson) -> list[str]:
@@ -168,7 +180,7 @@ def _sliders(lesson: Lesson) -> list[Slider]:
     return [
         {
             "name": place,
-            "label": number.name.caption,
+            "symbol": number.name.word,
             "group": number.key.neuron if isinstance(number.key, Slot) else "",
             "start": spell(starts[place]),
             "position": _position(starts[place]),

@@ -150,9 +150,11 @@ def _room_for_grids(trial: Trial) -> str:
 
 
 def _is_bare(trial: Trial, style: str) -> bool:
-    """Whether its labels make it too tall."""
+    """Whether its labels would not fit."""
     if trial.request.get("is_enlarged") or style not in ("layers", "perceptron"):
         return False
+    if "training" in trial.request.get("panels", ()) and len(trial.network.neurons) > 1:
+        return True  # the plot has the room, and the edges show the weights by their width
     full = _least_size(trial.lesson, style=style).height
     return full > TALLEST and _least_size(trial.lesson, style=style, **BARE).height < full
 
@@ -160,7 +162,8 @@ def _is_bare(trial: Trial, style: str) -> bool:
 def _direction(trial: Trial, style: str) -> str:
     """Downwards on a phone, where that spares scrolling sideways."""
     room = trial.request.get("width", PHONE)
-    if room >= PHONE or style in ("architecture", "cell", "grids"):
+    is_learning = "training" in trial.request.get("panels", ())
+    if room >= PHONE or is_learning or style in ("architecture", "cell", "grids"):
         return "right"
     across = _least_size(trial.lesson, style=style).width
     down = _least_size(trial.lesson, style=style, direction="down").width

@@ -32,14 +32,15 @@ def plot(trial: Trial) -> protocol.Plot:
     if network.has_arrays:
         raise error("a plot needs inputs that are single numbers, and this net has arrays")
     axes = [diagram.input(network, word) for word in request.get("axes") or network.input_names[:2]]
+    is_learning = "training" in request.get("panels", ()) and len(network.inputs) == 2
     options = PlotOptions(
         axes=axes,
         neuron=request.get("neuron") or None,
-        input=trial.rows[0],
+        input=None if is_learning else trial.rows[0],
         theme=request.get("theme", "light"),
     )
     data = chosen_data(trial)
-    rows = None if data is None else _points(trial.lesson, data)
+    rows = _points(trial.lesson, data) if data or (is_learning and network.expectations) else None
     is_sharp = any(neuron.activation and neuron.activation.levels for neuron in network.neurons)
     sheets = of_rows(network, rows, options, SHARP_GRID if is_sharp else SMOOTH_GRID)
     remarks = notes(note for sheet in sheets for note in sheet.notes)
@@ -47,7 +48,7 @@ def plot(trial: Trial) -> protocol.Plot:
 
 
 @lru_cache(maxsize=1)
-def _points(lesson: Lesson, data: Sample) -> Dataset:
+def _points(lesson: Lesson, data: Sample | None) -> Dataset:
     return dataset(lesson.network, data, None, None)
 
 

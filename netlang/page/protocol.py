@@ -42,6 +42,7 @@ class Request(TypedDict, total=False):
     epoch: int  # how many have been run
     train: Train
     copy: bool  # asks for `Answer.copy`
+    resize: list[int]  # asks for `Answer.resized`, with hidden layers of these sizes
     have: dict[str, str]  # the last answer's `stamps`; a part that is unchanged is then left out
 
 
@@ -73,7 +74,7 @@ class Input(TypedDict):
 
 class Slider(TypedDict):
     name: str  # its key in `set`
-    label: str
+    symbol: str  # as the working has it
     group: str  # the neuron that it belongs to; empty for a named number
     start: str  # exact, as the file has it
     position: float  # of `start`
@@ -106,6 +107,8 @@ class Controls(TypedDict):
     suited: list[Panel]  # worth showing at first, the most useful first
     neurons: list[str]  # that can be plotted
     data: list[str]  # what it can be trained on: "expectations", and toy sets that fit it
+    pictures: dict[str, list[list[Point]]]  # of each toy set: the points of each class, in 0..1
+    hidden: list[int] | None  # the sizes of its hidden layers, if buttons can change them
     remarks: list[str]  # among them, why inputs or sliders are left out
 
 
@@ -247,6 +250,11 @@ class TrainingPanel(TypedDict):
     is_done: bool  # stop playing
 
 
+class Resized(TypedDict):
+    source: str
+    is_lossy: bool  # the old text had numbers or comments that this one lacks
+
+
 class Answer(TypedDict, total=False):
     """`stamps` names every part that holds. Of those, keep any that is not sent; drop the rest.
 
@@ -267,6 +275,7 @@ class Answer(TypedDict, total=False):
     steps: Steps | Absent
     training: TrainingPanel | Absent
     copy: str  # the source with the changed numbers; of a broken file, its text
+    resized: Resized | Absent
 
 
 # Reading a request, which may be anything at all.

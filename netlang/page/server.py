@@ -1,11 +1,11 @@
 """`netlang watch`: serves the page on loopback, answers it, and tells it of each save."""
 
 import json
+import os
 import sys
 import time
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
 from typing import Any
 
 from netlang.errors import error
@@ -28,7 +28,7 @@ POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 LONGEST_REQUEST = 4 * 2**20  # bytes
-PAUSE = 0.05  # seconds between two looks at the files
+PAUSE = 0.05  # seconds for a file in mid-save to settle
 
 
 class Server(ThreadingHTTPServer):
@@ -68,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 30  # seconds, for a connection that falls silent
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
+        path, _, known = self.path.partition("?")
         if not self._is_own(needs_origin=False):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif path == "/":
@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif path == "/page.js":
             self._send(self.server.script(), "text/javascript")
         elif path == "/saves":
-            self._tell_of_saves()
+            self._send(json.dumps(self._news(known)), "application/json")
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
@@ -112,36 +112,30 @@ class _Handler(BaseHTTPRequestHandler):
         except Stopped:
             self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
 
-    def _tell_of_saves(self) -> None:
-        """An endless stream of events, whose end tells the page that the server has stopped."""
-        self._begin("text/event-stream")
-        self.send_header("Connection", "close")
-        self.end_headers()
-        watcher, told, last = self.server.watcher, None, self.server.watcher.version()
-        for look in count():
-            version = watcher.version()
-            if version == last and version != told:  # a file in mid-save is left to settle
-                self.wfile.write(f"data: {json.dumps(watcher.news())}\n\n".encode())
-                told = version
-            elif look % 20 == 0:
-                self.wfile.write(b"\n")  # which fails, and so ends this, once the page is closed
-            last = version
-            time.sleep(PAUSE)
+    def _news(self, known: str) -> dict[str, str]:
+        """Of a save since the version that the page knows.
+
+        The page asks again and again, since a browser keeps only six connections to one server.
+        """
+        watcher = self.server.watcher
+        version = watcher.version()
+        stamp = f"{os.getpid()}.{version}"
+        if stamp == known:
+            return {}
+        time.sleep(PAUSE)
+        return {"version": stamp, **watcher.news()} if watcher.version() == version else {}
 
     def _send(self, text: str, kind: str) -> None:
         body = text.encode()
-        self._begin(kind)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def _begin(self, kind: str) -> None:
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Security-Policy", POLICY)
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
         self.send_header("X-Content-Type-Options", "nosniff")
         self.send_header("Cache-Control", "no-store")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal stays quiet."""

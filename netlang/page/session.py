@@ -25,7 +25,8 @@ from netlang.options import SOLUTION_LINE, ReadOptions, StyleOptions
 from netlang.page.controls import controls, values
 from netlang.page.lesson import Lesson, Trial, message, reason
 from netlang.page.panels import checks, figure, steps, table, trace
-from netlang.page.protocol import Absent, Panel, Request, read_request
+from netlang.page.protocol import Absent, Panel, Request, Resized, read_request
+from netlang.page.resizing import hidden_sizes, resized
 from netlang.page.training import training
 
 # A source with the numbers that the viewer has changed.
@@ -43,8 +44,12 @@ def rewritten(text: str, wanted: Network, read: Callable[[str], Network]) -> str
     edited = _edited(text, wanted, read) if len(text) <= LONGEST else None
     if edited is not None:
         return edited
-    header = _HEADER.match(text)
-    return (header[0] if header else "") + write(wanted)
+    return _header(text) + write(wanted)
+
+
+def _header(text: str) -> str:
+    found = _HEADER.match(text)
+    return found[0] if found else ""
 
 
 def _edited(text: str, wanted: Network, read: Callable[[str], Network]) -> str | None:
@@ -88,12 +93,12 @@ def _edits(text: str, old: Number, new: Number) -> Iterator[str]:
 _ROW = ("row", "row_text")
 # What each panel depends on, besides the source and the numbers.
 _NEEDS: dict[Panel, tuple[str, ...]] = {
-    "figure": (*_ROW, "theme", "width", "is_enlarged"),
-    "plot": (*_ROW, "theme", "axes", "neuron", "data"),
+    "figure": (*_ROW, "theme", "width", "is_enlarged", "panels"),
+    "plot": (*_ROW, "theme", "axes", "neuron", "data", "panels"),
     "table": _ROW,
     "trace": _ROW,
     "checks": (),
-    "steps": (*_ROW, "theme", "width", "is_enlarged", "direction", "step", "target"),
+    "steps": (*_ROW, "theme", "width", "is_enlarged", "direction", "step", "target", "panels"),
 }
 
 
@@ -157,6 +162,8 @@ class Session:
         parts |= {panel: self._panel(panel, trial) for panel in panels if panel != "training"}
         if request.get("copy"):
             parts["copy"] = self._copy(name, text, trial)
+        if "resize" in request:
+            parts["resized"] = _or_reason(partial(self._resized, text, request["resize"]))
         return parts
 
     def _name_for(self, request: Request) -> str:
@@ -231,6 +238,12 @@ class Session:
         from netlang.page.plot import plot  # which brings NumPy and contourpy
 
         return plot(trial)
+
+    def _resized(self, text: str, sizes: list[int]) -> Resized:
+        network, header = self._lesson.written, _header(text)
+        source = resized(network, sizes)
+        as_it_is = resized(network, hidden_sizes(network) or [])
+        return {"source": header + source, "is_lossy": header + as_it_is != text}
 
     def _copy(self, name: str, text: str, trial: Trial) -> str:
         if not trial.moved and not self._reading.changed():

@@ -24,7 +24,7 @@ from netlang.ir.network import Network
 from netlang.language import grammar, reader
 from netlang.language.writer import write
 from netlang.options import ReadOptions, StyleOptions
-from netlang.page import assets
+from netlang.page import assets, examples
 from netlang.page.session import Cargo, session, texts_of
 
 # The Python that a page carries to the browser, as one archive.
@@ -77,7 +77,6 @@ CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
 # The CDN has builds of its own, which Pyodide finds by name. A folder holds those of PyPI.
 PACKAGES = {"numpy": "2.6.0", "contourpy": "1.4.0"}
 WHEEL = "{}-{}-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
-FIRST_EXAMPLE = "xor.net"
 
 DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -91,7 +90,13 @@ body {{ margin: 0; font-family: system-ui, sans-serif }}
 .netlang-still {{ padding: 1em }}
 .netlang-still svg {{ max-width: 100%; height: auto }}
 .netlang-still td, .netlang-still th {{ padding: 0.15em 0.6em }}
+.netlang-live > :is(h1, p) {{ margin: 1em; text-align: center }}
+.linked .netlang-still {{ display: none !important }}
 </style>
+<script id="early">
+// The still figure is not that of a link's net.
+if (/[#&]net=/.test(location.hash)) document.documentElement.className = "linked";
+</script>
 {page}
 <script>
 {script}
@@ -120,10 +125,11 @@ def document(
 
 def playground(runtime: files.PathLike | None = None) -> str:
     """A whole HTML file, with the specs as its examples."""
-    paths = sorted(_specs().iterdir(), key=lambda path: (path.name != FIRST_EXAMPLE, path.name))
-    texts = {path.name: files.read_source(path).text for path in paths}
-    cargo = Cargo(name=FIRST_EXAMPLE, texts=texts, style={})
-    page = _page(cargo, standalone=True, has_examples=True)
+    texts = {path.name: files.read_source(path).text for path in sorted(_specs().iterdir())}
+    cargo = Cargo(name=examples.TOURS[0]["name"], texts=texts, style={})
+    offer = {"introduction": examples.INTRODUCTION, "tours": examples.TOURS}
+    welcome = f"<h1>netlang playground</h1><p>{examples.INTRODUCTION}</p>"
+    page = _page(cargo, welcome, standalone=True, playground=offer | {"groups": examples.GROUPS})
     return DOCUMENT.format(title="netlang playground", page=page, script=script(runtime))
 
 
@@ -174,14 +180,14 @@ def _cargo(
     return Cargo(name=next(iter(texts)), texts=texts, style=changes)
 
 
-def _opening(cargo: Cargo, **manner: bool) -> str:
+def _opening(cargo: Cargo, **manner: object) -> str:
     described = escape(json.dumps({"cargo": cargo, **manner}))
     return f'<div class="netlang-live" data-netlang-page="{described}">'
 
 
-def _page(cargo: Cargo, **manner: bool) -> str:
+def _page(cargo: Cargo, welcome: str = "", **manner: object) -> str:
     still = f'<div class="netlang-still" style="{STILL_STYLE}">{_still(cargo)}</div>'
-    page = f"{_opening(cargo, **manner)}{still}</div>"
+    page = f"{_opening(cargo, **manner)}{welcome}{still}</div>"
     return re.sub(r"\n\s*\n", "\n", page)  # in Markdown, an empty line would end the HTML
 
 

@@ -53,10 +53,12 @@ def quoted(text, mark):
         TENNIS.replace(",", ";"),
         TENNIS.replace(",", "\t").replace("\n", "\r\n"),
         "\ufeffThe weather\n\n" + TENNIS.replace("D8,Sunny", "\nD8, sunny "),
+        TENNIS.replace("No\n", "No,\n").replace("Yes\n", "Yes,\n"),
+        TENNIS.replace("D1,", '"First\nday",'),
         quoted(TENNIS, "'"),
         quoted(TENNIS, '"'),
     ],
-    ids=["plain", "semicolons", "tabs", "untidy", "single quotes", "double quotes"],
+    ids=["plain", ";", "tabs", "untidy", "last comma", "two lines", "single", "double"],
 )
 def test_any_way_of_saving_gives_the_same_net(text, saved, tennis):
     assert perceptron(8).train(data=saved(text, "tennis.csv")).net == tennis

@@ -1,10 +1,11 @@
 """What a viewer does on the page, with each host and in each browser."""
 
+import re
 import signal
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
-from browsers import ROOT, settled
+from browsers import ROOT, copied, enter, field, press, settled
 from playwright.sync_api import expect
 
 XOR = ROOT / "specs/xor.net"
@@ -14,28 +15,6 @@ LINE = """net line {
   a -> y [weight=2]
   b -> y [weight=3]
 }"""
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    settled(page)
-
-
-def field(page, name):
-    return page.locator(f'input[type=text][aria-label*="{name}"]').first
-
-
-def enter(page, name, text):
-    field(page, name).fill(text)
-    field(page, name).press("Enter")
-    settled(page)
-
-
-def copied(page, what):
-    page.evaluate("() => { navigator.clipboard.writeText = (text) => (window.copied = text); }")
-    press(page, f"Copy {what}")
-    expect(page.locator(".status")).to_contain_text(f"Copied the {what}")
-    return page.evaluate("copied")
 
 
 def test_typing_numbers_and_editing_the_source(live):
@@ -72,7 +51,7 @@ def test_sliders_plot_steps_and_training(live):
     expect(page.locator(".checks")).to_contain_text("fails")
     slider.press("ArrowLeft")
     assert -15 <= float(bias.input_value()) < -10
-    press(page, "Reset the weights")
+    press(page, "Reset")
     expect(bias).to_have_value("-30")
 
     mark = page.locator(".sheets figure > svg > path[transform]").first.bounding_box()
@@ -88,6 +67,7 @@ def test_sliders_plot_steps_and_training(live):
     expect(page.locator(".steps .number")).to_be_visible()
 
     press(page, "Train")
+    press(page, "Weights")
     press(page, "Random start")
     expect(bias).not_to_have_value("-30")
     press(page, "Step")
@@ -147,6 +127,7 @@ def test_the_score_follows_the_net(live):
     page = live.show(XOR)
     progress = page.locator(".progress")
     press(page, "Train")
+    press(page, "Weights")
     press(page, "Step")
     expect(progress).to_contain_text("the expectations hold")
     enter(page, "y.bias", "100")
@@ -173,7 +154,7 @@ def test_a_bad_number_leaves_the_last_good_one(live):
         expect(field(page, name)).to_have_attribute("aria-invalid", "true")
         expect(page.locator(".outputs")).to_have_text("→ y = 13.5")
     assert copied(page, "net") == LINE.replace("weight=2", "weight=7")
-    press(page, "Reset the weights")
+    press(page, "Reset")
     enter(page, "y.a", "9,5")
     expect(page.locator(".outputs")).to_have_text("→ y = 3.5")
 
@@ -197,3 +178,21 @@ def test_the_copy_of_a_greyed_net_has_its_weights(live):
     expect(page.locator(".messages")).to_contain_text("Line 3")
     assert copied(page, "net") == LINE.replace("weight=2", "weight=7")
     expect(page.locator(".status")).to_contain_text("before the error")
+
+
+@pytest.mark.parametrize("live", ["file"], indirect=True)
+@pytest.mark.parametrize("ink, theme", [("#222", "light"), ("#eee", "dark")])
+def test_a_page_inside_a_site_has_the_sites_theme(live, ink, theme):
+    page = live.show(LINE)
+    page.evaluate("(ink) => document.body.style.color = ink", ink)
+    expect(page.locator(".page")).to_have_attribute("data-theme", theme)
+    page.evaluate("document.body.style.color = ''")
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_a_weight_outlives_a_reload(live):
+    page = live.open(LINE)
+    enter(page, "y.bias", "7")
+    expect(page).to_have_url(re.compile("set.y.bias=7"))
+    page.reload()
+    expect(settled(page).locator(".outputs")).to_have_text("→ y = 7")

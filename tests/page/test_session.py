@@ -384,3 +384,23 @@ def test_an_edit_keeps_its_uses_and_the_files_net_is_not_built(saved, tmp_path, 
     monkeypatch.setattr("netlang.page.session.chosen", spy)
     assert ask(session, source=text % "edited", panels=[])["controls"]["title"] == "edited"
     assert built == ["edited"]
+
+
+@pytest.mark.parametrize("spec", ["classifier.net", "xor.net", "mazur.net", "encoder.net"])
+@pytest.mark.parametrize("sizes", [[], [1], [3, 2]])
+def test_a_resized_net_keeps_its_inputs_and_outputs(spec, sizes):
+    old, new = (
+        netlang.load(SPECS / spec),
+        netlang.loads(ask(spec, resize=sizes)["resized"]["source"]),
+    )
+    assert (new.network.inputs, new.outputs) == (old.network.inputs, old.outputs)
+    assert list(map(len, new.network.columns[1:-1])) == sizes
+
+
+def test_the_first_example_is_as_the_buttons_write_it():
+    assert not ask("classifier.net", resize=[5])["resized"]["is_lossy"]
+
+
+@pytest.mark.parametrize("spec, sizes", [("and.net", [2]), ("classifier.net", [10**6])])
+def test_what_cannot_be_resized(spec, sizes):
+    assert "reason" in ask(spec, resize=sizes)["resized"]

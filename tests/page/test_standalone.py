@@ -14,8 +14,8 @@ import pytest
 
 import netlang
 from netlang.figures.text import with_scripts
+from netlang.page import examples, standalone
 from netlang.page import session as carried
-from netlang.page import standalone
 from netlang.page import standalone as bundle
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +39,7 @@ def answer(cargo, **request):
 
 def test_the_file_is_small_and_shows_figure_and_table_before_any_script(tmp_path):
     assert convert(SPECS / "xor.net", "-o", tmp_path / "xor.html").returncode == 0
-    assert (tmp_path / "xor.html").stat().st_size < 10**6
+    assert (tmp_path / "xor.html").stat().st_size < 1.2e6
     page = (tmp_path / "xor.html").read_text("utf-8")
     still = page[: page.index("<script>")]
     assert "<svg" in still and still.count("<tr") == 5
@@ -80,13 +80,18 @@ def test_users_text_stays_text(tmp_path):
     net = netlang.loads(PART.replace("input a", f'input a [label="{words}"]'))
     net.save(tmp_path / "a.html", runtime=words)
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert page.lower().count("</script") == 1
+    assert page.lower().count("</script") == 2
     assert "<!--" not in page and "<img src=x>" not in page
+
+
+def test_every_spec_has_a_title_and_a_group():
+    titled = [name for titles in examples.GROUPS.values() for name in titles]
+    assert sorted(titled) == sorted(path.name for path in SPECS.iterdir())
 
 
 def test_every_example_of_the_playground_opens():
     page = convert("--format", "html").stdout
-    assert len(page.encode()) < 10**6
+    assert len(page.encode()) < 1.2e6
     cargo = cargo_of(page)
     assert set(cargo["texts"]) == {path.name for path in SPECS.iterdir()}
     for name, text in cargo["texts"].items():

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
@@ -40,11 +41,18 @@ def post(watch, address, **request):
     return send(watch, "POST", address, json.dumps(request), Origin=watch.url.rstrip("/"))
 
 
-def wait_for(saves, words):
-    """Reads events until one has these words."""
-    deadline = time.monotonic() + 20
-    while words not in saves.readline().decode():
-        assert time.monotonic() < deadline
+class Saves:
+    """Asks for news as the page does."""
+
+    def __init__(self, watch):
+        self.watch, self.version = watch, ""
+
+    def wait_for(self, words):
+        deadline, news = time.monotonic() + 20, {}
+        while words not in json.dumps(news):
+            assert time.monotonic() < deadline
+            news = json.load(send(self.watch, "GET", f"/saves?{self.version}"))
+            self.version = news.get("version", self.version)
 
 
 @pytest.fixture
@@ -76,14 +84,14 @@ def test_saves_are_followed_when_the_folder_is_made_again(tmp_path):
     folder.mkdir()
     (folder / "a.net").write_text(AND)
     with watching("a.net", cwd=folder) as watch:
-        saves = send(watch, "GET", "/saves")
-        wait_for(saves, "-0.8")
+        saves = Saves(watch)
+        saves.wait_for("-0.8")
         shutil.rmtree(folder)
-        wait_for(saves, "cannot read")
+        saves.wait_for("cannot read")
         folder.mkdir()
         for bias in ("-0.7", "-0.6"):
             (folder / "a.net").write_text(AND.replace("-0.8", bias))
-            wait_for(saves, bias)
+            saves.wait_for(bias)
             assert bias in json.load(post(watch, "/answer"))["source"]
 
 
@@ -91,10 +99,10 @@ def test_a_used_file_is_followed_through_a_replaced_link(tmp_path, saved):
     saved(GATE, "one.net"), saved(GATE.replace("0.125", "0.375"), "two.net")
     (tmp_path / "gate.net").symlink_to("one.net")
     with watching(saved(WHOLE % "gate.net")) as watch:
-        saves = send(watch, "GET", "/saves")
+        saves = Saves(watch)
 
         def shows(bias):
-            wait_for(saves, "data:")
+            saves.wait_for("version")
             return bias in json.load(post(watch, "/answer", panels=["figure"]))["figure"]["svg"]
 
         assert shows("0.125")
@@ -149,6 +157,28 @@ def test_the_page_follows_saves_and_outlives_its_server(live):
     live.path.write_text(AND.replace("-0.8", "-0.6"))
     with watching(live.path, "--port", live.watch.port):
         expect(page.locator("svg text", has_text="−0.6").first).to_be_visible()
+
+
+@pytest.mark.parametrize("live", ["watch"], indirect=True)
+def test_an_edit_outlives_a_restart(live):
+    page = live.open(AND)
+    page.get_by_role("button", name="Source", exact=True).click()
+    page.locator("textarea").fill(AND.replace("-0.8", "-0.3"))
+    expect(page.locator("svg text", has_text="−0.3").first).to_be_visible()
+    live.watch.process.send_signal(signal.SIGINT)
+    expect(page.locator(".netlang-live")).to_have_attribute("data-state", "gone")
+    live.watch.process.wait()
+    with watching(live.path, "--port", live.watch.port):
+        expect(page.locator(".netlang-live")).to_have_attribute("data-state", "live")
+        expect(page.locator("textarea")).to_have_value(AND.replace("-0.8", "-0.3"))
+
+
+def test_eight_tabs_of_one_browser_all_work(browser, watch):
+    with closing(browser.new_context()) as context:
+        for _ in range(8):
+            page = context.new_page()
+            page.goto(watch.url)
+            expect(page.locator(".outputs")).to_have_text("→ y = 0")
 
 
 def test_a_port_in_use_is_refused(watch, saved, netlang_cli):

@@ -272,15 +272,14 @@ class CurvePanel(Panel):
 
 # A panel over two inputs: an output's regions, the first layer's lines, and the points.
 
-MOST_LINES, MOST_LINES_IN_DATA = 8, 4
+MOST_LINES, MOST_LINES_IN_DATA, MOST_FAINT_LINES = 8, 4, 16
 MOST_CLASSES = 12  # in a legend
 
 
 class RegionPanel(Panel):
     def _fill(self) -> None:
         if not self.network.is_sketch:
-            self._regions()
-            self._lines()
+            self._lines(boundary=self._regions())
         if len(self.spots):
             self._points()
         elif self.classifies and len(self.neurons) == 1:
@@ -288,7 +287,8 @@ class RegionPanel(Panel):
         self._name_y_axis(self.plane.axes[1])
         self.sheet.is_square = True
 
-    def _regions(self) -> None:
+    def _regions(self) -> Array | None:
+        """Gives the boundary, if there are two classes."""
         theme, count, sheet = self.theme, len(self.neurons), self.sheet
         regions = Regions(self.plane, self.neurons, self.limits, self.finest)
         neuron = self.network.neuron(self.neurons[0])
@@ -303,9 +303,11 @@ class RegionPanel(Panel):
                 self._name_regions(inside)
         elif has_levels:
             is_sharp = bool(neuron.activation and neuron.activation.levels)
-            sheet.regions = regions.on_and_off(neuron.off, is_sharp, theme)
+            sheet.regions, boundary = regions.on_and_off(neuron.off, is_sharp, theme)
+            return boundary
         else:
             sheet.regions, sheet.scale = regions.by_value(self.name(neuron.name), theme)
+        return None
 
     def _name_shades(self) -> None:
         """With no points, the legend explains the two shades."""
@@ -337,8 +339,12 @@ class RegionPanel(Panel):
             return word, f"not {word}"
         return f"{name} = 1", f"{name} = {typeset(str(self.off))}"
 
-    def _lines(self) -> None:
+    def _lines(self, boundary: Array | None) -> None:
         lines = self.plane.boundaries(self.neurons)
+        is_deep = self.network.neuron(self.neurons[0]).column > 1
+        if self.is_data and is_deep and boundary is not None:
+            self._bent_boundary(boundary, lines if len(lines) <= MOST_FAINT_LINES else [])
+            return
         if self.is_data and not self.classifies:  # where a fitted quantity is 0 divides nothing
             lines = [line for line in lines if line.neuron not in self.network.outputs]
         if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
@@ -351,6 +357,14 @@ class RegionPanel(Panel):
             words = self._equation(line)
             self.equations.append(words if ends.size else f"{words} (out of view)")
             self.sheet.add(Line(ends, color, self.equations[-1], DASHES[i % 4], 1.4))
+
+    def _bent_boundary(self, boundary: Array, lines: list[Boundary]) -> None:
+        """It stands out from the hidden neurons' lines, which it is made of."""
+        faint, label = self.theme.tint(self.theme.muted, 0.55), "hidden neurons"
+        for line in lines:
+            self.sheet.add(Line(self._ends(line), faint, label, DASHES[1], 0.7))
+            label = ""
+        self.sheet.add(Line(boundary, self.theme.ink, "boundary", (), 2.2))
 
     def _ends(self, line: Boundary) -> Array:
         """Where a line meets the frame."""

@@ -140,12 +140,12 @@ class Regions:
             inside[winner] = places[distances.sum(axis=1).argmin()]
         return regions, inside
 
-    def on_and_off(self, off: int, is_sharp: bool, theme: Theme) -> list[Region]:
+    def on_and_off(self, off: int, is_sharp: bool, theme: Theme) -> tuple[list[Region], Array]:
+        """Also gives the boundary between the two."""
         share = (np.clip(self._values(), off, 1) - off) / (1 - off)
         steps = SHARP_STEPS if is_sharp else SOFT_STEPS
-        return self.grid.above(
-            share, [(level, shade(strength, theme)) for level, strength in steps]
-        )
+        shades = [(level, shade(strength, theme)) for level, strength in steps]
+        return self.grid.above(share, shades), self.grid.contour(share, 0.5)
 
     def by_value(self, name: str, theme: Theme) -> tuple[list[Region], Scale | None]:
         values = self._values()

@@ -81,7 +81,7 @@ class Code(NamedTuple):
         return cls(words, {class_key(word): "1" if word == on else "0" for word in words})
 
     def digit(self, cell: str) -> str | None:
-        return self.digits.get(class_key(cell))
+        return self.digits.get(class_key(writable(cell)))
 
     def complaint(self, cell: str) -> tuple[str, None, str]:
         """The arguments of `error`."""

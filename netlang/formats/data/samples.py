@@ -29,11 +29,17 @@ def _blobs(kind: int, along: float) -> complex:
     return complex(1, 1) if kind else complex(-1, -1)
 
 
+def _xor(kind: int, along: float) -> complex:
+    corner = complex(1, -1) if kind else complex(1, 1)
+    return corner if along < 0.5 else -corner
+
+
 # Where a point of class 0 or 1 lies, from 0 to 1 along its shape; and how far points stray from it.
 SAMPLES: dict[str, tuple[Callable[[int, float], complex], float]] = {
     "moons": (_moons, 0.1),
     "circles": (_circles, 0.08),
     "spiral": (_spiral, 0.1),
+    "xor": (_xor, 0.35),
     "blobs": (_blobs, 0.45),
 }
 
@@ -44,13 +50,18 @@ class Sample(NamedTuple):
     name: str
 
 
-def lines(name: str) -> list[str]:
-    """As a CSV file has them. The points are always the same, so a net can be run on them later."""
+def points(name: str) -> list[complex]:
+    """Of class 0 and 1 in turn. They are always the same, so a net can be run on them later."""
     shape, noise = SAMPLES[name]
-    dice, found = random.Random(0), ["x1,x2,class\n"]
+    dice, found = random.Random(0), []
     for i in range(POINTS):
         # Box and Muller's normal noise, since only `random()` is the same in every Python.
         stray = _on_circle(noise * math.sqrt(-2 * math.log(1 - dice.random())), dice.random())
-        point = shape(i % 2, i / POINTS) + stray
-        found.append(f"{point.real:z.3f},{point.imag:z.3f},{i % 2}\n")
+        found.append(shape(i % 2, i / POINTS) + stray)
     return found
+
+
+def lines(name: str) -> list[str]:
+    """As a CSV file has them."""
+    rows = (f"{x.real:z.3f},{x.imag:z.3f},{i % 2}\n" for i, x in enumerate(points(name)))
+    return ["x1,x2,class\n", *rows]

@@ -41,6 +41,7 @@ from netlang.maths.numbers import Number, to_float
 Cells = list[str]
 Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that it may have
 DELIMITERS = ("\t", ";", ",", "|", " ")
+_OPEN = re.compile(r'(^|[,;\t|])"[^"]*$')
 COMMENT = re.compile(r"\s*#+( |$)")
 
 
@@ -71,7 +72,7 @@ def is_row(row: Cells) -> bool:
 
 
 def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
-    lines = ["" if COMMENT.match(line) else line for line in head]
+    lines = _whole_rows(["" if COMMENT.match(line) else line for line in head])
     tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in DELIMITERS}
     found = _by_headings(tables, wanted) or _by_numbers(name, tables, wanted)
     if 0 < found.start < len(head):  # R quotes its row names, and gives them no heading
@@ -81,6 +82,14 @@ def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
         if has_row_name and len(row) == len(header) + 1:
             return Layout(found.delimiter, found.start, ["", *header], found.start - 1)
     return found if found.header else _with_commented_header(name, found, head, wanted)
+
+
+def _whole_rows(lines: list[str]) -> list[str]:
+    """A quoted cell that runs over a line's end is joined up, and leaves the next line blank."""
+    for i in reversed(range(len(lines) - 1)):
+        if lines[i].count('"') % 2 and lines[i + 1].count('"') % 2 and _OPEN.search(lines[i]):
+            lines[i : i + 2] = f"{lines[i].rstrip()} {lines[i + 1]}", ""
+    return lines
 
 
 def _heads(row: Cells, wanted: Spellings) -> bool:
@@ -122,7 +131,7 @@ def _with_commented_header(name: str, found: Layout, head: list[str], wanted: Sp
 def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) -> Layout:
     # One column of words may stand for several inputs.
     widths = (
-        median_high([0, *(len(row) for row in rows if is_row(row))]) for rows in tables.values()
+        median_high([0, *(_filled(row) for row in rows if is_row(row))]) for rows in tables.values()
     )
     count = min(len(wanted), max(1, *widths))
     counts = {

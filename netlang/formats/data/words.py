@@ -185,7 +185,7 @@ def _meant_columns(
 
 def _classes(cells: Sequence[str]) -> list[str]:
     """In order, and each in its first spelling."""
-    spellings = {class_key(cell): writable(cell) for cell in reversed(cells)}
+    spellings = {class_key(word): word for word in map(writable, reversed(cells))}
     return [spellings[key] for key in sorted(spellings)]
 
 

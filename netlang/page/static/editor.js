@@ -6,7 +6,9 @@ function editor(page) {
   const area = make("textarea", { "aria-label": "Source", spellcheck: false, autocapitalize: "off" });
   const backdrop = make("div", { class: "backdrop", "aria-hidden": "true" });
   const list = make("div", { class: "messages", "aria-live": "polite" });
-  const restore = button("The file was saved. Bring back my edit", restoreDraft, { hidden: true });
+  const restore = button("", restoreDraft, { hidden: true });
+  const starter = button("Start with one neuron", () => type(STARTER), { class: "primary" });
+  const guide = syntaxGuide();
   let messages = [];
   let draft = "";
   let timer;
@@ -19,10 +21,14 @@ function editor(page) {
 
   function paint(marks) {
     const lines = document.createDocumentFragment();
+    const isEmpty = area.value.trim() === ""; // which is no mistake
     area.value.split("\n").forEach((text, i) => {
-      lines.append(markedLine(text, marks.find(({ line }) => line === i + 1)));
+      lines.append(markedLine(text, marks.find(({ line }) => line === i + 1 && !isEmpty)));
     });
     backdrop.replaceChildren(lines);
+    starter.hidden = !isEmpty;
+    list.hidden = isEmpty;
+    if (isEmpty) guide.open = true;
   }
 
   function markedLine(text, message) {
@@ -51,22 +57,30 @@ function editor(page) {
 
   function restoreDraft() {
     restore.hidden = true;
-    area.value = draft;
+    type(draft);
+  }
+
+  function type(text) {
+    area.value = text;
     area.oninput();
     area.focus();
   }
 
   const sheet = make("div", { class: "sheet" }, backdrop, area);
+  const box = make("div", { class: "editor" }, sheet);
+  paint([]);
+  guide.open = false;
   return {
-    element: make("div", {}, make("div", { class: "editor" }, sheet), list, restore),
+    element: make("div", {}, box, list, starter, restore, guide),
     load(source) {
-      if (source === area.value) return;
+      if (source === area.value && source !== "") return;
       clearTimeout(timer);
       area.value = source;
       paint(messages);
     },
-    keepDraft() {
+    keepDraft(why) {
       draft = area.value;
+      restore.textContent = why;
       restore.hidden = false;
     },
     mark(latest) {

@@ -1,16 +1,9 @@
 // The title, the examples, and the ways to take the net away.
 
-function header(page, examples) {
+function header(page) {
   const title = make(page.standalone ? "h1" : "strong", { class: "title" }, "netlang");
-  const menu = make("select", { "aria-label": "Examples", hidden: examples.length === 0 });
-  menu.append(new Option("Examples…", ""), ...examples.map(({ name }) => new Option(name, name)));
-  menu.onchange = () => {
-    const example = examples.find(({ name }) => name === menu.value);
-    if (!example) return;
-    // A new entry in the history, so that Back returns to an edited net.
-    if (page.hasLinks) history.pushState(null, "", linkTo(example));
-    page.open(example);
-  };
+  const menu = page.playground ? exampleMenu(page) : "";
+  let name = "net";
 
   // While the source has an error, the page shows the last good net, and so does the copy.
   async function changedSource() {
@@ -26,7 +19,7 @@ function header(page, examples) {
   }
 
   function link() {
-    return { text: linkTo(page.goodState()), remark: "" };
+    return { text: linkTo(page.address()), remark: "" };
   }
 
   async function copy(what, find) {
@@ -50,7 +43,7 @@ function header(page, examples) {
       return;
     }
     const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
-    make("a", { href, download: `${title.textContent}.svg` }).click();
+    make("a", { href, download: `${name}.svg` }).click();
     URL.revokeObjectURL(href);
   }
 
@@ -63,10 +56,14 @@ function header(page, examples) {
   );
   return {
     element: make("header", {}, title, menu, actions),
+    show() {
+      const isExample = page.state.source === page.playground?.texts[page.state.name];
+      if (menu) menu.value = isExample ? page.state.name : "";
+    },
     build(controls) {
-      title.textContent = controls.title;
-      menu.value = examples.some(({ name }) => name === page.state.name) ? page.state.name : "";
-      if (page.standalone) document.title = controls.title;
+      name = controls.title;
+      title.textContent = page.playground ? "netlang playground" : name;
+      if (page.standalone) document.title = title.textContent;
     },
   };
 }

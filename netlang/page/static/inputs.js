@@ -1,4 +1,4 @@
-// The inputs: a switch or a slider each, or one line of text for a wide or a recurrent net.
+// The inputs: a switch, a slider or a grid each, or one line of text for a wide or a recurrent net.
 
 function inputBar(page) {
   const list = make("div", { class: "list" });
@@ -6,6 +6,7 @@ function inputBar(page) {
   const remarks = make("div", { class: "remarks" });
   const element = make("section", { class: "inputs", "aria-label": "Inputs" }, list, remarks);
   let controls = new Map();
+  let grids = [];
   let rowField = null;
   let shown = {};
 
@@ -36,9 +37,11 @@ function inputBar(page) {
   return {
     element,
     flip,
-    build({ inputs, row_text, remarks: texts }) {
+    build({ inputs, grids: all, row_text, remarks: texts }) {
       controls = new Map(inputs.map((input) => [input.name, control(input)]));
-      list.replaceChildren(...[...controls.values()].map((each) => each.element));
+      const onSet = (name, text) => page.setInputs({ [name]: text });
+      grids = all.filter(({ is_input }) => is_input).map((grid) => numberGrid(grid, onSet));
+      list.replaceChildren(...[...grids, ...controls.values()].map((each) => each.element));
       rowField = null;
       if (inputs.length === 0 && row_text) {
         rowField = numberField("Input", (text) => page.change({ row_text: text }));
@@ -49,9 +52,10 @@ function inputBar(page) {
     },
     show(values, request) {
       shown = values?.row ?? {};
+      const isCurrent = (name) => request.row[name] === page.state.row[name];
+      for (const grid of grids) grid.show(shown, values.faults, isCurrent);
       for (const [name, each] of controls) {
-        const isCurrent = request.row[name] === page.state.row[name];
-        if (isCurrent && shown[name]) each.show(shown[name], faultOf(values, name));
+        if (isCurrent(name) && shown[name]) each.show(shown[name], faultOf(values, name));
       }
       rowField?.show(page.state.row_text ?? page.controls.row_text, values?.faults.row_text);
       outputs.ariaLive = page.training.isPlaying() ? "off" : "polite";

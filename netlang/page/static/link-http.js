@@ -1,6 +1,7 @@
 // The page's link to `netlang watch`.
 
 const GONE = "netlang watch has stopped. Start it again on this port, and the page carries on.";
+const LOOKING_PAUSE = 120; // milliseconds
 const FAILURES = {
   413: "This net is too long for the page: the most is 4 MB.",
   503: "The computation was stopped.",
@@ -46,19 +47,18 @@ class HttpLink {
     }
   }
 
-  #listen() {
-    const saves = new EventSource("saves");
-    saves.onmessage = (event) => {
-      this.#file = JSON.parse(event.data);
-      for (const listener of this.#fileListeners) listener(this.#file);
-      this.#report("ready", "");
-    };
-    // Browsers differ in whether they try again by themselves.
-    saves.onerror = () => {
-      saves.close();
+  async #listen() {
+    try {
+      const news = await (await fetch(`saves?${this.#file?.version ?? ""}`)).json();
+      if (news.version) {
+        this.#file = news;
+        for (const listener of this.#fileListeners) listener(news);
+      }
+      if (this.#file) this.#report("ready", "");
+    } catch {
       this.#report("gone", GONE);
-      setTimeout(() => this.#listen(), 1000);
-    };
+    }
+    setTimeout(() => this.#listen(), this.#status.state === "gone" ? 1000 : LOOKING_PAUSE);
   }
 
   #report(state, message) {

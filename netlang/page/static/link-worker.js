@@ -98,13 +98,14 @@ class Runtime {
 function mountAll() {
   for (const element of document.querySelectorAll("[data-netlang-page]")) {
     if (element.shadowRoot) continue;
-    const { cargo, standalone, has_examples, is_exercise } = JSON.parse(element.dataset.netlangPage);
-    const texts = Object.entries(cargo.texts).map(([name, source]) => ({ name, source }));
+    const { cargo, standalone, playground, is_exercise } = JSON.parse(element.dataset.netlangPage);
     // A notebook runs this script once for each cell.
     globalThis.netlangRuntime ??= new Runtime();
     netlangPage.mount(element, {
       link: netlangRuntime.link(cargo),
-      ...(has_examples ? { examples: texts } : texts[0]),
+      name: cargo.name,
+      source: cargo.texts[cargo.name],
+      playground: playground && { ...playground, texts: cargo.texts },
       theme: cargo.style.theme === "dark" ? "dark" : undefined,
       standalone,
       isExercise: is_exercise,

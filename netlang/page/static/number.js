@@ -1,11 +1,13 @@
 // One number that can be typed, dragged or nudged. Python reads the text, so 1/3 stays exact.
 
 const PIXELS_PER_STOP = 1.5; // any closer, and a mouse skips some
+const MOST_LETTERS = 7; // that a field shows
 
 function numberField(label, onSet) {
   const field = textField({ "aria-label": label, class: "number" });
   const fault = make("span", { class: "fault", role: "alert" });
   let isTyping = false;
+  let whole = "";
   field.oninput = () => (isTyping = true);
 
   function commit() {
@@ -14,7 +16,23 @@ function numberField(label, onSet) {
     onSet(field.value);
   }
 
-  field.onblur = commit;
+  // A trained number has more digits than fit, so they appear only for editing.
+  function write() {
+    const hasFocus = field.getRootNode().activeElement === field;
+    field.value = hasFocus ? whole : shortened(whole);
+    field.title = whole;
+  }
+
+  field.onfocus = () => {
+    if (field.ariaInvalid !== "true" && field.value !== whole) {
+      write();
+      field.select();
+    }
+  };
+  field.onblur = () => {
+    if (!isTyping && field.ariaInvalid !== "true") write();
+    commit();
+  };
   field.onkeydown = (event) => {
     if (event.key === "Enter") commit();
   };
@@ -22,14 +40,23 @@ function numberField(label, onSet) {
     field,
     fault,
     show(text, trouble = "") {
-      if (!isTyping && !trouble) field.value = field.title = text;
+      if (!isTyping && !trouble) {
+        whole = text;
+        write();
+      }
       field.ariaInvalid = String(trouble !== "");
       say(fault, trouble);
     },
   };
 }
 
-function numberSlider(label, scale, onSet) {
+function shortened(text) {
+  if (text.length <= MOST_LETTERS || Number.isNaN(Number(text))) return text;
+  const tries = [5, 4, 3, 2].map((digits) => String(Number(Number(text).toPrecision(digits))));
+  return tries.find((each) => each.length <= MOST_LETTERS) ?? Number(text).toExponential(1);
+}
+
+function numberSlider(label, scale, onSet, symbol = label) {
   const typed = numberField(label, onSet);
   const range = make("input", { type: "range", "aria-label": label, ...scale });
   let isDragging = false;
@@ -38,6 +65,12 @@ function numberSlider(label, scale, onSet) {
     typed.show(range.value);
     range.ariaValueText = range.value;
     onSet(range.value);
+  }
+
+  // The range only grows, so that any value that it has had can be reached again.
+  function reach(position) {
+    range.min = tidy(Math.min(range.min, Math.floor(position / scale.step) * scale.step));
+    range.max = tidy(Math.max(range.max, Math.ceil(position / scale.step) * scale.step));
   }
 
   range.onpointerdown = () => (isDragging = true);
@@ -55,6 +88,7 @@ function numberSlider(label, scale, onSet) {
   // The keyboard has its arrows for this, so these are for the pointer alone.
   function nudger(sign, steps) {
     const nudge = () => {
+      reach(range.valueAsNumber + steps * scale.step);
       range.stepUp(steps);
       move();
     };
@@ -62,15 +96,14 @@ function numberSlider(label, scale, onSet) {
   }
 
   const pieces = label.split(/(?=\.)/).flatMap((piece) => [piece, make("wbr")]);
-  const name = make("span", { class: "name", "aria-hidden": "true" }, ...pieces);
+  const name = make("span", { class: "name", title: symbol, "aria-hidden": "true" }, ...pieces);
   const parts = [name, typed.field, nudger("−", -1), range, nudger("+", 1), typed.fault];
   return {
     element: make("div", { class: "slider" }, ...parts),
     show({ text, position }, trouble) {
       typed.show(text, trouble);
       if (isDragging) return;
-      range.min = tidy(Math.min(scale.min, Math.floor(position / scale.step) * scale.step));
-      range.max = tidy(Math.max(scale.max, Math.ceil(position / scale.step) * scale.step));
+      reach(position);
       range.value = position;
       range.ariaValueText = text;
     },
@@ -87,4 +120,27 @@ function dragStride(range) {
   const isMultiple = (stride) => Number.isInteger(Number(tidy(stride / step)));
   const strides = [1, 2.5, 5, 10].map((factor) => factor * power);
   return strides.find((stride) => stride >= least && isMultiple(stride)) ?? step;
+}
+
+// An array, with a field for each entry. The matrices of a stack stand side by side.
+function numberGrid({ name, rows, columns, entries }, onSet) {
+  const cells = entries.map((entry) => numberField(entry.name, (text) => onSet(entry.name, text)));
+  const matrices = [];
+  for (let i = 0; i < cells.length; i += rows * columns) {
+    const fields = cells.slice(i, i + rows * columns).map(({ field }) => field);
+    matrices.push(make("div", { class: "matrix" }, ...fields));
+    matrices.at(-1).style.setProperty("--columns", columns);
+  }
+  const parts = [make("span", { class: "name" }, name), ...matrices, ...cells.map((x) => x.fault)];
+  return {
+    element: make("div", { class: "array", role: "group", "aria-label": name }, ...parts),
+    // `current` says whether an answer is about what the entry holds now.
+    show(values, faults, current) {
+      entries.forEach((entry, i) => {
+        const text = values[entry.name]?.text ?? entry.start;
+        if (current(entry.name)) cells[i].show(text, faults[entry.name]);
+        cells[i].field.classList.toggle("moved", text !== entry.start);
+      });
+    },
+  };
 }

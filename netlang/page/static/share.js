@@ -1,22 +1,43 @@
-// A link carries the net in its fragment, which a browser sends to no server.
+// A link carries the page's state in its fragment, which a browser sends to no server.
 
-function linkTo({ source, name, row = {}, set = {}, row_text }) {
-  const fields = new URLSearchParams({ net: source });
-  if (name) fields.set("name", name);
-  if (row_text) fields.set("input", row_text);
-  for (const [key, value] of Object.entries(row)) fields.set(`row.${key}`, value);
-  for (const [key, value] of Object.entries(set)) fields.set(`set.${key}`, value);
+// For each field of the state: its name in a link, and how its text is read.
+const asList = (text) => text.split(",");
+const asCount = (text) => Math.min(1e9, Math.max(0, parseInt(text) || 0));
+const LINKED = {
+  source: ["net", String],
+  name: ["name", String],
+  row_text: ["input", String],
+  panels: ["panels", asList],
+  data: ["data", String],
+  rate: ["rate", String],
+  epoch: ["epoch", asCount],
+  neuron: ["neuron", String],
+  axes: ["axes", asList],
+  direction: ["direction", (text) => (text === "backward" ? text : "forward")],
+  step: ["step", asCount],
+  target: ["target", String],
+};
+
+function linkTo(state) {
+  const fields = new URLSearchParams();
+  for (const [field, [name]] of Object.entries(LINKED)) {
+    if (state[field] || (field === "source" && state.source === "")) fields.set(name, state[field]);
+  }
+  for (const kind of ["row", "set"]) {
+    for (const [key, text] of Object.entries(state[kind] ?? {})) fields.set(`${kind}.${key}`, text);
+  }
   return `${location.href.split("#")[0]}#${fields}`;
 }
 
-function linkedNet() {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  if (!fields.has("net")) return null;
+function stateIn(fragment) {
+  const fields = new URLSearchParams(fragment);
   const under = (prefix) => {
     const own = [...fields].filter(([key]) => key.startsWith(prefix));
     return Object.fromEntries(own.map(([key, value]) => [key.slice(prefix.length), value]));
   };
-  const name = fields.get("name") ?? "net.net";
-  const row_text = fields.get("input") ?? undefined;
-  return { source: fields.get("net"), name, row_text, row: under("row."), set: under("set.") };
+  const state = { row: under("row."), set: under("set.") };
+  for (const [field, [name, read]] of Object.entries(LINKED)) {
+    if (fields.has(name)) state[field] = read(fields.get(name));
+  }
+  return state;
 }

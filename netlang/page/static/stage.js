@@ -6,7 +6,7 @@ class Stage {
   #painted = {};
   #opened = null; // the panel to scroll to, once it has its content
 
-  constructor(page, { showsSource, isExercise }) {
+  constructor(page, isExercise) {
     this.page = page;
     const views = {
       training: { title: "Train", view: page.training },
@@ -22,34 +22,45 @@ class Stage {
     this.element = make("div", { class: "stage" }, ...this.panels.map((panel) => panel.element));
     const toggles = this.panels.map((panel) => panel.toggle);
     const attributes = { class: "switches", role: "group", "aria-label": "Panels" };
-    this.switches = make("div", attributes, ...toggles);
-    if (showsSource) this.#shown.add("source");
+    this.weightsToggle = button("Weights", () => this.#toggle("weights"));
+    this.switches = make("div", attributes, ...toggles, this.weightsToggle);
     this.#arrange();
   }
 
   request() {
     const padding = 26;
-    const computed = [...this.#shown].filter((name) => name !== "source");
+    const computed = [...this.#shown].filter((name) => name !== "source" && name !== "weights");
     return {
       panels: this.#isChosen ? ["checks", ...computed] : undefined,
-      width: (this.element.clientWidth || this.page.host.clientWidth) - padding,
+      width: this.#roomForFigure() - padding,
       is_enlarged: this.element.querySelector(".large:is(.figure, .steps):not([hidden])") !== null,
     };
   }
 
-  forget() {
-    this.#isChosen = false;
+  get shown() {
+    return this.#isChosen ? [...this.#shown] : undefined;
+  }
+
+  // With no names, it waits for the net.
+  choose(names) {
+    const known = ["weights", ...this.panels.map(({ name }) => name)];
+    this.#isChosen = names !== undefined;
+    const wanted = names ?? [...this.#shown].filter((name) => name === "source");
+    this.#shown = new Set(wanted.filter((name) => known.includes(name)));
+    this.#arrange();
   }
 
   build({ suited }) {
     this.#painted = {};
-    if (this.#isChosen) return;
-    this.#isChosen = true;
-    const hasSource = this.#shown.has("source");
-    this.#shown = new Set(suited.filter((name) => name !== "checks"));
-    if (hasSource) this.#shown.add("source");
+    if (!this.#isChosen) {
+      const useful = suited.filter((name) => name !== "checks");
+      // An example's source has the comments that explain it.
+      const keepsSource = this.page.playground || this.#shown.has("source");
+      const first = this.page.playground ? useful.slice(0, 2) : [...useful, "weights"];
+      this.choose(keepsSource ? ["source", ...first] : first);
+      if (!suited.includes("checks")) this.page.change({}); // for the reason why not
+    }
     this.#arrange();
-    if (!suited.includes("checks")) this.page.change({}); // for the reason why not
   }
 
   reveal(name) {
@@ -68,11 +79,16 @@ class Stage {
       if (part !== this.#painted[name]) view.show(part);
       this.#painted[name] = part;
     }
-    if (this.#opened === "source" || parts[this.#opened]) {
-      const { element } = this.panels.find(({ name }) => name === this.#opened);
+    if (["source", "weights"].includes(this.#opened) || parts[this.#opened]) {
+      const { element } = this.panels.find(({ name }) => name === this.#opened) ?? this.page.weights;
       element.scrollIntoView({ block: "nearest" });
       this.#opened = null;
     }
+  }
+
+  #roomForFigure() {
+    const beside = this.element.querySelector(".learning > :is(.figure, .steps):not([hidden])");
+    return beside?.clientWidth || this.element.clientWidth || this.page.host.clientWidth;
   }
 
   #panel(name, { title, view }) {
@@ -84,7 +100,9 @@ class Stage {
     });
     const heading = make("div", { class: "heading" }, make("h2", {}, title), enlarge);
     const attributes = { class: `panel ${name}`, "aria-label": title };
-    const element = make("section", attributes, heading, view.tools ?? "", reason, view.element);
+    const tools = [view.tools ?? []].flat();
+    const element = make("section", attributes, heading, ...tools, reason);
+    if (!element.contains(view.element)) element.append(view.element);
     return { name, view, reason, element, toggle: button(title, () => this.#toggle(name)) };
   }
 
@@ -103,6 +121,11 @@ class Stage {
     if (name === "steps" && this.#shown.has(name)) this.#shown.delete("figure");
     if (name === "steps" && !this.#shown.has(name)) this.#shown.add("figure");
     if (name === "training") this.page.training.pause();
+    // Training is watched in the plot, which needs the room.
+    if (name === "training" && this.#shown.has(name) && this.page.controls.suited.includes("plot")) {
+      for (const other of ["source", "table", "trace", "weights"]) this.#shown.delete(other);
+      this.#shown.add("plot");
+    }
     this.#arrange();
     this.page.change({});
   }
@@ -112,6 +135,11 @@ class Stage {
       element.hidden = !this.#shown.has(name);
       toggle.ariaPressed = String(!element.hidden);
     }
+    const { weights } = this.page;
+    this.weightsToggle.hidden = weights.isEmpty();
+    this.weightsToggle.ariaPressed = String(this.#shown.has("weights"));
+    weights.element.hidden = weights.isEmpty() || !this.#shown.has("weights");
+    this.element.classList.toggle("learning", this.#shown.has("training") && this.#shown.has("plot"));
   }
 }
 

@@ -12,6 +12,8 @@ function stepsPanel(page) {
   function move(by) {
     const step = Math.min(count, page.state.step ?? 0) + by;
     if (step >= 0 && step <= count) page.change({ step });
+    const panel = lines.closest(".panel");
+    panel.scrollIntoView({ block: panel.offsetHeight > innerHeight ? "start" : "nearest" });
   }
 
   direction.onchange = () => page.change({ direction: direction.value, step: 0 });
@@ -21,7 +23,7 @@ function stepsPanel(page) {
   return {
     // These stay in reach when there are no steps, since the target or the pass may be why.
     tools: make("div", { class: "tools" }, ...tools),
-    element: make("div", {}, figure.element, lines),
+    element: make("div", {}, lines, figure.element),
     showTools() {
       offer(direction, ["forward", "backward"], page.state.direction);
       targetLabel.hidden = direction.value !== "backward";
@@ -34,7 +36,13 @@ function stepsPanel(page) {
       back.ariaDisabled = String(steps.step === 0);
       next.ariaDisabled = String(steps.step === count);
       target.field.placeholder = steps.target;
-      lines.replaceChildren(...steps.lines.map((line) => make("p", {}, line)));
+      lines.replaceChildren(...steps.lines.map((line) => make("p", {}, ...withSubscripts(line))));
     },
   };
+}
+
+// Plain text has no lowered o or A, so the working writes δ_o₁ and Z_A.
+function withSubscripts(line) {
+  const pieces = line.split(/(?<=(?<![\p{L}\p{N}])\p{L})_([\p{L}\p{N}]+)/u);
+  return pieces.map((piece, i) => (i % 2 ? make("sub", {}, piece) : piece));
 }

@@ -1,22 +1,28 @@
 // Training, in short slices, so that the page is redrawn and can be paused between them.
 
 const MOST_EPOCHS_PER_SLICE = 200;
-const MOST_CURVE_POINTS = 400;
+// Of one Play. A loss often lingers before it falls, and an epoch of a few rows does little.
+const LEAST_EPOCHS = { points: 300, expectations: 3000 };
 
 function trainingPanel(page) {
   const play = button("Play", () => (isPlaying ? pause() : start()), { class: "primary" });
-  const data = make("select");
   const rate = textField({ class: "number" });
   const progress = make("output", { class: "progress" });
   const method = make("p", { class: "note" });
-  const curve = shape("polyline", { "vector-effect": "non-scaling-stroke" });
-  const frame = { viewBox: "0 0 1 1", preserveAspectRatio: "none", class: "loss" };
-  const chart = shape("svg", { ...frame, role: "img", "aria-label": "Loss by epoch" }, curve);
+  const curve = lossCurve();
+  const layers = layerButtons(page);
+  const data = dataPictures((name) => {
+    forget();
+    page.change({ data: name });
+  });
   let isPlaying = false;
   let next = null; // the slice to ask for
   let awaited = null; // the slice that was asked for, unless a reset has come since
   let epoch = 0;
-  let losses = [];
+  let startedAt = 0; // the epoch at which Play was pressed
+  let settledAt = null; // the epoch at which Play stopped by itself
+
+  const chosen = () => page.state.data ?? page.controls.data[0];
 
   function ask(slice) {
     next = slice;
@@ -30,8 +36,11 @@ function trainingPanel(page) {
 
   function start() {
     isPlaying = true;
+    startedAt = epoch;
     play.textContent = "Pause";
     progress.ariaLive = "off";
+    page.stage.element.querySelector(".learning .plot")?.scrollIntoView({ block: "nearest" });
+    play.scrollIntoView({ block: "nearest" });
     playOn();
   }
 
@@ -42,12 +51,11 @@ function trainingPanel(page) {
     progress.ariaLive = "polite";
   }
 
-  function forget() {
+  function forget(from = 0) {
     pause();
-    awaited = null;
-    epoch = 0;
-    losses = [];
-    drawLosses();
+    awaited = settledAt = null;
+    epoch = from;
+    curve.clear();
   }
 
   function step() {
@@ -60,26 +68,28 @@ function trainingPanel(page) {
     ask({ epochs: 0, scramble: 1 + Math.floor(Math.random() * 1e6) });
   }
 
-  function drawLosses() {
-    if (losses.length > MOST_CURVE_POINTS) losses = losses.filter((_, i) => i % 2 === 0);
-    const highest = Math.max(...losses.map(({ loss }) => loss)) || 1;
-    const points = losses.map((at) => `${at.epoch / (epoch || 1)},${1 - at.loss / highest}`);
-    curve.setAttribute("points", points.join(" "));
-  }
-
-  data.onchange = () => {
-    forget();
-    page.change({ data: data.value });
-  };
-  const buttons = [play, button("Step", step), button("Reset", () => page.reset())];
-  const settings = [labelled("Data", data), labelled("Rate", rate)];
+  const buttons = [play, button("Step", step), button("Random start", scramble)];
+  const rule = make("div", {}, labelled("Rate", rate), method);
+  const setup = make("div", { class: "setup" }, data.element, layers.element, curve.element, rule);
+  rate.onchange = () => page.change({});
   return {
-    tools: make("div", { class: "tools" }, ...buttons, button("Random start", scramble), ...settings),
-    element: make("div", { class: "report" }, make("div", {}, progress, method), chart),
+    // These stay in reach when a slice fails, since the rate or the data may be why.
+    tools: [make("div", { class: "player" }, ...buttons, progress), setup],
+    element: progress,
     pause,
     forget,
+    resume(from, text = "") {
+      forget(from);
+      rate.value = text;
+    },
     isPlaying: () => isPlaying,
     epoch: () => epoch,
+    rate: () => rate.value,
+    build(controls) {
+      data.build(controls);
+      layers.build(controls);
+      setup.hidden = controls.data.length === 0;
+    },
     takeSlice() {
       awaited = next ? { ...next, rate: rate.value } : undefined;
       next = null;
@@ -96,16 +106,17 @@ function trainingPanel(page) {
       });
       page.state.set = { ...training.set, ...Object.fromEntries(movedSince) };
       epoch = training.epoch;
-      if (training.loss !== null) losses.push({ epoch, loss: training.loss });
-      drawLosses();
-      if (training.is_done) pause();
+      if (training.loss !== null) curve.add(epoch, training.loss);
+      const least = LEAST_EPOCHS[chosen()] ?? LEAST_EPOCHS.points;
+      if (isPlaying && curve.hasSettled(startedAt, least)) settledAt = epoch;
+      if (training.is_done || settledAt === epoch) pause();
       requestAnimationFrame(playOn);
     },
-    showTools: () => offer(data, page.controls.data, page.state.data),
+    showTools: () => data.show(chosen()),
     show(training) {
       rate.placeholder = training.rate;
-      method.textContent = training.method;
-      say(progress, training.text);
+      method.textContent = `It learns by ${training.method}.`;
+      say(progress, training.text + (settledAt === epoch ? ". The loss has settled." : ""));
     },
   };
 }

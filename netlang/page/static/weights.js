@@ -1,22 +1,27 @@
-// A slider for each weight, bias and named number, under the neuron that it belongs to.
+// A slider for each weight, bias and named number, under the neuron that it belongs to, and a
+// grid for each array of them.
 
 function weightList(page) {
-  const reset = button("Reset", () => page.reset(), { "aria-label": "Reset the weights" });
   const list = make("div", { class: "list" });
-  const heading = make("div", { class: "heading" }, make("h2", {}, "Weights"), reset);
-  const element = make("section", { class: "weights", "aria-label": "Weights" }, heading, list);
-  element.hidden = true;
+  const arrays = make("div", { class: "arrays" });
+  const heading = make("div", { class: "heading" }, make("h2", {}, "Weights"));
+  const attributes = { class: "weights", "aria-label": "Weights" };
+  const element = make("section", attributes, heading, arrays, list);
+  const set = (name, text) => page.change({ set: { ...page.state.set, [name]: text } });
   let rows = [];
+  let grids = [];
 
   function row(slider) {
-    const onSet = (text) => page.change({ set: { ...page.state.set, [slider.name]: text } });
-    return { slider, control: numberSlider(slider.label, slider.scale, onSet) };
+    const { name, scale, symbol } = slider;
+    return { slider, control: numberSlider(name, scale, (text) => set(name, text), symbol) };
   }
 
   return {
     element,
-    build({ sliders }) {
-      element.hidden = sliders.length === 0;
+    isEmpty: () => rows.length + grids.length === 0,
+    build({ sliders, grids: all }) {
+      grids = all.filter(({ is_input }) => !is_input).map((grid) => numberGrid(grid, set));
+      arrays.replaceChildren(...grids.map((grid) => grid.element));
       rows = sliders.map(row);
       const groups = Map.groupBy(rows, ({ slider }) => slider.group);
       list.replaceChildren();
@@ -27,10 +32,11 @@ function weightList(page) {
     },
     show(values, request) {
       const moved = new Map(Object.entries(values?.set ?? {}));
+      const isCurrent = (name) => request.train || request.set[name] === page.state.set[name];
+      for (const grid of grids) grid.show(values.set, values.faults, isCurrent);
       for (const { slider, control } of rows) {
         const { name, start, position } = slider;
-        const isBehind = !request.train && request.set[name] !== page.state.set[name];
-        if (isBehind) continue;
+        if (!isCurrent(name)) continue;
         control.show(moved.get(name) ?? { text: start, position }, faultOf(values, name));
         control.element.classList.toggle("moved", (moved.get(name)?.text ?? start) !== start);
       }
