@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -302,12 +303,18 @@ class DrawOptions(GradientOptions, StyleOptions):
 # The options of `train`.
 
 
+def _share_or_data(value: Any) -> Any:
+    with suppress(ValueError):
+        if isinstance(value, str) or is_number(value):
+            return float(value)
+    return value
+
+
 _SHARE_OR_DATA = OptionKind(
     "a share such as 0.2, or a table of data",
     lambda value: is_number(value) or not isinstance(value, Real),
-    lambda value: float(value) if is_number(value) else value,
-    float,
-    "SHARE|PATH",
+    _share_or_data,
+    placeholder="SHARE|PATH",
 )
 
 

@@ -337,6 +337,35 @@ def with_values(page: Source, blocks: Sequence[NetBlock], variant: int | None) -
             return _variant(variant)
         if not above:
             raise _no_net(place)
+        below = blocks[len(above) :]
+        if below and _begins_the_next_question(page, place, above[-1], below[0]):
+            _refuse_if_known(formula, place, below[0])
         return above[-1].value(formula, place)
 
     return spans.page_filled(page, value)
+
+
+_NEW_QUESTION = re.compile(
+    r"^ {0,3}(#+ |[*_]*((question|exercise|problem|q) *)?[0-9]+[.):*])",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def _begins_the_next_question(page: Source, place: Span, above: NetBlock, below: NetBlock) -> bool:
+    """Whether a heading or a number parts it from the block above, and none from the next."""
+    lines = page.text.split("\n")
+    end = above.source.first_line + above.source.text.count("\n") - page.first_line
+    here, start = (line - page.first_line for line in (place.line, below.source.first_line))
+    before, after = "\n".join(lines[end : here + 1]), "\n".join(lines[here + 1 : start])
+    is_parted = _NEW_QUESTION.search(before) and not _NEW_QUESTION.search(after)
+    return below.has_solution and bool(is_parted)
+
+
+def _refuse_if_known(formula: str, place: Span, below: NetBlock) -> None:
+    try:
+        below.value(formula, place)
+    except NetlangError:
+        return
+    if not _is_variant(formula):
+        hint = "cite it in the 'caption:' of the block that you mean"
+        raise error("this value could be of the block above, or of the one below", place, hint)

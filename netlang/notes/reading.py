@@ -7,8 +7,10 @@ from netlang import files
 from netlang.api import Net
 from netlang.commands import loading
 from netlang.errors import NetlangError, error
+from netlang.formats.data.row import read_row
 from netlang.formats.data.samples import SAMPLES, Sample
 from netlang.formats.opener import Opener, read_text
+from netlang.ir.network import Network
 from netlang.language.arguments import names
 from netlang.maths.numbers import Number
 from netlang.notes.header import Header, without_options
@@ -27,10 +29,15 @@ class Subject(NamedTuple):
     rows: "Examples | None" = None  # of a `table`, which its net may not hold
 
 
+def is_row_entry(name: str, network: Network) -> bool:
+    """An array that is an input has its value in the net, as a number does."""
+    return name in network.input_names and not (network.has_arrays or network.delays)
+
+
 class Reader:
     def __init__(self, header: Header, root: files.PathLike | None, opener: Opener) -> None:
         self.header, self._root, self._opener = header, root, opener
-        self._options = header.read(ReadOptions)
+        self._options, self._written_row = header.read(ReadOptions), header.given.get("input")
 
     def written(self) -> Subject:
         """With `set`, and before the other options, so that a draw goes where `set` does."""
@@ -61,10 +68,19 @@ class Reader:
         return Subject(Net(*net), text, is_whole)
 
     def finished(self, written: Subject, draw: dict[str, Number]) -> Subject:
+        """A draw of inputs becomes the block's `input`."""
         if self.header.is_exercise:
             return written
-        if draw:
-            written = Subject(written.net.set(draw))
+        network = written.net.network
+        inputs = {name: value for name, value in draw.items() if is_row_entry(name, network)}
+        if inputs:
+            if self._written_row is None:
+                hint = "give the block a line such as: //| input: 0,1"
+                raise error("an input can vary only in a row", self.header.spans["vary"], hint)
+            row = zip(network.input_names, read_row(self._written_row, network), strict=True)
+            self.header.given["input"] = dict(row) | inputs
+        if numbers := {name: value for name, value in draw.items() if name not in inputs}:
+            written = Subject(written.net.set(numbers))
         net = loading.adjusted(written.net.loaded, self._options.replace(set=None))
         return written._replace(net=Net(*net))
 

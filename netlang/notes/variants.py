@@ -22,7 +22,7 @@ from netlang.language import arguments
 from netlang.language.settings import value_of
 from netlang.maths.numbers import Number, places, spell
 from netlang.notes.header import Header
-from netlang.notes.reading import Reader, Subject
+from netlang.notes.reading import Reader, Subject, is_row_entry
 from netlang.notes.views import ShownResult, Views
 from netlang.options import BlockOptions
 
@@ -168,10 +168,10 @@ class Variants:
         self._reader, self._written = reader, written
         self._span = reader.header.spans["vary"]
         try:
-            self._choices = _of_entries(
-                choices_in(reader.header.given["vary"]), written.net.network
-            )
-            written.net.set(dict.fromkeys(self._choices, 0))  # which refuses a wrong name
+            network = written.net.network
+            self._choices = _of_entries(choices_in(reader.header.given["vary"]), network)
+            self._numbers = [name for name in self._choices if not is_row_entry(name, network)]
+            written.net.set(dict.fromkeys(self._numbers, 0))  # which refuses a wrong name
         except NetlangError as fault:
             raise NetlangError(fault.diagnostics[0]._replace(span=self._span)) from None
         self._seed = " ".join([written.net.name, *sorted(self._choices)])
@@ -213,7 +213,7 @@ class Variants:
     def _unwritten(self) -> list[Draw]:
         """With no variant, only the numbers that have no value are drawn."""
         network = self._written.net.network
-        unknown = {k: each for k, each in self._choices.items() if value_of(network, k) is None}
+        unknown = {k: self._choices[k] for k in self._numbers if value_of(network, k) is None}
         if not unknown:
             return []
         message = f"no value is written for {listing(list(unknown))}, so one is drawn"

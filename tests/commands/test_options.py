@@ -129,8 +129,8 @@ def test_a_long_value_is_refused_by_its_type():
     frame = pytest.importorskip("pandas").DataFrame({"x": [0, 1], "y": [1, 0]})
     for value, name in ((frame, "DataFrame"), (frame.to_numpy(), "ndarray"), ([0.5] * 99, "list")):
         with pytest.raises(netlang.NetlangError) as raised:
-            netlang.loads(NET).train(test=value)
-        assert raised.value.diagnostics[0].message == f"test cannot be this {name}"
+            netlang.loads(NET).train(epochs=value)
+        assert raised.value.diagnostics[0].message == f"epochs cannot be this {name}"
 
 
 def test_a_surplus_argument_is_refused_in_plain_words():

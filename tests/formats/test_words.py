@@ -178,3 +178,8 @@ def test_single_quotes_may_hold_a_number_or_a_comma(saved):
     text = "'name','x1','x2'\n'Smith, A','1','0.5'\n'O\\'Neil',0,'1'\n"
     found = str(netlang.new("2-1").set("y.x1=1,y.x2=2,y.bias=0").run_data(saved(text, "q.csv")))
     assert [line.split(",")[:2] for line in found.splitlines()[1:]] == [["1", "0.5"], ["0", "1"]]
+
+
+def test_a_missing_word_is_named_by_its_column(tennis):
+    with pytest.raises(NetlangError, match="no value is given for Outlook"):
+        tennis.run("Temperature=Hot, Humidity=High, Wind=Weak")

@@ -296,3 +296,33 @@ def test_a_notebook_has_the_same_draw(drawn):
     shell.run_cell_magic("netlang", "net --variant 5", text[11:-4])
     net = shell.user_ns["net"]
     assert [(net.get("w"), net.get("b"))] == drawn(text + WORDS, 5)
+
+
+def asking(*options):
+    lines = "".join(f"//| {option}\n" for option in ("solution: trace", *options))
+    return f"```netlang\n{lines}net n {{ input a, b; output y; y = linear(10a + b) }}\n```\n"
+
+
+def test_an_input_can_vary(built):
+    cited = "answer: `{netlang} a` and `{netlang} b` give `{netlang} y`."
+    page = asking("vary: a=1..4", "input: 9,7", cited)
+    sheets = (built(page, variant=variant, solutions=True) for variant in range(1, 5))
+    found = {re.search(r"\d and \d give \d+", sheet)[0] for sheet in sheets}
+    assert found == {f"{a} and 7 give {a}7" for a in range(1, 5)}
+
+
+def test_an_input_varies_only_in_a_row(built):
+    with pytest.raises(NetlangError, match="input: 0,1"):
+        built(asking("vary: a=1..4"), variant=1)
+
+
+@pytest.mark.parametrize("start", ["**2.**", "2.", "## Next\n\n", "Question 2:"])
+def test_a_question_never_cites_the_numbers_of_the_one_before(built, start):
+    first, second = asking("input: 1,2"), asking("input: 3,4")
+    with pytest.raises(NetlangError, match="block above, or of the one below"):
+        built(f"**1.**\n\n{first}\n{start} Take `{{netlang}} a`.\n\n{second}")
+
+
+def test_a_question_may_follow_its_block(built):
+    first, second = asking("input: 1,2"), asking("input: 3,4")
+    assert "Take 1." in built(f"**1.**\n\n{first}\nTake `{{netlang}} a`.\n\n**2.**\n\n{second}")

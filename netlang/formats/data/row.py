@@ -62,7 +62,7 @@ def _in_words(given: Any, network: Network) -> list[Any] | None:
         return None
     row = _in_order(given, narrow)
     if len(row) != len(narrow.inputs):
-        names = listing([node.look.heading or narrow.called(node.name) for node in narrow.inputs])
+        names = listing(list(map(narrow.called, narrow.input_names)))
         has, needs = counted(len(row), "value"), counted(len(narrow.inputs), "column")
         raise error(f"{has} for {needs}", hint=f"give one for {names}")
     return spread(row, network)

@@ -51,7 +51,8 @@ def narrowed(network: Network) -> Network:
     for first, *rest in fields(network):
         if first.look.classes:
             words = tuple(x for node in (first, *rest) for x in node.look.classes or ())
-            first = first._replace(look=Look(heading=first.look.heading, classes=words))
+            heading = first.look.heading
+            first = first._replace(look=Look(heading, heading=heading, classes=words))
         inputs.append(first)
     layers = [Layer("input", tuple(node.name for node in inputs)), Layer("output", network.outputs)]
     return replace(network, inputs=tuple(inputs), layers=tuple(layers))
