@@ -87,7 +87,10 @@ def _test_rows(network: Network, rows: Dataset, options: TrainOptions) -> Datase
     if options.data is None:
         message = "rows to test on need rows to learn from"
         raise error(message, hint=f"name a file: {spelt('data', 'rows.csv')}")
-    found = dataset(_labelled(network, rows), options.test, None, None, options.skip_incomplete)
+    # A net remembers no order of the columns of a bare X, so two pairs share theirs.
+    are_pairs = isinstance(options.data, tuple) and isinstance(options.test, tuple)
+    columns = options.columns if are_pairs else None
+    found = dataset(_labelled(network, rows), options.test, None, columns, options.skip_incomplete)
     notes = (each._replace(message=f"for the test, {each.message}") for each in found.notes)
     return found._replace(notes=tuple(notes))
 

@@ -164,3 +164,14 @@ def test_a_questions_grids_keep_the_answer_back(saved, tmp_path):
     made = [tmp_path / "out.md", *(tmp_path / "out-figures").glob("*.svg")]
     sheet = "".join(path.read_text("utf-8") for path in made)
     assert ">300<" in sheet and not re.search(r"(?<![\d.\"])640(?![\d.\"])", sheet)
+
+
+def test_an_architecture_says_what_joins_two_arrays():
+    net = netlang.loads("net n { input a [shape=[4]]; input b [shape=[4]]; output y; y = a - b }")
+    assert "a − b" in texts(net.draw().scene)
+
+
+def test_a_constant_has_no_architecture():
+    net = netlang.loads("net n { input X [shape=[2]]; output y; param W = [1, 2]; y = W * W }")
+    with pytest.raises(netlang.NetlangError, match="depends on an input"):
+        net.draw()

@@ -183,3 +183,79 @@ def test_single_quotes_may_hold_a_number_or_a_comma(saved):
 def test_a_missing_word_is_named_by_its_column(tennis):
     with pytest.raises(NetlangError, match="no value is given for Outlook"):
         tennis.run("Temperature=Hot, Humidity=High, Wind=Weak")
+
+
+def trained(saved, net, rows, **options):
+    sketch = perceptron(net) if isinstance(net, int) else netlang.loads(net)
+    return sketch.train(data=saved(rows.replace(" / ", "\n"), "rows.csv"), **options)
+
+
+@pytest.mark.parametrize(
+    "inputs, rows",
+    [
+        (4, "colour,ripe,class / red,maybe,a / blue,maybe,a / red,yes,b / blue,no,a / red,no,a"),
+        (4, "red,maybe,a / blue,maybe,a / red,yes,b / blue,no,a / red,no,a"),
+        (
+            2,
+            "by,link,spam / us,na,ham / me,ok,spam / us,ok,ham / me,na,spam / us,ok,ham",
+        ),
+        (4, "tag,len,class / #ml,long,a / news,short,b / #ml,short,a / fun,long,a / news,long,b"),
+        (3, "age,class / 10-19,a / 20-29,b / 30-39,b / 10-19,a / 20-29,b"),
+    ],
+    ids=["maybe", "no header", "a heading among its words", "hash tags", "bands"],
+)
+def test_no_row_is_lost_or_made_up(saved, inputs, rows):
+    assert trained(saved, inputs, rows).score.rows == 5
+
+
+def test_a_first_line_with_two_readings_is_refused(saved):
+    with pytest.raises(NetlangError, match="the header, or the first row"):
+        trained(saved, 1, "link,spam / none,ham / some,spam / none,ham / some,spam")
+
+
+def test_a_missing_cell_in_the_first_row(saved):
+    with pytest.raises(NetlangError, match="1 row of 3 is incomplete"):
+        trained(saved, 2, "colour,size,class / red,,a / red,1,b / blue,2,a")
+
+
+SEX = "Sex,Survived / female,1 / male,0 / female,1 / male,0"
+NAMED = "net n {{ input {}; output y [activation=step]; input -> y }}"
+
+
+@pytest.mark.parametrize("name, value", [("female", 1), ("is_male", 0), ("sex", 0)])
+def test_an_input_is_on_for_the_word_that_it_is_named_after(saved, name, value):
+    net = trained(saved, NAMED.format(name), SEX, columns="Sex", target="Survived").net
+    assert net.run([1])["y"] == value
+
+
+@pytest.mark.parametrize("name", ["woman", "not_male"])
+def test_a_name_that_may_mean_either_word_is_refused(saved, name):
+    with pytest.raises(NetlangError, match="which of female and male"):
+        trained(saved, NAMED.format(name), SEX, columns="Sex", target="Survived")
+
+
+def test_one_hot_inputs_keep_the_order_of_their_names():
+    sketch = netlang.loads(NAMED.format("sunny, overcast, rain, strong"))
+    net = sketch.train(data=FRAME, columns="Outlook,Wind", target="PlayTennis").net
+    assert list(net.evaluate("Sunny,Strong").values.values())[:4] == [1, 0, 0, 1]
+
+
+def test_inputs_of_minus_one_and_one_keep_their_values(saved):
+    net = NAMED.format("x1, x2 [values=[-1, 1]]")
+    found = trained(saved, net, "a,b,class / p,u,g / q,u,h / p,v,h / q,v,h").net
+    assert [row[-1] for row in found.table()] == [0, 1, 1, 1]
+
+
+def test_yes_can_be_one_word_of_several(saved):
+    net = trained(saved, 4, "ripe,size,class / yes,1,a / no,2,b / maybe,3,b / yes,2,a").net
+    assert net.run("yes,1") == net.run([0, 0, 1, 1])
+
+
+def test_rows_with_no_header_run_on_a_net_that_knows_their_words(tennis, saved):
+    rows = saved("Sunny,Hot,High,Weak,No\nRain,Mild,Normal,Strong,No\n", "bare.csv")
+    assert len(str(tennis.run_data(rows)).splitlines()) == 3
+
+
+def test_a_dollar_sign_in_a_word_is_no_mathematics(saved):
+    net = trained(saved, 1, "Price,class / 1$,a / 5$-10$,b / 1$,a / 5$-10$,b").net
+    assert "5$-10$" not in net.draw().format("tex") and net.run("5$-10$") == net.run([1])

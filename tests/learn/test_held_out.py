@@ -91,3 +91,9 @@ def test_a_block_reads_no_test_file_outside_its_root(tmp_path):
     page.write_text(f"```netlang\n{block}{netlang.new('2-1').convert('net')}```\n")
     with pytest.raises(NetlangError, match="outside"):
         build(page, tmp_path / "out.md")
+
+
+def test_two_pairs_share_their_columns():
+    pair = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), [0, 0, 1, 1]
+    training = netlang.new("2-1", activation="step").train(data=pair, columns=[2, 1], test=pair)
+    assert training.test_score.accuracy == 1

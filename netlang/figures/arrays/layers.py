@@ -2,7 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from textwrap import shorten
 
+from netlang.document.notation import Unicode
+from netlang.errors import error
 from netlang.figures.arrays.wording import kind_of, of_node, operations
 from netlang.ir.network import Network, Neuron
 from netlang.maths.arrays import is_on_arrays
@@ -44,10 +47,14 @@ def layers_of(network: Network) -> list[Layer]:
             if neuron.name in network.outputs:
                 sources[0].name = neuron.name
         elif sources:  # or else it is a constant
-            found[neuron.name] = Layer(
-                neuron.name, neuron.shape, does, sources, _sign(neuron, sources)
-            )
-    return _in_order([found[name] for name in network.outputs if name in found])
+            sign = _sign(neuron, sources)
+            if not does and not sign:  # such as a − b, which has no shorter name
+                does = [shorten(Unicode().write(neuron.formula or 0), 24, placeholder=" …")]
+            found[neuron.name] = Layer(neuron.name, neuron.shape, does, sources, sign)
+    outputs = [found[name] for name in network.outputs if name in found]
+    if not outputs:
+        raise error("no output of this net depends on an input", hint="so it has no architecture")
+    return _in_order(outputs)
 
 
 def _keeps_entries(neuron: Neuron, network: Network) -> bool:
@@ -57,7 +64,9 @@ def _keeps_entries(neuron: Neuron, network: Network) -> bool:
 
 def _sign(neuron: Neuron, sources: list[Layer]) -> str:
     used = {operation.operator for operation in operations(neuron.formula or 0)}
-    return {"+": "+", "*": "⊙"}.get(str(*used), "") if sources[1:] and len(used) == 1 else ""
+    if len(sources) < 2:
+        return ""
+    return "+" if used == {"+"} else "⊙" if used == {"*"} else ""
 
 
 def _in_order(outputs: list[Layer]) -> list[Layer]:

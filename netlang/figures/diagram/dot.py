@@ -415,33 +415,19 @@ def write_arrays(network: Network, options: DrawOptions) -> str:
     lines = [statement("graph", {"rankdir": "TB", "bgcolor": theme.paper, "pad": "0.1"} | font)]
     lines += [statement("node", ROUND_BOX | font), statement("edge", {"color": theme.muted} | font)]
     for node in network.inputs + network.neurons:
-        is_input = not isinstance(node, Neuron)
-        does = of_node(node, network) if isinstance(node, Neuron) else []
-        label = "\n".join(
-            map(shown_label, [node.look.words or node.name, *does, in_figures(node.shape)])
-        )
-        color = (
-            theme.input
-            if is_input
-            else theme.output
-            if node.name in network.outputs
-            else theme.hidden
-        )
-        lines.append(
-            statement(
-                quoted(node.name),
-                {"label": label, "color": color, "fillcolor": theme.tint(color, 0.12)},
-            )
-        )
+        does, color = [], theme.input
+        if isinstance(node, Neuron):
+            does = of_node(node, network)
+            color = theme.output if node.name in network.outputs else theme.hidden
+        words = map(shown_label, [node.look.words or node.name, *does, in_figures(node.shape)])
+        look = {"label": "\n".join(words), "color": color, "fillcolor": theme.tint(color, 0.12)}
+        lines.append(statement(quoted(node.name), look))
     for neuron in network.neurons:
         for source in neuron.sources:
             delay = network.delayed.get(source)
             earlier = {"label": f"t − {delay.steps}", "constraint": "false"} if delay else {}
-            lines.append(
-                statement(
-                    f"{quoted(delay.node if delay else source)} -> {quoted(neuron.name)}", earlier
-                )
-            )
+            start = quoted(delay.node if delay else source)
+            lines.append(statement(f"{start} -> {quoted(neuron.name)}", earlier))
     lines.append("// The numbers are not in this graph, so netlang does not read it as a net.")
     lines.append(statement("graph", {"netlang": "1", "omits": "arrays"}))
     return f"digraph {quoted(network.name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"

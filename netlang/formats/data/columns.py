@@ -76,10 +76,6 @@ class Code(NamedTuple):
     words: tuple[str, ...]
     digits: Mapping[str, str]  # by each word's key
 
-    @classmethod
-    def of(cls, words: tuple[str, ...], on: str) -> "Code":
-        return cls(words, {class_key(word): "1" if word == on else "0" for word in words})
-
     def digit(self, cell: str) -> str | None:
         return self.digits.get(class_key(writable(cell)))
 
@@ -199,6 +195,10 @@ class Match(NamedTuple):
     codes: Mapping[int, Code] = {}  # by the place of each input that words give
 
 
+def has_words(network: Network) -> bool:
+    return any(node.look.classes for node in network.inputs)
+
+
 def match_inputs(table: DataTable, network: Network, columns: Names = None) -> Match:
     """For running: columns besides the inputs are passed over."""
     if inputs := _checked_inputs(table, network, columns):
@@ -251,10 +251,10 @@ def headed(table: DataTable, node: Node) -> int | None:
 
 def is_anonymous(node: Node) -> bool:
     """Whether, like x1 or a, it says nothing about what its column holds."""
-    has_words = node.look.heading or (node.look.words and "$" not in node.look.words)
+    is_called = node.look.heading or (node.look.words and "$" not in node.look.words)
     if is_entry(node.name):
         return node.look.heading is None
-    return not has_words and bool(re.fullmatch(r"\w|\w*[0-9]", node.name))
+    return not is_called and bool(re.fullmatch(r"\w|\w*[0-9]", node.name))
 
 
 def by_number(table: DataTable, network: Network, nodes: Sequence[Node]) -> list[int]:
@@ -283,9 +283,10 @@ def named_inputs(table: DataTable, network: Network, columns: Names) -> list[int
         check_distinct(table, network, inputs)
     else:
         inputs = by_number(table, network, network.inputs)
-        has_words = any(node.look.classes for node in network.inputs)
-        if has_words and len(table.columns) == len(network.inputs):
-            inputs = list(table.columns)
+        # A column that is not the right one has words that the net will refuse.
+        spare = len(table.columns) - len(network.inputs)
+        if not inputs and has_words(network) and spare in (0, 1):
+            inputs = list(table.columns[: len(network.inputs)])
     return inputs
 
 
@@ -409,6 +410,9 @@ def match_targets(table: DataTable, network: Network) -> list[int]:
 def named_targets(table: DataTable, network: Network, inputs: list[int]) -> list[int]:
     outputs = list(map(network.neuron, network.outputs))
     if not table.header:
+        rest = [column for column in table.columns if column not in inputs]
+        if inputs and has_words(network) and len(rest) == 1:
+            return rest
         return by_number(table, network, outputs) if inputs else []
     if not inputs and network.outputs == ("y",) and is_anonymous(outputs[0]):
         return []  # a column y may as well be the second coordinate
@@ -471,7 +475,8 @@ def _likely_targets(table: DataTable, network: Network, inputs: list[int]) -> li
 
     spare = sorted(values)[needed:]
     if not spare:
-        table.check_values(rest[:needed])
+        if len(values) < len(rest) > 1:  # some of the inputs are words
+            return _only(table, rest)
         raise error(f"{table.name} has no column left for the target", hint="add one")
     if 1 < len(spare) == len(network.outputs):
         return _in_order(table, network, spare)

@@ -262,7 +262,7 @@ def dataset(
     with open_data(data, network, columns) as table:
         try:
             found = columns_for(table, network, columns, target)
-        except NetlangError as fault:
+        except NetlangError as fault:  # a column of words may yet give several inputs
             if not (targets := plain_target(table, network, target)):
                 raise
             network, found = with_words(table, network, columns, targets, fault)

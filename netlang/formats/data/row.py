@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing, spelt
-from netlang.formats.data.columns import in_digits
-from netlang.formats.data.words import has_words, is_a_word, narrowed, spread
+from netlang.formats.data.columns import has_words, in_digits, is_number
+from netlang.formats.data.words import narrowed, spread
 from netlang.ir.network import Network
 from netlang.ir.words import QUOTED
 from netlang.language import arguments
@@ -58,7 +58,7 @@ def _in_words(given: Any, network: Network) -> list[Any] | None:
         }
         given = named if len(named) == len(cells) else cells
     values = given.values() if isinstance(given, Mapping) else given
-    if not isinstance(values, Iterable) or not any(map(is_a_word, values)):
+    if not isinstance(values, Iterable) or not any(map(_is_a_word, values)):
         return None
     row = _in_order(given, narrow)
     if len(row) != len(narrow.inputs):
@@ -66,6 +66,10 @@ def _in_words(given: Any, network: Network) -> list[Any] | None:
         has, needs = counted(len(row), "value"), counted(len(narrow.inputs), "column")
         raise error(f"{has} for {needs}", hint=f"give one for {names}")
     return spread(row, network)
+
+
+def _is_a_word(value: object) -> bool:
+    return isinstance(value, str) and not is_number(value)
 
 
 def steps_in(text: str) -> list[str]:

@@ -9,9 +9,9 @@ import numpy as np
 from netlang.engine.integers import Array
 from netlang.engine.predict import ExactRow
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
-from netlang.formats.data.columns import MISSING, Code, DataTable, Match
+from netlang.formats.data.columns import MISSING, Code, DataTable, Match, has_words
 from netlang.formats.data.row import header_of, keys_of, number, read_row
-from netlang.formats.data.words import has_words, inputs_for
+from netlang.formats.data.words import inputs_for
 from netlang.ir.network import Network
 from netlang.language.arrays import require_shape
 from netlang.maths.numbers import Number, exact
@@ -124,7 +124,8 @@ class Frame(RowSource):
                 message, _, hint = code.complaint(text)
                 place = f"row {kept[texts.index(text)] + 1} of {self.called([column])}"
                 raise error(f"{place}: {message}", hint=hint)
-            return np.array([digits[text] == "1" for text in texts], int)
+            values = {text: number(digit) for text, digit in digits.items()}
+            return np.array([values[text] for text in texts])
         if cells.dtype.kind in NUMERIC:
             return cells
         numbers = np.empty(len(cells), object)

@@ -5,229 +5,34 @@ import io
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice, tee
 from operator import itemgetter
 from pathlib import Path
-from statistics import median_high
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from netlang import files, limits
-from netlang.errors import Diagnostic, NetlangError, Source, Span, counted, error, listing
-from netlang.errors import Source as Text
+from netlang.errors import Diagnostic, NetlangError, Source, Span, counted, error
 from netlang.formats.data import samples
 from netlang.formats.data.columns import (
     MISSING,
     Names,
-    heading_key,
+    class_key,
     in_digits,
     is_number,
     is_value,
-    spaced,
     spellings,
 )
+from netlang.formats.data.layout import COMMENT, Cells, is_row, layout, reader
 from netlang.formats.data.rows import Codes, Gaps, RowBatch, RowSource, frame
 from netlang.formats.data.words import inputs_for, narrowed
 from netlang.ir.network import Network
 from netlang.language import arguments
 from netlang.maths.numbers import Number, to_float
-
-# Where a file's table starts, what parts its cells, and whether it has a header.
-
-Cells = list[str]
-Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that it may have
-DELIMITERS = ("\t", ";", ",", "|", " ")
-_OPEN = re.compile(r'(^|[,;\t|])"[^"]*$')
-COMMENT = re.compile(r"\s*#+( |$)")
-
-
-class Layout(NamedTuple):
-    """Lines count from 0."""
-
-    delimiter: str
-    start: int
-    header: Cells | None = None
-    header_line: int = 0
-
-
-def reader(lines: Iterable[str], delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
-    if delimiter == " ":
-        lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def split(line: str, delimiter: str) -> Cells:
-    return [cell.strip() for cell in next(reader([line], delimiter), [])]
-
-
-def is_row(row: Cells) -> bool:
-    """Not blank and not a comment. A spreadsheet's #N/A is a cell, and so is #7 beside numbers."""
-    if not any(map(str.strip, row)) or re.match(r"\s*#+ ", row[0]) or row == ["#"]:
-        return False
-    return not re.match(r"\s*#(?!$|[A-Z][A-Z/0]+[!?]?$)", row[0]) or any(map(is_number, row))
-
-
-def layout(name: str, head: list[str], wanted: Spellings) -> Layout:
-    lines = _whole_rows(["" if COMMENT.match(line) else line for line in head])
-    tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in DELIMITERS}
-    found = _by_headings(tables, wanted) or _by_numbers(name, tables, wanted)
-    if 0 < found.start < len(head):  # R quotes its row names, and gives them no heading
-        above, below = head[found.start - 1 : found.start + 1]
-        header, row = split(above, found.delimiter), split(below, found.delimiter)
-        has_row_name = above[0] == below[0] == '"' and below.count('"') < 2 * len(row)
-        if has_row_name and len(row) == len(header) + 1:
-            return Layout(found.delimiter, found.start, ["", *header], found.start - 1)
-    return found if found.header else _with_commented_header(name, found, head, wanted)
-
-
-def _whole_rows(lines: list[str]) -> list[str]:
-    """A quoted cell that runs over a line's end is joined up, and leaves the next line blank."""
-    for i in reversed(range(len(lines) - 1)):
-        if lines[i].count('"') % 2 and lines[i + 1].count('"') % 2 and _OPEN.search(lines[i]):
-            lines[i : i + 2] = f"{lines[i].rstrip()} {lines[i + 1]}", ""
-    return lines
-
-
-def _heads(row: Cells, wanted: Spellings) -> bool:
-    if len(row) < len(wanted):
-        return False
-    keys = {heading_key(cell) for cell in row if not is_number(cell)}
-    return all(any(heading_key(word) in keys for word in words) for words in wanted)
-
-
-def _by_headings(tables: dict[str, list[Cells]], wanted: Spellings) -> Layout | None:
-    for i in range(len(tables[" "])):
-        for delimiter, rows in tables.items():
-            if not _heads(rows[i], wanted):
-                continue
-            below = next(filter(is_row, tables[" "][i + 1 :]), [])
-            if delimiter == " " and (len(below) < len(rows[i]) or not _values_in(below)):
-                continue  # a title that mentions the inputs
-            return Layout(delimiter if len(rows[i]) > 1 else ";", i + 1, rows[i], i)
-    return None
-
-
-def _with_commented_header(name: str, found: Layout, head: list[str], wanted: Spellings) -> Layout:
-    """NumPy and gnuplot put the header in a comment, as in `# x2 x1` or `# columns: x2, x1`."""
-    width = _filled(split(head[found.start], found.delimiter))
-    for i, line in enumerate(head[: found.start]):
-        for delimiter in DELIMITERS:
-            header = split(re.sub(r"^\s*#+(.*: )?", "", line), delimiter)
-            if line.lstrip().startswith("#") and len(header) == width and _heads(header, wanted):
-                return found._replace(header=header, header_line=i)
-    above = spaced("".join(head[: found.start]))
-    phrases = [[spaced(word) for word in words if not is_number(word)] for words in wanted]
-    places = [max(map(above.find, choices), default=-1) for choices in phrases]
-    if -1 not in places and places != sorted(places):
-        message = "the columns could be in the net's order, or in the one that this text suggests"
-        raise _refusal(name, head[0].strip(), 0, message, "add a header line")
-    return found
-
-
-def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) -> Layout:
-    # One column of words may stand for several inputs.
-    widths = (
-        median_high([0, *(_filled(row) for row in rows if is_row(row))]) for rows in tables.values()
-    )
-    count = min(len(wanted), max(1, *widths))
-    counts = {
-        delimiter: [_values_in(row) if len(row) >= count and is_row(row) else -1 for row in rows]
-        for delimiter, rows in tables.items()
-    }
-    # Where some inputs are words the table is still found, so that their column can be named.
-    needed = min(count, max(max(found, default=-1) for found in counts.values()))
-    if needed < 0:
-        inputs = listing([words[0] for words in wanted])
-        hint = f"it needs a column for {inputs}, parted by commas, semicolons or tabs"
-        raise error(f"'{name}' has no row of {counted(len(wanted), 'number')}", hint=hint)
-    full = {d: [i for i, values in enumerate(counts[d]) if values >= needed] for d in DELIMITERS}
-    best = max(DELIMITERS, key=lambda d: (len(full[d]), any(tables[d][i][1:] for i in full[d])))
-    rows, first = tables[best], full[best][0]
-    if not needed and _recurs(rows[first], rows[first + 1 :]):
-        return Layout(best, first)
-    if not needed or rows[first] == ["", *map(str, range(len(rows[first]) - 1))]:
-        return Layout(best, first + 1, rows[first], first)  # all words, or as pandas heads an array
-    found = _above(name, rows, first, best, count)
-    is_headed = found.header is not None and _filled(found.header) == 2
-    if best == "," and len(rows[first]) == 2 and len(full[";"]) == len(full[","]) and not is_headed:
-        message = "this comma may part two columns, or mark the decimals"
-        hint = "add a header line, which shows how many columns there are"
-        raise _refusal(name, ",".join(rows[first]), first, message, hint)
-    return found
-
-
-def _recurs(row: Cells, below: list[Cells]) -> bool:
-    """Whether its words come again in their columns, as those of a header do not."""
-    return any(
-        cell and cell == other for own in below for cell, other in zip(row, own, strict=False)
-    )
-
-
-def _above(name: str, rows: list[Cells], first: int, delimiter: str, count: int) -> Layout:
-    """Above the first full row, a row with values is faulty data, and one without is a header."""
-    full, start = rows[first], first
-    width = _filled(full)
-    for i in reversed(range(first)):
-        row = rows[i]
-        if not is_row(row):
-            continue
-        is_alike = all(is_value(a) == is_value(b) for a, b in zip(row, full, strict=False) if a)
-        has_gaps = any(cell and cell in MISSING for cell in row)
-        is_as_long = _filled(row) >= width or (
-            len(row) == len(full) and 2 * _values_in(row) > _values_in(full)
-        )
-        if (_values_in(row) or has_gaps) and (is_as_long or is_alike):
-            start = i
-            continue
-        if i and _are_units(row, rows[i - 1], width):
-            message = "this looks like a row of units below the header"
-            raise _refusal(name, delimiter.join(row), i, message, "remove it")
-        is_from_r = len(row) == width - 1 and full[0] == "1" and (delimiter == " " or len(row) > 1)
-        if _filled(row) >= count and (len(row) >= width or is_from_r):
-            return Layout(delimiter, start, row, i)
-        break
-    if _heads_numbers(name, rows, start, delimiter):
-        return Layout(delimiter, start + 1, rows[start], start)
-    return Layout(delimiter, start)
-
-
-def _heads_numbers(name: str, rows: list[Cells], line: int, delimiter: str) -> bool:
-    """Yes and no are values, but above columns of numbers they are headings."""
-    row, below = rows[line], list(filter(is_row, rows[line + 1 :]))
-    if any(map(is_number, row)):
-        return False
-    words = [column for column, cell in enumerate(row) if cell not in MISSING]
-    cells = {other[column] for other in below for column in words if column < len(other)}
-    numbers = set(filter(is_number, cells))
-    if numbers and all(map(is_value, row)) and (numbers <= {"0", "1"} or cells & set(row)):
-        message = "this line could be the header, or a row of 1s and 0s"
-        raise _refusal(name, delimiter.join(row), line, message, "head the columns otherwise")
-    return bool(numbers)
-
-
-def _refusal(name: str, text: str, line: int, message: str, hint: str) -> NetlangError:
-    return error(message, Span(Source(name, text, line + 1), 0, len(text)), hint)
-
-
-def _are_units(row: Cells, above: Cells, width: int) -> bool:
-    """Units are bracketed, repeat or leave gaps, where the headings above them do not."""
-    if len(row) != width or _filled(above) != width or _values_in(above):
-        return False
-    is_bracketed = all(cell[:1] in ("", "(", "[") for cell in row)
-    return is_bracketed or not all(row[1:]) or len(set(row)) < len(row)
-
-
-def _values_in(row: Cells) -> int:
-    return sum(map(is_value, row))
-
-
-def _filled(row: Cells) -> int:
-    return sum(map(bool, row))
-
 
 # From the cells of a data file to numbers.
 
@@ -357,10 +162,14 @@ END = "#\uffff"  # a last line, which only a quote that is never closed takes in
 
 
 class DataFile(RowSource):
-    def __init__(self, path: str, lines: Iterator[str], wanted: Spellings) -> None:
-        head = list(islice(lines, HEAD_LINES))
+    def __init__(self, path: str, lines: Iterator[str], network: Network, columns: Names) -> None:
+        head, wanted = list(islice(lines, HEAD_LINES)), spellings(narrowed(network), columns)
+        words = {class_key(word) for node in network.inputs for word in node.look.classes or ()}
         self.path = path
-        self.delimiter, start, header, self._header_line = layout(path, head, wanted)
+        self.delimiter, start, header, self._header_line = layout(path, head, wanted, words)
+        # Among words, #ml is one more. Among numbers, it starts a comment.
+        top = next(filter(is_row, reader(head[start:], self.delimiter)), [""])
+        self._tagged_width = len(top) if top[1:] and not is_value(top[0]) else None
         self._lines, preview = tee(chain(head[start:], lines))
         self._lines_read = start
         first = list(islice(self._rows(preview), HEAD_LINES))
@@ -413,7 +222,8 @@ class DataFile(RowSource):
                 following = self._lines_read + 1
                 if following > line + 1:
                     self._check_quotes(row, line)
-                if (row and row[0] and row[0][0] != "#" and not row[0].isspace()) or is_row(row):
+                is_plain = row and row[0] and row[0][0] != "#" and not row[0].isspace()
+                if is_plain or is_row(row) or (len(row) == self._tagged_width and row[0].strip()):
                     yield row, line
                 line = following
         except csv.Error:  # a cell has grown too long
@@ -493,7 +303,7 @@ class DataFile(RowSource):
 
     def _span(self, row: Cells, line: int, column: int) -> Span:
         start = sum(len(cell) + 1 for cell in row[:column])
-        text = Text(self.path, self.delimiter.join(row), line)
+        text = Source(self.path, self.delimiter.join(row), line)
         return Span(text, start, start + len(row[column]))
 
 
@@ -534,16 +344,14 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[RowSource
     if isinstance(data, str) and data in samples.SAMPLES and not Path(data).is_file():
         data = samples.Sample(data)
     if isinstance(data, samples.Sample):
-        yield DataFile(
-            data.name, iter(samples.lines(data.name)), spellings(narrowed(network), columns)
-        )
+        yield DataFile(data.name, iter(samples.lines(data.name)), network, columns)
         return
     if not isinstance(data, str | os.PathLike):
         yield frame(data, len(network.inputs))
         return
     import chardet
 
-    name, wanted = files.name_of(data), spellings(narrowed(network), columns)
+    name = files.name_of(data)
     with files.opened(data) as raw:
         file = io.BufferedReader(raw, 2**16)  # type: ignore[type-var]
         found = chardet.detect(file.peek(), include_encodings=ENCODINGS, no_match_encoding="utf-8")
@@ -551,7 +359,7 @@ def open_data(data: Any, network: Network, columns: Names) -> Iterator[RowSource
             raise error(f"'{name}' is not a text file", hint="save it from the spreadsheet as CSV")
         text = io.TextIOWrapper(file, found["encoding"].replace("ascii", "utf-8"), errors="replace")
         try:
-            yield DataFile(name, chain.from_iterable(_blocks(text)), wanted)
+            yield DataFile(name, chain.from_iterable(_blocks(text)), network, columns)
         except csv.Error as fault:
             hint = "look for a quote that is never closed"
             raise error(f"cannot read '{name}': {fault}", hint=hint) from None

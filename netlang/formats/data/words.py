@@ -15,22 +15,21 @@ from netlang.formats.data.columns import (
     Match,
     Names,
     class_key,
-    in_digits,
-    is_value,
+    has_words,
+    heading_key,
+    is_anonymous,
     match,
     match_inputs,
     named_inputs,
     named_targets,
+    spaced,
     writable,
 )
 from netlang.ir.network import Input, Layer, Look, Network
 from netlang.language import arguments
+from netlang.maths.numbers import spell
 
 # Reading for a net that knows its words.
-
-
-def has_words(network: Network) -> bool:
-    return any(node.look.classes for node in network.inputs)
 
 
 def fields(network: Network) -> list[list[Input]]:
@@ -67,10 +66,16 @@ def _widened(found: Match, network: Network) -> Match:
         for node in nodes:
             columns[node.name] = column
             if node.look.classes and field.look.classes:
-                codes[node.name] = Code.of(field.look.classes, node.look.classes[-1])
+                codes[node.name] = _code(node, field.look.classes, node.look.classes[-1])
     names = network.input_names
     by_place = {place: codes[name] for place, name in enumerate(names) if name in codes}
     return found._replace(inputs=[columns[name] for name in names], codes=by_place)
+
+
+def _code(node: Input, words: tuple[str, ...], own: str) -> Code:
+    """An input of −1 and 1 keeps those two values."""
+    off, on = sorted(node.values) if len(node.values) == 2 and not node.reals else (0, 1)
+    return Code(words, {class_key(word): spell(on if word == own else off) for word in words})
 
 
 def _is_in_words(table: DataTable, network: Network) -> bool:
@@ -116,12 +121,12 @@ def spread(given: Sequence[Any], network: Network) -> list[Any]:
 
 # Learning the words of a table.
 
-_WITH_A_UNIT = re.compile(r"[0-9]+(?![0-9]|st|nd|rd|th)")  # 5kg is a faulty number; 1st is a word
+_WITH_A_UNIT = re.compile(r"[0-9][0-9.,]* ?(?!(st|nd|rd|th)$)([^\W\d]+|%)")  # a faulty number: 5kg
 
 
 def _is_of_words(table: DataTable, column: int) -> bool:
     sample = table.sample(column)
-    return not table.holds_values(column) and not all(map(_WITH_A_UNIT.match, sample))
+    return not table.holds_values(column) and not all(map(_WITH_A_UNIT.fullmatch, sample))
 
 
 def _names_rows(table: DataTable, column: int) -> bool:
@@ -155,8 +160,8 @@ def with_words(
     words = dict(zip(of_words, map(_classes, table.distinct(of_words)), strict=True))
     looks = [look for column in columns for look in _looks(table, column, words.get(column))]
     if len(looks) != len(network.inputs):
-        raise _wrong_count(table, network, columns, targets, words)
-    inputs = []
+        raise _wrong_count(table, network, columns, targets, words, passed_over)
+    inputs, looks = [], _as_named(network, looks)
     for node, look in zip(network.inputs, looks, strict=True):
         own = node.look._replace(heading=look.heading, classes=look.classes)
         inputs.append(node._replace(look=own._replace(label=own.label or look.label)))
@@ -195,9 +200,39 @@ def _looks(table: DataTable, column: int, words: list[str] | None) -> list[Look]
     known_as = heading or str(column + 1)
     if words is None:
         return [Look(heading or None, heading=known_as)]
-    before = f"{heading}: " if heading else ""
     groups = [words] if len(words) == 2 else [[word] for word in words]
-    return [Look(before + own[-1], heading=known_as, classes=tuple(own)) for own in groups]
+    return [_look(known_as, own) for own in groups]
+
+
+def _look(heading: str, words: Sequence[str]) -> Look:
+    label = words[-1] if heading.isdecimal() else f"{heading}: {words[-1]}"
+    is_like_maths = re.search(r"\$[^$]+\$", label)
+    return Look(None if is_like_maths else label, heading=heading, classes=tuple(words))
+
+
+def _as_named(network: Network, looks: list[Look]) -> list[Look]:
+    """The words go in sorted order, but an input that is called `female` is on for that word."""
+    found = []
+    for node, look in zip(network.inputs, looks, strict=True):
+        heading, called = look.heading or "", f"{node.name} {node.look.words or ''}"
+        words = [x for other in looks if other.heading == heading for x in other.classes or ()]
+        mentioned = [word for word in words if spaced(word) in spaced(called)]
+        is_bare = is_anonymous(node) or heading_key(heading) in heading_key(called)
+        is_denied = re.search(" (no|not|non|never|without) ", spaced(called))
+        if len(mentioned) == 1 and not is_denied and not is_anonymous(node):
+            others = [word for word in words if word not in mentioned] if len(words) == 2 else []
+            look = _look(heading, [*others, *mentioned])
+        elif words and (is_denied or not is_bare):
+            raise _unclear(node, heading, words)
+        if words and look in found:
+            raise _unclear(node, heading, words)
+        found.append(look)
+    return found
+
+
+def _unclear(node: Input, heading: str, words: list[str]) -> NetlangError:
+    message = f"it is unclear for which of {listing(words)} the input '{node.name}' is 1"
+    return error(message, hint=f"name it after its word, or after its column {heading}, or x1")
 
 
 def _wrong_count(
@@ -206,6 +241,7 @@ def _wrong_count(
     columns: list[int],
     targets: list[int],
     words: Mapping[int, list[str]],
+    passed_over: list[int],
 ) -> NetlangError:
     counts = {column: len(_looks(table, column, words.get(column))) for column in columns}
     needed = sum(counts.values())
@@ -214,11 +250,9 @@ def _wrong_count(
     )
     shares = [f"{counts[c]:,} for {table.heading(c) or f'column {c + 1}'}" for c in columns]
     message += f": {listing(shares, 12)}" if words else f": {table.called(columns)}"
+    if passed_over:
+        message += f"; none for {table.called(passed_over)}, whose words never repeat"
     hint = f"give the net {counted(needed, 'input')}, or choose columns with {spelt('columns')}"
     if targets:
         hint += f"; the target is {table.called(targets)}, unless {spelt('target')} names another"
     return error(message, hint=hint)
-
-
-def is_a_word(value: object) -> bool:
-    return isinstance(value, str) and not is_value(in_digits(value))
