@@ -1,9 +1,9 @@
 """The page with no server: a still figure, and a script that runs netlang on Pyodide."""
 
 import base64
+import bz2
 import io
 import json
-import lzma
 import os
 import re
 import tarfile
@@ -43,14 +43,14 @@ LEFT_OUT = (
 
 @cache
 def archive() -> bytes:
-    """A `.tar.xz`, which is a third smaller than a zip."""
+    """A `.tar.bz2`, which is smaller than a zip or an xz, and far quicker to make than an xz."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as tar:
         for name, content in _contents():
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
             tar.addfile(entry, io.BytesIO(content))
-    return lzma.compress(packed.getvalue(), preset=4)
+    return bz2.compress(packed.getvalue())
 
 
 def _contents() -> Iterator[tuple[str, bytes]]:

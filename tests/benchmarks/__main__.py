@@ -1,4 +1,4 @@
-"""`python tests/benchmarks [NAME…]` prints the tables of docs/performance.md."""
+"""`python tests/benchmarks [NAME…]` prints the figures of docs/performance.md, and more."""
 
 import compileall
 import sys

@@ -1,9 +1,9 @@
 """`convert` to HTML: what the file holds."""
 
+import bz2
 import html
 import io
 import json
-import lzma
 import re
 import subprocess
 import sys
@@ -113,7 +113,7 @@ def test_options_that_do_not_fit_are_refused(arguments, message):
 
 
 def test_the_bundle_has_its_licences_and_no_path_of_this_machine():
-    content = lzma.decompress(bundle.archive())
+    content = bz2.decompress(bundle.archive())
     with tarfile.open(fileobj=io.BytesIO(content)) as tar:
         assert {"lark.LICENSE", "pyyaml.LICENSE"} <= set(tar.getnames())
     assert f"{Path.home()}/.cache".encode() not in content

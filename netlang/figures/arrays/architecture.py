@@ -1,7 +1,8 @@
 """A net as stacks of maps, whose sizes follow their shapes, with what each layer does below it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from netlang.errors import counted, listing
@@ -32,6 +33,7 @@ class Architecture:
         self._longest = max((max(shape[-2:]) for shape in shapes if shape[1:]), default=1)
         self._most = max((math.prod(shape) for shape in shapes if not shape[1:]), default=1)
         self.stacks = {layer: self._stack(layer) for layer in self.layers}
+        self.caption = cache(self._caption)  # many lines are tried
 
     def _stack(self, layer: Layer) -> Piece:
         theme, key, shape = self.theme, Key("node", layer.name), layer.shape
@@ -59,7 +61,7 @@ class Architecture:
             return theme.positive
         return theme.negative if "pool" in does or "global" in does else theme.hidden
 
-    def caption(self, layer: Layer, far: Sequence[Layer]) -> Piece:
+    def _caption(self, layer: Layer, far: tuple[Layer, ...]) -> Piece:
         """`far` are its sources on earlier lines, which no arc could reach."""
         label, key = self.network.node(layer.name).look.label, Key("caption", layer.name)
         name = text.label(label, NAME) if label else text.name(layer.name, NAME)
@@ -132,7 +134,7 @@ class Line:
         self._reached = whole.layers[max(start - 1, 0) : start] + layers  # by its arrows and arcs
         self._goes_on = any(layers[-1] in x.sources for x in whole.layers[start + len(layers) :])
         self._captions = {
-            layer: whole.caption(layer, [x for x in layer.sources if x not in self._reached])
+            layer: whole.caption(layer, tuple(x for x in layer.sources if x not in self._reached))
             for layer in layers
         }
         self._below = max(self._stacks[layer].height for layer in layers) / 2 + 5

@@ -36,7 +36,7 @@ async function start({ folder, packages, bundle }) {
     { messageCallback() {}, errorCallback: (message) => faults.push(message) },
   );
   const archive = Uint8Array.from(atob(bundle), (letter) => letter.charCodeAt(0));
-  pyodide.unpackArchive(archive, "xztar");
+  pyodide.unpackArchive(archive, "bztar");
   await loading;
   if (faults.length) throw new Error(faults.join(" "));
   return pyodide.pyimport("netlang.page.session").answer;
