@@ -6,7 +6,7 @@ from typing import Any
 
 from netlang.claims.samples import allows, usual_ends
 from netlang.document.numbers import fixed, typeset
-from netlang.engine.forward import Program
+from netlang.engine.forward import Machine
 from netlang.errors import NetlangError, counted, listing
 from netlang.formats.data.samples import SAMPLES, points
 from netlang.ir.lowering import before_activation
@@ -49,15 +49,23 @@ def values(trial: Trial) -> Values:
         row = dict(zip(trial.lesson.input_names, map(_value, trial.rows[0]), strict=True))
     try:
         trial.require_running()
-        if trial.network.has_arrays and not trial.network.delays:
-            found = Program(trial.network).run(trial.rows[0]).outputs
-            outputs = "; ".join(f"{name} = {_in_one_line(x)}" for name, x in found.items())
+        if trial.network.has_arrays:
+            outputs = _outputs_of_arrays(trial)
         else:
             outputs = "; ".join(str(trial.run()).splitlines())
     except NetlangError as fault:
         outputs = reason(fault)
     moved = {name: _value(number) for name, number in trial.moved.items()}
     return {"row": row, "set": moved, "faults": trial.faults, "outputs": outputs}
+
+
+def _outputs_of_arrays(trial: Trial) -> str:
+    machine, steps = Machine(trial.network), []
+    for step, row in enumerate(trial.rows, 1):
+        found = machine.step(row).outputs
+        line = "; ".join(f"{name} = {_in_one_line(x)}" for name, x in found.items())
+        steps.append(f"step {step}: {line}" if trial.network.delays else line)
+    return "; ".join(steps)
 
 
 def _in_one_line(value: Any) -> str:

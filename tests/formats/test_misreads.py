@@ -203,3 +203,10 @@ def test_the_options_that_a_refusal_names_settle_it(csv):
         netlang.new("2-3").train(data=csv(BIRDS), target="bird", columns="wing,mass", epochs=1).net
     )
     assert list(map(net.network.called, net.outputs)) == ["owl", "tit", "wren"]
+
+
+@pytest.mark.parametrize("last", [12, "label"])
+def test_the_numbers_that_pandas_heads_an_array_with_are_no_row(csv, last):
+    frame = pd.DataFrame([[5] * 12 + [0], [7] * 12 + [1]], columns=[*range(12), last])
+    training = netlang.new("12-1").train(data=csv(frame.to_csv(index=False)), epochs=1)
+    assert training.score.rows == 2

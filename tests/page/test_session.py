@@ -404,3 +404,8 @@ def test_the_first_example_is_as_the_buttons_write_it():
 @pytest.mark.parametrize("spec, sizes", [("and.net", [2]), ("classifier.net", [10**6])])
 def test_what_cannot_be_resized(spec, sizes):
     assert "reason" in ask(spec, resize=sizes)["resized"]
+
+
+def test_the_outputs_of_a_cell_stand_in_one_line():
+    outputs = ask("lstm.net", row_text="1,0; 0,1")["values"]["outputs"]
+    assert outputs == "step 1: h = [0.2564, 0.0000]; step 2: h = [0.0909, 0.2522]"

@@ -20,6 +20,7 @@ Cells = list[str]
 Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that it may have
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _OPEN = re.compile(r'(^|[,;\t|])"[^"]*$')
+NUMBERED = 10  # so many columns that start with 0, 1, 2 … are headed by their numbers
 COMMENT = re.compile(r"\s*#+( |$)")
 
 
@@ -180,6 +181,9 @@ def _by_numbers(name: str, tables: dict[str, list[Cells]], wanted: Spellings) ->
     rows, first = tables[best], full[best][0]
     if not needed or rows[first] == ["", *map(str, range(len(rows[first]) - 1))]:
         return Layout(best, first + 1, rows[first], first)  # all words, or as pandas heads an array
+    if rows[first][:NUMBERED] == list(map(str, range(NUMBERED))):  # the same, with no index
+        is_bare = all(map(is_number, rows[first]))
+        return Layout(best, first + 1, None if is_bare else rows[first], first)
     found = _above(name, rows, first, best, count)
     is_headed = found.header is not None and _filled(found.header) == 2
     if best == "," and len(rows[first]) == 2 and len(full[";"]) == len(full[","]) and not is_headed:
