@@ -175,3 +175,30 @@ def test_a_constant_has_no_architecture():
     net = netlang.loads("net n { input X [shape=[2]]; output y; param W = [1, 2]; y = W * W }")
     with pytest.raises(netlang.NetlangError, match="depends on an input"):
         net.draw()
+
+
+NUMBERED = [[101 + 4 * row + column for column in range(4)] for row in range(4)]
+
+
+def numbers_of_the_image_in(scene, box):
+    return [int(x.text.source) for x in scene.labels if box.holds(x.centre)]
+
+
+def test_the_marked_window_moves_by_the_stride():
+    body = f"input X = {NUMBERED}; output Z; param K = [[1, 0], [0, 1]]; Z = conv(X, K, stride=2)"
+    scene = netlang.loads(f"net n {{ {body} }}").draw(reveal=True).frames[4].scene
+    bars = [shape for shape in scene.shapes if shape.key.kind == "caption"]
+    window = bounds(sorted(bars, key=lambda bar: bar.centre[0])[:4])
+    assert numbers_of_the_image_in(scene, window) == [111, 112, 115, 116]
+
+
+def test_pooling_rings_its_winners():
+    net = netlang.loads(f"net n {{ input X = {NUMBERED}; output P; P = maxpool(X, 2) }}")
+    scene = net.draw().scene
+    rings = (bounds([shape]) for shape in scene.shapes if shape.corner)
+    assert [x for ring in rings for x in numbers_of_the_image_in(scene, ring)] == [
+        106,
+        108,
+        114,
+        116,
+    ]
