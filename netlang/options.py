@@ -124,7 +124,6 @@ class CheckOptions(Options):
         "Mark each net: does it compute what this one does?",
         hosts=("shell", "python"),
     )
-
     within: Any = option(
         _above_zero("within"),
         "In marking, how far an output may be off, as with weights that were rounded.",
@@ -218,9 +217,12 @@ class ThemeOptions(Options):
     )
 
 
+ARRAY_STYLES = "grids", "architecture", "cell"
+
+
 class StyleOptions(ThemeOptions):
     style: str = option(
-        choice("layers", "perceptron", "blocks", "grids", "architecture", "cell"),
+        choice("layers", "perceptron", "blocks", *ARRAY_STYLES),
         "layers draws a circle for each neuron; perceptron, Σ and a box; blocks, a box per layer."
         " Arrays get what suits them: grids of numbers, an architecture, or a cell.",
         "layers",

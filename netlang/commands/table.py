@@ -16,6 +16,7 @@ from netlang.files import Origin
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
 from netlang.options import (
+    ARRAY_STYLES,
     CheckOptions,
     DescribeOptions,
     DrawOptions,
@@ -167,7 +168,7 @@ def draw(network: Network, options: DrawOptions) -> "Figure | ArrayFigure":
     """Draw the net's diagram."""
     from netlang.figures.diagram.figure import Figure, as_drawn
 
-    if network.has_arrays or options.style in ("grids", "architecture", "cell"):
+    if network.has_arrays or options.style in ARRAY_STYLES:
         from netlang.figures.arrays.figure import ArrayFigure, ArrayReveal
 
         return (ArrayReveal if options.reveal else ArrayFigure)(*as_drawn(network, options))

@@ -48,7 +48,7 @@ class Training(Report, Generic[AnyNet]):
 
     @cached_property
     def test_losses(self) -> dict[int, float]:
-        """The loss on the held-out rows, by epoch. A long run has it for about fifty of them."""
+        """The loss on the held-out rows, by epoch. A long run has it for a few dozen of them."""
         return self._run.test_losses()
 
     @property

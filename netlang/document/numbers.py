@@ -8,6 +8,7 @@ import math
 import re
 from decimal import Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from netlang.maths.numbers import Number, length, simplest, spell, to_float
 
@@ -53,6 +54,13 @@ def fixed(value: Number | float, digits: int, is_crowded: bool = False) -> str:
     if abs(float(number)) < (1e6 if is_crowded else 1e15):
         return _to_places(number, digits)
     return brief(value, digits) if is_crowded else _short(f"{number:.{digits}e}")
+
+
+def bracketed(value: Any, digits: int) -> str:
+    """A number, or an array in one line: `[[1, 2], [3, 4]]`."""
+    if isinstance(value, list):
+        return f"[{', '.join(bracketed(entry, digits) for entry in value)}]"
+    return fixed(value, digits)
 
 
 def _if_short(value: Number | float, digits: int) -> str | None:

@@ -1,12 +1,25 @@
 """Parts of a scene that know their size, and so can be put side by side without touching."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from netlang.figures.scene import Arrow, Item, Key, Label, Point, Scene, Shape, Text, bounds, moved
+from netlang.figures.scene import (
+    MARGIN,
+    Arrow,
+    Item,
+    Key,
+    Label,
+    Point,
+    Scene,
+    Shape,
+    Text,
+    bounds,
+    moved,
+    towards,
+)
 
-MARGIN = 8  # round a whole figure
 HEAD = 5.5  # the length of an arrow's head
 
 
@@ -55,19 +68,17 @@ def above(pieces: Sequence[Piece], gap: float, main: int = 0, share: float = 0.5
 def path(key: Key, corners: Sequence[Point], color: str, pen: float = 1, bend: float = 5) -> Arrow:
     """Straight stretches with round corners, and a head whose tip is the last of them."""
     *before, tip = corners
-    corners = [*before, _towards(tip, before[-1], HEAD)]
+    corners = [*before, _short_of(tip, before[-1], HEAD)]
     points = [corners[0]]
     for i, (corner, following) in enumerate(pairwise(corners[1:])):
-        start, end = _towards(corner, corners[i], bend), _towards(corner, following, bend)
+        start, end = _short_of(corner, corners[i], bend), _short_of(corner, following, bend)
         points += [points[-1], start, start, corner, corner, end]
     points += [points[-1], corners[-1], corners[-1]]
     return Arrow(key, tuple(points), tip, color, pen, dashed=False)
 
 
-def _towards(start: Point, end: Point, distance: float) -> Point:
-    length = max(abs(complex(*end) - complex(*start)), 1e-9)
-    share = min(distance / length, 0.9)
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+def _short_of(start: Point, end: Point, distance: float) -> Point:
+    return towards(start, end, min(distance, 0.9 * math.dist(start, end)))
 
 
 def outline(key: Key, corner: Point, size: Point, color: str, pen: float) -> list[Shape]:
@@ -82,7 +93,7 @@ def outline(key: Key, corner: Point, size: Point, color: str, pen: float) -> lis
 
 
 def as_scene(piece: Piece, title: str, description: str) -> Scene:
-    items: Iterable[Item] = piece.at(MARGIN, MARGIN)
+    items = piece.at(MARGIN, MARGIN)
     return Scene(
         width=round(piece.width + 2 * MARGIN),
         height=round(piece.height + 2 * MARGIN),

@@ -76,6 +76,7 @@ class Text(NamedTuple):
 
 Point = tuple[float, float]
 DASH, SPACE = 2, 1.8  # of a dashed line: far shorter than a minus sign
+MARGIN = 8  # round a whole figure
 BREAK = 3.5  # between a weight and its own edge, which would otherwise pass for a minus sign
 
 
@@ -156,6 +157,11 @@ def blossom(points: Sequence[Point], steps: Sequence[float]) -> Point:
     for t in steps:
         points = [(x + t * (p - x), y + t * (q - y)) for (x, y), (p, q) in pairwise(points)]
     return points[0]
+
+
+def towards(start: Point, end: Point, distance: float) -> Point:
+    share = distance / (math.dist(start, end) or 1)
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
 class Label(NamedTuple):

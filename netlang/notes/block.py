@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netlang import files
 from netlang.api import Net
-from netlang.document.numbers import fixed
+from netlang.document.numbers import bracketed
 from netlang.document.tree import Inline, Paragraph
 from netlang.errors import (
     Diagnostic,
@@ -65,7 +65,7 @@ class Values:
     def spelt(self, text: str, place: Span) -> str:
         """What a formula comes to. Any fault in it is told of at `place`."""
         try:
-            return _spelt(self._evaluated(text), self._header.read(RoundingOptions).digits)
+            return bracketed(self._evaluated(text), self._header.read(RoundingOptions).digits)
         except NetlangError as fault:
             raise NetlangError(fault.diagnostics[0]._replace(span=place)) from None
 
@@ -183,12 +183,6 @@ def _entry(array: Any, name: str, place: str) -> Any:
             raise error(f"there is no entry '{name}'", hint="rows and columns count from 1")
         array = array[int(index) - 1]
     return array
-
-
-def _spelt(value: Any, digits: int) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(_spelt(entry, digits) for entry in value)}]"
-    return fixed(value, digits)
 
 
 # The block.

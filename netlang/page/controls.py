@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
 
 from netlang.claims.samples import allows, usual_ends
-from netlang.document.numbers import fixed, typeset
+from netlang.document.numbers import bracketed, typeset
 from netlang.engine.forward import Machine
 from netlang.errors import NetlangError, counted, listing
 from netlang.formats.data.samples import SAMPLES, points
@@ -26,7 +25,7 @@ FARTHEST = 1e100
 
 
 def controls(lesson: Lesson) -> Controls:
-    network = lesson.network
+    network, data = lesson.network, data_sets(lesson)
     has_text = not lesson.obstacle and not _has_input_controls(lesson)
     return {
         "title": one_line(network.title or network.name),
@@ -36,9 +35,9 @@ def controls(lesson: Lesson) -> Controls:
         "grids": _grids(lesson),
         "suited": _suited(lesson),
         "neurons": [neuron.name for neuron in network.neurons[-MOST_SLIDERS:]],
-        "data": data_sets(lesson),
-        "pictures": {name: _picture(name) for name in data_sets(lesson) if name in SAMPLES},
-        "hidden": hidden_sizes(lesson.written) if data_sets(lesson) else None,
+        "data": data,
+        "pictures": {name: _picture(name) for name in data if name in SAMPLES},
+        "hidden": hidden_sizes(lesson.written) if data else None,
         "remarks": _remarks(lesson),
     }
 
@@ -63,15 +62,9 @@ def _outputs_of_arrays(trial: Trial) -> str:
     machine, steps = Machine(trial.network), []
     for step, row in enumerate(trial.rows, 1):
         found = machine.step(row).outputs
-        line = "; ".join(f"{name} = {_in_one_line(x)}" for name, x in found.items())
+        line = "; ".join(f"{name} = {typeset(bracketed(x, 4))}" for name, x in found.items())
         steps.append(f"step {step}: {line}" if trial.network.delays else line)
     return "; ".join(steps)
-
-
-def _in_one_line(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_in_one_line, value))}]"
-    return typeset(fixed(value, 4))
 
 
 def _picture(name: str) -> list[list[Point]]:

@@ -165,6 +165,7 @@ class Trial:
 
     def __init__(self, lesson: Lesson, request: Request) -> None:
         self.lesson, self.request = lesson, request
+        self.shows_training = "training" in request.get("panels", ())
         self.faults: dict[str, str] = {}
         self.rows = self._rows()
         self.set(request.get("set", {}))

@@ -18,8 +18,7 @@ from netlang.figures.arrays.figure import misfit, style_for
 from netlang.figures.diagram.figure import on_paper
 from netlang.figures.diagram.fitting import PAGE
 from netlang.figures.diagram.reveal import Reveal
-from netlang.figures.pieces import MARGIN
-from netlang.figures.scene import Scene, bounds
+from netlang.figures.scene import MARGIN, Scene, bounds
 from netlang.ir.network import Network, row_count
 from netlang.ir.unrolling import unrolled
 from netlang.ir.words import in_option
@@ -27,7 +26,7 @@ from netlang.language import writer
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import is_truth
 from netlang.maths.numbers import Number, simplest, spell
-from netlang.options import CheckOptions, DrawOptions, TableOptions
+from netlang.options import ARRAY_STYLES, CheckOptions, DrawOptions, TableOptions
 from netlang.page.lesson import Lesson, Row, Trial, notes, reason
 from netlang.page.protocol import (
     CheckLine,
@@ -153,7 +152,7 @@ def _is_bare(trial: Trial, style: str) -> bool:
     """Whether its labels would not fit."""
     if trial.request.get("is_enlarged") or style not in ("layers", "perceptron"):
         return False
-    if "training" in trial.request.get("panels", ()) and len(trial.network.neurons) > 1:
+    if trial.shows_training and len(trial.network.neurons) > 1:
         return True  # the plot has the room, and the edges show the weights by their width
     full = _least_size(trial.lesson, style=style).height
     return full > TALLEST and _least_size(trial.lesson, style=style, **BARE).height < full
@@ -162,8 +161,7 @@ def _is_bare(trial: Trial, style: str) -> bool:
 def _direction(trial: Trial, style: str) -> str:
     """Downwards on a phone, where that spares scrolling sideways."""
     room = trial.request.get("width", PHONE)
-    is_learning = "training" in trial.request.get("panels", ())
-    if room >= PHONE or is_learning or style in ("architecture", "cell", "grids"):
+    if room >= PHONE or trial.shows_training or style in ARRAY_STYLES:
         return "right"
     across = _least_size(trial.lesson, style=style).width
     down = _least_size(trial.lesson, style=style, direction="down").width

@@ -32,7 +32,7 @@ def plot(trial: Trial) -> protocol.Plot:
     if network.has_arrays:
         raise error("a plot needs inputs that are single numbers, and this net has arrays")
     axes = [diagram.input(network, word) for word in request.get("axes") or network.input_names[:2]]
-    is_learning = "training" in request.get("panels", ()) and len(network.inputs) == 2
+    is_learning = trial.shows_training and len(network.inputs) == 2
     options = PlotOptions(
         axes=axes,
         neuron=request.get("neuron") or None,

@@ -9,7 +9,7 @@ from netlang.errors import counted, listing
 from netlang.explain.array_description import in_figures
 from netlang.figures import text
 from netlang.figures.arrays.layers import Layer, Run, layers_of, runs_of
-from netlang.figures.arrays.wording import MOVES, sign
+from netlang.figures.arrays.wording import MOVES, name_of, sign
 from netlang.figures.pieces import HEAD, Piece, above, enclosed, path, words
 from netlang.figures.scene import Item, Key, Label, Shape, Text
 from netlang.figures.theme import Theme
@@ -63,8 +63,7 @@ class Architecture:
 
     def _caption(self, layer: Layer, far: tuple[Layer, ...]) -> Piece:
         """`far` are its sources on earlier lines, which no arc could reach."""
-        label, key = self.network.node(layer.name).look.label, Key("caption", layer.name)
-        name = text.label(label, NAME) if label else text.name(layer.name, NAME)
+        name, key = name_of(self.network, layer.name, NAME), Key("caption", layer.name)
         does = [line for line in layer.does if line not in MOVES or len(layer.does) <= 3]
         for source in far:
             does += [f"from {source.name}", *layer.on_the_way.get(source, ())]

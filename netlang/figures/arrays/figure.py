@@ -24,14 +24,14 @@ from netlang.figures.diagram.reveal import (
     set_working,
     with_working,
 )
-from netlang.figures.pieces import MARGIN, Piece, above, as_scene, words
-from netlang.figures.scene import Key, Scene, to_size
+from netlang.figures.pieces import Piece, above, as_scene, words
+from netlang.figures.scene import MARGIN, Key, Scene, to_size
 from netlang.figures.theme import THEMES
 from netlang.formats.data.row import read_row
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.words import one_line
-from netlang.options import DrawOptions, GradOptions
+from netlang.options import ARRAY_STYLES, DrawOptions, GradOptions
 
 if TYPE_CHECKING:
     from netlang.figures.arrays.grids import Grids
@@ -54,7 +54,7 @@ class View(Protocol):
 
 def style_for(network: Network, options: DrawOptions) -> str:
     """The one that is asked for, or else the one that suits the net."""
-    if options.style in ("grids", "architecture", "cell"):
+    if options.style in ARRAY_STYLES:
         return options.style
     if options.style == "perceptron":
         hint = f"give {spelt('style', 'grids')}"

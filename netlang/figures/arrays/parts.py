@@ -10,7 +10,7 @@ from typing import Literal
 from netlang import limits
 from netlang.figures import text
 from netlang.figures.arrays.wires import Spot
-from netlang.figures.arrays.wording import of_node, weights_in
+from netlang.figures.arrays.wording import name_of, of_node, weights_in
 from netlang.figures.scene import Text
 from netlang.ir.network import Network, Neuron
 from netlang.ir.unrolling import at
@@ -57,7 +57,7 @@ class Parts:
         return part
 
     def _end(self, node: str, back: int = 0) -> Part:
-        name = name_of(self.network, node)
+        name = name_of(self.network, node, NAME)
         if self.network.delays:
             step = f"(t − {back})" if back else "(t)"
             name = text.joined(name, "", text.plain(step, NAME, f"${step.replace('−', '-')}$"))
@@ -120,7 +120,7 @@ class Parts:
             does = ["weights"]
         gate = Part("gate", does or ["formula" if sources else "constant"], sources)
         if is_named:
-            gate.node, gate.name = neuron.name, name_of(network, neuron.name)
+            gate.node, gate.name = neuron.name, name_of(network, neuron.name, NAME)
         return self._add(gate)
 
     def _read_by(self, formula: Formula, gate: Neuron) -> Iterator[Part]:
@@ -147,11 +147,6 @@ class Parts:
                     part.sources = list(dict.fromkeys(weights.sources + part.sources))
                     part.does = weights.does
                     self.all.remove(weights)
-
-
-def name_of(network: Network, name: str) -> Text:
-    label = network.node(name).look.label
-    return text.label(label, NAME) if label else text.name(name, NAME)
 
 
 def _short(activation: str) -> str:
@@ -270,7 +265,7 @@ def in_time(network: Network, written: Network) -> list[Part]:
     found = [cell]
     for step in range(1, steps + 1):
         of = {
-            name: Part("end", name=name_of(network, at(name, step)), spot=(step, row))
+            name: Part("end", name=name_of(network, at(name, step), NAME), spot=(step, row))
             for row, name in enumerate(written.input_names, 1)
         }
         cell = Part("gate", does, [*of.values(), cell], name=state(step), spot=(step, 0))
@@ -278,7 +273,7 @@ def in_time(network: Network, written: Network) -> list[Part]:
         of |= {neuron.name: cell for neuron in inside}
         rows = count(-1, -1)
         for neuron in (n for n in written.neurons if at(n.name, step) in network.index):
-            name = name_of(network, at(neuron.name, step))
+            name = name_of(network, at(neuron.name, step), NAME)
             if neuron not in inside:
                 sources = list(dict.fromkeys(of.get(x, cell) for x in neuron.sources))
                 own = of_node(neuron, written)

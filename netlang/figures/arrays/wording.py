@@ -14,13 +14,18 @@ from netlang.maths.formula import Formula, Function, Operation, Shape, names_in,
 from netlang.maths.shaping import settled
 
 IN_TEX = {"∗": r"\ast", "⊙": r"\odot", "×": r"\times", "σ": r"\sigma", "−": "-", "1 −": "1-{}"}
-MOVES = ("reshape", "flatten", "transpose")
+MOVES = ("reshape", "transpose")
 
 
 def sign(letters: str, size: float) -> Text:
     """A sign in mathematics, and a word as text."""
     is_sign = letters in IN_TEX or letters in ("+", "=", ",")
     return text.plain(letters, size, f"${IN_TEX.get(letters, letters)}$" if is_sign else None)
+
+
+def name_of(network: Network, name: str, size: float) -> Text:
+    label = network.node(name).look.label
+    return text.label(label, size) if label else text.name(name, size)
 
 
 def settings_of(formula: Formula) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from netlang.figures import text
 from netlang.figures.diagram.content import crowded
 from netlang.figures.diagram.diagram import NAME, NOTE, Diagram, Link, Node, Phrase
 from netlang.figures.diagram.geometry import Interval, Sizes
-from netlang.figures.diagram.paint import MARGIN, Painter
+from netlang.figures.diagram.paint import Painter
 from netlang.figures.diagram.placement import Crowded, Placement, lay_out
 from netlang.figures.diagram.wording import columns_in_words, description
-from netlang.figures.scene import Key, Scene, to_size
+from netlang.figures.scene import MARGIN, Key, Scene, to_size
 from netlang.figures.theme import Theme
 from netlang.ir.network import Network
 from netlang.options import POINTS, DrawOptions

@@ -11,12 +11,12 @@ from netlang.figures.diagram.placement import (
     Placement,
     own_loop,
     rounded,
-    towards,
     ways_round,
 )
 from netlang.figures.diagram.steps import from_the_middle, rung
 from netlang.figures.scene import (
     BREAK,
+    MARGIN,
     Arrow,
     Bounds,
     Cut,
@@ -29,10 +29,10 @@ from netlang.figures.scene import (
     blossom,
     bounds,
     moved,
+    towards,
 )
 from netlang.figures.theme import THEMES, Theme
 
-MARGIN = 8
 HEAD = 7  # the length of an arrowhead
 FADED = 0.22
 DASHES = 4.5

@@ -11,7 +11,7 @@ from netlang.figures.diagram.diagram import Diagram, Link
 from netlang.figures.diagram.gap import TRACK, Fit, Gap, Hop, Spot, is_fanned, side
 from netlang.figures.diagram.geometry import Box, Curve, Interval, Sizes, Vertex, curve
 from netlang.figures.diagram.steps import make_way
-from netlang.figures.scene import Point
+from netlang.figures.scene import Point, towards
 
 # Across the flow: the order of the vertices in each column, and the place of each.
 
@@ -254,11 +254,6 @@ def rounded(corners: list[Point]) -> list[Point]:
         points += points[-1], start, start
         points += towards(start, b, 0.6 * math.dist(start, b)), b, end
     return [*points, points[-1], corners[-1], corners[-1]]
-
-
-def towards(start: Point, end: Point, distance: float) -> Point:
-    share = distance / (math.dist(start, end) or 1)
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
 def _top(vertex: Vertex) -> float:

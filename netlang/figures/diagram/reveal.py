@@ -22,8 +22,7 @@ from netlang.figures.diagram.diagram import ShownRow
 from netlang.figures.diagram.figure import Figure, on_paper, spelt_as
 from netlang.figures.diagram.fitting import SMALLEST
 from netlang.figures.diagram.gradients import Gradients
-from netlang.figures.diagram.paint import MARGIN
-from netlang.figures.scene import Key, Label, Scene, Shape, Text, to_size
+from netlang.figures.scene import MARGIN, Key, Label, Scene, Shape, Text, to_size
 from netlang.figures.text import Spelt, phrase
 from netlang.figures.theme import THEMES
 from netlang.ir.network import Network, Neuron, Slot

@@ -48,6 +48,12 @@ def class_key(name: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
+def sorted_classes(names: Sequence[str]) -> list[str]:
+    """Each once, in its first spelling."""
+    spellings = {class_key(name): name for name in reversed(names)}
+    return [spellings[key] for key in sorted(spellings)]
+
+
 def heading_key(name: str) -> str:
     """`Petal length`, `petal_length` and `Petal.Length` head the same column."""
     return re.sub(r"[\s_.\u200b\ufeff-]", "", class_key(name).lstrip("#'"))
@@ -58,6 +64,11 @@ def spaced(text: str) -> str:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     words = re.findall(r"\d+|[^\W\d_]+", class_key(parted))
     return f" {' '.join(words) or text} "
+
+
+def has_negation(text: str) -> bool:
+    """As `not_sick` has, which mentions a class and means the other."""
+    return bool(re.search(" (no|not|non|never|without) ", spaced(text)))
 
 
 def last_word(name: str) -> str:
@@ -79,10 +90,10 @@ class Code(NamedTuple):
     def digit(self, cell: str) -> str | None:
         return self.digits.get(class_key(writable(cell)))
 
-    def complaint(self, cell: str) -> tuple[str, None, str]:
-        """The arguments of `error`."""
+    def complaint(self, cell: str) -> tuple[str, str]:
+        """A message and a hint."""
         hint = f"it knows {listing(self.words, 12)}"
-        return f"the net does not know the word '{cell.strip()[:40]}'", None, hint
+        return f"the net does not know the word '{cell.strip()[:40]}'", hint
 
 
 # What the matcher sees of a file, a frame or one row: the headings, and the first cells.
@@ -101,7 +112,7 @@ class DataTable:
 
     def distinct(self, columns: Sequence[int]) -> list[list[str]]:
         """The different cells of each, in the whole table."""
-        return [list(dict.fromkeys(self.sample(column))) for column in columns]
+        raise NotImplementedError
 
     def place(self, column: int) -> Span | None:
         """Where a heading stands."""

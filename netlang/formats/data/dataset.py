@@ -20,11 +20,13 @@ from netlang.formats.data.columns import (
     Match,
     Names,
     class_key,
+    has_negation,
     heading_key,
     in_digits,
     is_number,
     last_word,
     match_targets,
+    sorted_classes,
     spaced,
     writable,
 )
@@ -77,10 +79,10 @@ def _are_classes(output: Neuron, numbers: set[float]) -> bool:
 
 def of_classes(network: Network, cells: Sequence[str], heading: str) -> Targets:
     keys = {cell: class_key(cell) for cell in dict.fromkeys(cells)}
-    spellings = {key: normalize("NFC", cell.strip()) for cell, key in reversed(keys.items())}
-    position = {key: i for i, key in enumerate(sorted(spellings))}
+    classes = sorted_classes([normalize("NFC", cell.strip()) for cell in keys])
+    position = {class_key(name): i for i, name in enumerate(classes)}
     codes = np.array([position[keys[cell]] for cell in cells])
-    return _targets(network, [spellings[key] for key in position], codes, heading)
+    return _targets(network, classes, codes, heading)
 
 
 def _targets(network: Network, classes: list[str], codes: Array, heading: str) -> Targets:
@@ -116,9 +118,9 @@ def _class_named(output: Neuron, classes: list[str], heading: str) -> str | None
     owned = [name for name in classes if _owner(name, [output])]
     if len(owned) == 1:
         return owned[0]
-    words = spaced(f"{output.name} {label} {heading}")  # such as is_sick
-    mentioned = [c for c in classes if len(in_digits(c)) > 1 and spaced(c) in words]
-    if re.search(r" (no|not|non|never|without) ", words) and mentioned:
+    words = f"{output.name} {label} {heading}"  # such as is_sick
+    mentioned = [c for c in classes if len(in_digits(c)) > 1 and spaced(c) in spaced(words)]
+    if has_negation(words) and mentioned:
         raise _either_way(output, classes)
     if len(mentioned) == 1 and not known:
         return mentioned[0]

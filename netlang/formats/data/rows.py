@@ -121,7 +121,7 @@ class Frame(RowSource):
             texts = list(map(_text, cells.tolist()))
             digits = {text: code.digit(text) for text in dict.fromkeys(texts)}
             for text in (text for text, digit in digits.items() if digit is None):
-                message, _, hint = code.complaint(text)
+                message, hint = code.complaint(text)
                 place = f"row {kept[texts.index(text)] + 1} of {self.called([column])}"
                 raise error(f"{place}: {message}", hint=hint)
             values = {text: number(digit) for text, digit in digits.items()}

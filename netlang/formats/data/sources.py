@@ -83,7 +83,7 @@ class NumberColumns:
             digit_for = cache(code.digit)
             for position in range(place, len(cells), len(self.columns)):
                 if (digit := digit_for(cells[position])) is None:
-                    message, _, hint = code.complaint(cells[position])
+                    message, hint = code.complaint(cells[position])
                     raise self._fault(records, position, message, hint)
                 cells[position] = digit
 

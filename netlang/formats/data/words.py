@@ -15,6 +15,7 @@ from netlang.formats.data.columns import (
     Match,
     Names,
     class_key,
+    has_negation,
     has_words,
     heading_key,
     is_anonymous,
@@ -22,6 +23,7 @@ from netlang.formats.data.columns import (
     match_inputs,
     named_inputs,
     named_targets,
+    sorted_classes,
     spaced,
     writable,
 )
@@ -113,9 +115,13 @@ def spread(given: Sequence[Any], network: Network) -> list[Any]:
     row, found = [], _widened(Match(list(range(len(given))), []), network)
     for place, column in enumerate(found.inputs):
         value, code = given[column], found.codes.get(place)
-        if code and code.digit(str(value)) is None:
-            raise error(*code.complaint(str(value)))
-        row.append(code.digit(str(value)) if code else value)
+        if code is None:
+            row.append(value)
+        elif (digit := code.digit(str(value))) is not None:
+            row.append(digit)
+        else:
+            message, hint = code.complaint(str(value))
+            raise error(message, hint=hint)
     return row
 
 
@@ -190,9 +196,7 @@ def _meant_columns(
 
 
 def _classes(cells: Sequence[str]) -> list[str]:
-    """In order, and each in its first spelling."""
-    spellings = {class_key(word): word for word in map(writable, reversed(cells))}
-    return [spellings[key] for key in sorted(spellings)]
+    return sorted_classes(list(map(writable, cells)))
 
 
 def _looks(table: DataTable, column: int, words: list[str] | None) -> list[Look]:
@@ -218,7 +222,7 @@ def _as_named(network: Network, looks: list[Look]) -> list[Look]:
         words = [x for other in looks if other.heading == heading for x in other.classes or ()]
         mentioned = [word for word in words if spaced(word) in spaced(called)]
         is_bare = is_anonymous(node) or heading_key(heading) in heading_key(called)
-        is_denied = re.search(" (no|not|non|never|without) ", spaced(called))
+        is_denied = has_negation(called)
         if len(mentioned) == 1 and not is_denied and not is_anonymous(node):
             others = [word for word in words if word not in mentioned] if len(words) == 2 else []
             look = _look(heading, [*others, *mentioned])
