@@ -39,7 +39,7 @@ def answer(cargo, **request):
 
 def test_the_file_is_small_and_shows_figure_and_table_before_any_script(tmp_path):
     assert convert(SPECS / "xor.net", "-o", tmp_path / "xor.html").returncode == 0
-    assert (tmp_path / "xor.html").stat().st_size < 1.2e6
+    assert (tmp_path / "xor.html").stat().st_size < 10**6
     page = (tmp_path / "xor.html").read_text("utf-8")
     still = page[: page.index("<script>")]
     assert "<svg" in still and still.count("<tr") == 5
@@ -91,7 +91,7 @@ def test_every_spec_has_a_title_and_a_group():
 
 def test_every_example_of_the_playground_opens():
     page = convert("--format", "html").stdout
-    assert len(page.encode()) < 1.2e6
+    assert len(page.encode()) < 10**6
     cargo = cargo_of(page)
     assert set(cargo["texts"]) == {path.name for path in SPECS.iterdir()}
     for name, text in cargo["texts"].items():
