@@ -8,7 +8,7 @@ from netlang.document.printer import endings
 from netlang.document.tree import Document, Paragraph
 from netlang.errors import Diagnostic, error, spelt
 from netlang.explain import lessons
-from netlang.explain.array_gradient import training_steps
+from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.report import Picture, Report
 from netlang.explain.solution import AnyNet
 from netlang.language.writer import write
@@ -79,7 +79,11 @@ class Training(Report, Generic[AnyNet]):
 
     def _document(self, digits: int) -> Document:
         if self._run.recipe.trace and self._run.network.has_arrays:
-            return list(training_steps(self._run.history.traced, digits))
+            blocks: Document = []
+            for number, (question, answer) in enumerate(self._run.history.traced, 1):
+                heading = Paragraph(f"Step {number}", "strong")
+                blocks = [*blocks, heading, *Backpropagation(question, answer, digits).document()]
+            return blocks
         if self._run.recipe.trace:
             return lessons.lesson(self._run)._document(digits)
         return [Paragraph(f"Training of {self._run.network.name}", "strong")]

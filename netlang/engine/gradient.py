@@ -9,7 +9,7 @@ from netlang.engine.forward import Evaluation, on_row, plain
 from netlang.engine.loss import Loss, at_output, term_in_net
 from netlang.engine.reverse import reverse, slope_name
 from netlang.errors import NetlangError, error
-from netlang.ir.complete import complete, known_number, variable_for
+from netlang.ir.complete import in_letters, known_number, variable_for
 from netlang.ir.lowering import before_activation, log_chances, lowered, sum_name
 from netlang.ir.network import Network, Neuron, Parameter
 from netlang.maths.activations import Activation
@@ -62,6 +62,13 @@ class Question(NamedTuple):
         arrays = [name for name in self.network.symbols if name in self.network.tensors]
         return [key for key in (*arrays, *self.network.parameters) if key not in self.frozen]
 
+    def seeds(self) -> dict[str, Formula]:
+        """Where backpropagation starts, each with the slope of E by it."""
+        if self.loss is None:
+            return {self.nodes[0]: 1}
+        start = sum_name if self.loss.is_at_sums else str
+        return {start(x): at_output(self.loss.error, x, target_of(x)) for x in self.nodes}
+
 
 class Gradient(NamedTuple):
     """The derivatives of some quantity E, such as the loss. That by an array is lists in lists."""
@@ -83,17 +90,27 @@ class Answer(NamedTuple):
 
 def backward(question: Question) -> list[Equation]:
     """The net in single steps, and the way back from the error at each node that is asked about."""
+    forward = needed_for(question.nodes, lowered(in_letters(question.network)))
+    seeds = question.seeds()
+    if question.loss is not None:
+        seeds = dict(zip(seeds, map(error_at, question.nodes), strict=True))
+    return _way_back(question, forward, seeds, on_paper=False)
+
+
+def on_paper(question: Question, forward: Sequence[Equation]) -> list[Equation]:
+    """The same for a reader, from the equations that a worked solution shows."""
+    return _way_back(question, forward, question.seeds(), on_paper=True)
+
+
+def _way_back(
+    question: Question, forward: Sequence[Equation], seeds: Mapping[str, Formula], on_paper: bool
+) -> list[Equation]:
     network = question.network
-    numbers = {key: variable_for(key, network) for key in (*network.tensors, *network.parameters)}
+    numbers = [variable_for(key, network) for key in (*network.tensors, *network.parameters)]
     nodes = [name for name in network.index if name not in question.fixed]
     sums = [sum_name(name) for name in nodes if network.is_neuron(name)]
-    forward = needed_for(question.nodes, lowered(complete(network, free=numbers)))
-    seeds: dict[str, Formula] = {question.nodes[0]: 1}
-    if question.loss is not None:
-        start = sum_name if question.loss.is_at_sums else str
-        seeds = {start(name): error_at(name) for name in question.nodes}
-    shapes = dict.fromkeys(numbers.values(), ()) | network.shapes if network.has_arrays else None
-    return reverse(forward, seeds, [*nodes, *sums, *numbers.values()], shapes)
+    shapes = dict.fromkeys(numbers, ()) | network.shapes if network.has_arrays else None
+    return reverse(forward, seeds, [*nodes, *sums, *numbers], shapes, on_paper)
 
 
 def target_of(node: str) -> Variable:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from netlang.maths.arrays import ARRAY_OPERATIONS, Operand, array, is_on_arrays
-from netlang.maths.calculus import derivative, slope_at, slopes
+from netlang.maths.calculus import derivatives, slope_at, slopes
 from netlang.maths.equations import Equation, Steps, depending_on, made_up
 from netlang.maths.evaluation import evaluate, evaluate_all
 from netlang.maths.formula import Formula, Function, Operation, Shape, Variable, apply, names_in
@@ -16,29 +16,43 @@ def slope_name(name: str) -> str:
     return made_up("d", name)
 
 
+def local_name(result: str, name: str) -> str:
+    """∂result/∂name, within one equation."""
+    return made_up("local", result, name)
+
+
 def reverse(
     equations: Iterable[Equation],
     seeds: Mapping[str, Formula],
     by: Collection[str],
     shapes: Mapping[str, Shape] | None = None,
+    on_paper: bool = False,
 ) -> list[Equation]:
     """The equations in single steps, and after them one for the slope of E by each name in `by`.
 
     `seeds` say how E depends directly on some names, so {"y": 1} differentiates y itself.
-    `shapes` are those of the given names, if any is an array.
+    `shapes` are those of the given names, if any is an array. `on_paper`, each local slope has an
+    equation of its own, and single numbers need no single steps.
     """
     steps = Steps("step")
     for equation in equations:
-        steps.add(equation)
+        if on_paper and not shapes:
+            steps.equations.append(equation)
+        else:
+            steps.add(equation)
     forward = list(steps.equations)
     varying = depending_on(by, forward)
-    chain_rule = _ChainRule(steps, evaluate_all(forward, shapes, SHAPES) if shapes else None)
+    chain_rule = _ChainRule(
+        steps, evaluate_all(forward, shapes, SHAPES) if shapes else None, on_paper
+    )
 
     shares = defaultdict(list, {name: [seed] for name, seed in seeds.items()})
     for step in reversed(forward):
         if step.name in varying and step.name in shares:
             slope = Variable(slope_name(step.name))
-            steps.equations.append(step._replace(name=slope.name, formula=_sum(shares[step.name])))
+            steps.equations.append(
+                Equation(slope.name, _sum(shares[step.name]), step.nodes, is_step=step.is_step)
+            )
             for name, share in chain_rule.through(step, slope, varying):
                 shares[name].append(share)
 
@@ -48,8 +62,8 @@ def reverse(
 
 
 class _ChainRule:
-    def __init__(self, steps: Steps, shapes: dict[str, Shape] | None) -> None:
-        self._steps, self._shapes = steps, shapes
+    def __init__(self, steps: Steps, shapes: dict[str, Shape] | None, on_paper: bool) -> None:
+        self._steps, self._shapes, self._on_paper = steps, shapes, on_paper
 
     def through(
         self, step: Equation, slope: Variable, varying: Collection[str]
@@ -59,15 +73,32 @@ class _ChainRule:
         if isinstance(formula, Operation) and is_on_arrays(formula):
             yield from self._through_arrays(formula, step, slope, varying)
             return
-        is_quick = self._shapes is not None  # arrays are for training, where speed counts
-        for name, local in local_slopes(formula, Variable(step.name), as_in_books=is_quick):
-            if name in varying and local != 0:
-                share: Formula = slope
-                if local != 1:
-                    share = apply("*", slope, self._steps.named(local, step))
-                if self._shapes:
-                    share = _unbroadcast(share, self._shapes[step.name], self._shapes[name])
-                yield name, share
+        for name, local in self._local_slopes(step, varying):
+            share: Formula = slope if local == 1 else apply("*", slope, local)
+            if self._shapes:
+                share = _unbroadcast(share, self._shapes[step.name], self._shapes[name])
+            yield name, share
+
+    def _local_slopes(
+        self, step: Equation, varying: Collection[str]
+    ) -> Iterator[tuple[str, Formula]]:
+        """A name or a number for each."""
+        found: Iterable[tuple[str, Formula]]
+        if step.slopes:
+            found = step.slopes().items()
+        elif self._on_paper:  # where a slope of 0 is worth a line too
+            flat = dict.fromkeys([] if self._shapes else names_in(step.formula), 0)
+            found = (flat | derivatives(step.formula)).items()
+        else:  # arrays are for training, where speed counts
+            found = _of_one_step(step.formula, Variable(step.name), as_in_books=bool(self._shapes))
+        for name, local in found:
+            if name not in varying:
+                continue
+            if self._on_paper:
+                self._steps.equations.append(Equation(local_name(step.name, name), local))
+                yield name, Variable(local_name(step.name, name))
+            elif local != 0:
+                yield name, self._steps.named(local, step)
 
     def _through_arrays(
         self, formula: Operation, step: Equation, slope: Variable, varying: Collection[str]
@@ -93,12 +124,10 @@ def _unbroadcast(share: Formula, shape: Shape, wanted: Shape) -> Formula:
     return share
 
 
-def local_slopes(
-    formula: Formula, result: Formula, as_in_books: bool = False
-) -> list[tuple[str, Formula]]:
+def _of_one_step(formula: Formula, result: Formula, as_in_books: bool) -> list[tuple[str, Formula]]:
     """The derivative of a single step by each name in it, and for each time that it is named."""
     if not isinstance(formula, Operation) or formula.operator == "if":
-        return [(name, derivative(formula, name)) for name in names_in(formula)]
+        return list(derivatives(formula).items())
     if isinstance(formula.operator, Function):
         found = [slope_at(formula.operator, formula.operands[0], result, as_in_books)]
     else:

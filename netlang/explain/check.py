@@ -159,9 +159,9 @@ class Check(Report):
             return f"  {where}{listing(faults)}\n"
         behind = network.behind(name for name, _ in failure.misses)
         nearest = [neuron.name for neuron in behind[-MOST_LINES:]]
-        from netlang.explain.working import Working
+        from netlang.explain.trace import Trace
 
-        steps = Printer().block(Working(network, failure.evaluation, digits).of(nearest))
+        steps = Printer().block(Trace(network, failure.evaluation, digits).of(nearest))
         if len(behind) > MOST_LINES:
             steps = f"…\n{steps}"
         if len(inputs) > MOST_INPUTS:

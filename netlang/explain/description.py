@@ -22,9 +22,9 @@ from netlang.document.tree import (
 from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, counted, listing, spelt_command
 from netlang.explain.equations import AsWritten, Typeset
-from netlang.explain.matrices import layer_matrices, layers_of
+from netlang.explain.layers import Layers, layer_matrices
 from netlang.explain.report import Report
-from netlang.explain.working import Symbols
+from netlang.explain.symbols import Symbols
 from netlang.ir.network import Network
 from netlang.ir.recurrent import one_step
 from netlang.language import writer
@@ -43,7 +43,7 @@ class Description(Report):
     def __init__(self, network: Network, matrix: bool) -> None:
         self._written, self._network, self._as_matrices = network, one_step(network), matrix
         if matrix:
-            layers_of(self._network)  # to refuse now, and not when it is printed
+            Layers(self._network)  # to refuse now, and not when it is printed
         self._size, self._symbols = size(network), Symbols(self._network)
         self.shape = [count if isinstance(count, int) else None for count in self._size.shape]
         self.weights, self.biases = self._size.weights, self._size.biases

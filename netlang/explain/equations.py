@@ -5,7 +5,7 @@ import re
 from netlang.document.notation import DOTS, Unicode, total
 from netlang.document.numbers import rounded
 from netlang.document.tree import Code, Equation, Equations
-from netlang.explain.working import Symbols
+from netlang.explain.symbols import Symbols
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
 from netlang.language import writer

@@ -12,9 +12,9 @@ from netlang.engine.forward import Evaluation, Program, plain
 from netlang.engine.gradient import Answer, Question, answer, refuse_thresholds, updated
 from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, SQUARED, Loss, loss_named
 from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
-from netlang.explain import matrix_gradient, ties
-from netlang.explain.chain_rule import ChainRule, GradientWorking
-from netlang.explain.matrix_gradient import in_matrices
+from netlang.explain import ties
+from netlang.explain.backpropagation import Backpropagation
+from netlang.explain.layers import InLayers, Layers, judged
 from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, steps_in
 from netlang.ir.names import Names
@@ -112,18 +112,15 @@ class Grad(Report):
         return [note(message, hint=f"to learn from a loss, give {spelt('target')}")]
 
     def _document(self, digits: int) -> Document:
-        if self._question.network.has_arrays:
-            from netlang.explain.array_gradient import ArrayGradient
+        if self._matrix and not self._question.network.has_arrays:
+            return InLayers(self._question, self._answer, digits).document()
+        working = self._working(digits)
+        is_worked = self._trace or self._matrix or self._answer is None
+        return working.document() if is_worked else working.results()
 
-            working = ArrayGradient(self._question, self._answer, digits)
-            is_worked = self._trace or self._matrix or self._answer is None
-            return list(working.document() if is_worked else working.results())
-        if self._matrix:
-            return in_matrices(self._question, self._answer, digits)
+    def _working(self, digits: int) -> Backpropagation:
         WORKED.check(len(self._question.network.parameters))
-        if self._trace or self._answer is None:
-            return GradientWorking(self._question, self._answer, digits).document()
-        return GradientWorking(self._question, self._answer, digits, is_brief=True).results()
+        return Backpropagation(self._question, self._answer, digits)
 
     def _for_program(self, digits: int) -> Document:
         value = {"value": self.value} if self._answer else {}
@@ -148,15 +145,9 @@ class Grad(Report):
         return parts if self._question.rate is None else {**parts, "updated": self.updated}
 
     def _formulas(self) -> dict[str, dict[str, str]]:
-        network = self._question.network
-        if network.has_arrays:
-            from netlang.explain.array_gradient import ArrayGradient
-
-            return ArrayGradient(self._question, None, 0).formulas()
-        WORKED.check(len(network.parameters))
-        names, rule = Names(network), ChainRule(self._question, None, 0)
-        lines = [*rule.backward(), *map(rule.by_node, network.input_names)]
-        lines += map(rule.by_number, self._question.numbers)
+        names, working = Names(self._question.network), self._working(0)
+        lines = [*working.backward(), *working.by_inputs()]
+        lines += working.by_numbers(self._question.numbers)
         found: dict[str, dict[str, str]] = {"nodes": {}, "sums": {}, "numbers": {}}
         for stage, about, equation in lines:
             formula = Unicode().write(equation.steps[-1][1])
@@ -233,7 +224,7 @@ def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -
         question = question._replace(frozen=frozen(network, arguments.names(options.freeze)))
     refuse_thresholds(network, question.nodes)
     if options.matrix and not network.has_arrays:
-        matrix_gradient.check(question)
+        judged(Layers(network), question)
     return question
 
 

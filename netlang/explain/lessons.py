@@ -9,11 +9,11 @@ from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
 from netlang.explain import ties
-from netlang.explain.chain_rule import ChainRule, GradientWorking, StagedLine, assignment, section
+from netlang.explain.backpropagation import Backpropagation, StagedLine, assignment, section
 from netlang.explain.gradient import WORKED
 from netlang.explain.lines import Quantity, worked
 from netlang.explain.report import Report
-from netlang.explain.working import Symbols
+from netlang.explain.symbols import Symbols
 from netlang.ir import names
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
@@ -167,12 +167,12 @@ class MulticlassRule(Report):
 _LETTERS = {"μ": "μγ", "λ": "λκ", "β1": "βρ", "β2": "βρ", "ε": "εξ", "k": "kn"}
 
 
-def update_working(update: Update, rules: Sequence[ChainRule], digits: int) -> list[Block]:
-    """`rules` has the working of each example in the batch."""
-    symbols = rules[0].working.symbols
+def update_working(update: Update, examples: Sequence[Backpropagation], digits: int) -> list[Block]:
+    """With the working of each example in the batch."""
+    symbols = examples[0].working.symbols
     blocks = []
-    if len(rules) > 1:
-        means = (_mean(key, rules, digits) for key in update.changes)
+    if len(examples) > 1:
+        means = (_mean(key, examples, digits) for key in update.changes)
         blocks += section("Mean over the examples", means)
     lines: list[StagedLine] = []
     shared = _shared(update, symbols)
@@ -196,16 +196,16 @@ def _shared(update: Update, symbols: Symbols) -> dict[str, Quantity]:
     return found
 
 
-def _mean(key: Parameter, rules: Sequence[ChainRule], digits: int) -> StagedLine:
-    symbols = rules[0].working.symbols
+def _mean(key: Parameter, examples: Sequence[Backpropagation], digits: int) -> StagedLine:
+    symbols = examples[0].working.symbols
     shares: list[Formula] = [
         Quantity(
-            Partial(Scripted(symbols.loss, str(i)), symbols.number(key)), rule.slope(key).value
+            Partial(Scripted(symbols.loss, str(i)), symbols.number(key)), each.slope(key).value
         )
-        for i, rule in enumerate(rules, 1)
+        for i, each in enumerate(examples, 1)
     ]
-    value = divide(add(*(real(rule.slope(key).value or 0) for rule in rules)), len(rules))
-    mean = Quantity(rules[0].slope(key).symbol, value)
+    value = divide(add(*(real(each.slope(key).value or 0) for each in examples)), len(examples))
+    mean = Quantity(examples[0].slope(key).symbol, value)
     return StagedLine(
         "number", key, worked(mean, apply("/", total(shares), len(shares)), digits=digits)
     )
@@ -260,7 +260,7 @@ _IN_A_SPREADSHEET = {"g̃": "decayed", "m": "m", "v": "v", "m̂": "m_hat", "v̂"
 def lesson(run: Run) -> Report:
     network, recipe, traced = run.network, run.recipe, run.history.traced
     if not recipe.is_perceptron:
-        return Backpropagation(network, traced)
+        return Descent(network, traced)
     if recipe.rule == HEBB:
         return HebbRule(network, traced, recipe.rate)
     if recipe.rule == MULTICLASS:
@@ -313,7 +313,7 @@ def _short(numbers: Iterable[Number]) -> list[Inline]:
     return [simplest(Fraction(number)) for number in numbers]
 
 
-class Backpropagation(Report):
+class Descent(Report):
     def __init__(self, network: Network, updates: Sequence[Update]) -> None:
         self._network, self._updates, self._names = network, updates, names.Names(network)
 
@@ -327,13 +327,13 @@ class Backpropagation(Report):
                     *document,
                     Paragraph(f"From step {step} on, the numbers are in the CSV only."),
                 ]
-            workings = [GradientWorking(*one, digits) for one in update.passes]
+            workings = [Backpropagation(*one, digits) for one in update.passes]
             if step == 1:
                 document += workings[0].statement()
             for example, working in enumerate(workings, 1):
                 heading = f"Step {step}, example {example}" if len(workings) > 1 else f"Step {step}"
                 document += [Paragraph(heading, "strong"), *working.passes(update.changes)]
-            document += update_working(update, [working.rule for working in workings], digits)
+            document += update_working(update, workings, digits)
         return document
 
     def _for_spreadsheet(self, digits: int) -> Document:

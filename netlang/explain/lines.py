@@ -1,16 +1,16 @@
 """A line of working: symbols, then numbers put in, then the result. It adds up as it is shown."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import cycle
+from itertools import cycle, groupby
 from typing import Any
 
 from netlang.document import notation
 from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import rounded
-from netlang.document.tree import Equation
+from netlang.document.tree import Equation, Equations
 from netlang.errors import NetlangError
 from netlang.maths import equations
 from netlang.maths.arrays import ARRAY_OPERATIONS, is_on_arrays, is_swap
@@ -33,7 +33,6 @@ MOST_SHOWN = 10  # rows or columns; of more, the first few and the last are show
 FIRST_FEW = 3
 
 Entry = Number | float
-Grid = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -59,39 +58,13 @@ class Quantity(Expression):
 
 
 @dataclass(frozen=True, eq=False)
-class NamedMatrix(Quantity):
-    """It has no `rows` where only formulas are wanted."""
-
-    rows: Grid = ()
-    __eq__, __hash__ = object.__eq__, object.__hash__
-
-    @property
-    def shape(self) -> Shape:
-        return (len(self.rows), len(self.rows[0])) if self.rows else (0, 0)
-
-    @property
-    def entries(self) -> Sequence[Entry]:
-        return [entry for row in self.rows for entry in row]
-
-    @property
-    def transpose(self) -> "NamedMatrix":
-        return NamedMatrix(transposed(self.symbol), rows=list(zip(*self.rows, strict=True)))
-
-    def entry(self, value: Entry, digits: int) -> Number:
-        return rounded(value, digits, is_crowded=True)
-
-    def in_numbers(self, digits: int) -> Formula:
-        rows, columns = shown_places(len(self.rows)), shown_places(len(self.rows[0]))
-        return matrix(rows, columns, lambda i, j: self.entry(self.rows[i][j], digits))
-
-
-@dataclass(frozen=True, eq=False)
-class NamedArray(NamedMatrix):
+class NamedArray(Quantity):
     """A vector is shown as a row or a column, and a stack of matrices as a list of them."""
 
     axes: Shape = ()
     stored: Any = ()  # NumPy's array of the entries, row by row
     is_upright: bool = False
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
     def shape(self) -> Shape:
@@ -105,6 +78,9 @@ class NamedArray(NamedMatrix):
     def transpose(self) -> "NamedArray":
         stored = self.stored.reshape(self.axes).T.ravel() if len(self.stored) else ()
         return NamedArray(transposed(self.symbol), axes=self.axes[::-1], stored=stored)
+
+    def entry(self, value: Entry, digits: int) -> Number:
+        return rounded(value, digits, is_crowded=True)
 
     def in_numbers(self, digits: int) -> Formula:
         upright = (*self.axes, 1) if self.is_upright else (1, *self.axes)
@@ -165,6 +141,12 @@ def worked(
     )
 
 
+def in_blocks(lines: Iterable[Equation]) -> Iterator[Equations]:
+    """The entries of an array stand together, apart from the lines with matrices."""
+    for _, run in groupby(lines, lambda line: isinstance(line.left, notation.Entry)):
+        yield Equations(list(run))
+
+
 def relation(is_exact: bool) -> str:
     return "=" if is_exact else "≈"
 
@@ -217,7 +199,7 @@ def _call(formula: Operation, operands: tuple[Formula, ...]) -> Formula:
                 options[name] = apply("[", *(apply("[", *pair) for pair in value))
             case "padding" if any(map(any, value)):
                 options[name] = _setting(value)
-            case "axis" if isinstance(value, tuple) and (settings["keepdims"] or len(value) < rank):
+            case "axis" if isinstance(value, tuple) and len(value) < rank:
                 options[name] = _setting(tuple(axis % rank for axis in value))
             case "axis" if operator in ("concat", "take") and value != -1:
                 options[name] = value % rank

@@ -50,9 +50,9 @@ class RunResult(Report):
         self._network, self.evaluations, self._noun = network, evaluations, noun
         self._trace, self._matrix = trace or matrix, matrix and not network.has_arrays
         if self._matrix:
-            from netlang.explain.matrices import layers_of
+            from netlang.explain.layers import Layers
 
-            layers_of(evaluations[0].network)  # to refuse now, and not when it is printed
+            Layers(evaluations[0].network)  # to refuse now, and not when it is printed
 
     @cached_property
     def rows(self) -> list["RunResult"]:
@@ -156,10 +156,10 @@ class RunResult(Report):
         if row.network.has_arrays:
             from netlang.explain.array_working import ArrayWorking
 
-            return ArrayWorking(row.network, row, digits).forward(row.sums)
-        from netlang.explain.working import Working
+            return ArrayWorking(row.network, row, digits).trace()
+        from netlang.explain.trace import Trace
 
-        return [Working(row.network, row, digits).of(row.sums)]
+        return [Trace(row.network, row, digits).of(row.sums)]
 
     def _for_terminal(self, digits: int) -> Document:
         if self._trace:
@@ -206,10 +206,9 @@ class RunResult(Report):
 
 
 def _in_matrices(rows: Sequence[Evaluation], digits: int) -> Document:
-    from netlang.explain.matrices import Layers
+    from netlang.explain.layers import forward
 
-    net = Layers(rows[0].network, rows, digits)
-    return [net.legend(net.layers), net.forward(net.layers)]
+    return forward(rows, digits)
 
 
 def as_data(network: Network, evaluation: Evaluation) -> dict[str, object]:

@@ -1,278 +1,286 @@
-"""The forward pass as a student would write it, and the quantities that it is made of."""
+"""The working of any equation, of single numbers or of arrays, as a student would write it."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
+from typing import Any, NamedTuple
 
-from netlang.document import markup
-from netlang.document.labels import as_symbol
-from netlang.document.notation import DOTS, Scripted, Unicode, total
-from netlang.document.numbers import rounded
-from netlang.document.tree import Equation, Equations
-from netlang.engine.forward import Evaluation
+from netlang.document.notation import DOTS, ONE_HALF, total, transposed
+from netlang.document.tree import Equation
+from netlang.engine.forward import Evaluation, plain
 from netlang.explain import ties
-from netlang.explain.lines import (
-    MOST_GUARD_DIGITS,
-    Quantity,
-    enough_digits,
-    in_numbers,
-    in_symbols,
-    is_exact,
-    relation,
-    worked,
+from netlang.explain.lines import NamedArray, Quantity, in_symbols, worked
+from netlang.explain.symbols import Symbols
+from netlang.ir.complete import in_letters, variable_for
+from netlang.ir.lowering import lowered, sum_name
+from netlang.ir.network import Network
+from netlang.maths import equations
+from netlang.maths.arrays import is_on_arrays, is_swap
+from netlang.maths.evaluation import EXACT, evaluate, evaluate_all
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Shape,
+    Tensor,
+    Variable,
+    apply,
+    parts,
+    substituted,
 )
-from netlang.ir.names import Names
-from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, negate, parameter_in
-from netlang.maths.activations import ACTIVATIONS
-from netlang.maths.evaluation import EXACT
-from netlang.maths.formula import Expression, Formula, Variable, apply, minus, names_in, substituted
-from netlang.maths.numbers import Number, real
-
-# The symbol of each node and number in a worked solution: the one that its figure shows.
-
-
-class Symbols:
-    """The working's own letters, such as z and E, give way to any that the net uses."""
-
-    def __init__(self, network: Network) -> None:
-        self._network, self._names = network, Names(network)
-
-    def node(self, name: str) -> Expression:
-        """Its label, if that can stand in a formula and means no other node; else its name."""
-        return self._labelled.get(name) or self._plain(name)
-
-    def number(self, key: Parameter) -> Expression:
-        """A weight, a bias or a named number. See `sign` for a threshold."""
-        name = self._names.of(key)
-        if name.subscript or name.superscript:
-            return Scripted(Variable(name.stem), name.subscript, name.superscript)
-        return self._plain(name.stem)
-
-    def sign(self, key: Parameter) -> int:
-        """−1 where the symbol is θ, which is the bias negated."""
-        return self._names.of(key).sign
-
-    def sum(self, neuron: str) -> Expression:
-        return Scripted(self.letter("z", "s", "net"), self.node(neuron))
-
-    def delta(self, neuron: str) -> Expression:
-        return Scripted(self.letter("δ", "Δ", "delta"), self.node(neuron))
-
-    def target(self, neuron: str) -> Expression:
-        """t for the only output, t₂ for y₂, and else t with the node below it."""
-        letter, outputs = self.letter("t", "d", "target"), self._network.outputs
-        if outputs == (neuron,):
-            return letter
-        index = (markup.subscripted(neuron) or ("", ""))[1]
-        if index and all(name[0] == neuron[0] for name in outputs) and neuron in outputs:
-            return Scripted(letter, index)
-        return Scripted(letter, self.node(neuron))
-
-    @property
-    def loss(self) -> Expression:
-        return self.letter("E", "L", "loss")
-
-    @property
-    def rate(self) -> Expression:
-        return self.letter("η", "α", "rate")
-
-    def letter(self, *choices: str) -> Expression:
-        """The first that the net does not use, with an index or without."""
-        return Variable(next((c for c in choices if c not in self._stems), choices[-1]))
-
-    def _plain(self, name: str) -> Expression:
-        if len(name) == 2 and any(name[1] == last[1:] for _, _, last in self._network.generic):
-            return Scripted(Variable(name[0]), name[1])
-        return Variable(name)
-
-    @cached_property
-    def _stems(self) -> set[str]:
-        shown = map(Unicode().write, map(self.node, self._network.index))
-        words = [*shown, *self._network.symbols]
-        return {re.sub(rf"[\d_^{markup.LOW}{markup.HIGH}].*", "", word) for word in words}
-
-    @cached_property
-    def _labelled(self) -> dict[str, Expression]:
-        network, write = self._network, Unicode().write
-        labels = {node.name: node.look.words for node in network.inputs + network.neurons}
-        found = {name: as_symbol(label) for name, label in labels.items() if label}
-        uses = Counter(write(found.get(name) or Variable(name)) for name in labels)
-        uses.update(write(Variable(name)) for name in network.symbols)
-        return {
-            name: symbol for name, symbol in found.items() if symbol and uses[write(symbol)] == 1
-        }
-
-
-# The lines of the forward pass.
+from netlang.maths.numbers import Number, halves, negative, real
+from netlang.maths.primitives import HALF
+from netlang.maths.shaping import SHAPES
 
 MOST_TERMS = 32
 MOST_POWERS = 10  # under a softmax
 
 
-def has_sum(neuron: Neuron) -> bool:
-    """Or else it is a formula and nothing more."""
-    return neuron.formula is None or neuron.activation is None or neuron.activation.slope != 1
+class Step(NamedTuple):
+    """One operation, or several that go entry by entry."""
 
-
-def _told_apart(sums: Sequence[Quantity], digits: int) -> list[Number]:
-    """With enough digits to see which is the largest."""
-    winners = EXACT.leaders([real(z.value or 0) for z in sums])
-    for more in range(MOST_GUARD_DIGITS + 1):
-        shown = [rounded(z.value, digits + more) for z in sums]
-        if EXACT.leaders(list(map(real, shown))) == winners:
-            break
-    return shown
+    result: Quantity
+    form: Formula  # over quantities
+    formula: Formula  # the same in the names of the equations
 
 
 class Working:
-    """With no evaluation it has symbols alone, and the net may be a sketch."""
+    """A net's equations, with a symbol, a shape and a value for each name in them.
+
+    With no evaluation it has symbols alone, and the net may be a sketch.
+    """
 
     def __init__(self, network: Network, evaluation: Evaluation | None, digits: int) -> None:
-        self.network, self.symbols, self.digits = network, Symbols(network), digits
-        self.evaluation = evaluation
-        self._values = evaluation.values if evaluation else {}
-        self._sums = evaluation.sums if evaluation else {}
+        self.network, self.evaluation, self.digits = network, evaluation, digits
+        self.symbols = Symbols(network)
+        self.known: dict[str, Any] = dict(evaluation.known) if evaluation else {}
+        self.as_typed: dict[str, Any] = {}  # so that a weight of 0.20 is not shown as 0.2
+        self.meant: dict[str, Formula] = {}  # the symbol of each name that is not the net's own
         self._ties = {tie.neuron: tie for tie in reversed(evaluation.ties)} if evaluation else {}
-        self._digits_used: dict[str, int] = {}
+        self._sums = {sum_name(neuron.name): neuron.name for neuron in network.neurons}
         self._generic_ends = {last for _, _, last in network.generic}
+        self.equations = self._lowered()
 
-    def node(self, name: str) -> Quantity:
-        return Quantity(self.symbols.node(name), self._values.get(name))
+    def _lowered(self) -> list[equations.Equation]:
+        """Each number goes by its symbol, so a bias that was given as a threshold is −θ."""
+        network, thresholds = self.network, {}
+        for key, number in network.parameters.items():
+            name, is_threshold = variable_for(key, network), self.symbols.sign(key) < 0
+            self.meant[name] = self.symbols.number(key)
+            if is_threshold:
+                thresholds[name] = -Variable(name)
+            if self.evaluation and number is not None:
+                self.as_typed[name] = negative(number) if is_threshold else number
+                self.known[name] = real(self.as_typed[name])
+        found = lowered(in_letters(network), as_in_books=True)
+        if thresholds:
+            return [x._replace(formula=substituted(x.formula, thresholds)) for x in found]
+        return found
 
-    def sum(self, name: str) -> Quantity:
-        return Quantity(self.symbols.sum(name), self._sums.get(name))
+    # What a name stands for
 
-    def number(self, key: Parameter, written: Value = None) -> Quantity:
-        """A named number, or what is `written` in a slot."""
-        if isinstance(key, str):
-            written = self.network.named.get(key)
-        elif self.symbols.sign(key) < 0:
-            written = negate(written)
-        return Quantity(self.symbols.number(key), self.network.resolve(written))
+    @cached_property
+    def shapes(self) -> dict[str, Shape]:
+        if not self.network.has_arrays:
+            return {}
+        given = dict.fromkeys(self.meant, ()) | self.network.named_shapes
+        return evaluate_all(self.equations, given, SHAPES)
 
-    def in_slot(self, slot: Slot, written: Value) -> Formula:
-        """A weight or a bias as a sum has it, such as w₁ or −θ."""
-        key, sign = parameter_in(slot, written)
-        number = self.number(key, written)
-        return number if sign == self.symbols.sign(key) else minus(number)
+    def shape(self, formula: Formula) -> Shape:
+        return evaluate(formula, self.shapes, SHAPES) if self.shapes else ()
 
-    def over_quantities(self, formula: Formula) -> Formula:
-        """A formula in the names of nodes and numbers."""
-        nodes = self.network.index
-        known = {n: self.node(n) if n in nodes else self.number(n) for n in names_in(formula)}
-        return substituted(formula, known)
+    def value(self, formula: Formula) -> Any:
+        if self.evaluation is None:
+            return None
+        step = equations.Equation("", formula, is_step=True)
+        return self.evaluation.program.over_arrays(EXACT).work_out(step, self.known)
 
-    def terms(
-        self, names: Sequence[str], term: Callable[[str], Formula], most: int = MOST_TERMS
-    ) -> list[Formula]:
-        """One for each node, with dots for those that are too many or that a range leaves open."""
-        found: list[Formula] = []
-        for name in names[:most]:
-            if name in self._generic_ends and len(names) > 1:
-                found.append(DOTS)
-            found.append(term(name))
-        return [*found, DOTS] if len(names) > most else found
+    def symbol(self, name: str) -> Formula:
+        if name in self.meant:
+            return self.meant[name]
+        if name in self._sums:
+            return self.symbols.sum(self._sums[name])
+        return self.symbols.node(name) if name in self.network.index else self.symbols.number(name)
 
-    def sum_line(self, neuron: Neuron) -> Equation:
-        return worked(self.sum(neuron.name), self._sum(neuron), digits=self.digits)
+    def define(self, name: str, symbol: Formula, shape: Shape, value: Any) -> Variable:
+        """A further name that formulas may use, such as that of a target or a slope."""
+        self.meant[name], self.known[name] = symbol, value
+        if self.shapes:
+            self.shapes[name] = shape
+        return Variable(name)
 
-    def value_line(self, neuron: Neuron) -> Equation:
-        if not has_sum(neuron):
-            value = self._sum(neuron)
-        elif neuron.activation and neuron.activation.slope == 1:
-            value = self.sum(neuron.name)
-        else:
-            value = self._activated(neuron)
-        return worked(self.node(neuron.name), value, digits=self.digits)
+    def named(self, name: str) -> Quantity:
+        value = self.as_typed.get(name, self.known.get(name))
+        return self.quantity(self.symbol(name), value, self.shapes.get(name, ()))
 
-    def of(self, names: Iterable[str]) -> Equations:
-        """One line for each neuron, in which a weighted sum has numbers alone."""
-        lines, groups = list[Equation](), set[tuple[str, ...]]()
-        # From the last to the first, so that a value is given with the digits that later lines use.
-        for neuron in reversed([self.network.neuron(name) for name in names]):
-            if not neuron.softmax:
-                line = self._in_brief(neuron) if has_sum(neuron) else self.value_line(neuron)
-                lines.append(self._with_tie(line, neuron))
-            elif neuron.softmax not in groups:
-                groups.add(neuron.softmax)
-                lines += reversed(self._of_layer(list(map(self.network.neuron, neuron.softmax))))
-        return Equations(lines[::-1])
+    def quantity(self, symbol: Formula, value: Any, shape: Shape) -> Quantity:
+        if not shape:
+            is_plain = value is None or isinstance(value, Number)
+            return Quantity(symbol, value if is_plain else plain(value))
+        if value is None:
+            return NamedArray(symbol, axes=shape)
+        import numpy as np
 
-    def _of_layer(self, group: list[Neuron]) -> list[Equation]:
-        """Each sum, and then the shares of a softmax, or the one choice of an argmax."""
-        lines = []
-        for neuron in group:
-            z = self.sum(neuron.name)
-            line = worked(z, self._sum(neuron, in_brief=True), digits=self.digits)
-            is_weighted = neuron.formula is None and len(line.steps) > 1
-            lines.append(line._replace(steps=line.steps[1:]) if is_weighted else line)
-        values = [self._values[neuron.name] for neuron in group]
-        sums = [self.sum(neuron.name) for neuron in group]
-        left = apply(",", *(self.symbols.node(neuron.name) for neuron in group))
-        if group[0].activation == ACTIVATIONS["softmax"]:
-            vector = Equation(left, [("=", in_symbols(apply("softmax", *sums)))])
-            shares = map(self.value_line, group)
-            return [*lines, vector, *(line._replace(steps=line.steps[-2:]) for line in shares)]
-        steps: list[tuple[str, Formula]] = [
-            ("=", in_symbols(apply("argmax", *sums))),
-            ("=", apply("argmax", *_told_apart(sums, self.digits))),
-            ("=", apply(",", *map(int, values))),
-        ]
-        return [*lines, self._with_tie(Equation(left, steps), group[values.index(1)])]
+        entries = np.broadcast_to(value, shape).ravel()
+        return NamedArray(symbol, axes=shape, stored=entries, is_upright=self._is_upright)
 
-    def _with_tie(self, line: Equation, neuron: Neuron) -> Equation:
-        if tie := self._ties.get(neuron.name):
+    @cached_property
+    def _is_upright(self) -> bool:
+        """A matrix that multiplies a vector from the left asks for vectors that stand upright."""
+        pieces = (part for each in self.equations for part in parts(each.formula))
+        products = (x for x in pieces if isinstance(x, Operation) and x.operator == "@")
+        return any([len(self.shape(x)) for x in each.operands] == [2, 1] for each in products)
+
+    # The forward pass
+
+    def node_of(self, equation: equations.Equation) -> str:
+        """The one whose sum or value it gives."""
+        return self._sums.get(equation.name, equation.name)
+
+    def equations_of(self, nodes: Iterable[str]) -> list[equations.Equation]:
+        """In the order in which they are worked out."""
+        places = sorted(place for node in nodes for place in self._places[node])
+        return [self.equations[place] for place in places]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for place, equation in enumerate(self.equations):
+            found[self.node_of(equation)].append(place)
+        return found
+
+    def of_equation(self, equation: equations.Equation) -> list[Equation]:
+        name, formula, group, *_ = equation
+        if isinstance(formula, Operation) and equation.slopes:  # a share of a softmax
+            power, powers = formula.operands
+            assert isinstance(powers, Operation)
+            formula = apply("/", power, total(self.with_dots(group, powers.operands, MOST_POWERS)))
+        *lines, last = self.lines(self.named(name), formula)
+        return [*lines, self.with_tie(last, name)]
+
+    def with_tie(self, line: Equation, name: str) -> Equation:
+        if tie := self._ties.get(name):
             reason = ties.remark(tie.at, tie.near)
             return line._replace(remark=f"a {ties.word(tie.near)}", reason=reason)
         return line
 
-    def _in_brief(self, neuron: Neuron) -> Equation:
-        """Worked from its end, since the digits that each step needs depend on the next."""
-        assert neuron.activation is not None
-        function, digits = neuron.activation.function, self.digits
-        z, value = self.sum(neuron.name), self.node(neuron.name)
-        of_value = self._digits_used.get(neuron.name, digits)
-        of_sum = enough_digits(function(z), value, of_value, digits) or digits
-        weighted = self._sum(neuron, in_brief=True)
-        of_terms = enough_digits(weighted, z, of_sum, digits)
-        steps: list[tuple[str, Formula]] = []
-        was_exact = True
-        if of_terms is not None:
-            was_exact = is_exact(weighted, of_terms)
-            steps.append((relation(was_exact), function(in_numbers(weighted, of_terms))))
-            for source in neuron.sources[:MOST_TERMS]:
-                self._digits_used[source] = max(of_terms, self._digits_used.get(source, digits))
-        for side, shown in ((function(z), of_sum), (value, of_value)):
-            steps.append((relation(was_exact and is_exact(side, shown)), in_numbers(side, shown)))
-            was_exact = is_exact(side, shown)
-        return Equation(value.symbol, steps)
+    def with_dots(
+        self, nodes: Sequence[str], terms: Sequence[Formula], most: int = MOST_TERMS
+    ) -> list[Formula]:
+        """One for each node, with dots for those that are too many or that a range leaves open."""
+        if self.shapes:
+            return list(terms)
+        found: list[Formula] = []
+        for node, term in zip(nodes[:most], terms, strict=False):
+            found += [DOTS, term] if node in self._generic_ends and nodes[1:] else [term]
+        return [*found, DOTS] if len(nodes) > most else found
 
-    def _bare(self, slot: Slot, written: Value) -> Formula:
-        """What a slot comes to, whatever it is called."""
-        return Quantity(DOTS, self.network.resolve(written))
+    # From a formula to its lines
 
-    def _sum(self, neuron: Neuron, in_brief: bool = False) -> Formula:
-        if neuron.formula is not None:
-            return self.over_quantities(neuron.formula)
-        weights = dict(zip(neuron.sources, neuron.weights, strict=True))
-        number = self._bare if in_brief else self.in_slot
+    def lines(self, result: Quantity, *formulas: Formula) -> list[Equation]:
+        """Each formula in symbols, then each step inside the last, and then the result."""
+        *inner, last = self.steps(result, formulas[-1])
+        forms = [*map(self.form, formulas[:-1]), last.form]
+        if self.evaluation is None or not inner:
+            return self._of_step(last, forms)
+        stated = Equation(result.symbol, [("=", in_symbols(form)) for form in forms])
+        lines = [line for step in inner for line in self._of_step(step, [], is_inner=True)]
+        return [stated, *lines, *self._of_step(last, [])]
 
-        def term(source: str) -> Formula:
-            weight = number(Slot(neuron.name, source), weights[source])
-            return apply("*", weight, self.node(source))
+    def _of_step(self, step: Step, forms: list[Formula], is_inner: bool = False) -> list[Equation]:
+        return [worked(step.result, *forms, digits=self.digits, numbers=[step.form])]
 
-        terms = self.terms(neuron.sources, term)
-        is_zero = self.network.resolve(neuron.bias) == 0
-        if neuron.has_bias and not (in_brief and is_zero):
-            terms.append(number(Slot(neuron.name), neuron.bias))
-        return total(terms)
+    def steps(self, result: Quantity, formula: Formula) -> list[Step]:
+        steps: list[Step] = []
+        form = self._form(formula, steps)
+        return [*steps, Step(result, form, formula)]
 
-    def _activated(self, neuron: Neuron) -> Formula:
-        z = self.sum(neuron.name)
-        if neuron.softmax:
-            powers = self.terms(neuron.softmax, lambda n: apply("exp", self.sum(n)), MOST_POWERS)
-            return apply("exp", z) / total(powers)
-        if neuron.activation is None:
-            return apply("f", z)
-        return neuron.activation.function(z)
+    def form(self, formula: Formula) -> Formula:
+        """Over quantities."""
+        return self._form(formula, [])
+
+    def in_symbols(self, formula: Formula) -> Formula:
+        alone = copy(self)
+        alone.evaluation = None  # which spares it the value of each step
+        return in_symbols(alone.form(formula))
+
+    def _form(self, formula: Formula, steps: list[Step]) -> Formula:
+        """Each operand that is a step of its own joins the `steps`."""
+        if isinstance(formula, Variable):
+            return self.named(formula.name)
+        if isinstance(formula, Tensor):
+            from netlang.engine.arrays import objects
+
+            constant = self.quantity(0, objects(formula.entries, formula.shape), formula.shape)
+            return replace(constant, symbol=constant.in_numbers(self.digits))
+        if not isinstance(formula, Operation):
+            return formula
+        if formula.operator == "dot":
+            return self._weighted_sum(formula)
+        operands = []
+        for operand in formula.operands:
+            form = self._form(operand, steps)
+            if isinstance(form, Operation) and self._is_a_step(operand, formula):
+                step = self.quantity(in_symbols(form), self.value(operand), self.shape(operand))
+                if not is_swap(operand) and all(step.symbol != x.result.symbol for x in steps):
+                    steps.append(Step(step, form, operand))
+                form = step
+            operands.append(form)
+        return self._as_shown(formula, operands)
+
+    def _weighted_sum(self, dot: Operation) -> Formula:
+        def weight(written: Formula) -> Formula:
+            return Quantity(DOTS, written) if isinstance(written, Number) else self.form(written)
+
+        *edges, (bias, _) = halves(dot.operands)
+        sources = [source.name for _, source in edges if isinstance(source, Variable)]
+        shown = edges if self.shapes else edges[:MOST_TERMS]
+        terms = self.with_dots(sources, [apply("*", weight(w), self.form(x)) for w, x in shown])
+        return total(terms if bias == 0 else [*terms, weight(bias)])
+
+    def _is_a_step(self, operand: Formula, within: Operation) -> bool:
+        if is_on_arrays(operand) or is_on_arrays(within):
+            return True
+        is_a_curve = isinstance(within.operator, Function) or within.operator.isalpha()
+        return is_a_curve and within.operator != "if" and bool(self.shape(operand))
+
+    def _as_shown(self, formula: Operation, operands: list[Formula]) -> Formula:
+        if not is_on_arrays(formula) and self.shape(formula)[1:]:  # a vector goes with each row
+            operands = [_standing(operand, False) for operand in operands]
+        if formula.operator == "*" and isinstance(operands[0], Fraction) and operands[0] == HALF:
+            operands[0] = Quantity(ONE_HALF, HALF)
+        match formula.operator, operands:
+            case "*", _ if sum(bool(self.shape(x)) for x in formula.operands) > 1:
+                pairs = list(zip(operands, map(self.shape, formula.operands), strict=True))
+                arrays = apply("⊙", *(operand for operand, shape in pairs if shape))
+                numbers = [operand for operand, shape in pairs if not shape]
+                return apply("*", *numbers, arrays) if numbers else arrays
+            case "^", [base, 2] if _is_square(self.shape(formula)):  # but not the matrix squared
+                return apply("⊙", base, base)
+            case "transpose", [NamedArray(axes=(_, _)) as matrix] if is_swap(formula):
+                return matrix.transpose
+            case "outer", [NamedArray(axes=(m,)) as left, NamedArray(axes=(n,)) as right]:
+                row = replace(right, symbol=transposed(right.symbol), axes=(1, n))
+                return replace(left, axes=(m, 1)) @ row
+            case "@", [left, right]:
+                return apply("@", _standing(left, False), _standing(right, True))
+            case "dense", [NamedArray(axes=(_,)) as x, W, *b]:
+                return apply("+", apply("@", W, _standing(x, True)), *_all_standing(b, True))
+            case "dense", [x, NamedArray() as W, *b]:
+                return apply("+", apply("@", x, W.transpose), *_all_standing(b, False))
+        return replace(formula, operands=tuple(operands))
+
+
+def _is_square(shape: Shape) -> bool:
+    return len(shape) == 2 and shape[0] == shape[1] > 1
+
+
+def _standing(operand: Formula, is_upright: bool) -> Formula:
+    return replace(operand, is_upright=is_upright) if isinstance(operand, NamedArray) else operand
+
+
+def _all_standing(operands: Iterable[Formula], is_upright: bool) -> Iterator[Formula]:
+    return (_standing(operand, is_upright) for operand in operands)

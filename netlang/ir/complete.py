@@ -8,7 +8,7 @@ from netlang.errors import Diagnostic, NetlangError, either, error, listing, spe
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, parameter_in
 from netlang.ir.recurrent import require_no_delays
 from netlang.ir.words import in_option
-from netlang.maths.activations import Activation
+from netlang.maths.activations import UNKNOWN, Activation
 from netlang.maths.equations import made_up
 from netlang.maths.formula import Formula, Variable
 from netlang.maths.numbers import Number
@@ -101,6 +101,14 @@ def complete(
     if network.generic:
         raise cannot_run(network)
     neurons = network.neurons if only is None else only
+    return [_complete(neuron, network, free) for neuron in neurons]
+
+
+def in_letters(network: Network) -> list[CompleteNeuron]:
+    """With a variable for every number, and f for an activation that a sketch leaves open."""
+    require_no_delays(network)
+    free = {*network.tensors, *network.parameters}
+    neurons = (x if x.activation else x._replace(activation=UNKNOWN) for x in network.neurons)
     return [_complete(neuron, network, free) for neuron in neurons]
 
 

@@ -154,6 +154,7 @@ ACTIVATIONS = {
         Activation("argmax", of_layer=True),
     )
 }
+UNKNOWN = Activation("f")  # what a sketch leaves open, which is shown but never worked out
 OF_LAYERS = tuple(name for name, activation in ACTIVATIONS.items() if activation.of_layer)
 
 

@@ -1,5 +1,6 @@
 """Tidying formulas, and their derivatives. At a kink, the choice is PyTorch's."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -108,23 +109,29 @@ RESULT = "a"  # what a function's `derivative` calls the function's own value
 
 
 def derivative(formula: Formula, by: str) -> Formula:
-    return simplified(_derivative(formula, by))
+    return simplified(_derivatives(formula).get(by, 0))
 
 
-def _derivative(formula: Formula, by: str) -> Formula:
+def derivatives(formula: Formula) -> dict[str, Formula]:
+    """By each name in it."""
+    return {name: simplified(slope) for name, slope in _derivatives(formula).items()}
+
+
+def _derivatives(formula: Formula) -> dict[str, Formula]:
     if not isinstance(formula, Operation):
-        return 1 if formula == Variable(by) else 0
+        return {formula.name: 1} if isinstance(formula, Variable) else {}
     operator, operands = formula.operator, formula.operands
     if isinstance(operator, Function) and len(operands) > 1:
-        return _derivative(operator.body_on(*operands), by)
+        return _derivatives(operator.body_on(*operands))
     if operator == "if":
-        return if_(operands[0], _derivative(operands[1], by), _derivative(operands[2], by))
-    inner = [_derivative(operand, by) for operand in operands]
-    if all(each == 0 for each in inner):
-        return 0
+        then, otherwise = map(_derivatives, operands[1:])
+        return {x: if_(operands[0], then.get(x, 0), otherwise.get(x, 0)) for x in then | otherwise}
     outer = [prime(operator)(*operands)] if isinstance(operator, Function) else slopes(formula)
-    pairs = zip(outer, inner, strict=True)
-    return apply("+", *(apply("*", *pair) for pair in pairs if pair[1] != 0))  # the chain rule
+    terms = defaultdict(list)
+    for slope, operand in zip(outer, operands, strict=True):
+        for name, inner in _derivatives(operand).items():
+            terms[name].append(apply("*", slope, inner))
+    return {name: apply("+", *own) for name, own in terms.items()}
 
 
 def slopes(operation: Operation, result: Formula | None = None) -> list[Formula]:

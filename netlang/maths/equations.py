@@ -1,7 +1,7 @@
 """A list of equations, each after those that it names. Nets, claims and gradients are all such."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class Equation(NamedTuple):
     is_claim: bool = False  # it says what the nodes should be, and is no part of the net
     span: Span | None = None  # of that claim
     is_step: bool = False  # it is a part of another equation
+    # Its derivative by each name, where books know a neater form than the rules give.
+    slopes: Callable[[], dict[str, Formula]] | None = None
 
 
 def made_up(*words: object) -> str:

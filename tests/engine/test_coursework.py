@@ -50,7 +50,7 @@ def test_a_saturated_slope_keeps_its_digits(formula, z):
 
 def test_the_matrix_form_shows_those_digits():
     working = graph("input x; output y; y = tanh(x)").grad(input=-18.49, matrix=True)
-    assert "tanh′(z⁽¹⁾) = 1 − y·y ≈ 3.482e−16" in str(working)
+    assert "tanh′(z⁽¹⁾) = 1 − y² ≈ 3.482e−16" in str(working)
 
 
 @pytest.mark.parametrize("name", ["softplus", "elu", "gelu", "silu"])

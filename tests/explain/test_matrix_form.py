@@ -70,6 +70,10 @@ def array(side):
             return operands[0] @ operands[1]
         case "*" | "⊙":
             return np.prod(np.broadcast_arrays(*operands), axis=0)
+        case ",":
+            return operands[0]
+        case "sum":
+            return operands[0].sum(keepdims=True)
         case "relu′":
             return operands[0] > 0
         case name:
@@ -78,7 +82,8 @@ def array(side):
 
 def results(report, digits=12):
     lines = equations(report, digits)
-    return {Unicode().write(line.left): array(line.steps[-1][1]).tolist() for line in lines}
+    found = (line for line in lines if is_numbers(line.steps[-1][1]))
+    return {Unicode().write(line.left): array(line.steps[-1][1]).tolist() for line in found}
 
 
 def test_hagan_e11_12():
@@ -87,8 +92,8 @@ def test_hagan_e11_12():
     )
     found = results(step)
     assert (found["δ⁽²⁾"], found["δ⁽¹⁾"]) == ([[4]], [[12], [12]])
-    assert (found["W_new⁽²⁾"], found["b_new⁽²⁾"]) == ([[3, -1]], [[-1]])
-    assert (found["W_new⁽¹⁾"], found["b_new⁽¹⁾"]) == ([[7, -7], [7, -6]], [[-5], [-4]])
+    assert (found["W⁽²⁾"], found["b⁽²⁾"]) == ([[3, -1]], [[-1]])
+    assert (found["W⁽¹⁾"], found["b⁽¹⁾"]) == ([[7, -7], [7, -6]], [[-5], [-4]])
     assert "≈" not in str(step)
 
 
@@ -99,7 +104,7 @@ def test_tanh_throughout():
         net.grad(input=[0.5, -0.2], target=[1], loss="(t - o)^2", rate=0.1, matrix=True), 7
     )
     expected = [[[0.4003769]], [[-1.0948279]], [[0.3094828]]]
-    assert [found["E"], found["δ⁽²⁾"], found["b_new⁽²⁾"]] == expected
+    assert [found["E"], found["δ⁽²⁾"], found["b⁽²⁾"]] == expected
 
 
 def test_the_equations_of_a_6_4_3_sketch(golden):
@@ -113,9 +118,9 @@ def test_the_equations_of_a_6_4_3_sketch(golden):
 def test_skips_missing_edges_and_no_biases(golden):
     step = netlang.loads(SKIPS).grad(input=[1, 0, 1], target=[0], rate=1, matrix=True)
     found = results(step, 8)
-    assert found["W_new⁽¹⁾"] == [[1.04441977, 0, 0], [-2.0118604, 5, 0]]
-    assert found["W_new⁽²,⁰⁾"] == [[0, 0, 2.88703695]]
-    assert found["W_new⁽²⁾"] == [[-2.08258261, 0.98653447]]
+    assert found["W⁽¹⁾"] == [[1.04441977, 0, 0], [-2.0118604, 5, 0]]
+    assert found["W⁽²,⁰⁾"] == [[0, 0, 2.88703695]]
+    assert found["W⁽²⁾"] == [[-2.08258261, 0.98653447]]
     golden("matrices/skips.txt", step.format())
 
 
@@ -161,7 +166,7 @@ def test_the_numbers_are_those_of_numpy(seed):
                 values[place] = value - 1e-6
                 slopes[place], values[place] = (above - loss()) / 2e-6, value
             shown = np.reshape(found[f"∂E/∂{letter}⁽{number}⁾"], values.shape)
-            new = np.reshape(found[f"{letter}_new⁽{number}⁾"], values.shape)
+            new = np.reshape(found[f"{letter}⁽{number}⁾"], values.shape)
             assert shown == pytest.approx(slopes, abs=1e-5, rel=1e-5)
             assert new == pytest.approx(values - 0.25 * shown)
 

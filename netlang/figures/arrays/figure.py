@@ -102,7 +102,7 @@ class ArrayFigure(Picture):
     @cached_property
     def _grids(self) -> "Grids":
         """These modules bring NumPy, which the other views do without."""
-        from netlang.explain.array_gradient import ArrayGradient
+        from netlang.explain.backpropagation import Backpropagation
         from netlang.explain.gradient import Grad, asked
         from netlang.figures.arrays.grids import Grids
 
@@ -116,7 +116,7 @@ class ArrayFigure(Picture):
         if options.grad:
             question, answer = asked(network, GradOptions.among(vars(options)))
             evaluation = answer and answer.evaluation
-            gradient = ArrayGradient(question, answer, options.digits)
+            gradient = Backpropagation(question, answer, options.digits)
             self.noting(Grad(question, answer).notes())
         can_run = network.given_row is not None and not network.is_sketch
         must_run = options.input is not None or (options.reveal and not gradient)

@@ -11,11 +11,13 @@ from netlang.document.numbers import fixed
 from netlang.document.tree import Equation
 from netlang.engine.arrays import Entries
 from netlang.engine.forward import Evaluation, plain
+from netlang.engine.reverse import slope_name
 from netlang.errors import error
 from netlang.explain.array_description import in_figures
-from netlang.explain.array_gradient import ArrayGradient
-from netlang.explain.array_working import ArrayWorking, Step
+from netlang.explain.array_working import ArrayWorking
+from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.lines import NamedArray, Quantity, in_symbols
+from netlang.explain.working import Step
 from netlang.figures import text
 from netlang.figures.arrays.grid import GAP, Cells, Grid, Mark, Place
 from netlang.figures.arrays.wording import of_operation, of_window, settings_of, sign
@@ -62,7 +64,7 @@ class Grids:
         self,
         network: Network,
         evaluation: Evaluation | None,
-        gradient: ArrayGradient | None,
+        gradient: Backpropagation | None,
         options: DrawOptions,
         theme: Theme,
     ) -> None:
@@ -70,13 +72,20 @@ class Grids:
         self._options, self._theme = options, theme
         self._working = working = ArrayWorking(network, evaluation, options.digits)
         working.known = _given_arrays(network) | working.known
-        self._steps = {neuron.name: working.steps_of(neuron.name) for neuron in network.neurons}
-        self._slopes = gradient.slopes() if gradient else {}
+        self._steps = {neuron.name: self._steps_of(neuron.name) for neuron in network.neurons}
+        self._slopes = _slopes(gradient) if gradient else {}
         self._hides_weights = options.show_weights in ("none", "name")
         self._secrets = self._kept_back()
         self._grids: list[Grid] = []
         self._joined: list[Joined] = []
         self._lines: list[list[Chain]] = []
+
+    def _steps_of(self, node: str) -> list[Step]:
+        working = self._working
+        own = working.equations_of([node])
+        return [
+            step for each in own for step in working.steps(working.named(each.name), each.formula)
+        ]
 
     def _kept_back(self) -> set[Formula]:
         """The symbols of the arrays that stay blank throughout."""
@@ -304,11 +313,15 @@ class Grids:
                     Stage(dict(hidden), (number, 0)),
                     [*_stated(step.result, step.form), *lines[:1]],
                 )
-        for slope, form in self._gradient.in_order() if self._gradient else ():
-            if hidden.pop(slope.symbol, None) is not None:
-                yield Stage(dict(hidden), has_marks=False), _stated(slope, form)
-        if self._gradient and self._options.rate is not None:
-            for update in self._gradient.updates():
+        if self._gradient is None:
+            return
+        working = self._gradient.working
+        for name, (_, _, formulas) in self._gradient.rule.slopes.items():
+            if hidden.pop(working.symbol(name), None) is not None:
+                stated = _stated(working.named(name), working.in_symbols(formulas[-1]))
+                yield Stage(dict(hidden), has_marks=False), stated
+        if self._options.rate is not None:
+            for _, _, update in self._gradient.updates():
                 *steps, result = update.steps  # its numbers are on the figure already
                 yield Stage(has_marks=False), [update._replace(steps=[*steps[:1], result])]
 
@@ -334,6 +347,13 @@ def _given_arrays(network: Network) -> dict[str, Any]:
     known = {name: tensor for name, tensor in network.arrays if tensor.is_known}
     known |= {node.name: node.given for node in network.inputs if node.given}
     return {name: Entries(EXACT).tensor(tensor) for name, tensor in known.items()}
+
+
+def _slopes(gradient: Backpropagation) -> dict[Formula, Quantity]:
+    """By the symbol of each node, sum and number that has one."""
+    working, shown = gradient.working, gradient.rule.slopes
+    named = (name for name in list(working.shapes) if slope_name(name) in shown)
+    return {working.symbol(name): working.named(slope_name(name)) for name in named}
 
 
 def _size_of(grid: Grid) -> str:

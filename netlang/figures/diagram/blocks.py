@@ -3,7 +3,7 @@
 from netlang import limits
 from netlang.document.numbers import fixed
 from netlang.errors import Diagnostic, counted, error, listing, note, spelt
-from netlang.explain.matrices import Layers, numbered
+from netlang.explain.layers import Layers, numbered
 from netlang.figures import text
 from netlang.figures.diagram import bundles, wording
 from netlang.figures.diagram.bundles import matrix_name, shared_color, symbol
@@ -40,7 +40,7 @@ class Blocks:
         network = bundles.left_out(network)
         self.network, self.options, self.row = network, options, row
         self.layers = stack(network, hint)
-        self.vectors = Layers(network, [], options.digits, in_time=False)
+        self.vectors = Layers(network, in_time=False)
         self.wording = Wording(network, options)
         self.most_values = options.max_neurons or MOST_VALUES
 
@@ -64,7 +64,7 @@ class Blocks:
             box = bundles.box(Key("delay", str(steps), column=start), steps)
             arrows = [self._delayed_arrow(box, boxes[end], start, end, steps) for end in ends]
             box.faded = all(arrow.faded for arrow in arrows)
-            called = bundles.earlier(symbol(self.vectors.values(start).symbol, NOTE), steps)
+            called = bundles.earlier(symbol(self.vectors.node(start), NOTE), steps)
             bundles.add(diagram, box, boxes[start], called, arrows)
         return diagram
 
@@ -94,7 +94,7 @@ class Blocks:
         if outputs and len(outputs) < max(len(names), len(self.network.outputs)):
             words.append(counted(len(outputs), "output"))
         words += self._starts(names)
-        lines = [symbol(self.vectors.values(number).symbol, NAME)]
+        lines = [symbol(self.vectors.node(number), NAME)]
         lines += [text.plain(line, NUMBER) for line in words]
         box.lines = [Phrase(key, line) for line in lines]
         if len(names) <= self.most_values:

@@ -114,7 +114,7 @@ def symbol(formula: Formula, size: float) -> Text:
 
 def matrix_name(wording: Wording, start: int, end: int, size: float) -> Text:
     """The author's label for the edges from one column to another, or else W⁽¹⁾ and so on."""
-    from netlang.explain.matrices import weights_symbol
+    from netlang.explain.layers import weights_symbol
 
     label = shared_label(wording.network, start, end)
     return wording.label(label, size) if label else symbol(weights_symbol(start, end), size)

@@ -10,10 +10,11 @@ from netlang.engine.gradient import Gradient
 from netlang.engine.loss import LOSSES
 from netlang.errors import Diagnostic, note
 from netlang.explain.gradient import Grad, asked, read_targets
-from netlang.explain.working import Symbols, has_sum
+from netlang.explain.symbols import Symbols
 from netlang.figures.diagram.diagram import NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.figures.scene import Key
 from netlang.figures.text import Spelt, filled, phrase
+from netlang.ir.lowering import has_sum
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Value, parameter_in
 from netlang.maths.formula import Formula, Variable, apply
 from netlang.maths.numbers import Real, is_finite

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netlang import files, limits
-from netlang.document.notation import Unicode
 from netlang.document.tree import Equation
 from netlang.errors import error
-from netlang.explain import working
-from netlang.explain.chain_rule import ChainRule, GradientWorking, StagedLine
+from netlang.explain.backpropagation import Backpropagation, StagedLine
 from netlang.explain.report import Picture
+from netlang.explain.trace import Trace
 from netlang.figures import text
 from netlang.figures.diagram import wording
 from netlang.figures.diagram.diagram import ShownRow
@@ -52,15 +51,19 @@ def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: 
         return list(_in_brief(network, row, worked_out, digits))
     question, numbers = gradients.question, network.parameters
     FRAMES.check(2 * len(network.neurons) + len(numbers) + len(network.inputs))
-    rule = ChainRule(question, gradients.answer, digits)
+    working = Backpropagation(question, gradients.answer, digits)
     behind = {neuron.name for neuron in network.behind(question.nodes)}
     aside = [name for name in worked_out if name not in behind]
-    backward = [*rule.loss(), *rule.backward(), *map(rule.by_number, numbers)]
-    backward += map(rule.by_node, network.input_names)
+    backward = [
+        *working.loss(),
+        *working.backward(),
+        *working.by_numbers(numbers),
+        *working.by_inputs(),
+    ]
     return [
-        *_grouped(rule.forward(), rule, gradients),
+        *_grouped(working.forward(), working, gradients),
         *_in_brief(network, row, aside, digits),
-        *_grouped(backward, rule, gradients),
+        *_grouped(backward, working, gradients),
     ]
 
 
@@ -88,7 +91,7 @@ def updates(gradients: Gradients, digits: int) -> Iterator[Step]:
     network, users = gradients.question.network, dict[object, Neuron]()
     for neuron in network.neurons:
         users |= dict.fromkeys(neuron.parameters(), neuron)
-    lines = GradientWorking(gradients.question, gradients.answer, digits).updates()
+    lines = Backpropagation(gradients.question, gradients.answer, digits).updates()
     for _, group in groupby(lines, lambda line: users[line.about].column):
         first, *rest = own = list(group)
         new = [phrase(x.equation.left, " ← ", x.equation.steps[-1][1], "  ") for x in rest]
@@ -99,7 +102,7 @@ def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) ->
     """As in a trace."""
     lines = (
         line._replace(remark=f"at {line.remark}") if line.remark else line  # a tie
-        for line in working.Working(network, row.evaluation, digits).of(names).lines
+        for line in Trace(network, row.evaluation, digits).of(names).lines
     )
     for neuron in map(network.neuron, names):
         name, group = neuron.name, neuron.softmax
@@ -111,13 +114,15 @@ def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) ->
             yield Step([next(lines)], {Key("value", member) for member in group}, set(group))
 
 
-def _grouped(lines: Iterable[StagedLine], rule: ChainRule, gradients: Gradients) -> Iterator[Step]:
+def _grouped(
+    lines: Iterable[StagedLine], working: Backpropagation, gradients: Gradients
+) -> Iterator[Step]:
     """A neuron's sum goes with its value, and a formula's local slopes go with its gradient."""
     for about, group in groupby(lines, lambda line: (line.about, line.stage == "number")):
         step = Step([], set(), set())
         for line in group:
             step.keys.update(_keys(line, gradients))
-            step.lines.append(line.equation._replace(remark=_place(line, rule)))
+            step.lines.append(line.equation._replace(remark=_place(line, working)))
         ends = about[0] if isinstance(about[0], Slot) else [about[0]]
         step.nodes.update(name for name in ends if name)
         yield step
@@ -137,13 +142,11 @@ def _keys(line: StagedLine, gradients: Gradients) -> set[Key]:
     return {by_stage[line.stage]} if line.stage in by_stage else set()
 
 
-def _place(line: StagedLine, rule: ChainRule) -> str:
+def _place(line: StagedLine, working: Backpropagation) -> str:
     """The figure may not show a weight's name, so its line says where it is."""
     if not isinstance(line.about, Slot):
         return line.equation.remark
-    neuron, source = line.about
-    ends = [Unicode().write(rule.working.symbols.node(name)) for name in (source, neuron) if name]
-    return f"for {' → '.join(ends)}" if source else f"at {ends[0]}"
+    return ("for " if line.about.source else "") + working.place_of(line.about)
 
 
 # The frames of a reveal, cut from one finished scene so that nothing moves between them.

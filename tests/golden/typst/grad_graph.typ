@@ -20,10 +20,10 @@ Given: $x = 2$, $y = −1$.
 
 #equations(
   ($δ_r$, $= frac(∂ f, ∂ r) dot frac(∂ r, ∂ z_r)$, $= frac(1, q) dot 2 dot z_r$, $= frac(1, 2) dot 2 dot (−1)$, $= −1$),
-  ($frac(∂ f, ∂ q)$, $= w^((2)) dot δ_r − frac(r, q^2)$, $= 1 dot (−1) − frac(1, 2^2)$, $= −1.25$),
+  ($frac(∂ f, ∂ q)$, $= −frac(r, q^2) + w^((2)) dot δ_r$, $= −frac(1, 2^2) + 1 dot (−1)$, $= −1.25$),
+  ($frac(∂ q, ∂ w)$, $= x$, $= 2$),
   ($frac(∂ q, ∂ x)$, $= w$, $= 0.5$),
   ($frac(∂ q, ∂ y)$, $= 2 y$, $= 2 dot (−1)$, $= −2$),
-  ($frac(∂ q, ∂ w)$, $= x$, $= 2$),
 )
 
 #block(sticky: true, above: 1.8em, strong[Gradient by the weights])
@@ -38,6 +38,6 @@ Given: $x = 2$, $y = −1$.
 #block(sticky: true, above: 1.8em, strong[Gradient by the inputs])
 
 #equations(
-  ($frac(∂ f, ∂ x)$, $= frac(∂ f, ∂ q) dot frac(∂ q, ∂ x) + w_1^((2,0)) dot δ_r$, $= −1.25 dot 0.5 − 2 dot (−1)$, $= 1.375$),
-  ($frac(∂ f, ∂ y)$, $= frac(∂ f, ∂ q) dot frac(∂ q, ∂ y) + (y > 0)$, $= −1.25 dot (−2) + (−1 > 0)$, $= 2.5$),
+  ($frac(∂ f, ∂ x)$, $= w_1^((2,0)) dot δ_r + frac(∂ f, ∂ q) dot frac(∂ q, ∂ x)$, $= −2 dot (−1) − 1.25 dot 0.5$, $= 1.375$),
+  ($frac(∂ f, ∂ y)$, $= (y > 0) + frac(∂ f, ∂ q) dot frac(∂ q, ∂ y)$, $= (−1 > 0) − 1.25 dot (−2)$, $= 2.5$),
 )
