@@ -302,6 +302,8 @@ class LayerWorking(Working):
             self.known[name] = layers.shaped(name, list(map(real, numbers)))
         self.evaluation = Evaluation(Program(self.network, only=()), self.known, (), [])
 
+    _is_upright = True
+
     def _is_a_step(self, operand: Formula, within: Operation) -> bool:
         return False  # books give z = Wx + b one line
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from netlang.engine.integers import Array
+from netlang.engine.integers import Array, quotient
 from netlang.progress import Clock
 
 INFINITY = np.inf
+MORE_ROWS = 200  # that join a program at a time
 LARGEST_FOR_FLOATS = 10_000  # with larger entries, a difference of 1 nears HiGHS's tolerances
 
 
@@ -89,3 +90,37 @@ class Model:
             self._highs.cancelSolve()
             thread.join()
             raise
+
+
+def guess(matrix: Array, clock: Clock) -> tuple[Array | None, Array]:
+    """A small point with `matrix · point ≥ 1` and a last entry of 1 or more.
+
+    If there seems to be none, then a few rows that cannot hold together.
+    """
+    sizes = np.maximum(abs(matrix).max(axis=1, keepdims=True), 1)
+    floats, margins = (
+        quotient(matrix, sizes),
+        np.maximum(quotient(sizes // sizes, sizes)[:, 0], 1e-5),
+    )
+    count, model = matrix.shape[1] - 1, Model()
+    model.variables(2 * count, cost=1)  # each unknown is a positive part less a negative one
+    model.variables(1, low=1, cost=1)
+    rows = np.arange(0)
+    while (parts := model.solve(clock)) is not None:
+        point = np.append(parts[:count] - parts[count:-1], parts[-1])
+        shortfalls = margins - floats @ point - 1e-7
+        shortfalls[rows] = 0
+        worst = np.argsort(-shortfalls, kind="stable")[: min(MORE_ROWS, (shortfalls > 0).sum())]
+        if not len(worst):
+            return point, rows
+        part, rows = floats[worst], np.append(rows, worst)
+        model.require(np.hstack([part[:, :-1], -part[:, :-1], part[:, -1:]]), margins[worst])
+    # Farkas's lemma. A corner of this program takes at most two rows more than unknowns.
+    model = Model()
+    model.variables(len(rows))
+    model.require(floats[rows, :-1].T, 0, 0)
+    model.require(floats[rows, -1:].T, -INFINITY, 0)
+    model.require(np.ones((1, len(rows))), 1, 1)
+    if (shares := model.solve(clock)) is None:
+        raise Undecided
+    return None, rows[shares > 1e-12]

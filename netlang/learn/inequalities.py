@@ -45,14 +45,6 @@ class System(NamedTuple):
     example: Array  # which row of the examples it comes from
     neuron: Array  # and which neuron, by its index in the network
 
-    def left_sides(self, numerators: Array, denominator: int) -> Array:
-        """At `numerators / denominator`, times that denominator."""
-        values = np.array([*map(int, numerators), denominator], object)
-        bound = int(abs(self.matrix).max(initial=0)) * sum(abs(values))
-        dtype = float if bound < 2**53 else object  # floats hold such whole numbers exactly
-        found: Array = self.matrix.astype(dtype) @ values.astype(dtype)
-        return found
-
 
 def try_training() -> str:
     return (

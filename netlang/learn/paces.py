@@ -43,7 +43,7 @@ def obstacle(network: Network, examples: Examples, free: list[Parameter]) -> Obs
 
 
 def _is_separable(network: Network, examples: Examples, free: list[Parameter]) -> bool:
-    from netlang.learn.separation import is_feasible  # HiGHS is slow to import
+    from netlang.learn.separation import is_feasible
 
     loose = network.bind(dict.fromkeys(free))
     if is_multiclass(network):

@@ -1,4 +1,3 @@
-from fractions import Fraction
 from itertools import product
 from random import Random
 
@@ -6,11 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import LinearConstraint, milp
 
 import netlang
 from netlang.claims.examples import examples
-from netlang.learn import separation as linear
-from netlang.learn import separation as proof
+from netlang.learn import separation
 from netlang.learn.thresholds import Problem
 from netlang.progress import Clock
 
@@ -73,23 +72,33 @@ def test_a_search_too_fine_for_floats_rules_nothing_out():
     st.sampled_from(["step", "step_ge"]),
     st.sampled_from(["?", "0", "-1", "0.5"]),
 )
-def test_the_exact_search_agrees_with_highs(rows, activation, bias):
+def test_the_search_agrees_with_scipys_integer_program(rows, activation, bias):
     network = sketch(rows, activation, bias).network
     system = Problem(network, examples(network)).system()
-    exact, floats = (method(system, Clock(10)) for method in (linear._exactly, linear._in_floats))
-    assert type(exact) is type(floats)
-    if isinstance(exact, linear.Conflict):
-        assert proof.is_proof(system, exact.times)
+    found = separation.smallest(system, Clock(10))
+    if isinstance(found, separation.Conflict):
+        assert separation.is_proof(system, found.times)
         return
-    assert netlang.Net(network.bind(dict(zip(system.unknowns, exact.values, strict=True)))).check()
-    if exact.is_proven and floats.is_proven:
-        sizes = [sum(abs(Fraction(value)) for value in each.values) for each in (exact, floats)]
-        assert sizes[0] == sizes[1]
+    assert netlang.Net(network.bind(dict(zip(system.unknowns, found.values, strict=True)))).check()
+    own, given = system.matrix[:, :-1].astype(float), system.matrix[:, -1]
+    clear = LinearConstraint(np.hstack([own, -own]), 1 - given)
+    best = milp(np.ones(2 * own.shape[1]), constraints=clear, integrality=1)
+    if best.success:  # with whole numbers and no ties
+        assert sum(map(abs, found.values)) == round(best.fun)
+
+
+@pytest.mark.parametrize("count", [100, 300])
+def test_a_wide_neuron_gets_weights_or_a_proof(count):
+    dice = np.random.default_rng(0)
+    rows, targets = dice.integers(0, 10, (count, 100)), dice.integers(0, 2, count)
+    found = netlang.new("100-1", activation="step").solve(data=(rows, targets), time_limit=20)
+    assert found.possible is (count == 100)
+    assert found.proof or (found.net.predict(rows).ravel() == targets).all()
 
 
 def test_the_perceptron_rule_does_not_call_large_inputs_inseparable():
     network = sketch([([10**9], 0), ([10**9 + 1], 1)]).network
-    assert linear.is_feasible(Problem(network, examples(network)).system())
+    assert separation.is_feasible(Problem(network, examples(network)).system())
 
 
 @pytest.mark.slow
