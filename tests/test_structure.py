@@ -105,3 +105,21 @@ def test_only_the_command_line_writes_flags_out():
     in_shell = ("netlang.cli", "netlang.page", "netlang.notes.jupyter")
     trees = {name: tree for name, tree in TREES.items() if not name.startswith(in_shell)}
     assert places(flags_in_messages, trees) == []
+
+
+def kinds_of_node(tree):
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(attr="softmax" | "is_argmax"):
+                yield node
+            case ast.Compare(ast.Attribute(attr="formula"), [ast.Is() | ast.IsNot()]):
+                yield node
+
+
+def test_the_kind_of_a_node_is_asked_only_where_nets_are_built_lowered_written_solved_or_drawn():
+    folders = ("maths", "ir", "language", "formats", "learn", "figures")
+    # These lower arrays to their entries, and write a net's equations for a reader.
+    files = ("engine.entries", "explain.equations", "explain.solution")
+    allowed = tuple(f"netlang.{name}" for name in (*folders, *files))
+    trees = {name: tree for name, tree in TREES.items() if not name.startswith(allowed)}
+    assert places(kinds_of_node, trees) == []

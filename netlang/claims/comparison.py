@@ -84,16 +84,10 @@ def _copy(source: str, name: str) -> Neuron:
 
 def _renamed(neuron: Neuron, network: Network, names: Mapping[str, str]) -> Neuron:
     """With numbers for its named numbers, which may mean others in the net that it joins."""
-    meanings: dict[str, Formula] = {x: network.named[x] for x in neuron.named_in_formula()}
-    meanings |= {source: Variable(names[source]) for source in neuron.sources}
-    return neuron._replace(
-        name=names[neuron.name],
-        sources=tuple(names[source] for source in neuron.sources),
-        weights=tuple(map(network.resolve, neuron.weights)),
-        bias=network.resolve(neuron.bias),
-        softmax=tuple(names[member] for member in neuron.softmax),
-        formula=None if neuron.formula is None else substituted(neuron.formula, meanings),
-    )
+    numbers = {name: network.named[name] for name in neuron.named_in_formula()}
+    weights, bias = tuple(map(network.resolve, neuron.weights)), network.resolve(neuron.bias)
+    neuron = neuron.with_formula(lambda formula: substituted(formula, numbers))
+    return neuron._replace(weights=weights, bias=bias).renamed(names.__getitem__)
 
 
 def is_copy(first: Network, second: Network) -> bool:
@@ -433,7 +427,7 @@ def _with_ties(neuron: Neuron, others: dict[str, str]) -> Neuron:
 
     if neuron.activation and neuron.activation.is_threshold and neuron.activation.name in others:
         return neuron._replace(activation=ACTIVATIONS[others[neuron.activation.name]])
-    return neuron if neuron.formula is None else neuron._replace(formula=turned(neuron.formula))
+    return neuron.with_formula(turned)
 
 
 def _transposed(network: Network) -> Iterator[Repair]:

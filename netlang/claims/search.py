@@ -4,7 +4,7 @@ The exact forward pass confirms each one that is found.
 """
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from importlib.util import find_spec
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SHOWN = 3  # failing rows that are kept
 SAMPLES, GLANCE = 2000, 400  # points
 LAST_LOOK = 1  # the seconds of sampling that are left even when time is up
+DENSE = 4  # weights to a neuron, from which a matrix product is quicker
 MOST_STEPS = 4096  # in the search through what a recurrent net can remember
 
 Row = Sequence[Number]
@@ -64,22 +65,39 @@ def by_table(program: Program, claims: Sequence[Claim]) -> list[Finding]:
     from netlang.engine.tables import every_row
 
     findings = [Finding() for _ in claims]
+    failing_in = failures(program, claims)
     with progress("checking", row_count(network), "rows") as advance:
         for rows in every_row(network):
-            for finding, failing in zip(findings, failing_in(program, claims, rows), strict=True):
+            for finding, failing in zip(findings, failing_in(rows), strict=True):
                 finding.failed += len(failing)
                 finding.rows += map(rows.row, failing[: SHOWN - len(finding.rows)].tolist())
             advance(rows.size)
     return findings
 
 
-def failing_in(program: Program, claims: Sequence[Claim], rows: "Rows") -> "list[Array]":
-    """For each claim, the positions of the rows on which it fails."""
+def failures(program: Program, claims: Sequence[Claim]) -> "Callable[[Rows], list[Array]]":
+    """From a block of rows to the positions of those on which each claim fails."""
+    from netlang.engine.predict import Predictor
     from netlang.engine.tables import on_rows
 
-    names = [claim.name for claim in claims]
-    found = on_rows(_with_claims(program, claims), rows, names, most_bits=63)
-    return [found.values[name].where(0, rows) for name in names]
+    program, names = _with_claims(program, claims), [claim.name for claim in claims]
+
+    def by_neurons(rows: "Rows") -> "list[Array]":
+        found = on_rows(program, rows, names, most_bits=63)
+        return [found.values[name].where(0, rows) for name in names]
+
+    def by_layers(rows: "Rows") -> "list[Array]":
+        tops, unit = rows.scaled()
+        if unit != 1:
+            return by_neurons(rows)
+        return [(column == 0).nonzero()[0] for column in predictor.predict(tops)[0].T]
+
+    # The first layer needs no matrix product, since the rows of a table share most of its sums.
+    weights = sum(len(neuron.weights) for neuron in program.neurons if neuron.column > 1)
+    if weights < DENSE * len(program.neurons):
+        return by_neurons
+    predictor = Predictor(program, names)
+    return by_layers
 
 
 def _with_claims(program: Program, claims: Iterable[Claim]) -> Program:

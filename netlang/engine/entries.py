@@ -4,7 +4,7 @@ So whatever takes nodes one by one can take arrays: data, claims, proofs and mar
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, zip_longest
@@ -30,10 +30,6 @@ SPELT_OUT = limits.Limit(
     "operations",
     "proofs, marking and plain Python need small arrays; 'expect' can still test single rows",
 )
-
-
-def entries_of(network: Network, nodes: Sequence[str]) -> tuple[str, ...]:
-    return tuple(x for name in nodes for x in entry_names(name, network.shapes[name]))
 
 
 def ends_of(network: Network) -> Network:
@@ -75,7 +71,7 @@ def entry_by_entry(network: Network) -> Network:
         Delay(entry, delay.steps, start)
         for delay in network.delays
         for entry, start in zip(
-            entries_of(network, [delay.node]), delay.starts(network.shapes[delay.node]), strict=True
+            network.entries_of([delay.node]), delay.starts(network.shapes[delay.node]), strict=True
         )
     )
     return _of_entries(network, nodes.in_columns(), delays)
@@ -119,7 +115,7 @@ def _variables(network: Network) -> dict[str, Any]:
     found: dict[str, Any] = {name: Variable(name) for name in network.named}
     sources = [Delay(name, 0) for name in network.index] + list(network.delays)
     for source in sources:
-        entries = entries_of(network, [source.node])
+        entries = network.entries_of([source.node])
         names = [Delay(x, source.steps).name if source.steps else x for x in entries]
         name = source.name if source.steps else source.node
         found[name] = objects(list(map(Variable, names)), network.shapes[source.node])
@@ -147,7 +143,7 @@ def _of_entries(network: Network, neurons: list[Neuron], delays: tuple[Delay, ..
         for node in network.inputs
         for name, heading in zip_longest(entry_names(node.name, node.shape), node.headings)
     ]
-    first, last = entries_of(network, network.input_names), entries_of(network, network.outputs)
+    first, last = network.entries_of(network.input_names), network.entries_of(network.outputs)
     ends = (*network.input_names, *network.outputs)
     return Network(
         name=network.name,
@@ -158,7 +154,7 @@ def _of_entries(network: Network, neurons: list[Neuron], delays: tuple[Delay, ..
         expectations=tuple(_expectation(network, claim) for claim in network.expectations),
         functions=network.functions,
         delays=delays,
-        places={entry: network.places.get(x) for x in ends for entry in entries_of(network, [x])},
+        places={entry: network.places.get(x) for x in ends for entry in network.entries_of([x])},
     )
 
 
@@ -166,7 +162,7 @@ def _expectation(network: Network, claim: Expectation) -> Expectation:
     """Where the net gives its inputs, an equation is about those."""
     named = {name for formula in claim.formulas for name in names_in(formula)}
     values = {
-        name: objects(list(map(Variable, entries_of(network, [name]))), network.shapes[name])
+        name: objects(list(map(Variable, network.entries_of([name]))), network.shapes[name])
         for name in named
     }
     row = network.given_row if claim.inputs is None else claim.inputs
@@ -181,7 +177,7 @@ def _expectation(network: Network, claim: Expectation) -> Expectation:
         entries = Entries(AsFormulas()).work_out(equation, values)
         goals += np.broadcast_to(entries, network.shapes[name]).flat
     inputs = None if row is None else tuple(row)
-    neurons = entries_of(network, claim.neurons)
+    neurons = network.entries_of(claim.neurons)
     return replace(claim, neurons=neurons, formulas=tuple(goals), inputs=inputs)
 
 

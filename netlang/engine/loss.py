@@ -1,13 +1,14 @@
 """How wrong an output is, and the error that is sent back from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from netlang.errors import error, one_of
+from netlang.errors import error, listing, one_of, spelt
 from netlang.ir.lowering import log_chances
 from netlang.ir.network import Network, Neuron
 from netlang.language import arguments
+from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.calculus import derivative, simplified
 from netlang.maths.formula import Formula, Variable, apply, substituted
 from netlang.maths.primitives import HALF, log
@@ -62,7 +63,28 @@ def is_cross_entropy(formula: Formula, neuron: Neuron) -> bool:
     return simplified(formula) in map(simplified, spellings)
 
 
-def loss_named(text: str, network: Network, scored: Iterable[str]) -> Loss:
+def loss_for(network: Network, text: str | None, scored: Sequence[str]) -> Loss:
+    """The one that is named, or else cross-entropy for a softmax and squared error for the rest."""
+    neurons = list(map(network.neuron, scored))
+    if text is None:
+        is_softmax = all(neuron.activation == ACTIVATIONS["softmax"] for neuron in neurons)
+        return CROSS_ENTROPY if is_softmax else SQUARED
+    return _named(text, network, scored)
+
+
+def require_probabilities(network: Network, scored: Collection[str]) -> None:
+    """Cross-entropy takes a sigmoid, or the whole of a softmax."""
+    for neuron in map(network.neuron, scored):
+        if neuron.activation not in (ACTIVATIONS["sigmoid"], ACTIVATIONS["softmax"]):
+            message = f"cross-entropy needs a sigmoid or a softmax at '{neuron.name}'"
+            hint = f"use {spelt('loss', 'squared')}, or write the loss as a formula in t and o"
+            raise error(message, network.places.get(neuron.name), hint)
+        if absent := [name for name in neuron.group if name not in scored]:
+            hint = "give a target for each neuron of the softmax"
+            raise error(f"there is no target for {listing(absent)}", hint=hint)
+
+
+def _named(text: str, network: Network, scored: Iterable[str]) -> Loss:
     """A loss's name, or a formula in t and o for the neurons that are `scored`."""
     name = "-".join(text.lower().replace("_", " ").split())
     if name in LOSSES:

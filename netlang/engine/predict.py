@@ -76,12 +76,13 @@ ExactRow = Callable[[int], list[Number]]
 
 
 class Predictor:
-    """Of the net's outputs, or of other neurons."""
+    """Of the net's outputs, of other neurons, or of the claims that the program has."""
 
     def __init__(self, program: Program, outputs: Sequence[str] | None = None) -> None:
         self.program, self.network = program, program.network
         self.outputs = tuple(outputs or self.network.outputs)
         layers = LayerEquations(self.network.input_names, program.neurons)
+        layers.extend(equation for equation in program.equations if equation.is_claim)
         self._equations = [*layers.equations, Equation(Y, layers.gathered(self.outputs))]
         self._arrays = layers.arrays
         self._floats = {x: as_floats(each) for x, each in (program.numbers | layers.arrays).items()}

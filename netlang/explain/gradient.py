@@ -10,13 +10,14 @@ from netlang.document.notation import Unicode
 from netlang.document.tree import Data, Document, Inline, Table
 from netlang.engine.forward import Evaluation, Program, plain
 from netlang.engine.gradient import Answer, Question, answer, refuse_thresholds, updated
-from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, SQUARED, Loss, loss_named
+from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, loss_for, require_probabilities
 from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
 from netlang.explain import ties
 from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.layers import InLayers, Layers, judged
 from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, steps_in
+from netlang.ir.lowering import before_activation
 from netlang.ir.names import Names
 from netlang.ir.network import Expectation, Network, Parameter
 from netlang.ir.words import entry_names
@@ -106,7 +107,7 @@ class Grad(Report):
         """A formula may be a loss of the net's own, but a neuron seldom is."""
         question = self._question
         node = question.network.neuron(question.nodes[0])
-        if question.rate is None or question.loss is not None or node.formula is not None:
+        if question.rate is None or question.loss is not None or before_activation(node):
             return []
         message = f"there is no target, so these updates make {node.name} itself smaller"
         return [note(message, hint=f"to learn from a loss, give {spelt('target')}")]
@@ -201,7 +202,9 @@ def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -
     if options.upstream is not None:
         question = Question(network, scored, FROM_ABOVE, options.rate)
     elif scored:
-        question = Question(network, scored, _loss(network, options.loss, scored), options.rate)
+        question = Question(network, scored, loss_for(network, options.loss, scored), options.rate)
+        if question.loss == CROSS_ENTROPY:
+            require_probabilities(network, scored)
     elif options.loss is not None:
         raise error("a loss needs a target", hint=f"give one, as in {spelt('target', 1)}")
     elif options.of is not None:
@@ -305,28 +308,6 @@ def read_targets(
             raise error(message, hint=f"give one for {listing(nodes)}")
         found = dict(zip(nodes, values, strict=True))
     return {name: real(arguments.number(value, option)) for name, value in found.items()}
-
-
-def _loss(network: Network, text: str | None, scored: tuple[str, ...]) -> Loss:
-    neurons = list(map(network.neuron, scored))
-    if text is None:
-        loss = (
-            CROSS_ENTROPY
-            if all(x.softmax or x.activation == ACTIVATIONS["softmax"] for x in neurons)
-            else SQUARED
-        )
-    else:
-        loss = loss_named(text, network, scored)
-    if loss == CROSS_ENTROPY:
-        for neuron in neurons:
-            if not neuron.activation or neuron.activation.name not in ("sigmoid", "softmax"):
-                message = f"cross-entropy needs a sigmoid or a softmax at '{neuron.name}'"
-                hint = f"use {spelt('loss', 'squared')}, or write the loss as a formula in t and o"
-                raise error(message, network.places.get(neuron.name), hint)
-            if absent := [name for name in neuron.softmax if name not in scored]:
-                hint = "give a target for each neuron of the softmax"
-                raise error(f"there is no target for {listing(absent)}", hint=hint)
-    return loss
 
 
 def _check_shares(network: Network, targets: Mapping[str, Any]) -> None:

@@ -403,7 +403,7 @@ def _equation(neuron: CompleteNeuron, digits: int) -> Equation:
         )
         z = linear_sum(zip(shown, [*map(Variable, neuron.sources), None], strict=True))
         sign = "=" if shown == exact else "≈"
-    output = z if is_linear and not neuron.softmax else apply(neuron.activation.name, z)
+    output = z if is_linear else apply(neuron.activation.name, z)
     return Equation(Variable(neuron.name), [(sign, output)])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from netlang.document.numbers import typeset
 from netlang.engine.forward import Evaluation, Tie
 from netlang.errors import Diagnostic, counted
+from netlang.ir.lowering import before_activation
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import COMPARISONS
@@ -60,7 +61,7 @@ def kink_notes(
     notes: dict[str, Diagnostic] = {}
     for name in filter(needed.__contains__, kinks(evaluation)):
         neuron, z = evaluation.network.neuron(name), evaluation.sums[name]
-        if neuron.formula is None and neuron.activation:
+        if neuron.activation and not before_activation(neuron):
             slope = evaluate(neuron.activation.prime, {"z": z, "a": evaluation.values[name]})
             what = (
                 f"the sum is {to_float(z) + 0.0:g}, where {neuron.activation.name} bends;"

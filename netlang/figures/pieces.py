@@ -2,22 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from netlang.figures.scene import (
-    MARGIN,
     Arrow,
     Item,
     Key,
     Label,
     Point,
-    Scene,
     Shape,
     Text,
     bounds,
     moved,
     towards,
+    with_round_corners,
 )
 
 HEAD = 5.5  # the length of an arrow's head
@@ -68,17 +66,10 @@ def above(pieces: Sequence[Piece], gap: float, main: int = 0, share: float = 0.5
 def path(key: Key, corners: Sequence[Point], color: str, pen: float = 1, bend: float = 5) -> Arrow:
     """Straight stretches with round corners, and a head whose tip is the last of them."""
     *before, tip = corners
-    corners = [*before, _short_of(tip, before[-1], HEAD)]
-    points = [corners[0]]
-    for i, (corner, following) in enumerate(pairwise(corners[1:])):
-        start, end = _short_of(corner, corners[i], bend), _short_of(corner, following, bend)
-        points += [points[-1], start, start, corner, corner, end]
-    points += [points[-1], corners[-1], corners[-1]]
-    return Arrow(key, tuple(points), tip, color, pen, dashed=False)
-
-
-def _short_of(start: Point, end: Point, distance: float) -> Point:
-    return towards(start, end, min(distance, 0.9 * math.dist(start, end)))
+    shaft = with_round_corners(
+        [*before, towards(tip, before[-1], min(HEAD, 0.9 * math.dist(tip, before[-1])))], bend
+    )
+    return Arrow(key, tuple(shaft), tip, color, pen, dashed=False)
 
 
 def outline(key: Key, corner: Point, size: Point, color: str, pen: float) -> list[Shape]:
@@ -90,17 +81,3 @@ def outline(key: Key, corner: Point, size: Point, color: str, pen: float) -> lis
     return across + [
         Shape(key, (x, top + height / 2), pen, height, 0, color) for x in (left, left + width)
     ]
-
-
-def as_scene(piece: Piece, title: str, description: str) -> Scene:
-    items = piece.at(MARGIN, MARGIN)
-    return Scene(
-        width=round(piece.width + 2 * MARGIN),
-        height=round(piece.height + 2 * MARGIN),
-        paper=None,
-        arrows=[item for item in items if isinstance(item, Arrow)],
-        shapes=[item for item in items if isinstance(item, Shape)],
-        labels=[item for item in items if isinstance(item, Label)],
-        title=title,
-        description=description,
-    )

@@ -164,6 +164,16 @@ def towards(start: Point, end: Point, distance: float) -> Point:
     return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
+def with_round_corners(corners: Sequence[Point], radius: float = 6) -> list[Point]:
+    """Straight stretches, as an arrow's Bézier curves."""
+    points = [corners[0]]
+    for (a, b), (_, c) in pairwise(pairwise(corners)):
+        start, end = (towards(b, far, min(radius, math.dist(b, far) / 2)) for far in (a, c))
+        points += points[-1], start, start
+        points += towards(start, b, 0.6 * math.dist(start, b)), b, end
+    return [*points, points[-1], corners[-1], corners[-1]]
+
+
 class Label(NamedTuple):
     key: Key
     text: Text
@@ -292,6 +302,22 @@ def moved(item: AnyItem, x: float, y: float, scale: float = 1) -> AnyItem:
         text = label.text if scale == 1 else _scaled(label.text, scale)
         found = label._replace(centre=point(label.centre), text=text)
     return cast(AnyItem, found)
+
+
+def framed(items: Iterable[Item], inside: Bounds, title: str, description: str) -> Scene:
+    """With a margin round those bounds."""
+    left, top, right, bottom = inside
+    placed = [moved(item, MARGIN - left, MARGIN - top) for item in items]
+    return Scene(
+        width=round(right - left + 2 * MARGIN),
+        height=round(bottom - top + 2 * MARGIN),
+        paper=None,
+        arrows=[item for item in placed if isinstance(item, Arrow)],
+        shapes=[item for item in placed if isinstance(item, Shape)],
+        labels=[item for item in placed if isinstance(item, Label)],
+        title=title,
+        description=description,
+    )
 
 
 def to_size(scene: Scene, scale: float, width: float | None = None) -> Scene:

@@ -186,7 +186,10 @@ class _Lowering(BetweenTerms):
     """Marks the subscripts that Unicode has no letters for, as in δ_h₁."""
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
-        if isinstance(low, str) and "_" not in super().scripted(Variable("x"), low, ""):
+        # Unicode has a k to go below W but no q, and the two should look alike.
+        is_of_matrix = isinstance(base, Variable) and base.name.isupper() and str(low).isalpha()
+        has_letters = isinstance(low, str) and "_" not in super().scripted(Variable("x"), low, "")
+        if has_letters and not is_of_matrix:
             return super().scripted(base, low, high)
         below = low if isinstance(low, str) else Unicode().write(low)
         return f"{super().scripted(base, '', high)}{_LOW}{below}{_END}"

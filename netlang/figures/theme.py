@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from netlang.colors import rgb
+from netlang.maths.numbers import Number
 
 
 class Theme(NamedTuple):
@@ -22,6 +23,9 @@ class Theme(NamedTuple):
         assert paper and paint, "the builder lets no unknown colour through"
         pairs = zip(paper, paint, strict=True)
         return "#" + "".join(f"{round(a + (b - a) * strength):02x}" for a, b in pairs)
+
+    def of_sign(self, number: Number | float) -> str:
+        return self.negative if number < 0 else self.positive
 
     def background(self, choice: str | None, format: str) -> str | None:
         """What fills the page behind a figure. TikZ lies on its document's own page, if light."""

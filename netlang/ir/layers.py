@@ -251,6 +251,25 @@ class LayerEquations:
         pieces = list(self._pieces(nodes))
         return array("concat", *pieces, axis=1) if pieces[1:] else pieces[0]
 
+    def extend(self, equations: Iterable[Equation]) -> None:
+        """With equations about single nodes and their sums, such as those of a claim."""
+        for equation in equations:
+            named = [name for name in names_in(equation.formula) if name in self._places]
+            formula = _on_each_row(equation.formula, self._take_out(named or self._inputs[:1]))
+            self.equations.append(equation._replace(formula=formula))
+            self._taken_out.add(equation.name)
+            self._columns[equation.name] = (equation.name,)
+            self._places[equation.name] = equation.name, 0
+
+    def _take_out(self, names: Iterable[str]) -> list[str]:
+        """Each gets an equation of its own, for its one column."""
+        names = list(names)
+        for name in names:
+            if name not in self._taken_out:
+                self._taken_out.add(name)
+                self.equations.append(Equation(name, self.gathered([name]), (name,)))
+        return names
+
     def _pieces(self, nodes: Sequence[str]) -> Iterator[Formula]:
         for matrix, group in groupby(nodes, lambda node: self._places[node][0]):
             run = tuple(group)
@@ -280,16 +299,11 @@ class LayerEquations:
     def _formula_node(self, neuron: CompleteNeuron) -> None:
         block = LayerNames((neuron.name,), sum_name(neuron.name), neuron.name)
         self._add(block, self._column(neuron), activated(neuron.activation, Variable(block.sums)))
-        self._taken_out.add(neuron.name)
+        self._taken_out.update((neuron.name, block.sums))
 
     def _column(self, neuron: CompleteNeuron) -> Formula:
         """Its total, in sources that each have an equation of their own."""
-        sources = neuron.sources or self._inputs[:1]
-        for source in sources:
-            if source not in self._taken_out:
-                self._taken_out.add(source)
-                self.equations.append(Equation(source, self.gathered([source]), (source,)))
-        return _on_each_row(sum_of(neuron), sources)
+        return _on_each_row(sum_of(neuron), self._take_out(neuron.sources or self._inputs[:1]))
 
     def _add(self, block: LayerNames, total: Formula, value: Formula) -> None:
         self.equations.append(Equation(block.sums, total, block.nodes))
@@ -297,8 +311,9 @@ class LayerEquations:
             Equation(block.values, _on_each_row(value, [block.sums]), block.nodes)
         )
         self.blocks.append(block)
-        self._columns[block.values] = block.nodes
-        self._places |= {node: (block.values, column) for column, node in enumerate(block.nodes)}
+        for matrix, names in (block.values, block.nodes), (block.sums, map(sum_name, block.nodes)):
+            self._columns[matrix] = tuple(names)
+            self._places |= {name: (matrix, i) for i, name in enumerate(self._columns[matrix])}
 
 
 def biases_beside(weights: str) -> str:

@@ -1,7 +1,7 @@
 """The net itself, immutable once built: its nodes, its expectations and its table's rows."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, product
@@ -9,10 +9,19 @@ from typing import Any, NamedTuple
 
 from netlang import limits
 from netlang.errors import Span, error, listing
-from netlang.ir.words import of_number, one_line
+from netlang.ir.words import entry_names, of_number, one_line
 from netlang.maths.activations import Activation
 from netlang.maths.arrays import is_on_arrays
-from netlang.maths.formula import Formula, Function, Shape, Tensor, names_in, parts
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Shape,
+    Tensor,
+    Variable,
+    names_in,
+    parts,
+    substituted,
+)
 from netlang.maths.numbers import Number, negative, spell
 from netlang.maths.shapes import named_axis
 
@@ -146,6 +155,20 @@ class Neuron(NamedTuple):
     def parameters(self) -> Iterator["Parameter"]:
         yield from (parameter_in(slot, value)[0] for slot, value in self.slots())
         yield from self.named_in_formula()
+
+    def renamed(self, name_of: Callable[[str], str]) -> "Neuron":
+        """With other names for itself, its sources and the others of its softmax."""
+        own = self._replace(
+            name=name_of(self.name),
+            sources=tuple(map(name_of, self.sources)),
+            softmax=tuple(map(name_of, self.softmax)),
+        )
+        meant = {source: Variable(name_of(source)) for source in self.sources}
+        return own.with_formula(lambda formula: substituted(formula, meant))
+
+    def with_formula(self, change: Callable[[Formula], Formula]) -> "Neuron":
+        """A weighted sum stays as it is."""
+        return self if self.formula is None else self._replace(formula=change(self.formula))
 
     def named_in_formula(self) -> list[str]:
         """Its formula's named numbers, none of which has the name of any node."""
@@ -294,6 +317,10 @@ class Network:
         for node in (node for node in self.inputs if node.rows):
             found[node.name] = (*node.shape[:-2], named_axis(node.rows), *node.shape[-2:][1:])
         return found
+
+    def entries_of(self, nodes: Iterable[str]) -> tuple[str, ...]:
+        """Their names, with one such as P[1,2] for each entry of an array."""
+        return tuple(x for name in nodes for x in entry_names(name, self.shapes[name]))
 
     @property
     def given_row(self) -> list[Number] | None:

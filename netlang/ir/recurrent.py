@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from netlang.errors import error, spelt
-from netlang.ir.network import Input, Network, Neuron
-from netlang.maths.formula import Variable, substituted
+from netlang.ir.network import Input, Network
 
 
 def require_no_delays(network: Network) -> None:
@@ -33,19 +32,12 @@ def one_step(network: Network) -> Network:
     if not network.delays:
         return network
     names = {delay.name: delay.shown for delay in network.delays}
-    variables = {name: Variable(shown) for name, shown in names.items()}
-
-    def renamed(neuron: Neuron) -> Neuron:
-        sources = tuple(map(names.get, neuron.sources, neuron.sources))
-        formula = None if neuron.formula is None else substituted(neuron.formula, variables)
-        return neuron._replace(sources=sources, formula=formula)
-
     earlier = (Input(x.shown, shape=network.node(x.node).shape) for x in network.delays)
     first, *rest = network.layers
     return replace(
         network,
         inputs=(*network.inputs, *earlier),
-        neurons=tuple(map(renamed, network.neurons)),
+        neurons=tuple(neuron.renamed(lambda x: names.get(x, x)) for neuron in network.neurons),
         layers=(first._replace(members=(*first.members, *names.values())), *rest),
         expectations=(),
         delays=(),

@@ -162,22 +162,16 @@ def _source(name: str, step: int, network: Network) -> str:
 
 
 def _neuron(neuron: Neuron, step: int, network: Network) -> Neuron:
-    sources, silent = [], set()
-    for i, source in enumerate(neuron.sources):
-        delay = network.delayed.get(source)
-        sources.append(_source(source, step, network))
-        if delay and step <= delay.steps and delay.start == 0 and neuron.formula is None:
-            silent.add(i)
-    copy = neuron._replace(
-        name=at(neuron.name, step),
-        sources=tuple(sources),
-        softmax=_all_at(neuron.softmax, step),
-        look=_look(neuron.name, neuron.look, step),
-        part=neuron.part and at(neuron.part, step),
-        formula=None if neuron.formula is None else _formula(neuron.formula, step, network),
+    copy = neuron.renamed(lambda name: _source(name, step, network))._replace(
+        look=_look(neuron.name, neuron.look, step), part=neuron.part and at(neuron.part, step)
     )
+
+    def is_silent(source: str) -> bool:
+        delay = network.delayed.get(source)
+        return bool(delay and step <= delay.steps and delay.start == 0 and neuron.formula is None)
+
     # An edge that carries a start of 0 adds nothing, so it stays only where nothing else feeds.
-    kept = [i for i in range(len(sources)) if i not in silent]
+    kept = [i for i, source in enumerate(neuron.sources) if not is_silent(source)]
     return _with_edges(copy, kept) if kept or neuron.has_bias else copy
 
 

@@ -582,7 +582,7 @@ def _settings(attributes: st.Attributes) -> Iterator[str]:
         elif isinstance(setting, Reals):
             yield f"{key}={setting}"
         elif isinstance(setting, str):
-            yield f"{key}={name(setting) if key == 'activation' else text(setting)}"
+            yield f"{key}={guarded_name(setting) if key == 'activation' else text(setting)}"
         else:
             yield f"{key}={value(setting)}"
 

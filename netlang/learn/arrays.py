@@ -10,7 +10,6 @@ import numpy as np
 
 from netlang import limits
 from netlang.engine.arrays import FloatArrays
-from netlang.engine.entries import entries_of
 from netlang.engine.gradient import Question, backward, refuse_thresholds
 from netlang.engine.loss import SQUARED
 from netlang.engine.reverse import slope_name
@@ -117,7 +116,7 @@ def with_headings(network: Network, rows: Dataset) -> Network:
     """The net remembers each entry's column, and an output that is a vector its classes too."""
     inputs = []
     for node in network.inputs:
-        looks = [rows.looks[entry] for entry in entries_of(network, [node.name])]
+        looks = [rows.looks[entry] for entry in network.entries_of([node.name])]
         headings = [look.heading or look.label or "" for look in looks]
         if not node.shape:
             node = node._replace(look=looks[0])
@@ -130,7 +129,7 @@ def with_headings(network: Network, rows: Dataset) -> Network:
 def _with_classes(network: Network, rows: Dataset) -> Network:
     neurons = []
     for neuron in network.neurons:
-        looks = [rows.looks.get(entry) for entry in entries_of(network, [neuron.name])]
+        looks = [rows.looks.get(entry) for entry in network.entries_of([neuron.name])]
         if len(neuron.shape) == 1 and looks[0] and not neuron.look.classes:
             classes = [x for look in looks if look for x in look.classes or [look.label] if x]
             has_classes = (

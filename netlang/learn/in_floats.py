@@ -159,7 +159,7 @@ def meeting_ties(
                     Variable(equation.name),
                     apply("dense", *(apply("abs", x) for x in operands)),
                 )
-                edge = array("max of", z, axis=(-1,), keepdims=True) if kind.is_argmax else 0
+                edge = array("max of", z, axis=(-1,), keepdims=True) if kind.of_layer else 0
                 tied.append(made_up("is tied", z.name))
                 careful.append(Equation(tied[-1], rounding.is_noise(z - edge if edge else z, size)))
                 careful.append(Equation(z.name, if_(Variable(tied[-1]), edge, z)))

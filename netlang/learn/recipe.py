@@ -12,7 +12,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.engine.integers import Array
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_named
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_for, require_probabilities
 from netlang.errors import NetlangError, either, error, spelt, spelt_command
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import require_activations
@@ -31,7 +31,7 @@ from netlang.learn.step import (
     Rule,
 )
 from netlang.learn.unknowns import activation_of, require_useful
-from netlang.maths.activations import ACTIVATIONS, Activation
+from netlang.maths.activations import Activation
 from netlang.maths.calculus import derivative
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Formula, Variable, apply, written_out
@@ -196,6 +196,8 @@ def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
         example = spelt("expect", f"{network.outputs[0]} = x1 and x2")
         hint = f"give {spelt('data')}, or an expectation: {example}"
         raise error("there is nothing to learn from", hint=hint)
+    if loss == CROSS_ENTROPY:
+        require_probabilities(network, data.targets)
     for name, targets in data.targets.items():
         neuron, known = network.neuron(name), targets[~np.isnan(targets)]
         kind = activation_of(network, neuron)
@@ -207,11 +209,8 @@ def check_targets(network: Network, data: Dataset, loss: Loss) -> None:
             reach = f"{kind.name} stays between {kind.off} and 1"
             hint = f"{reach}; check {spelt('target')}, or make it linear"
             raise error(f"'{name}' can never reach its target {beyond[0]:g}", hint=hint)
-        if loss == CROSS_ENTROPY and kind.name not in ("sigmoid", "softmax"):
-            message = f"cross-entropy needs probabilities, but '{name}' is a {kind.name} neuron"
-            raise error(message, hint=f"use {spelt('loss', 'squared')}")
         if loss == CROSS_ENTROPY and kind.of_layer:
-            shares = sum(data.targets.get(other, np.nan) for other in neuron.group)
+            shares = sum(data.targets[other] for other in neuron.group)
             if not np.allclose(np.broadcast_to(shares, targets.shape)[~np.isnan(targets)], 1):
                 hint = "on each row, expect one of them to be 1 and the others 0"
                 raise error(f"the targets of the softmax at '{name}' do not add up to 1", hint=hint)
@@ -336,7 +335,7 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
         if getattr(options, name) is not None:
             message = f"this net learns by {rule.name}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
-    loss = rule.loss or loss_for(network, options.loss)
+    loss = rule.loss or loss_for(network, options.loss, network.outputs)
     if not rule.loss and is_flat(loss.formula, "o"):
         hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
         raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
@@ -377,15 +376,6 @@ def _require_plain_steps(options: TrainOptions) -> None:
         if getattr(options, name) not in (None, "sgd"):
             message = f"the trace of a net of arrays shows plain descent, with no {spelt(name)}"
             raise error(message, hint=f"leave out {spelt('trace', True)}")
-
-
-def loss_for(network: Network, text: str | None) -> Loss:
-    if text is not None:
-        return loss_named(text, network, network.outputs)
-    is_softmax = all(
-        network.neuron(name).activation == ACTIVATIONS["softmax"] for name in network.outputs
-    )
-    return CROSS_ENTROPY if is_softmax else SQUARED
 
 
 def usual_rate(activations: set[Activation], loss: Loss) -> Decimal:

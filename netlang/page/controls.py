@@ -10,13 +10,13 @@ from netlang.errors import NetlangError, counted, listing
 from netlang.formats.data.samples import SAMPLES, points
 from netlang.ir.lowering import before_activation
 from netlang.ir.network import Neuron, Slot, row_count
-from netlang.ir.words import entry_names, one_line
+from netlang.ir.words import one_line
 from netlang.maths.formula import parts
 from netlang.maths.numbers import Number, spell, to_float
 from netlang.page.lesson import MOST_ENTRIES, Lesson, Trial, as_text, reason
 from netlang.page.panels import terms
 from netlang.page.protocol import Controls, Grid, Input, Panel, Point, Scale, Slider, Value, Values
-from netlang.page.resizing import hidden_sizes
+from netlang.page.resizing import MOST_LAYERS, MOST_NEURONS, hidden_sizes
 
 MOST_SLIDERS, MOST_INPUTS = 200, 64
 SHORT_TABLE, NARROW_TABLE, SHORT_TRACE = 16, 10, 40  # rows; inputs and outputs; terms
@@ -38,6 +38,8 @@ def controls(lesson: Lesson) -> Controls:
         "data": data,
         "pictures": {name: _picture(name) for name in data if name in SAMPLES},
         "hidden": hidden_sizes(lesson.written) if data else None,
+        "most_layers": MOST_LAYERS,
+        "most_neurons": MOST_NEURONS,
         "remarks": _remarks(lesson),
     }
 
@@ -159,7 +161,7 @@ def _grids(lesson: Lesson) -> list[Grid]:
     found: list[Grid] = []
     for name in names:
         rows, columns = (1, *network.shapes[name])[-2:]
-        entries = entry_names(name, network.shapes[name])
+        entries = network.entries_of([name])
         found.append(
             {
                 "name": name,

@@ -111,7 +111,7 @@ class Lesson:
     @cached_property
     def input_names(self) -> list[str]:
         """With one for each entry of an array."""
-        return [x for node in self.network.inputs for x in entry_names(node.name, node.shape)]
+        return list(self.network.entries_of(self.network.input_names))
 
     def shown(self, network: Network) -> dict[str, Number]:
         """The numbers of this net, or of a changed copy, as the sliders and grids have them."""

@@ -15,9 +15,8 @@ from netlang.engine.forward import Program
 from netlang.errors import NetlangError, counted, error, listing
 from netlang.figures import svg
 from netlang.figures.arrays.figure import misfit, style_for
-from netlang.figures.diagram.figure import on_paper
-from netlang.figures.diagram.fitting import PAGE
 from netlang.figures.diagram.reveal import Reveal
+from netlang.figures.paper import PAGE, on_paper
 from netlang.figures.scene import MARGIN, Scene, bounds
 from netlang.ir.network import Network, row_count
 from netlang.ir.unrolling import unrolled

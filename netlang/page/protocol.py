@@ -109,6 +109,8 @@ class Controls(TypedDict):
     data: list[str]  # what it can be trained on: "expectations", and toy sets that fit it
     pictures: dict[str, list[list[Point]]]  # of each toy set: the points of each class, in 0..1
     hidden: list[int] | None  # the sizes of its hidden layers, if buttons can change them
+    most_layers: int  # that the buttons may give it
+    most_neurons: int  # in each
     remarks: list[str]  # among them, why inputs or sliders are left out
 
 

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from netlang.errors import error
+from netlang.ir.lowering import before_activation
 from netlang.ir.network import Network
 from netlang.language import statements as st
 from netlang.language import writer
@@ -23,7 +24,7 @@ def hidden_sizes(network: Network) -> list[int] | None:
         return None
     if any(_OURS.fullmatch(name) for name in (*network.input_names, *network.outputs)):
         return None
-    if any(n.formula is not None or not n.activation or n.activation.decides for n in neurons):
+    if any(before_activation(n) or not n.activation or n.activation.decides for n in neurons):
         return None
     for before, column in pairwise(columns):
         own = list(map(network.neuron, column))

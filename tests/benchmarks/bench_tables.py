@@ -49,6 +49,12 @@ def races(folder):
             3,
         )
 
+    relus = dense([18, 64, 64, 1], "relu")
+    claimed = netlang.loads(relus.convert().rstrip().removesuffix("}") + "expect y = 0 within 99 }")
+    peer = checked_by_runtime(relus, lambda x, y: (abs(y) <= 99).all())
+    work = "`check` a dense net, 2¹⁸ rows"
+    yield race(work, "onnxruntime", lambda: bool(claimed.check()), peer, lambda a, b: a and b, 3)
+
     ours, theirs = folder / "ours.csv", folder / "theirs.csv"
 
     def writer():

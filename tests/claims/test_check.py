@@ -3,12 +3,16 @@
 import itertools
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from conftest import SPECS, one_neuron
 from hypothesis import given
 from hypothesis import strategies as st
 
 import netlang
+from netlang.claims.claim import claims_of
+from netlang.claims.search import by_table
+from netlang.engine.forward import Program
 
 
 def holds(activation, bias, weights, expectation):
@@ -131,3 +135,15 @@ def test_a_table_notes_a_tie_inside_a_formula():
     net = netlang.loads("net n { input a, b; output y; y = 2 * step(a - b) * (a + 1) }")
     (note,) = net.table().notes()
     assert note.message.startswith("a tie in y on 2 of 4 rows: the sum is exactly 0")
+
+
+@pytest.mark.parametrize("activation", ["step", "relu", "sigmoid"])
+@pytest.mark.parametrize("places", [0, 1, 17])
+def test_a_dense_net_fails_on_the_rows_that_run_says(activation, places):
+    dice, sizes = np.random.default_rng(places), [7, 9, 9, 1]
+    weights = [dice.normal(size=(b, a)).round(places) for a, b in itertools.pairwise(sizes)]
+    net = netlang.from_layers(weights, None, [activation, activation, "step"])
+    wrong = [row for row in itertools.product((0, 1), repeat=7) if net.run(row)["y"] != row[0]]
+    claimed = net.expect("y = x1").network
+    (found,) = by_table(Program(claimed), claims_of(claimed, claimed.expectations))
+    assert (found.failed, list(map(tuple, found.rows))) == (len(wrong), wrong[:3])

@@ -94,7 +94,8 @@ def test_quiet_endings(saved, ending):
             child.stdout.read()
         child.stdout.close()
         assert child.stderr.read() == b""
-    assert child.returncode == (130 if ending == "Ctrl-C" else 0)
+    # In the middle of an import, Python ends by the signal itself, which a shell also calls 130.
+    assert child.returncode in ((130, -signal.SIGINT) if ending == "Ctrl-C" else (0,))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -9,7 +9,7 @@ import pytest
 from conftest import OF_NEURONS, SPECS, needs
 
 import netlang
-from netlang.figures.diagram import dot as graphviz
+from netlang.figures.paper import by_graphviz
 from netlang.ir.words import quoted
 
 AWKWARD = [
@@ -158,13 +158,13 @@ def test_a_graph_that_leaves_nodes_out_is_refused():
     ("format", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
 )
 def test_graphviz_renders(format, start):
-    assert graphviz.as_format(dot(AND), format).startswith(start)
+    assert by_graphviz(dot(AND), format).startswith(start)
 
 
 def test_without_graphviz_the_error_says_how_to_install_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(netlang.NetlangError, match="apt install graphviz"):
-        graphviz.as_format(dot(AND), "svg")
+        by_graphviz(dot(AND), "svg")
 
 
 # Formula nodes

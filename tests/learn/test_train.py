@@ -265,7 +265,7 @@ def test_pictures_and_the_net_are_written_together_or_not_at_all(netlang_cli, sa
         (
             netlang.new("2-1", activation="tanh").expect("y = x1"),
             {"loss": "cross-entropy"},
-            "needs probabilities",
+            "needs a sigmoid or a softmax",
         ),
         (netlang.new("2-2", activation="softmax").expect("y1, y2 = x1, x2"), {}, "add up to 1"),
         (netlang.new("4-2"), {"data": (IRIS.data, IRIS.target)}, "3 classes for 2 outputs"),

@@ -149,7 +149,7 @@ MISH = "function f(z) = z*tanh(log(1 + exp(z)))\n y [activation=f, bias=720]; x 
         ("y = x^2", {}, "no number to learn"),
         (WAVE, {"scale": True}, "'y' has 'x' in a formula"),
         (WAVE, {"freeze": "biases"}, "which of its numbers are biases"),
-        (WAVE, {"loss": "cross-entropy"}, "needs probabilities"),
+        (WAVE, {"loss": "cross-entropy"}, "needs a sigmoid or a softmax"),
         (WAVE, {"loss": "(t - z)^2"}, "nothing called 'z'"),
         (WAVE, {"loss": "abs(t - o) > 1"}, "loss is flat"),
         ("param w = 1\n y = sigmoid(1 / (w*x - 2))", {}, "divides by zero, where x = 2"),

@@ -1,20 +1,18 @@
 """The figure of a net of arrays: which view suits it, and that view fitted to a page."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from netlang.engine.forward import Program
 from netlang.errors import error, spelt
 from netlang.explain.array_description import in_figures
-from netlang.explain.report import Picture
 from netlang.figures import text
 from netlang.figures.arrays.architecture import Architecture
 from netlang.figures.arrays.cell import Cell
-from netlang.figures.arrays.wording import kind_of, operations
-from netlang.figures.diagram.figure import Figure, spelt_as
-from netlang.figures.diagram.fitting import PAGE, SMALLEST, too_small
+from netlang.figures.arrays.wording import kind_of, of_node, operations
+from netlang.figures.diagram.diagram import NAME, Diagram, Link, Node, Phrase
 from netlang.figures.diagram.reveal import (
     FRAMES,
     NARROWEST,
@@ -24,13 +22,12 @@ from netlang.figures.diagram.reveal import (
     set_working,
     with_working,
 )
-from netlang.figures.pieces import Piece, above, as_scene, words
-from netlang.figures.scene import MARGIN, Key, Scene, to_size
-from netlang.figures.theme import THEMES
+from netlang.figures.paper import PAGE, Drawing, least_scale, scale_to_fit, too_small
+from netlang.figures.pieces import Piece, above, words
+from netlang.figures.scene import MARGIN, Bounds, Key, Scene, framed, to_size
 from netlang.formats.data.row import read_row
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Neuron
 from netlang.ir.recurrent import require_no_delays
-from netlang.ir.words import one_line
 from netlang.options import ARRAY_STYLES, DrawOptions, GradOptions
 
 if TYPE_CHECKING:
@@ -80,13 +77,10 @@ def misfit(network: Network, most: int = MOST_CELLS) -> str | None:
     return f"its arrays have {cells:,} entries" if cells > most else None
 
 
-class ArrayFigure(Picture):
-    endings = Figure.endings
-
+class ArrayFigure(Drawing):
     def __init__(self, network: Network, options: DrawOptions) -> None:
-        self._network, self._options = network, options
-        self._theme, self.style = THEMES[options.theme], style_for(network, options)
-        self.title = one_line(network.title or network.name)
+        super().__init__(network, options)
+        self.style = style_for(network, options)
         for name in options.changed():
             if name in OF_NEURONS or (name in OF_GRIDS and self.style != "grids"):
                 other = "a diagram of neurons" if name in OF_NEURONS else spelt("style", "grids")
@@ -129,14 +123,15 @@ class ArrayFigure(Picture):
         view = self._view
         return self._fitted(lambda room: [self._scene(view.piece(room), view.description())])[0]
 
-    @cached_property
-    def description(self) -> str:  # type: ignore[override]
-        return self.scene.description
-
     def _scene(self, piece: Piece, description: str) -> Scene:
         if title := self._network.title:
             piece = above([words(text.label(title, 13), self._theme.ink, Key("title")), piece], 12)
-        return as_scene(piece, title or self._network.name, description)
+        return framed(
+            piece.items,
+            Bounds(0, 0, piece.width, piece.height),
+            title or self._network.name,
+            description,
+        )
 
     def _fitted(self, scenes_for: Callable[[float], list[Scene]]) -> list[Scene]:
         """With the largest text that fits. Smaller text leaves longer lines, and so fewer."""
@@ -144,31 +139,49 @@ class ArrayFigure(Picture):
         scale, scenes = 0.0, list[Scene]()
         for tried in SCALES:
             others = scenes_for((width or PAGE) / tried - 2 * MARGIN)
-            fits = min((width or PAGE) / others[0].width, (height or TALLEST) / others[0].height, 1)
+            fits = scale_to_fit(others[0], width or PAGE, height or TALLEST)
             is_flatter = scenes and fits >= READABLE and others[0].height < 0.6 * scenes[0].height
             if not scenes or fits > scale + 0.02 or is_flatter:
                 scale, scenes = fits, others
             if scale >= tried and tried <= READABLE:
                 break
-        least = SMALLEST / min(label.text.size for scene in scenes for label in scene.labels)
+        least = least_scale(scenes)
         if scale < least - 1e-6:
-            needed = scenes[0].width * least, scenes[0].height * least
-            if needed[0] > (width or math.inf) or needed[1] > (height or math.inf):
+            if scale_to_fit(scenes[0], width or math.inf, height or math.inf) < least:
                 part = f"draw some of its nodes, as in {spelt('focus', self._network.outputs[0])}"
                 other = part if self.style == "grids" else "shorter labels"
-                raise too_small(self._options, *needed, other)
+                raise too_small(self._options, scenes[0], least, other)
             scale = least  # a figure that has no size asked of it may outgrow the page
         return [to_size(scene, scale, width) for scene in scenes]
 
-    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        if format != "dot" and self._options.engine == "netlang":
-            yield spelt_as(format, self.scene, self._options)
-            return
+    def _as_dot(self) -> str:
         from netlang.figures.diagram import dot
 
-        if self._options.grad:
-            raise error("DOT has no place for gradients", hint="save as SVG, PNG, PDF or TikZ")
-        yield dot.as_format(dot.write_arrays(self._network, self._options), format)
+        options = self._options.replace(direction="down")
+        return dot.write_boxes(self._network.name, options, _boxes(self._network), "arrays")
+
+
+def _boxes(network: Network) -> Diagram:
+    """One for each node, with what it does and its shape."""
+    boxes, links, loops = {}, [], []
+    for node in network.inputs + network.neurons:
+        key, role, does = Key("node", node.name), "input", []
+        if isinstance(node, Neuron):
+            role = "output" if node.name in network.outputs else "hidden"
+            does = of_node(node, network)
+        lines = [node.look.words or node.name, *does, in_figures(node.shape)]
+        boxes[node.name] = Node(key, role, [Phrase(key, text.plain(x, NAME)) for x in lines])
+    for neuron in network.neurons:
+        for source in neuron.sources:
+            key, target = Key("weight", neuron.name, source), boxes[neuron.name]
+            if delay := network.delayed.get(source):
+                loops.append(
+                    Link(key, boxes[delay.node], target, text.plain(f"t − {delay.steps}", NAME))
+                )
+            else:
+                links.append(Link(key, boxes[source], target))
+    columns = [[box] for box in boxes.values()]
+    return Diagram(columns, links, [[] for _ in columns], [], [], False, loops)
 
 
 class ArrayReveal(Frames, ArrayFigure):

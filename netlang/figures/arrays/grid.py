@@ -120,7 +120,7 @@ class Cells:
 
     def _shade(self, value: float) -> str:
         theme = self._theme
-        color = theme.positive if value > 0 else theme.negative
+        color = theme.of_sign(value)
         if self._is_gradient:
             color = theme.gradient
         deepest = 0.16 if color == theme.ink else 0.32  # so that black text stays clear on grey

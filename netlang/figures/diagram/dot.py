@@ -3,15 +3,10 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-import graphviz
-
 from netlang import limits
 from netlang.document.notation import Name
 from netlang.document.numbers import fixed
-from netlang.errors import error, spelt
-from netlang.explain.array_description import in_figures
 from netlang.explain.equations import AsWritten, Legible
-from netlang.figures.arrays.wording import of_node
 from netlang.figures.diagram import bundles, content, wording
 from netlang.figures.diagram.diagram import DIRECTIONS, Diagram, Phrase, ShownRow
 from netlang.figures.theme import THEMES
@@ -105,8 +100,12 @@ NO_OUTLINE = {"shape": "plaintext", "style": "solid", "height": "0.2"}
 
 
 def write(network: Network, options: DrawOptions, row: ShownRow) -> str:
-    body = "".join(f"  {line}\n" if line else "\n" for line in _Graph(network, options, row).body())
-    return writer.readable(f"digraph {quoted(network.name)} {{\n{body}}}\n")
+    return writer.readable(_digraph(network.name, _Graph(network, options, row).body()))
+
+
+def _digraph(name: str, lines: Iterable[str]) -> str:
+    body = "".join(f"  {line}\n" if line else "\n" for line in lines)
+    return f"digraph {quoted(name)} {{\n{body}}}\n"
 
 
 class _Graph:
@@ -224,7 +223,7 @@ class _Graph:
         if "color" in attributes:
             attributes["fillcolor"] = self.theme.tint(attributes["color"], 0.12)
         if value:
-            color = self.theme.positive if value > 0 else self.theme.negative
+            color = self.theme.of_sign(value)
             attributes["fillcolor"] = self.theme.tint(color, 0.35 * min(abs(to_float(value)), 1))
         elif value == 0:
             attributes["fillcolor"] = self.theme.paper
@@ -353,25 +352,23 @@ class _Graph:
     def _pen(self, neuron: Neuron, weight: Value) -> str:
         """A weight that is hidden does not show its sign. No dashes: one could pass for a minus."""
         number = None if self.labels.hides_values else self.network.resolve(weight)
-        color = self.theme.muted
-        if number and number > 0:
-            color = self.theme.positive
-        elif number:
-            color = self.theme.negative
+        color = self.theme.of_sign(number) if number else self.theme.muted
         if self.options.focus and neuron.name not in self.options.focus:
             color = self.faint
         return statement("edge", {"color": color, "fontcolor": color})
 
 
-# A diagram of blocks as DOT. It is a picture alone: no net can be read back from it.
+# A diagram of boxes as DOT. It is a picture alone: no net can be read back from it.
 
 
-def write_blocks(network: Network, options: DrawOptions, diagram: Diagram) -> str:
-    body = "".join(f"  {line}\n" for line in _body(options, diagram))
-    return f"digraph {quoted(network.name)} {{\n{body}}}\n"
+def write_boxes(name: str, options: DrawOptions, diagram: Diagram, omitted: str) -> str:
+    """`omitted` is what the boxes stand for."""
+    remark = f"// The {omitted} are not in this graph, so netlang does not read it as a net."
+    marks = statement("graph", {"netlang": "1", "omits": omitted})
+    return _digraph(name, [*_boxes(options, diagram), remark, marks])
 
 
-def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
+def _boxes(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
     theme = THEMES[options.theme]
     font = {"fontname": FONT, "fontsize": "11", "fontcolor": theme.ink}
     page = {"rankdir": DIRECTIONS[options.direction], "bgcolor": theme.paper, "pad": "0.1"}
@@ -380,7 +377,8 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
         yield statement("graph", {"label": _label(diagram.title), "labelloc": "t"})
     yield statement("node", ROUND_BOX | font)
     yield statement("edge", {"arrowsize": "0.7"} | font)
-    ids = {column[-1]: f"layer{number}" for number, column in enumerate(diagram.columns)}
+    boxes = (column[-1] for column in diagram.columns)
+    ids = {box: quoted(box.key.node or f"layer{number}") for number, box in enumerate(boxes)}
     for box, caption in zip(ids, diagram.captions, strict=True):
         color = shown_color(box.color) if box.color else getattr(theme, box.role)
         pen = {"color": color, "fillcolor": theme.tint(color, 0.12)}
@@ -388,7 +386,7 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
             pen = dict.fromkeys(("color", "fontcolor"), theme.tint(theme.muted, 0.3))
             pen["fillcolor"] = theme.paper
         yield statement(ids[box], {"label": _label([*caption, *box.lines])} | pen)
-    gap_before = dict(zip(list(ids)[1:], diagram.gaps, strict=True))
+    gap_before = dict(zip(list(ids)[1:], diagram.gaps, strict=False))
     marks = [box for column in diagram.columns for box in column[:-1]]
     for number, box in enumerate(marks, 1):
         ids[box] = f"delay{number}"
@@ -404,58 +402,7 @@ def _body(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
         if link in diagram.loops:
             attributes["constraint"] = "false"
         yield statement(f"{ids[link.source]} -> {ids[link.target]}", attributes)
-    yield "// The neurons are not in this graph, so netlang does not read it as a net."
-    yield statement("graph", {"netlang": "1", "omits": "neurons"})
-
-
-def write_arrays(network: Network, options: DrawOptions) -> str:
-    """A box for each node, with what it does and its shape."""
-    theme = THEMES[options.theme]
-    font = {"fontname": FONT, "fontsize": "11", "fontcolor": theme.ink}
-    lines = [statement("graph", {"rankdir": "TB", "bgcolor": theme.paper, "pad": "0.1"} | font)]
-    lines += [statement("node", ROUND_BOX | font), statement("edge", {"color": theme.muted} | font)]
-    for node in network.inputs + network.neurons:
-        does, color = [], theme.input
-        if isinstance(node, Neuron):
-            does = of_node(node, network)
-            color = theme.output if node.name in network.outputs else theme.hidden
-        words = map(shown_label, [node.look.words or node.name, *does, in_figures(node.shape)])
-        look = {"label": "\n".join(words), "color": color, "fillcolor": theme.tint(color, 0.12)}
-        lines.append(statement(quoted(node.name), look))
-    for neuron in network.neurons:
-        for source in neuron.sources:
-            delay = network.delayed.get(source)
-            earlier = {"label": f"t − {delay.steps}", "constraint": "false"} if delay else {}
-            start = quoted(delay.node if delay else source)
-            lines.append(statement(f"{start} -> {quoted(neuron.name)}", earlier))
-    lines.append("// The numbers are not in this graph, so netlang does not read it as a net.")
-    lines.append(statement("graph", {"netlang": "1", "omits": "arrays"}))
-    return f"digraph {quoted(network.name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def _label(lines: Iterable[Phrase]) -> str:
     return "\n".join(shown_label(line.text.source) for line in lines)
-
-
-# `--engine graphviz`: an installed Graphviz lays the DOT out, and renders it.
-
-INSTALL = (
-    "install it (apt install graphviz, brew install graphviz, or winget install graphviz),"
-    " or leave the engine out: netlang's own needs nothing"
-)
-
-
-def as_format(source: str, format: str) -> bytes:
-    if format == "dot":
-        return source.encode()
-    if format == "tex":
-        hint = f"leave out {spelt('engine', 'graphviz')}, or save as SVG, PNG or PDF"
-        raise error("Graphviz does not write TikZ", hint=hint)
-    try:
-        return bytes(graphviz.pipe("dot", format, source.encode(), quiet=True))
-    except graphviz.ExecutableNotFound:
-        raise error("Graphviz's program 'dot' is not installed", hint=INSTALL) from None
-    except graphviz.CalledProcessError as fault:
-        reason = fault.stderr.decode(errors="replace").strip()
-        hint = "leave the engine out, and netlang draws it"
-        raise error(f"Graphviz could not draw this net: {reason}", hint=hint) from None

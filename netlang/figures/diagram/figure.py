@@ -1,59 +1,32 @@
 """A net's figure, and the formats that it comes in."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from netlang.errors import Diagnostic, either, error, spelt
-from netlang.explain.report import Picture
 from netlang.figures.diagram import fitting
 from netlang.figures.diagram.content import Content
 from netlang.figures.diagram.diagram import ShownRow, neurons, shown_row, with_starts_first
 from netlang.figures.diagram.steps import has_room, in_steps
+from netlang.figures.paper import SLIDE, Drawing
 from netlang.figures.scene import Scene
-from netlang.figures.theme import THEMES
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
-from netlang.ir.words import one_line
-from netlang.options import POINTS, DrawOptions, GradientOptions
+from netlang.options import DrawOptions, GradientOptions
 from netlang.progress import waiting
 
 if TYPE_CHECKING:
     from netlang.figures.diagram.gradients import Gradients
 
 
-# What a 16:9 Beamer frame of 16 by 9 cm has left, inside its margins and below its title.
-SLIDE = 14 * POINTS["cm"] - 2, 7.6 * POINTS["cm"]
-
-
-def on_paper(scene: Scene, options: DrawOptions, format: str) -> Scene:
-    return scene._replace(paper=THEMES[options.theme].background(options.background, format))
-
-
-def spelt_as(format: str, scene: Scene, options: DrawOptions) -> bytes:
-    scene = on_paper(scene, options, format)
-    if format == "tex":
-        from netlang.figures import tikz
-
-        return tikz.write(scene, options.standalone)
-    # svg.py, png.py or pdf.py, each with imports that the others should not wait for
-    written: bytes = import_module(f"netlang.figures.{format}").write(scene)
-    return written
-
-
-class Figure(Picture):
-    endings = {".dot": "dot", ".gv": "dot", **Picture.endings, ".tex": "tex", ".tikz": "tex"}  # noqa: RUF012
-
+class Figure(Drawing):
     def __init__(self, network: Network, options: DrawOptions) -> None:
-        self._network, self._options = network, options
+        super().__init__(network, options)
         self._row, self._gradients = shown_row(network, options), self._asked_for()
         if self._gradients and (answer := self._gradients.answer):  # perhaps of the expected row
             row = answer.evaluation
             self._row = ShownRow(row.values, row.sums, row)
             self.noting(self._gradients.notes())
-        self._shows_scene = options.engine == "netlang"
-        self.title = one_line(network.title or network.name)
 
     def _asked_for(self) -> "Gradients | None":
         if not self._options.grad:
@@ -64,12 +37,7 @@ class Figure(Picture):
 
     @cached_property
     def scene(self) -> Scene:
-        """Made when it is first needed, since DOT does without it."""
         return self._fitted.scene
-
-    @cached_property
-    def description(self) -> str:  # type: ignore[override]
-        return self.scene.description
 
     def notes(self) -> list[Diagnostic]:
         """What the scene leaves out is no news to someone who has asked for DOT."""
@@ -82,7 +50,7 @@ class Figure(Picture):
     def _fitted(self) -> fitting.Fitted:
         options = self._options
         return fitting.fit(
-            self._drawn, options.replace(height=self._height), THEMES[options.theme], self._content
+            self._drawn, options.replace(height=self._height), self._theme, self._content
         )
 
     @cached_property
@@ -109,26 +77,13 @@ class Figure(Picture):
             return Blocks(self._network, options, self._row)
         return Content(self._drawn, options, self._row, crowded, self._gradients)
 
-    def _pieces(self, format: str, digits: int) -> Iterator[bytes]:
-        self._shows_scene = format != "dot" and self._options.engine == "netlang"
-        if self._shows_scene:
-            yield spelt_as(format, self.scene, self._options)
-        else:
-            yield self._as_graph(format)
-
-    def _as_graph(self, format: str) -> bytes:
-        from netlang.figures.diagram import dot
-
-        return dot.as_format(self._as_dot(), format)
-
     def _as_dot(self) -> str:
         from netlang.figures.diagram import dot
 
         network, options, hint = self._network, self._options, "save as SVG, PNG, PDF or TikZ"
         if options.style == "blocks":
-            return dot.write_blocks(network, options, self._content(options, set()).diagram())
-        if options.grad:
-            raise error("DOT has no place for gradients", hint=hint)
+            diagram = self._content(options, set()).diagram()
+            return dot.write_boxes(network.name, options, diagram, "neurons")
         if options.show_weights == "matrix":
             hint = either(hint, f"give {spelt('style', 'blocks')}")
             raise error("DOT has no place for a label on a whole gap", hint=hint)

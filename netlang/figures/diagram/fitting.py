@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from netlang.errors import Diagnostic, NetlangError, counted, error, spelt
+from netlang.errors import Diagnostic, counted, spelt
 from netlang.figures import text
 from netlang.figures.diagram.content import crowded
 from netlang.figures.diagram.diagram import NAME, NOTE, Diagram, Link, Node, Phrase
@@ -15,10 +15,11 @@ from netlang.figures.diagram.geometry import Interval, Sizes
 from netlang.figures.diagram.paint import Painter
 from netlang.figures.diagram.placement import Crowded, Placement, lay_out
 from netlang.figures.diagram.wording import columns_in_words, description
+from netlang.figures.paper import PAGE, least_scale, scale_to_fit, too_small
 from netlang.figures.scene import MARGIN, Key, Scene, to_size
 from netlang.figures.theme import Theme
 from netlang.ir.network import Network
-from netlang.options import POINTS, DrawOptions
+from netlang.options import DrawOptions
 
 # A diagram made narrower: its middle columns as one box, and its long lines of words broken.
 
@@ -87,8 +88,6 @@ def wrapped(lines: list[Phrase], width: float) -> list[Phrase]:
 
 # Trying each way until one fits.
 
-PAGE = 450  # points: the width of the text on A4 or letter paper
-SMALLEST = 6  # points, of text
 COMFORTABLE = 0.85  # a figure is tightened rather than shrunk further than this
 FOR_SLIDES = 0.8, 0.75, 0.7, 0.67, 0.64  # the scales that are tried for a reveal
 SLIDE = 0.6  # the height of a reveal's figure for its width, with room for a title and the working
@@ -110,9 +109,7 @@ class Fitted(NamedTuple):
     scene: Scene
     diagram: Diagram
     notes: list[Diagnostic]
-    paint: Callable[
-        [], Scene
-    ]  # again, in the colours that the diagram's nodes and links have by then
+    paint: Callable[[], Scene]  # again, in the colours that the diagram has by then
 
 
 def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory) -> Fitted:
@@ -123,33 +120,18 @@ def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory)
         if not fitting.sizes.is_upright and (options.height or (options.reveal and options.width)):
             fitted = fitting.flattest(fitted)
         scene = fitted.scene
-        least = SMALLEST / _smallest_text(scene)
+        least = least_scale([scene])
         too_wide, too_high = (
             scene.width * least / fitting.width,
             scene.height * least / fitting.height,
         )
         if max(too_wide, too_high) <= 1:
-            return fitting.sized(fitted, fitting.scale_of(scene))
+            return fitting.sized(fitted, scale_to_fit(scene, fitting.width, fitting.height))
         if not fitting.may_leave_off or not fitting.leave_off(too_wide, too_high):
             break
     if too_high > 1 or options.width:
-        raise too_small(options, scene.width * least, scene.height * least, "shorter labels")
+        raise too_small(options, scene, least, "shorter labels")
     return fitting.sized(fitted, min(1, fitting.height / scene.height))
-
-
-def too_small(options: DrawOptions, width: float, height: float, other: str) -> NetlangError:
-    """Given the least room that the figure needs."""
-    side, needed = (
-        ("width", width) if options.width and width > options.width else ("height", height)
-    )
-    least = spelt(side, f"{math.ceil(needed / POINTS['cm'] * 10) / 10:g}cm")
-    what = "a slide" if options.slide else f"that {side}"
-    hint = f"give {least}, or {other}"
-    return error(f"the figure does not fit {what} with text of {SMALLEST} pt", hint=hint)
-
-
-def _smallest_text(scene: Scene) -> float:
-    return min((label.text.size for label in scene.labels), default=NOTE)
 
 
 class _Fitting:
@@ -193,9 +175,6 @@ class _Fitting:
         painter = Painter(diagram, placement, self.theme, self.options.direction)
         return painter.scene(self.network.title or self.network.name, words)
 
-    def scale_of(self, scene: Scene) -> float:
-        return min(1, self.width / scene.width, self.height / scene.height)
-
     def flattest(self, fitted: Fitted) -> Fitted:
         """A longer layout with smaller text is lower, and leaves a slide room for the working."""
 
@@ -206,7 +185,7 @@ class _Fitting:
             if height(fitted.scene) <= (self.options.height or SLIDE * self.width):
                 break
             other = self.attempt(scale)
-            can_be_read = _smallest_text(other.scene) * self.width / other.scene.width >= SMALLEST
+            can_be_read = self.width / other.scene.width >= least_scale([other.scene])
             if can_be_read and height(other.scene) < height(fitted.scene):
                 fitted = other
         return fitted

@@ -10,16 +10,15 @@ from netlang.figures.diagram.placement import (
     Crowded,
     Placement,
     own_loop,
-    rounded,
     ways_round,
 )
 from netlang.figures.diagram.steps import from_the_middle, rung
 from netlang.figures.scene import (
     BREAK,
-    MARGIN,
     Arrow,
     Bounds,
     Cut,
+    Item,
     Key,
     Label,
     Point,
@@ -28,8 +27,9 @@ from netlang.figures.scene import (
     Text,
     blossom,
     bounds,
-    moved,
+    framed,
     towards,
+    with_round_corners,
 )
 from netlang.figures.theme import THEMES, Theme
 
@@ -67,7 +67,8 @@ class Painter:
         self._lines(self.diagram.title, ((left + right) / 2, title_y), self.theme.ink)
         footer_y = bottom + (12 + Sizes(is_upright=False).words(self.diagram.footer).across)
         self._lines(self.diagram.footer, ((left + right) / 2, footer_y), self.theme.muted)
-        return self._framed(title, description)
+        items: list[Item] = [*self.arrows, *self.shapes, *self.labels]
+        return framed(items, self._bounds(), title, description)._replace(paper=self.theme.paper)
 
     def _point(self, u: float, v: float) -> Point:
         return (v, self.flow * u) if self.sizes.is_upright else (self.flow * u, v)
@@ -109,8 +110,9 @@ class Painter:
         )
         plain = fill = theme.tint(own, 0 if is_plain or node.shade is not None else 0.14)
         if node.shade is not None:
-            sign = theme.negative if node.shade < 0 else theme.positive
-            fill = theme.tint(sign, 0.38 * abs(node.shade) * (0.6 if is_plain else 1))
+            fill = theme.tint(
+                theme.of_sign(node.shade), 0.38 * abs(node.shade) * (0.6 if is_plain else 1)
+            )
         stroke, plain, fill = (self._color(color, node.faded) for color in (own, plain, fill))
         pen = 2 if is_plain and node.role == "output" and not node.box else 1.2
         self._shape(node.key, body, plain if node.box else fill, stroke, pen)
@@ -154,7 +156,7 @@ class Painter:
     def _link_color(self, link: Link, unsigned: str) -> str:
         if link.color or not link.weight:
             return link.color or unsigned
-        return self.theme.positive if link.weight > 0 else self.theme.negative
+        return self.theme.of_sign(link.weight)
 
     def _arrow(self, link: Link, points: tuple[Point, ...], tip: Point | None) -> None:
         color = self._color(self._link_color(link, self.theme.muted), link.faded)
@@ -208,7 +210,7 @@ class Painter:
             drawn = self._bounds()
             top = drawn.left if self.sizes.is_upright else drawn.top
             for link, (*way, tip) in ways_round(others, columns, offsets, top - 2).items():
-                points = rounded([*way, towards(tip, way[-1], HEAD)])
+                points = with_round_corners([*way, towards(tip, way[-1], HEAD)])
                 self._arrow(link, tuple(self._point(*p) for p in points), self._point(*tip))
 
     def _own_loop(self, link: Link, vertex: Vertex, u: float) -> None:
@@ -290,18 +292,3 @@ class Painter:
 
     def _bounds(self) -> Bounds:
         return bounds([*self.arrows, *self.shapes, *self.labels], BREAK, 0.5)
-
-    def _framed(self, title: str, description: str) -> Scene:
-        left, top, right, bottom = self._bounds()
-
-        x, y = MARGIN - left, MARGIN - top
-        return Scene(
-            round(right - left + 2 * MARGIN),
-            round(bottom - top + 2 * MARGIN),
-            self.theme.paper,
-            [moved(arrow, x, y) for arrow in self.arrows],
-            [moved(shape, x, y) for shape in self.shapes],
-            [moved(label, x, y) for label in self.labels],
-            title,
-            description,
-        )

@@ -11,7 +11,7 @@ from netlang.figures.diagram.diagram import Diagram, Link
 from netlang.figures.diagram.gap import TRACK, Fit, Gap, Hop, Spot, is_fanned, side
 from netlang.figures.diagram.geometry import Box, Curve, Interval, Sizes, Vertex, curve
 from netlang.figures.diagram.steps import make_way
-from netlang.figures.scene import Point, towards
+from netlang.figures.scene import Point
 
 # Across the flow: the order of the vertices in each column, and the place of each.
 
@@ -182,7 +182,6 @@ def _straighten(route: list[Vertex], leeways: list[Interval]) -> None:
 RISE = 13  # from a node to the mark on its loop
 BULGE = 15  # of the loop's control points, on either side of the mark
 ABOVE = 4.5  # a node, where a line leaves it
-BEND = 6  # the radius of a corner
 
 
 def make_room(diagram: Diagram, columns: list[list[Vertex]], sizes: Sizes) -> None:
@@ -244,16 +243,6 @@ def ways_round(
             way += (right, source.v + level), (right, top), (left, top)
         ways[link] = [*way, (left, target.v), (inlet, target.v)]
     return ways
-
-
-def rounded(corners: list[Point]) -> list[Point]:
-    """As Bézier curves."""
-    points = [corners[0]]
-    for (a, b), (_, c) in pairwise(pairwise(corners)):
-        start, end = (towards(b, far, min(BEND, math.dist(b, far) / 2)) for far in (a, c))
-        points += points[-1], start, start
-        points += towards(start, b, 0.6 * math.dist(start, b)), b, end
-    return [*points, points[-1], corners[-1], corners[-1]]
 
 
 def _top(vertex: Vertex) -> float:

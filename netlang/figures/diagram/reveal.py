@@ -18,9 +18,9 @@ from netlang.explain.trace import Trace
 from netlang.figures import text
 from netlang.figures.diagram import wording
 from netlang.figures.diagram.diagram import ShownRow
-from netlang.figures.diagram.figure import Figure, on_paper, spelt_as
-from netlang.figures.diagram.fitting import SMALLEST
+from netlang.figures.diagram.figure import Figure
 from netlang.figures.diagram.gradients import Gradients
+from netlang.figures.paper import SMALLEST, on_paper, spelt_as
 from netlang.figures.scene import MARGIN, Key, Label, Scene, Shape, Text, to_size
 from netlang.figures.text import Spelt, phrase
 from netlang.figures.theme import THEMES

@@ -343,13 +343,15 @@ class RegionPanel(Panel):
         lines = self.plane.boundaries(self.neurons)
         is_deep = self.network.neuron(self.neurons[0]).column > 1
         if self.is_data and is_deep and boundary is not None:
-            self._bent_boundary(boundary, lines if len(lines) <= MOST_FAINT_LINES else [])
+            is_few = len(lines) <= MOST_FAINT_LINES
+            self._bent_boundary(boundary, lines if is_few else [])
+            if not is_few:
+                self._too_many(lines)
             return
         if self.is_data and not self.classifies:  # where a fitted quantity is 0 divides nothing
             lines = [line for line in lines if line.neuron not in self.network.outputs]
         if len(lines) > (MOST_LINES_IN_DATA if self.is_data else MOST_LINES):
-            message = f"the lines of {len(lines):,} neurons are too many to plot"
-            self._note(message, f"pick one with {spelt('neuron')}")
+            self._too_many(lines)
             return
         for i, line in enumerate(lines):
             color = self.theme.ink if i < len(DASHES) else self.theme.tint(self.theme.ink, 0.5)
@@ -357,6 +359,10 @@ class RegionPanel(Panel):
             words = self._equation(line)
             self.equations.append(words if ends.size else f"{words} (out of view)")
             self.sheet.add(Line(ends, color, self.equations[-1], DASHES[i % 4], 1.4))
+
+    def _too_many(self, lines: list[Boundary]) -> None:
+        message = f"the lines of {len(lines):,} neurons are too many to plot"
+        self._note(message, f"pick one with {spelt('neuron')}")
 
     def _bent_boundary(self, boundary: Array, lines: list[Boundary]) -> None:
         """It stands out from the hidden neurons' lines, which it is made of."""

@@ -10,7 +10,7 @@ import numpy as np
 from netlang import limits
 from netlang.claims.claim import blamed_on, claim_of, claims_of
 from netlang.claims.examples import examples, rows_of_rules
-from netlang.claims.search import failing_in
+from netlang.claims.search import failures
 from netlang.document.numbers import brief, fixed, typeset
 from netlang.engine.forward import Program
 from netlang.engine.integers import Array, quotient
@@ -65,7 +65,7 @@ def _missed(program: Program) -> Iterator[tuple[str, Iterable[Iterable[float]]]]
             for miss in claim_of(network, claim).misses(program.run(claim.inputs)):
                 yield miss.neuron, [map(to_float, claim.inputs)]
     for rows in rows_of_rules(network) if rules else ():
-        failing = failing_in(program, claims_of(network, rules), rows)
+        failing = failures(program, claims_of(network, rules))(rows)
         for rule, positions in zip(rules, failing, strict=True):
             yield rule.neurons[0], quotient(*rows.scaled())[positions]
 

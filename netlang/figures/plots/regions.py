@@ -13,7 +13,7 @@ from contourpy import contour_generator
 from netlang.claims.check import prove
 from netlang.claims.claim import claims_of
 from netlang.claims.samples import allows
-from netlang.claims.search import failing_in
+from netlang.claims.search import failures
 from netlang.engine.forward import Program
 from netlang.engine.integers import Array, whole_type
 from netlang.engine.tables import given_rows
@@ -64,7 +64,7 @@ def shade(strength: float, theme: Theme) -> str:
     """From −1 for off to 1 for on."""
     if theme is THEMES["print"]:
         return theme.tint(theme.ink, (1 + strength) / 12)
-    return theme.tint(theme.positive if strength > 0 else theme.negative, abs(strength) / 5)
+    return theme.tint(theme.of_sign(strength), abs(strength) / 5)
 
 
 class Grid:
@@ -239,7 +239,7 @@ def _failing(plane: Plane, rules: list[Expectation], ticks: list[Array]) -> Arra
     for line in np.flatnonzero(is_claimed.any(axis=1)):
         kept = np.flatnonzero(is_claimed[line])
         scaled = np.column_stack([column[line, kept] for column in columns])
-        for failing in failing_in(program, claims, given_rows(network, scaled, unit)):
+        for failing in failures(program, claims)(given_rows(network, scaled, unit)):
             fails[line, kept[failing]] = True
     return fails
 

@@ -9,7 +9,7 @@ from netlang import limits
 from netlang.document.notation import Unicode
 from netlang.engine.code import compiled
 from netlang.engine.integers import Array
-from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, term_in_net
+from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_for, term_in_net
 from netlang.engine.predict import outputs_of
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
 from netlang.figures import text
@@ -26,7 +26,7 @@ from netlang.ir.network import Network, Parameter, Slot, Symbol, parameter_in
 from netlang.language import settings
 from netlang.language.arguments import names
 from netlang.learn.in_floats import meeting_thresholds
-from netlang.learn.recipe import check_targets, is_perceptron, loss_for, recipe_for, started
+from netlang.learn.recipe import check_targets, is_perceptron, recipe_for, started
 from netlang.learn.train import learn
 from netlang.learn.unknowns import absent_biases
 from netlang.maths.equations import Equation, depending_on, made_up, needed_for
@@ -92,7 +92,7 @@ MOST_DOTS, MOST_HELD = 60, 3
 
 def sheet(network: Network, rows: Dataset, options: PlotOptions) -> Sheet:
     require_activations(network)
-    loss = loss_for(network, options.loss)
+    loss = loss_for(network, options.loss, network.outputs)
     check_targets(network, rows, loss)
     start = started(network, options.seed, is_perceptron(network))
     numbers, called = _numbers(start), Names(network)

@@ -1,8 +1,5 @@
 // What is trained, and on what: the data sets as pictures, and buttons for the hidden layers.
 
-const MOST_LAYERS = 4; // as in resizing.py
-const MOST_NEURONS = 16;
-
 function dataPictures(onChoose) {
   const element = make("div", { class: "pictures", role: "group", "aria-label": "Data" });
   let buttons = new Map();
@@ -61,16 +58,16 @@ function layerButtons(page) {
 
   return {
     element,
-    build({ hidden }) {
+    build({ hidden, most_layers, most_neurons }) {
       element.hidden = hidden === null;
       if (element.hidden) return;
       const focused = element.getRootNode().activeElement?.ariaLabel;
-      const layers = counter("hidden layer", "", hidden.length, [0, MOST_LAYERS], (sizes, by) => {
+      const layers = counter("hidden layer", "", hidden.length, [0, most_layers], (sizes, by) => {
         return by > 0 ? [...sizes, sizes.at(-1) ?? 2] : sizes.slice(0, -1);
       });
       const neurons = hidden.map((size, i) => {
         const change = (sizes, by) => sizes.map((own, k) => (k === i ? own + by : own));
-        return counter("neuron", ` in layer ${i + 1}`, size, [1, MOST_NEURONS], change);
+        return counter("neuron", ` in layer ${i + 1}`, size, [1, most_neurons], change);
       });
       element.replaceChildren(layers, ...neurons);
       [...element.querySelectorAll("button")].find((each) => each.ariaLabel === focused)?.focus();

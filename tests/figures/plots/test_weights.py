@@ -3,12 +3,12 @@ import pytest
 from conftest import SPECS, one_neuron
 
 import netlang
+from netlang.engine.loss import loss_for
 from netlang.figures.plots.plot import sheets
 from netlang.figures.plots.sheet import Line
 from netlang.figures.plots.weights import Surface
 from netlang.formats.data.dataset import dataset
 from netlang.ir.network import Slot
-from netlang.learn.recipe import loss_for
 from netlang.options import PlotOptions
 
 # Hagan and others, Neural Network Design, exercise E10.4.
@@ -64,7 +64,12 @@ def test_the_surface_agrees_with_running_the_net(activation, loss):
     x, t = np.array([[0.5, -1], [2, 1], [0, 1]]), np.eye(2)[[0, 1, 1]]
     network = net.train(data=(x, t), steps=0).net.network
     axes = [Slot("h1", "x2"), Slot("b")]
-    surface = Surface(network, dataset(network, (x, t), None, None), loss_for(network, loss), axes)
+    surface = Surface(
+        network,
+        dataset(network, (x, t), None, None),
+        loss_for(network, loss, network.outputs),
+        axes,
+    )
     o = netlang.Net(network.bind(dict(zip(axes, (2, -1), strict=True)))).predict(x)
     terms = (t - o) ** 2 / 2
     if loss == "cross-entropy":
