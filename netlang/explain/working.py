@@ -59,6 +59,7 @@ class Working:
         self.known: dict[str, Any] = dict(evaluation.known) if evaluation else {}
         self.as_typed: dict[str, Any] = {}  # so that a weight of 0.20 is not shown as 0.2
         self.meant: dict[str, Formula] = {}  # the symbol of each name that is not the net's own
+        self._values: dict[Formula, Any] = {}  # of the steps that have been worked out
         self._ties = {tie.neuron: tie for tie in reversed(evaluation.ties)} if evaluation else {}
         self._sums = {sum_name(neuron.name): neuron.name for neuron in network.neurons}
         self._generic_ends = {last for _, _, last in network.generic}
@@ -95,8 +96,11 @@ class Working:
     def value(self, formula: Formula) -> Any:
         if self.evaluation is None:
             return None
-        step = equations.Equation("", formula, is_step=True)
-        return self.evaluation.program.over_arrays(EXACT).work_out(step, self.known)
+        if formula not in self._values:
+            kind = self.evaluation.program.over_arrays(EXACT)
+            step = equations.Equation("", formula, is_step=True)
+            self._values[formula] = kind.work_out(step, self.known)
+        return self._values[formula]
 
     def symbol(self, name: str) -> Formula:
         if name in self.meant:

@@ -1,7 +1,7 @@
 """A figure on paper: the room that it has, how small its text may get, and its formats."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
 
@@ -23,9 +23,9 @@ def scale_to_fit(scene: Scene, width: float, height: float) -> float:
     return min(1, width / scene.width, height / scene.height)
 
 
-def least_scale(scenes: Iterable[Scene]) -> float:
-    """At which all their text can still be read."""
-    sizes = (label.text.size for scene in scenes for label in scene.labels)
+def least_scale(scene: Scene) -> float:
+    """At which all its text can still be read."""
+    sizes = (label.text.size for label in scene.labels)
     return SMALLEST / min(sizes, default=1.5 * SMALLEST)
 
 

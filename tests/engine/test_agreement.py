@@ -10,6 +10,8 @@ import pytest
 
 import netlang
 
+SEEDS = [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 60))]
+
 pytestmark = pytest.mark.filterwarnings("ignore::netlang.TieWarning")
 
 # Few and in tenths, so that sums often tie, and floats would miss those ties.
@@ -60,7 +62,7 @@ def exported(net, format):
     return scope
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_run_predict_tables_exports_and_z3_agree(seed):
     net, rows = random_net(seed), np.array(ROWS, float)
     exact = [list(net.run(row).values()) for row in ROWS]
@@ -85,7 +87,7 @@ def test_run_predict_tables_exports_and_z3_agree(seed):
         assert not real.expect(f"y = if(a == {a} and b == {b}, {1 - outputs[2]}, y)").check()
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_pytorch_agrees(seed):
     torch, net = pytest.importorskip("torch"), random_net(seed)
     found = exported(net, "torch")["model"](torch.tensor(ROWS, dtype=float)).detach().numpy()

@@ -8,13 +8,18 @@ from random_array_nets import OPERATIONS, RandomNet
 import netlang
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
-EXAMPLES = 4  # for each operation, of which the last is so large that it is worked out in floats
+LARGE = 3  # the seed of an example so large that it is worked out in floats
 
 
-@pytest.fixture(params=[(name, seed) for name in OPERATIONS for seed in range(EXAMPLES)], ids=str)
-def random_net(request):
-    name, seed = request.param
-    return RandomNet(f"{name} {seed}", name, scale=12 if seed % 4 == 3 and name != "gram" else 1)
+@pytest.fixture(params=OPERATIONS)
+def operation(request):
+    return request.param
+
+
+@pytest.fixture(params=[0, 1, 2, pytest.param(LARGE, marks=pytest.mark.slow)])
+def random_net(operation, request):
+    scale = 12 if request.param == LARGE and operation != "gram" else 1
+    return RandomNet(f"{operation} {request.param}", operation, scale=scale)
 
 
 def floats(value):
@@ -149,7 +154,9 @@ def test_it_reads_back_as_it_was_written(random_net, format):
 
 
 @pytest.mark.parametrize("format", ["text", "latex", "typst", "markdown"])
-def test_its_working_prints(random_net, format):
-    net = netlang.loads(random_net.text)
-    grad = net.grad(upstream=random_net.numbers(random_net.output.shape), trace=True, rate=0.5)
+@pytest.mark.parametrize("scale", [1, pytest.param(12, marks=pytest.mark.slow)])
+def test_its_working_prints(operation, scale, format):
+    drawn = RandomNet(f"{operation} {format}", operation, 1 if operation == "gram" else scale)
+    net = netlang.loads(drawn.text)
+    grad = net.grad(upstream=drawn.numbers(drawn.output.shape), trace=True, rate=0.5)
     assert "\t" not in net.trace().format(format) + grad.format(format)

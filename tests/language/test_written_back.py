@@ -58,3 +58,9 @@ def test_a_class_keeps_its_subscripts(again, name):
     net = netlang.loads(SKETCH.format(f', classes=[1, "{name}"]', ""))
     assert net.network.neuron("y").look.classes == ("1", name)
     assert again(net) == net
+
+
+def test_an_activation_may_be_called_input(again):
+    net = netlang.loads("""net n { function "input"(z) = z^2; input x; output y
+                           x -> y [weight=2]; y [bias=1, activation="input"] }""")
+    assert again(net).run(1) == {"y": 9}

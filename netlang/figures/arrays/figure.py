@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from netlang.engine.forward import Program
 from netlang.errors import error, spelt
@@ -47,6 +47,16 @@ class View(Protocol):
     def piece(self, room: float) -> Piece: ...
 
     def description(self) -> str: ...
+
+
+class Fit(NamedTuple):
+    scene: Scene
+    room: float  # that its lines were given
+    scale: float  # at which it fits the page
+
+    def is_better_than(self, other: "Fit") -> bool:
+        is_flatter = self.scale >= READABLE and self.scene.height < 0.6 * other.scene.height
+        return self.scale > other.scale + 0.02 or is_flatter
 
 
 def style_for(network: Network, options: DrawOptions) -> str:
@@ -120,8 +130,11 @@ class ArrayFigure(Drawing):
 
     @cached_property
     def scene(self) -> Scene:
-        view = self._view
-        return self._fitted(lambda room: [self._scene(view.piece(room), view.description())])[0]
+        def scene_for(room: float) -> Scene:
+            return self._scene(self._view.piece(room), self._view.description())
+
+        scene, _, scale = self._fitted(scene_for)
+        return to_size(scene, scale, self._options.width)
 
     def _scene(self, piece: Piece, description: str) -> Scene:
         if title := self._network.title:
@@ -133,26 +146,26 @@ class ArrayFigure(Drawing):
             description,
         )
 
-    def _fitted(self, scenes_for: Callable[[float], list[Scene]]) -> list[Scene]:
+    def _fitted(self, scene_for: Callable[[float], Scene]) -> Fit:
         """With the largest text that fits. Smaller text leaves longer lines, and so fewer."""
-        width, height = self._options.width, self._options.height
-        scale, scenes = 0.0, list[Scene]()
+        width, height, best = self._options.width, self._options.height, None
         for tried in SCALES:
-            others = scenes_for((width or PAGE) / tried - 2 * MARGIN)
-            fits = scale_to_fit(others[0], width or PAGE, height or TALLEST)
-            is_flatter = scenes and fits >= READABLE and others[0].height < 0.6 * scenes[0].height
-            if not scenes or fits > scale + 0.02 or is_flatter:
-                scale, scenes = fits, others
-            if scale >= tried and tried <= READABLE:
+            room = (width or PAGE) / tried - 2 * MARGIN
+            scene = scene_for(room)
+            fit = Fit(scene, room, scale_to_fit(scene, width or PAGE, height or TALLEST))
+            if best is None or fit.is_better_than(best):
+                best = fit
+            if best.scale >= tried and tried <= READABLE:
                 break
-        least = least_scale(scenes)
-        if scale < least - 1e-6:
-            if scale_to_fit(scenes[0], width or math.inf, height or math.inf) < least:
-                part = f"draw some of its nodes, as in {spelt('focus', self._network.outputs[0])}"
-                other = part if self.style == "grids" else "shorter labels"
-                raise too_small(self._options, scenes[0], least, other)
-            scale = least  # a figure that has no size asked of it may outgrow the page
-        return [to_size(scene, scale, width) for scene in scenes]
+        assert best is not None
+        least = least_scale(best.scene)
+        if best.scale >= least - 1e-6:
+            return best
+        if scale_to_fit(best.scene, width or math.inf, height or math.inf) < least:
+            part = f"draw some of its nodes, as in {spelt('focus', self._network.outputs[0])}"
+            other = part if self.style == "grids" else "shorter labels"
+            raise too_small(self._options, best.scene, least, other)
+        return best._replace(scale=least)  # with no size asked of it, it may outgrow the page
 
     def _as_dot(self) -> str:
         from netlang.figures.diagram import dot
@@ -189,14 +202,18 @@ class ArrayReveal(Frames, ArrayFigure):
 
     @cached_property
     def frames(self) -> list[Frame]:
-        return [Frame(scene, self._options) for scene in self._fitted(self._scenes)]
+        """All are equally large, so the last is fitted for them all."""
+        _, room, scale = self._fitted(lambda room: self._scenes(room, only_last=True)[0])
+        options = self._options
+        return [Frame(to_size(x, scale, options.width), options) for x in self._scenes(room)]
 
-    def _scenes(self, room: float) -> list[Scene]:
+    def _scenes(self, room: float, only_last: bool = False) -> list[Scene]:
         grids = self._grids
         grids.lay_out(room)
         stages = list(grids.stages())
         FRAMES.check(len(stages) - 1)
-        stills = [self._scene(grids.at(stage), grids.description(stage)) for stage, _ in stages]
+        shown = stages[-1:] if only_last else stages
+        stills = [self._scene(grids.at(stage), grids.description(stage)) for stage, _ in shown]
         width = max(stills[0].width, room + 2 * MARGIN if self._options.width else NARROWEST)
-        steps = [Step(lines, set(), set()) for _, lines in stages[1:]]
-        return with_working(stills, set_working(steps, width, 10), self._theme.ink, width)
+        texts = set_working([Step(lines, set(), set()) for _, lines in stages[1:]], width, 10)
+        return with_working(stills, texts, self._theme.ink, width)

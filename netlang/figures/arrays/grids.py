@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -401,5 +402,6 @@ def _stated(result: Quantity, form: Formula) -> list[Equation]:
     return [] if side == result.symbol else [Equation(result.symbol, [("=", side)])]
 
 
+@lru_cache(maxsize=1024)
 def _spoken(formula: Formula) -> str:
     return text.phrase(formula).set(NOTE).source

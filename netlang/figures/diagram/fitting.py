@@ -120,7 +120,7 @@ def fit(network: Network, options: DrawOptions, theme: Theme, contents: Factory)
         if not fitting.sizes.is_upright and (options.height or (options.reveal and options.width)):
             fitted = fitting.flattest(fitted)
         scene = fitted.scene
-        least = least_scale([scene])
+        least = least_scale(scene)
         too_wide, too_high = (
             scene.width * least / fitting.width,
             scene.height * least / fitting.height,
@@ -185,7 +185,7 @@ class _Fitting:
             if height(fitted.scene) <= (self.options.height or SLIDE * self.width):
                 break
             other = self.attempt(scale)
-            can_be_read = self.width / other.scene.width >= least_scale([other.scene])
+            can_be_read = self.width / other.scene.width >= least_scale(other.scene)
             if can_be_read and height(other.scene) < height(fitted.scene):
                 fitted = other
         return fitted

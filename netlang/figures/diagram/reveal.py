@@ -175,10 +175,10 @@ def revealed(whole: Scene, unshaded: Scene, steps: list[Step]) -> list[Scene]:
 def with_working(
     scenes: list[Scene], texts: list[list[Text]], ink: str, width: float
 ) -> list[Scene]:
-    """Each with its lines below it. All come out equally large."""
+    """Each with its lines below it. All come out large enough for any of the `texts`."""
     width = max([width, *(line.width + 2 * MARGIN for lines in texts for line in lines)])
     found = []
-    for scene, lines in zip(scenes, texts, strict=True):
+    for scene, lines in zip(scenes, texts[-len(scenes) :], strict=True):
         scene, labels = to_size(scene, 1, width), []
         for place, line in enumerate(lines):
             middle = width / 2, scene.height - 2 + (place + 0.5) * LEADING * line.size
