@@ -14,7 +14,6 @@ from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, loss_for, require_pro
 from netlang.errors import Diagnostic, counted, did_you_mean, either, error, listing, note, spelt
 from netlang.explain import ties
 from netlang.explain.backpropagation import Backpropagation
-from netlang.explain.layers import InLayers, Layers, judged
 from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, steps_in
 from netlang.ir.lowering import before_activation
@@ -114,6 +113,8 @@ class Grad(Report):
 
     def _document(self, digits: int) -> Document:
         if self._matrix and not self._question.network.has_arrays:
+            from netlang.explain.layers import InLayers
+
             return InLayers(self._question, self._answer, digits).document()
         working = self._working(digits)
         is_worked = self._trace or self._matrix or self._answer is None
@@ -227,6 +228,8 @@ def _question(network: Network, options: GradOptions, scored: tuple[str, ...]) -
         question = question._replace(frozen=frozen(network, arguments.names(options.freeze)))
     refuse_thresholds(network, question.nodes)
     if options.matrix and not network.has_arrays:
+        from netlang.explain.layers import Layers, judged
+
         judged(Layers(network), question)
     return question
 

@@ -17,8 +17,9 @@ from netlang.engine.loss import FROM_ABOVE
 from netlang.engine.reverse import slope_name
 from netlang.errors import error, listing, spelt
 from netlang.explain import ties
-from netlang.explain.backpropagation import Backpropagation, StagedLine
+from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.lines import MOST_SHOWN, matrix, shown_places, worked
+from netlang.explain.slopes import StagedLine
 from netlang.explain.symbols import Symbols
 from netlang.explain.working import Working
 from netlang.ir.complete import known_number
@@ -447,7 +448,7 @@ class InLayers(Backpropagation):
         stated = worked(working.named(name), digits=working.digits)._replace(
             remark=remark + (" that is not frozen" if self._asked.frozen else "")
         )
-        formula = self.rule.slopes[slope_name(str(key))].formulas[-1] * mask
+        formula = self.chain_rule.shown[slope_name(str(key))].formulas[-1] * mask
         return [
             StagedLine("number", key, x) for x in (stated, *working.lines(self.slope(key), formula))
         ]

@@ -9,10 +9,11 @@ from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
 from netlang.explain import ties
-from netlang.explain.backpropagation import Backpropagation, StagedLine, assignment, section
+from netlang.explain.backpropagation import Backpropagation, assignment, section
 from netlang.explain.gradient import WORKED
 from netlang.explain.lines import Quantity, worked
 from netlang.explain.report import Report
+from netlang.explain.slopes import StagedLine
 from netlang.explain.symbols import Symbols
 from netlang.ir import names
 from netlang.ir.names import Names

@@ -26,8 +26,8 @@ LOSSES = st.sampled_from(["squared", "abs(t - o)^3", None])
 def assert_formulas_hold(network, form=Backpropagation, **options):
     solution = form(*asked(network, GradOptions(**options)), digits=4)
     working = solution.working
-    assert solution.rule.slopes
-    for name, slope in solution.rule.slopes.items():
+    assert solution.chain_rule.shown
+    for name, slope in solution.chain_rule.shown.items():
         found, stated = working.value(slope.formulas[-1]), working.known[name]
         assert np.array(found, float) == pytest.approx(np.array(stated, float), rel=1e-7, abs=1e-9)
 

@@ -317,7 +317,7 @@ class Grids:
         if self._gradient is None:
             return
         working = self._gradient.working
-        for name, (_, _, formulas) in self._gradient.rule.slopes.items():
+        for name, (_, _, formulas) in self._gradient.chain_rule.shown.items():
             if hidden.pop(working.symbol(name), None) is not None:
                 stated = _stated(working.named(name), working.in_symbols(formulas[-1]))
                 yield Stage(dict(hidden), has_marks=False), stated
@@ -352,7 +352,7 @@ def _given_arrays(network: Network) -> dict[str, Any]:
 
 def _slopes(gradient: Backpropagation) -> dict[Formula, Quantity]:
     """By the symbol of each node, sum and number that has one."""
-    working, shown = gradient.working, gradient.rule.slopes
+    working, shown = gradient.working, gradient.chain_rule.shown
     named = (name for name in list(working.shapes) if slope_name(name) in shown)
     return {working.symbol(name): working.named(slope_name(name)) for name in named}
 

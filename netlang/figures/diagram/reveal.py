@@ -12,8 +12,9 @@ from typing import NamedTuple
 from netlang import files, limits
 from netlang.document.tree import Equation
 from netlang.errors import error
-from netlang.explain.backpropagation import Backpropagation, StagedLine
+from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.report import Picture
+from netlang.explain.slopes import StagedLine
 from netlang.explain.trace import Trace
 from netlang.figures import text
 from netlang.figures.diagram import wording

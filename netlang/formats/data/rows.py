@@ -88,6 +88,9 @@ class Frame(RowSource):
     def first_cells(self, column: int) -> list[str]:
         return list(map(_text, self.arrays[column][:SAMPLE_ROWS].tolist()))
 
+    def holds_values(self, column: int) -> bool:
+        return self.arrays[column].dtype.kind in NUMERIC or super().holds_values(column)
+
     def distinct(self, columns: Sequence[int]) -> list[list[str]]:
         cells = (dict.fromkeys(map(_text, self.arrays[column].tolist())) for column in columns)
         return [[cell for cell in own if cell.strip() not in MISSING] for own in cells]
