@@ -325,6 +325,8 @@ class Net:
         Of the files that it was made from, it may replace only its own, and only if that is a
         `.net` or YAML file of one net, with no comments and no parts.
         """
+        if format is not None:
+            TEXT.checked("format", format)
         format = files.net_format(PATH.checked("path", path), format, WRITTEN)
         loading.guard_saving(self.origin, path, format.lower())
         files.write(path, [self.bytes(format, float32=float32, runtime=runtime)])

@@ -225,12 +225,15 @@ def either(*ways: str) -> str:
     return ", or ".join([way for way in ways if NOT_OFFERED not in way] or ways)
 
 
+_VIEWS = {"draw": "diagram", "convert": "source"}
+
+
 def spelt_command(name: str) -> str:
     """`'netlang solve'`, `.solve()` or `'show: solve'`."""
     if _host.get() == "python":
         return f".{name}()"
-    if _host.get() == "block":
-        return f"'show: {name}'"
+    if _host.get() == "block" and name != "check":  # which no block shows
+        return f"'show: {_VIEWS.get(name, name)}'"
     return f"'netlang {name}'"
 
 

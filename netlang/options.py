@@ -37,7 +37,9 @@ Columns = str | int | Sequence[str | int] | None
 
 
 class ColumnOptions(Options):
-    columns: Columns = option(read_later("NAME,…"), "The data's columns that hold the inputs.")
+    columns: Columns = option(
+        read_later("NAME,…"), "The data's columns that hold the inputs.", repeats=True
+    )
     skip_incomplete: bool = option(FLAG, "Leave out the data's rows that lack a value.", False)
 
 
@@ -45,7 +47,9 @@ class DataOptions(ColumnOptions):
     data: Any = option(
         read_later("PATH"), "A data file, or a built-in set: moons, circles, spiral, xor or blobs."
     )
-    target: Columns = option(read_later("NAME,…"), "The data's columns that hold the targets.")
+    target: Columns = option(
+        read_later("NAME,…"), "The data's columns that hold the targets.", repeats=True
+    )
 
     @property
     def mentions_data(self) -> bool:
@@ -151,7 +155,7 @@ class CheckOptions(Options):
 
 class FileOptions(Options):
     constant: str | Sequence[str] = option(
-        read_later("NAME,…"), "Nodes of a DOT drawing that are always 1.", ()
+        read_later("NAME,…"), "Nodes of a DOT drawing that are always 1.", (), repeats=True
     )
     root: str | PathLike[str] | None = option(
         PATH, "No file outside this folder is read.", hosts=("python",)
@@ -232,7 +236,9 @@ class StyleOptions(ThemeOptions):
 class GradientOptions(Options):
     """Which gradient is meant, for `grad` and for `draw`."""
 
-    target: Any = option(read_later("ROW"), "The outputs' targets: gives the loss's gradient.")
+    target: Any = option(
+        read_later("ROW"), "The outputs' targets: gives the loss's gradient.", repeats=True
+    )
     upstream: Any = option(read_later("ARRAY"), "Start from this gradient at the output.")
     of: str | None = option(NAME, "The node to differentiate; by default the output.")
     loss: str | None = option(LOSS, 'squared, cross-entropy or a formula: "(t - o)^2".')
@@ -346,6 +352,7 @@ class TrainOptions(DataOptions):
         read_later("NAME,…"),
         "Keep fixed: biases, weights, or a neuron, layer or number by its name.",
         (),
+        repeats=True,
     )
     seed: int = option(
         whole(0, 2**32 - 1), "Seeds the random start, the shuffling and the held-out rows.", 0
@@ -449,10 +456,12 @@ def _ranges(given: Any) -> tuple[Range, ...]:
 
 class PlotOptions(DataOptions, ThemeOptions):
     axes: str | Sequence[str] | None = option(
-        read_later("NAME,NAME"), "The inputs or weights to plot over; by default the first two."
+        read_later("NAME,NAME"),
+        "The inputs or weights to plot over; by default the first two.",
+        repeats=True,
     )
     at: str | Mapping[str, Any] | None = option(
-        read_later("NAME=VALUE,…"), "The values of the inputs that are on no axis."
+        read_later("NAME=VALUE,…"), "The values of the inputs that are on no axis.", repeats=True
     )
     space: str = option(
         choice("input", "hidden", "weights"),
@@ -461,7 +470,7 @@ class PlotOptions(DataOptions, ThemeOptions):
     )
     neuron: str | None = option(NAME, "Show this neuron's regions; by default the outputs'.")
     range: Any = option(read_later("LOW..HIGH"), "What to show of the axes: -5..5, or -5..5,0..1.")
-    input: Any = option(read_later("ROW"), "Mark this row of inputs.")
+    input: Any = option(read_later("ROW"), "Mark this row of inputs.", repeats=True)
     function: str | Sequence[str] | bool | None = option(
         read_later("[NAME,…]")._replace(may_be_bare=True),
         "Plot these activations; by default the net's.",

@@ -154,11 +154,11 @@ def solve(
         _refuse(exercise.changed(), "does not go with a FILE, which says that for itself")
         net = read_net(file, reading, output, options.data, is_net=not options.grid)
         result = table.solve(net.network, options, net.origin)
-    if output.path and Path(output.path).suffix.lower() in SAVED and not output.format:
+    if output.path and Path(output.path).suffix.lower() in SAVED:
         found = getattr(result, "net", None)
         if found and result:
             Net(found, (), result.origin).save(output.path)
-            if options.trace:
+            if options.trace or output.format:
                 console.emit(result, output._replace(path=None))
             else:
                 console.tell(result.notes())

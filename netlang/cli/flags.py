@@ -1,12 +1,12 @@
 """A command's flags, from its records of options; and the flags that say where a result goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import click
 
 from netlang.commands.table import COMMANDS
-from netlang.errors import dashed
+from netlang.errors import dashed, error, listing
 from netlang.options import ReadOptions, RoundingOptions
 from netlang.records import FLAG, TEXTS, Option, Options, choice
 
@@ -112,34 +112,48 @@ def _flag(name: str, option: Option) -> click.Option:
     if option.kind.may_be_bare:
         placeholder = option.kind.placeholder
         return click.Option(
-            [flag], is_flag=False, flag_value="true", metavar=placeholder, help=help
+            [flag], is_flag=False, flag_value="true", metavar=placeholder, multiple=True, help=help
         )
     if option.default:
         help += f"  [default: {option.default}]"
-    return click.Option([flag], metavar=option.kind.placeholder, multiple=option.repeats, help=help)
+    return click.Option([flag], metavar=option.kind.placeholder, multiple=True, help=help)
 
 
 def _output_flags(formats: str) -> list[click.Option]:
     if not formats:
         return []
+    placeholder = choice(*formats.split()).placeholder
     help = f"By default what the ending of -o says, or else {formats.split()[0]}."
     return [
-        click.Option(["--format"], metavar=choice(*formats.split()).placeholder, help=help),
-        click.Option(["-o", "--output"], metavar="PATH", help="Write to this file."),
+        click.Option(["--format"], metavar=placeholder, multiple=True, help=help),
+        click.Option(["-o", "--output"], metavar="PATH", multiple=True, help="Write to this file."),
     ]
 
 
 def _output(given: dict[str, Any], formats: str, rounding: Options) -> Output:
-    path = None if given["output"] == "-" else given["output"]
-    format = given["format"] and choice(*formats.split()).read("format", given["format"])
-    return Output(path, format, RoundingOptions.among(vars(rounding)).digits)
+    path, format = _only("output", given["output"]), _only("format", given["format"])
+    format = format and choice(*formats.split()).read("format", format)
+    return Output(
+        None if path == "-" else path, format, RoundingOptions.among(vars(rounding)).digits
+    )
 
 
 def _read(record: type[Options], given: dict[str, Any]) -> Options:
-    values = {}
-    for name, option in record.offered_in("shell").items():
-        value = given[name]
-        if option.repeats and option.kind is not TEXTS:  # they add up, so none is dropped unseen
-            value = ",".join(value) if value else None
-        values[name] = option.kind.read(name, value) if isinstance(value, str) else value
-    return record.among(values)
+    offered = record.offered_in("shell")
+    return record.among({name: _value(name, offered[name], given[name]) for name in offered})
+
+
+def _value(name: str, option: Option, given: Any) -> Any:
+    if option.kind in (FLAG, TEXTS):
+        return given
+    if not given:
+        return None
+    return option.kind.read(name, ",".join(given) if option.repeats else _only(name, given) or "")
+
+
+def _only(name: str, texts: Sequence[str]) -> str | None:
+    """Click would keep the last, and drop the others unseen."""
+    if len(set(texts)) > 1:
+        message = f"--{dashed(name)} is given more than once, as {listing(list(map(repr, texts)))}"
+        raise error(message, hint="keep one of them")
+    return texts[0] if texts else None

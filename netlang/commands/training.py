@@ -62,7 +62,7 @@ class Training(Report, Generic[AnyNet]):
 
     def notes(self) -> list[Diagnostic]:
         run = self._run
-        has_none = run.recipe.is_perceptron or run.network.has_arrays
+        has_none = run.recipe.counts_mistakes or run.network.has_arrays
         bends = [] if has_none else lessons.bends(run.network, run.history.traced)
         return super().notes() + verdict.after(run, bends)
 
@@ -98,7 +98,7 @@ class Training(Report, Generic[AnyNet]):
         from netlang.figures.plots.learning import curve
 
         recipe = self._run.recipe
-        measure = "mistakes" if recipe.is_perceptron else f"mean {recipe.loss_name}"
+        measure = "mistakes" if recipe.counts_mistakes else f"mean {recipe.loss_name}"
         return curve(self.losses, self.test_losses, measure, ThemeOptions(theme=theme).theme)
 
     def animation(self, theme: str = "light") -> Picture:

@@ -89,16 +89,22 @@ def in_plain_letters(words: str) -> str:
     def formula(found: re.Match[str]) -> str:
         if found[1] is None:
             return "$"
-        read = pieces(found[1])
-        return found[1] if read is None else "".join(map(_in_line, read)).replace(" ", "")
+        return in_one_line(found[1]) or found[1]
 
     return re.sub(r"\\\$|\$([^$]+)\$", formula, words)
+
+
+def in_one_line(maths: str) -> str | None:
+    """What stands between `$` signs in Unicode's letters, if that is no more than `pieces`."""
+    read = pieces(maths)
+    return None if read is None else "".join(map(_in_line, read)).replace(" ", "")
 
 
 def _in_line(piece: LabelPiece) -> str:
     letters, mark = piece
     if not mark:
         return letters
-    if all(letter in _SMALL[mark] for letter in letters):
-        return "".join(_SMALL[mark][letter] for letter in letters)
+    small = [_SMALL[mark].get(letter, "") for letter in letters.replace("−", "-")]
+    if all(small):
+        return "".join(small)
     return mark + (letters if letters.isalnum() else f"({letters})")

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from netlang.ir.words import SUBSCRIPTS, SUPERSCRIPTS
+
 # Unicode's signs as plain LaTeX spells them, and the letters that pdflatex takes as they are.
 
 GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
@@ -67,8 +69,8 @@ _TEX = {
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
 }
-LOW = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
-HIGH = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ"
+LOW = "".join(SUBSCRIPTS.values()) + "₊₋₌₍₎ᵣᵤᵥ"
+HIGH = "".join(SUPERSCRIPTS.values())
 _MARKS = "[\u0300-\u036f\u20d7]"
 PIECE = re.compile(f"(?s)[{ALL_LOW}]+[{ALL_HIGH}]*|[{ALL_HIGH}]+[{ALL_LOW}]*|.{_MARKS}{{0,3}}")
 
@@ -86,11 +88,6 @@ def csv(text: str) -> str:
     """One cell. A spreadsheet runs a cell that starts like a formula, unless a ' comes first."""
     text = f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\n]', text) else text
-
-
-def maths_command(character: str) -> str | None:
-    """How TeX's maths mode spells a sign that pdflatex cannot take as it is."""
-    return MATHS.get(character)
 
 
 def tex_scripts(text: str) -> str:
@@ -131,7 +128,7 @@ def _tex_piece(found: re.Match[str]) -> str:
     piece = found[0]
     if piece[0] in ALL_LOW + ALL_HIGH:
         return f"\\ensuremath{{{{}}{tex_scripts(piece)}}}"
-    if command := maths_command(piece):
+    if command := MATHS.get(piece):
         return f"\\ensuremath{{{command}}}"
     if piece in IN_PDFLATEX:
         return _TEX.get(piece, piece)
@@ -167,7 +164,7 @@ def tex_name(name: str, words: Callable[[str], str] = mbox) -> str:
     parts = subscripted(name)
     if parts:
         letter, index = parts
-        return (maths_command(letter) or letter) + (f"_{{{index}}}" if index else "")
+        return MATHS.get(letter, letter) + (f"_{{{index}}}" if index else "")
     apart = unicodedata.normalize("NFD", name)
     letter, mark = apart[:1], apart[1:]
     if subscripted(letter) and mark in ACCENTS:

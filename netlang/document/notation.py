@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from netlang.document import markup
 from netlang.document.numbers import tex_number, typeset
+from netlang.ir.words import LOWERED, RAISED
 from netlang.maths.formula import (
     Expression,
     Formula,
@@ -20,8 +21,8 @@ from netlang.maths.formula import (
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, simplest, spell
 
-_LOWERED = str.maketrans("0123456789aehijklmnoprstuvx", markup.LOW[:10] + markup.LOW[15:])
-_RAISED = str.maketrans("0123456789+-=()abcdefghijklmnoprstuvwxyzLT", markup.HIGH)
+# These three stay as they are in a name, so only an index is lowered to them.
+_LOWERED = LOWERED | str.maketrans("ruv", "ᵣᵤᵥ")
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ class Unicode(Notation):
     def power(self, base: Formula, exponent: Formula) -> Written:
         if not isinstance(exponent, int) or exponent < 0:
             return super().power(base, exponent)
-        return Written(self.base(base) + str(exponent).translate(_RAISED), Binding.POWER)
+        return Written(self.base(base) + str(exponent).translate(RAISED), Binding.POWER)
 
     def base(self, formula: Formula) -> str:
         """What is raised to a power, which must not run into a superscript or an exponent."""
@@ -218,7 +219,7 @@ class Unicode(Notation):
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
         below = _lowered(low) if isinstance(low, str) else f"_{self.write(low)}"
-        above = high.translate(_RAISED)
+        above = high.translate(RAISED)
         if any(letter not in markup.HIGH + "," for letter in above):
             above = f"^{high}"
         return self.operand(base, Binding.ATOM) + below + above
@@ -237,7 +238,7 @@ class Tex(Unicode):
         sign = super().sign(operator)
         if sign.isalpha():
             return f"\\mathbin{{{self.function(sign)}}}"
-        command = markup.maths_command(sign) or sign
+        command = markup.MATHS.get(sign, sign)
         return f"{command} " if operator == "*" else command  # a letter may follow
 
     def times(self, left: Formula, right: Formula) -> str:

@@ -122,6 +122,11 @@ def precise(value: Number | float) -> str:
     return repr(nearest + 0.0) if abs(nearest) < 1e308 else f"{_decimal(number, 0):.17e}"
 
 
+def tick(value: float) -> str:
+    """A mark on an axis or a scale, without the last digits, in which a float is not round."""
+    return typeset(f"{value:z.10g}")
+
+
 def typeset(text: str) -> str:
     """With a true minus sign."""
     return text.replace("-", "−")

@@ -2,19 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from netlang.engine.forward import Evaluation, on_row, plain
-from netlang.engine.loss import Loss, at_output, term_in_net
+from netlang.engine.loss import SQUARED, Loss, at_output, term_in_net
 from netlang.engine.reverse import reverse, slope_name
-from netlang.errors import NetlangError, error
+from netlang.errors import NetlangError, either, error, spelt
 from netlang.ir.complete import in_letters, known_number, variable_for
 from netlang.ir.lowering import before_activation, log_chances, lowered, sum_name
 from netlang.ir.network import Network, Neuron, Parameter
-from netlang.maths.activations import Activation
 from netlang.maths.arrays import array, is_on_arrays, summed
 from netlang.maths.calculus import derivative
+from netlang.maths.domains import may_jump
 from netlang.maths.equations import Equation, made_up, needed_for
 from netlang.maths.evaluation import EXACT, Exact, Kind, evaluate, evaluate_all
 from netlang.maths.formula import (
@@ -246,18 +246,6 @@ def kinks(evaluation: Evaluation) -> list[str]:
     return list(kind.found)
 
 
-def bends_at_zero(activation: Activation) -> bool:
-    """Or jumps, or has no value there."""
-    if activation.of_layer:
-        return activation.decides
-    kind, at_zero = _Bends(), Equation("a", activation.function(0), ("a",))
-    try:
-        kind.work_out(at_zero, {"a": 0})
-    except NetlangError:
-        return True
-    return bool(kind.found)
-
-
 class _Bends(Exact):
     """It notes each node whose formula is just where one of its pieces meets another."""
 
@@ -288,29 +276,71 @@ class _Bends(Exact):
 
 def refuse_thresholds(network: Network, nodes: Iterable[str]) -> None:
     for neuron in reversed(network.behind(nodes)):
-        if jump := _jump_in(neuron):
-            message = (
-                f"no gradient can flow back through '{neuron.name}': {jump} is flat on both sides"
-                " of its jump, so a small change of a weight changes nothing"
-            )
-            smooth = "tanh" if neuron.off else "sigmoid"
-            hint = f"use {'softmax' if jump == 'argmax' else smooth}, its smooth cousin"
-            raise error(message, network.places.get(neuron.name), hint)
+        if jump := _jump_in(neuron, network.shapes):
+            raise _no_flow(network, neuron, jump, "a weight")
 
 
-def _jump_in(neuron: Neuron) -> str | None:
-    formulas = before_activation(neuron)
+def require_flow(network: Network, frozen: Collection[Parameter]) -> None:
+    """Training allows a threshold, as long as each free number has another way to the outputs."""
+    if not (network.tensors or network.parameters):
+        hint = "what is written in a formula is a constant; name what is to be learnt, as in {}"
+        example = "'param K = […]'" if network.has_arrays else "'param w = 2'"
+        raise error("this net has no number to learn", hint=hint.format(example))
+    curves = {neuron.activation for neuron in network.neurons}
+    formulas = [*network.formulas, *(x.function(0) for x in curves if x and not x.of_layer)]
+    if not network.has_arrays and not any(map(may_jump, formulas)):
+        return  # which spares a large net its reverse pass
+    question = Question(network, network.outputs, SQUARED, frozen=frozenset(frozen))
+    flat = {equation.name for equation in backward(question) if equation.formula == 0}
+    for key in question.numbers:
+        if slope_name(variable_for(key, network)) in flat:
+            raise _why_flat(network, key)
+
+
+def changing(network: Network, frozen: Container[Parameter]) -> set[str]:
+    """The neurons whose values change as the net learns. Any other is a fixed feature."""
+    found: set[str] = set()
+    for neuron in network.neurons:
+        has_free = any(number not in frozen for number in neuron.parameters())
+        if has_free or not found.isdisjoint(neuron.sources):
+            found.update(neuron.group)
+    return found
+
+
+def _why_flat(network: Network, key: Parameter) -> NetlangError:
+    others = {each for neuron in network.neurons for each in neuron.parameters() if each != key}
+    moved, hold = changing(network, others), f"hold it with {spelt('freeze', str(key))}"
+    for neuron in (neuron for neuron in network.neurons if neuron.name in moved):
+        if jump := _jump_in(neuron, {*moved, key}):
+            hold = f"with {spelt('freeze')}, hold all that comes before it"
+            return _no_flow(network, neuron, jump, f"'{key}'", hold)
+    return error(f"a small change of '{key}' changes no output", hint=hold)
+
+
+def _no_flow(network: Network, neuron: Neuron, jump: str, moved: str, *ways: str) -> NetlangError:
+    message = (
+        f"no gradient can flow back through '{neuron.name}': {jump} is flat on both sides"
+        f" of its jump, so a small change of {moved} changes nothing"
+    )
+    smooth = "softmax" if jump == "argmax" else "tanh" if neuron.off else "sigmoid"
+    hint = either(f"use {smooth}, its smooth cousin", *ways)
+    return error(message, network.places.get(neuron.name), hint)
+
+
+def _jump_in(neuron: Neuron, moved: Container[Parameter]) -> str | None:
+    """What keeps a change of any of these names from changing the neuron's value."""
+    formulas = [(x, [y for y in names_in(x) if y in moved]) for x in before_activation(neuron)]
     if neuron.activation is not None:
         if neuron.activation.decides:
             return neuron.activation.name
-        formulas.append(neuron.activation.function.body)
-    for formula in formulas:
+        formulas.append((neuron.activation.function.body, ["z"]))
+    for formula, names in formulas:
         if threshold := _threshold_in(formula):
             return threshold
         if any(isinstance(x, Operation) and x.operator == "argmax" for x in parts(formula)):
             return "argmax"
         compares = any(map(is_truth, parts(formula))) and not any(map(is_on_arrays, parts(formula)))
-        if compares and all(derivative(formula, name) == 0 for name in names_in(formula)):
+        if compares and all(derivative(formula, name) == 0 for name in names):
             return "its comparison"
     return None
 

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from netlang.maths.arrays import ARRAY_OPERATIONS, Operand, array, is_on_arrays
-from netlang.maths.calculus import derivatives, slope_at, slopes
+from netlang.maths.calculus import derivatives, simplified, slope_at, slopes
 from netlang.maths.equations import Equation, Steps, depending_on, made_up
 from netlang.maths.evaluation import evaluate, evaluate_all
 from netlang.maths.formula import Formula, Function, Operation, Shape, Variable, apply, names_in
@@ -27,12 +28,14 @@ def reverse(
     by: Collection[str],
     shapes: Mapping[str, Shape] | None = None,
     on_paper: bool = False,
+    is_hurried: bool = False,
 ) -> list[Equation]:
     """The equations in single steps, and after them one for the slope of E by each name in `by`.
 
     `seeds` say how E depends directly on some names, so {"y": 1} differentiates y itself.
     `shapes` are those of the given names, if any is an array. `on_paper`, each local slope has an
-    equation of its own, and single numbers need no single steps.
+    equation of its own, and single numbers need no single steps. If it `is_hurried`, a sigmoid's
+    slope is always a·(1 − a), though that loses its digits far out.
     """
     steps = Steps("step")
     for equation in equations:
@@ -42,9 +45,8 @@ def reverse(
             steps.add(equation)
     forward = list(steps.equations)
     varying = depending_on(by, forward)
-    chain_rule = _ChainRule(
-        steps, evaluate_all(forward, shapes, SHAPES) if shapes else None, on_paper
-    )
+    known_shapes = evaluate_all(forward, shapes, SHAPES) if shapes else None
+    chain_rule = _ChainRule(steps, known_shapes, on_paper, is_hurried)
 
     shares = defaultdict(list, {name: [seed] for name, seed in seeds.items()})
     for step in reversed(forward):
@@ -61,9 +63,12 @@ def reverse(
     return steps.equations + [Equation(slope_name(name), _sum(shares[name])) for name in rest]
 
 
+@dataclass
 class _ChainRule:
-    def __init__(self, steps: Steps, shapes: dict[str, Shape] | None, on_paper: bool) -> None:
-        self._steps, self._shapes, self._on_paper = steps, shapes, on_paper
+    steps: Steps
+    shapes: dict[str, Shape] | None
+    on_paper: bool
+    is_hurried: bool
 
     def through(
         self, step: Equation, slope: Variable, varying: Collection[str]
@@ -75,8 +80,8 @@ class _ChainRule:
             return
         for name, local in self._local_slopes(step, varying):
             share: Formula = slope if local == 1 else apply("*", slope, local)
-            if self._shapes:
-                share = _unbroadcast(share, self._shapes[step.name], self._shapes[name])
+            if self.shapes:
+                share = _unbroadcast(share, self.shapes[step.name], self.shapes[name])
             yield name, share
 
     def _local_slopes(
@@ -86,24 +91,24 @@ class _ChainRule:
         found: Iterable[tuple[str, Formula]]
         if step.slopes:
             found = step.slopes().items()
-        elif self._on_paper:  # where a slope of 0 is worth a line too
-            flat = dict.fromkeys([] if self._shapes else names_in(step.formula), 0)
+        elif self.on_paper:  # where a slope of 0 is worth a line too
+            flat = dict.fromkeys([] if self.shapes else names_in(step.formula), 0)
             found = (flat | derivatives(step.formula)).items()
-        else:  # arrays are for training, where speed counts
-            found = _of_one_step(step.formula, Variable(step.name), as_in_books=bool(self._shapes))
+        else:
+            found = _of_one_step(step.formula, Variable(step.name), self.is_hurried)
         for name, local in found:
             if name not in varying:
                 continue
-            if self._on_paper:
-                self._steps.equations.append(Equation(local_name(step.name, name), local))
+            if self.on_paper:
+                self.steps.equations.append(Equation(local_name(step.name, name), local))
                 yield name, Variable(local_name(step.name, name))
             elif local != 0:
-                yield name, self._steps.named(local, step)
+                yield name, self.steps.named(local, step)
 
     def _through_arrays(
         self, formula: Operation, step: Equation, slope: Variable, varying: Collection[str]
     ) -> Iterator[tuple[str, Formula]]:
-        backward, shapes = ARRAY_OPERATIONS[str(formula.operator)].backward, self._shapes
+        backward, shapes = ARRAY_OPERATIONS[str(formula.operator)].backward, self.shapes
         if backward is None or shapes is None:
             return
         shapes[slope.name] = shapes[step.name]
@@ -124,12 +129,14 @@ def _unbroadcast(share: Formula, shape: Shape, wanted: Shape) -> Formula:
     return share
 
 
-def _of_one_step(formula: Formula, result: Formula, as_in_books: bool) -> list[tuple[str, Formula]]:
+def _of_one_step(formula: Formula, result: Formula, is_hurried: bool) -> list[tuple[str, Formula]]:
     """The derivative of a single step by each name in it, and for each time that it is named."""
     if not isinstance(formula, Operation) or formula.operator == "if":
         return list(derivatives(formula).items())
     if isinstance(formula.operator, Function):
-        found = [slope_at(formula.operator, formula.operands[0], result, as_in_books)]
+        found = [slope_at(formula.operator, formula.operands[0], result, is_hurried)]
+    elif formula.operator == "^":  # x⁰ is flat, even at 0, where x⁻¹ has no value
+        found = list(map(simplified, slopes(formula, result)))
     else:
         found = slopes(formula, result)
     pairs = zip(formula.operands, found, strict=True)

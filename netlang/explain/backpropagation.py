@@ -12,8 +12,8 @@ from netlang.engine.reverse import slope_name
 from netlang.errors import NetlangError
 from netlang.explain.chain_rule import ChainRule
 from netlang.explain.lines import Quantity, in_blocks, worked
-from netlang.explain.slopes import Slopes, StagedLine
-from netlang.explain.working import MOST_TERMS, Working
+from netlang.explain.slopes import Slopes
+from netlang.explain.working import MOST_TERMS, StagedLine, Working
 from netlang.ir.complete import variable_for
 from netlang.ir.network import Parameter, Slot
 from netlang.maths import equations
@@ -40,9 +40,11 @@ GLOSSARY = {
 class Backpropagation:
     """With no answer it has symbols alone."""
 
-    def __init__(self, question: Question, answer: Answer | None, digits: int) -> None:
+    def __init__(
+        self, question: Question, answer: Answer | None, digits: int, working: Working | None = None
+    ) -> None:
         self._question, self._answer, self._digits = question, answer, digits
-        self.working = self._working()
+        self.working = working or self._working()
         self._network, self._symbols = question.network, self.working.symbols
         self.slopes = Slopes(self.working, question, answer)
         self.of = self.slopes.of

@@ -10,8 +10,9 @@ from netlang.document.notation import Partial, total
 from netlang.engine.gradient import on_paper
 from netlang.engine.reverse import local_name, slope_name
 from netlang.errors import NetlangError
-from netlang.explain.slopes import Slopes, Stage, StagedLine, Wanted, activation_in
+from netlang.explain.slopes import Slopes, Wanted, activation_in
 from netlang.explain.tidying import in_arrays, in_single_numbers
+from netlang.explain.working import Stage, StagedLine
 from netlang.ir.complete import variable_for
 from netlang.ir.lowering import is_weighted_sum, sum_name
 from netlang.ir.network import Parameter
@@ -33,7 +34,7 @@ from netlang.maths.formula import (
 LONGEST_INSIDE = 16  # parts of a formula; a longer one explains nothing if it is put into another
 
 
-class Line(NamedTuple):
+class ShownSlope(NamedTuple):
     stage: Stage
     about: Parameter
     formulas: list[Formula]  # each spells out the one before it
@@ -42,7 +43,7 @@ class Line(NamedTuple):
 class ChainRule:
     def __init__(self, slopes: Slopes) -> None:
         self._slopes, self.working = slopes, slopes.working
-        self.shown: dict[str, Line] = {}  # by the name of each equation, in their order
+        self.shown: dict[str, ShownSlope] = {}  # by the name of each equation, in their order
         self._inside: dict[str, Formula] = {}  # the formulas of all the others
         self._spelt_out: dict[str, Formula] = {}  # of each f′(z) that stands for an array
         self._weights = {
@@ -55,18 +56,19 @@ class ChainRule:
         slopes, steps = self._slopes, self._steps.values()
         forward = {equation.name for equation in self.working.equations}
         wanted = {slope_name(x.by): x for x in (*slopes.on_the_way(), *slopes.at_the_ends())}
-        passed = [step for step in steps if slope_name(step.name) in self._steps]
-        by_steps = {slope_name(step.name): step for step in passed if step.name not in forward}
-        within = {local_name(x.name, by): (x, by) for x in passed for by in names_in(x.formula)}
+        on_the_way = [step for step in steps if slope_name(step.name) in self._steps]
+        # By the name of each slope: the part of a formula that it is taken by, or what it is of.
+        by_part = {slope_name(x.name): x for x in on_the_way if x.name not in forward}
+        local = {local_name(x.name, by): (x, by) for x in on_the_way for by in names_in(x.formula)}
         uses = Counter(name for step in steps for name in names_in(step.formula))
         for equation in (step for step in steps if step.name not in forward):
             name, formula = equation.name, self._tidied(self._with_dots(equation.formula))
             if name in wanted:
                 self._wanted(equation, formula, wanted[name])
-            elif name in within:
-                self._local(name, formula, *within[name])
-            elif name in by_steps and uses[name] > 1 and not _is_short(formula):
-                self._shared(name, formula, by_steps[name])
+            elif name in local:
+                self._local(name, formula, *local[name])
+            elif name in by_part and uses[name] > 1 and not _is_short(formula):
+                self._shared(name, formula, by_part[name])
             else:
                 self._inside[name] = formula
 
@@ -89,14 +91,14 @@ class ChainRule:
     def _wanted(self, slope: equations.Equation, formula: Formula, wanted: Wanted) -> None:
         self._slopes.by(wanted.by)  # which gives it its symbol
         rule = self._rule(slope, str(wanted.about)) if wanted.stage == "delta" else []
-        self.shown[slope.name] = Line(wanted.stage, wanted.about, [*rule, formula])
+        self.shown[slope.name] = ShownSlope(wanted.stage, wanted.about, [*rule, formula])
 
     def _shared(self, name: str, formula: Formula, step: equations.Equation) -> None:
         """The slope by a part of a formula, such as r ⊙ h, that several others need."""
         working, part = self.working, self._inside[step.name]
         symbol = Partial(self._slopes.of, working.in_symbols(part))
         working.define(name, symbol, working.shape(part), working.value(formula))
-        self.shown[name] = Line("local", step.nodes[0], [formula])
+        self.shown[name] = ShownSlope("local", step.nodes[0], [formula])
 
     def _rule(self, delta: equations.Equation, node: str) -> list[Formula]:
         """The chain rule for a single δ, ∂E/∂a·∂a/∂z, before either factor is spelt out."""
@@ -104,7 +106,7 @@ class ChainRule:
         value, local = slope_name(node), local_name(node, z)
         if delta.formula != Variable(value) * Variable(local) or value not in self._inside:
             return []
-        if activation_in(self._steps[node]) is None or working.shapes.get(z):
+        if activation_in(self._steps[node]) is None or working.shapes:
             return []
         by_sum = Partial(working.symbol(node), working.symbol(z))
         if working.symbol(node) == self._slopes.of:
@@ -127,7 +129,7 @@ class ChainRule:
         with suppress(NetlangError):  # by a number, it may have no value
             value = working.value(formula)
         working.define(name, Partial(working.symbol(step.name), working.symbol(by)), (), value)
-        self.shown[name] = Line("local", step.nodes[0], [formula])
+        self.shown[name] = ShownSlope("local", step.nodes[0], [formula])
 
     def _prime(self, name: str, curve: Function, z: Formula, a: Formula, node: str) -> None:
         """f′(z): its formula, unless that has cases, as relu's does. An array's gets a line."""
@@ -143,7 +145,7 @@ class ChainRule:
         if has_formula:
             self._spelt_out[name] = formula
         if working.shape(z) and working.evaluation:
-            self.shown[name] = Line("local", node, [formula if has_formula else call])
+            self.shown[name] = ShownSlope("local", node, [formula if has_formula else call])
 
     def _untied(self, slope: Formula) -> Formula:
         """The slope of max(a, b) is (a > b) + (a = b)/2. Where a ≠ b, the second term goes."""
@@ -163,9 +165,9 @@ class ChainRule:
         elif self.working.evaluation is None and stage != "delta" and name in self._in_full:
             formulas = [*formulas, self._in_full[name]]
         found = self.working.lines(self.working.named(name), *formulas)
-        return [StagedLine(stage, about, line) for line in found]
+        return [StagedLine(stage, about, line) for line in found if line.steps]
 
-    def _as_in_books(self, line: Line) -> Formula:
+    def _as_in_books(self, line: ShownSlope) -> Formula:
         """δ = (Wᵀδ) ⊙ a ⊙ (1 − a)."""
         node, earlier = str(line.about), dict(self._spelt_out)
         if (

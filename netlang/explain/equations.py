@@ -5,6 +5,7 @@ import re
 from netlang.document.notation import DOTS, Unicode, total
 from netlang.document.numbers import rounded
 from netlang.document.tree import Code, Equation, Equations
+from netlang.explain.lines import relation
 from netlang.explain.symbols import Symbols
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
@@ -22,7 +23,7 @@ from netlang.maths.formula import (
     names_in,
     substituted,
 )
-from netlang.maths.numbers import Number, spell
+from netlang.maths.numbers import Number, real, spell
 
 
 class Legible(Unicode):
@@ -134,16 +135,21 @@ class Typeset(AsWritten):
     def __init__(self, network: Network, digits: int) -> None:
         super().__init__(network)
         self.symbols, self.digits = Symbols(network), digits
+        self._is_exact = True  # no number has been rounded since the last line
 
     def equations(self) -> Equations:
         lines = [Equation(call, [("=", body)]) for call, body in self.functions()]
         for neuron in self.network.neurons:
             slope = _own_slope(neuron)
-            steps = [("=", self.right_side(neuron))]
-            lines.append(Equation(self.node(neuron.name), steps, f"slope {slope}" if slope else ""))
+            line = self._line(self.node(neuron.name), self.right_side(neuron))
+            lines.append(line._replace(remark=f"slope {slope}" if slope else ""))
         for name, number in self.network.params:
-            lines.append(Equation(self.unknown(name), [("=", self.number(number))]))
+            lines.append(self._line(self.unknown(name), self.number(number)))
         return Equations(lines)
+
+    def _line(self, left: Formula, right: Formula) -> Equation:
+        is_exact, self._is_exact = self._is_exact, True
+        return Equation(left, [(relation(is_exact), right)])
 
     def node(self, name: str) -> Formula:
         return self.symbols.node(name)
@@ -152,7 +158,9 @@ class Typeset(AsWritten):
         return self.symbols.number(key)
 
     def number(self, number: Number) -> Formula:
-        return number if isinstance(number, int) else rounded(number, self.digits)
+        shown = number if isinstance(number, int) else rounded(number, self.digits)
+        self._is_exact &= real(shown) == real(number)
+        return shown
 
 
 def _is_like_a_neuron(formula: Formula) -> bool:

@@ -291,7 +291,7 @@ def read_targets(
 
         if isinstance(given, str) and network.unrolled_from and ";" in given:
             given = given.replace(";", ",")
-        arrays = read_arrays(given, list(map(network.neuron, nodes)), name)
+        arrays = read_arrays(given, network, nodes, name)
         return {x: nested(list(map(real, arrays[x])), network.shapes[x]) for x in arrays}
     if isinstance(given, str):
         if network.unrolled_from:  # its outputs come step by step

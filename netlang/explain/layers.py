@@ -19,9 +19,8 @@ from netlang.errors import error, listing, spelt
 from netlang.explain import ties
 from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.lines import MOST_SHOWN, matrix, shown_places, worked
-from netlang.explain.slopes import StagedLine
 from netlang.explain.symbols import Symbols
-from netlang.explain.working import Working
+from netlang.explain.working import StagedLine, Working
 from netlang.ir.complete import known_number
 from netlang.ir.layers import StackedLayer, Vector, stack, stack_in_time
 from netlang.ir.lowering import sum_name
@@ -68,6 +67,11 @@ def numbered(letter: str, number: int | str) -> Scripted:
 def weights_symbol(start: int, end: int) -> Scripted:
     """W⁽²⁾ comes from layer 1, and W⁽²,⁰⁾ holds the edges that skip it."""
     return numbered("W", end if start == end - 1 else f"{end},{start}")
+
+
+def delayed_symbol(start: int, end: int, steps: int) -> Scripted:
+    """U⁽¹⁾ weighs the layer's own last values, U⁽¹,²⁾ those of layer 2, and U2⁽¹⁾ older ones."""
+    return numbered("U" if steps == 1 else f"U{steps}", end if start == end else f"{end},{start}")
 
 
 class Layers(Symbols):
@@ -147,10 +151,7 @@ class Layers(Symbols):
             source = self.vectors[start]
             symbol = weights_symbol(source.column, own.column)
             if back := (own.step or 0) - (source.step or 0):
-                ends = (
-                    own.column if source.column == own.column else f"{own.column},{source.column}"
-                )
-                symbol = numbered("U" if back == 1 else f"U{back}", ends)
+                symbol = delayed_symbol(source.column, own.column, back)
             rows = (dense.row(n.sources, list(n.slots())[1:], gap=None) for n in layer.neurons)
             yield symbol, list(map(list, rows)), start
         if layer.has_biases or not layer.links:
@@ -383,7 +384,7 @@ class InLayers(Backpropagation):
     def __init__(self, question: Question, answer: Answer | None, digits: int) -> None:
         self._asked = question
         self._layers = layers = Layers(question.network)
-        self.working = LayerWorking(layers, [answer.evaluation] if answer else [], digits)
+        working = LayerWorking(layers, [answer.evaluation] if answer else [], digits)
         network, nodes = layers.in_arrays, [str(x.number) for x in judged(layers, question)]
         loss, targets = question.loss, answer.targets if answer else {}
         if loss is None:
@@ -396,14 +397,11 @@ class InLayers(Backpropagation):
         fixed = frozenset(network.input_names) - (inputs & used)
         frozen = frozenset(x for x in layers.matrices if x not in used or not any(self._free(x)))
         asked = Question(network, tuple(nodes), loss, question.rate, fixed, frozen)
-        super().__init__(asked, answer and self._gathered(answer, targets, asked), digits)
+        super().__init__(asked, answer and self._gathered(answer, targets, asked), digits, working)
         if question.loss is None and loss and not answer:
             picked = layers.gathered(nodes[0], [targets])
             for name in (slope_name(nodes[0]), target_of(nodes[0]).name):
-                self.working.as_typed[name] = picked
-
-    def _working(self) -> Working:
-        return self.working
+                working.as_typed[name] = picked
 
     def _free(self, matrix: str) -> list[tuple[Parameter, int] | None]:
         """The number in each entry and its sign there, if the entry has one that may change."""

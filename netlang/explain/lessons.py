@@ -13,8 +13,8 @@ from netlang.explain.backpropagation import Backpropagation, assignment, section
 from netlang.explain.gradient import WORKED
 from netlang.explain.lines import Quantity, worked
 from netlang.explain.report import Report
-from netlang.explain.slopes import StagedLine
 from netlang.explain.symbols import Symbols
+from netlang.explain.working import StagedLine
 from netlang.ir import names
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Parameter, Slot, parameter_in
@@ -260,7 +260,7 @@ _IN_A_SPREADSHEET = {"g̃": "decayed", "m": "m", "v": "v", "m̂": "m_hat", "v̂"
 
 def lesson(run: Run) -> Report:
     network, recipe, traced = run.network, run.recipe, run.history.traced
-    if not recipe.is_perceptron:
+    if not recipe.counts_mistakes:
         return Descent(network, traced)
     if recipe.rule == HEBB:
         return HebbRule(network, traced, recipe.rate)

@@ -1,15 +1,14 @@
 """The slopes that a worked solution states, each with its symbol and its value."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from netlang.document.notation import Partial
-from netlang.document.tree import Equation
 from netlang.engine.gradient import Answer, Question, target_of
 from netlang.engine.loss import FROM_ABOVE
 from netlang.engine.reverse import slope_name
 from netlang.explain.lines import Quantity
-from netlang.explain.working import Working
+from netlang.explain.working import Stage, Working
 from netlang.ir.complete import variable_for
 from netlang.ir.lowering import sum_name
 from netlang.ir.network import Parameter
@@ -20,14 +19,6 @@ from netlang.maths.formula import (
     Operation,
     Variable,
 )
-
-Stage = Literal["sum", "value", "loss", "local", "node", "delta", "number", "update"]
-
-
-class StagedLine(NamedTuple):
-    stage: Stage
-    about: Parameter  # a node's name, or a number; empty for the loss
-    equation: Equation
 
 
 class Wanted(NamedTuple):

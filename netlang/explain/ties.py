@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from netlang.document.numbers import typeset
+from netlang.document.numbers import brief, typeset
 from netlang.engine.forward import Evaluation, Tie
 from netlang.errors import Diagnostic, counted
 from netlang.ir.lowering import before_activation
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import COMPARISONS
-from netlang.maths.numbers import to_float
 
 _RIVALS = {"step": "step_ge", "step_ge": "step", "sign": "sign_ge", "sign_ge": "sign"}
 MOST_NOTES = 5
@@ -64,8 +63,8 @@ def kink_notes(
         if neuron.activation and not before_activation(neuron):
             slope = evaluate(neuron.activation.prime, {"z": z, "a": evaluation.values[name]})
             what = (
-                f"the sum is {to_float(z) + 0.0:g}, where {neuron.activation.name} bends;"
-                f" its slope there is taken as {to_float(slope):g}, by convention"
+                f"the sum is {brief(z)}, where {neuron.activation.name} bends;"
+                f" its slope there is taken as {brief(slope)}, by convention"
             )
         elif evaluation.network.has_arrays:
             what = (

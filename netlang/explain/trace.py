@@ -15,7 +15,7 @@ from netlang.explain.lines import (
     relation,
     worked,
 )
-from netlang.explain.working import Working
+from netlang.explain.working import StagedLine, Working
 from netlang.ir.lowering import is_weighted_sum, lowered, sum_name
 from netlang.maths import equations
 from netlang.maths.evaluation import EXACT
@@ -33,19 +33,23 @@ class Trace(Working):
         return lowered(self.evaluation.program.neurons, as_in_books=True)
 
     def of(self, nodes: Iterable[str]) -> Equations:
-        """From the last to the first, so that a value has the digits that later lines use."""
+        return Equations([line.equation for line in self.lines_of(nodes)])
+
+    def lines_of(self, nodes: Iterable[str]) -> list[StagedLine]:
+        """Made from the last to the first, so that a value has the digits that later lines use."""
         named = {equation.name: equation for equation in self.equations}
         values = [each for each in self.equations_of(nodes) if each.name in self.network.index]
-        lines: list[Equation] = []
+        lines: list[StagedLine] = []
         for group, (value, *_) in groupby(reversed(values), lambda each: each.nodes):
             if group[1:]:
-                sums = [named[sum_name(name)] for name in group]
-                lines += reversed([*map(self._sum_line, sums), *self._shares(value, named)])
+                sums = [StagedLine("sum", x, self._sum_line(named[sum_name(x)])) for x in group]
+                lines += reversed([*sums, *self._shares(value, named)])
             elif total := named.get(sum_name(value.name)):
-                lines.append(self.with_tie(self._in_one_line(total, value.name), value.name))
+                line = self.with_tie(self._in_one_line(total, value.name), value.name)
+                lines.append(StagedLine("value", value.name, line))
             else:
-                lines += self.of_equation(value)
-        return Equations(lines[::-1])
+                lines += (StagedLine("value", value.name, x) for x in self.of_equation(value))
+        return lines[::-1]
 
     def _sum_line(self, total: equations.Equation) -> Equation:
         line = worked(self.named(total.name), self.form(total.formula), digits=self.digits)
@@ -54,16 +58,17 @@ class Trace(Working):
 
     def _shares(
         self, value: equations.Equation, named: dict[str, equations.Equation]
-    ) -> Iterator[Equation]:
+    ) -> Iterator[StagedLine]:
         """Those of a softmax, or the one choice of an argmax."""
         group = value.nodes
         sums = [self.named(sum_name(name)) for name in group]
         left = apply(",", *map(self.symbol, group))
         if value.slopes:
-            yield Equation(left, [("=", in_symbols(apply("softmax", *sums)))])
+            together = Equation(left, [("=", in_symbols(apply("softmax", *sums)))])
+            yield StagedLine("value", group[0], together)
             for name in group:
                 (line,) = self.of_equation(named[name])
-                yield line._replace(steps=line.steps[-2:])
+                yield StagedLine("value", name, line._replace(steps=line.steps[-2:]))
             return
         chosen = [int(self.known[name]) for name in group]
         steps: list[tuple[str, Formula]] = [
@@ -71,7 +76,8 @@ class Trace(Working):
             ("=", apply("argmax", *_told_apart(sums, self.digits))),
             ("=", apply(",", *chosen)),
         ]
-        yield self.with_tie(Equation(left, steps), group[chosen.index(1)])
+        winner = group[chosen.index(1)]
+        yield StagedLine("choice", winner, self.with_tie(Equation(left, steps), winner))
 
     def _in_one_line(self, total: equations.Equation, name: str) -> Equation:
         """Worked from its end, since the digits that each step needs depend on the next."""

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from netlang.document.notation import DOTS, ONE_HALF, total, transposed
 from netlang.document.tree import Equation
@@ -16,7 +16,7 @@ from netlang.explain.lines import NamedArray, Quantity, in_symbols, worked
 from netlang.explain.symbols import Symbols
 from netlang.ir.complete import in_letters, variable_for
 from netlang.ir.lowering import lowered, sum_name
-from netlang.ir.network import Network
+from netlang.ir.network import Network, Parameter
 from netlang.maths import equations
 from netlang.maths.arrays import is_on_arrays, is_swap
 from netlang.maths.evaluation import EXACT, evaluate, evaluate_all
@@ -37,6 +37,14 @@ from netlang.maths.shaping import SHAPES
 
 MOST_TERMS = 32
 MOST_POWERS = 10  # under a softmax
+
+Stage = Literal["sum", "value", "choice", "loss", "local", "node", "delta", "number", "update"]
+
+
+class StagedLine(NamedTuple):
+    stage: Stage
+    about: Parameter  # a node's name, or a number; empty for the loss
+    equation: Equation
 
 
 class Step(NamedTuple):

@@ -18,7 +18,7 @@ from netlang.maths.notation import Binding, Notation, Written
 
 LEADING = 0.12  # ems between lines
 LONGEST_MATHS = 200  # letters in a label
-SCRIPT_SIZE = 0.7
+SCRIPT_SIZE = 0.75
 SHIFTS = {"": 0, "_": 0.2, "^": -0.4}  # ems below the baseline
 
 
@@ -141,7 +141,7 @@ def joined(left: Text, between: str, right: Text) -> Text:
 # Formulas and lines of working as a figure's text, set without Matplotlib.
 
 _LOW, _END = "\x0e", "\x0f"  # round a subscript; no name holds a control character
-SMALLER, DROP = 0.75, 0.2  # a subscript's size and depth, in ems
+DROP = 0.2  # a subscript's depth, in ems
 
 
 class Spelt(NamedTuple):
@@ -158,7 +158,7 @@ class Spelt(NamedTuple):
         for i, letters in enumerate(re.split(f"[{_LOW}{_END}]", self.letters)):
             is_low = i % 2 == 1
             # Viewers disagree on a space at the end of a run, so a run has none.
-            part = plain(letters.strip(), size * SMALLER if is_low else size, "")
+            part = plain(letters.strip(), size * SCRIPT_SIZE if is_low else size, "")
             start = width + plain(letters[: letters.find(part.source)], size, "").width
             depth = plain("", size).runs[0].y + (DROP * size if is_low else 0)
             runs += (run._replace(x=start, y=depth) for run in part.runs if run.letters)

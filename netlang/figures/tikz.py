@@ -44,7 +44,7 @@ def node_names(names: Iterable[str]) -> dict[str, str]:
     taken = set(found)
     for name in found:
         if not re.fullmatch(r"\w+", name, re.ASCII):
-            spelt = "".join(markup.maths_command(letter) or letter for letter in name)
+            spelt = "".join(markup.MATHS.get(letter, letter) for letter in name)
             stem = "-".join(re.findall(r"\w+", spelt, re.ASCII)) or "node"
             found[name], copies = stem, 1
             while found[name] in taken and found[name] != name:

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from netlang.ir.network import Network, Parameter, Slot
 from netlang.ir.recurrent import one_step
-from netlang.ir.words import RAISED, in_option
-
-_LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+from netlang.ir.words import LOWERED, RAISED, in_option
 
 
 class Name(NamedTuple):
@@ -25,7 +23,8 @@ class Name(NamedTuple):
     @property
     def word(self) -> str:
         if self.superscript:
-            return self.stem + self.subscript.translate(_LOW) + self.superscript.translate(RAISED)
+            low, high = self.subscript.translate(LOWERED), self.superscript.translate(RAISED)
+            return self.stem + low + high
         return self.stem + self.subscript.replace(",", "_")
 
     @property

@@ -17,7 +17,13 @@ OWN_NUMBERS = ("bias", "threshold")
 
 SUBSCRIPTS = dict(zip("0123456789aehijklmnopstx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ", strict=True))
 LOWERED = str.maketrans(SUBSCRIPTS)
-SUPERSCRIPTS = dict(zip("0123456789+−()inl", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿˡ", strict=True))
+SUPERSCRIPTS = dict(
+    zip(
+        "0123456789+-=()abcdefghijklmnoprstuvwxyzLT",
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸᵀ",
+        strict=True,
+    )
+)
 RAISED = str.maketrans(SUPERSCRIPTS)
 
 

@@ -367,6 +367,9 @@ class NodeAttributes:
         others = [name for name in names if name not in self.sets.inputs]
         if what in ("values", "rows") and others:
             raise error(f"'{others[0]}' is not an input, so it cannot have '{what}'", span)
+        if what == "headings" and others:
+            hint = "only an input has columns in the data; an output takes 'heading'"
+            self.findings.warn(f"the headings of '{others[0]}' are not used", span, hint)
         if what == "classes" and not set(others) <= set(self.sets.layers["output"]):
             raise error("only an input or an output can have 'classes'", span)
         if what == "values" and is_onehot(attribute):

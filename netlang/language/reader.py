@@ -324,10 +324,13 @@ def tensor_of(written: Written) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, st.Matrix):
-        rows = zip(*value.rows, strict=False) if value.transposed else value.rows
-        spans = [written.span] * len(value.rows[0]) if value.transposed else value.spans
-        each = (Written(list(row), span) for row, span in zip(rows, spans, strict=True))
-        return _stacked(list(map(tensor_of, each)), spans)
+        each = (Written(list(row), span) for row, span in zip(value.rows, value.spans, strict=True))
+        typed = _stacked(list(map(tensor_of, each)), value.spans)
+        if not value.transposed:
+            return typed
+        rows, columns = typed.shape
+        entries = [entry for column in range(columns) for entry in typed.stored[column::columns]]
+        return Tensor((columns, rows), entries)
     if not (isinstance(value, list) and value and all(isinstance(x, Number) for x in value)):
         hint = "write it as in [1, 0.5] or [[1, 2], [3, 4]]; an unknown one has only a shape"
         raise error("expected a list of numbers", written.span, hint)
@@ -493,7 +496,7 @@ class _Statements(Values):
             written = written._replace(text=_spelt(written.value))
         if key in st.TEXT_ATTRIBUTES and written.text is not None:
             return st.Attribute(key, written.text, name.span, written.span)
-        if key in ("classes", "rows") and written.items:
+        if key in st.LISTS_OF_NAMES and written.items:
             return st.Attribute(key, list(map(_class, written.items)), name.span, written.span)
         if written.text and re.match(r'"\s*[-+−.0-9?]', written.span.text):
             written = parse(written.text, "value", written.span)  # weight="-0.5", as DOT has it

@@ -67,12 +67,15 @@ class _Shaping:
         """An earlier value has its node's shape, which the rest of its formula may tell."""
         known, neurons = dict(self.shapes), self.written.neurons if self.written.delays else ()
         known |= {n.name: shape for n in neurons if (shape := self.nodes.shape(n.name))}
-        for _ in range(2):  # since one state may tell the shape of another
+        for _ in range(len(self.written.delays) + 1):  # one state may tell the shape of the next
+            earlier = dict(known)
             known |= {x.name: known[x.node] for x in self.written.delays if x.node in known}
             for neuron in (neuron for neuron in neurons if not self.nodes.shape(neuron.name)):
                 shape = () if neuron.formula is None else self._so_far(neuron.formula, known)
                 if shape is not None:
                     known[neuron.name] = shape
+            if known == earlier:
+                break
         for delay in self.written.delays:
             if delay.node not in known:
                 raise self._open(delay.node)

@@ -366,7 +366,7 @@ def _setting(attribute: str, node: Node) -> st.Setting:
         return _label(node)
     if attribute in st.TEXT_ATTRIBUTES:
         return _text(node)
-    if attribute in ("classes", "rows"):
+    if attribute in st.LISTS_OF_NAMES:
         return [_class(item) for item in _items(node)]
     return setting_of(_written(node))
 

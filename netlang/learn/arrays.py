@@ -10,12 +10,7 @@ import numpy as np
 
 from netlang import limits
 from netlang.engine.arrays import FloatArrays
-from netlang.engine.gradient import Question, backward, refuse_thresholds
-from netlang.engine.loss import SQUARED
-from netlang.engine.reverse import slope_name
-from netlang.errors import error, spelt
 from netlang.formats.data.dataset import Dataset
-from netlang.ir.complete import variable_for
 from netlang.ir.network import Network, Parameter
 from netlang.maths.arrays import makes_weights
 from netlang.maths.formula import Operation, Tensor, Variable, parts
@@ -71,20 +66,6 @@ def with_arrays_started(network: Network, seed: int, reaches: Mapping[str, float
                 middle = 1 if name in factors and name not in fans else 0
                 started[name] = Tensor(shape, (middle + drawn).round(2 if reach > 0.3 else 4) + 0.0)
     return network.with_arrays(started)
-
-
-def require_slopes(network: Network, frozen: Collection[Parameter]) -> None:
-    """Refuses a net in which every way from some free number to the outputs is flat."""
-    question = Question(network, network.outputs, SQUARED, frozen=frozenset(frozen))
-    if not (network.tensors or network.parameters):
-        hint = "an array in a formula is a constant; declare those to learn, as in 'param K = […]'"
-        raise error("this net has no number to learn", hint=hint)
-    flat = {equation.name for equation in backward(question) if equation.formula == 0}
-    for key in question.numbers:
-        if slope_name(variable_for(key, network)) in flat:
-            refuse_thresholds(network, network.outputs)
-            hint = f"hold it with {spelt('freeze', key)}"
-            raise error(f"a small change of '{key}' changes no output", hint=hint)
 
 
 def weights_of_inputs(network: Network, frozen: Collection[Parameter]) -> dict[str, list[str]]:

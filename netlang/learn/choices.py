@@ -48,7 +48,7 @@ def is_left_open(options: TrainOptions) -> bool:
 def chosen(recipe: Recipe, network: Network, rows: Dataset, options: TrainOptions) -> Recipe:
     count = len(rows.floats)
     recipe = recipe._replace(is_chosen=True)
-    if recipe.is_perceptron:
+    if recipe.counts_mistakes:
         is_truth_table = np.isin(rows.floats, (-1, 0, 1)).all()  # whose weights should stay short
         scale = not is_truth_table if options.scale is None else options.scale
         return recipe._replace(batch=math.ceil(count / 100), scale=scale)

@@ -13,21 +13,20 @@ from netlang.engine.arrays import as_floats
 from netlang.engine.code import Python, QuickLayers, QuickNumPy, compiled
 from netlang.engine.entries import ends_of
 from netlang.engine.forward import Program, on_row
-from netlang.engine.gradient import bends_at_zero
+from netlang.engine.gradient import changing
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, Loss, term_of
 from netlang.engine.predict import outputs_of
 from netlang.engine.reverse import slope_name
+from netlang.engine.ties import MeetingTies, meeting_zero
 from netlang.errors import NetlangError, counted, error, spelt
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import CompleteNeuron, complete, known_number, variable_for
 from netlang.ir.layers import DenseLayer, LayerEquations, LayerNames, X, biases_beside, in_a_matrix
 from netlang.ir.lowering import before_activation, lowered
 from netlang.ir.network import Network, Parameter, parameter_in
-from netlang.learn.recipe import Recipe, learning
+from netlang.learn.recipe import Recipe
 from netlang.learn.step import Output, backpropagation
-from netlang.maths import rounding
-from netlang.maths.arrays import array
 from netlang.maths.calculus import simplified
 from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation, made_up
@@ -44,7 +43,7 @@ from netlang.maths.formula import (
     substituted,
 )
 from netlang.maths.numbers import Number, exact, to_float
-from netlang.maths.primitives import if_, log
+from netlang.maths.primitives import log
 from netlang.maths.shapes import ROWS
 
 # All the numbers that training works on, in one array, with a view for each matrix.
@@ -128,42 +127,7 @@ class Weights:
         return network.bind(moved).with_arrays(arrays)
 
 
-# What keeps training in floats true to the exact pass: at a tie, and where there is no value.
-
-
-def meeting_thresholds(equations: list[Equation]) -> list[Equation]:
-    """A net's equations neuron by neuron, with that rule at each threshold's weighted sum."""
-    careful = []
-    for equation, following in zip(equations, [*equations[1:], equations[-1]], strict=True):
-        match equation.formula, following.formula:
-            case Operation("dot", operands) as total, Operation(Function(is_threshold=True)):
-                size = apply("dot", *(apply("abs", operand) for operand in operands))
-                equation = equation._replace(formula=rounding.meeting_zero(total, size))
-        careful.append(equation)
-    return careful
-
-
-def meeting_ties(
-    step: list[Equation], layers: Iterable[DenseLayer[CompleteNeuron]]
-) -> tuple[list[Equation], list[str]]:
-    """With that rule at each sum before a kink or a jump, and the names that say where it met."""
-    kinds = {layer.names: layer.neurons[0].activation for layer in layers}
-    careful, tied = [], []
-    for equation in step:
-        careful.append(equation)
-        match equation.formula:
-            case Operation("dense", operands) if kinds and bends_at_zero(
-                kind := kinds[equation.nodes]
-            ):
-                z, size = (
-                    Variable(equation.name),
-                    apply("dense", *(apply("abs", x) for x in operands)),
-                )
-                edge = array("max of", z, axis=(-1,), keepdims=True) if kind.of_layer else 0
-                tied.append(made_up("is tied", z.name))
-                careful.append(Equation(tied[-1], rounding.is_noise(z - edge if edge else z, size)))
-                careful.append(Equation(z.name, if_(Variable(tied[-1]), edge, z)))
-    return careful, tied
+# Where the exact pass has no value, training in floats stops too.
 
 
 class NoValue(Exception):
@@ -252,7 +216,7 @@ SHORT_STEPS = 200
 class InFloats:
     def __init__(self, network: Network, data: Dataset, recipe: Recipe) -> None:
         self.network, self.recipe = network, recipe
-        self.rate, self.decay = to_float(recipe.rate), recipe.decay  # which a pace may change
+        self.rate, self.decay = to_float(recipe.rate), recipe.decay
         self.steps = 0
 
         model = (
@@ -279,9 +243,10 @@ class InFloats:
         self._compile = partial(compiled, arguments=arguments, notation=model.notation)
         self._guards = Guards(step, self._compile, self.outputs, recipe.loss)
         self._step = self._guards.equations + _unreached(step, self.weights.views)
-        self._careful, self._tied = meeting_ties(self._step, model.layers.values())
+        self._careful = MeetingTies(self._step)
         # Nobody works out on paper what was chosen for data, but a threshold must meet its ties.
-        self._is_careful = bool(self._tied) and (recipe.is_perceptron or not recipe.is_chosen)
+        is_wanted = recipe.counts_mistakes or not recipe.is_chosen
+        self._is_careful = is_wanted and bool(self._careful.tied)
         self._memory = [0.0] * len(self._remembered)  # such as Adam's means
         self._gradient = cache(self._compile_gradient)
         self._update = cache(self._compile_update)
@@ -318,7 +283,7 @@ class InFloats:
             has_tied = has_tied or any(map(np.any, ties))
             if after_step:
                 after_step(order[start : start + size])
-        if self.steps >= SHORT_STEPS and not (has_tied or self.recipe.is_perceptron):
+        if self.steps >= SHORT_STEPS and not (has_tied or self.recipe.counts_mistakes):
             self._is_careful = False
         if seen[1:]:
             outputs = [np.concatenate([each[i] for each in seen]) for i in range(count)]
@@ -348,25 +313,28 @@ class InFloats:
     def _compile_gradient(self, is_careful: bool) -> Callable[..., Any]:
         values = [output.block.values for output in self.outputs]
         slopes = list(map(slope_name, self.weights.views))
-        results = [values, slopes, self._guards.tests, self._tied if is_careful else []]
-        return self._compile(self._careful if is_careful else self._step, results=results)
+        step, tied = self._step, []
+        if is_careful:
+            step, tied = self._careful.equations, self._careful.tied
+        return self._compile(step, results=[values, slopes, self._guards.tests, tied])
 
     @cached_property
     def _remembered(self) -> list[str]:
-        rule = self.recipe.update_rule()
+        rule = self.recipe.update
         return [name for name in rule if name in names_in(rule[name]) and name != "w"]
 
     def _compile_update(self, size: int, is_careful: bool) -> Callable[..., Any]:
         """From the gradient's sum over so many rows. The perceptron rule takes no mean."""
-        share = Fraction(1, 1 if self.recipe.is_perceptron else size)
-        equations = []
-        for name, formula in self.recipe.update_rule().items():
-            meant: dict[str, Formula] = {"g": share * Variable("g")}
+        share = Fraction(1, 1 if self.recipe.counts_mistakes else size)
+        equations, fixed = [], dict(self.recipe.constants)
+        del fixed["η"], fixed["λ"]  # which a pace may change
+        for name, formula in self.recipe.update.items():
+            meant: dict[str, Formula] = {**fixed, "g": share * Variable("g")}
             if name != "w" and not self.weights.is_all_free:  # a frozen weight does not decay
                 meant["w"] = Variable("is free") * Variable("w")
-            formula = simplified(substituted(formula, meant))  # rate/size is one number
+            formula = simplified(substituted(formula, meant))
             if name == "w" and is_careful:
-                formula = rounding.meeting_zero(formula, size=Variable("w"))
+                formula = meeting_zero(formula, size=Variable("w"))
             equations.append(Equation(name, formula))
         arguments = ["w", "g", "is free", "η", "λ", *self._remembered]
         return compiled(equations, arguments, ["w", self._remembered])
@@ -396,12 +364,12 @@ class Model(NamedTuple):
 
 def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> Model:
     """A neuron that never changes is worked out once, and then counts as an input."""
-    changing = learning(network, recipe.frozen).union(data.targets, *network.softmax_groups)
-    features = [neuron.name for neuron in network.neurons if neuron.name not in changing]
+    moving = changing(network, recipe.frozen).union(data.targets, *network.softmax_groups)
+    features = [neuron.name for neuron in network.neurons if neuron.name not in moving]
     inputs = np.ascontiguousarray(data.floats)
     if features:
         inputs = np.hstack([inputs, outputs_of(network, features, data.floats)])
-    neurons = [neuron for neuron in network.neurons if neuron.name in changing]
+    neurons = [neuron for neuron in network.neurons if neuron.name in moving]
     mixed = {name for n in neurons if before_activation(n) for name in n.group}
     keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
     layers = LayerEquations([*network.input_names, *features], complete(network, keys, neurons))

@@ -12,7 +12,7 @@ import numpy as np
 from netlang.claims.examples import Examples
 from netlang.engine.code import Python, compiled
 from netlang.engine.forward import Evaluation, Program, plain
-from netlang.engine.gradient import Answer, Question, answer
+from netlang.engine.gradient import Answer, Question, answer, changing
 from netlang.engine.integers import Array
 from netlang.engine.reverse import slope_name
 from netlang.formats.data.dataset import Dataset
@@ -22,12 +22,12 @@ from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Network, Parameter
 from netlang.ir.words import entry_names
 from netlang.learn.loop import MOST_TRACED
-from netlang.learn.recipe import Recipe, learning
+from netlang.learn.recipe import Recipe
 from netlang.learn.step import Output, backpropagation
-from netlang.learn.unknowns import absent_biases, parameters
+from netlang.learn.unknowns import absent_biases, known_numbers
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Formula, Variable, apply, names_in, nested
+from netlang.maths.formula import Formula, Variable, apply, names_in, nested, substituted
 from netlang.maths.numbers import (
     Number,
     Real,
@@ -65,7 +65,7 @@ class Exactly:
     def __init__(self, network: Network, examples: Examples, recipe: Recipe) -> None:
         self.network, self.examples, self.recipe = network, examples, recipe
         self.steps, self._epochs, self.visits = 0, 0, list[Visit]()
-        self.start = {k: w for k, w in parameters(network).items() if k in network.parameters}
+        self.start = known_numbers(network)
         self.free = [key for key in self.start if key not in recipe.frozen]
         self._judged = [
             neuron.name for neuron in network.neurons if neuron.name in examples.targets
@@ -90,8 +90,11 @@ class Exactly:
         equations = backpropagation(forward, outputs, recipe.loss, weights)
         wrong = (output.put_in(recipe.loss.formula) for output in outputs)
         equations.append(Equation(mistakes, apply("+", *wrong)))
-        for w in map(Variable, weights):
-            equations.append(Equation(w.name, w - recipe.rate * Variable(slope_name(w.name))))
+        for w in weights:
+            meant: dict[str, Formula] = {"w": Variable(w), "g": Variable(slope_name(w))}
+            for name, formula in recipe.update.items():
+                meant[name] = substituted(formula, {**recipe.constants, **meant})
+            equations.append(Equation(w, meant["w"]))
 
         given = dict.fromkeys(network.input_names, self.examples.unit)
         given |= {output.target: self._finer for output in outputs}
@@ -197,7 +200,6 @@ def worked_updates(
 
     Longer ones are taken from the checkpoint, so that the trace never drifts from the trained net.
     """
-    rule = recipe.update_rule(in_symbols=True)
     constants = {name: real(value) for name, value in recipe.constants.items()}
     states = {
         key: defaultdict[str, Real](int, constants, w=real(known_number(w, network)))
@@ -212,7 +214,7 @@ def worked_updates(
             state["g"] = divide(
                 add(*(one.answer.gradient.numbers[key] for one in passes)), len(passes)
             )
-            for name, formula in rule.items():
+            for name, formula in recipe.update.items():
                 known = {variable: state[variable] for variable in names_in(formula)}
                 value = plain(evaluate(formula, known))
                 state[name] = value if length(value) <= SHORT else to_float(value)
@@ -241,7 +243,7 @@ def _worked(program: Program, data: Dataset, row: int, recipe: Recipe) -> Worked
 
 def _fixed(network: Network) -> frozenset[str]:
     """The nodes that no number changes. Their slopes are not needed, and may have no value."""
-    return frozenset(network.index.keys() - learning(network, absent_biases(network)))
+    return frozenset(network.index.keys() - changing(network, absent_biases(network)))
 
 
 MOST_WORKED = 10  # steps of a net of arrays

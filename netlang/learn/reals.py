@@ -33,7 +33,7 @@ from netlang.learn.unknowns import is_linear_neuron, unknowns
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.evaluation import EXACT, Kind, evaluate
 from netlang.maths.formula import COMPARISONS, LOGIC, Formula, is_truth, substituted
-from netlang.maths.numbers import Number, Real, real
+from netlang.maths.numbers import Number, real
 from netlang.maths.scaling import Scaled
 from netlang.progress import Clock
 
@@ -69,23 +69,23 @@ class _Sums(Kind[list[Sum]]):
     def number(self, number: Number | float) -> list[Sum]:
         return [(*self.zeros, Fraction(number))]
 
+    def choose(
+        self, test: list[Sum], then: Callable[[], list[Sum]], otherwise: Callable[[], list[Sum]]
+    ) -> list[Sum]:
+        if len(test) == 1 and test[0][:-1] == self.zeros:  # the other branch may have no value
+            return then() if test[0][-1] > 0 else otherwise()
+        self._compare(">", test)
+        return then() + otherwise()
+
     def apply(self, operator: str, operands: Sequence[list[Sum]]) -> list[Sum]:
         if all(len(sums) == 1 and sums[0][:-1] == self.zeros for sums in operands):
-            return self._constant(operator, [real(sums[0][-1]) for sums in operands])
+            return self.number(EXACT.apply(operator, [real(sums[0][-1]) for sums in operands]))
         if operator in COMPARISONS:
             self._compare(operator, _combined("+", [operands[0], _combined("-", operands[1:])]))
             return self.number(0) + self.number(1)
-        if operator == "if":
-            self._compare(">", operands[0])
-            return operands[1] + operands[2]
         if operator in (*LOGIC, "count"):
             return self.by_meaning(operator, operands) or self.number(0) + self.number(1)
         return _combined(operator, operands)
-
-    def _constant(self, operator: str, numbers: list[Real]) -> list[Sum]:
-        if operator == "if":
-            return self.number(numbers[1] if numbers[0] > 0 else numbers[2])
-        return self.number(EXACT.apply(operator, numbers))
 
     def _compare(self, operator: str, differences: list[Sum]) -> None:
         """a ≤ b is the same question as a > b, with the other answer."""

@@ -2,25 +2,24 @@
 
 import math
 import random
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from netlang import limits
+from netlang.engine.gradient import require_flow
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_for, require_probabilities
-from netlang.errors import NetlangError, either, error, spelt, spelt_command
+from netlang.errors import error, spelt
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import require_activations
-from netlang.ir.lowering import before_activation
-from netlang.ir.network import Network, Neuron, Parameter, parameter_in
+from netlang.ir.network import Network, Parameter, parameter_in
 from netlang.language.arguments import names
-from netlang.learn import inequalities
-from netlang.learn.arrays import require_slopes, with_arrays_started
+from netlang.learn import inequalities, step
+from netlang.learn.arrays import with_arrays_started
 from netlang.learn.freezing import frozen
 from netlang.learn.step import (
     BACKPROPAGATION,
@@ -32,83 +31,9 @@ from netlang.learn.step import (
 )
 from netlang.learn.unknowns import activation_of, require_useful
 from netlang.maths.activations import Activation
-from netlang.maths.calculus import derivative
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Formula, Variable, apply, written_out
 from netlang.maths.numbers import Number, exact
 from netlang.options import TrainOptions
-
-# Where a gradient flows: which nodes have something to learn, and whether it reaches them.
-
-
-def learning(network: Network, frozen: Collection[Parameter]) -> set[str]:
-    """The neurons whose values change as the net learns. Any other is a fixed feature."""
-    found: set[str] = set()
-    for neuron in network.neurons:
-        has_free = any(number not in frozen for number in neuron.parameters())
-        if has_free or not found.isdisjoint(neuron.sources):
-            found.update(neuron.group)
-    return found
-
-
-def require_gradient(network: Network, frozen: Collection[Parameter]) -> None:
-    """Refuses a net in which every way from some free number to the outputs is flat."""
-    if not any(key for neuron in network.neurons for key in neuron.parameters()):
-        hint = "a formula's literals are constants; name those to learn, as in 'param w = 2'"
-        raise error("this net has no number to learn", hint=hint)
-    kinds = (activation_of(network, neuron) for neuron in network.neurons)
-    if not network.formulas and not any(map(_is_level, kinds)):
-        return  # which spares a large net the search
-    reached: set[Parameter] = set(network.outputs)  # both nodes and numbers
-    blocks: list[tuple[Neuron, list[Parameter]]] = []
-    for neuron in reversed(network.neurons):
-        if neuron.name in reached:
-            before = [*neuron.sources, *neuron.parameters()]
-            blocked = _blocked(network, neuron, before)
-            reached.update(set(before).difference(blocked))
-            if blocked:
-                blocks.append((neuron, blocked))
-    for neuron, blocked in reversed(blocks):
-        behind = network.behind(name for name in neuron.sources if name in blocked)
-        numbers = [key for key in neuron.parameters() if key in blocked]
-        numbers += [key for other in behind for key in other.parameters()]
-        for key in numbers:
-            if key not in reached and key not in frozen:
-                raise _no_gradient(network, neuron, key)
-
-
-def is_flat(formula: Formula, by: str) -> bool:
-    return derivative(written_out(formula), by) == 0
-
-
-@lru_cache
-def _is_level(activation: Activation) -> bool:
-    return is_flat(activation.function.body, "z")
-
-
-def _blocked(network: Network, neuron: Neuron, before: list[Parameter]) -> list[Parameter]:
-    if _is_level(activation_of(network, neuron)):
-        return before
-    formulas = before_activation(neuron)
-    return [name for formula in formulas for name in before if is_flat(formula, str(name))]
-
-
-def _no_gradient(network: Network, neuron: Neuron, number: Parameter) -> NetlangError:
-    kind = activation_of(network, neuron)
-    smooth = "tanh" if kind.off else "sigmoid"
-    if _is_level(kind):
-        what = kind.name
-        hint = f"use {smooth}, its smooth cousin, or try {spelt_command('solve')}"
-    else:
-        what = "a threshold or comparison"
-        hint = f"put {smooth} in its place"
-    message = (
-        f"no error can flow back through '{neuron.name}': {what} is flat on both sides"
-        f" of its jump, so a small change of '{number}' changes nothing"
-    )
-    hint = either(hint, f"with {spelt('freeze')}, hold all that comes before it")
-    return error(message, network.places.get(neuron.name), hint)
-
 
 # Which rule a net learns by, and whether its targets and its size suit that rule.
 
@@ -132,8 +57,8 @@ def is_multiclass(network: Network) -> bool:
         return False
     if len(choosing[0].group) < len(network.neurons) or not _is_one_layer(network):
         message = (
-            f"no error can flow back through the argmax at '{choosing[0].name}', and the multiclass"
-            " perceptron rule needs it to be the whole net: one layer of weighted sums"
+            f"no gradient can flow back through the argmax at '{choosing[0].name}', and the"
+            " multiclass perceptron rule needs it to be the whole net: one layer of weighted sums"
         )
         hint = "train with softmax, its smooth cousin, which picks the same class"
         raise error(message, network.places.get(choosing[0].name), hint)
@@ -257,8 +182,8 @@ class Recipe(NamedTuple):
     decay_per_loss: float = 0.0  # if the decay is chosen, it is this times the loss
 
     @property
-    def is_perceptron(self) -> bool:
-        """Whether it learns by the perceptron rule or its kin, which count mistakes."""
+    def counts_mistakes(self) -> bool:
+        """As the perceptron rule and its kin do. Backpropagation follows a loss."""
         return self.rule != BACKPROPAGATION
 
     @property
@@ -280,39 +205,12 @@ class Recipe(NamedTuple):
         momentum, decay = exact(self.momentum), exact(self.decay)
         return {"η": self.rate, "μ": momentum, "λ": decay, "β1": beta1, "β2": beta2, "ε": EPSILON}
 
-    def update_rule(self, in_symbols: bool = False) -> dict[str, Formula]:
-        """How gradient descent moves a weight w, given its gradient g: assignments, in order.
-
-        `in_symbols` leaves the `constants` as variables. Any other variable starts at 0, and keeps
-        its value from one update to the next.
-        """
-        c = {name: Variable(name) if in_symbols else x for name, x in self.constants.items()}
-        if self.is_chosen:  # a pace sets these
-            c |= {"η": Variable("η"), "λ": Variable("λ")}
-        w, g, step, velocity = map(Variable, ("w", "g", "Δ", "v"))
-        rule: dict[str, Formula] = {}
-        if self.decay or self.decay_per_loss:
-            rule["g̃"] = g + c["λ"] * w
-            g = Variable("g̃")
+    @property
+    def update(self) -> step.Update:
+        update = step.MOMENTUM if self.momentum else step.DESCENT
         if self.optimizer == "adam":
-            return rule | self._adam(g, c) | {"w": w - step}
-        rule["Δ"] = c["η"] * g
-        if not self.momentum:
-            return rule | {"w": w - step}
-        return rule | {"v": step + c["μ"] * velocity, "w": w - velocity}
-
-    def _adam(self, g: Formula, c: Mapping[str, Formula]) -> dict[str, Formula]:
-        """m and v are running means of g and g², and k counts the updates."""
-        k, m, v, m_hat, v_hat = map(Variable, ("k", "m", "v", "m̂", "v̂"))
-        beta1, beta2 = c["β1"], c["β2"]
-        return {
-            "k": k + 1,
-            "m": beta1 * m + apply("*", 1 - beta1, g),
-            "v": beta2 * v + (1 - beta2) * apply("^", g, 2),
-            "m̂": m / (1 - apply("^", beta1, k)),
-            "v̂": v / (1 - apply("^", beta2, k)),
-            "Δ": c["η"] * m_hat / (apply("sqrt", v_hat) + c["ε"]),
-        }
+            update = step.ADAM
+        return step.with_decay(update) if self.decay or self.decay_per_loss else update
 
     def orders(self, rows: int) -> Iterator[Array]:
         """For each epoch, the rows that it takes. The last may be cut short by `steps`."""
@@ -336,15 +234,14 @@ def recipe_for(network: Network, options: TrainOptions) -> Recipe:
             message = f"this net learns by {rule.name}, which has no {spelt(name)}"
             raise error(message, hint="leave it out")
     loss = rule.loss or loss_for(network, options.loss, network.outputs)
-    if not rule.loss and is_flat(loss.formula, "o"):
+    if not rule.loss and loss.error == 0:
         hint = f"use a loss with a slope, such as {spelt('loss', 'squared')}"
         raise error("this loss is flat, so a small change of a weight changes nothing", hint=hint)
     held = frozen(network, names(options.freeze))
+    if rule == BACKPROPAGATION:
+        require_flow(network, held)
     if network.has_arrays:
-        require_slopes(network, held)
         _require_plain_steps(options)
-    elif rule == BACKPROPAGATION:
-        require_gradient(network, held)
     as_given = (*of_descent, "steps", "epochs", "seed", "trace", "scale")
     given = {name: getattr(options, name) for name in as_given}
     if options.betas is not None:

@@ -44,7 +44,7 @@ from netlang.learn.thresholds import (
     undecided,
     with_hidden,
 )
-from netlang.learn.unknowns import is_linear_neuron, parameters, unknowns
+from netlang.learn.unknowns import is_linear_neuron, known_numbers, unknowns
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import COMPARISONS, Formula, Operation, parts
 from netlang.maths.numbers import Number, exact, spell
@@ -156,7 +156,7 @@ def over_time(network: Network, outcome: Outcome) -> Outcome:
     if isinstance(outcome, Solved):
         names = {delay.shown: delay.name for delay in network.delays}
         values: dict[Parameter, Value] = {}
-        for key, value in parameters(outcome.network).items():
+        for key, value in known_numbers(outcome.network).items():
             if isinstance(key, Slot) and key.source in names:
                 key = Slot(key.neuron, names[key.source])
             values[key] = value

@@ -355,8 +355,14 @@ def with_hidden(network: Network, *counts: int) -> Network:
     statements += (st.Nodes((name,), (kind,)) for name, kind in zip(outputs, kinds, strict=True))
     statements.append(st.Edges((inputs, *layers, outputs)))
     made = build(st.Definition(st.Name(network.name), tuple(statements))).network
+    looks = {neuron.name: neuron.look for neuron in network.neurons}
+    neurons = tuple(x._replace(look=looks.get(x.name, x.look)) for x in made.neurons)
     return replace(
-        made, inputs=network.inputs, expectations=network.expectations, title=network.title
+        made,
+        neurons=neurons,
+        inputs=network.inputs,
+        expectations=network.expectations,
+        title=network.title,
     )
 
 

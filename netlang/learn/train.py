@@ -69,7 +69,7 @@ def train(network: Network, options: TrainOptions) -> Run:
     scaling = scaling_for(network, rows, recipe) if recipe.scale else None
     announce(verdict.before(network, rows, recipe, options, scaling))
     history = learn(network, rows, recipe, scaling)
-    if recipe.is_chosen and recipe.is_open_ended and not recipe.is_perceptron:
+    if recipe.is_chosen and recipe.is_open_ended and not recipe.counts_mistakes:
         history = _best_start(history, network, rows, recipe, scaling)
     trained = history.network_at(history.state)
     missed = failure(network, trained, history, recipe, rows)
@@ -121,7 +121,7 @@ def _hold_out(share: float, rows: Dataset, recipe: Recipe) -> tuple[Dataset, Dat
 def learn(
     network: Network, rows: Dataset, recipe: Recipe, scaling: Scaling | None = None
 ) -> History:
-    raw, rounds = rows, not recipe.is_perceptron
+    raw, rounds = rows, not recipe.counts_mistakes
     if scaling:
         network, rows = (
             scaling.network(network, back=False, rounds=rounds),
@@ -135,14 +135,14 @@ def learn(
 
     if recipe.rule == HEBB:  # which only adds, so whatever it started from would stay
         network = network.bind(dict.fromkeys(unknowns(network, network.neurons), 0))
-    if recipe.is_chosen and not recipe.is_perceptron:
+    if recipe.is_chosen and not recipe.counts_mistakes:
         network = started_for_data(network, recipe.seed)
     else:
-        network = started(network, recipe.seed, recipe.is_perceptron)
+        network = started(network, recipe.seed, recipe.counts_mistakes)
     if recipe.is_open_ended and recipe.has_data and network.expectations:
         meets_expectations(unscaled(network))  # refuses, before the wait, what it cannot judge
 
-    if recipe.is_perceptron:
+    if recipe.counts_mistakes:
         history = _by_mistakes(network, with_possible_targets(network, rows), recipe)
     elif recipe.fits_curve:
         fitting = CurveFitting(network, rows, recipe)

@@ -17,8 +17,8 @@ def unknowns(network: Network, neurons: Iterable[Neuron]) -> list[Parameter]:
     return list(dict.fromkeys(found))
 
 
-def parameters(network: Network) -> dict[Parameter, Number]:
-    """Those that are known, each with its value."""
+def known_numbers(network: Network) -> dict[Parameter, Number]:
+    """Each with its value. A neuron's bias comes before its weights, as w₀ does."""
     found: dict[Parameter, Number] = {}
     for slot, value in network.slots():
         if isinstance(value, Number):
@@ -26,7 +26,7 @@ def parameters(network: Network) -> dict[Parameter, Number]:
         elif value is not None and value.name in network.named:
             found[value.name] = network.named[value.name]
     found.update((name, network.named[name]) for name in network.symbols if name in network.named)
-    return found
+    return {key: value for key, value in found.items() if key in network.parameters}
 
 
 def activation_of(network: Network, neuron: Neuron) -> Activation:

@@ -157,7 +157,7 @@ def failure(
             f"{spelt_command('check')} says where it fails or why it has no proof,"
             f" and {spelt_command('solve')} finds exact numbers"
         )
-    elif not recipe.is_perceptron and _is_all_but_met(trained, rows):
+    elif not recipe.counts_mistakes and _is_all_but_met(trained, rows):
         message = "the targets are met to nine digits, but the expectations ask for more"
         hint = (
             "training works in floats, so allow for rounding, as in 'within 0.000001',"
@@ -186,7 +186,7 @@ def _is_all_but_met(trained: Network, rows: Dataset) -> bool:
 
 
 def _remedy(written: Network, recipe: Recipe) -> str:
-    found = [] if recipe.is_perceptron else of_descent(written)
+    found = [] if recipe.counts_mistakes else of_descent(written)
     if recipe.has_data:
         found.append("it learnt from the data alone, so see that the expectations agree with that")
     if found:
@@ -241,7 +241,7 @@ class Run(NamedTuple):
             epoch = math.ceil(steps * len(history.losses) / history.steps)
             judge = InFloats(network, self.held_out, recipe)
             with np.errstate(all="ignore"):
-                found[epoch] = judge.mistakes() if recipe.is_perceptron else judge.mean_loss()
+                found[epoch] = judge.mistakes() if recipe.counts_mistakes else judge.mean_loss()
         return found
 
     def frames(self) -> list[tuple[int, Network]]:
@@ -261,7 +261,7 @@ def before(
     frozen = f"{listing(names(options.freeze)) or 'nothing'} frozen"
     if recipe.fits_curve:
         return [note(f"training by least squares (Levenberg–Marquardt); {frozen}")]
-    if recipe.is_perceptron:
+    if recipe.counts_mistakes:
         plan = [f"{recipe.rule.name}, {recipe.rule.statement}"]
     else:
         formula = " ½Σ(t − o)²" if recipe.loss == SQUARED else ""
@@ -281,7 +281,7 @@ def before(
     if recipe.is_chosen:
         return [*found, _choices(network, recipe, options, scaling)]
     largest = abs(rows.floats).max()
-    if largest > LARGE_INPUT and not recipe.is_perceptron and options.scale is None:
+    if largest > LARGE_INPUT and not recipe.counts_mistakes and options.scale is None:
         message = f"the inputs reach {largest:g}, and large inputs are hard to learn from"
         found.append(note(message, hint=f"add {spelt('scale', True)}"))
     return found
@@ -290,7 +290,7 @@ def before(
 def _choices(
     network: Network, recipe: Recipe, options: TrainOptions, scaling: Scaling | None
 ) -> Diagnostic:
-    if recipe.is_perceptron:
+    if recipe.counts_mistakes:
         choices = ["keeping the best weights met"]
     else:
         unsaid = []
@@ -323,7 +323,7 @@ def after(run: Run, bends: list[Diagnostic]) -> list[Diagnostic]:
     for result, rows in ((fit, "training"), (run.test_score, "held-out")):
         if result:
             found.append(note(f"{_quality(result)} on {counted(result.rows, f'{rows} row')}"))
-    if recipe.is_perceptron and recipe.is_chosen and fit and fit.accuracy != 1:
+    if recipe.counts_mistakes and recipe.is_chosen and fit and fit.accuracy != 1:
         message = "the rule met no weights that get every row right, so these are the best it met"
         hint = f"{spelt_command('solve')} finds such weights, or proves that there are none"
         found.append(note(message, hint=hint))
@@ -350,9 +350,9 @@ def _summary(run: Run) -> str:
         if run.network.expectations and not run.recipe.has_data:
             holds = meets_expectations(run.network)
             facts.append(f"the expectations {'hold' if holds else 'do not hold'}")
-    elif losses and run.recipe.is_perceptron and run.recipe.is_chosen:
+    elif losses and run.recipe.counts_mistakes and run.recipe.is_chosen:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} with the best weights")
-    elif losses and run.recipe.is_perceptron:
+    elif losses and run.recipe.counts_mistakes:
         facts.append(f"{counted(int(losses[-1]), 'mistake')} in the last epoch")
     elif losses:
         facts.append(f"mean loss {brief(losses[-1])} in the last epoch")

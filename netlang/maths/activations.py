@@ -66,11 +66,6 @@ class Activation:
         """Its derivative, as a formula in z and a."""
         return slope_at(self.function, z, a)
 
-    @property
-    def usual_prime(self) -> Formula:
-        """The same as books write it."""
-        return slope_at(self.function, z, a, as_in_books=True)
-
     def __hash__(self) -> int:
         return hash(self.name)  # neurons are grouped by it, and a formula is slow to hash
 

@@ -126,7 +126,10 @@ def _derivatives(formula: Formula) -> dict[str, Formula]:
     if operator == "if":
         then, otherwise = map(_derivatives, operands[1:])
         return {x: if_(operands[0], then.get(x, 0), otherwise.get(x, 0)) for x in then | otherwise}
-    outer = [prime(operator)(*operands)] if isinstance(operator, Function) else slopes(formula)
+    if isinstance(operator, Function):
+        outer: list[Formula] = [0 if prime(operator).body == 0 else prime(operator)(*operands)]
+    else:
+        outer = slopes(formula)
     terms = defaultdict(list)
     for slope, operand in zip(outer, operands, strict=True):
         for name, inner in _derivatives(operand).items():

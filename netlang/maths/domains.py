@@ -1,4 +1,4 @@
-"""Where a formula has no value, and whether it can jump."""
+"""Where a formula has no value, and whether it can jump or bend."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +15,7 @@ from netlang.maths.formula import (
     Variable,
     apply,
     names_in,
+    parts,
     substituted,
 )
 from netlang.maths.numbers import Number, real
@@ -106,6 +107,17 @@ def may_jump(formula: Formula) -> bool:
         case Operation(operator, operands):
             return operator in _CHOOSING or any(map(may_jump, operands))
     return False
+
+
+def deciding(formula: Operation) -> tuple[Formula, ...]:
+    """Those of its operands at which it may jump or bend, so that a tie there matters."""
+    operator, operands = formula.operator, formula.operands
+    if isinstance(operator, Function):
+        inside = (part for part in parts(operator.body) if isinstance(part, Operation))
+        return operands if not operator.is_smooth and any(map(deciding, inside)) else ()
+    if operator == "if":
+        return operands[:1]
+    return operands if operator in (*_CHOOSING, "abs", "min", "max") else ()
 
 
 def _is_seamless(test: Formula, then: Formula, otherwise: Formula) -> bool:

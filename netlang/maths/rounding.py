@@ -8,9 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from netlang.maths.formula import Formula, apply
-from netlang.maths.numbers import exact
-
 STEP = 2.0**-51  # the share of its result by which one operation in floats may be off
 # A bound on an error can grow far faster than the error itself, so none is believed beyond this
 # share. It also serves where no bound is kept: there, nine digits are taken to be right.
@@ -55,15 +52,3 @@ def error_of_result(
                 nudged = compute(*operands[:i], operands[i] + error, *operands[i + 1 :])
                 total = total + abs(nudged - result)
     return total
-
-
-# Compiled training keeps no bound, so there the rule is a formula, with the widest bound of all.
-
-
-def is_noise(value: Formula, size: Formula) -> Formula:
-    return apply("abs", value) < exact(MOST) * apply("abs", size)
-
-
-def meeting_zero(value: Formula, size: Formula) -> Formula:
-    """So 0.1 + 0.2 − 0.3 is 0."""
-    return apply("if", is_noise(value, size), 0, value)

@@ -23,6 +23,7 @@ from netlang.errors import (
 from netlang.explain.rows import RunResult
 from netlang.formats.opener import Opener
 from netlang.ir.names import Names
+from netlang.ir.network import parameter_in
 from netlang.ir.words import QUOTED, WORD, unquoted
 from netlang.language import arguments
 from netlang.language.formulas import Functions, Scope
@@ -34,7 +35,7 @@ from netlang.notes.header import Header
 from netlang.notes.reading import Reader, Subject
 from netlang.notes.variants import PageBlocks, Variants, check
 from netlang.notes.views import Piece, ShownPicture, Views
-from netlang.options import NotesOptions, PlotOptions, RoundingOptions
+from netlang.options import ExerciseOptions, NotesOptions, PlotOptions, ReadOptions, RoundingOptions
 
 if TYPE_CHECKING:
     from netlang.explain.gradient import Grad
@@ -124,7 +125,16 @@ class Values:
             if self.grad.of != "E":
                 raise error("a loss needs a target", hint="add a line such as: //| target: 1")
             return Cited("gradient", self.grad.value)
-        return Cited("number", self._number(name))
+        value = self._number(name)
+        return Cited("bias" if self._is_a_bias(name) else "number", value)
+
+    def _is_a_bias(self, name: str) -> bool:
+        network = self._network
+        if name in network.tensors:
+            return False
+        key, _ = parameter(network, name)
+        slots = [x for x, value in network.slots() if key in (x, parameter_in(x, value)[0])]
+        return bool(slots) and all(slot.source is None for slot in slots)
 
     def _number(self, name: str) -> Any:
         value = self._net.get(name)
@@ -243,6 +253,8 @@ class NetBlock:
         if header.is_of_functions_alone:
             from netlang.figures.plots.plot import plot
 
+            for_nets = [*ReadOptions.declared, *ExerciseOptions.declared, "vary"]
+            header.refuse(for_nets, "needs a net", "write one in the block, or remove this line")
             self.question = [ShownPicture(plot(None, header.read(PlotOptions)), "functions")]
             return self._captioned()
         reader = Reader(header, self._root, self._opener)

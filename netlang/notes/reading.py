@@ -50,7 +50,7 @@ class Reader:
         if header.is_exercise:
             return self._exercise()
         hint = "remove this line; a net says that for itself"
-        header.refuse(("bipolar", "no_bias"), "needs a formula or a table", hint)
+        header.refuse(("bipolar", "no_bias", "values"), "needs a formula or a table", hint)
         if named:
             path = self._path("file")
             file = self._opener.file(path, names(options.constant))

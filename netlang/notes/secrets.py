@@ -7,8 +7,9 @@ from netlang.ir.network import Network
 from netlang.notes.header import Header
 from netlang.options import DrawOptions
 
-Quantity = Literal["input", "number", "output", "hidden", "sum", "gradient"]
-FORWARD: frozenset[Quantity] = frozenset(["input", "number", "output", "hidden", "sum"])
+Quantity = Literal["input", "number", "bias", "output", "hidden", "sum", "gradient"]
+NUMBERS: tuple[Quantity, ...] = "number", "bias"
+FORWARD: frozenset[Quantity] = frozenset(["input", *NUMBERS, "output", "hidden", "sum"])
 EVERYTHING = frozenset[Quantity]([*FORWARD, "gradient"])
 NAMELESS = "question"  # the name of every question's net
 
@@ -24,16 +25,16 @@ class Disclosure(NamedTuple):
 
 # Any other view is taken to show nothing, so a question cannot cite its numbers.
 DISCLOSURES = {
-    "source": Disclosure(("number",)),
-    "describe": Disclosure(("number",)),
+    "source": Disclosure(NUMBERS),
+    "describe": Disclosure(NUMBERS),
     "diagram": Disclosure(has_values=True),  # what it shows depends on its options
     "live": Disclosure(tuple(FORWARD)),
     "table": Disclosure(("output",), has_values=True, needs_numbers=True),
     "run": Disclosure(("output",), works_row=True, needs_numbers=True),
     "trace": Disclosure(tuple(FORWARD), works_row=True, needs_numbers=True),
     "grad": Disclosure(("gradient",), works_row=True, needs_numbers=True),
-    "solve": Disclosure(("number",), meets_claims=True),
-    "train": Disclosure(("number",), needs_numbers=True, meets_claims=True),
+    "solve": Disclosure(NUMBERS, meets_claims=True),
+    "train": Disclosure(NUMBERS, needs_numbers=True, meets_claims=True),
 }
 
 
@@ -46,6 +47,7 @@ class Secrets:
             DISCLOSURES.get(view, Disclosure(works_row=True)) for view in header.solution
         ]
         self._weights = header.given.get("show_weights", "value")
+        self._hides_biases = header.given.get("show_bias") == "none"
         if "live" in header.show:
             self._refuse_live()
 
@@ -69,18 +71,21 @@ class Secrets:
             found.discard("gradient")
         if "diagram" in self._header.show:
             if self._weights == "value" and given.get("style") != "blocks":
-                found.add("number")
+                found.update(self._numbers())
             if not self._asks_for_values and "upto" not in given:
                 found |= {"output", "hidden"}
         if any(view.needs_numbers for view in self._solution) and self._weights != "none":
-            found.add("number")
+            found.update(self._numbers())
         return frozenset(found)
+
+    def _numbers(self) -> tuple[Quantity, ...]:
+        return ("number",) if self._hides_biases else NUMBERS
 
     def in_question(self, view: str, options: dict[str, Any], network: Network) -> dict[str, Any]:
         """A figure names the gradients, and has neither their values nor any working."""
         options = dict(options)
         if view == "diagram":
-            options |= {"reveal": False, "symbolic": options.get("grad", False)}
+            options |= {"reveal": False, "rate": None, "symbolic": options.get("grad", False)}
             if self._asks_for_values and ("input" in options or _gives_its_input(network, options)):
                 options.setdefault("upto", "input")
         if view == "live" and network.given_row is not None and not self._header.solution:
@@ -93,7 +98,8 @@ class Secrets:
     def in_solution(self, view: str, options: dict[str, Any]) -> dict[str, Any]:
         """A second diagram shows what the question's kept back."""
         if view == "diagram" and self._header.has_solution and "diagram" in self._header.show:
-            return options | {"show_weights": None, "upto": None}
+            biases = {"show_bias": None} if self._hides_biases else {}
+            return options | {"show_weights": None, "upto": None} | biases
         return options
 
     def as_text(self, network: Network) -> Network:
@@ -108,6 +114,8 @@ class Secrets:
         why = "keeps back what a live page shows"
         if self._weights != "value":
             header.refuse(["show_weights"], why, hint)
+        if self._hides_biases:
+            header.refuse(["show_bias"], why, hint)
         header.refuse(["upto", "symbolic"], why, hint)
         if header.solution and header.solution[0] != "solve":  # the rest is then of another net
             header.refuse(["solution"], "would be given away by the live page", hint)

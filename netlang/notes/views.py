@@ -159,14 +159,22 @@ class Views:
                 "diagram", GradientOptions.declared, "add: //| grad: true"
             )
             options = _without(options, GradientOptions.declared)
-        elif "data" in header.given and "target" in options:
-            hint = "draw the gradients of one row in a block of their own"
-            header.refuse(["target"], "cannot be both a column of the data and a row", hint)
-        if not (options.get("grad") and options.get("reveal")):
+        else:
+            self._refuse_two_targets()
+        if not (header.given.get("grad") and header.given.get("reveal")):
             hint = "add: //| grad: true, and //| reveal: true"
             header.refuse_unless_taken_elsewhere("diagram", ["rate"], hint)
             options = _without(options, ["rate"])
         return self._figures(self._result(commands.draw, options), "")
+
+    def _grad(self, options: dict[str, Any]) -> list[Piece]:
+        self._refuse_two_targets()
+        return self._as_usual("grad", options)
+
+    def _refuse_two_targets(self) -> None:
+        if "data" in self._header.given:
+            hint = "show the gradients of one row in a block of their own"
+            self._header.refuse(["target"], "cannot be both a column of the data and a row", hint)
 
     def _plot(self, options: dict[str, Any]) -> list[Piece]:
         if options.get("space") == "weights":  # then the row is another view's

@@ -17,7 +17,7 @@ from netlang.ir.network import Input, Network, Parameter
 from netlang.ir.words import entry_names
 from netlang.language.arguments import number
 from netlang.language.settings import with_values
-from netlang.learn.unknowns import absent_biases, parameters
+from netlang.learn.unknowns import known_numbers
 from netlang.maths.numbers import Number, negative, spell, to_float
 from netlang.options import RunOptions
 from netlang.page.protocol import Message, Request
@@ -97,9 +97,8 @@ class Lesson:
     @cached_property
     def numbers(self) -> dict[str, Adjustable]:
         """By the name that `--set` takes."""
-        names, absent = Names(self.network), absent_biases(self.network)
-        keys = (key for key in parameters(self.network) if key not in absent)
-        found = (Adjustable(key, names.of(key)) for key in keys)
+        names = Names(self.network)
+        found = (Adjustable(key, names.of(key)) for key in known_numbers(self.network))
         return {each.name.place: each for each in found}
 
     @cached_property
@@ -115,7 +114,7 @@ class Lesson:
 
     def shown(self, network: Network) -> dict[str, Number]:
         """The numbers of this net, or of a changed copy, as the sliders and grids have them."""
-        values = parameters(network)
+        values = known_numbers(network)
         found = {place: each.signed(values[each.key]) for place, each in self.numbers.items()}
         for name in self.arrays:
             tensor = network.tensors[name]

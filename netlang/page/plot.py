@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from netlang.document.labels import in_plain_letters
-from netlang.document.numbers import typeset
+from netlang.document.numbers import tick
 from netlang.engine.integers import Array
 from netlang.errors import error
 from netlang.figures.diagram import diagram
@@ -86,14 +86,14 @@ def _axis(sheet: Sheet, axis: int, name: str, input: str) -> protocol.Axis:
         "input": input,
         "min": low,
         "max": high,
-        "ticks": [{"at": tick, "text": _short(tick)} for tick in ticks],
+        "ticks": [{"at": at, "text": tick(at)} for at in ticks],
     }
 
 
 def _bands(sheet: Sheet) -> list[protocol.Band]:
     if sheet.scale is None:
         return []
-    name, levels = in_plain_letters(sheet.scale.name), list(map(_short, sheet.scale.levels))
+    name, levels = in_plain_letters(sheet.scale.name), list(map(tick, sheet.scale.levels))
     return [
         {"color": color, "text": f"{name}: {low} to {high}"}
         for color, low, high in zip(sheet.scale.colors, levels, levels[1:], strict=False)
@@ -135,7 +135,3 @@ def _listed(points: Array, places: int) -> list[protocol.Point]:
     """JSON has no NaN."""
     found: list[protocol.Point] = points[np.isfinite(points).all(axis=1)].round(places).tolist()
     return found
-
-
-def _short(number: float) -> str:
-    return typeset(f"{number:z.10g}")

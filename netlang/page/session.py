@@ -19,7 +19,7 @@ from netlang.ir.network import Network, Parameter
 from netlang.language.arguments import names, number
 from netlang.language.statements import File, Use
 from netlang.language.writer import write
-from netlang.learn.unknowns import parameters
+from netlang.learn.unknowns import known_numbers
 from netlang.maths.numbers import Number, negative, spell
 from netlang.options import SOLUTION_LINE, ReadOptions, StyleOptions
 from netlang.page.controls import controls, values
@@ -58,7 +58,7 @@ def _edited(text: str, wanted: Network, read: Callable[[str], Network]) -> str |
         network = read(text)
     except NetlangError:
         return None
-    starts, goals = parameters(network), parameters(wanted)
+    starts, goals = known_numbers(network), known_numbers(wanted)
     changed: list[Parameter] = [key for key in goals if starts.get(key) != goals[key]]
     if network.is_sketch or len(changed) > MOST_TRIES:
         return None

@@ -49,7 +49,7 @@ def training(trial: Trial) -> TrainingPanel:
     if loss is not None:
         _adopt(trial, _folded(trial.network, run.network))
         parts.append(
-            counted(int(loss), "mistake") if recipe.is_perceptron else f"loss {brief(loss)}"
+            counted(int(loss), "mistake") if recipe.counts_mistakes else f"loss {brief(loss)}"
         )
         is_done = loss == 0
     if (score := run.score) and score.accuracy is not None:
@@ -63,7 +63,7 @@ def training(trial: Trial) -> TrainingPanel:
         "loss": loss,
         "rate": spell(recipe.rate),
         "text": f"epoch {epoch:,}: {', '.join(parts)}" if parts else f"epoch {epoch:,}",
-        "method": "the perceptron rule" if recipe.is_perceptron else method,
+        "method": "the perceptron rule" if recipe.counts_mistakes else method,
         "is_done": is_done,
     }
 

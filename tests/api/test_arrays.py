@@ -302,3 +302,20 @@ def test_the_working_brackets_a_product_of_entries_before_a_matrix_product():
 def test_predict_names_a_division_by_zero():
     with pytest.raises(netlang.NetlangError):
         net("input x [shape=[2]]; output y; y = x / (1 - 1)").predict([[1, 2]])
+
+
+def test_a_transposed_matrix_has_its_columns_as_rows():
+    text = "inputs: [x]\noutputs: [y]\nequations: [y = W * x]\n"
+    text += "params: {W: {transpose: [[1, 2, 3], [4, 5, 6]]}}"
+    assert netlang.loads(text, format="yaml").get("W") == [[1, 4], [2, 5], [3, 6]]
+
+
+def test_an_array_is_given_by_its_label():
+    net = netlang.loads('net n { input x [shape=[2], label="pixels"]; output y; y = sum(x) }')
+    assert net.run({"pixels": [1, 2]})["y"] == 3
+
+
+def test_a_shape_is_handed_on_through_any_number_of_delays():
+    states = "a = b(t - 1); b = c(t - 1); c = d(t - 1); d = 2 * x"
+    net = netlang.loads(f"net n {{ input x [shape=[2]]; output a; {states} }}")
+    assert net.network.shapes["a"] == (2,)

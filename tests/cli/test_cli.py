@@ -239,3 +239,16 @@ def test_a_result_never_replaces_a_used_file(netlang_cli, saved):
     adder = saved((SPECS / "half_adder.net").read_bytes(), "adder.net")
     assert "would replace" in netlang_cli("convert", adder, "-o", gates, status=2).stderr
     assert gates.read_bytes() == before
+
+
+def test_a_list_that_is_given_twice_adds_up(netlang_cli):
+    command = "grad", "specs/xor_relu.net", "--symbolic"
+    twice = netlang_cli(*command, "--freeze", "h1", "--freeze", "h2").stdout
+    assert twice == netlang_cli(*command, "--freeze", "h1,h2").stdout
+    assert twice != netlang_cli(*command, "--freeze", "h2").stdout
+
+
+@pytest.mark.parametrize("flag, values", [("--digits", "23"), ("--format", ["csv", "json"])])
+def test_two_values_for_one_option_are_refused(netlang_cli, flag, values):
+    result = netlang_cli("table", "specs/xor.net", flag, values[0], flag, values[1], status=2)
+    assert f"{flag} is given more than once" in result.stderr

@@ -169,3 +169,9 @@ def test_a_result_in_python_never_replaces_what_was_read(saved, make, format, lo
     with pytest.raises(netlang.NetlangError, match=f"would replace {loss}"):
         result.save(path, format)
     assert path.read_bytes() == before
+
+
+def test_a_solved_net_is_saved_as_a_net_whatever_is_printed(netlang_cli, tmp_path):
+    path = tmp_path / "and.net"
+    result = netlang_cli("solve", "--formula", "a and b", "-o", path, "--format", "json")
+    assert result.stdout.startswith("{") and netlang.load(path).check()

@@ -1,6 +1,7 @@
 """`grad` against published answers, finite differences and SymPy, and its working by hand."""
 
 import json
+import math
 import random
 import re
 from decimal import Decimal
@@ -240,3 +241,12 @@ def test_the_working_compiles_whatever_the_labels(tmp_path):
     )
     grads = odd.grad(input=[1, 2], target=0, trace=True), SOFTMAX.grad(rate=0.1, trace=True)
     assert "Update" in typeset("\n".join(grad.format("latex") for grad in grads), tmp_path)
+
+
+def test_a_sigmoid_far_out_keeps_its_slope_in_an_array():
+    far = net("input x = [40]; output y; param w = 1; y = sum(sigmoid(w * x))")
+    assert far.grad().numbers["w"] == pytest.approx(40 * math.exp(-40), rel=1e-9, abs=0)
+
+
+def test_a_power_of_nought_is_flat_at_nought():
+    assert net("input x; output y; y = x^0 + 2x^2 + x").grad(input=0).nodes["x"] == 1

@@ -78,3 +78,23 @@ def test_a_frozen_weight_is_masked_out_of_its_matrix():
     text = str(net.grad(input=[1, 1], matrix=True, freeze="h1", rate=1))
     assert "(1 where there is an edge that is not frozen)" in text
     assert "= ⎡ 1   2⎤\n" in text.split("W⁽¹⁾ ←")[1]
+
+
+def test_a_single_neuron_over_arrays_has_its_working():
+    net = netlang.loads("""net n { input x = [1, 2]; output y; param w = [2, -1], b = 0
+      y = sigmoid(w @ x + b) }""")
+    assert "∂E/∂b = δ_y ≈ −0.1250" in net.grad(target=1, trace=True).format("text")
+
+
+@pytest.mark.parametrize("format", ["json", "latex"])
+def test_a_slope_that_is_given_has_no_line_in_symbols(format):
+    net = netlang.loads("net n { input a, b; output y; y = a * b }")
+    assert "b" in net.grad(symbolic=True, upstream=1).format(format)
+
+
+def test_rounded_weights_in_an_equation_are_marked():
+    net = netlang.loads(
+        "net n { input x; output y; h = relu(0.5x); y = tanh(0.123456789012345678901234h) }"
+    )
+    lines = net.describe().format("latex").splitlines()
+    assert ["approx" in line for line in lines if "&" in line] == [False, True]

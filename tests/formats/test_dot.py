@@ -176,3 +176,9 @@ def test_clusters_are_layers():
     ]
     assert [n.activation.name for n in net.network.neurons] == ["relu"] * 2 + ["softmax"] * 2
     assert netlang.loads(net.convert()) == net
+
+
+def test_an_array_for_a_bias_is_refused(saved):
+    drawing = saved('digraph { x -> y [label=1]; y [bias="[[[1]]]"] }', "deep.dot")
+    with pytest.raises(netlang.NetlangError, match=r"deep\.dot:1"):
+        netlang.load(drawing)

@@ -148,3 +148,14 @@ def test_what_only_looks_like_an_activation_is_read_as_arrays(nodes, tmp_path):
 def test_an_approximate_gelu_is_refused(tmp_path):
     with pytest.raises(netlang.NetlangError, match="cannot read Gelu"):
         netlang.load(exported('a = Gelu<approximate="tanh">(z)', tmp_path / "n.onnx"))
+
+
+def test_two_pads_before_a_convolution_add_up(saved):
+    model = parser.parse_model("""<ir_version: 8, opset_import: ["" : 17]>
+      g (float[N, 1, 2, 2] x) => (float[N, 1, 4, 4] y)
+      <int64[8] top = {0, 0, 1, 2, 0, 0, 0, 0}, int64[8] low = {0, 0, 0, 0, 0, 0, 2, 1},
+       float[1, 1, 2, 2] k = {1, 2, 3, 4}> {
+        a = Pad(x, top)  b = Pad(a, low)  y = Conv(b, k) }""").SerializeToString()
+    image = [[[1, 2], [3, 4]]]
+    found = netlang.load(saved(model, "pads.onnx")).predict([image])
+    assert np.ravel(found).tolist() == runtime(model, [image], "f").ravel().tolist()

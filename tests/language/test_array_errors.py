@@ -96,3 +96,13 @@ def test_a_net_of_single_numbers_keeps_its_own_names(own, value):
 def test_its_own_function_hides_the_operation_on_arrays():
     net = netlang.loads(f"{START}function var(a) = 2a; y = var(v) }}")
     assert net.run() == {"y": [2, 4, 6]}
+
+
+def test_a_transposed_matrix_needs_rows_of_one_length():
+    with pytest.raises(netlang.NetlangError, match="row 2 has 3 numbers, but row 1 has 2"):
+        netlang.loads("inputs: [x]\nparams: {W: {transpose: [[1, 2], [3, 4, 5]]}}", format="yaml")
+
+
+def test_headings_on_a_neuron_are_not_dropped_in_silence():
+    net = netlang.loads("net n { input x = [1, 2]; output y [headings=[a, b]]; y = 2 * x }")
+    assert "the headings of 'y' are not used" in net.warnings[0].message

@@ -12,7 +12,7 @@ from random_nets import nets
 import netlang
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED
 from netlang.learn.train import train
-from netlang.learn.unknowns import parameters
+from netlang.learn.unknowns import known_numbers
 from netlang.options import TrainOptions
 
 KINDS = ["sigmoid", "sigmoid", "tanh", "relu", "leaky_relu", "linear"]
@@ -64,7 +64,7 @@ def test_a_trace_changes_nothing_and_adds_up(activation, how):
             velocities[key] = how.get("momentum", 0) * velocities.get(key, 0) + 0.1 * gradient
             assert new == pytest.approx(old - velocities[key], abs=1e-12)
     ends = {key: change.new for key, change in update.changes.items()}
-    assert ends == pytest.approx({key: float(w) for key, w in parameters(plain.network).items()})
+    assert ends == pytest.approx({key: float(w) for key, w in known_numbers(plain.network).items()})
     last = traced.history.traced[-traced.history.steps // 6 :]
     assert sum(one.loss for u in last for one in u.passes) / 4 == pytest.approx(
         plain.history.losses[-1]
@@ -76,6 +76,29 @@ def test_a_tie_that_an_update_makes_is_seen():
     run = train(net.network, TrainOptions(rate=0.1, steps=2, trace=True, freeze="biases"))
     assert run.history.traced[1].passes[0].evaluation.sums["y"] == 0  # 0.1 + 0.2 − 0.3
     assert float(run.network.neurons[0].weights[0]) == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "relu(u*x + 0.2 - 0.3)",
+        "relu(2 * (u*x + 0.2 - 0.3))",
+        "abs(u*x + 0.2 - 0.3)",
+        "max(u*x + 0.2, 0.3)",
+        "min(u*x + 0.2, 0.3, 4)",
+        "if(u*x + 0.2 > 0.3, u*x, -u*x)",
+        "if(x > 0, relu(u*x + 0.2 - 0.3), u)",
+        "clip(u*x + 0.2)",
+        "sum(relu([1, 1] * u*x + [0.2, 1] - 0.3))",
+    ],
+)
+def test_a_tie_inside_a_formula_moves_a_number_as_grad_says(formula):
+    net = netlang.loads(f"""net n {{ input x; output y; param u = 0.1
+      function clip(z) = min(z, 0.3)
+      y = {formula} + 0.5u; expect 1 -> 2 }}""")
+    slope = net.grad(input=1, target=2).numbers["u"]
+    trained = net.train(steps=1, rate=0.5).net.network.named["u"]
+    assert float(trained) == pytest.approx(0.1 - 0.5 * slope)
 
 
 def test_a_lasting_tie_is_seen_for_as_long_as_it_lasts():

@@ -210,3 +210,9 @@ def test_a_proof_leaves_the_output_file_alone(netlang_cli, saved):
 )
 def test_refusals(netlang_cli, arguments, message):
     assert message in netlang_cli("solve", *arguments.split(), status=2).stderr
+
+
+def test_an_output_keeps_its_label_when_hidden_neurons_are_added():
+    text = """net n { input a, b; output y [activation=step, label="odd"]
+      a, b -> y; expect y = a xor b }"""
+    assert netlang.loads(text).solve(hidden=2).net.network.neuron("y").look.label == "odd"

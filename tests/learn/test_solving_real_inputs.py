@@ -97,3 +97,9 @@ def test_listed_values_are_counted():
     (note,) = netlang.solve(formula="a < b", values="0,1,2,3").notes()
     assert "16 rows" in note.message
     assert not netlang.solve(formula="a and b").notes()
+
+
+def test_a_branch_that_is_never_taken_needs_no_value():
+    text = """net n { input x [values=real]; output y [activation=step]; x -> y
+      expect y = x > if(1 > 0, 2, log(0)) }"""
+    assert "A net fits" in netlang.loads(text).solve().format("text")

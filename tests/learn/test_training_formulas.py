@@ -11,7 +11,7 @@ import netlang
 from netlang.engine.forward import Program
 from netlang.engine.gradient import kinks
 from netlang.engine.loss import SQUARED, o, own_loss, t
-from netlang.learn.unknowns import parameters
+from netlang.learn.unknowns import known_numbers
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.formula import apply
 from netlang.maths.numbers import exact
@@ -26,7 +26,7 @@ NETS = formula_nets(
 
 
 def numbers(net):
-    return {str(key): float(value) for key, value in parameters(net.network).items()}
+    return {str(key): float(value) for key, value in known_numbers(net.network).items()}
 
 
 @settings(max_examples=100)
@@ -123,7 +123,7 @@ def test_fixed_features_may_be_thresholds_and_tie_as_on_paper():
       y = w*q + v*h*sqrt(a)
       expect 1, 1 -> 2 within 0.01; expect 0, 2 -> 5 within 0.01 }""")
     assert numbers(net.train(freeze="h", epochs=50, rate=0.5).net)["v"] == pytest.approx(2)
-    with pytest.raises(netlang.NetlangError, match="no error can flow back through 'h'"):
+    with pytest.raises(netlang.NetlangError, match="no gradient can flow back through 'h'"):
         net.train()
 
 
@@ -144,7 +144,7 @@ MISH = "function f(z) = z*tanh(log(1 + exp(z)))\n y [activation=f, bias=720]; x 
 @pytest.mark.parametrize(
     ("body", "options", "message"),
     [
-        ("param w, c\n y = w * (x > c)", {}, "through 'y': a threshold or comparison .* 'c'"),
+        ("param w, c\n y = w * (x > c)", {}, "through 'y': its comparison .* 'c'"),
         ("param w, c\n h = c*x^2\n y = w * step(h)", {}, "through 'y'.* 'c'"),
         ("y = x^2", {}, "no number to learn"),
         (WAVE, {"scale": True}, "'y' has 'x' in a formula"),

@@ -66,6 +66,13 @@ def test_a_fence_is_built_wherever_it_stands(built, text):
         (block("formula: x1 or x2", "set: y.bias=1", net=""), "3:5: error: 'set' does not go"),
         (block("table: 0111", "expect: y = x1", net=""), "3:5: error: 'expect' does not go"),
         (block("no-bias: true"), "2:5: error: 'no-bias' needs a formula"),
+        (block("values: 0,1,2"), "2:5: error: 'values' needs a formula"),
+        (
+            block("show: plot", "function: relu", "set: w=1", net=""),
+            "4:5: error: 'set' needs a net",
+        ),
+        (block("show: grad, train", "data: xor", "input: 1,1", "target: 1"), "cannot be both"),
+        (block("show: diagram, live", "show-bias: none", "answer: 0"), "'show-bias' keeps back"),
         (FENCE.encode("utf-32"), "null character"),
     ],
 )
@@ -207,3 +214,23 @@ def test_a_question_does_not_carry_the_name_of_its_net(handed_out, options, imag
 def test_a_solution_has_the_net_as_it_was_written(handed_out):
     made = handed_out(block("solution: source, diagram", net=NAND), solutions=True)
     assert NAND in made and "nand.svg" in made and "question.svg" in made
+
+
+BIAS_WANTED = block("show-bias: none", "solution: diagram", net=one_neuron("step", -737, 300, 400))
+
+
+def test_a_bias_that_is_kept_back_cannot_be_cited(built):
+    assert "It is 300." in built(BIAS_WANTED + "It is `{netlang} y.x1`.")
+    with pytest.raises(NetlangError, match="would give the solution away"):
+        built(BIAS_WANTED + "It is `{netlang} y.bias`.")
+
+
+def test_a_bias_that_is_kept_back_is_drawn_in_the_solution(built, tmp_path):
+    built(BIAS_WANTED, solutions=True)
+    figures = (tmp_path / "out-figures").glob("*.svg")
+    assert sorted("737" in figure.read_text("utf-8") for figure in figures) == [False, True]
+
+
+def test_a_question_may_have_a_reveal_with_a_rate_as_its_solution(built):
+    options = "grad: true", "reveal: true", "rate: 0.5", "input: 1,2", "target: 1"
+    assert built(block(*options, "solution: diagram")).count("![") == 1

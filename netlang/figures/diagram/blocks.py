@@ -3,7 +3,7 @@
 from netlang import limits
 from netlang.document.numbers import fixed
 from netlang.errors import Diagnostic, counted, error, listing, note, spelt
-from netlang.explain.layers import Layers, numbered
+from netlang.explain.layers import Layers, delayed_symbol, numbered
 from netlang.figures import text
 from netlang.figures.diagram import bundles, wording
 from netlang.figures.diagram.bundles import matrix_name, shared_color, symbol
@@ -151,10 +151,7 @@ class Blocks:
         key = Key("matrix", box.key.node, str(start), end)
         link = Link(key, box, target, faded=self._is_faded(end))
         if self.options.show_weights != "none":
-            name = symbol(numbered("U", end), NUMBER)
-            into = [other for other, ends in self.delayed.items() if end in ends]
-            if len(into) > 1:
-                name = symbol(numbered(f"U{into.index((start, steps)) + 1}", end), NUMBER)
+            name = symbol(delayed_symbol(start, end, steps), NUMBER)
             link.label = self._shaped(name, end, start)
         return link
 

@@ -9,16 +9,16 @@ from netlang.figures import text
 from netlang.figures.diagram.diagram import NAME, NOTE, NUMBER, Diagram, Link, Node, Phrase
 from netlang.figures.diagram.wording import Wording
 from netlang.figures.scene import Key, Text
-from netlang.formats.dot.spelling import LEVEL, RAISED
 from netlang.ir.layers import stack
 from netlang.ir.network import Look, Network, Neuron, Value
+from netlang.ir.words import RAISED
 from netlang.maths.formula import Formula
 
 # How a diagram shows delayed edges: each passes through a box marked z⁻¹.
 
 
 def mark(steps: int, size: float = NUMBER) -> Text:
-    power = str(steps).translate(str.maketrans(LEVEL, RAISED))
+    power = str(steps).translate(RAISED)
     return text.plain(f"z⁻{power}", size, f"$z^{{-{steps}}}$", italic=True)
 
 

@@ -371,7 +371,8 @@ def write_boxes(name: str, options: DrawOptions, diagram: Diagram, omitted: str)
 def _boxes(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
     theme = THEMES[options.theme]
     font = {"fontname": FONT, "fontsize": "11", "fontcolor": theme.ink}
-    page = {"rankdir": DIRECTIONS[options.direction], "bgcolor": theme.paper, "pad": "0.1"}
+    paper = theme.background(options.background, "dot") or "transparent"
+    page = {"rankdir": DIRECTIONS[options.direction], "bgcolor": paper, "pad": "0.1"}
     yield statement("graph", page | font)
     if diagram.title:
         yield statement("graph", {"label": _label(diagram.title), "labelloc": "t"})

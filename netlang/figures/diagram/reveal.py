@@ -14,8 +14,8 @@ from netlang.document.tree import Equation
 from netlang.errors import error
 from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.report import Picture
-from netlang.explain.slopes import StagedLine
 from netlang.explain.trace import Trace
+from netlang.explain.working import StagedLine
 from netlang.figures import text
 from netlang.figures.diagram import wording
 from netlang.figures.diagram.diagram import ShownRow
@@ -101,18 +101,16 @@ def updates(gradients: Gradients, digits: int) -> Iterator[Step]:
 
 def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) -> Iterator[Step]:
     """As in a trace."""
-    lines = (
-        line._replace(remark=f"at {line.remark}") if line.remark else line  # a tie
-        for line in Trace(network, row.evaluation, digits).of(names).lines
-    )
-    for neuron in map(network.neuron, names):
-        name, group = neuron.name, neuron.softmax
-        if not (neuron.activation and neuron.activation.is_argmax):
-            yield Step([next(lines)], {Key("value", name), Key("total", name)}, {name})
-        elif name == group[0]:  # each sum, and then the one choice among them
-            for member in group:
-                yield Step([next(lines)], {Key("total", member)}, {member})
-            yield Step([next(lines)], {Key("value", member) for member in group}, set(group))
+    lines = Trace(network, row.evaluation, digits).lines_of(names)
+    for (stage, about), group in groupby(lines, lambda line: (line.stage, line.about)):
+        nodes = network.neuron(str(about)).group if stage == "choice" else [str(about)]
+        keys = {Key("total", node) for node in nodes if stage != "choice"}
+        keys |= {Key("value", node) for node in nodes if stage != "sum"}
+        yield Step([_at_a_tie(line.equation) for line in group], keys, set(nodes))
+
+
+def _at_a_tie(line: Equation) -> Equation:
+    return line._replace(remark=f"at {line.remark}") if line.remark else line
 
 
 def _grouped(

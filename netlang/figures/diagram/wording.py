@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from netlang.document import markup
+from netlang.document.labels import as_symbol
 from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import brief
 from netlang.errors import Diagnostic, counted, listing
@@ -25,7 +25,7 @@ from netlang.formats.dot.spelling import shown_label
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value, negate
 from netlang.ir.unrolling import step_of
-from netlang.ir.words import label_lines
+from netlang.ir.words import label_lines, one_line
 from netlang.maths.activations import ACTIVATIONS, Activation
 from netlang.maths.formula import (
     Formula,
@@ -227,7 +227,7 @@ def sign_says_all(formula: Formula, neuron: Neuron) -> bool:
 def formula_lines(formula: Formula, network: Network, size: float) -> list[Text]:
     """With each node called what the figure calls it."""
     nodes = (network.node(name) for name in names_in(formula) if name in network.index)
-    labels = {n.name: _symbol(shown_label(n.look.label)) for n in nodes if n.look.label}
+    labels = {n.name: _symbol(n.look.label) for n in nodes if n.look.label}
     labels |= {delay.name: Variable(delay.shown) for delay in network.delays}
     return _lines(substituted(formula, labels), size)
 
@@ -242,7 +242,7 @@ def definitions(network: Network, size: float) -> Iterator[Text]:
 
 
 def _symbol(label: str) -> Formula:
-    return Variable(label) if markup.subscripted(label) else Name(label)
+    return as_symbol(one_line(label)) or Name(shown_label(label))
 
 
 def _line(formula: Formula, size: float) -> Text:

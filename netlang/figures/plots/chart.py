@@ -26,7 +26,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from netlang.document import markup
-from netlang.document.numbers import typeset
+from netlang.document.numbers import tick
 from netlang.explain.report import Picture
 from netlang.figures import fonts, text
 from netlang.figures.plots.sheet import Line, Marks, Region, Remark, Scale, Sheet
@@ -259,7 +259,7 @@ def _scale(axes: Axes, scale: Scale) -> None:
     bands = BoundaryNorm(scale.levels, len(scale.colors))
     shades = ScalarMappable(bands, ListedColormap(scale.colors))
     bar = axes.figure.colorbar(shades, cax=axes.inset_axes((1.04, 0, 0.04, 1)))
-    bar.set_ticks(scale.levels, labels=[typeset(f"{level:.8g}") for level in scale.levels])
+    bar.set_ticks(scale.levels, labels=list(map(tick, scale.levels)))
     if len(scale.name) <= 2:
         bar.ax.set_xlabel(scale.name, labelpad=8)
     else:

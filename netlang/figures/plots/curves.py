@@ -16,7 +16,7 @@ from netlang.engine.predict import Predictor
 from netlang.errors import NetlangError, error, listing, spelt
 from netlang.figures import text
 from netlang.figures.diagram.diagram import NUMBER
-from netlang.figures.plots.plane import short
+from netlang.figures.plots.plane import output, short
 from netlang.figures.plots.regions import formulas_of, usual_range
 from netlang.figures.plots.sheet import DASHES, Line, Marks, Range, Sheet, around, colors
 from netlang.figures.theme import THEMES
@@ -184,7 +184,7 @@ def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> S
         draw(sheet, Line(curve.points, color, label, dashes, 1.8), curve.joints, theme.paper)
         if marked is not None:
             value = to_float(evaluate(formula, {"z": Fraction(marked)}))
-            words = f"{label}({short(marked)}) = {short(value)}"
+            words = f"{label}({short(marked)}) = {output(value)}"
             sheet.add(Marks(np.array([[to_float(marked), value]]), words, "*", 12, color, color))
     return sheet
 

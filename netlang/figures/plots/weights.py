@@ -11,6 +11,7 @@ from netlang.engine.code import compiled
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_for, term_in_net
 from netlang.engine.predict import outputs_of
+from netlang.engine.ties import MeetingTies
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
 from netlang.figures import text
 from netlang.figures.diagram.diagram import NUMBER
@@ -25,7 +26,6 @@ from netlang.ir.names import Name, Names
 from netlang.ir.network import Network, Parameter, Slot, Symbol, parameter_in
 from netlang.language import settings
 from netlang.language.arguments import names
-from netlang.learn.in_floats import meeting_thresholds
 from netlang.learn.recipe import check_targets, is_perceptron, recipe_for, started
 from netlang.learn.train import learn
 from netlang.learn.unknowns import absent_biases
@@ -47,7 +47,7 @@ class Surface:
     def __init__(self, network: Network, rows: Dataset, loss: Loss, axes: Sequence[Parameter]):
         self.network, self.rows, self.loss, self.axes = network, rows, loss, axes
         moved = [variable_for(axis, network) for axis in axes]
-        equations = meeting_thresholds(lowered(complete(network, set(axes))))
+        equations = MeetingTies(lowered(complete(network, set(axes)))).equations
         given = {name: np.array(to_float(x)) for name, x in network.params if name not in moved}
         given |= dict(zip(network.input_names, rows.floats.T, strict=True))
 

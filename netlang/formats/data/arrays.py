@@ -16,8 +16,11 @@ from netlang.maths.shapes import in_words
 Nodes = Sequence[Input | Neuron]
 
 
-def read_arrays(given: Any, nodes: Nodes, option: str) -> dict[str, Sequence[Number]]:
-    """The entries of each node that is given a value."""
+def read_arrays(
+    given: Any, network: Network, names: Sequence[str], option: str
+) -> dict[str, Sequence[Number]]:
+    """The entries of each node that is given a value, in order or by its name or label."""
+    nodes = list(map(network.node, names))
     if isinstance(given, str):
         given = arguments.arrays(given, spelt(option))
     elif not isinstance(given, Mapping):
@@ -26,7 +29,7 @@ def read_arrays(given: Any, nodes: Nodes, option: str) -> dict[str, Sequence[Num
         return _in_order([arguments.array(value, option) for value in given], nodes, option)
     by_name, found = {node.name: node for node in nodes}, dict[str, Sequence[Number]]()
     for key, value in given.items():
-        node = by_name.get(plain_name(str(key)))
+        node = by_name.get(network.find(str(key)) or plain_name(str(key)))
         if node is None:
             hint = did_you_mean(str(key), by_name) or f"give {listing(list(by_name), last='or')}"
             raise error(f"there is no {option} '{key}'", hint=hint)
@@ -52,7 +55,7 @@ def _in_order(values: list[Tensor], nodes: Nodes, option: str) -> dict[str, Sequ
 
 def read_entries(given: Any, network: Network) -> list[Number]:
     """One row. An input that is left out has the value that the net gives it."""
-    found = {} if given is None else read_arrays(given, network.inputs, "input")
+    found = {} if given is None else read_arrays(given, network, network.input_names, "input")
     row: list[Number] = []
     for node in network.inputs:
         if node.name not in found and node.given is None:

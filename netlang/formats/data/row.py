@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing, spelt
@@ -28,6 +28,8 @@ def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
         from netlang.formats.data.arrays import read_entries
 
         return read_entries(given, network)
+    if isinstance(given, Iterator):  # which can be read only once
+        given = list(given)
     if has_words(network) and (row := _in_words(given, network)) is not None:
         given = row
     try:
@@ -97,7 +99,7 @@ def read_sequence(given: Any, network: Network) -> list[list[Number]]:
             rows.append(read_row(row, network))
         except NetlangError as fault:
             found = at_step(fault, step).diagnostics[0]
-            hint = f"{found.hint}; {_how_to_give_steps(network)}"
+            hint = "; ".join(filter(None, [found.hint, _how_to_give_steps(network)]))
             raise NetlangError(found._replace(hint=hint)) from None
     if not rows:
         raise error("this sequence has no steps", hint=_how_to_give_steps(network))

@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from netlang.document import markup
 from netlang.errors import NetlangError, Span, error
 from netlang.formats.dot.graph import Id, Node, Scope, Settings
-from netlang.formats.dot.spelling import GREEK, LEVEL, RAISED, unescaped
+from netlang.formats.dot.spelling import unescaped
 from netlang.ir.network import Symbol, Value
-from netlang.ir.words import LOWERED
+from netlang.ir.words import LOWERED, SUPERSCRIPTS
 from netlang.language.reader import parse
 from netlang.language.statements import plain_name
 from netlang.maths.activations import ACTIVATIONS, ALIASES
@@ -19,7 +20,8 @@ from netlang.maths.numbers import Number
 
 RECORDS = ("record", "mrecord")
 
-_LEVELLED = str.maketrans(RAISED, LEVEL)
+_GREEK = {markup.MATHS[letter]: letter for letter in markup.GREEK}
+_LEVEL = {SUPERSCRIPTS[letter]: letter for letter in "0123456789()inl"}
 _SCRIPT = r"[_^]\{[^{}]*+\}|\^\(\w++\)|\^\[\w++\]|\^[^\W_]++"
 _INDEX = r"[₀-₉]++|_[^\W_]++"
 # A lone letter is set in italics with its scripts. A longer word stays upright, before them.
@@ -75,7 +77,7 @@ def fields(node: Node) -> list[str]:
 
 def bare(text: str) -> str:
     """`w₁`, `w_1` and `$w_{1}$` are all `w1`. A superscript comes last: `w₁^{(2)}` is `w1_2`."""
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), text.strip("$"))
+    text = re.sub(r"\\[A-Za-z]+", lambda m: _GREEK.get(m[0], m[0]), text.strip("$"))
     text = plain_name(_with_carets(text))
     text = re.sub(r"_\{([\w, ]+)\}", lambda m: "_" + re.sub(r" *, *", "_", m[1]), text)
     raised = r"(?<=\w)\^\{?[(\[]?([^\W_]+)[)\]]?\}?(\w*)"
@@ -88,7 +90,8 @@ def has_superscript(text: str) -> bool:
 
 
 def _with_carets(text: str) -> str:
-    return re.sub(f"[{RAISED}]+", lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)
+    raised, level = "".join(_LEVEL), str.maketrans(_LEVEL)
+    return re.sub(f"[{raised}]+", lambda m: f"^{{{m[0].translate(level)}}}", text)
 
 
 def shown(text: str) -> str:

@@ -391,7 +391,7 @@ class _Reader:
             if first.value != number:
                 hint = "a name is one number: change it everywhere, or write this one without it"
                 raise error(f"'{value.name}' has another value elsewhere", span, hint)
-        elif named or isinstance(value, list | st.Matrix):
+        elif named or not isinstance(value, Number | Symbol | None):
             hint = "write a number such as -0.5, a name such as w1, or w1 = 6"
             raise error(f"'{words[:40]}' is not a number", span, hint)
         found: Value = value

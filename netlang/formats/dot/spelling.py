@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 
 from netlang.colors import rgb
+from netlang.document.labels import in_one_line
 from netlang.ir import words
 from netlang.ir.names import Names
 from netlang.ir.network import Look, Network, Neuron, Slot, Symbol, Value, negate
@@ -16,10 +17,6 @@ from netlang.language.writer import guarded_name
 from netlang.maths.activations import ACTIVATIONS
 
 Attributes = dict[str, str]
-
-GREEK = {unicodedata.name(c).split()[-1].lower(): c for c in "αβγδεηθμνρστφψω"}
-GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
-LEVEL, RAISED = "0123456789()inl", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ⁱⁿˡ"
 
 _BARE = re.compile(r"[A-Za-z_][A-Za-z_0-9]*|-?[0-9]+(\.[0-9]+)?")
 _KEYWORDS = ("node", "edge", "graph", "digraph", "subgraph", "strict")
@@ -66,16 +63,7 @@ def shown_label(label: str, between: str = " ") -> str:
 
 
 def _in_unicode(formula: re.Match[str]) -> str:
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), formula[0][1:-1])
-    text = re.sub(r"\\hat ?\{?(\w)\}?", "\\1\u0302", text)
-    text = re.sub(r"([_^])(?:\{([^{}]*)\}|(\w))", _script, text)
-    return formula[0] if "\\" in text else unicodedata.normalize("NFC", text)
-
-
-def _script(found: re.Match[str]) -> str:
-    letters = found[2] or found[3] or ""
-    table = LOWERED if found[1] == "_" else str.maketrans(LEVEL, RAISED)
-    return letters.translate(table) if all(ord(c) in table for c in letters) else found[0]
+    return unicodedata.normalize("NFC", in_one_line(formula[0][1:-1]) or formula[0])
 
 
 def shown_color(color: str) -> str:

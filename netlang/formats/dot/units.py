@@ -12,7 +12,7 @@ from netlang.formats.dot.graph import Edge, Graph, Id, Node, Scope
 from netlang.formats.dot.labels import Weight, edge_label, may_be_a_matrix, weight_in
 from netlang.ir.network import Symbol, Value, negate
 from netlang.language import statements as st
-from netlang.language.reader import parse
+from netlang.language.reader import parse, setting_of
 from netlang.language.sets import ENDS
 from netlang.language.statements import Findings
 from netlang.maths.activations import OF_LAYERS, activation_named
@@ -123,7 +123,7 @@ def read_settings(unit: Unit) -> None:
     for key in ("bias", "threshold", "slope", "values"):
         settings = node.settings if key in applicable else node.own
         if given := settings.get(key):
-            value = parse(given.text, "value", given.span).value
+            value = setting_of(parse(given.text, "value", given.span))
             unit.attributes.append(attribute(key, value, given.span))
     if unit.feeds:
         _read_labels(unit)

@@ -452,7 +452,8 @@ class Graph:
             return x
         if not is_zeros or axes is not None or any(map(any, pairs[:2])) or min(pads) < 0:
             raise Unsupported("as anything but zeros round an image")
-        return x._replace(padding=tuple((int(before), int(after)) for before, after in pairs[2:]))
+        both = np.array(pairs[2:]) + (x.padding or 0)  # with that of an earlier Pad
+        return x._replace(padding=tuple(map(tuple, both.tolist())))
 
     def _window(self, x: Computed, size: Sequence[int], how: dict[str, Any]) -> dict[str, Any]:
         """The options of a window, as a net writes them."""
@@ -540,7 +541,7 @@ class Graph:
         along = tuple(range(axis % len(x.shape) - len(x.shape), 0))
         x, options = self._kept(x), {"axis": along if along[1:] else -1}
         z, self._node = (
-            self._whole(x) if len(along) == len(x.shape) else x.formula,
+            self._whole(x) if len(along) == len(x.shape) else self._formula(x),
             self._fresh("norm"),
         )
         spread = apply(

@@ -307,3 +307,11 @@ def test_a_threshold_has_the_gradient_by_itself():
     )
     assert {"θ = 2", "[−1]"} <= {*words(net.draw(grad=True, input=1).scene)}
     assert "[∂y/∂θ = −1]" in words(net.draw(grad=True, input=1, show_bias="node").scene)
+
+
+def test_each_share_of_a_softmax_comes_with_its_own_line():
+    net = netlang.loads("""net n { input x; output a, b [activation=softmax, bias=0]
+      x -> a [weight=1]; x -> b [weight=2] }""")
+    frames = net.draw(input=[1], reveal=True).frames
+    assert [working(frame)[-1][-5:] for frame in frames[-2:]] == ["0.269", "0.731"]
+    assert [len(values_in(frame.scene)) for frame in frames] == [1, 1, 1, 2, 3]

@@ -1,0 +1,90 @@
+"""The rule for rounding as equations, for compiled code, which keeps no bound on its errors.
+
+It takes the widest bound of all. So 0.1 + 0.2 − 0.3 is 0 in floats too, wherever that decides
+which side of a jump or a kink is taken.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from netlang.maths import rounding
+from netlang.maths.arrays import array
+from netlang.maths.domains import deciding
+from netlang.maths.equations import Equation, made_up, needed_for
+from netlang.maths.formula import (
+    COMPARISONS,
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    minus,
+    names_in,
+    parts,
+)
+from netlang.maths.numbers import exact
+from netlang.maths.primitives import if_
+
+SUMS = ("+", "dot", "dense", "@", "conv", "sum", "mean")
+
+
+def meeting_zero(value: Formula, size: Formula) -> Formula:
+    """`size` is that of the numbers which the value was worked out from."""
+    return if_(_is_noise(value, size), 0, value)
+
+
+def _is_noise(value: Formula, size: Formula) -> Formula:
+    return _size_of(value) < exact(rounding.MOST) * _size_of(size)
+
+
+def _size_of(value: Formula) -> Operation:
+    return apply("abs", value)
+
+
+class MeetingTies:
+    """The same `equations` with that rule. Each name in `tied` is true where a tie was met."""
+
+    def __init__(self, plain: Sequence[Equation]) -> None:
+        self.equations: list[Equation] = []
+        self.tied: list[str] = []
+        pieces = (part for each in plain for part in parts(each.formula))
+        choices = [x for part in pieces if isinstance(part, Operation) for x in deciding(part)]
+        named = (name for choice in choices for name in names_in(choice))
+        decisive = {equation.name for equation in needed_for(named, plain)}
+        for equation in plain:
+            formula = self._careful(equation.formula, equation.name in decisive)
+            self.equations.append(equation._replace(formula=formula))
+
+    def _careful(self, formula: Formula, decides: bool) -> Formula:
+        if not isinstance(formula, Operation):
+            return formula
+        operator, choices = formula.operator, deciding(formula)
+        operands = [self._careful(x, decides or x in choices) for x in formula.operands]
+        if isinstance(operator, Function) and choices and operator.steepest is None:
+            return self._careful(operator.body_on(*map(self._named, operands)), decides)
+        if operator in SUMS and decides:
+            terms = tuple(map(self._named, operands))
+            size = replace(formula, operands=tuple(map(_size_of, terms)))
+            return self._or_at(0, self._named(replace(formula, operands=terms)), size)
+        if operator in COMPARISONS and 0 not in operands:
+            left, right = map(self._named, operands)
+            return apply(str(operator), self._or_at(right, left, right), right)
+        if operator == "argmax":
+            sums = self._named(operands[0])
+            peak = self._named(array("max of", sums, axis=(-1,), keepdims=True))
+            operands = [self._or_at(peak, sums, peak)]
+        return replace(formula, operands=tuple(operands))
+
+    def _or_at(self, edge: Formula, value: Formula, size: Formula) -> Formula:
+        """The value, or the edge where only rounding tells the two apart."""
+        gap = value if edge == 0 else apply("+", value, minus(edge))
+        is_tied = self._named(_is_noise(gap, size))
+        self.tied += names_in(is_tied)
+        return if_(is_tied, edge, value)
+
+    def _named(self, formula: Formula) -> Formula:
+        """So that it is worked out once."""
+        if not isinstance(formula, Operation):
+            return formula
+        self.equations.append(Equation(made_up("tie", len(self.equations)), formula))
+        return Variable(self.equations[-1].name)
