@@ -305,9 +305,8 @@ def test_predict_names_a_division_by_zero():
 
 
 def test_a_transposed_matrix_has_its_columns_as_rows():
-    text = "inputs: [x]\noutputs: [y]\nequations: [y = W * x]\n"
-    text += "params: {W: {transpose: [[1, 2, 3], [4, 5, 6]]}}"
-    assert netlang.loads(text, format="yaml").get("W") == [[1, 4], [2, 5], [3, 6]]
+    text = "net n { input x; output y; param W = [transpose([[1, 2, 3], [4, 5, 6]])]; y = W * x }"
+    assert netlang.loads(text).get("W") == [[[1, 4], [2, 5], [3, 6]]]
 
 
 def test_an_array_is_given_by_its_label():

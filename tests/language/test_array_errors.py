@@ -100,7 +100,7 @@ def test_its_own_function_hides_the_operation_on_arrays():
 
 def test_a_transposed_matrix_needs_rows_of_one_length():
     with pytest.raises(netlang.NetlangError, match="row 2 has 3 numbers, but row 1 has 2"):
-        netlang.loads("inputs: [x]\nparams: {W: {transpose: [[1, 2], [3, 4, 5]]}}", format="yaml")
+        netlang.loads("net n { input x; param W = [transpose([[1, 2], [3, 4, 5]])] }")
 
 
 def test_headings_on_a_neuron_are_not_dropped_in_silence():
