@@ -1,11 +1,12 @@
 """How large an input may be. Each limit is counted before anything is expanded."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from netlang.errors import NetlangError, Span, error
 
 
-class Limit(NamedTuple):
+@dataclass
+class Limit:
     name: str
     most: int
     unit: str
@@ -14,6 +15,11 @@ class Limit(NamedTuple):
     def check(self, count: int, span: Span | None = None) -> None:
         if count > self.most:
             raise self.error(span)
+
+    def lower(self, most: int, unit: str) -> None:
+        """For the rest of this process, as when it reads only students' answers."""
+        if most < self.most:
+            self.most, self.unit = most, unit
 
     def error(self, span: Span | None = None) -> NetlangError:
         message = f"this is past the limit on {self.name}: {self.most:,} {self.unit}"

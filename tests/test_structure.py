@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -123,3 +124,11 @@ def test_the_kind_of_a_node_is_asked_only_where_nets_are_built_lowered_written_s
     allowed = tuple(f"netlang.{name}" for name in (*folders, *files))
     trees = {name: tree for name, tree in TREES.items() if not name.startswith(allowed)}
     assert places(kinds_of_node, trees) == []
+
+
+def test_no_two_classes_have_one_name():
+    """Statements and the page's messages are named for the classes that they mirror."""
+    mirrors = ("netlang.language.statements", "netlang.page.protocol")
+    trees = (tree for name, tree in TREES.items() if name not in mirrors)
+    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []

@@ -1,6 +1,6 @@
 """Judging a net by its expectations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from netlang.ir.recurrent import require_sequences
 from netlang.ir.words import entry_names
 from netlang.language.statements import Findings
 from netlang.maths.formula import unnested
-from netlang.maths.numbers import Real, simplest, spell
+from netlang.maths.numbers import Number, Real, simplest, spell
 
 TIME_LIMIT = 60  # seconds for each proof
 
@@ -49,7 +49,10 @@ def verdicts(network: Network, time_limit: float = TIME_LIMIT) -> list[Verdict]:
     if not network.delays:
         return check(Program(network), time_limit)
     require_sequences(network)
-    return [_on_its_sequence(network, claim) for claim in network.expectations]
+    return [
+        _on_example(network, claim, Machine(network).step, is_sequence=True)
+        for claim in network.expectations
+    ]
 
 
 def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
@@ -60,7 +63,9 @@ def check(program: Program, time_limit: float = TIME_LIMIT) -> list[Verdict]:
     for expectation in network.expectations:
         with findings.carrying_on():
             if expectation.inputs is not None:
-                found[id(expectation)] = _on_its_row(program, expectation)
+                found[id(expectation)] = _on_example(
+                    network, expectation, program.run, is_sequence=False
+                )
             elif network.real_inputs:
                 found[id(expectation)] = prove(program, expectation, time_limit)
     findings.raise_errors()
@@ -91,13 +96,20 @@ def _on_the_table(program: Program) -> list[Verdict]:
     return [_verdict(program, *judged, count) for judged in each]
 
 
-def _on_its_row(program: Program, example: Expectation) -> Verdict:
+def _on_example(
+    network: Network,
+    example: Expectation,
+    run: Callable[[Sequence[Number]], Evaluation],
+    is_sequence: bool,
+) -> Verdict:
+    """One row, or each step of a sequence in turn."""
+    failures = []
     with blamed_on(example):
-        evaluation = program.run(example.inputs or ())
-        missed = claim_of(program.network, example).misses(evaluation)
-    return (
-        Verdict(example, 1, 1, (FailingRow(evaluation, missed),)) if missed else Verdict(example, 1)
-    )
+        for step, asked in enumerate(example.each_step(), 1):
+            evaluation = run(asked.inputs or ())
+            if missed := claim_of(network, asked).misses(evaluation):
+                failures.append(FailingRow(evaluation, missed, step if is_sequence else 0))
+    return Verdict(example, example.steps, len(failures), tuple(failures[:1]))
 
 
 def _verdict(
@@ -105,16 +117,6 @@ def _verdict(
 ) -> Verdict:
     failures = (FailingRow(each, claim.misses(each)) for each in map(program.run, finding.rows))
     return Verdict(rule, rows, finding.failed, tuple(failures), finding.doubt)
-
-
-def _on_its_sequence(network: Network, claim: Expectation) -> Verdict:
-    machine, failures = Machine(network), []
-    with blamed_on(claim):
-        for example in claim.each_step():
-            evaluation = machine.step(example.inputs or ())
-            if missed := claim_of(network, example).misses(evaluation):
-                failures.append(FailingRow(evaluation, missed, machine.steps))
-    return Verdict(claim, claim.steps, len(failures), tuple(failures[:1]))
 
 
 def how_closely(found: Iterable[Verdict]) -> str:
@@ -143,20 +145,17 @@ def _of_arrays(network: Network, time_limit: float) -> list[Verdict]:
 
 
 def _on_entries(network: Network, ends: Network, claim: Expectation) -> Verdict:
-    machine, program, failures = Machine(network), Program(ends, only=()), []
+    machine, program = Machine(network), Program(ends, only=())
     named = {name.rpartition("[")[0] or name for name in ends.index} | set(ends.index)
-    with blamed_on(claim):
-        for example in claim.each_step():
-            known, entries = machine.step(example.inputs or ()).known, dict[str, Real]()
-            for node in named.intersection(network.index):
-                names = entry_names(node, network.shapes[node])
-                entries |= zip(names, unnested(known[node].tolist()), strict=True)
-                if network.is_neuron(node):
-                    sums = unnested(known[sum_name(node)].tolist())
-                    entries |= zip(map(sum_name, names), sums, strict=True)
-            evaluation = Evaluation(program, entries, (), [])
-            if missed := claim_of(ends, example).misses(evaluation):
-                failures.append(
-                    FailingRow(evaluation, missed, machine.steps if network.delays else 0)
-                )
-    return Verdict(claim, claim.steps, len(failures), tuple(failures[:1]))
+
+    def run(row: Sequence[Number]) -> Evaluation:
+        known, entries = machine.step(row).known, dict[str, Real]()
+        for node in named.intersection(network.index):
+            names = entry_names(node, network.shapes[node])
+            entries |= zip(names, unnested(known[node].tolist()), strict=True)
+            if network.is_neuron(node):
+                sums = unnested(known[sum_name(node)].tolist())
+                entries |= zip(map(sum_name, names), sums, strict=True)
+        return Evaluation(program, entries, (), [])
+
+    return _on_example(ends, claim, run, is_sequence=bool(network.delays))

@@ -16,7 +16,7 @@ from netlang.maths.numbers import Number, places, simplest
 from netlang.maths.primitives import if_
 
 
-class Part(NamedTuple):
+class Demand(NamedTuple):
     """What a claim asks of one neuron, as the names of two of its equations."""
 
     neuron: str
@@ -31,7 +31,7 @@ class Miss(NamedTuple):
 
 class Claim(NamedTuple):
     equations: list[Equation]  # they follow the net's, and the last says whether it holds
-    parts: Sequence[Part]
+    parts: Sequence[Demand]
 
     @property
     def name(self) -> str:
@@ -51,9 +51,9 @@ def claims_of(network: Network, expectations: Sequence[Expectation]) -> list[Cla
     """What several of them have in common, such as an adder's sum, is one equation."""
     steps, claims = Steps("claim"), []
     for number, expectation in enumerate(expectations):
-        parts: list[Part] = []
+        parts: list[Demand] = []
         for neuron, formula in zip(expectation.neurons, expectation.formulas, strict=True):
-            part = Part(neuron, *(made_up(word, number, len(parts)) for word in ("goal", "met")))
+            part = Demand(neuron, *(made_up(word, number, len(parts)) for word in ("goal", "met")))
             about = Equation(part.goal, goal_of(network, neuron, formula), (neuron,), True)
             about = about._replace(span=expectation.span)
             is_met = _is_met(network, part, formula, tolerance_for(formula, expectation.within))
@@ -69,7 +69,7 @@ def claim_of(network: Network, expectation: Expectation) -> Claim:
     return claims_of(network, [expectation])[0]
 
 
-def all_met(parts: Sequence[Part], number: int = 0) -> Equation:
+def all_met(parts: Sequence[Demand], number: int = 0) -> Equation:
     truth = apply("min", *(Variable(part.is_met) for part in parts), 1)
     return Equation(made_up("holds", number), truth, tuple(p.neuron for p in parts), is_claim=True)
 
@@ -101,7 +101,7 @@ def _with_truths(formula: Formula, network: Network) -> Formula:
     return replace(formula, operands=tuple(operands))
 
 
-def _is_met(network: Network, part: Part, written: Formula, tolerance: Number | None) -> Formula:
+def _is_met(network: Network, part: Demand, written: Formula, tolerance: Number | None) -> Formula:
     neuron, output, goal = network.neuron(part.neuron), Variable(part.neuron), Variable(part.goal)
     if tolerance is not None:
         return apply("<=", apply("abs", output - goal), tolerance)

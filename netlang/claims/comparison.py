@@ -12,7 +12,7 @@ from typing import NamedTuple
 from netlang import limits
 from netlang.claims import search
 from netlang.claims.check import prove, verdicts
-from netlang.claims.claim import Claim, Part, all_met, tolerance_for
+from netlang.claims.claim import Claim, Demand, all_met, tolerance_for
 from netlang.claims.samples import samples
 from netlang.claims.search import Row
 from netlang.engine.forward import Evaluation, Machine, Program
@@ -227,7 +227,7 @@ def _noise(values: Sequence[Real]) -> Fraction:
 # That an answer agrees with the reference is a claim about the one net that holds both.
 
 
-class Finding(NamedTuple):
+class Agreement(NamedTuple):
     """With neither `steps` nor a `doubt`, the two are shown to be the same."""
 
     steps: Sequence[Row] = ()  # at whose last they differ; one row, unless a net is recurrent
@@ -257,39 +257,39 @@ class Comparison:
         self.machine.restore(self.machine.start)
         return [self.machine.step(row) for row in steps][-1]
 
-    def difference(self, clock: Clock) -> Finding:
+    def difference(self, clock: Clock) -> Agreement:
         """A row on which the answer has no value is an error."""
         if is_copy(self.reference.network, self.answer):
-            return Finding()
+            return Agreement()
         return self.over_time(clock) if self.both.delays else self._on_rows(clock)
 
-    def _on_rows(self, clock: Clock) -> Finding:
+    def _on_rows(self, clock: Clock) -> Agreement:
         program = self.machine.program
         for row in self.reference.rows:
             clock.check()
             if search.fails(program, self.claim, row):
-                return Finding([row])
+                return Agreement([row])
         if self.reference.has_few_rows:
-            return Finding()
+            return Agreement()
         if self.both.real_inputs or row_count(self.both) > limits.ROWS.most:
             found = search.by_proof(program, self.claim, round(clock.left, 1))
         else:
             (found,) = search.by_table(program, [self.claim])
         if found.doubt:
             tried = counted(found.doubt.sampled, "point")
-            return Finding(doubt=f"no difference at {tried}, but no proof: {found.doubt.reason}")
-        return Finding(found.rows[:1])
+            return Agreement(doubt=f"no difference at {tried}, but no proof: {found.doubt.reason}")
+        return Agreement(found.rows[:1])
 
-    def over_time(self, clock: Clock) -> Finding:
+    def over_time(self, clock: Clock) -> Agreement:
         reference = self.reference
         found = search.by_state(self.machine, self.claim, reference.rows, clock)
         if found.failed or (reference.has_few_rows and not found.doubt):
-            return Finding(found.rows)
+            return Agreement(found.rows)
         for steps in (*reference.examples, reference.walk):
             if missed := search.by_sequence(self.machine, self.claim, steps).rows:
-                return Finding(missed)
+                return Agreement(missed)
         tried = f"in {found.doubt.sampled:,} steps" if found.doubt else "on a sample"
-        return Finding(doubt=f"no difference {tried}, but not every state can be tried")
+        return Agreement(doubt=f"no difference {tried}, but not every state can be tried")
 
 
 def is_switch(network: Network, output: str, standard: Standard) -> bool:
@@ -302,7 +302,7 @@ def _agreement(both: Network, pairs: list[tuple[str, str]], standards: list[Stan
     equations, parts = [], []
     for (own, other), standard in zip(pairs, standards, strict=True):
         found, wanted = (_compared(both, name, standard) for name in (own, other))
-        part = Part(own, made_up("goal", own), made_up("met", own))
+        part = Demand(own, made_up("goal", own), made_up("met", own))
         goal, within = Variable(part.goal), standard.within or 0
         rough = apply("max", within, exact(rounding.MOST) * apply("abs", goal) + standard.noise)
         allowed = if_(apply("is rounded", found - goal), rough, within)

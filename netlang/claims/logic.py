@@ -23,7 +23,7 @@ class _Term(NamedTuple):
     literals: frozenset[tuple[int, bool]]
 
 
-class Search:
+class FormulaSearch:
     def __init__(self, inputs: Sequence[str]) -> None:
         self.inputs = [Variable(name) for name in inputs]
         self.rows = range(2 ** len(inputs))
@@ -166,7 +166,7 @@ def logic(program: Program) -> dict[str, Logic]:
         }
         if not tables:
             return {}
-    search = Search(network.input_names)
+    search = FormulaSearch(network.input_names)
     found = {}
     for name, table in tables.items():
         formula = _in_levels(search.shortest(table), network.neuron(name).off, network)

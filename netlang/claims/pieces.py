@@ -109,11 +109,11 @@ def _extend(function: Piecewise, joint: Rational, value: Rational, line: Line) -
 
 # The forward pass on pieces.
 
-SHORT = 256  # bits; a piece counts once more towards the limit for each further such length
+BITS_IN_A_PIECE = 256  # a piece counts once more towards the limit for each further such length
 BY_SIGN = (*LOGIC, "count")
 
 
-class Piece(NamedTuple):
+class LinearPiece(NamedTuple):
     """An end that is None lies at infinity. Without a jump, the right piece has the joint."""
 
     start: Rational | None
@@ -128,7 +128,7 @@ class _NotLinear(Exception):
     """Some stretch is curved, or has no exact value."""
 
 
-def pieces(program: Program) -> dict[str, list[Piece]]:
+def pieces(program: Program) -> dict[str, list[LinearPiece]]:
     """Of each output that is linear piece by piece."""
     network, kind = program.network, _Pieces()
     # No time goes on the ramps that only feed a sigmoid or its like.
@@ -181,7 +181,7 @@ class _Pieces(Kind[Piecewise | None]):
             longest = max(length(number) for line in operand.lines for number in line)
             if longest > LONGEST:
                 raise limits.DIGITS.error()
-            self._count += len(operand.joints) * (1 + longest // SHORT)
+            self._count += len(operand.joints) * (1 + longest // BITS_IN_A_PIECE)
         limits.PIECES.check(self._count)
 
 
@@ -215,9 +215,11 @@ def _line(operator: str, lines: Sequence[Line], x: Rational) -> Line:
     return Line(0, value)
 
 
-def _listed(function: Piecewise) -> list[Piece]:
+def _listed(function: Piecewise) -> list[LinearPiece]:
     found = [
-        Piece(None, None, function.lines[0], has_start=False, has_end=False, starts_with_jump=False)
+        LinearPiece(
+            None, None, function.lines[0], has_start=False, has_end=False, starts_with_jump=False
+        )
     ]
     for joint, value, line in zip(
         function.joints, function.values, function.lines[1:], strict=True
@@ -227,10 +229,14 @@ def _listed(function: Piecewise) -> list[Piece]:
         if not (meets_left or meets_right):
             point = Line(0, value)
             found.append(
-                Piece(joint, joint, point, has_start=True, has_end=True, starts_with_jump=True)
+                LinearPiece(
+                    joint, joint, point, has_start=True, has_end=True, starts_with_jump=True
+                )
             )
         jumps = not (meets_left and meets_right)
         found.append(
-            Piece(joint, None, line, has_start=meets_right, has_end=False, starts_with_jump=jumps)
+            LinearPiece(
+                joint, None, line, has_start=meets_right, has_end=False, starts_with_jump=jumps
+            )
         )
     return found

@@ -10,7 +10,7 @@ import click
 from netlang import files, limits
 from netlang.api import WRITTEN, Net
 from netlang.cli import console, flags
-from netlang.cli.flags import Output
+from netlang.cli.flags import Destination
 from netlang.commands import loading, table
 from netlang.commands.loading import (
     SAVED,
@@ -45,7 +45,9 @@ from netlang.progress import waiting
 from netlang.records import Options
 
 
-def as_usual(name: str, file: str, options: Options, reading: ReadOptions, output: Output) -> None:
+def as_usual(
+    name: str, file: str, options: Options, reading: ReadOptions, output: Destination
+) -> None:
     command, data = table.COMMANDS[name], getattr(options, "data", None)
     net = read_net(file, reading, output, data, reads_claims=command.reads_claims(options))
     with waiting("working"):
@@ -56,7 +58,7 @@ def as_usual(name: str, file: str, options: Options, reading: ReadOptions, outpu
 def read_net(
     file: str,
     reading: ReadOptions,
-    output: Output,
+    output: Destination,
     data: str | None = None,
     is_net: bool = False,
     reads_claims: bool = True,
@@ -68,7 +70,7 @@ def read_net(
     return net
 
 
-def guard_output(net: Loaded, output: Output, data: str | None, is_net: bool) -> None:
+def guard_output(net: Loaded, output: Destination, data: str | None, is_net: bool) -> None:
     origin = net.origin.with_data(data)
     if output.path and is_net:
         loading.guard_saving(origin, output.path, output.format)
@@ -78,7 +80,7 @@ def guard_output(net: Loaded, output: Output, data: str | None, is_net: bool) ->
 
 @flags.in_shell(click.Argument(["files"], metavar="FILE...", nargs=-1, required=True))
 def check(
-    files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, output: Output
+    files: tuple[str, ...], options: CheckOptions, reading: ReadOptions, output: Destination
 ) -> None:
     if options.against is not None:
         from netlang.cli.marking import all_right
@@ -128,7 +130,7 @@ def _holds(file: str, options: CheckOptions, reading: ReadOptions, digits: int) 
 
 
 @flags.in_shell(flags.file(required=False))
-def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: Output) -> None:
+def plot(file: str | None, options: PlotOptions, reading: ReadOptions, output: Destination) -> None:
     if file is not None:
         net = read_net(file, reading, output, options.data)
         chart = table.plot(net.network, options, net.origin)
@@ -145,7 +147,7 @@ def solve(
     exercise: ExerciseOptions,
     options: SolveOptions,
     reading: ReadOptions,
-    output: Output,
+    output: Destination,
 ) -> None:
     if file is None:
         _refuse(reading.changed() + DataOptions.among(vars(options)).changed(), "needs a FILE")
@@ -180,7 +182,7 @@ def train(
     options: TrainOptions,
     pictures: ProgressOptions,
     reading: ReadOptions,
-    output: Output,
+    output: Destination,
 ) -> None:
     """Whatever can be refused is refused before the wait."""
     net = read_net(file, reading, output, options.data, is_net=True)
@@ -209,7 +211,7 @@ def train(
     raise click.exceptions.Exit(0 if result else 1)
 
 
-def _saved_format(output: Output, has_trace: bool) -> str | None:
+def _saved_format(output: Destination, has_trace: bool) -> str | None:
     """A file gets the trace if there is one, unless its name is that of a net."""
     if not output.path:
         return None
@@ -219,7 +221,11 @@ def _saved_format(output: Output, has_trace: bool) -> str | None:
 
 
 def _check_outputs(
-    net: Loaded, output: Output, saved_as: str | None, has_trace: bool, pictures: ProgressOptions
+    net: Loaded,
+    output: Destination,
+    saved_as: str | None,
+    has_trace: bool,
+    pictures: ProgressOptions,
 ) -> None:
     if pictures.curve:
         files.format_by_ending(pictures.curve, Picture.endings, "")
@@ -244,7 +250,7 @@ def _check_outputs(
 @flags.only_in_shell(
     "Write a net", click.Argument(["shape"]), options=NewOptions, formats="net yaml"
 )
-def new(shape: str, options: NewOptions, output: Output) -> None:
+def new(shape: str, options: NewOptions, output: Destination) -> None:
     """Start a sketch with layers of these sizes, such as 2-2-1."""
     _emit([sketch(shape, options)], ConvertOptions(), output)
 
@@ -257,7 +263,7 @@ def new(shape: str, options: NewOptions, output: Output) -> None:
     formats="net yaml onnx html python numpy torch",
 )
 def convert(
-    file: str | None, options: ConvertOptions, reading: ReadOptions, output: Output
+    file: str | None, options: ConvertOptions, reading: ReadOptions, output: Destination
 ) -> None:
     """Write the file's nets in another format, or as code, or as a live page.
 
@@ -281,13 +287,13 @@ def convert(
         _emit(nets, options, output)
 
 
-def _format(output: Output) -> str:
+def _format(output: Destination) -> str:
     if output.path:
         return files.net_format(output.path, output.format, WRITTEN)
     return output.format or "net"
 
 
-def _playground(options: ConvertOptions, reading: ReadOptions, output: Output) -> None:
+def _playground(options: ConvertOptions, reading: ReadOptions, output: Destination) -> None:
     if _format(output) != "html" or reading.changed():
         raise click.MissingParameter(ctx=click.get_current_context(), param=flags.file())
     from netlang.page.standalone import playground
@@ -302,7 +308,7 @@ def _page(
     opener: Opener,
     reading: ReadOptions,
     options: ConvertOptions,
-    output: Output,
+    output: Destination,
 ) -> None:
     from netlang.page.standalone import document
 
@@ -312,7 +318,7 @@ def _page(
     _write(document(net.network, source, opener, reading, options.runtime).encode(), output)
 
 
-def _emit(nets: list[Loaded], options: ConvertOptions, output: Output) -> None:
+def _emit(nets: list[Loaded], options: ConvertOptions, output: Destination) -> None:
     format = _format(output)
     if format not in ("net", "yaml") and len(nets) > 1:
         kind = "an ONNX file" if format == "onnx" else "the code"
@@ -329,7 +335,7 @@ def _emit(nets: list[Loaded], options: ConvertOptions, output: Output) -> None:
     _write(content, output)
 
 
-def _write(content: bytes, output: Output) -> None:
+def _write(content: bytes, output: Destination) -> None:
     if output.path:
         files.write(output.path, [content])
     else:

@@ -11,7 +11,7 @@ from typing import TextIO
 
 import click
 
-from netlang.cli.flags import Output
+from netlang.cli.flags import Destination
 from netlang.errors import Diagnostic, error
 from netlang.explain.report import Report
 
@@ -71,7 +71,7 @@ def refuse_binary(format: str | None) -> None:
         raise error(f"a terminal cannot show {format.upper()}", hint=f"add -o result.{format}")
 
 
-def emit(report: Report, output: Output) -> None:
+def emit(report: Report, output: Destination) -> None:
     if output.path:
         report.save(output.path, output.format, output.digits)
     else:

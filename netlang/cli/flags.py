@@ -11,7 +11,7 @@ from netlang.options import ReadOptions, RoundingOptions
 from netlang.records import FLAG, TEXTS, Option, Options, choice
 
 
-class Output(NamedTuple):
+class Destination(NamedTuple):
     path: str | None  # None is standard output
     format: str | None
     digits: int
@@ -20,7 +20,11 @@ class Output(NamedTuple):
 class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Its own options stand apart from the many that all commands share."""
-        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "The net": [], "Output": []}
+        sections: dict[str, list[tuple[str, str]]] = {
+            "Options": [],
+            "The net": [],
+            "Output": [],
+        }
         for parameter in self.get_params(ctx):
             row = parameter.get_help_record(ctx)
             if row and isinstance(parameter, click.Option):
@@ -130,10 +134,10 @@ def _output_flags(formats: str) -> list[click.Option]:
     ]
 
 
-def _output(given: dict[str, Any], formats: str, rounding: Options) -> Output:
+def _output(given: dict[str, Any], formats: str, rounding: Options) -> Destination:
     path, format = _only("output", given["output"]), _only("format", given["format"])
     format = format and choice(*formats.split()).read("format", format)
-    return Output(
+    return Destination(
         None if path == "-" else path, format, RoundingOptions.among(vars(rounding)).digits
     )
 

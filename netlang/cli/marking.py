@@ -13,7 +13,7 @@ from typing import NamedTuple
 from netlang import files, limits
 from netlang.claims.comparison import Reference, discreet
 from netlang.cli import console
-from netlang.cli.flags import Output
+from netlang.cli.flags import Destination
 from netlang.commands.loading import opened
 from netlang.commands.marking import Mark, Marks, in_words, mark, out_of_time, prepared
 from netlang.errors import NetlangError, error, hosted_by, note
@@ -141,16 +141,11 @@ def _lower_limits(reference: Network) -> None:
     """In this process alone. The builder then refuses an enormous answer before it is spelt out."""
     nodes = max(2_000, 10 * len(reference.index))
     weights = max(100_000, 10 * sum(len(neuron.sources) for neuron in reference.neurons))
-    for name, most, unit in (
-        ("NEURONS", nodes, "in an answer"),
-        ("INPUTS", nodes, "in an answer"),
-        ("PARTS", 10 * nodes, "neurons in all the calls of an answer"),
-        ("WEIGHTS", weights, "in an answer"),
-        ("TEXT", 10 * weights, "bytes in an answer"),
-    ):
-        limit: limits.Limit = getattr(limits, name)
-        if most < limit.most:
-            setattr(limits, name, limit._replace(most=most, unit=unit))
+    limits.NEURONS.lower(nodes, "in an answer")
+    limits.INPUTS.lower(nodes, "in an answer")
+    limits.PARTS.lower(10 * nodes, "neurons in all the calls of an answer")
+    limits.WEIGHTS.lower(weights, "in an answer")
+    limits.TEXT.lower(10 * weights, "bytes in an answer")
     if sys.platform == "linux":
         import resource
 
@@ -192,7 +187,7 @@ class Task(NamedTuple):
 
 
 def all_right(
-    paths: Sequence[str], options: CheckOptions, reading: ReadOptions, output: Output
+    paths: Sequence[str], options: CheckOptions, reading: ReadOptions, output: Destination
 ) -> bool:
     seconds, opener = options.seconds_for_an_answer, Opener()
     try:

@@ -8,7 +8,7 @@ from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import typeset
 from netlang.document.printer import Printer
 from netlang.document.stacking import Grid, Marked, has_matrix, split
-from netlang.document.tree import Shape
+from netlang.document.tree import TableLayout
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Written
 from netlang.maths.numbers import Number
@@ -63,15 +63,15 @@ class Html(Printer):
     def bullets(self, items: list[str]) -> str:
         return "<ul>\n" + "".join(f"<li>{item}</li>\n" for item in items) + "</ul>\n"
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         if any(map(has_matrix, lines)):
             return self.matrices(lines)
         return self.bullets(list(map(self.equation, lines)))
 
-    def matrices(self, lines: Sequence[tree.Equation]) -> str:
+    def matrices(self, lines: Sequence[tree.EquationLine]) -> str:
         return "".join(f"<p>{self._chain(line)}</p>\n" for line in lines)
 
-    def _chain(self, line: tree.Equation) -> str:
+    def _chain(self, line: tree.EquationLine) -> str:
         """Each step is a box, so that a narrow window breaks the chain at an = sign."""
         write = _WithMatrices().write
         boxes = [self.words(write(line.left))]
@@ -95,16 +95,16 @@ class Html(Printer):
         svg = image.svg.replace("<svg", f'<svg style="{style}"', 1)
         return f'<div style="overflow-x:auto">{svg}</div>'
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         cells = "".join(f"<th {_style(shape, i)}>{text}</th>" for i, text in enumerate(headings))
         return f"<table>\n<thead>\n<tr>{cells}</tr>\n</thead>\n<tbody>\n"
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return ("</td>" if column > 0 else "<tr>") + f"<td {_style(shape, column)}>"
 
-    def foot(self, shape: Shape) -> str:
+    def foot(self, shape: TableLayout) -> str:
         return "</tbody>\n</table>\n"
 
 
-def _style(shape: Shape, column: int) -> str:
+def _style(shape: TableLayout, column: int) -> str:
     return f'style="padding:0.15em 0.7em;text-align:{"left" if column in shape.words else "right"}"'

@@ -10,7 +10,7 @@ from netlang.document.notation import Matrix, Tex, Unicode, holds_matrix
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Typesetter
 from netlang.document.stacking import gaps
-from netlang.document.tree import Equation, Shape
+from netlang.document.tree import EquationLine, TableLayout
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Binding, Written
@@ -160,7 +160,7 @@ class PageTex(Breakable, Tex):
         aligned = self.margin + "r" * len(columns) + self.margin
         return rf"\begin{{array}}{{{aligned}}} {body} \end{{array}}"
 
-    def remark(self, equation: Equation) -> str:
+    def remark(self, equation: EquationLine) -> str:
         return equation.remark
 
 
@@ -176,7 +176,7 @@ def gap_between(chains: list[list[str]]) -> str:
     return "[1ex]" if is_tall else ""
 
 
-def fitted(equations: Sequence[Equation], tex: PageTex) -> Iterator[list[str]]:
+def fitted(equations: Sequence[EquationLine], tex: PageTex) -> Iterator[list[str]]:
     """The lines of each, with one `&` apiece."""
     lefts = [tex.write(equation.left) for equation in equations]
     sizes = [width(unmarked(left)) for left in lefts]
@@ -238,7 +238,7 @@ class Latex(Typesetter):
     def bullets(self, items: list[str]) -> str:
         return _environment("itemize", "\n".join(f"  \\item {item}" for item in items))
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         rows = list(fitted(lines, PageTex(marks=True)))
         gap = gap_between(rows)
         chains = []
@@ -255,7 +255,9 @@ class Latex(Typesetter):
         if isinstance(above, tree.Paragraph) and isinstance(below, tree.Paragraph):
             return "\n\\noindent\n" if above.style == "strong" and below.style != "strong" else "\n"
         return (
-            "" if isinstance(above, tree.Paragraph) and isinstance(below, tree.Equations) else "\n"
+            ""
+            if isinstance(above, tree.Paragraph) and isinstance(below, tree.EquationBlock)
+            else "\n"
         )
 
     def code(self, text: str, language: str) -> str:
@@ -266,7 +268,7 @@ class Latex(Typesetter):
     def image(self, image: tree.Image) -> str:
         return f"\\includegraphics{{{image.path}}}\n"
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         columns = ["l" if i in shape.words else "r" for i in range(len(shape.widths))]
         if shape.rule:
             columns.insert(shape.rule, "|")
@@ -275,10 +277,10 @@ class Latex(Typesetter):
             return f"% needs \\usepackage{{longtable}}\n\\begin{{longtable}}[l]{head}  \\endhead\n"
         return f"\\begin{{tabular}}{head}"
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return " & " if column > 0 else "  "
 
-    def foot(self, shape: Shape) -> str:
+    def foot(self, shape: TableLayout) -> str:
         return "\\end{longtable}\n" if shape.length > MOST_UNBROKEN_LINES else "\\end{tabular}\n"
 
 

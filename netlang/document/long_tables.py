@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from netlang.document.tree import Batch, CodedColumn, Inline, LongTable, Shape
+from netlang.document.tree import Batch, CodedColumn, Inline, LongTable, TableLayout
 
 Array = NDArray[Any]
 
@@ -24,11 +24,13 @@ class TablePrinter(Protocol):
     def inline(self, content: Inline) -> str: ...
     def number(self, value: Any) -> str: ...
     def width(self, cell: str) -> int: ...
-    def head(self, shape: Shape, headings: Sequence[str]) -> str: ...
-    def cell(self, shape: Shape, column: int, text: str) -> str: ...
-    def before(self, shape: Shape, column: int) -> str: ...
-    def with_remarks(self, shape: Shape, headings: list[str]) -> tuple[Shape, list[str]]: ...
-    def foot(self, shape: Shape) -> str: ...
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str: ...
+    def cell(self, shape: TableLayout, column: int, text: str) -> str: ...
+    def before(self, shape: TableLayout, column: int) -> str: ...
+    def with_remarks(
+        self, shape: TableLayout, headings: list[str]
+    ) -> tuple[TableLayout, list[str]]: ...
+    def foot(self, shape: TableLayout) -> str: ...
 
 
 def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
@@ -39,7 +41,7 @@ def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
         for batch in table.batches("measuring"):
             for i, column in enumerate(batch.columns):
                 widths[i] = max(widths[i], *map(printer.width, map(printer.number, column.cells)))
-    shape = Shape(widths, table.length, table.rule)
+    shape = TableLayout(widths, table.length, table.rule)
     if table.has_remarks:
         shape, headings = printer.with_remarks(shape, headings)
     yield printer.head(shape, headings).encode()
@@ -58,7 +60,7 @@ def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
     yield printer.foot(shape).encode()
 
 
-def _remarks(batch: Batch, printer: TablePrinter, shape: Shape) -> Iterator[CodedColumn]:
+def _remarks(batch: Batch, printer: TablePrinter, shape: TableLayout) -> Iterator[CodedColumn]:
     """They join up into one note, such as 'tie at h1, tie at y'."""
     earlier = np.zeros((1,) * len(batch.shape), bool)
     gap = "   "

@@ -10,7 +10,7 @@ from netlang.document.latex import PageTex, fitted, gap_between, height
 from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import tex_number
 from netlang.document.printer import Printer
-from netlang.document.tree import Equation, Shape
+from netlang.document.tree import EquationLine, TableLayout
 from netlang.maths.formula import Formula
 from netlang.maths.numbers import Number
 
@@ -53,11 +53,11 @@ class PortableTex(PageTex):
         """GitHub refuses every macro that hides text, and pandoc 2 reads only whole lengths."""
         return rf"\hspace{{{round(latex.width(digits) * latex.POINTS)}pt}}"
 
-    def remark(self, equation: Equation) -> str:
+    def remark(self, equation: EquationLine) -> str:
         return ": ".join(filter(None, (equation.remark, equation.reason)))
 
 
-def displays(equations: Sequence[Equation]) -> Iterator[str]:
+def displays(equations: Sequence[EquationLine]) -> Iterator[str]:
     """No page can break inside one, so a long run of equations makes several."""
     chains = list(fitted(equations, PortableTex(marks=True)))
     groups: list[list[str]] = [[]]
@@ -159,7 +159,7 @@ class Markdown(Printer):
     def bullets(self, items: list[str]) -> str:
         return super().bullets(list(map(markup.markdown_start, items)))
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         return "\n".join(f"$$\n{tex}\n$$\n" for tex in displays(lines))
 
     def code(self, text: str, language: str) -> str:
@@ -175,12 +175,12 @@ class Markdown(Printer):
         cell = cell.replace("×", "00")  # which is as wide as two digits
         return super().width(_MATHS.sub(lambda found: "0" * ceil(2 * latex.width(found[1])), cell))
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         marks = [
             "-" * (width - 1) + ("-" if column in shape.words else ":")
             for column, width in enumerate(shape.widths)
         ]
         return self.row(shape, headings) + self.row(shape, marks)
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return " | " if column > 0 else "| "

@@ -63,10 +63,9 @@ class Partial(Expression):
 
 @dataclass(frozen=True)
 class Summation(Expression):
-    """Σ over an index such as "k", or with none, over all that there is."""
+    """Σ over all that there is."""
 
     term: Formula
-    index: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,16 +83,6 @@ _IN_TEX: dict[Expression, str] = {DOTS: r"\ldots", ONE_HALF: r"\tfrac{1}{2}"}
 
 def transposed(matrix: Formula) -> Expression:
     return Scripted(matrix, high="T")
-
-
-def primed(function: str, operand: Formula) -> Expression:
-    """f′(z)."""
-    return apply(f"{function}′", operand)
-
-
-def elementwise(*factors: Formula) -> Expression:
-    """a ⊙ b."""
-    return apply("⊙", *factors)
 
 
 def linear_sum(
@@ -212,9 +201,8 @@ class Unicode(Notation):
                     x if x.replace("..", "").isdecimal() else self.write(Name(x)) for x in place
                 )
                 return Written(f"{self.operand(array, Binding.ATOM)}[{', '.join(words)}]")
-            case Summation(term, index):
-                text = f"Σ{_lowered(index)} {self.operand(term, Binding.PRODUCT)}"
-                return Written(text, Binding.PRODUCT)
+            case Summation(term):
+                return Written(f"Σ {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
         return super().symbol(symbol)
 
     def scripted(self, base: Formula, low: str | Expression, high: str) -> str:
@@ -310,7 +298,6 @@ class Tex(Unicode):
             case Partial(of, by):
                 above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
                 return Written(f"\\frac{{\\partial {above}}}{{\\partial {below}}}", Binding.POWER)
-            case Summation(term, index):
-                sign = f"\\sum_{{{self.index(index)}}}" if index else r"\sum"
-                return Written(f"{sign} {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
+            case Summation(term):
+                return Written(f"\\sum {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
         return super().symbol(symbol)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from netlang.document import markup, tree
 from netlang.document.notation import Name
 from netlang.document.numbers import fixed, precise
-from netlang.document.tree import Document, Shape
+from netlang.document.tree import Document, TableLayout
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.numbers import Number
@@ -60,7 +60,7 @@ class Printer:
                 return self.paragraph(self.inline(content), style)
             case tree.Bullets(items):
                 return self.bullets([self.inline(item) for item in items])
-            case tree.Equations(lines):
+            case tree.EquationBlock(lines):
                 return self.equations(lines)
             case tree.Table():
                 return self.table(block)
@@ -97,25 +97,25 @@ class Printer:
     def bullets(self, items: list[str]) -> str:
         return "".join(f"- {item}\n" for item in items)
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         from netlang.document.stacking import has_matrix
 
         if any(map(has_matrix, lines)):
             return self.matrices(lines)
         return "".join(f"{self.equation(line)}\n" for line in lines)
 
-    def matrices(self, lines: Sequence[tree.Equation]) -> str:
+    def matrices(self, lines: Sequence[tree.EquationLine]) -> str:
         """Equations of which some hold a matrix."""
         from netlang.document.stacking import stacked
 
         return "\n".join(f"{stacked(line, self.remark(line))}\n" for line in lines)
 
-    def equation(self, line: tree.Equation) -> str:
+    def equation(self, line: tree.EquationLine) -> str:
         sign, write = self.notation.sign, self.notation.write
         chain = " ".join(f"{sign(relation)} {write(side)}" for relation, side in line.steps)
         return self.words(f"{write(line.left)} {chain}{self.remark(line)}")
 
-    def remark(self, line: tree.Equation) -> str:
+    def remark(self, line: tree.EquationLine) -> str:
         remark = ": ".join(filter(None, (line.remark, line.reason)))
         return f"   ({remark})" if remark else ""
 
@@ -129,7 +129,7 @@ class Printer:
         headings, *rows = (list(map(self.inline, row)) for row in (table.headings, *table.rows))
         columns = zip(headings, *rows, strict=True)
         widths = [max(self.narrowest, *map(self.width, column)) for column in columns]
-        shape = Shape(widths, len(rows), table.rule, table.words)
+        shape = TableLayout(widths, len(rows), table.rule, table.words)
         if table.remarks:
             shape, headings = self.with_remarks(shape, headings)
             remarks = (", ".join(map(self.inline, each)) for each in table.remarks)
@@ -138,7 +138,9 @@ class Printer:
             lines = map(partial(self.row, shape), rows)
         return self.head(shape, headings) + self.row_separator.join(lines) + self.foot(shape)
 
-    def with_remarks(self, shape: Shape, headings: list[str]) -> tuple[Shape, list[str]]:
+    def with_remarks(
+        self, shape: TableLayout, headings: list[str]
+    ) -> tuple[TableLayout, list[str]]:
         if not self.remark_heading:
             return shape, headings
         widths = [*shape.widths, max(self.narrowest, len(self.remark_heading))]
@@ -147,7 +149,7 @@ class Printer:
             self.remark_heading,
         ]
 
-    def _remarked(self, shape: Shape, cells: Sequence[str], remark: str) -> str:
+    def _remarked(self, shape: TableLayout, cells: Sequence[str], remark: str) -> str:
         line = "".join(self.cell(shape, column, text) for column, text in enumerate(cells))
         if self.remark_heading:
             return line + self.before(shape, len(cells)) + remark + self.row_end
@@ -156,26 +158,26 @@ class Printer:
     def width(self, cell: str) -> int:
         return screen_width(cell)
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         dashes = self.row(shape, ["-" * width for width in shape.widths])
         return self.row(shape, headings) + dashes.replace("|", "+").replace(" ", "-")
 
-    def row(self, shape: Shape, cells: Sequence[str]) -> str:
+    def row(self, shape: TableLayout, cells: Sequence[str]) -> str:
         line = "".join(self.cell(shape, column, text) for column, text in enumerate(cells))
         is_open_ended = self.is_padded and self.row_end == "\n"
         return (line.rstrip() if is_open_ended else line) + self.row_end
 
-    def cell(self, shape: Shape, column: int, text: str) -> str:
+    def cell(self, shape: TableLayout, column: int, text: str) -> str:
         """With what comes before it, so that a row is its cells joined and then `row_end`."""
         gap = " " * (shape.widths[column] - screen_width(text)) if self.is_padded else ""
         return self.before(shape, column) + (text + gap if column in shape.words else gap + text)
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         if column == 0:
             return ""
         return " | " if column == shape.rule else "  "
 
-    def foot(self, shape: Shape) -> str:
+    def foot(self, shape: TableLayout) -> str:
         return ""
 
 
@@ -247,10 +249,10 @@ class Csv(Printer):
     def number(self, value: Number | float) -> str:
         return precise(value)
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         return self.row(shape, headings)
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return "," if column > 0 else ""
 
 
@@ -277,13 +279,13 @@ class Json(Csv):
     def words(self, text: str) -> str:
         return self.value(text)
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         return f'{{\n  "columns": [{", ".join(headings)}],\n  "rows": ['
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return ", " if column > 0 else "\n    ["
 
-    def foot(self, shape: Shape) -> str:
+    def foot(self, shape: TableLayout) -> str:
         return "\n  ]\n}\n"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from netlang.document.breaking import BetweenTerms, broken, unmarked
 from netlang.document.notation import Matrix, Unicode, holds_matrix
-from netlang.document.tree import Equation
+from netlang.document.tree import EquationLine
 from netlang.errors import screen_width
 from netlang.maths.formula import Expression
 from netlang.maths.notation import Written
@@ -32,11 +32,11 @@ def split(marked: str) -> Iterator[str | Grid]:
         yield [row.split(_CELL) for row in piece.split(_ROW)] if position % 2 else piece
 
 
-def has_matrix(equation: Equation) -> bool:
+def has_matrix(equation: EquationLine) -> bool:
     return any(holds_matrix(side) for _, side in equation.steps)
 
 
-def stacked(equation: Equation, remark: str) -> str:
+def stacked(equation: EquationLine, remark: str) -> str:
     """A chain that is wider than the screen is broken."""
     write = _BreakableMarked(marks=True).write
     left = unmarked(write(equation.left))

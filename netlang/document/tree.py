@@ -29,7 +29,7 @@ class Bullets(NamedTuple):
     items: Sequence[Inline]
 
 
-class Equation(NamedTuple):
+class EquationLine(NamedTuple):
     """A chain such as y = tanh(0.45) ≈ 0.4219. A page has room for the remark but no reason."""
 
     left: Formula
@@ -38,8 +38,8 @@ class Equation(NamedTuple):
     reason: str = ""
 
 
-class Equations(NamedTuple):
-    lines: Sequence[Equation]
+class EquationBlock(NamedTuple):
+    lines: Sequence[EquationLine]
 
 
 class Table(NamedTuple):
@@ -50,7 +50,7 @@ class Table(NamedTuple):
     remarks: Sequence[Sequence[Inline]] = ()  # for each row, if any row has some
 
 
-class Shape(NamedTuple):
+class TableLayout(NamedTuple):
     """What must be known of a table before its first line."""
 
     widths: Sequence[int]
@@ -100,5 +100,5 @@ class Data(NamedTuple):
     value: object
 
 
-Block = Paragraph | Bullets | Equations | Table | LongTable | Code | Image | Data
+Block = Paragraph | Bullets | EquationBlock | Table | LongTable | Code | Image | Data
 Document = Sequence[Block]

@@ -20,7 +20,7 @@ from netlang.document.notation import (
 )
 from netlang.document.printer import Typesetter
 from netlang.document.stacking import gaps
-from netlang.document.tree import Shape
+from netlang.document.tree import TableLayout
 from netlang.maths.formula import Expression, Formula
 from netlang.maths.notation import Binding, Written
 from netlang.maths.numbers import Number
@@ -119,9 +119,8 @@ class TypstMaths(Unicode):
             case Partial(of, by):
                 above, below = self.operand(of, Binding.ATOM), self.operand(by, Binding.ATOM)
                 return Written(f"frac(∂ {above}, ∂ {below})", Binding.POWER)
-            case Summation(term, index):
-                sign = "sum" + _script("_", self.index(index))
-                return Written(f"{sign} {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
+            case Summation(term):
+                return Written(f"sum {self.operand(term, Binding.PRODUCT)}", Binding.PRODUCT)
         return super().symbol(symbol)
 
     def column(self, entries: tuple[Formula, ...]) -> list[str]:
@@ -212,7 +211,7 @@ class Typst(Typesetter):
         functions = ""
         if any(isinstance(block, tree.Table | tree.LongTable) for block in document):
             functions += TABLE
-        if any(isinstance(block, tree.Equations) for block in document):
+        if any(isinstance(block, tree.EquationBlock) for block in document):
             functions += EQUATIONS
         if functions:
             yield f"{functions}\n".encode()
@@ -230,10 +229,10 @@ class Typst(Typesetter):
             return f"#block(sticky: true, above: 1.8em, strong[{text}])\n"
         return f"#emph[{text}]\n" if style == "emphasis" else f"{text}\n"
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         return "#equations(\n" + "".join(f"  ({self.equation(x)}),\n" for x in lines) + ")\n"
 
-    def equation(self, line: tree.Equation) -> str:
+    def equation(self, line: tree.EquationLine) -> str:
         sign, write = self.notation.sign, self.notation.write
         sides = [f"${write(line.left)}$"]
         sides += [f"${sign(relation)} {write(side)}$" for relation, side in line.steps]
@@ -247,13 +246,13 @@ class Typst(Typesetter):
     def image(self, image: tree.Image) -> str:
         return f"#image({string(image.path)}, alt: {string(image.description)})\n"
 
-    def head(self, shape: Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: TableLayout, headings: Sequence[str]) -> str:
         sides = ("left," if i in shape.words else "right," for i in range(len(headings)))
         settings = f"  align: ({' '.join(sides)}), rule: {shape.rule},\n"
         return f"#fitted-table(\n{settings}{self.row(shape, headings)}"
 
-    def before(self, shape: Shape, column: int) -> str:
+    def before(self, shape: TableLayout, column: int) -> str:
         return "], [" if column > 0 else "  ["
 
-    def foot(self, shape: Shape) -> str:
+    def foot(self, shape: TableLayout) -> str:
         return ")\n"

@@ -180,7 +180,7 @@ class Python(Notation):
         return self.spellings.get(name, f"{self.library}.{name}")
 
 
-class Code(NamedTuple):
+class PrintedOperand(NamedTuple):
     """An operand, for the spelling of an operation on arrays."""
 
     text: str
@@ -248,11 +248,11 @@ class NumPy(Python):
             self.array_function(other)
         self.definitions.setdefault(name, source)
 
-    def _code(self, operand: Formula) -> "Code":
+    def _code(self, operand: Formula) -> "PrintedOperand":
         text, binding = self.written(operand)
         if isinstance(operand, Number):
             text = self.argument(operand)
-        return Code(text, text if binding == Binding.ATOM else f"({text})")
+        return PrintedOperand(text, text if binding == Binding.ATOM else f"({text})")
 
     def symbol(self, symbol: Expression) -> Written:
         assert isinstance(symbol, Tensor)

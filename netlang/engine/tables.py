@@ -129,13 +129,13 @@ class Values(NamedTuple):
         return np.array(list(map(to_float, self.numbers)))[self.codes]
 
 
-class Found(NamedTuple):
+class Chunk(NamedTuple):
     values: dict[str, Values]
     ties: dict[Tie, Array]  # each with its rows
     too_long: Sequence[str] = ()  # the neurons whose exact values had to be rounded
 
 
-def on_rows(program: Program, rows: Rows, names: Sequence[str], most_bits: int = LONGEST) -> Found:
+def on_rows(program: Program, rows: Rows, names: Sequence[str], most_bits: int = LONGEST) -> Chunk:
     """Where only truths are wanted, floats are quicker than whole numbers of over 63 bits."""
     risky = (x.name for x in program.equations if gaps(x.formula) or may_jump(x.formula))
     equations, kind = needed_for([*names, *risky], program.equations), Columns(most_bits)
@@ -145,7 +145,7 @@ def on_rows(program: Program, rows: Rows, names: Sequence[str], most_bits: int =
             equations, given | rows.inputs, kind, last_uses(equations, set(names))
         )
     ties = {tie: np.atleast_2d(tied) for tie, tied in kind.ties.items()}
-    found = Found({name: _values(columns[name]) for name in names}, ties)
+    found = Chunk({name: _values(columns[name]) for name in names}, ties)
     shown = map(columns.__getitem__, names)
     if any(isinstance(column, Floats) and column.may_be_exact for column in shown):
         return _mended(found, program, rows, range(rows.size))
@@ -164,7 +164,7 @@ def _values(column: Column) -> Values:
     return Values([real(Fraction(top, column.bottom)) for top in tops], codes)
 
 
-def _mended(found: Found, program: Program, rows: Rows, doubtful: Sequence[int]) -> Found:
+def _mended(found: Chunk, program: Program, rows: Rows, doubtful: Sequence[int]) -> Chunk:
     """With the exact forward pass on the rows in doubt."""
     codes = {name: rows.flat(x.codes).astype(int) for name, x in found.values.items()}
     ties = {tie: rows.flat(tied).copy() for tie, tied in found.ties.items()}
@@ -185,4 +185,4 @@ def _mended(found: Found, program: Program, rows: Rows, doubtful: Sequence[int])
     for name, values in found.values.items():
         used, places = np.unique(codes[name], return_inverse=True)
         mended[name] = Values([values.numbers[i] for i in used], places.reshape(rows.shape))
-    return Found(mended, {tie: tied.reshape(rows.shape) for tie, tied in ties.items()}, too_long)
+    return Chunk(mended, {tie: tied.reshape(rows.shape) for tie, tied in ties.items()}, too_long)

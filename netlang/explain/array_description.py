@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from netlang.document.notation import Name, total
-from netlang.document.tree import Data, Document, Inline, Maths, Paragraph, Table
+from netlang.document.tree import Document, Inline, Maths, Paragraph, Table
 from netlang.errors import counted
-from netlang.explain.description import flattened
-from netlang.explain.report import Report
+from netlang.explain.description import Facts
 from netlang.ir.network import Network, Neuron
 from netlang.ir.recurrent import one_step
 from netlang.language import writer
@@ -41,7 +40,7 @@ class Summary(NamedTuple):
     field: int | list[int] | None  # how much of the image one entry sees, if it sees only a window
 
 
-class ArrayDescription(Report):
+class ArrayDescription(Facts):
     """`layers` has an entry for each node, and `numbers` is how many there are to learn."""
 
     def __init__(self, network: Network) -> None:
@@ -94,12 +93,6 @@ class ArrayDescription(Report):
         shape = [sum(math.prod(network.shapes[x]) for x in column) for column in network.columns]
         layers = [layer._asdict() for layer in self.layers]
         return {"shape": shape, "layers": layers, "numbers": self.numbers}
-
-    def _for_program(self, digits: int) -> Document:
-        return [Data(self._data())]
-
-    def _for_spreadsheet(self, digits: int) -> Document:
-        return [Table(["key", "value"], list(flattened(self._data(), ())))]
 
 
 def in_figures(shape: Sequence[int]) -> str:
@@ -157,7 +150,7 @@ def _value(terms: list[Formula]) -> int:
     return int(evaluate(total(terms), {}))
 
 
-class View(NamedTuple):
+class Sight(NamedTuple):
     """What one entry of an array sees of the input. With no `size`, it is not just a window."""
 
     shape: Shape
@@ -166,47 +159,47 @@ class View(NamedTuple):
 
 
 def _fields(network: Network) -> dict[str, int | list[int] | None]:
-    views = {name: View(shape) for name, shape in network.shapes.items()}
+    sights = {name: Sight(shape) for name, shape in network.shapes.items()}
     found: dict[str, int | list[int] | None] = {}
     for neuron in network.neurons:
         formula = settled(neuron.formula or 0, network.shapes).formula
-        size = views[neuron.name] = evaluate(formula, views, _Views())
+        size = sights[neuron.name] = evaluate(formula, sights, _Sights())
         found[neuron.name] = None
         if size.size:
             found[neuron.name] = size.size[0] if len(set(size.size)) == 1 else list(size.size)
     return found
 
 
-class _Views(Kind[View]):
-    def number(self, number: Number) -> View:
-        return View(())
+class _Sights(Kind[Sight]):
+    def number(self, number: Number) -> Sight:
+        return Sight(())
 
-    def tensor(self, tensor: Tensor) -> View:
-        return View(tensor.shape)
+    def tensor(self, tensor: Tensor) -> Sight:
+        return Sight(tensor.shape)
 
-    def call(self, function: Function, operands: Sequence[View]) -> View:
+    def call(self, function: Function, operands: Sequence[Sight]) -> Sight:
         return self.apply("", operands)
 
-    def apply(self, operator: str, operands: Sequence[View]) -> View:
+    def apply(self, operator: str, operands: Sequence[Sight]) -> Sight:
         return _widest(operands, broadcast(*(operand.shape for operand in operands)))
 
-    def on_arrays(self, operator: str, arrays: Sequence[View], settings: dict[str, Any]) -> View:
+    def on_arrays(self, operator: str, arrays: Sequence[Sight], settings: dict[str, Any]) -> Sight:
         shape = ARRAY_OPERATIONS[operator].shape(*(each.shape for each in arrays), **settings)
-        before = arrays[0] if arrays else View(())
+        before = arrays[0] if arrays else Sight(())
         if "stride" not in settings or before.size is None:
             joins_channels = operator == "concat" and settings["axis"] < -2
             is_local = joins_channels or (
                 not any(each.size for each in arrays) and operator == "reshape"
             )
-            return _widest(arrays, shape) if is_local else View(shape, None)
+            return _widest(arrays, shape) if is_local else Sight(shape, None)
         stride = settings["stride"]
         window = settings.get("size") or arrays[1].shape[-len(stride) :]
         size, jump = (((1,) * len(stride) + x)[-len(stride) :] for x in (before.size, before.jump))
         grown = (s + (k - 1) * j for s, k, j in zip(size, window, jump, strict=True))
-        return View(shape, tuple(grown), tuple(j * s for j, s in zip(jump, stride, strict=True)))
+        return Sight(shape, tuple(grown), tuple(j * s for j, s in zip(jump, stride, strict=True)))
 
 
-def _widest(views: Sequence[View], shape: Shape) -> View:
-    if any(view.size is None for view in views):
-        return View(shape, None)
-    return max(views, key=lambda view: view.size or ())._replace(shape=shape)
+def _widest(sights: Sequence[Sight], shape: Shape) -> Sight:
+    if any(sight.size is None for sight in sights):
+        return Sight(shape, None)
+    return max(sights, key=lambda sight: sight.size or ())._replace(shape=shape)

@@ -10,7 +10,7 @@ import numpy as np
 
 from netlang.document.notation import DOTS, Entry, Matrix, Name
 from netlang.document.numbers import as_number, fixed
-from netlang.document.tree import Block, Equation, Equations, Table
+from netlang.document.tree import Block, EquationBlock, EquationLine, Table
 from netlang.engine.arrays import AsFormulas, Entries, objects
 from netlang.engine.forward import Evaluation, plain
 from netlang.explain.lines import Quantity, in_blocks, worked
@@ -44,7 +44,7 @@ class ArrayWorking(Working):
     def trace(self) -> Iterator[Block]:
         """The forward pass, with a table for each array whose rows have names."""
         self._has_all_entries = True
-        lines: list[Equation] = []
+        lines: list[EquationLine] = []
         for equation in self.equations:
             lines += self.of_equation(equation)
             if equation.name in self.network.index and (table := self._by_names(equation.name)):
@@ -61,7 +61,7 @@ class ArrayWorking(Working):
             return table_of(self.symbol(node), plain(self.known[node]), shape)
         return None
 
-    def _window_sizes(self, formula: Operation) -> Iterator[Equation]:
+    def _window_sizes(self, formula: Operation) -> Iterator[EquationLine]:
         """How many places a window has: ⌊(5 + 2·0 − 3)/1⌋ + 1 = 3."""
         settings = dict(formula.settings)
         if "stride" not in settings or not ARRAY_OPERATIONS[str(formula.operator)].call:
@@ -77,9 +77,9 @@ class ArrayWorking(Working):
         ):
             padding = [apply("*", 2, before)] if before == after else [before, after]
             room = apply("+", int(length), *padding, -window)
-            yield Equation(Name(word), [("=", apply("⌊", room / move) + 1), ("=", places)])
+            yield EquationLine(Name(word), [("=", apply("⌊", room / move) + 1), ("=", places)])
 
-    def entry_lines(self, step: Step, every: bool = False) -> Iterator[Equation]:
+    def entry_lines(self, step: Step, every: bool = False) -> Iterator[EquationLine]:
         """Such as max(0, 2, 2, 3) = 3: each entry of a small array, or the first of a larger."""
         result, _, formula = step
         if not (isinstance(formula, Operation) and is_on_arrays(formula)):
@@ -113,7 +113,9 @@ class ArrayWorking(Working):
                 )
                 yield worked(left, digits=self.digits, numbers=[entry])
 
-    def _of_step(self, step: Step, forms: list[Formula], is_inner: bool = False) -> list[Equation]:
+    def _of_step(
+        self, step: Step, forms: list[Formula], is_inner: bool = False
+    ) -> list[EquationLine]:
         (line,) = super()._of_step(step, forms)
         if self.evaluation is None or not (
             isinstance(step.formula, Operation) and is_on_arrays(step.formula)
@@ -172,5 +174,5 @@ def outputs_of(evaluation: Evaluation, digits: int) -> Iterator[Block]:
         lines = []
         for place, rows in zip(product(*map(_places, shape[:-2])), matrices.tolist(), strict=True):
             side = Matrix(tuple(map(tuple, rows))) if shape else rows[0][0]
-            lines.append(Equation(Entry(symbol, place) if place else symbol, [("=", side)]))
-        yield Equations(lines)
+            lines.append(EquationLine(Entry(symbol, place) if place else symbol, [("=", side)]))
+        yield EquationBlock(lines)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from netlang.document.notation import Partial, Summation, Unicode, total
 from netlang.document.numbers import rounded
-from netlang.document.tree import Block, Equation, Equations, Inline, Paragraph
+from netlang.document.tree import Block, EquationBlock, EquationLine, Inline, Paragraph
 from netlang.engine.gradient import Answer, Question, target_of
 from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, LOSSES, at_output, term_of
 from netlang.engine.reverse import slope_name
@@ -143,7 +143,7 @@ class Backpropagation:
             words.append(" which leaves the output minus its target.")
         yield Paragraph(words)
         if self._network.functions:
-            yield Equations([line for f in self._network.functions for line in _definition(f)])
+            yield EquationBlock([line for f in self._network.functions for line in _definition(f)])
 
     def _aim(self) -> list[Inline]:
         loss, (first, *others), working = self._question.loss, self._question.nodes, self.working
@@ -203,13 +203,13 @@ class Backpropagation:
         shown += [(key, self.slope(key)) for key in question.numbers]
         shown += [("", slopes.by(name)) for name in self._inputs]
         lines = [self._placed(worked(each, digits=self._digits), key) for key, each in shown]
-        blocks: list[Block] = [Equations([line for line in lines if line.steps])]
+        blocks: list[Block] = [EquationBlock([line for line in lines if line.steps])]
         if question.rate is not None and question.numbers:
             new = (self._placed(line, key) for _, key, line in self.updates())
-            blocks.append(Equations([x._replace(steps=[("←", x.steps[-1][1])]) for x in new]))
+            blocks.append(EquationBlock([x._replace(steps=[("←", x.steps[-1][1])]) for x in new]))
         return blocks
 
-    def _placed(self, line: Equation, about: Parameter) -> Equation:
+    def _placed(self, line: EquationLine, about: Parameter) -> EquationLine:
         return line._replace(remark=self.place_of(about)) if isinstance(about, Slot) else line
 
     def place_of(self, slot: Slot) -> str:
@@ -224,15 +224,15 @@ def section(heading: Inline, lines: Iterable[StagedLine], remark: str = "") -> l
     return [Paragraph(heading, "strong"), *([Paragraph(remark)] if remark else []), *blocks]
 
 
-def assignment(left: Quantity, formula: Formula, digits: int) -> Equation:
+def assignment(left: Quantity, formula: Formula, digits: int) -> EquationLine:
     """w ← w − η·∂E/∂w, and its numbers."""
     line = worked(left, formula, digits=digits)
     (_, first), *rest = line.steps
     return line._replace(steps=[("←", first), *rest])
 
 
-def _definition(function: Function) -> Iterator[Equation]:
+def _definition(function: Function) -> Iterator[EquationLine]:
     parameters = list(map(Variable, function.parameters))
-    yield Equation(function(*parameters), [("=", function.body)])
+    yield EquationLine(function(*parameters), [("=", function.body)])
     if len(parameters) == 1:
-        yield Equation(prime(function)(*parameters), [("=", prime(function).body)])
+        yield EquationLine(prime(function)(*parameters), [("=", prime(function).body)])

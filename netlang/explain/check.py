@@ -11,6 +11,7 @@ from netlang.explain.report import Report
 from netlang.ir.complete import cannot_run, missing
 from netlang.ir.network import Expectation, Network
 from netlang.ir.recurrent import one_step
+from netlang.ir.words import in_source
 from netlang.language import writer
 from netlang.maths.numbers import places, spell
 
@@ -130,7 +131,7 @@ class Check(Report):
         if unbiased is not None and not self._network.real_inputs:  # a tie there is often meant
             parts.append(
                 f"  hint: {unbiased.name} has no bias, so its line must pass through the origin;"
-                f" a bias moves the line: {writer.name(unbiased.name)} [bias=…]\n"
+                f" a bias moves the line: {in_source(unbiased.name)} [bias=…]\n"
             )
         return "".join(parts) + "\n"
 

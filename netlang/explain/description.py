@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from netlang.claims import logic, structure
-from netlang.claims.pieces import Piece, pieces
+from netlang.claims.pieces import LinearPiece, pieces
 from netlang.claims.structure import size
 from netlang.document.notation import Unicode, linear_sum, total
 from netlang.document.numbers import in_full, rounded
@@ -12,8 +12,8 @@ from netlang.document.tree import (
     Bullets,
     Data,
     Document,
-    Equation,
-    Equations,
+    EquationBlock,
+    EquationLine,
     Inline,
     Maths,
     Paragraph,
@@ -27,17 +27,31 @@ from netlang.explain.report import Report
 from netlang.explain.symbols import Symbols
 from netlang.ir.network import Network
 from netlang.ir.recurrent import one_step
+from netlang.ir.words import in_source
 from netlang.language import writer
 from netlang.maths.formula import Formula, apply
 from netlang.maths.notation import Binding
-from netlang.maths.numbers import Number, Real
+from netlang.maths.numbers import Number
 
 MOST_WRITTEN = 1_000  # weights and biases
 MOST_IN_PIECES = 50_000
 MOST_PRODUCTS = 2_000_000  # of a weight and a value, in one analysis: about a second's work
 
 
-class Description(Report):
+class Facts(Report):
+    """A report whose JSON is a tree of values. A spreadsheet gets a row for each of them."""
+
+    def _data(self) -> dict[str, object]:
+        raise NotImplementedError
+
+    def _for_program(self, digits: int) -> Document:
+        return [Data(self._data())]
+
+    def _for_spreadsheet(self, digits: int) -> Document:
+        return [Table(["key", "value"], list(_flattened(self._data(), ())))]
+
+
+class Description(Facts):
     """`logic`, `affine` and `linear_pieces` have an entry for each output that they apply to."""
 
     def __init__(self, network: Network, matrix: bool) -> None:
@@ -50,7 +64,7 @@ class Description(Report):
         self._numbers = sum(len(neuron.sources) + 1 for neuron in network.neurons)
         self._logic: dict[str, logic.Logic] = {}
         self.affine: dict[str, structure.Affine] = {}
-        self.linear_pieces: dict[str, list[Piece]] = {}
+        self.linear_pieces: dict[str, list[LinearPiece]] = {}
         if self._numbers > MOST_WRITTEN:
             self._leave_out("the equations", f"{spelt_command('convert')} writes every number")
         if not (network.is_sketch or network.delays):
@@ -101,7 +115,7 @@ class Description(Report):
             yield from self._boolean()
         if self.affine:
             yield Paragraph("It is linear, and collapses to:")
-            yield Equations([self._collapsed(name, digits) for name in self.affine])
+            yield EquationBlock([self._collapsed(name, digits) for name in self.affine])
         else:
             for name in self.linear_pieces:
                 yield from self._in_pieces(name, digits)
@@ -140,16 +154,16 @@ class Description(Report):
         yield Paragraph(f"{words}, it computes:")
         items = []
         for name, found in self._logic.items():
-            claim = f"{writer.name(name)} = {self.logic[name]}"
+            claim = f"{in_source(name)} = {self.logic[name]}"
             items.append(f"{found.name}: {claim}" if found.name else claim)
         yield Bullets(items)
 
-    def _collapsed(self, name: str, digits: int) -> Equation:
+    def _collapsed(self, name: str, digits: int) -> EquationLine:
         weights, bias = self.affine[name]
-        terms = [(_shown(w, digits), self._symbols.node(x)) for x, w in weights.items()]
+        terms = [(rounded(w, digits), self._symbols.node(x)) for x, w in weights.items()]
         is_exact = all(in_full(number, digits) for number in (*weights.values(), bias))
-        side = linear_sum([*terms, (_shown(bias, digits), None)])
-        return Equation(self._symbols.node(name), [("=" if is_exact else "≈", side)])
+        side = linear_sum([*terms, (rounded(bias, digits), None)])
+        return EquationLine(self._symbols.node(name), [("=" if is_exact else "≈", side)])
 
     def _in_pieces(self, name: str, digits: int) -> Iterator[Block]:
         found = self.linear_pieces[name]
@@ -160,16 +174,10 @@ class Description(Report):
         yield Paragraph([*words, ":" if is_exact else ", with long numbers rounded:"])
         rows = []
         for piece in found:
-            slope, intercept = (_shown(number, digits) for number in piece.line)
+            slope, intercept = (rounded(number, digits) for number in piece.line)
             line = linear_sum([(slope, x), (intercept, None)])
             rows.append([_stretch(piece, x, digits), Maths(slope), Maths(line)])
         yield Table(["where", "slope", y], rows, words=(0, 2))
-
-    def _for_program(self, digits: int) -> Document:
-        return [Data(self._data())]
-
-    def _for_spreadsheet(self, digits: int) -> Document:
-        return [Table(["key", "value"], list(flattened(self._data(), ())))]
 
     def _data(self) -> dict[str, object]:
         data: dict[str, object] = {
@@ -198,15 +206,11 @@ def _worked(terms: list[Formula], count: int | None, one: str, several: str) -> 
     return [Maths(total(terms)), f" = {count:,} {noun}"]
 
 
-def _shown(value: Real, digits: int) -> Number:
-    return rounded(value, digits)
-
-
-def _stretch(piece: Piece, x: Formula, digits: int) -> Inline:
+def _stretch(piece: LinearPiece, x: Formula, digits: int) -> Inline:
     """Such as 0.3 ≤ x < 0.5."""
     if piece.start is None and piece.end is None:
         return ["any ", Maths(x)]
-    start, end = (_shown(number or 0, digits) for number in (piece.start, piece.end))
+    start, end = (rounded(number or 0, digits) for number in (piece.start, piece.end))
     if piece.start == piece.end:
         return Maths(apply("==", x, start))
     if piece.end is None:
@@ -217,7 +221,7 @@ def _stretch(piece: Piece, x: Formula, digits: int) -> Inline:
     return [Maths(start), " ≤ " if piece.has_start else " < ", up_to_end]
 
 
-def _entry(piece: Piece) -> dict[str, object]:
+def _entry(piece: LinearPiece) -> dict[str, object]:
     """`owns` lists the ends that a piece has to itself, where the function jumps."""
     entry: dict[str, object] = {"from": piece.start, "to": piece.end, **piece.line._asdict()}
     ends = {"from": piece.has_start and piece.starts_with_jump, "to": piece.has_end}
@@ -226,10 +230,10 @@ def _entry(piece: Piece) -> dict[str, object]:
     return entry
 
 
-def flattened(value: object, path: tuple[str, ...]) -> Iterator[list[Inline]]:
+def _flattened(value: object, path: tuple[str, ...]) -> Iterator[list[Inline]]:
     """A row for each value of the JSON, under a key such as `pieces.y.0.slope`."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from flattened(item, (*path, str(key)))
+            yield from _flattened(item, (*path, str(key)))
     else:
         yield [".".join(path), value if isinstance(value, str | Number | float) else ""]

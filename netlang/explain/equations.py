@@ -4,11 +4,12 @@ import re
 
 from netlang.document.notation import DOTS, Unicode, total
 from netlang.document.numbers import rounded
-from netlang.document.tree import Code, Equation, Equations
+from netlang.document.tree import Code, EquationBlock, EquationLine
 from netlang.explain.lines import relation
 from netlang.explain.symbols import Symbols
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
+from netlang.ir.words import in_source
 from netlang.language import writer
 from netlang.language.writer import as_call
 from netlang.maths import notation
@@ -32,7 +33,7 @@ class Legible(Unicode):
     signs = {**Unicode.signs, "==": "=="}  # noqa: RUF012
 
     def name(self, name: str) -> str:
-        return super().name(name) if re.fullmatch(r"[A-Za-z][0-9]+", name) else writer.name(name)
+        return super().name(name) if re.fullmatch(r"[A-Za-z][0-9]+", name) else in_source(name)
 
     def function(self, name: str) -> str:
         return writer.guarded_name(name)
@@ -107,10 +108,9 @@ class AsWritten:
         return next((letter for letter in "fgφ" if letter not in taken), "activation")
 
     def _sum(self, neuron: Neuron) -> Formula:
-        generic_ends = {last for _, _, last in self.network.generic}
         terms: list[Formula] = []
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
-            if source in generic_ends:
+            if source in self.network.generic_ends:
                 terms.append(DOTS)
             factor, node = self._value(Slot(neuron.name, source), weight), self.node(source)
             if isinstance(factor, int) and factor in (1, -1):
@@ -137,19 +137,19 @@ class Typeset(AsWritten):
         self.symbols, self.digits = Symbols(network), digits
         self._is_exact = True  # no number has been rounded since the last line
 
-    def equations(self) -> Equations:
-        lines = [Equation(call, [("=", body)]) for call, body in self.functions()]
+    def equations(self) -> EquationBlock:
+        lines = [EquationLine(call, [("=", body)]) for call, body in self.functions()]
         for neuron in self.network.neurons:
             slope = _own_slope(neuron)
             line = self._line(self.node(neuron.name), self.right_side(neuron))
             lines.append(line._replace(remark=f"slope {slope}" if slope else ""))
         for name, number in self.network.params:
             lines.append(self._line(self.unknown(name), self.number(number)))
-        return Equations(lines)
+        return EquationBlock(lines)
 
-    def _line(self, left: Formula, right: Formula) -> Equation:
+    def _line(self, left: Formula, right: Formula) -> EquationLine:
         is_exact, self._is_exact = self._is_exact, True
-        return Equation(left, [(relation(is_exact), right)])
+        return EquationLine(left, [(relation(is_exact), right)])
 
     def node(self, name: str) -> Formula:
         return self.symbols.node(name)

@@ -10,7 +10,7 @@ from typing import Any
 
 from netlang.document.notation import DOTS, Partial, Scripted, Unicode, total
 from netlang.document.numbers import rounded
-from netlang.document.tree import Block, Document, Equation, Equations, Inline, Paragraph
+from netlang.document.tree import Block, Document, EquationBlock, EquationLine, Inline, Paragraph
 from netlang.engine.forward import Evaluation, Program
 from netlang.engine.gradient import Answer, Question, target_of
 from netlang.engine.loss import FROM_ABOVE
@@ -245,7 +245,7 @@ class Layers(Symbols):
 
     def kept(self, names: Sequence[str]) -> list[int | None]:
         """A range such as x1..xn has dots before its last node."""
-        ends = {last for _, _, last in self.network.generic}
+        ends = self.network.generic_ends
         positions: list[int | None] = []
         for i in shown_places(len(names)):
             if i is not None and names[i] in ends and None not in positions[-1:]:
@@ -260,7 +260,7 @@ class Layers(Symbols):
         rows: Sequence[str],
         columns: Sequence[str],
         digits: int,
-    ) -> Equation:
+    ) -> EquationLine:
         """Its numbers, and the symbol of each that has no value."""
 
         def entry(i: int, j: int) -> Formula:
@@ -278,7 +278,7 @@ class Layers(Symbols):
 
         are_exact: list[bool] = []
         side = matrix(self.kept(rows), self.kept(columns), entry)
-        return Equation(symbol, [("=" if all(are_exact) else "≈", side)])
+        return EquationLine(symbol, [("=" if all(are_exact) else "≈", side)])
 
 
 class LayerWorking(Working):
@@ -314,7 +314,7 @@ class LayerWorking(Working):
             return operands[0]
         return super()._as_shown(formula, operands)
 
-    def with_tie(self, line: Equation, name: str) -> Equation:
+    def with_tie(self, line: EquationLine, name: str) -> EquationLine:
         own = self.layers.names(name) if name in self.network.index else ()
         if not (tied := [node for node in own if node in self._tied]):
             return line
@@ -335,7 +335,7 @@ def forward(rows: Sequence[Evaluation], digits: int) -> Document:
     layers = Layers(rows[0].network, len(rows))
     working = LayerWorking(layers, rows, digits)
     lines = [line for each in working.equations for line in working.of_equation(each)]
-    return [layers.legend(layers.layers), Equations(lines)]
+    return [layers.legend(layers.layers), EquationBlock(lines)]
 
 
 def layer_matrices(network: Network, digits: int) -> Document:
@@ -350,7 +350,7 @@ def layer_matrices(network: Network, digits: int) -> Document:
             columns = [""] if start is None else layers.names(start)
             lines.append(layers.written_out(symbol, entries, layer.names, columns, digits))
         # A lone unknown may have the very symbol of its matrix.
-        document.append(Equations([line for line in lines if line.left != line.steps[0][1]]))
+        document.append(EquationBlock([line for line in lines if line.left != line.steps[0][1]]))
     return document
 
 

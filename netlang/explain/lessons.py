@@ -31,7 +31,7 @@ Row = list[Fraction | None]  # None where a neuron has no such edge, or no bias
 _ETA, _W, _X, _T = map(Variable, "ηwxt")
 
 
-class Weights:
+class WeightColumns:
     """A column for each input, and one for the bias, or the threshold if all have one."""
 
     def __init__(self, network: Network) -> None:
@@ -75,7 +75,7 @@ def _cells(row: Sequence[Number | None]) -> list[Inline]:
 class HebbRule(Report):
     def __init__(self, network: Network, steps: Sequence[Visit], rate: Number) -> None:
         self._network, self._steps, self._rate = network, steps, rate
-        self._weights = Weights(network)
+        self._weights = WeightColumns(network)
 
     def _document(self, digits: int) -> Document:
         change = apply("*", _ETA, _T, _X)
@@ -120,7 +120,7 @@ class HebbRule(Report):
 class MulticlassRule(Report):
     def __init__(self, network: Network, choices: Sequence[Visit], rate: Number) -> None:
         self._network, self._choices, self._rate = network, choices, rate
-        self._weights = Weights(network)
+        self._weights = WeightColumns(network)
 
     def _document(self, digits: int) -> Document:
         step = _ETA * _X
@@ -281,7 +281,7 @@ class PerceptronRule(Report):
     def _for_spreadsheet(self, digits: int) -> Document:
         return [self._table(lambda name: name.place)]  # the name that `--set` takes
 
-    def _table(self, caption: Callable[[names.Name], Inline]) -> Table:
+    def _table(self, caption: Callable[[names.ParameterName], Inline]) -> Table:
         has_many = len(self._network.neurons) > 1
         keys = list(self._visits[0].after) if self._visits else []
         called = dict(zip(keys, map(names.Names(self._network).of, keys), strict=True))
@@ -304,7 +304,7 @@ class PerceptronRule(Report):
         return Table(headings + captions, rows, rule=len(headings))
 
 
-def _caption(name: names.Name) -> Inline:
+def _caption(name: names.ParameterName) -> Inline:
     if name.word == name.place:
         return Name(name.word)
     return [Name(name.word), " (", Name(name.place), ")"]
@@ -364,7 +364,7 @@ class Descent(Report):
                     number = to_float(-result if variable in turned else result)
                     yield ["", _IN_A_SPREADSHEET[variable], name.place, number]
 
-    def _changes(self, update: Update) -> Iterator[tuple[names.Name, list[float]]]:
+    def _changes(self, update: Update) -> Iterator[tuple[names.ParameterName, list[float]]]:
         for key, change in update.changes.items():
             name = self._names.of(key)
             yield name, [name.sign * number for number in change]

@@ -10,7 +10,7 @@ from typing import Any
 from netlang.document import notation
 from netlang.document.notation import DOTS, ONE_HALF, Matrix, Name, transposed
 from netlang.document.numbers import rounded
-from netlang.document.tree import Equation, Equations
+from netlang.document.tree import EquationBlock, EquationLine
 from netlang.errors import NetlangError
 from netlang.maths import equations
 from netlang.maths.arrays import ARRAY_OPERATIONS, is_on_arrays, is_swap
@@ -118,7 +118,7 @@ def matrix(
 
 def worked(
     result: Quantity, *forms: Formula, digits: int, numbers: Sequence[Formula] | None = None
-) -> Equation:
+) -> EquationLine:
     """Each form in symbols, then the last with its `numbers` put in, and then the result."""
     steps = [("=", in_symbols(form)) for form in forms]
     if len(result.entries):
@@ -136,15 +136,15 @@ def worked(
         steps.append((relation(was_exact and is_exact(result, digits)), result.in_numbers(digits)))
     sides = [result.symbol, *(side for _, side in steps)]
     pairs = zip(sides, steps, strict=False)
-    return Equation(
+    return EquationLine(
         result.symbol, [(sign, _apart(x)) for before, (sign, x) in pairs if x != before]
     )
 
 
-def in_blocks(lines: Iterable[Equation]) -> Iterator[Equations]:
+def in_blocks(lines: Iterable[EquationLine]) -> Iterator[EquationBlock]:
     """The entries of an array stand together, apart from the lines with matrices."""
     for _, run in groupby(lines, lambda line: isinstance(line.left, notation.Entry)):
-        yield Equations(list(run))
+        yield EquationBlock(list(run))
 
 
 def relation(is_exact: bool) -> str:

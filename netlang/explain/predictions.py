@@ -9,7 +9,7 @@ import numpy as np
 
 from netlang.document.long_tables import csv_lines
 from netlang.document.printer import Csv, Json
-from netlang.document.tree import Shape
+from netlang.document.tree import TableLayout
 from netlang.engine.arrays import as_floats
 from netlang.engine.forward import Tie
 from netlang.engine.integers import Array
@@ -68,7 +68,7 @@ class Predictions(Report):
         yield b"\n]}\n"
 
     def _csv(self, predictor: AnyPredictor, tied: Counter[Tie]) -> Iterator[bytes]:
-        network, printer, shape = predictor.network, Csv(), Shape(widths=())
+        network, printer, shape = predictor.network, Csv(), TableLayout(widths=())
         names = network.input_names + network.outputs
         classes = [printer.cell(shape, 0, printer.words(c)).encode() for c in classes_of(network)]
         headings = [network.called(name) for name in names]

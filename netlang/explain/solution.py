@@ -11,8 +11,8 @@ from netlang.document.tree import (
     Code,
     Data,
     Document,
-    Equation,
-    Equations,
+    EquationBlock,
+    EquationLine,
     Inline,
     Maths,
     Paragraph,
@@ -29,8 +29,8 @@ from netlang.language.writer import write
 from netlang.learn.elimination import gram
 from netlang.learn.least_squares import Fit
 from netlang.learn.outcomes import Contradicted, NotFound, Outcome, Refuted, Solved
-from netlang.learn.solve import Answer
-from netlang.learn.thresholds import Counted, Grid
+from netlang.learn.solve import Attempt
+from netlang.learn.thresholds import Counted, Lattice
 from netlang.maths.formula import Formula, Variable, apply, minus
 from netlang.maths.numbers import Number, Real, simplest, to_float
 
@@ -242,21 +242,21 @@ class NormalEquations:
         )
         return [
             self._legend(),
-            Equations(
+            EquationBlock(
                 [
                     self._line(X, [], rows, columns, lambda i, j: entries[i][j]),
                     self._line(t, [], rows, [-1], lambda i, j: entries[i][j]),
                 ]
             ),
             Paragraph(how),
-            Equations(
+            EquationBlock(
                 [
                     self._line(xx, [], columns, columns, lambda i, j: products[i, j]),
                     self._line(xt, [], columns, [-1], lambda i, j: products[i, j]),
                 ]
             ),
             Paragraph(self._about_solutions()),
-            Equations(
+            EquationBlock(
                 [
                     self._line(w, solving, columns, [0], lambda i, _: fit.values[i]),
                     self._line(r, [t - X * w], rows, [0], lambda i, _: residuals[i]),
@@ -308,7 +308,7 @@ class NormalEquations:
         rows: Sequence[int | None],
         columns: Sequence[int | None],
         value: Callable[[int, int], Real],
-    ) -> Equation:
+    ) -> EquationLine:
         def entry(i: int, j: int) -> Formula:
             number = value(i, j)
             if self.equations.rounded and number != round(number):
@@ -320,7 +320,7 @@ class NormalEquations:
         are_exact: list[bool] = []
         numbers = matrix(rows, columns, entry)
         sign = "=" if all(are_exact) else "≈"
-        return Equation(left, [*(("=", formula) for formula in formulas), (sign, numbers)])
+        return EquationLine(left, [*(("=", formula) for formula in formulas), (sign, numbers)])
 
 
 # The results.
@@ -364,7 +364,7 @@ class Solution(Report, Generic[AnyNet]):
         if isinstance(self._outcome, Contradicted):
             return contradiction(self._outcome, digits)
         neurons = complete(one_step(self._outcome.network))
-        return [*self._working(digits), Equations([_equation(n, digits) for n in neurons])]
+        return [*self._working(digits), EquationBlock([_equation(n, digits) for n in neurons])]
 
     def _working(self, digits: int) -> Document:
         if not (self._is_traced and isinstance(self._outcome, Solved)):
@@ -392,7 +392,7 @@ class Solution(Report, Generic[AnyNet]):
         return [Data(data)]
 
 
-def _equation(neuron: CompleteNeuron, digits: int) -> Equation:
+def _equation(neuron: CompleteNeuron, digits: int) -> EquationLine:
     """Only a linear neuron's numbers are rounded, since a threshold may hang on the last digit."""
     is_linear = neuron.activation.slope == 1
     z, sign = neuron.formula, "="
@@ -404,7 +404,7 @@ def _equation(neuron: CompleteNeuron, digits: int) -> Equation:
         z = linear_sum(zip(shown, [*map(Variable, neuron.sources), None], strict=True))
         sign = "=" if shown == exact else "≈"
     output = z if is_linear else apply(neuron.activation.name, z)
-    return Equation(Variable(neuron.name), [(sign, output)])
+    return EquationLine(Variable(neuron.name), [(sign, output)])
 
 
 class Count(Report):
@@ -412,7 +412,7 @@ class Count(Report):
 
     endings = ENDINGS
 
-    def __init__(self, grid: Grid, unknowns: int, found: int) -> None:
+    def __init__(self, grid: Lattice, unknowns: int, found: int) -> None:
         self._grid, self._unknowns = grid, unknowns
         self.tried, self.found = grid.size**unknowns, found
 
@@ -430,7 +430,7 @@ class Count(Report):
         return [Data({"tried": self.tried, "found": self.found})]
 
 
-def reported(answer: Answer) -> Solution[Network] | Count:
+def reported(answer: Attempt) -> Solution[Network] | Count:
     outcome = answer.outcome
     if isinstance(outcome, Counted):
         return Count(*outcome).noting(answer.notes)

@@ -70,7 +70,7 @@ class Symbols:
         return Variable(next((c for c in choices if c not in self._stems), choices[-1]))
 
     def _plain(self, name: str) -> Expression:
-        if len(name) == 2 and any(name[1] == last[1:] for _, _, last in self._network.generic):
+        if len(name) == 2 and any(name[1] == last[1:] for last in self._network.generic_ends):
             return Scripted(Variable(name[0]), name[1])
         return Variable(name)
 

@@ -20,7 +20,7 @@ from netlang.maths.numbers import Real
 from netlang.progress import progress
 
 if TYPE_CHECKING:
-    from netlang.engine.tables import Found, Rows
+    from netlang.engine.tables import Chunk, Rows
 
 PREVIEW_ROWS = 1024
 
@@ -60,7 +60,7 @@ class TruthTable(Report):
         self._too_long += (name for row in rows for name in row.too_long)
         return rows
 
-    def _blocks(self, what: str = "tabulating") -> "Iterator[tuple[Rows, Found]]":
+    def _blocks(self, what: str = "tabulating") -> "Iterator[tuple[Rows, Chunk]]":
         if self._few:
             return
         from netlang.engine.tables import every_row, on_rows

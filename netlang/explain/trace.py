@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from netlang.document.numbers import rounded
-from netlang.document.tree import Equation, Equations
+from netlang.document.tree import EquationBlock, EquationLine
 from netlang.explain.lines import (
     MOST_GUARD_DIGITS,
     Quantity,
@@ -32,8 +32,8 @@ class Trace(Working):
         self.as_typed |= self.evaluation.program.numbers
         return lowered(self.evaluation.program.neurons, as_in_books=True)
 
-    def of(self, nodes: Iterable[str]) -> Equations:
-        return Equations([line.equation for line in self.lines_of(nodes)])
+    def of(self, nodes: Iterable[str]) -> EquationBlock:
+        return EquationBlock([line.equation for line in self.lines_of(nodes)])
 
     def lines_of(self, nodes: Iterable[str]) -> list[StagedLine]:
         """Made from the last to the first, so that a value has the digits that later lines use."""
@@ -51,7 +51,7 @@ class Trace(Working):
                 lines += (StagedLine("value", value.name, x) for x in self.of_equation(value))
         return lines[::-1]
 
-    def _sum_line(self, total: equations.Equation) -> Equation:
+    def _sum_line(self, total: equations.Equation) -> EquationLine:
         line = worked(self.named(total.name), self.form(total.formula), digits=self.digits)
         has_no_symbols = is_weighted_sum(total.formula) and len(line.steps) > 1
         return line._replace(steps=line.steps[1:]) if has_no_symbols else line
@@ -64,7 +64,7 @@ class Trace(Working):
         sums = [self.named(sum_name(name)) for name in group]
         left = apply(",", *map(self.symbol, group))
         if value.slopes:
-            together = Equation(left, [("=", in_symbols(apply("softmax", *sums)))])
+            together = EquationLine(left, [("=", in_symbols(apply("softmax", *sums)))])
             yield StagedLine("value", group[0], together)
             for name in group:
                 (line,) = self.of_equation(named[name])
@@ -77,9 +77,9 @@ class Trace(Working):
             ("=", apply(",", *chosen)),
         ]
         winner = group[chosen.index(1)]
-        yield StagedLine("choice", winner, self.with_tie(Equation(left, steps), winner))
+        yield StagedLine("choice", winner, self.with_tie(EquationLine(left, steps), winner))
 
-    def _in_one_line(self, total: equations.Equation, name: str) -> Equation:
+    def _in_one_line(self, total: equations.Equation, name: str) -> EquationLine:
         """Worked from its end, since the digits that each step needs depend on the next."""
         activation = self.network.neuron(name).activation
         assert activation is not None
@@ -98,7 +98,7 @@ class Trace(Working):
         for side, shown in ((function(z), of_sum), (value, of_value)):
             steps.append((relation(was_exact and is_exact(side, shown)), in_numbers(side, shown)))
             was_exact = is_exact(side, shown)
-        return Equation(value.symbol, steps)
+        return EquationLine(value.symbol, steps)
 
 
 def _told_apart(sums: Sequence[Quantity], digits: int) -> list[Number]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from netlang.document.notation import DOTS, ONE_HALF, total, transposed
-from netlang.document.tree import Equation
+from netlang.document.tree import EquationLine
 from netlang.engine.forward import Evaluation, plain
 from netlang.explain import ties
 from netlang.explain.lines import NamedArray, Quantity, in_symbols, worked
@@ -44,7 +44,7 @@ Stage = Literal["sum", "value", "choice", "loss", "local", "node", "delta", "num
 class StagedLine(NamedTuple):
     stage: Stage
     about: Parameter  # a node's name, or a number; empty for the loss
-    equation: Equation
+    equation: EquationLine
 
 
 class Step(NamedTuple):
@@ -70,7 +70,6 @@ class Working:
         self._values: dict[Formula, Any] = {}  # of the steps that have been worked out
         self._ties = {tie.neuron: tie for tie in reversed(evaluation.ties)} if evaluation else {}
         self._sums = {sum_name(neuron.name): neuron.name for neuron in network.neurons}
-        self._generic_ends = {last for _, _, last in network.generic}
         self.equations = self._lowered()
 
     def _lowered(self) -> list[equations.Equation]:
@@ -164,7 +163,7 @@ class Working:
             found[self.node_of(equation)].append(place)
         return found
 
-    def of_equation(self, equation: equations.Equation) -> list[Equation]:
+    def of_equation(self, equation: equations.Equation) -> list[EquationLine]:
         name, formula, group, *_ = equation
         if isinstance(formula, Operation) and equation.slopes:  # a share of a softmax
             power, powers = formula.operands
@@ -173,7 +172,7 @@ class Working:
         *lines, last = self.lines(self.named(name), formula)
         return [*lines, self.with_tie(last, name)]
 
-    def with_tie(self, line: Equation, name: str) -> Equation:
+    def with_tie(self, line: EquationLine, name: str) -> EquationLine:
         if tie := self._ties.get(name):
             reason = ties.remark(tie.at, tie.near)
             return line._replace(remark=f"a {ties.word(tie.near)}", reason=reason)
@@ -187,22 +186,24 @@ class Working:
             return list(terms)
         found: list[Formula] = []
         for node, term in zip(nodes[:most], terms, strict=False):
-            found += [DOTS, term] if node in self._generic_ends and nodes[1:] else [term]
+            found += [DOTS, term] if node in self.network.generic_ends and nodes[1:] else [term]
         return [*found, DOTS] if len(nodes) > most else found
 
     # From a formula to its lines
 
-    def lines(self, result: Quantity, *formulas: Formula) -> list[Equation]:
+    def lines(self, result: Quantity, *formulas: Formula) -> list[EquationLine]:
         """Each formula in symbols, then each step inside the last, and then the result."""
         *inner, last = self.steps(result, formulas[-1])
         forms = [*map(self.form, formulas[:-1]), last.form]
         if self.evaluation is None or not inner:
             return self._of_step(last, forms)
-        stated = Equation(result.symbol, [("=", in_symbols(form)) for form in forms])
+        stated = EquationLine(result.symbol, [("=", in_symbols(form)) for form in forms])
         lines = [line for step in inner for line in self._of_step(step, [], is_inner=True)]
         return [stated, *lines, *self._of_step(last, [])]
 
-    def _of_step(self, step: Step, forms: list[Formula], is_inner: bool = False) -> list[Equation]:
+    def _of_step(
+        self, step: Step, forms: list[Formula], is_inner: bool = False
+    ) -> list[EquationLine]:
         return [worked(step.result, *forms, digits=self.digits, numbers=[step.form])]
 
     def steps(self, result: Quantity, formula: Formula) -> list[Step]:

@@ -10,7 +10,7 @@ from matplotlib.mathtext import MathTextParser
 
 from netlang.document import markup
 from netlang.figures.fonts import FAMILY
-from netlang.figures.scene import BASELINE, HEIGHT, Bar, Run, Text
+from netlang.figures.scene import BASELINE, HEIGHT, Bar, Text, TextRun
 
 # Maths goes to TeX as it is, so only what plain LaTeX knows, and what can do no harm, is maths.
 COMMANDS = frozenset(
@@ -54,7 +54,7 @@ def typeset(formula: str, size: float) -> Text | None:
     for face, points, code, *_, x, y in parsed.glyphs:
         face.set_size(points, _DPI)
         advance = face.load_char(code).linearHoriAdvance / 2**16 * unit
-        run = Run(chr(code), left + x * unit, baseline - y * unit, points, advance)._replace(
+        run = TextRun(chr(code), left + x * unit, baseline - y * unit, points, advance)._replace(
             italic="Oblique" in face.style_name or "Italic" in face.style_name,
             bold="Bold" in face.style_name,
             family=face.family_name,
@@ -72,15 +72,15 @@ def typeset(formula: str, size: float) -> Text | None:
     return Text(source, f"${formula}$", size, width, height, tuple(runs), bars, True)
 
 
-def _prime(run: Run) -> Run:
+def _prime(run: TextRun) -> TextRun:
     """TeX's font keeps its prime in the place of 0, which is what an SVG would show."""
-    return Run("′", run.x + 0.1 * run.size, run.y + 0.55 * run.size, run.size / 0.7, run.width)
+    return TextRun("′", run.x + 0.1 * run.size, run.y + 0.55 * run.size, run.size / 0.7, run.width)
 
 
-def _free_standing(accent: Run) -> Run:
+def _free_standing(accent: TextRun) -> TextRun:
     """A combining accent with no letter before it would be drawn on a dotted ring."""
     letter, size = _ACCENTS[accent.letters], accent.size
-    moved = Run(letter, accent.x - size / 2, accent.y, size, size / 2)
+    moved = TextRun(letter, accent.x - size / 2, accent.y, size, size / 2)
     return moved._replace(y=accent.y - size / 2, size=0.6 * size) if letter == "→" else moved
 
 

@@ -12,7 +12,7 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from netlang.figures import fonts
-from netlang.figures.scene import DASH, SPACE, Arrow, Label, Run, Scene, Shape
+from netlang.figures.scene import DASH, SPACE, Arrow, Label, Scene, Shape, TextRun
 
 INVISIBLE: Final = 3  # of PDF's modes for text
 
@@ -98,7 +98,7 @@ def _label(canvas: Canvas, label: Label) -> None:
         _run(canvas, run, middle, -baseline)
 
 
-def _run(canvas: Canvas, run: Run, middle: float, y: float) -> None:
+def _run(canvas: Canvas, run: TextRun, middle: float, y: float) -> None:
     """Each stretch of its letters in the first font that has them."""
     own = Path(run.file) if run.file else fonts.file(run.italic)
 

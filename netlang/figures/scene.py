@@ -34,7 +34,7 @@ BASELINE = 0.36  # ems below the middle, which centres digits and capitals
 HEIGHT = 1.1  # ems
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Letters in one font. Their baseline starts at (x, y) from the middle of the whole text."""
 
     letters: str
@@ -63,7 +63,7 @@ class Text(NamedTuple):
     size: float
     width: float
     height: float
-    runs: tuple[Run, ...]
+    runs: tuple[TextRun, ...]
     bars: tuple[Bar, ...] = ()
     is_maths: bool = False
 
@@ -102,7 +102,7 @@ class Shape(NamedTuple):
         return x - self.width / 2, y - self.height / 2
 
 
-class Cut(NamedTuple):
+class Stretch(NamedTuple):
     """A stretch of an arrow, counted in its curves: 1.5 is the middle of the second."""
 
     start: float
@@ -132,7 +132,7 @@ class Arrow(NamedTuple):
         for start in range(0, len(self.points) - 1, 3):
             yield from (blossom(self.points[start : start + 4], [t / 30] * 3) for t in range(30))
 
-    def pieces(self, cuts: list[Cut]) -> Iterator["Arrow"]:
+    def pieces(self, cuts: list[Stretch]) -> Iterator["Arrow"]:
         """What is left between the cuts. The last piece has the head."""
         start = 0.0
         for cut in sorted(cuts):
@@ -179,14 +179,14 @@ class Label(NamedTuple):
     text: Text
     centre: Point
     color: str
-    cut: Cut | None = None  # the break that it makes in its edge
+    cut: Stretch | None = None  # the break that it makes in its edge
     angle: float = 0  # degrees, clockwise on the page, about the centre
 
     @property
     def on_edge(self) -> bool:
         return self.cut is not None
 
-    def anchor(self, run: Run) -> Point:
+    def anchor(self, run: TextRun) -> Point:
         """The middle of a run's baseline, before the label is turned."""
         x, y = self.centre
         return x + run.x + run.width / 2, y + run.y

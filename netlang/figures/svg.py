@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from netlang.figures.fonts import FAMILY
-from netlang.figures.scene import DASH, SPACE, Arrow, Label, Point, Run, Scene, Shape, spell
+from netlang.figures.scene import DASH, SPACE, Arrow, Label, Point, Scene, Shape, TextRun, spell
 
 FONTS = f"{FAMILY}, Verdana, sans-serif"  # Verdana has nearly the same widths
 
@@ -68,7 +68,7 @@ def _label(label: Label) -> list[str]:
     ]
 
 
-def _run(run: Run, label: Label) -> str:
+def _run(run: TextRun, label: Label) -> str:
     (x, y), style = label.anchor(run), ""
     if run.italic:
         style += ' font-style="italic"'

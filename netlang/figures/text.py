@@ -9,9 +9,9 @@ from netlang.document.breaking import BetweenTerms, broken, unmarked
 from netlang.document.labels import pieces, with_dollars
 from netlang.document.notation import Partial, Tex, Unicode
 from netlang.document.numbers import tex_number, typeset
-from netlang.document.tree import Equation
+from netlang.document.tree import EquationLine
 from netlang.figures.fonts import advance
-from netlang.figures.scene import BASELINE, HEIGHT, Bar, Run, Text
+from netlang.figures.scene import BASELINE, HEIGHT, Bar, Text, TextRun
 from netlang.ir.words import LOWERED, SUBSCRIPTS, label_lines
 from netlang.maths.formula import Expression, Formula, Variable
 from netlang.maths.notation import Binding, Notation, Written
@@ -24,7 +24,7 @@ SHIFTS = {"": 0, "_": 0.2, "^": -0.4}  # ems below the baseline
 
 def plain(words: str, size: float, tex: str | None = None, italic: bool = False) -> Text:
     width = size * sum(map(advance, words))
-    run = Run(words, -width / 2, BASELINE * size, size, width, italic)
+    run = TextRun(words, -width / 2, BASELINE * size, size, width, italic)
     return Text(words, tex or markup.tex(words), size, width, HEIGHT * size, (run,))
 
 
@@ -42,7 +42,7 @@ def label(words: str, size: float) -> Text:
 def stacked(lines: list[Text]) -> Text:
     size, is_maths = lines[0].size, any(line.is_maths for line in lines)
     height = sum(line.height + LEADING * size for line in lines) - LEADING * size
-    runs, bars, top = list[Run](), list[Bar](), -height / 2
+    runs, bars, top = list[TextRun](), list[Bar](), -height / 2
     for line in lines:
         shift = top + line.height / 2
         runs += (run._replace(y=run.y + shift) for run in line.runs if run.letters)
@@ -87,7 +87,7 @@ def with_scripts(maths: str, size: float) -> Text | None:
     for letters, mark in found:
         points, x = (SCRIPT_SIZE * size, base_end) if mark else (size, end)
         width, y = points * sum(map(advance, letters)), (BASELINE + SHIFTS[mark]) * size
-        runs.append(Run(letters, x, y, points, width, italic=letters[:1].isalpha()))
+        runs.append(TextRun(letters, x, y, points, width, italic=letters[:1].isalpha()))
         end = max(end, x + width)
         if not mark:
             base_end = end
@@ -128,7 +128,7 @@ def joined(left: Text, between: str, right: Text) -> Text:
     parts = left, middle, right
     source = "".join(part.for_matplotlib if is_maths else part.source for part in parts)
     width = sum(part.width for part in parts)
-    runs, bars, start = list[Run](), list[Bar](), -width / 2
+    runs, bars, start = list[TextRun](), list[Bar](), -width / 2
     for part in parts:
         shift = start + part.width / 2
         runs += (run._replace(x=run.x + shift) for run in part.runs if run.letters)
@@ -154,7 +154,7 @@ class Spelt(NamedTuple):
         return Spelt(self.letters + space + other.letters, self.tex + space + other.tex)
 
     def set(self, size: float) -> Text:
-        runs, width = list[Run](), 0.0
+        runs, width = list[TextRun](), 0.0
         for i, letters in enumerate(re.split(f"[{_LOW}{_END}]", self.letters)):
             is_low = i % 2 == 1
             # Viewers disagree on a space at the end of a run, so a run has none.
@@ -211,7 +211,7 @@ def phrase(*parts: str | Formula) -> Spelt:
     return whole
 
 
-def wrapped(equation: Equation, size: float, room: float) -> list[Text]:
+def wrapped(equation: EquationLine, size: float, room: float) -> list[Text]:
     notations = _Lowering(marks=True), InTikz(marks=True)
     steps = [
         [f"{each.sign(relation)} {each.write(side)}" for each in notations]

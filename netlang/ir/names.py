@@ -11,7 +11,7 @@ from netlang.ir.recurrent import one_step
 from netlang.ir.words import LOWERED, RAISED, in_option
 
 
-class Name(NamedTuple):
+class ParameterName(NamedTuple):
     """w₃ is the stem `w` with the subscript `3`. A name that the author chose is all stem."""
 
     stem: str
@@ -44,60 +44,58 @@ class Names:
     def __init__(self, network: Network) -> None:
         self._earlier = {delay.name: delay.shown for delay in network.delays}
         self._network = one_step(network) if network.delays else network
-        self._generic_ends = {last for _, _, last in network.generic}
 
-    def of(self, key: Parameter) -> Name:
+    def of(self, key: Parameter) -> ParameterName:
         if not isinstance(key, Slot):
-            return self._shared.get(key, Name(key))._replace(place=in_option(key))
+            return self._shared.get(key, ParameterName(key))._replace(place=in_option(key))
         if key.source in self._earlier:
             return self.of(Slot(key.neuron, self._earlier[key.source]))._replace(place=str(key))
         if key in self._labels and self._in_use[_as_read(self._labels[key])] == 1:
-            return Name(self._labels[key], place=str(key))
+            return ParameterName(self._labels[key], place=str(key))
         name = self._of_bias(key.neuron) if key.source is None else self._of_edge(key, key.source)
         if name.stem == "θ":
             return name._replace(sign=-1, place=f"{in_option(key.neuron)}.threshold")
         return name._replace(place=str(key))
 
-    def _of_bias(self, neuron: str) -> Name:
+    def _of_bias(self, neuron: str) -> ParameterName:
         network = self._network
         stem = "θ" if network.neuron(neuron).shows_threshold else "b"
         if len(network.neurons) == 1:
             return self._free("θ" if stem == "θ" else "w", 0)
-        return self._layered(stem, self._indices[neuron], f"({self._column(neuron)})")
+        return self._layered(stem, self._indices[neuron], f"({network.column_of(neuron)})")
 
-    def _of_edge(self, slot: Slot, source: str) -> Name:
+    def _of_edge(self, slot: Slot, source: str) -> ParameterName:
         network = self._network
         if len(network.neurons) == 1:
-            if source in self._generic_ends:
-                return Name("w", self._indices[source])
+            if source in self._network.generic_ends:
+                return ParameterName("w", self._indices[source])
             return self._free("w", network.index[source] + 1)
         ends = [self._indices[node] for node in (slot.neuron, source) if self._indices[node]]
         comma = "," if any(len(index) > 1 for index in ends) else ""
-        start, end = self._column(source), self._column(slot.neuron)
+        start, end = network.column_of(source), network.column_of(slot.neuron)
         layer = f"({end})" if start + 1 == end else f"({end},{start})"
         return self._layered("w", comma.join(ends), layer)
 
-    def _layered(self, stem: str, index: str, layer: str) -> Name:
+    def _layered(self, stem: str, index: str, layer: str) -> ParameterName:
         """The only layer needs no number, unless the name would then be in use."""
-        name = Name(stem, index)
+        name = ParameterName(stem, index)
         if len(self._network.columns) == 2 and _as_read(name.word) not in self._in_use:
             return name
-        return Name(stem, index, layer)
+        return ParameterName(stem, index, layer)
 
-    def _free(self, stem: str, number: int) -> Name:
+    def _free(self, stem: str, number: int) -> ParameterName:
         """A number that is in use moves on by more than there are, and so meets no other."""
-        name = Name(stem) if (stem, number) == ("θ", 0) else Name(stem, str(number))
+        name = (
+            ParameterName(stem) if (stem, number) == ("θ", 0) else ParameterName(stem, str(number))
+        )
         network = self._network
         while name.word in self._in_use:
             number += 1 + len(network.inputs)
-            name = Name(stem, str(number))
+            name = ParameterName(stem, str(number))
         return name
 
-    def _column(self, node: str) -> int:
-        return self._network.neuron(node).column if self._network.is_neuron(node) else 0
-
     @cached_property
-    def _shared(self) -> dict[str, Name]:
+    def _shared(self) -> dict[str, ParameterName]:
         """The numbers that an unrolled net's steps share are called as in one step."""
         recurrent = self._network.unrolled_from
         if recurrent is None:
@@ -116,7 +114,7 @@ class Names:
     def _indices(self) -> dict[str, str]:
         """The 2 of h2 or the n of xn. Where those do not tell a column's nodes apart, its place."""
         found: dict[str, str] = {}
-        ends = self._generic_ends
+        ends = self._network.generic_ends
         for column in self._network.columns:
             own = [node[-1] if node in ends else re.sub(r".*\D", "", node) for node in column]
             if len(set(own)) < len(own) or (len(own) > 1 and not all(own)):

@@ -274,6 +274,14 @@ class Network:
             columns.setdefault(neuron.column, []).append(neuron.name)
         return tuple(map(tuple, columns.values()))
 
+    def column_of(self, name: str) -> int:
+        return self.neuron(name).column if self.is_neuron(name) else 0
+
+    @cached_property
+    def generic_ends(self) -> set[str]:
+        """The last node of each range like x1..xn."""
+        return {last for _, _, last in self.generic}
+
     @property
     def softmax_groups(self) -> list[tuple[str, ...]]:
         return [n.softmax for n in self.neurons if n.softmax[:1] == (n.name,)]

@@ -116,7 +116,7 @@ def _check_size(network: Network, steps: int) -> None:
         (limits.FORMULAS, sum(1 for formula in formulas for _ in parts(formula))),
     ):
         hint = f"unroll fewer steps; each adds {count:,}"
-        limit._replace(hint=hint).check(count * steps)
+        replace(limit, hint=hint).check(count * steps)
 
 
 def _without_dead_ends(network: Network) -> Network:

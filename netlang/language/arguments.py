@@ -10,7 +10,7 @@ from netlang.ir.network import Value
 from netlang.ir.words import QUOTED, unquoted
 from netlang.language import statements as st
 from netlang.language.formulas import Functions, Scope
-from netlang.language.reader import Written, parse, tensor_of
+from netlang.language.reader import RawValue, parse, tensor_of
 from netlang.maths.formula import Formula, Function, Tensor, names_in
 from netlang.maths.numbers import Number, exact
 
@@ -69,7 +69,7 @@ def number(thing: object, name: str) -> Number:
     return _number(option(thing, "value", name)) if isinstance(thing, str) else exact(thing)
 
 
-def _number(written: Written) -> Number:
+def _number(written: RawValue) -> Number:
     if not isinstance(written.value, Number):
         hint = "write a number such as 2, -0.5 or 1/3"
         raise error(f"'{written.span.text}' is not a number", written.span, hint)
@@ -92,7 +92,7 @@ def settings(values: str | Mapping[str, Any], name: str | None = None) -> dict[s
     return found
 
 
-def _number_or_array(written: Written) -> Number | Tensor:
+def _number_or_array(written: RawValue) -> Number | Tensor:
     return tensor_of(written) if written.span.text.startswith("[") else _number(written)
 
 

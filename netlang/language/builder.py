@@ -1,4 +1,4 @@
-"""The builder: statements in, a checked `Network` out. No net is made any other way."""
+"""The builder: statements in, a checked `Network` out. Every file is read this way."""
 
 import string
 from collections.abc import Collection, Mapping
@@ -34,7 +34,7 @@ from netlang.language.attributes import (
     text_of,
     weight_rows,
 )
-from netlang.language.equations import Equations
+from netlang.language.equations import EquationReader
 from netlang.language.formulas import Functions, expectations, functions_of
 from netlang.language.parts import FindPart
 from netlang.language.sets import ENDS, Names, Sets, check_text, span_of, spell_out
@@ -88,7 +88,7 @@ def check_targets(names: Names, written: st.Set, sets: Sets, findings: Findings)
 # The first pass: every range, layer, part, equation and default is spelt out.
 
 
-class Arrow(NamedTuple):
+class Connection(NamedTuple):
     """One `->`, which stands for an edge from each source to each target."""
 
     sources: Names
@@ -101,10 +101,10 @@ class Draft(NamedTuple):
     definition: st.Definition  # with each part and equation as the statements that it stands for
     sets: Sets
     params: dict[str, Number]
-    arrows: list[Arrow]
+    arrows: list[Connection]
     nodes: NodeAttributes
     layers: tuple[Layer, ...]
-    equations: Equations
+    equations: EquationReader
 
 
 def expand(
@@ -120,7 +120,7 @@ def expand(
     if find_part and definition.every(st.Call):
         definition = parts.Parts(find_part, sets, functions, findings).spelt_out(definition)
         sets = Sets(definition, findings, sets.places)
-    equations = Equations(definition, sets, functions, findings)
+    equations = EquationReader(definition, sets, functions, findings)
     if definition.every(st.Equation):
         definition = equations.spelt_out()
         sets = Sets(definition, findings, sets.places)
@@ -135,7 +135,7 @@ def expand(
 
 def _arrows(
     definition: st.Definition, sets: Sets, functions: Functions, findings: Findings
-) -> list[Arrow]:
+) -> list[Connection]:
     usual = defaults(definition, "edge", functions, findings)
     arrows, count = [], 0
     for edges in definition.every(st.Edges):
@@ -145,7 +145,7 @@ def _arrows(
             count += len(sources) * len(targets)
             limits.WEIGHTS.check(count, edges.span)
             check_targets(targets, written, sets, findings)
-            arrows.append(Arrow(sources, targets, given, edges.span))
+            arrows.append(Connection(sources, targets, given, edges.span))
     return arrows
 
 
@@ -172,7 +172,7 @@ class Feed(NamedTuple):
 Bundles = dict[str, list[Bundle]]  # by the neuron that they lead into
 
 
-def wire(arrows: list[Arrow], findings: Findings) -> Bundles:
+def wire(arrows: list[Connection], findings: Findings) -> Bundles:
     bundles: Bundles = {}
     for sources, targets, given, span in arrows:
         look, rows = look_of(given), weight_rows(given, len(sources), len(targets), findings)
@@ -291,7 +291,7 @@ def cycle_error(names: list[str], bundles: Bundles, softmax: Mapping[str, Names]
 # Delayed edges: each leads from an earlier value of its source, and so closes no cycle.
 
 
-def delayed(arrows: list[Arrow]) -> list[Arrow]:
+def delayed(arrows: list[Connection]) -> list[Connection]:
     """With `s.delay1` in place of the source `s`, on each arrow that has `delay=1`."""
     return [
         arrow._replace(sources=tuple(delayed_name(name, _steps(arrow)) for name in arrow.sources))
@@ -317,12 +317,12 @@ def delays(draft: Draft, nodes: tuple[str, ...], findings: Findings) -> tuple[De
     return tuple(sorted(found.values(), key=lambda delay: (delay.steps, position[delay.node])))
 
 
-def places(arrows: list[Arrow]) -> dict[str, Span | None]:
+def places(arrows: list[Connection]) -> dict[str, Span | None]:
     """The first arrow that carries each earlier value."""
     return {x: a.span for a in reversed(delayed(arrows)) if _steps(a) for x in a.sources}
 
 
-def _steps(arrow: Arrow) -> int:
+def _steps(arrow: Connection) -> int:
     steps = arrow.given["delay"].value if "delay" in arrow.given else 0
     return steps if isinstance(steps, int) else 0
 

@@ -24,7 +24,7 @@ class WeightedSum(NamedTuple):
     bias: Value  # None if there is none
 
 
-class Node(NamedTuple):
+class NodeEquation(NamedTuple):
     """One node's equation, checked. Whether it is a neuron can depend on the other equations."""
 
     name: str
@@ -34,7 +34,7 @@ class Node(NamedTuple):
     weighted: WeightedSum | None
 
 
-class Equations:
+class EquationReader:
     def __init__(
         self, definition: st.Definition, sets: Sets, functions: Functions, findings: Findings
     ) -> None:
@@ -42,7 +42,7 @@ class Equations:
         self.functions, self.findings = functions, findings
         self.places: dict[str, Span | None] = {}  # of each node's equation
         self.formulas: dict[str, Formula] = {}
-        self.statements: list[st.Statement | Node] = []
+        self.statements: list[st.Statement | NodeEquation] = []
         self.nodes: set[str] = set()
         self.params = {param.name.text for param in definition.every(st.Param)}
         self.has_arrays = has_arrays(definition)
@@ -61,8 +61,15 @@ class Equations:
         self._survey()
         variables = self.nodes | self.params
         timed = () if "t" in variables else self.nodes  # or h(t - 1) might be meant as a product
-        scope = Scope(self.functions, variables, _missing, self.sets.layers, timed=timed)
-        scope.has_arrays, self._delays = self.has_arrays, scope.delays
+        scope = Scope(
+            self.functions,
+            variables,
+            _missing,
+            self.sets.layers,
+            timed=timed,
+            has_arrays=self.has_arrays,
+        )
+        self._delays = scope.delays
         for statement in self.definition.statements:
             if isinstance(statement, st.Equation):
                 with self.findings.carrying_on():
@@ -72,9 +79,9 @@ class Equations:
         for kind, lone in self._lone.items():
             self._join(kind, lone)
         self.findings.raise_errors()  # without its equations, the net's other errors would mislead
-        nodes = [x for x in self.statements if isinstance(x, Node)]
+        nodes = [x for x in self.statements if isinstance(x, NodeEquation)]
         self.formulas = _formulas(nodes, self._delays)
-        spelt = (self._spelt(x) if isinstance(x, Node) else [x] for x in self.statements)
+        spelt = (self._spelt(x) if isinstance(x, NodeEquation) else [x] for x in self.statements)
         return self.definition._replace(statements=tuple(chain.from_iterable(spelt)))
 
     def _survey(self) -> None:
@@ -205,9 +212,9 @@ class Equations:
         weighted = weighted_sum(total, sources) if may_be_neuron and not self.has_arrays else None
         if weighted is None:
             self.functions.check_extent(total, span)
-        self.statements.append(Node(name, total, equation, activation, weighted))
+        self.statements.append(NodeEquation(name, total, equation, activation, weighted))
 
-    def _spelt(self, node: Node) -> Iterator[st.Statement]:
+    def _spelt(self, node: NodeEquation) -> Iterator[st.Statement]:
         span, named = node.equation.span, names_in(node.total)
         weighted = None if node.name in self.formulas else node.weighted
         settings: st.Settings = {"activation": node.activation} if node.activation else {}
@@ -226,7 +233,7 @@ class Equations:
             yield st.Edges((st.names([delay.node], span), target), row, span, inherits=False)
 
 
-def _formulas(nodes: list[Node], delays: dict[str, Delay]) -> dict[str, Formula]:
+def _formulas(nodes: list[NodeEquation], delays: dict[str, Delay]) -> dict[str, Formula]:
     """The formula nodes. After z = w·x + b, y = sigmoid(z) is one too, and has no weight."""
     found = [node for node in nodes if node.weighted is None]
     followers = defaultdict(list)

@@ -444,8 +444,14 @@ class Expectations:
         self.network = network
         layers = {layer.name: layer.members for layer in network.layers}
         self.functions = Functions(network.functions)
-        self.scope = Scope(self.functions, network.index, self._missing, layers, network.find)
-        self.scope.has_arrays = network.has_arrays
+        self.scope = Scope(
+            self.functions,
+            network.index,
+            self._missing,
+            layers,
+            network.find,
+            has_arrays=network.has_arrays,
+        )
 
     def each(self, statement: Expect) -> list[Expectation]:
         """To a net that remembers nothing, a sequence is so many rows."""

@@ -52,7 +52,7 @@ SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
 
 @v_args(inline=True)
-class Equations(Transformer[Token, Any]):
+class EquationTransformer(Transformer[Token, Any]):
     def equation(
         self, left: tuple[Any, ...], _: Token, right: st.Term, attributes: st.Attributes
     ) -> st.Equation:
@@ -247,18 +247,18 @@ def _unclear_mod(span: Span) -> NetlangError:
 # The rules of net.lark for values: numbers, lists, matrices, and sequences of rows.
 
 
-class Written(NamedTuple):
+class RawValue(NamedTuple):
     """An attribute's value before it is known whether a number or a text is wanted."""
 
     value: Value | list[Value] | st.Matrix | Reals | Tensor
     span: Span
     text: str | None = None
-    items: "Sequence[Written]" = ()  # of a flat list
+    items: "Sequence[RawValue]" = ()  # of a flat list
 
 
 @v_args(inline=True)
-class Values(Equations):
-    def scalar(self, *parts: Any) -> Written:
+class ValueTransformer(EquationTransformer):
+    def scalar(self, *parts: Any) -> RawValue:
         *sign, last = parts
         value: Any = None
         if isinstance(last, st.Term):
@@ -268,25 +268,27 @@ class Values(Equations):
         if sign and sign != ["+"]:
             value = negate(value)
         span = span_of(*parts)
-        return Written(value, span, unquoted(span.text))
+        return RawValue(value, span, unquoted(span.text))
 
     def number(self, *tokens: Token) -> st.Term:
         span = span_of(*tokens)
         top, *bottom = numbers(",".join(tokens[::2]), span)
         return st.Term(quotient(top, bottom[0], span) if bottom else top, span)
 
-    def row(self, token: Token) -> Written:
-        return Written(list(numbers(token[1:-1], span_of(token))), span_of(token))
+    def row(self, token: Token) -> RawValue:
+        return RawValue(list(numbers(token[1:-1], span_of(token))), span_of(token))
 
-    def items(self, *parts: Any) -> Written:
+    def items(self, *parts: Any) -> RawValue:
         return listed(parts[1:-1], span_of(*parts))
 
-    def transposed(self, name: st.Name, _: Token, inner: Written, close: Token) -> Written:
+    def transposed(self, name: st.Name, _: Token, inner: RawValue, close: Token) -> RawValue:
         if name.text.lower() != "transpose":
             raise error(f"unknown function '{name.text}'", name.span, "the only one is transpose")
         return transposed(inner, span_of(name, close))
 
-    def reals(self, name: st.Name, _: Token, low: Written, high: Written, close: Token) -> Written:
+    def reals(
+        self, name: st.Name, _: Token, low: RawValue, high: RawValue, close: Token
+    ) -> RawValue:
         span, hint = span_of(name, close), "write it as in values=real(0, 4)"
         if name.text.lower() != "real":
             raise error(f"unknown function '{name.text}'", name.span, hint)
@@ -294,13 +296,13 @@ class Values(Equations):
             raise error("both ends of a range must be numbers", span, hint)
         if low.value >= high.value:
             raise error("a range runs from a smaller number to a larger one", span, hint)
-        return Written(Reals((low.value, high.value)), span)
+        return RawValue(Reals((low.value, high.value)), span)
 
-    def array(self, written: Written) -> st.Term:
+    def array(self, written: RawValue) -> st.Term:
         return st.Term(tensor_of(written), written.span)
 
 
-def single(written: Written) -> Value:
+def single(written: RawValue) -> Value:
     if isinstance(written.value, Reals):
         raise error("a range takes no brackets", written.span, f"write values={written.value}")
     if isinstance(written.value, list | st.Matrix | Tensor):
@@ -309,22 +311,24 @@ def single(written: Written) -> Value:
     return written.value
 
 
-def listed(items: Sequence[Written], span: Span) -> Written:
+def listed(items: Sequence[RawValue], span: Span) -> RawValue:
     """A list of values is a flat list, and a list of flat lists is a matrix."""
     rows = [tuple(item.value) for item in items if isinstance(item.value, list)]
     if rows and len(rows) == len(items):
-        return Written(st.Matrix(tuple(rows), spans=tuple(item.span for item in items)), span)
+        return RawValue(st.Matrix(tuple(rows), spans=tuple(item.span for item in items)), span)
     if items and all(isinstance(item.value, st.Matrix | Tensor) for item in items):
-        return Written(_stacked(list(map(tensor_of, items)), [item.span for item in items]), span)
-    return Written(list(map(single, items)), span, items=items)
+        return RawValue(_stacked(list(map(tensor_of, items)), [item.span for item in items]), span)
+    return RawValue(list(map(single, items)), span, items=items)
 
 
-def tensor_of(written: Written) -> Tensor:
+def tensor_of(written: RawValue) -> Tensor:
     value = written.value
     if isinstance(value, Tensor):
         return value
     if isinstance(value, st.Matrix):
-        each = (Written(list(row), span) for row, span in zip(value.rows, value.spans, strict=True))
+        each = (
+            RawValue(list(row), span) for row, span in zip(value.rows, value.spans, strict=True)
+        )
         typed = _stacked(list(map(tensor_of, each)), value.spans)
         if not value.transposed:
             return typed
@@ -353,7 +357,7 @@ def _stacked(parts: list[Tensor], spans: Sequence[Span]) -> Tensor:
     return Tensor((len(parts), *first), [entry for part in parts for entry in part.stored])
 
 
-def setting_of(written: Written) -> st.Setting:
+def setting_of(written: RawValue) -> st.Setting:
     """No attribute takes an array of more than two axes."""
     return single(written) if isinstance(written.value, Tensor) else written.value
 
@@ -376,10 +380,10 @@ def shape_of(attribute: st.Attribute) -> Shape:
         raise NetlangError(fault.diagnostics[0]._replace(span=attribute.value_span)) from None
 
 
-def transposed(inner: Written, span: Span) -> Written:
+def transposed(inner: RawValue, span: Span) -> RawValue:
     if not isinstance(inner.value, st.Matrix):
         raise error("only a matrix can be transposed", inner.span, "a flat list needs no transpose")
-    return Written(inner.value._replace(transposed=True), span)
+    return RawValue(inner.value._replace(transposed=True), span)
 
 
 # The statements, and the ways in.
@@ -415,7 +419,7 @@ def parser() -> Lark:
 
 
 @v_args(inline=True)
-class _Statements(Values):
+class _Statements(ValueTransformer):
     """The rules for values and for equations are inherited."""
 
     def file(self, *items: st.Definition | st.Use) -> tuple[st.Definition | st.Use, ...]:
@@ -436,7 +440,7 @@ class _Statements(Values):
     def given_inputs(self, keyword: Token, *inputs: st.Declare) -> list[st.Declare]:
         return [each._replace(layer=st.Name("input", span_of(keyword))) for each in inputs]
 
-    def given(self, name: st.Name, written: Written, attributes: st.Attributes) -> st.Declare:
+    def given(self, name: st.Name, written: RawValue, attributes: st.Attributes) -> st.Declare:
         return st.Declare(name, (name,), attributes, tensor_of(written))
 
     def layer(self, _: Token, name: st.Name, *rest: Any) -> st.Declare:
@@ -461,8 +465,8 @@ class _Statements(Values):
     def params(self, _: Token, *params: st.Param | st.Params) -> list[st.Param | st.Params]:
         return list(params)
 
-    def param(self, name: st.Name, rest: Written | st.Attributes) -> st.Param:
-        if not isinstance(rest, Written):
+    def param(self, name: st.Name, rest: RawValue | st.Attributes) -> st.Param:
+        if not isinstance(rest, RawValue):
             return param_of(name, rest)
         return st.Param(name, tensor_of(rest) if rest.text is None else single(rest))
 
@@ -490,7 +494,7 @@ class _Statements(Values):
     def attributes(self, *parts: Any) -> st.Attributes:
         return parts[1:]
 
-    def attribute(self, name: st.Name, written: Written) -> st.Attribute:
+    def attribute(self, name: st.Name, written: RawValue) -> st.Attribute:
         key = name.text.lower()
         if name.span == written.span:  # in a text with escapes, only the whole has a place
             written = written._replace(text=_spelt(written.value))
@@ -509,7 +513,7 @@ def _spelt(value: object) -> str | None:
     return spell(value) if isinstance(value, Number) else None
 
 
-def _class(item: Written) -> Value:
+def _class(item: RawValue) -> Value:
     """CO₂ keeps its subscript, which the name of a number would lose."""
     if item.text and item.value == Symbol(st.plain_name(item.text)):
         return Symbol(item.text)

@@ -21,7 +21,7 @@ LISTING = r"input\s+|output\s+|layer\s+\w+\s*=\s*"
 SETTING = "(?:weights?|bias|threshold|activation|slope|values|label|color)"
 
 
-class Repair(NamedTuple):
+class Respelling(NamedTuple):
     pattern: str
     replacement: str | Callable[[re.Match[str]], str]
     advice: str
@@ -52,56 +52,60 @@ _BRACKETS = "attributes go in square brackets"
 
 # Each is applied to what those above it have left, until the statement parses.
 REPAIRS = (
-    Repair(r"^(in|out)puts\b\s*[:=]?\s*", r"\1put ", "the keyword has no 's'"),
-    Repair(r"^(input|output)\s*[:=]\s*", r"\1 ", "the names come straight after the keyword"),
-    Repair(r"^(hidden\w*)(?:\s+layer\b)?(?:\s*[:=]\s*|\s+(?=\w))", r"layer \1 = ", _LAYER),
-    Repair(rf"^layer\s+({NAME})(?:\s*:\s*|\s+(?=[\w{{]))", r"layer \1 = ", _LAYER),
-    Repair(r"^layer\s+(?=[^=\[]*(?:\[|$))", "layer hidden = ", _LAYER),
-    Repair(r"^(?:neurons?|nodes?|edges?|unit|connect)\s+(?=[\w{\"])", "", "this needs no keyword"),
-    Repair(
+    Respelling(r"^(in|out)puts\b\s*[:=]?\s*", r"\1put ", "the keyword has no 's'"),
+    Respelling(r"^(input|output)\s*[:=]\s*", r"\1 ", "the names come straight after the keyword"),
+    Respelling(r"^(hidden\w*)(?:\s+layer\b)?(?:\s*[:=]\s*|\s+(?=\w))", r"layer \1 = ", _LAYER),
+    Respelling(rf"^layer\s+({NAME})(?:\s*:\s*|\s+(?=[\w{{]))", r"layer \1 = ", _LAYER),
+    Respelling(r"^layer\s+(?=[^=\[]*(?:\[|$))", "layer hidden = ", _LAYER),
+    Respelling(
+        r"^(?:neurons?|nodes?|edges?|unit|connect)\s+(?=[\w{\"])", "", "this needs no keyword"
+    ),
+    Respelling(
         rf"^({LISTING})(?:(\w+)\s*[\[(])?([1-9][0-9]{{0,5}})[\])]?(?=\s*(?:\[|$))",
         _as_range,
         "several nodes are a range",
     ),
-    Repair(r"\b([^\W\d]+)([0-9]+)\s*\.\.\s*([0-9]+)\b", r"\1\2..\1\3", "both ends need the stem"),
-    Repair(r"\b([^\W\d]+)\[([0-9]+)\]", r"\1\2", "a node's number is part of its name"),
-    Repair(
+    Respelling(
+        r"\b([^\W\d]+)([0-9]+)\s*\.\.\s*([0-9]+)\b", r"\1\2..\1\3", "both ends need the stem"
+    ),
+    Respelling(r"\b([^\W\d]+)\[([0-9]+)\]", r"\1\2", "a node's number is part of its name"),
+    Respelling(
         rf"^({LISTING})[\[(]([\w\s,.]+)[\])]",
         r"\1\2",
         "names need no brackets",
     ),
-    Repair(
+    Respelling(
         rf"^({LISTING})(\w+(?:[\s,]+\w+)+)(?=\s*(?:\[|$))",
         _names_with_commas,
         "put commas between the names",
     ),
-    Repair(
+    Respelling(
         rf"^(.+?)\s*-+\s*[\[(]?({NUMBER})[\])]?\s*-+>\s*(.+)$", r"\1 -> \3 [weight=\2]", _WEIGHT
     ),
-    Repair(rf"^({NAME})\s*<-\s*([^\[]+?)(\s*\[.*)?$", r"\2 -> \1\3", _ARROW),
-    Repair(r"^(?!expect\b)([^\[=]+?)\s*(?:-->|--|=>|-\s+>)\s*", r"\1 -> ", _ARROW),
-    Repair(
+    Respelling(rf"^({NAME})\s*<-\s*([^\[]+?)(\s*\[.*)?$", r"\2 -> \1\3", _ARROW),
+    Respelling(r"^(?!expect\b)([^\[=]+?)\s*(?:-->|--|=>|-\s+>)\s*", r"\1 -> ", _ARROW),
+    Respelling(
         rf"(->\s*(?:{NAME}|\{{.*\}}))(?:\s*[:=@*]\s*|\s+(?=[-−.0-9]))({VALUE})$",
         r"\1 [weight=\2]",
         _WEIGHT,
     ),
-    Repair(rf"(->[^\[(]+?)\s*[\[(]({NUMBER})[\])]$", r"\1 [weight=\2]", _WEIGHT),
-    Repair(r"(->[^\[(]+?)\s*(\[[-−0-9.,\s\[\]]+\])$", r"\1 [weight=\2]", _WEIGHT),
-    Repair(rf"^({NAME})\.({SETTING})\s*[:=]\s*(.+)$", r"\1 [\2=\3]", _BRACKETS),
-    Repair(rf"^(bias|threshold)[\s(]+({NAME})\)?\s*[:=]\s*(.+)$", r"\2 [\1=\3]", _BRACKETS),
-    Repair(r"^activation\s*[:=\s]\s*(\w+)$", r"node [activation=\1]", _BRACKETS),
-    Repair(rf"\s*[({{]\s*({SETTING}\s*[:=].*?)\s*[)}}]$", r" [\1]", _BRACKETS),
-    Repair(rf"^([^\[]+?)[\s:,]+({SETTING}\s*[:=].*)$", r"\1 [\2]", _BRACKETS),
-    Repair(rf"\b({SETTING})\s*:\s*", r"\1=", "write '=' between a name and its value"),
-    Repair(rf"(?<=[\[,\s])({SETTING})\s+(?=[-−\w.\"\[])", r"\1=", "write '=' before the value"),
-    Repair(
+    Respelling(rf"(->[^\[(]+?)\s*[\[(]({NUMBER})[\])]$", r"\1 [weight=\2]", _WEIGHT),
+    Respelling(r"(->[^\[(]+?)\s*(\[[-−0-9.,\s\[\]]+\])$", r"\1 [weight=\2]", _WEIGHT),
+    Respelling(rf"^({NAME})\.({SETTING})\s*[:=]\s*(.+)$", r"\1 [\2=\3]", _BRACKETS),
+    Respelling(rf"^(bias|threshold)[\s(]+({NAME})\)?\s*[:=]\s*(.+)$", r"\2 [\1=\3]", _BRACKETS),
+    Respelling(r"^activation\s*[:=\s]\s*(\w+)$", r"node [activation=\1]", _BRACKETS),
+    Respelling(rf"\s*[({{]\s*({SETTING}\s*[:=].*?)\s*[)}}]$", r" [\1]", _BRACKETS),
+    Respelling(rf"^([^\[]+?)[\s:,]+({SETTING}\s*[:=].*)$", r"\1 [\2]", _BRACKETS),
+    Respelling(rf"\b({SETTING})\s*:\s*", r"\1=", "write '=' between a name and its value"),
+    Respelling(rf"(?<=[\[,\s])({SETTING})\s+(?=[-−\w.\"\[])", r"\1=", "write '=' before the value"),
+    Respelling(
         rf"(?<![=\s])(\s*)\b({'|'.join(ACTIVATIONS)})\b(?=\s*[,\]])",
         r"\1activation=\2",
         "an attribute has a name",
     ),
-    Repair(rf"(?<==)\s*({NUMBER}(?:,\s+{NUMBER})+)", r"[\1]", "a list goes in square brackets"),
-    Repair(r"(?<==)\s*[({]([-−0-9.,\s]+)[)}]", r"[\1]", "a list goes in square brackets"),
-    Repair(
+    Respelling(rf"(?<==)\s*({NUMBER}(?:,\s+{NUMBER})+)", r"[\1]", "a list goes in square brackets"),
+    Respelling(r"(?<==)\s*[({]([-−0-9.,\s]+)[)}]", r"[\1]", "a list goes in square brackets"),
+    Respelling(
         r"(?<==)\s*\[[^=]*\](?=[^\[\]]*(?:=|\]$))", _with_commas, "put commas between the items"
     ),
 )

@@ -378,13 +378,9 @@ def text(words: str) -> str:
     return quoted(words)
 
 
-def name(word: str) -> str:
-    return in_source(word)
-
-
 def guarded_name(word: str) -> str:
     """A number's name, or one that is called. Only a node may be a bare `input` or `output`."""
-    return text(word) if word.lower() in RESERVED else name(word)
+    return text(word) if word.lower() in RESERVED else in_source(word)
 
 
 def value(number: Value) -> str:
@@ -396,8 +392,8 @@ def value(number: Value) -> str:
 
 def member(item: st.Name | st.Range) -> str:
     if isinstance(item, st.Range):
-        return f"{name(item.first)}..{name(item.last)}"
-    return name(item.text)
+        return f"{in_source(item.first)}..{in_source(item.last)}"
+    return in_source(item.text)
 
 
 def equation(statement: st.Equation) -> str:
@@ -521,7 +517,7 @@ def write(network: Network) -> str:
     paragraphs = [list(map(statement, section)) for _, section in sections]
     paragraphs.append([f"expect {expectation(e)}" for e in network.expectations])
     body = "\n".join("".join(f"  {line}\n" for line in lines) for lines in paragraphs if lines)
-    return readable(f"net {name(network.name)} {{\n{body}}}\n")
+    return readable(f"net {in_source(network.name)} {{\n{body}}}\n")
 
 
 def _paragraph(said: st.Statement) -> type | None:
@@ -550,7 +546,7 @@ def statement(said: st.Statement) -> str:
             rest = f" = {array(given, '  ')}" if given else _attributes(attributes)
             return f"{end} {_commas(members)}{rest}"
         case st.Declare(layer, members):
-            return f"layer {name(layer.text)} = {_commas(members)}"
+            return f"layer {in_source(layer.text)} = {_commas(members)}"
         case st.Defaults(kind, attributes):
             return kind + _attributes(attributes)
         case st.Nodes(members, attributes):

@@ -16,7 +16,7 @@ from netlang.ir.network import Reals, Symbol, Value
 from netlang.ir.words import QUOTED, unquoted
 from netlang.language import statements as st
 from netlang.language.reader import (
-    Written,
+    RawValue,
     layer_name,
     listed,
     param_of,
@@ -35,10 +35,10 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SURROGATES = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 
 
-class Node(NamedTuple):
+class YamlNode(NamedTuple):
     kind: str  # "scalar", "list" or "mapping"
     text: str
-    items: "list[Node]"  # of a mapping: key, value, key, value …
+    items: "list[YamlNode]"  # of a mapping: key, value, key, value …
     source: Source
     start: int
     end: int
@@ -50,7 +50,7 @@ class Node(NamedTuple):
         return Span(self.source, self.start, self.end)
 
 
-def documents(source: Source) -> list[Node]:
+def documents(source: Source) -> list[YamlNode]:
     source = source._replace(text=_with_pairs_joined(source.text))
     try:
         return _compose(source)
@@ -62,7 +62,7 @@ def documents(source: Source) -> list[Node]:
         raise error("this is not text that YAML allows", Span(source, at, at + 1), hint) from None
 
 
-def in_one_line(node: Node, depth: int = 3) -> str:
+def in_one_line(node: YamlNode, depth: int = 3) -> str:
     """The node in flow style for a hint, with what `<<` would merge into it spelt out."""
     if node.kind == "scalar":
         return json.dumps(node.text, ensure_ascii=False) if node.quoted else node.text
@@ -74,10 +74,10 @@ def in_one_line(node: Node, depth: int = 3) -> str:
     return "{" + ", ".join(f"{key}: {in_one_line(item, depth - 1)}" for key, item in entries) + "}"
 
 
-def _merged(node: Node, depth: int) -> dict[str, Node]:
+def _merged(node: YamlNode, depth: int) -> dict[str, YamlNode]:
     keys = (in_one_line(key, 1) for key in node.items[::2])
     own = dict(zip(keys, node.items[1::2], strict=True))
-    merged: dict[str, Node] = {}
+    merged: dict[str, YamlNode] = {}
     if depth and (shared := own.pop("<<", None)):
         for other in reversed(shared.items[:12]) if shared.kind == "list" else [shared]:
             if other.kind == "mapping":
@@ -97,19 +97,19 @@ def _with_pairs_joined(text: str) -> str:
     return re.sub(r'"(?:\\.|[^"\\\n])*+"', lambda quoted: escapes.sub(joined, quoted[0]), text)
 
 
-def _compose(source: Source) -> list[Node]:
+def _compose(source: Source) -> list[YamlNode]:
     """From events rather than `yaml.compose`, which recurses and lets aliases loop."""
-    roots: list[Node] = []
-    siblings, no_items = roots, list[Node]()
-    opened: list[tuple[Any, list[Node], int]] = []
-    anchors: dict[str, tuple[Node, int]] = {}
+    roots: list[YamlNode] = []
+    siblings, no_items = roots, list[YamlNode]()
+    opened: list[tuple[Any, list[YamlNode], int]] = []
+    anchors: dict[str, tuple[YamlNode, int]] = {}
     count = 0  # of nodes, as they would be with every alias spelt out
     event: Any
     for event in yaml.parse(source.text, _LOADER):
         span = Span(source, event.start_mark.index, event.end_mark.index)
         before = count
         if isinstance(event, yaml.ScalarEvent):
-            node = Node("scalar", event.value, no_items, *span, bool(event.style))
+            node = YamlNode("scalar", event.value, no_items, *span, bool(event.style))
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event, siblings, count))
             limits.NESTING.check(len(opened), span)
@@ -119,7 +119,7 @@ def _compose(source: Source) -> list[Node]:
             items = siblings
             event, siblings, before = opened.pop()
             kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
-            node = Node(kind, "", items, source, event.start_mark.index, span.end)
+            node = YamlNode(kind, "", items, source, event.start_mark.index, span.end)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 hint = f"an alias comes after the end of what it repeats: &{event.anchor} …"
@@ -158,7 +158,7 @@ def _explain(fault: yaml.MarkedYAMLError, source: Source) -> NetlangError:
 
 # The YAML reader: the statements of a `.net` file, under keys.
 
-Entries = dict[str, tuple[Node, Node]]
+Entries = dict[str, tuple[YamlNode, YamlNode]]
 KEYS = (
     "net",
     "use",
@@ -203,7 +203,7 @@ class _Reader:
         self.findings = Findings()
         self.uses: list[st.Use] = []
 
-    def definition(self, root: Node) -> st.Definition:
+    def definition(self, root: YamlNode) -> st.Definition:
         name = st.Name("net", root.span._replace(end=root.span.start + 1))
         statements: list[st.Statement] = []
         for word, (key, value) in self._entries(root).items():
@@ -221,7 +221,7 @@ class _Reader:
                     statements += self._section(word, key, value)
         return st.Definition(name, tuple(statements))
 
-    def _section(self, word: str, key: Node, value: Node) -> Iterator[st.Statement]:
+    def _section(self, word: str, key: YamlNode, value: YamlNode) -> Iterator[st.Statement]:
         if word == "title":
             yield st.Title(_label(value), value.span)
         elif word == "inputs" and value.kind == "mapping":
@@ -249,13 +249,13 @@ class _Reader:
                 with self.findings.carrying_on():
                     yield self._named(word, name, entry)
 
-    def _input(self, layer: st.Name, name: Node, entry: Node) -> st.Declare:
+    def _input(self, layer: st.Name, name: YamlNode, entry: YamlNode) -> st.Declare:
         """An array's value, or its attributes."""
         if entry.kind == "mapping":
             return st.Declare(layer, _set(name), self._attributes(self._entries(entry)))
         return st.Declare(layer, (_name(name),), given=tensor_of(_written(entry)))
 
-    def _named(self, word: str, name: Node, entry: Node) -> st.Statement:
+    def _named(self, word: str, name: YamlNode, entry: YamlNode) -> st.Statement:
         if word == "layers":
             return st.Declare(layer_name(_name(name)), _set(entry))
         if word == "nodes":
@@ -268,7 +268,7 @@ class _Reader:
         is_array = isinstance(written.value, list | st.Matrix | Tensor)
         return st.Param(_name(name), tensor_of(written) if is_array else single(written))
 
-    def _edges(self, node: Node) -> st.Edges:
+    def _edges(self, node: YamlNode) -> st.Edges:
         if node.kind == "mapping":
             entries = self._entries(node)
             if "from" in entries and "to" in entries:
@@ -286,7 +286,7 @@ class _Reader:
                 attributes.append(st.Attribute(word, _setting(word, node), key.span, node.span))
         return tuple(attributes)
 
-    def _entries(self, node: Node, keep_case: bool = False) -> Entries:
+    def _entries(self, node: YamlNode, keep_case: bool = False) -> Entries:
         items = _of_kind(node, "mapping").items
         entries: Entries = {}
         for key, value in zip(items[::2], items[1::2], strict=True):
@@ -310,7 +310,7 @@ class _Reader:
         return entries
 
 
-def _equation(section: str, left: Node, right: Node) -> st.Equation | st.Define:
+def _equation(section: str, left: YamlNode, right: YamlNode) -> st.Equation | st.Define:
     if right.kind == "list":
         formula = st.Term(tensor_of(_written(right)), right.span)
     else:
@@ -321,30 +321,30 @@ def _equation(section: str, left: Node, right: Node) -> st.Equation | st.Define:
     return st.Equation(_set(left), formula, span=left.span.to(right.span))
 
 
-def _items(node: Node) -> list[Node]:
+def _items(node: YamlNode) -> list[YamlNode]:
     return node.items if node.kind == "list" else [node]
 
 
-def _of_kind(node: Node, kind: str) -> Node:
+def _of_kind(node: YamlNode, kind: str) -> YamlNode:
     if node.kind != kind:
         hint = "check the indentation, and that each ':' has a space after it"
         raise error(f"expected {_KINDS[kind]}, but found {_KINDS[node.kind]}", node.span, hint)
     return node
 
 
-def _text(node: Node) -> str:
+def _text(node: YamlNode) -> str:
     return " ".join(_of_kind(node, "scalar").text.splitlines())
 
 
-def _parsed(node: Node, rule: str) -> Any:
+def _parsed(node: YamlNode, rule: str) -> Any:
     return parse(_text(node), rule, node.span)
 
 
-def _name(node: Node) -> st.Name:
+def _name(node: YamlNode) -> st.Name:
     return st.Name(st.plain_name(_text(node)), node.span)
 
 
-def _set(node: Node) -> st.Set:
+def _set(node: YamlNode) -> st.Set:
     if node.kind == "list" and not node.items:
         raise error("this list is empty", node.span, "name at least one node")
     if node.kind == "list":
@@ -354,14 +354,14 @@ def _set(node: Node) -> st.Set:
     return tuple(_member(node._replace(text=text.strip())) for text in _text(node).split(","))
 
 
-def _member(node: Node) -> st.Name | st.Range:
+def _member(node: YamlNode) -> st.Name | st.Range:
     """A range, or a name in double quotes of its own. Any other text is a name as it stands."""
     as_in_net = re.fullmatch(r'".*"|\w+ ?(\.\.\.?|…) ?\w+', _text(node))
     member: st.Name | st.Range = _parsed(node, "member") if as_in_net else _name(node)
     return member
 
 
-def _setting(attribute: str, node: Node) -> st.Setting:
+def _setting(attribute: str, node: YamlNode) -> st.Setting:
     if attribute == "label":
         return _label(node)
     if attribute in st.TEXT_ATTRIBUTES:
@@ -371,12 +371,12 @@ def _setting(attribute: str, node: Node) -> st.Setting:
     return setting_of(_written(node))
 
 
-def _label(node: Node) -> str:
+def _label(node: YamlNode) -> str:
     lines = _of_kind(node, "scalar").text.rstrip("\n").splitlines()
     return words.typed(lines) if len(lines) > 1 else _text(node)
 
 
-def _class(node: Node) -> Value:
+def _class(node: YamlNode) -> Value:
     """A number, or a name as it stands, such as Iris-setosa."""
     text = _text(node)
     if re.fullmatch(r"-?[0-9.]+", text):
@@ -384,7 +384,7 @@ def _class(node: Node) -> Value:
     return Symbol(unquoted(text) if QUOTED.fullmatch(text) else text)
 
 
-def _written(node: Node) -> Written:
+def _written(node: YamlNode) -> RawValue:
     if node.kind == "mapping":
         if len(node.items) != 2 or node.items[0].text.lower() != "transpose":
             hint = "a matrix with one row per source is written {transpose: [[…], […]]}"
@@ -395,13 +395,13 @@ def _written(node: Node) -> Written:
         if word in ("null", "~") and not node.quoted:
             raise error("this value is empty", node.span, "give a number, or write unknown")
         if word == "unknown":
-            return Written(None, node.span)
+            return RawValue(None, node.span)
         if re.fullmatch(r"[-+.0-9e]+(?:\s+[-+.0-9e]+)+", word):
             hint = f"put commas between the items: [{', '.join(word.split()[:20])}]"
             raise error("these numbers have only spaces between them", node.span, hint)
-        return cast(Written, _parsed(node, "value"))
+        return cast(RawValue, _parsed(node, "value"))
     row = f"[{','.join(item.text or '!' for item in node.items)}]"
     if row.count(",") == len(node.items) - 1 and re.fullmatch(r"\[[-+0-9.eE,]+\]", row):
         with suppress(NetlangError):  # the slow way below finds the fault's place
-            return cast(Written, parse(row, "value", node.span))
+            return cast(RawValue, parse(row, "value", node.span))
     return listed([_written(item) for item in node.items], node.span)

@@ -225,7 +225,7 @@ def _are_yes_or_no(network: Network, rows: Dataset) -> bool:
 # Learning on standardised inputs and targets, and folding the scaling back into the weights.
 
 
-class Scale(NamedTuple):
+class ColumnScale(NamedTuple):
     """A value x becomes (x − mean) · gain. Both are short decimals, so the fold is exact."""
 
     mean: Decimal = Decimal(0)
@@ -249,7 +249,7 @@ class Scaling:
             for name, column in zip(network.input_names, data.floats.T, strict=True)
             if name not in unscaled
         }
-        self.targets: dict[str, Scale] = {}
+        self.targets: dict[str, ColumnScale] = {}
         if recipe.is_chosen and recipe.loss == SQUARED:  # another loss may depend on the units
             for name, column in data.targets.items():
                 neuron = network.neuron(name)
@@ -259,7 +259,7 @@ class Scaling:
 
     def data(self, network: Network, raw: Dataset) -> Dataset:
         entries = (node.name for node in network.inputs for _ in range(math.prod(node.shape)))
-        scales = [self.inputs.get(name, Scale()) for name in entries]
+        scales = [self.inputs.get(name, ColumnScale()) for name in entries]
 
         def exact_row(i: int) -> list[Number]:
             row = zip(raw.exact_row(i), scales, strict=True)
@@ -323,7 +323,7 @@ def scaling_for(network: Network, data: Dataset, recipe: Recipe) -> Scaling:
     return (ArrayScaling if network.has_arrays else Scaling)(network, data, recipe)
 
 
-def _line(scale: Scale, kind: Callable[[Number], Any], is_inverse: bool) -> tuple[Any, Any]:
+def _line(scale: ColumnScale, kind: Callable[[Number], Any], is_inverse: bool) -> tuple[Any, Any]:
     """The factor and the offset that take a raw value to a scaled one, or the inverse."""
     mean, gain = map(kind, scale)
     return (1 / gain, mean) if is_inverse else (gain, -mean * gain)
@@ -333,7 +333,7 @@ def _decimal(number: Number) -> Decimal:
     return Decimal(to_float(number) if type(number) is Fraction else number)  # type: ignore[arg-type]
 
 
-def _scale(name: str, column: Array, is_centred: bool) -> Scale:
+def _scale(name: str, column: Array, is_centred: bool) -> ColumnScale:
     with np.errstate(all="ignore"):
         if is_centred:
             mean, spread = float(column.mean()), float(column.std()) if np.ptp(column) else 1.0
@@ -342,7 +342,7 @@ def _scale(name: str, column: Array, is_centred: bool) -> Scale:
     if not 1e-150 < spread < 1e150:
         raise error(f"the values of '{name}' are too extreme to scale", hint="use other units")
     short = round(mean, 3 - Decimal(spread).adjusted())
-    return Scale(Decimal(repr(short)), Decimal(f"{1 / spread:.3g}"))
+    return ColumnScale(Decimal(repr(short)), Decimal(f"{1 / spread:.3g}"))
 
 
 def _fixed(network: Network, frozen: Collection[Parameter]) -> dict[Slot, Parameter]:

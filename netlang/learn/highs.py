@@ -26,7 +26,7 @@ class Model:
         import highspy
 
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        self.count, self._is_integer, self.is_optimal = 0, False, False
+        self.count, self._is_integer = 0, False
         settings = {"output_flag": False, "mip_rel_gap": 0, "mip_feasibility_tolerance": 1e-7}
         for name, value in settings.items():
             self._highs.setOptionValue(name, value)
@@ -68,12 +68,12 @@ class Model:
         else:  # here the limit counts earlier runs too
             highs.setOptionValue("time_limit", clock.left + highs.getRunTime())
             highs.run()
-        self.is_optimal = highs.getModelStatus() == Status.kOptimal
+        is_optimal = highs.getModelStatus() == Status.kOptimal
         if highs.getModelStatus() in (Status.kInfeasible, Status.kUnboundedOrInfeasible):
             return None
         is_feasible = highs.getInfo().primal_solution_status == int(kSolutionStatusFeasible)
         has_solution = self._is_integer and is_feasible
-        if not (self.is_optimal or has_solution):
+        if not (is_optimal or has_solution):
             raise Undecided
         return np.array(highs.getSolution().col_value)
 
@@ -98,10 +98,8 @@ def guess(matrix: Array, clock: Clock) -> tuple[Array | None, Array]:
     If there seems to be none, then a few rows that cannot hold together.
     """
     sizes = np.maximum(abs(matrix).max(axis=1, keepdims=True), 1)
-    floats, margins = (
-        quotient(matrix, sizes),
-        np.maximum(quotient(sizes // sizes, sizes)[:, 0], 1e-5),
-    )
+    floats = quotient(matrix, sizes)
+    margins = np.maximum(quotient(np.ones_like(sizes), sizes)[:, 0], 1e-5)
     count, model = matrix.shape[1] - 1, Model()
     model.variables(2 * count, cost=1)  # each unknown is a positive part less a negative one
     model.variables(1, low=1, cost=1)

@@ -351,7 +351,7 @@ class InFloats:
         return compiled(equations, arguments, [equation.name for equation in equations])
 
 
-class Model(NamedTuple):
+class BatchEquations(NamedTuple):
     """A net's equations for a batch, whose examples are the rows of X."""
 
     inputs: Array
@@ -362,7 +362,7 @@ class Model(NamedTuple):
     notation: type[Python]
 
 
-def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> Model:
+def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> BatchEquations:
     """A neuron that never changes is worked out once, and then counts as an input."""
     moving = changing(network, recipe.frozen).union(data.targets, *network.softmax_groups)
     features = [neuron.name for neuron in network.neurons if neuron.name not in moving]
@@ -374,14 +374,18 @@ def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> Model:
     keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
     layers = LayerEquations([*network.input_names, *features], complete(network, keys, neurons))
     singles = {variable_for(key, network): key for key in keys}
-    return Model(inputs, layers.equations, layers.blocks, layers.layers, singles, QuickLayers)
+    return BatchEquations(
+        inputs, layers.equations, layers.blocks, layers.layers, singles, QuickLayers
+    )
 
 
-def _of_arrays(network: Network, data: Dataset) -> Model:
+def _of_arrays(network: Network, data: Dataset) -> BatchEquations:
     singles = {variable_for(key, network): key for key in network.parameters}
     own = lowered(complete(network, network.parameters))
     equations, blocks = in_a_matrix(network, own, dict.fromkeys(singles, ()))
-    return Model(np.ascontiguousarray(data.floats), equations, blocks, {}, singles, QuickNumPy)
+    return BatchEquations(
+        np.ascontiguousarray(data.floats), equations, blocks, {}, singles, QuickNumPy
+    )
 
 
 def _unreached(step: list[Equation], weights: dict[str, Array]) -> list[Equation]:

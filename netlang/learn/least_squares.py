@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 SURE_DIGITS = 15  # that a float is sure to keep
 ANY_LENGTH = IntegerArrays(most_bits=sys.maxsize)
-SHORT = 10_000  # the largest denominator that is looked for behind a float
+LARGEST_DENOMINATOR = 10_000  # the largest denominator that is looked for behind a float
 
 
 class Goal(NamedTuple):
@@ -89,7 +89,7 @@ def _as_written(floats: Array) -> Scaled:
             return Scaled(integers(tops.astype(np.int64)), unit)
         number = Fraction(f"{odd[0]:.{SURE_DIGITS}g}")
         if float(number) != odd[0]:
-            number = number.limit_denominator(SHORT)
+            number = number.limit_denominator(LARGEST_DENOMINATOR)
         if float(number) != odd[0] or unit % number.denominator == 0:
             break
         unit = math.lcm(unit, number.denominator)
@@ -108,7 +108,7 @@ def _cut(floats: Array) -> Scaled:
 # What the rows ask of linear neurons whose sources are known: one equation each, Xw = t.
 
 
-class Equations(NamedTuple):
+class LinearProblem(NamedTuple):
     network: Network
     unknowns: list[Parameter]
     scale: int
@@ -148,7 +148,7 @@ class Equations(NamedTuple):
         return System(self.unknowns, self.scale * finer, both, never, never, rows, rows)
 
 
-def systems(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Iterator[Equations]:
+def systems(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Iterator[LinearProblem]:
     """One for each group of the neurons that share unknowns."""
     groups: list[list[Neuron]] = []
     for neuron in neurons:
@@ -160,7 +160,7 @@ def systems(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Itera
         yield _equations(network, group, goals)
 
 
-def _equations(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Equations:
+def _equations(network: Network, neurons: list[Neuron], goals: list[Goal]) -> LinearProblem:
     keys = unknowns(network, neurons)
     parts, used, rounded = [], [], []
     for neuron in neurons:
@@ -177,7 +177,9 @@ def _equations(network: Network, neurons: list[Neuron], goals: list[Goal]) -> Eq
     matrix = matrix.astype(whole_type(int(abs(matrix).max()) + int(abs(targets).max())))
     has_given = bool(matrix[:, -1].any())
     matrix[:, -1] = targets.astype(matrix.dtype) - matrix[:, -1]
-    return Equations(network, keys, scale, matrix, used, list(dict.fromkeys(rounded)), has_given)
+    return LinearProblem(
+        network, keys, scale, matrix, used, list(dict.fromkeys(rounded)), has_given
+    )
 
 
 def _sources(network: Network, neuron: Neuron, rows: Examples) -> dict[str, Scaled]:
@@ -194,7 +196,7 @@ KEPT_DIGITS = range(12, 18)  # of a rounded number, the fewest of these that spo
 
 
 class Fit(NamedTuple):
-    equations: Equations
+    equations: LinearProblem
     values: list[Fraction]
     rank: int  # below the count of unknowns, other values are just as good
     squares: Fraction | float  # the sum of the squared residuals
@@ -206,11 +208,11 @@ class Fit(NamedTuple):
         return found
 
 
-def least_squares(equations: Equations, clock: Clock) -> Fit:
+def least_squares(equations: LinearProblem, clock: Clock) -> Fit:
     return _in_floats(equations) if equations.rounded else _exactly(equations, clock)
 
 
-def _exactly(equations: Equations, clock: Clock) -> Fit:
+def _exactly(equations: LinearProblem, clock: Clock) -> Fit:
     """By the normal equations XᵀXw = Xᵀt, which always have a solution."""
     products = gram(equations.matrix)
     normal = reduced(products[:-1], clock)
@@ -219,7 +221,7 @@ def _exactly(equations: Equations, clock: Clock) -> Fit:
     return Fit(equations, values, len(normal.pivots), squares, squares == 0)
 
 
-def _in_floats(equations: Equations) -> Fit:
+def _in_floats(equations: LinearProblem) -> Fit:
     """By QR, since the normal equations would lose half of the digits."""
     floats = equations.floats
     sizes = abs(floats).max(axis=0)

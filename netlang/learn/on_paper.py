@@ -146,7 +146,7 @@ def _as_written(target: float) -> Number:
 
 # Gradient descent as on paper, with every number on the way: what a trace shows.
 
-SHORT = 50  # bits: an exact number up to this length is one that a person might work with
+BY_HAND = 50  # bits: an exact number up to this length is one that a person might work with
 
 
 class Worked(NamedTuple):
@@ -217,7 +217,7 @@ def worked_updates(
             for name, formula in recipe.update.items():
                 known = {variable: state[variable] for variable in names_in(formula)}
                 value = plain(evaluate(formula, known))
-                state[name] = value if length(value) <= SHORT else to_float(value)
+                state[name] = value if length(value) <= BY_HAND else to_float(value)
                 assignments[key].append(Assignment(name, formula, known, state[name]))
             if isinstance(state["w"], float):
                 state["w"] = checkpoint.weights[key]

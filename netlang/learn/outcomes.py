@@ -7,7 +7,7 @@ from netlang.claims.examples import Examples
 from netlang.errors import Diagnostic
 from netlang.ir.network import Network
 from netlang.learn.inequalities import System
-from netlang.learn.least_squares import Equations, Fit
+from netlang.learn.least_squares import Fit, LinearProblem
 from netlang.learn.separation import Times
 
 
@@ -33,7 +33,7 @@ class Refuted(NamedTuple):
 class Contradicted(NamedTuple):
     """Multiples of some equations in which the unknowns cancel, and leave 0 = `gap`."""
 
-    equations: Equations
+    equations: LinearProblem
     times: Times
 
     @property

@@ -145,6 +145,7 @@ def _by_pairs(system: System, suspects: Array) -> Iterator[Times]:
         return
     # Sums of rows are compared by a hash that adds as they do. The last row stands for none.
     hashes = np.append(matrix[:, :-1].astype(np.int64) @ _salt(matrix.shape[1] - 1), 0)
+    # A strict row costs a little less, so that 0 > 0 counts; four such are still less than 1.
     costs = np.append(matrix[:, -1] - system.is_strict[rows] / 8, 0)
     first, second = np.triu_indices(len(hashes))
     sizes = (first < len(rows)) + ((second < len(rows)) & (first != second)).astype(int)

@@ -181,13 +181,13 @@ def _are_exact(network: Network) -> bool:
 Given: TypeAlias = "Dataset | Examples | None"  # data, a truth table, or only the expectations
 
 
-class Answer(NamedTuple):
+class Attempt(NamedTuple):
     outcome: Outcome | Counted
     notes: tuple[Diagnostic, ...] = ()  # on where the rows came from
     is_traced: bool = False
 
 
-def solve_net(network: Network, options: SolveOptions) -> Answer:
+def solve_net(network: Network, options: SolveOptions) -> Attempt:
     """What a net expects of itself must hold, whatever the data asks besides."""
     if network.delays:
         return _solve_recurrent(network, options)
@@ -203,7 +203,7 @@ def solve_net(network: Network, options: SolveOptions) -> Answer:
     return answer._replace(notes=(*notes, *answer.notes))
 
 
-def _solve_recurrent(network: Network, options: SolveOptions) -> Answer:
+def _solve_recurrent(network: Network, options: SolveOptions) -> Attempt:
     for name in ("data", "hidden", "least_squares"):
         if getattr(options, name):
             message = f"{spelt(name)} is not for a net with delayed edges"
@@ -214,14 +214,14 @@ def _solve_recurrent(network: Network, options: SolveOptions) -> Answer:
     return answer._replace(outcome=over_time(network, answer.outcome))
 
 
-def solve_rows(network: Network, given: Given, options: SearchOptions) -> Answer:
+def solve_rows(network: Network, given: Given, options: SearchOptions) -> Attempt:
     require_activations(network)
     if isinstance(options.hidden, int) and options.hidden > 0:
         network = with_hidden(network, options.hidden)
     if options.grid is not None:
         _outline(network, given, options)
         problem = Problem(network, _rows(network, given))
-        return Answer(count_settings(problem, read_grid(options.grid), options.hidden == "auto"))
+        return Attempt(count_settings(problem, read_grid(options.grid), options.hidden == "auto"))
     with progress("searching", math.ceil(options.time_limit), "s") as advance:
         clock = Clock(options.time_limit, advance)
         try:
@@ -235,7 +235,7 @@ def solve_rows(network: Network, given: Given, options: SearchOptions) -> Answer
             note("linear hidden neurons add nothing, so each output is solved as one neuron"),
             *notes,
         )
-    return Answer(outcome, notes, options.trace)
+    return Attempt(outcome, notes, options.trace)
 
 
 def _solved(network: Network, given: Given, options: SearchOptions, clock: Clock) -> Outcome:

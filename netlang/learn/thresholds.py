@@ -258,7 +258,7 @@ CHUNK = 2**18
 _GRID = "give first:last:step, as in -2:2:0.1"
 
 
-class Grid(NamedTuple):
+class Lattice(NamedTuple):
     first: Number
     last: Number
     step: Number
@@ -271,18 +271,18 @@ class Grid(NamedTuple):
 
 
 class Counted(NamedTuple):
-    grid: Grid
+    grid: Lattice
     unknowns: int
     found: int
 
 
-def read_grid(text: str) -> Grid:
+def read_grid(text: str) -> Lattice:
     if text.count(":") != 2:
         raise error(f"'{text}' is not a grid", hint=_GRID)
-    return Grid(*(arguments.number(part, spelt("grid")) for part in text.split(":")))
+    return Lattice(*(arguments.number(part, spelt("grid")) for part in text.split(":")))
 
 
-def count_settings(problem: Problem, grid: Grid, wants_hidden: bool) -> Counted:
+def count_settings(problem: Problem, grid: Lattice, wants_hidden: bool) -> Counted:
     if not problem.is_linear or wants_hidden or not problem.open:
         hint = "give the hidden neurons their numbers, and write ? for those to try"
         raise error("a grid needs unknowns in one layer, and in no other", hint=hint)
@@ -295,7 +295,7 @@ def count_settings(problem: Problem, grid: Grid, wants_hidden: bool) -> Counted:
     return Counted(grid, len(system.unknowns), count(system, grid))
 
 
-def count(system: System, grid: Grid) -> int:
+def count(system: System, grid: Lattice) -> int:
     """The last unknown is never tried: for each setting of the rest, the rows leave it a range."""
     size, unknowns = grid.size, len(system.unknowns)
     limits.GRID.check(size ** min(unknowns - 1, 64) * len(system.matrix))

@@ -27,11 +27,11 @@ from netlang.learn.choices import (
     values_in,
     with_live_outputs,
 )
+from netlang.learn.curve_fitting import CurveFitting
 from netlang.learn.in_floats import InFloats, NoValue
 from netlang.learn.loop import History, Pace, run
 from netlang.learn.on_paper import Exactly, worked_steps, worked_updates
 from netlang.learn.paces import (
-    CurveFitting,
     Pocket,
     Slowing,
     Steady,

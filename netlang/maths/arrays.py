@@ -122,7 +122,7 @@ def _reshape_settings(X: Shape, shape: Any = None) -> Settings:
     return {"shape": shape}
 
 
-def _reshaping(call: Call, shown: str | None = None) -> ArrayOperation:
+def _reshaping(call: Call) -> ArrayOperation:
     return ArrayOperation(
         shape=lambda X, shape: shape,
         backward=lambda g, a, X, shape: [array("reshape", g, shape=X.shape)],
@@ -131,7 +131,6 @@ def _reshaping(call: Call, shown: str | None = None) -> ArrayOperation:
         torch=lambda X, shape: f"{X.atom}.reshape({shape})",
         onnx=lambda shape: Onnx("Reshape", indices=[shape]),
         with_rows=lambda result, X, shape: reshaped(X, shape),
-        shown=shown,
     )
 
 

@@ -20,7 +20,7 @@ x, y, a = Variable("x"), Variable("y"), Variable("a")
 Operands = Sequence[Formula]
 
 
-class Gap(NamedTuple):
+class DomainGap(NamedTuple):
     """An operation has no value where all of these conditions hold."""
 
     conditions: tuple[Formula, ...]
@@ -33,7 +33,7 @@ class Primitive(NamedTuple):
     compute: Callable[..., Real]
     # The derivative by each operand, given the operands and the result. None stands for flat.
     slopes: Callable[[Operands, Formula], list[Formula]] | None = None
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[DomainGap, ...] = ()
     meaning: Callable[..., Formula] | None = None  # in simpler operations, for whoever lacks this
     onnx: str | None = None
 
@@ -135,22 +135,22 @@ PRIMITIVES = {
     "/": Primitive(
         numbers.divide,
         _by(1 / y, -(x / y**2)),
-        gaps=(Gap(_BY_ZERO, "this divides by zero"),),
+        gaps=(DomainGap(_BY_ZERO, "this divides by zero"),),
         onnx="Div",
     ),
     "^": Primitive(
         numbers.power,
         _by(y * x ** (y - 1), a * _LOG_OF_BASE(x)),
         gaps=(
-            Gap((apply("==", x, 0), y < 0), "a negative power of 0 divides by zero"),
-            Gap((x < 0, apply("mod", y, 1) > 0), "a number below 0 has whole powers only"),
+            DomainGap((apply("==", x, 0), y < 0), "a negative power of 0 divides by zero"),
+            DomainGap((x < 0, apply("mod", y, 1) > 0), "a number below 0 has whole powers only"),
         ),
         onnx="Pow",
     ),
     "mod": Primitive(
         numbers.modulo,
         _by(1, (a - x) / y),
-        gaps=(Gap(_BY_ZERO, "this takes a remainder after dividing by zero"),),
+        gaps=(DomainGap(_BY_ZERO, "this takes a remainder after dividing by zero"),),
     ),
     # A weighted sum. Its operands are the weights, and then the values that they weigh.
     "dot": Primitive(numbers.dot, _partners, meaning=_products),
@@ -164,12 +164,12 @@ PRIMITIVES = {
     "is rounded": Primitive(lambda value: int(isinstance(value, float))),
     "exp": Primitive(numbers.exp, _by(a), onnx="Exp"),
     "log": _curve(math.log, 1 / x, "Log")._replace(
-        gaps=(Gap((apply("<=", x, 0),), "a logarithm needs a number above 0"),)
+        gaps=(DomainGap((apply("<=", x, 0),), "a logarithm needs a number above 0"),)
     ),
     "sqrt": Primitive(
         numbers.sqrt,
         _by(1 / (2 * a)),
-        gaps=(Gap((x < 0,), "a square root needs a number of 0 or more"),),
+        gaps=(DomainGap((x < 0,), "a square root needs a number of 0 or more"),),
         onnx="Sqrt",
     ),
     "sin": _curve(math.sin, apply("cos", x), "Sin"),

@@ -53,7 +53,7 @@ class Cited(NamedTuple):
     value: Any  # a number, or an array as lists
 
 
-class Values:
+class Citations:
     """Those of a net, on its block's `input` and `target`. `notes` tell of the ties met."""
 
     def __init__(
@@ -218,7 +218,7 @@ class NetBlock:
         self.has_solution = self.is_varied = False
         self.label: str | None = None
         self.question: list[Piece] = []  # the pieces that come before any solution
-        self._values: Values | None = None
+        self._values: Citations | None = None
         self._place = Span(source, 0, len(source.text.partition("\n")[0]))
 
     @hosted_by("block")
@@ -260,7 +260,7 @@ class NetBlock:
         reader = Reader(header, self._root, self._opener)
         views = Views(reader, self._subject(reader), self.notes)
         self.question = [piece for view in header.show for piece in views.shown(view)]
-        self.net, self._values = views.net, Values(views.net, header, views.secrets.citable())
+        self.net, self._values = views.net, Citations(views.net, header, views.secrets.citable())
         if solutions and header.has_solution:
             return self._captioned() + self._solution(views)
         return self._captioned()
@@ -268,10 +268,10 @@ class NetBlock:
     def _subject(self, reader: Reader) -> Subject:
         written, draw = reader.written(), {}
         if "vary" in self._header.given:
-            lottery = Variants(reader, written)
+            variants = Variants(reader, written)
             variant = NotesOptions(variant=self._variant).variant
-            draw = lottery.draw(variant, self._page.lotteries_besides(self.source))
-            self.notes += lottery.notes
+            draw = variants.draw(variant, self._page.varied_besides(self.source))
+            self.notes += variants.notes
             self.is_varied = variant is not None
         subject = reader.finished(written, draw)
         self.notes += subject.net.warnings
@@ -292,15 +292,15 @@ class NetBlock:
         pieces = [piece for view in self._header.solution for piece in views.shown(view)]
         self.net = views.net
         if "answer" in self._header.given:  # it comes first, but may cite what the others found
-            pieces.insert(0, Paragraph(self._words("answer", Values(self.net, self._header))))
+            pieces.insert(0, Paragraph(self._words("answer", Citations(self.net, self._header))))
         return [Paragraph("Solution", "strong"), *pieces]
 
-    def _words(self, option: str, values: Values | None) -> Inline:
+    def _words(self, option: str, values: Citations | None) -> Inline:
         text, place = Source("", self._header.given[option]), self._header.spans[option]
         words = spans.filled(text, lambda formula, _: self._cited(values, formula, place))
         return spans.with_maths(words, place, self.notes)
 
-    def _cited(self, values: Values | None, formula: str, place: Span) -> str:
+    def _cited(self, values: Citations | None, formula: str, place: Span) -> str:
         if _is_variant(formula) and not (values and values.knows(formula.strip())):
             return _variant(self._variant)
         if values is None:

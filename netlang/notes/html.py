@@ -49,7 +49,7 @@ class InNotes(Html):
                 text += f" {self.words(letters)} " if letters in "=≈≠<>≤≥" else self.words(letters)
         return text
 
-    def equations(self, lines: Sequence[tree.Equation]) -> str:
+    def equations(self, lines: Sequence[tree.EquationLine]) -> str:
         if not self._host.maths:
             return f"{_BOX}{super().equations(lines)}</div>\n"
         typeset = (self._host.maths(tex, True) for tex in markdown.displays(lines))
@@ -60,10 +60,10 @@ class InNotes(Html):
             return self._host.code(tree.Code(text, language))
         return f"{_BOX}{super().code(text, language)}</div>\n"
 
-    def head(self, shape: tree.Shape, headings: Sequence[str]) -> str:
+    def head(self, shape: tree.TableLayout, headings: Sequence[str]) -> str:
         return _BOX + super().head(shape, headings)
 
-    def foot(self, shape: tree.Shape) -> str:
+    def foot(self, shape: tree.TableLayout) -> str:
         return f"{super().foot(shape)}</div>\n"
 
 

@@ -269,11 +269,11 @@ class PageBlocks:
     def __init__(self, blocks: Sequence[Source], root: files.PathLike | None) -> None:
         self._blocks, self._root = blocks, root
 
-    def lotteries_besides(self, block: Source) -> list[Variants]:
-        return [lottery for source, lottery in self._lotteries.items() if source != block]
+    def varied_besides(self, block: Source) -> list[Variants]:
+        return [variants for source, variants in self._varied.items() if source != block]
 
     @cached_property
-    def _lotteries(self) -> dict[Source, Variants]:
+    def _varied(self) -> dict[Source, Variants]:
         found = {}
         for source in self._blocks:
             with suppress(NetlangError):  # each block tells of its own faults

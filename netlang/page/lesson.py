@@ -12,7 +12,7 @@ from netlang.errors import NOT_OFFERED, Diagnostic, NetlangError, Span, counted,
 from netlang.explain.report import Report
 from netlang.formats.data.row import read_row, read_sequence
 from netlang.ir.complete import require_activations
-from netlang.ir.names import Name, Names
+from netlang.ir.names import Names, ParameterName
 from netlang.ir.network import Input, Network, Parameter
 from netlang.ir.words import entry_names
 from netlang.language.arguments import number
@@ -75,7 +75,7 @@ class Adjustable(NamedTuple):
     """A number that can be set. A threshold is the bias with its sign changed."""
 
     key: Parameter
-    name: Name
+    name: ParameterName
 
     def signed(self, number: Number) -> Number:
         return number if self.name.sign > 0 else negative(number)

@@ -46,18 +46,18 @@ BARE = {"show_weights": "none", "show_bias": "none"}
 BARE_NOTE = "The weights and biases are left off, since they would not fit. Enlarge shows them."
 
 
-class Size(NamedTuple):
+class Viewport(NamedTuple):
     width: float
     height: float
 
 
-class Frame(NamedTuple):
+class Slide(NamedTuple):
     scene: Scene
     lines: list[str]
 
 
 class Pass(NamedTuple):
-    frames: list[Frame]
+    frames: list[Slide]
     remarks: list[str]
     target: str
 
@@ -168,15 +168,15 @@ def _direction(trial: Trial, style: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _least_size(lesson: Lesson, **options: Any) -> Size:
+def _least_size(lesson: Lesson, **options: Any) -> Viewport:
     """With the file's own numbers, so that no slider changes the layout."""
     scene = draw(lesson.network, DrawOptions(**options)).scene
     zoom = LEAST_ZOOM / scene.scale
-    return Size(scene.width * zoom, scene.height * zoom)
+    return Viewport(scene.width * zoom, scene.height * zoom)
 
 
 @lru_cache(maxsize=2)
-def _frames(network: Network, **asked: Any) -> list[Frame]:
+def _frames(network: Network, **asked: Any) -> list[Slide]:
     """The working is taken off the figure, since the page can wrap it to any width."""
     options = DrawOptions(reveal=True, background="none", **asked)
     reveal, found = cast(Reveal, draw(network, options)), []
@@ -189,7 +189,7 @@ def _frames(network: Network, **asked: Any) -> list[Frame]:
         rest = [label for label in frame.scene.labels if label.key.kind != "working"]
         scene = frame.scene._replace(labels=rest, height=height)
         lines = [in_plain_letters(label.text.for_matplotlib) for label in working]
-        found.append(Frame(on_paper(scene, options, "svg"), lines))
+        found.append(Slide(on_paper(scene, options, "svg"), lines))
     return found
 
 

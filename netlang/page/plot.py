@@ -12,7 +12,7 @@ from netlang.errors import error
 from netlang.figures.diagram import diagram
 from netlang.figures.plots.plot import of_rows
 from netlang.figures.plots.regions import round_levels
-from netlang.figures.plots.sheet import Line, Marks, Sheet
+from netlang.figures.plots.sheet import Markers, Polyline, Sheet
 from netlang.formats.data.dataset import Dataset, dataset
 from netlang.formats.data.samples import Sample
 from netlang.options import PlotOptions
@@ -100,9 +100,9 @@ def _bands(sheet: Sheet) -> list[protocol.Band]:
     ]
 
 
-def _item(item: Line | Marks, places: int) -> protocol.Line | protocol.Marks:
+def _item(item: Polyline | Markers, places: int) -> protocol.Line | protocol.Marks:
     label = in_plain_letters(item.label)
-    if isinstance(item, Marks):
+    if isinstance(item, Markers):
         return {
             "kind": "marks",
             "points": _listed(item.points, places),

@@ -6,6 +6,7 @@ from itertools import pairwise
 from netlang.errors import error
 from netlang.ir.lowering import before_activation
 from netlang.ir.network import Network
+from netlang.ir.words import in_source
 from netlang.language import statements as st
 from netlang.language import writer
 from netlang.language.sketches import hidden_names
@@ -56,7 +57,7 @@ def resized(network: Network, sizes: list[int]) -> str:
     if claims:
         lines += ["", *(f"expect {writer.expectation(claim)}" for claim in claims)]
     body = "".join(f"  {line}\n" if line else "\n" for line in lines)
-    return f"net {writer.name(network.name)} {{\n{body}}}\n"
+    return f"net {in_source(network.name)} {{\n{body}}}\n"
 
 
 def _activation(network: Network, name: str) -> str:

@@ -136,8 +136,6 @@ def playground(runtime: files.PathLike | None = None) -> str:
 def opening(
     network: Network,
     source: Source | None = None,
-    opener: Opener | None = None,
-    reading: ReadOptions | None = None,
     style: StyleOptions | None = None,
     is_exercise: bool = False,
 ) -> str:
@@ -145,7 +143,7 @@ def opening(
 
     An exercise's page cannot train.
     """
-    return _opening(_cargo(network, source, opener, reading, style), is_exercise=is_exercise)
+    return _opening(_cargo(network, source, None, None, style), is_exercise=is_exercise)
 
 
 def script(runtime: files.PathLike | None = None) -> str:

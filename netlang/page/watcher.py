@@ -24,7 +24,7 @@ Stamps = dict[Path, object]
 _SOURCE = '{"panels": []}'
 
 
-class Question(NamedTuple):
+class Job(NamedTuple):
     request: str
     version: int  # of the files
     folder: Path  # the working folder, which may have been deleted and made again
@@ -76,9 +76,7 @@ class Watcher:
                 self._process = _started()
             process = self._process
             assert process.stdin and process.stdout
-            asked = Question(
-                request, self.version(), self.folder, self.path, self._reading, self._style
-            )
+            asked = Job(request, self.version(), self.folder, self.path, self._reading, self._style)
             try:
                 pickle.dump(asked, process.stdin)
                 process.stdin.flush()
@@ -131,7 +129,7 @@ class _StampingOpener(Opener):
         return super().file(path, constants)
 
 
-def _listen(pipe: BinaryIO, questions: SimpleQueue[Question]) -> None:
+def _listen(pipe: BinaryIO, questions: SimpleQueue[Job]) -> None:
     """However the server ends, this process ends with it, even in mid-computation."""
     try:
         while True:
@@ -143,7 +141,7 @@ def _listen(pipe: BinaryIO, questions: SimpleQueue[Question]) -> None:
 @hosted_by("shell")
 def _answer_forever() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    questions = SimpleQueue[Question]()
+    questions = SimpleQueue[Job]()
     # On Windows, loading NumPy hangs while another thread waits on the standard input. A session
     # loads such libraries only when it needs them, so the pipe moves to another descriptor.
     pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")

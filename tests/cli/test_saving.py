@@ -69,7 +69,7 @@ def test_what_could_not_be_read_is_not_written(monkeypatch, format):
     for number in (-(10**3999), Decimal("1e-400")):
         fitting = net.set({"y.bias": number})
         assert netlang.loads(fitting.convert(format)) == fitting
-    monkeypatch.setattr(limits, "TEXT", limits.TEXT._replace(most=50))
+    monkeypatch.setattr(limits.TEXT, "most", 50)
     with pytest.raises(netlang.NetlangError, match=r"could not be read back.*file size"):
         net.convert(format)
 

@@ -50,7 +50,9 @@ def test_traces_of_random_nets_fit(options, tmp_path):
 def test_wide_matrices_long_names_and_long_remarks_fit(tmp_path):
     wide = Matrix(((Decimal("-0.12345"),) * 25,) * 4)
     lines = [
-        tree.Equation(Name("W"), [("=", apply("tanh", wide * wide + wide)), ("≈", wide)]),
-        tree.Equation(Name("the width of the widest petal in mm"), [("=", wide)], "a word " * 20),
+        tree.EquationLine(Name("W"), [("=", apply("tanh", wide * wide + wide)), ("≈", wide)]),
+        tree.EquationLine(
+            Name("the width of the widest petal in mm"), [("=", wide)], "a word " * 20
+        ),
     ]
-    assert overfull(Latex().write([tree.Equations(lines)] * 3), "11pt", tmp_path) == []
+    assert overfull(Latex().write([tree.EquationBlock(lines)] * 3), "11pt", tmp_path) == []

@@ -22,7 +22,9 @@ AWKWARD = "1. <b> & *a* \\end{verbatim} ```"
 EVERY_BLOCK = [
     tree.Paragraph(AWKWARD, "emphasis"),
     tree.Bullets([AWKWARD, ["half is ", tree.Maths(Fraction(-1, 2))]]),
-    tree.Equations([tree.Equation(Name("W"), [("=", Matrix(((1, -2), (X, 0))))], "50%", "why")]),
+    tree.EquationBlock(
+        [tree.EquationLine(Name("W"), [("=", Matrix(((1, -2), (X, 0))))], "50%", "why")]
+    ),
     tree.Code(f"net a {{\n  {AWKWARD}\n}}\n", "dot"),
 ]
 
@@ -68,8 +70,10 @@ def test_a_streamed_table_is_laid_out_as_a_plain_one(printer):
 @needs("pdflatex", "pdftotext")
 def test_latex_compiles_and_loses_no_row(tmp_path):
     start = r"\documentclass{article}\usepackage{amsmath,longtable}\begin{document}"
-    lines = [tree.Equation(Variable(f"h{i}"), [("≈", i)]) for i in range(100)]
-    body = Latex().write([*EVERY_BLOCK, tree.Equations(lines)]) + wide(7).table().format("latex")
+    lines = [tree.EquationLine(Variable(f"h{i}"), [("≈", i)]) for i in range(100)]
+    body = Latex().write([*EVERY_BLOCK, tree.EquationBlock(lines)]) + wide(7).table().format(
+        "latex"
+    )
     page = typeset(start + body + r"\end{document}", tmp_path, whole=True)
     assert len(set(re.findall(r"^(?:[01] ){7}", page, re.MULTILINE))) == 128
     assert page.count("≈") == 100
@@ -102,5 +106,5 @@ def test_html_has_tags_for_the_scripts_that_unicode_lacks():
     delta, weight = Scripted(Variable("δ"), Variable("o1")), Scripted(X, "<b", "q")
     assert Html().inline(weight) == "x₁<sub>&lt;b</sub><sup>q</sup>"
     for side in (1, Matrix(((delta,),))):
-        text = Html().write([tree.Equations([tree.Equation(delta, [("=", side)])])])
+        text = Html().write([tree.EquationBlock([tree.EquationLine(delta, [("=", side)])])])
         assert "δ<sub>o₁</sub>" in text and "_" not in text

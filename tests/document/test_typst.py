@@ -133,10 +133,12 @@ def test_the_working_of_wide_nets_fits(sizes):
 def test_wide_matrices_long_names_and_long_remarks_fit():
     wide = Matrix(((Decimal("-0.12345"),) * 12,) * 3)
     lines = [
-        tree.Equation(Name("W"), [("=", apply("tanh", wide * wide + wide)), ("≈", wide)]),
-        tree.Equation(Name("the width of the widest petal in mm"), [("=", wide)], "a word " * 20),
+        tree.EquationLine(Name("W"), [("=", apply("tanh", wide * wide + wide)), ("≈", wide)]),
+        tree.EquationLine(
+            Name("the width of the widest petal in mm"), [("=", wide)], "a word " * 20
+        ),
     ]
-    pages_that_fit(Typst().write([tree.Equations(lines)]))
+    pages_that_fit(Typst().write([tree.EquationBlock(lines)]))
 
 
 def test_a_long_table_has_its_head_on_each_page():

@@ -12,7 +12,7 @@ import sympy
 
 import netlang
 from netlang.document.notation import Name
-from netlang.document.tree import Equations
+from netlang.document.tree import EquationBlock
 from netlang.errors import NetlangError
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import Expression, replaced
@@ -128,7 +128,7 @@ def test_finite_differences(seed):
 def test_each_line_adds_up_as_it_is_shown(seed, digits):
     made, row, options = random_case(seed)
     document = made.grad(input=row, rate=0.1, trace=True, **options)._document(digits)
-    lines = [line for block in document if isinstance(block, Equations) for line in block.lines]
+    lines = [line for block in document if isinstance(block, EquationBlock) for line in block.lines]
     checked = 0
     for line in lines:
         *_, (_, before), (_, result) = [("", line.left), *line.steps]

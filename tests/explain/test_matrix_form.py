@@ -48,7 +48,7 @@ CURVES = {
 
 
 def equations(report, digits):
-    blocks = (block for block in report._document(digits) if isinstance(block, tree.Equations))
+    blocks = (block for block in report._document(digits) if isinstance(block, tree.EquationBlock))
     return [line for block in blocks for line in block.lines]
 
 

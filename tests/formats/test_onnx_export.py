@@ -150,6 +150,6 @@ def test_an_edited_model_is_read_from_its_graph(edit, saved):
 
 
 def test_a_model_too_large_to_read_is_not_written(monkeypatch):
-    monkeypatch.setattr(limits, "MODEL", limits.MODEL._replace(most=10_000))
+    monkeypatch.setattr(limits.MODEL, "most", 10_000)
     with pytest.raises(netlang.NetlangError, match="limit on ONNX files"):
         large_net().bytes("onnx")

@@ -16,7 +16,7 @@ from browsers import ROOT, watching
 from playwright.sync_api import expect
 
 from netlang.options import ReadOptions, StyleOptions
-from netlang.page.watcher import Question
+from netlang.page.watcher import Job
 
 AND = (ROOT / "specs/and.net").read_text("utf-8")
 GATE = "net gate { input x; output y [activation=step, bias=-0.125]; x -> y [weight=1] }"
@@ -204,7 +204,7 @@ def test_no_thread_waits_on_the_standard_input_while_a_session_imports():
     )
     pipe = subprocess.PIPE
     with subprocess.Popen([sys.executable, "-c", script], stdin=pipe, stdout=pipe) as process:
-        pickle.dump(Question("{}", 0, ROOT, "a.net", ReadOptions(), StyleOptions()), process.stdin)
+        pickle.dump(Job("{}", 0, ROOT, "a.net", ReadOptions(), StyleOptions()), process.stdin)
         process.stdin.flush()
         is_empty, _ = pickle.load(process.stdout)
     assert is_empty and process.returncode == 0

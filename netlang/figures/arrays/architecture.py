@@ -8,7 +8,7 @@ from itertools import pairwise
 from netlang.errors import counted, listing
 from netlang.explain.array_description import in_figures
 from netlang.figures import text
-from netlang.figures.arrays.layers import Layer, Run, layers_of, runs_of
+from netlang.figures.arrays.layers import DrawnLayer, Repeat, layers_of, runs_of
 from netlang.figures.arrays.wording import MOVES, name_of, sign
 from netlang.figures.pieces import HEAD, Piece, above, enclosed, path, words
 from netlang.figures.scene import Item, Key, Label, Shape, Text
@@ -35,7 +35,7 @@ class Architecture:
         self.stacks = {layer: self._stack(layer) for layer in self.layers}
         self.caption = cache(self._caption)  # many lines are tried
 
-    def _stack(self, layer: Layer) -> Piece:
+    def _stack(self, layer: DrawnLayer) -> Piece:
         theme, key, shape = self.theme, Key("node", layer.name), layer.shape
         if layer.joins:
             ring = Shape(key, (8, 8), 16, 16, 8, theme.paper, theme.ink, 1)
@@ -51,7 +51,7 @@ class Architecture:
         stack = enclosed([sheet._replace(centre=(i * OFFSET, i * OFFSET)) for i in range(sheets)])
         return stack._replace(axis=stack.height / 2)
 
-    def _color(self, layer: Layer) -> str:
+    def _color(self, layer: DrawnLayer) -> str:
         theme, does = self.theme, " ".join(layer.does)
         if not layer.sources:
             return theme.input
@@ -61,7 +61,7 @@ class Architecture:
             return theme.positive
         return theme.negative if "pool" in does or "global" in does else theme.hidden
 
-    def _caption(self, layer: Layer, far: tuple[Layer, ...]) -> Piece:
+    def _caption(self, layer: DrawnLayer, far: tuple[DrawnLayer, ...]) -> Piece:
         """`far` are its sources on earlier lines, which no arc could reach."""
         name, key = name_of(self.network, layer.name, NAME), Key("caption", layer.name)
         does = [line for line in layer.does if line not in MOVES or len(layer.does) <= 3]
@@ -73,7 +73,7 @@ class Architecture:
         return above(lines + [words(_note(line), self.theme.muted, key) for line in does], 1)
 
     def piece(self, room: float) -> Piece:
-        lines = [Line(self, runs).piece() for runs in self._in_lines(room)]
+        lines = [LineOfLayers(self, runs).piece() for runs in self._in_lines(room)]
         whole = above(lines, BETWEEN, share=0)
         convolves = any("conv" in line for layer in self.layers for line in layer.does)
         if not convolves:
@@ -84,22 +84,22 @@ class Architecture:
         footer = above([words(line, self.theme.muted, Key("footer")) for line in pieces], 2)
         return above([whole, footer], 10)
 
-    def _in_lines(self, room: float) -> list[list[Run]]:
+    def _in_lines(self, room: float) -> list[list[Repeat]]:
         """A line ends where no skip passes, if it can, and all lines are about as long."""
         places = {layer: place for place, layer in enumerate(self.layers)}
         spans = [(places[source], places[x]) for x in self.layers for source in x.sources]
-        blocks: list[list[Run]] = []
+        blocks: list[list[Repeat]] = []
         for run in self.runs:
             is_inside = any(first + 1 < places[run.layers[0]] <= last for first, last in spans)
-            if is_inside and Line(self, [*blocks[-1], run]).width <= room:
+            if is_inside and LineOfLayers(self, [*blocks[-1], run]).width <= room:
                 blocks[-1].append(run)
             else:
                 blocks.append([run])
 
-        def filled(room: float) -> list[list[Run]]:
+        def filled(room: float) -> list[list[Repeat]]:
             lines = [list(blocks[0])]
             for block in blocks[1:]:
-                if Line(self, lines[-1] + block).width <= room:
+                if LineOfLayers(self, lines[-1] + block).width <= room:
                     lines[-1] += block
                 else:
                     lines.append(list(block))
@@ -110,7 +110,7 @@ class Architecture:
         return next(lines for lines in narrower if len(lines) <= count)
 
     def description(self) -> str:
-        def said(layer: Layer) -> str:
+        def said(layer: DrawnLayer) -> str:
             does = ", ".join([*layer.joins, *layer.does])
             if layer.sources:
                 does += f" of {listing([source.name for source in layer.sources])}"
@@ -123,10 +123,10 @@ class Architecture:
         return " ".join(sentences)
 
 
-class Line:
+class LineOfLayers:
     """One line of the figure. Its arrows run at a height of 0."""
 
-    def __init__(self, whole: Architecture, runs: list[Run]) -> None:
+    def __init__(self, whole: Architecture, runs: list[Repeat]) -> None:
         self._runs, self._theme, self._stacks = runs, whole.theme, whole.stacks
         self._layers = layers = [layer for run in runs for layer in run.layers]
         start = whole.layers.index(layers[0])
@@ -137,7 +137,7 @@ class Line:
             for layer in layers
         }
         self._below = max(self._stacks[layer].height for layer in layers) / 2 + 5
-        self._middles: dict[Layer, float] = {}
+        self._middles: dict[DrawnLayer, float] = {}
         stack_end, caption_end = (0.0 if layers[0].sources else -LEAST_ARROW), -float(GAP)
         for layer, caption in self._captions.items():
             half = self._stacks[layer].width / 2
@@ -146,7 +146,7 @@ class Line:
             stack_end, caption_end = x + half, x + caption.width / 2
         self.width = max(stack_end + LEAST_ARROW * self._goes_on, caption_end)
 
-    def _right_of(self, layer: Layer) -> float:
+    def _right_of(self, layer: DrawnLayer) -> float:
         """The layer that ends the line before counts as the left margin."""
         return self._middles[layer] + self._stacks[layer].width / 2 if layer in self._middles else 0
 

@@ -18,7 +18,7 @@ from netlang.figures.diagram.reveal import (
     NARROWEST,
     Frame,
     Frames,
-    Step,
+    RevealStep,
     set_working,
     with_working,
 )
@@ -49,12 +49,12 @@ class View(Protocol):
     def description(self) -> str: ...
 
 
-class Fit(NamedTuple):
+class Candidate(NamedTuple):
     scene: Scene
     room: float  # that its lines were given
     scale: float  # at which it fits the page
 
-    def is_better_than(self, other: "Fit") -> bool:
+    def is_better_than(self, other: "Candidate") -> bool:
         is_flatter = self.scale >= READABLE and self.scene.height < 0.6 * other.scene.height
         return self.scale > other.scale + 0.02 or is_flatter
 
@@ -146,13 +146,13 @@ class ArrayFigure(Drawing):
             description,
         )
 
-    def _fitted(self, scene_for: Callable[[float], Scene]) -> Fit:
+    def _fitted(self, scene_for: Callable[[float], Scene]) -> Candidate:
         """With the largest text that fits. Smaller text leaves longer lines, and so fewer."""
         width, height, best = self._options.width, self._options.height, None
         for tried in SCALES:
             room = (width or PAGE) / tried - 2 * MARGIN
             scene = scene_for(room)
-            fit = Fit(scene, room, scale_to_fit(scene, width or PAGE, height or TALLEST))
+            fit = Candidate(scene, room, scale_to_fit(scene, width or PAGE, height or TALLEST))
             if best is None or fit.is_better_than(best):
                 best = fit
             if best.scale >= tried and tried <= READABLE:
@@ -215,5 +215,5 @@ class ArrayReveal(Frames, ArrayFigure):
         shown = stages[-1:] if only_last else stages
         stills = [self._scene(grids.at(stage), grids.description(stage)) for stage, _ in shown]
         width = max(stills[0].width, room + 2 * MARGIN if self._options.width else NARROWEST)
-        texts = set_working([Step(lines, set(), set()) for _, lines in stages[1:]], width, 10)
+        texts = set_working([RevealStep(lines, set(), set()) for _, lines in stages[1:]], width, 10)
         return with_working(stills, texts, self._theme.ink, width)

@@ -44,7 +44,7 @@ class Grid(NamedTuple):
         return None
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     """An outline from a first place to a last, or a ring round one."""
 
     first: Place
@@ -86,7 +86,7 @@ class Cells:
         x = self.left + across * (self._columns * self._width + GAP) + column * self._width
         return x, self._top + down * (self._rows * CELL + GAP) + row * CELL
 
-    def piece(self, known: int, marks: Sequence[Mark]) -> Piece:
+    def piece(self, known: int, marks: Sequence[Highlight]) -> Piece:
         """With the numbers of its first `known` entries."""
         rings = {mark.first: mark.color for mark in marks if mark.is_ring}
         items: list[Item] = list(self._names())
@@ -135,7 +135,7 @@ class Cells:
             left, top = self._corner(0, 0, 0, column)
             yield Label(key, name, (left + self._width / 2, top / 2 - 1), color)
 
-    def _outlines(self, mark: Mark) -> Iterator[Shape]:
+    def _outlines(self, mark: Highlight) -> Iterator[Shape]:
         """One on each matrix that it reaches."""
         first, last = self._in_four(mark.first, 0), self._in_four(mark.last, 0)
         for matrix in product(range(first[0], last[0] + 1), range(first[1], last[1] + 1)):

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from netlang.document.notation import Scripted
+from netlang.document.notation import Matrix, Scripted
 from netlang.document.numbers import fixed
-from netlang.document.tree import Equation
+from netlang.document.tree import EquationLine
 from netlang.engine.arrays import Entries
 from netlang.engine.forward import Evaluation, plain
 from netlang.engine.reverse import slope_name
@@ -20,7 +20,7 @@ from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.lines import NamedArray, Quantity, in_symbols
 from netlang.explain.working import Step
 from netlang.figures import text
-from netlang.figures.arrays.grid import GAP, Cells, Grid, Mark, Place
+from netlang.figures.arrays.grid import GAP, Cells, Grid, Highlight, Place
 from netlang.figures.arrays.wording import of_operation, of_window, settings_of, sign
 from netlang.figures.diagram.diagram import neurons
 from netlang.figures.pieces import Piece, above, beside, path, words
@@ -217,7 +217,7 @@ class Grids:
         return above([whole, above(lines, 3)], 12) if lines else whole
 
     def at(self, stage: Stage) -> Piece:
-        marks: dict[int, list[Mark]] = {}
+        marks: dict[int, list[Highlight]] = {}
         for number, joined in enumerate(self._joined if stage.has_marks else ()):
             is_current = stage.window is None or stage.window[0] == number
             if is_current and "stride" in settings_of(joined.step.formula):
@@ -227,7 +227,9 @@ class Grids:
             raise error("there is no step to draw", hint="a constant is shown where it is used")
         return above([self._line(line, stage, marks) for line in self._lines], BETWEEN, share=0)
 
-    def _line(self, line: Sequence[Chain], stage: Stage, marks: dict[int, list[Mark]]) -> Piece:
+    def _line(
+        self, line: Sequence[Chain], stage: Stage, marks: dict[int, list[Highlight]]
+    ) -> Piece:
         def piece(each: int | Piece) -> Piece:
             if isinstance(each, Piece):
                 return each
@@ -235,7 +237,7 @@ class Grids:
 
         return beside([beside(list(map(piece, chain)), GAP) for chain in line], 2 * BETWEEN)
 
-    def _marks(self, joined: Joined, stage: Stage) -> Iterator[tuple[int, Mark]]:
+    def _marks(self, joined: Joined, stage: Stage) -> Iterator[tuple[int, Highlight]]:
         """One window, its kernel, and the entry that they make; and the winners of a maxpool."""
         step, operands, result = joined
         settings, is_conv = settings_of(step.formula), _operator(step) == "conv"
@@ -254,20 +256,23 @@ class Grids:
 
         entries = list(product(*map(range, step.result.shape)))
         entry = entries[stage.window[1] if stage.window else 0]
-        yield operands[0], Mark(*window(entry), color)
-        yield result, Mark(entry, entry, color)
+        yield operands[0], Highlight(*window(entry), color)
+        yield result, Highlight(entry, entry, color)
         if is_conv:
             own = entry[-axes - 1 : -axes] if len(kernel) > axes else ()  # its filter
             rest = kernel[len(own) :]
-            yield operands[1], Mark((*own, *[0] * len(rest)), (*own, *(n - 1 for n in rest)), color)
+            yield (
+                operands[1],
+                Highlight((*own, *[0] * len(rest)), (*own, *(n - 1 for n in rest)), color),
+            )
             if own and operands[2:]:  # its bias
-                yield operands[2], Mark(own, own, color)
+                yield operands[2], Highlight(own, own, color)
         elif _operator(step) == "maxpool":
             for entry in entries[: self._known(step.result, stage)]:
                 winner = _winner(image, *window(entry))
-                yield operands[0], Mark(winner, winner, color, is_ring=True)
+                yield operands[0], Highlight(winner, winner, color, is_ring=True)
 
-    def _titled(self, grid: Grid, stage: Stage, marks: list[Mark]) -> Piece:
+    def _titled(self, grid: Grid, stage: Stage, marks: list[Highlight]) -> Piece:
         theme, digits, array = self._theme, self._options.digits, grid.array
         cells = Cells(grid, theme, digits, _untransposed(array.symbol) in self._secrets)
         own = cells.piece(self._known(array, stage), marks)
@@ -284,7 +289,7 @@ class Grids:
 
     def _title(self, symbol: Formula, color: str, indent: float, remark: str = "") -> Piece:
         """Over the cells, and not over the names of the rows. A constant in a formula has none."""
-        is_constant = any(hasattr(part, "rows") for part in parts(symbol))
+        is_constant = any(isinstance(part, Matrix) for part in parts(symbol))
         title = words(text.phrase("" if is_constant else symbol).set(TITLE), color, CAPTION)
         if remark:
             title = above([title, words(text.plain(remark, NOTE), self._theme.muted, CAPTION)], 1)
@@ -292,7 +297,7 @@ class Grids:
 
     # A step at a time, and in words
 
-    def stages(self) -> Iterator[tuple[Stage, list[Equation]]]:
+    def stages(self) -> Iterator[tuple[Stage, list[EquationLine]]]:
         """Each with its working. The first has only what is given."""
         results = [joined.step.result for joined in self._joined]
         drawn = (_untransposed(grid.array.symbol) for grid in self._grids if grid.has_gradient)
@@ -397,9 +402,9 @@ def _winner(image: Grid, first: Place, last: Place) -> Place:
     return max(values, key=values.__getitem__)
 
 
-def _stated(result: Quantity, form: Formula) -> list[Equation]:
+def _stated(result: Quantity, form: Formula) -> list[EquationLine]:
     side = in_symbols(form)
-    return [] if side == result.symbol else [Equation(result.symbol, [("=", side)])]
+    return [] if side == result.symbol else [EquationLine(result.symbol, [("=", side)])]
 
 
 @lru_cache(maxsize=1024)

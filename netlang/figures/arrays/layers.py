@@ -15,28 +15,28 @@ LONGEST_RUN = 12  # layers in a block that is repeated
 
 
 @dataclass(eq=False)
-class Layer:
+class DrawnLayer:
     name: str
     shape: Shape
     does: list[str]
-    sources: list["Layer"] = field(default_factory=list)
+    sources: list["DrawnLayer"] = field(default_factory=list)
     joins: str = ""  # the sign of an operation that only puts its sources together
-    on_the_way: dict["Layer", list[str]] = field(default_factory=dict)  # what a skip does
+    on_the_way: dict["DrawnLayer", list[str]] = field(default_factory=dict)  # what a skip does
 
 
 @dataclass
-class Run:
+class Repeat:
     """Layers that are drawn once, and stand for so many of their like in a row."""
 
-    layers: list[Layer]
+    layers: list[DrawnLayer]
     times: int = 1
 
 
-def layers_of(network: Network) -> list[Layer]:
+def layers_of(network: Network) -> list[DrawnLayer]:
     """In the order of the flow. What only changes a layer's entries is a part of that layer."""
     readers = Counter(source for neuron in network.neurons for source in neuron.sources)
     readers.update(network.outputs)
-    found = {node.name: Layer(node.name, node.shape, ["input"]) for node in network.inputs}
+    found = {node.name: DrawnLayer(node.name, node.shape, ["input"]) for node in network.inputs}
     for neuron in network.neurons:
         sources = list(dict.fromkeys(found[x] for x in neuron.sources if x in found))
         does = of_node(neuron, network)
@@ -50,7 +50,7 @@ def layers_of(network: Network) -> list[Layer]:
             sign = _sign(neuron, sources)
             if not does and not sign:  # such as a − b, which has no shorter name
                 does = [shorten(Unicode().write(neuron.formula or 0), 24, placeholder=" …")]
-            found[neuron.name] = Layer(neuron.name, neuron.shape, does, sources, sign)
+            found[neuron.name] = DrawnLayer(neuron.name, neuron.shape, does, sources, sign)
     outputs = [found[name] for name in network.outputs if name in found]
     if not outputs:
         raise error("no output of this net depends on an input", hint="so it has no architecture")
@@ -62,20 +62,20 @@ def _keeps_entries(neuron: Neuron, network: Network) -> bool:
     return is_norm or not any(map(is_on_arrays, operations(neuron.formula or 0)))
 
 
-def _sign(neuron: Neuron, sources: list[Layer]) -> str:
+def _sign(neuron: Neuron, sources: list[DrawnLayer]) -> str:
     used = {operation.operator for operation in operations(neuron.formula or 0)}
     if len(sources) < 2:
         return ""
     return "+" if used == {"+"} else "⊙" if used == {"*"} else ""
 
 
-def _in_order(outputs: list[Layer]) -> list[Layer]:
+def _in_order(outputs: list[DrawnLayer]) -> list[DrawnLayer]:
     """Each after its sources, and a branch all in one go. A lone layer on a skip rides on it."""
-    readers, waiting, depths = Counter[Layer](outputs), list(outputs), dict[Layer, int]()
+    readers, waiting, depths = Counter[DrawnLayer](outputs), list(outputs), dict[DrawnLayer, int]()
     for layer in waiting:
         waiting += (source for source in layer.sources if not readers[source])
         readers.update(layer.sources)
-    order: dict[Layer, None] = {}
+    order: dict[DrawnLayer, None] = {}
     stack = [(layer, False) for layer in reversed(outputs)]
     while stack:
         layer, is_ready = stack.pop()
@@ -93,7 +93,7 @@ def _in_order(outputs: list[Layer]) -> list[Layer]:
     return list(order)
 
 
-def runs_of(layers: list[Layer]) -> list[Run]:
+def runs_of(layers: list[DrawnLayer]) -> list[Repeat]:
     """Layers are alike if they do the same, give the same shape, and read as far back."""
     places = {layer: place for place, layer in enumerate(layers)}
     kinds = [
@@ -109,7 +109,7 @@ def runs_of(layers: list[Layer]) -> list[Run]:
     last_read = {source: places[layer] for layer in layers for source in layer.sources}
     found, start = [], 0
     while start < len(layers):
-        best = Run(layers[start : start + 1])
+        best = Repeat(layers[start : start + 1])
         for length in range(1, LONGEST_RUN + 1):
             times = 1
             while kinds[start : start + length] == kinds[start + times * length :][:length]:
@@ -118,7 +118,7 @@ def runs_of(layers: list[Layer]) -> list[Run]:
             is_closed = all(last_read.get(x, end) < end for x in layers[start : end - 1])
             is_closed &= all(places[y] >= start - 1 for x in layers[start:end] for y in x.sources)
             if times > 1 and is_closed and length * times > len(best.layers) * best.times:
-                best = Run(layers[start : start + length], times)
+                best = Repeat(layers[start : start + length], times)
         found.append(best)
         # Whatever reads the last of the run reads, in the figure, the last that is drawn.
         end = start + len(best.layers) * best.times

@@ -32,7 +32,7 @@ class Part:
     is_state: bool = False  # it stands on the line that runs straight through a cell
 
 
-class Parts:
+class Circuit:
     """An equation with weights is one box. Any other is taken apart into its operations."""
 
     def __init__(self, network: Network) -> None:
@@ -160,7 +160,7 @@ STATE, MIDDLE, GATES, BUS = range(4)
 
 def as_cell(network: Network) -> list[Part]:
     """The state runs along the top, and the gates stand on a line that carries what they read."""
-    parts = Parts(network)
+    parts = Circuit(network)
     for part in _straight_through(parts):
         part.is_state = True
     taken = _place_starts(parts)
@@ -188,7 +188,7 @@ def as_cell(network: Network) -> list[Part]:
     return parts.all
 
 
-def _straight_through(parts: Parts) -> list[Part]:
+def _straight_through(parts: Circuit) -> list[Part]:
     """The way from a state's earlier value to its new one that passes no gate."""
     for delay in parts.network.delays:
         ways = {parts.of[delay.name]: [parts.of[delay.name]]}
@@ -200,7 +200,7 @@ def _straight_through(parts: Parts) -> list[Part]:
     return []
 
 
-def _place_starts(parts: Parts) -> set[Spot]:
+def _place_starts(parts: Circuit) -> set[Spot]:
     """Inputs come from below, and earlier values from the left. Most gates read them joined."""
     starts = [part for part in parts.all if part.role == "end" and not part.sources]
     gates = [part for part in parts.all if part.role == "gate"]
@@ -235,7 +235,7 @@ def _nearest(part: Part, least: int, taken: set[Spot]) -> Spot:
 
 def as_block(network: Network) -> list[Part]:
     """From the bottom to the top, with parts that are equally far from the input side by side."""
-    parts, ranks = Parts(network).all, dict[Part, int]()
+    parts, ranks = Circuit(network).all, dict[Part, int]()
     for part in parts:
         ranks[part] = max((ranks[source] + 1 for source in part.sources), default=0)
     for part in (part for part in parts if not part.sources):  # next to its first reader

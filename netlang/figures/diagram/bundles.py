@@ -42,7 +42,7 @@ def add(diagram: Diagram, box: Node, source: Node, name: Text, links: list[Link]
     It stands in the column before the first that reads it, as Elman's context units do. A node
     that is the only one to read its own earlier value gets a small loop instead.
     """
-    column = {node: i for i, nodes in enumerate(diagram.columns) for node in nodes}
+    column = diagram.column_numbers()
     has_loop = any(loop.target is source for loop in diagram.loops)
     if [link.target for link in links] == [source] and not has_loop:
         links[0].source, links[0].delay = source, box.lines[0]
@@ -67,7 +67,7 @@ def between_columns(network: Network) -> dict[tuple[int, int], list[int]]:
     found: dict[tuple[int, int], set[int]] = {}
     for neuron in network.neurons:
         for delay in map(network.delayed.__getitem__, network.delayed.keys() & neuron.sources):
-            start = network.neuron(delay.node).column if network.is_neuron(delay.node) else 0
+            start = network.column_of(delay.node)
             found.setdefault((start, delay.steps), set()).add(neuron.column)
     keys = sorted(found)
     keys = [key for key in keys if key[0]] + [key for key in reversed(keys) if not key[0]]
@@ -161,7 +161,7 @@ class Bundles:
 
     def has(self, source: str, neuron: Neuron) -> bool:
         is_delayed = source in self.network.delayed
-        return not is_delayed and (self._column(source), neuron.column) in self.pairs
+        return not is_delayed and (self.network.column_of(source), neuron.column) in self.pairs
 
     def says_all(self, weight: Value) -> bool:
         """Whether an edge that is in a bundle has nothing to add to the bundle's label."""
@@ -184,11 +184,8 @@ class Bundles:
         """A single edge keeps its label to itself."""
         columns = self.network.columns
         for end, names in enumerate(columns[1:], 1):
-            starts = set(map(self._column, self.network.neuron(names[0]).sources))
+            starts = set(map(self.network.column_of, self.network.neuron(names[0]).sources))
             for start in sorted(starts, reverse=True):
                 has_several = len(columns[start]) * len(names) > 1
                 if has_several and shared_label(self.network, start, end):
                     yield start, end
-
-    def _column(self, name: str) -> int:
-        return self.network.neuron(name).column if self.network.is_neuron(name) else 0

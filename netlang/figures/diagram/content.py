@@ -192,7 +192,7 @@ def crowded(network: Network, options: DrawOptions) -> set[int]:
 
 
 def columns(network: Network, options: DrawOptions, crowded: set[int]) -> list[Column]:
-    ends = {last for _, _, last in network.generic}
+    ends = network.generic_ends
     shown = []
     for i, names in enumerate(network.columns):
         may_cut = {i, i + 1} & crowded and not (options.reveal and i)

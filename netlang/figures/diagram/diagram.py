@@ -66,6 +66,9 @@ class Diagram(NamedTuple):
     gaps: Sequence[list[Phrase]] = ()  # some lines for each gap, over all of its edges
     rungs: Sequence[Link] = ()  # which stay in one column, since that is a step in time
 
+    def column_numbers(self) -> dict[Node, int]:
+        return {node: i for i, nodes in enumerate(self.columns) for node in nodes}
+
 
 # Finding the node that an option names.
 
@@ -184,7 +187,7 @@ def stagger(diagram: Diagram) -> None:
     if any(node.role == "dots" for node in first):
         return
     first.sort(key=lambda node: node.role in ("input", "constant"))  # the starts lead the top row
-    column = {node: i for i, nodes in enumerate(diagram.columns) for node in nodes}
+    column = diagram.column_numbers()
     for nodes in diagram.columns:  # so outputs leave upwards, and inputs come from below
         nodes.sort(key=lambda node: node.role != "output")
     for node in list(first):

@@ -23,6 +23,7 @@ from netlang.formats.dot.spelling import (
     statement,
 )
 from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
+from netlang.ir.words import in_source
 from netlang.language import writer
 from netlang.maths.formula import Operation, Variable, names_in, substituted
 from netlang.maths.numbers import Number, to_float
@@ -75,9 +76,9 @@ def _for_formulas(network: Network, hides_values: bool) -> Iterator[str]:
 
 def _groups(network: Network) -> Iterator[str]:
     for first, _, last in network.generic:
-        yield f"{writer.name(first)}..{writer.name(last)}"
+        yield f"{in_source(first)}..{in_source(last)}"
     for group in network.onehot_groups:
-        yield f"{', '.join(map(writer.name, group))} [values=onehot]"
+        yield f"{', '.join(map(in_source, group))} [values=onehot]"
 
 
 def _params_and_claims(network: Network) -> Iterator[str]:
@@ -203,7 +204,7 @@ class _Graph:
         if layer.look != Look() or layer.name not in colors:
             attributes = {"class": "caption"} | look(layer.look, layer.name) | NO_OUTLINE
             caption, first = self._spare(f"layer {layer.name}"), layer.members[0]
-            column = self.network.neuron(first).column if self.network.is_neuron(first) else 0
+            column = self.network.column_of(first)
             self.captions[column].append(caption)
             yield statement(caption, attributes)
         for name in layer.members:

@@ -220,7 +220,7 @@ class _Fitting:
 
     def _fewer_weights(self, excess: float) -> bool:
         """The fullest gaps go first."""
-        column = {node: i for i, nodes in enumerate(self.whole.columns) for node in nodes}
+        column = self.whole.column_numbers()
         counts = Counter(column[link.target] for link in self.placement.labels)
         written = [i for i, _ in counts.most_common() if i not in self.crowded]
         # Where a footer states the usual weight, the few exceptions are not what takes the room.

@@ -138,6 +138,8 @@ FEW = 9  # edges, which can afford twice the room
 MOST_LEVEL = 6  # weights on edges that cross
 TRACK = 7  # between lines that run back, side by side
 STOPS = 40  # places tried along an edge
+BETWEEN_COLUMNS = 8  # the least room between anything in one and anything in the next
+LEAST_SLACK = 1.3  # a gap may always grow by this factor for its labels
 
 
 class Hop(NamedTuple):
@@ -160,7 +162,7 @@ class Spot(NamedTuple):
     is_turned: bool  # along its edge
 
 
-class Fit(NamedTuple):
+class GapLayout(NamedTuple):
     """With u counted from the middle of the left column."""
 
     width: float
@@ -203,6 +205,20 @@ def is_fanned(hops: list[Hop]) -> bool:
     return is_dense or any(hop.link.gradient for hop in written)
 
 
+def _usual_room(label: float, rise: float) -> float:
+    """For the longest label, and for the edge that climbs furthest."""
+    margins, bare_arrow, small_gap = 72, 34, 90
+    steep, diagonal = 0.55 * rise, 1.1 * rise  # about 60°, and the 45° that a small gap can afford
+    return max(label + margins if label else bare_arrow, steep, min(diagonal, small_gap))
+
+
+def _tight_room(label: float, rise: float) -> float:
+    margins, bare_arrow = 28, 16
+    if label:
+        return max(label + margins, 0.3 * rise)  # about 75°, beyond which no label can be followed
+    return max(bare_arrow, 0.1 * rise)
+
+
 class Gap:
     """A tight one is as narrow as it can be, and not as wide as looks best."""
 
@@ -221,24 +237,21 @@ class Gap:
         self.from_rim = is_tight or (is_steep and left.has_notes)
         self.to_rim = is_tight or (is_steep and right.has_notes)
 
-    def fit(self, least: float, slack: float) -> Fit | None:
+    def fit(self, least: float, slack: float) -> GapLayout | None:
         """The narrowest fit. For the labels, it may grow by `slack` times its steepest rise."""
         rise = max((abs(hop.start.v - hop.end.v) for hop in self.hops), default=0)
         longest = max((2 * size.along for size in self.sizes.values()), default=0)
-        taken = self.left.after + self.right.before
-        room = max(longest + 72 if longest else 34, 0.55 * rise, min(1.1 * rise, 90))
-        usual = room
-        if self.is_tight:
-            room = max(longest + 28, 0.3 * rise) if longest else max(16, 0.1 * rise)
-        width = max(least, taken + room, self.left.reach + self.right.reach + 8)
+        taken, usual = self.left.after + self.right.before, _usual_room(longest, rise)
+        room = _tight_room(longest, rise) if self.is_tight else usual
+        width = max(least, taken + room, self.left.reach + self.right.reach + BETWEEN_COLUMNS)
         widest = None
         while widest is None or width <= widest:
             curves = [self._curve(hop, width) for hop in self.hops]
             if self._misses(self.left, 0, curves) and self._misses(self.right, width, curves):
                 labels = self._labels(curves, width)
                 if labels is not None:
-                    return Fit(width, curves, labels)
-                widest = widest or max(1.3 * width, taken + usual + slack * rise)
+                    return GapLayout(width, curves, labels)
+                widest = widest or max(LEAST_SLACK * width, taken + usual + slack * rise)
             width = taken + (width - taken) * (TIGHT_GROWTH if self.is_tight else GROWTH)
         return None
 

@@ -17,13 +17,13 @@ from netlang.figures.scene import (
     BREAK,
     Arrow,
     Bounds,
-    Cut,
     Item,
     Key,
     Label,
     Point,
     Scene,
     Shape,
+    Stretch,
     Text,
     blossom,
     bounds,
@@ -195,7 +195,7 @@ class Painter:
             room = bounds([label], 2, 2)
             if not any(map(room.meets, taken)):
                 inside = [t / 40 for t in range(41) if room.holds(blossom(way, [t / 40] * 3))]
-                cut = Cut(max(0, inside[0] - 0.02), min(0.98, inside[-1] + 0.02))
+                cut = Stretch(max(0, inside[0] - 0.02), min(0.98, inside[-1] + 0.02))
                 found.append((sum(map(room.holds, passing)), label._replace(cut=cut)))
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -254,7 +254,7 @@ class Painter:
                 room = self.sizes.box(text.width + 2 * clear, text.height + 1, 3).moved(u, v)
                 ends = [line.leaves(room, 0.01, u, end) for end in (line.u0, line.u1)]
             start, end = (i + (end - line.u0) / (line.u1 - line.u0) for end in ends)
-            cut = Cut(max(i, start), min(end, i + 1))
+            cut = Stretch(max(i, start), min(end, i + 1))
             label = self._label(Phrase(key, text), self._point(u, v), color, link.faded)
             self.labels.append(label._replace(cut=cut, angle=angle))
 

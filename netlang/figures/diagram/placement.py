@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from netlang import limits
 from netlang.figures.diagram.diagram import Diagram, Link
-from netlang.figures.diagram.gap import TRACK, Fit, Gap, Hop, Spot, is_fanned, side
+from netlang.figures.diagram.gap import TRACK, Gap, GapLayout, Hop, Spot, is_fanned, side
 from netlang.figures.diagram.geometry import Box, Curve, Interval, Sizes, Vertex, curve
 from netlang.figures.diagram.steps import make_way
 from netlang.figures.scene import Point
@@ -298,7 +298,7 @@ def lay_out(diagram: Diagram, sizes: Sizes, is_layered: bool, length: Interval) 
 class _Layout(NamedTuple):
     steps: int  # by which the columns are spread
     is_tight: bool
-    fits: list[Fit]
+    fits: list[GapLayout]
 
     @property
     def length(self) -> float:
@@ -420,7 +420,7 @@ def _clear_notes(columns: list[list[Vertex]], hops: list[list[Hop]]) -> None:
                 vertex.words = vertex.words.moved(0, STEP_ASIDE)
 
 
-def _joined(columns: list[list[Vertex]], hops: list[list[Hop]], fits: list[Fit]) -> Placement:
+def _joined(columns: list[list[Vertex]], hops: list[list[Hop]], fits: list[GapLayout]) -> Placement:
     offsets = list(accumulate((fit.width for fit in fits), initial=0.0))
     placement = Placement(columns, offsets, {}, {})
     for u, crossing, fit in zip(offsets, hops, fits, strict=False):

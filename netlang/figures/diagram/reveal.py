@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netlang import files, limits
-from netlang.document.tree import Equation
+from netlang.document.tree import EquationLine
 from netlang.errors import error
 from netlang.explain.backpropagation import Backpropagation
 from netlang.explain.report import Picture
@@ -38,14 +38,16 @@ FRAMES = limits.Limit(
 LIKEWISE = "(the others likewise)"
 
 
-class Step(NamedTuple):
-    lines: list[Equation]
+class RevealStep(NamedTuple):
+    lines: list[EquationLine]
     keys: set[Key]  # of the labels that no earlier frame has
     nodes: set[str]  # which it is about
     words: Sequence[Spelt] = ()  # below the lines, as many side by side as there is room for
 
 
-def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: int) -> list[Step]:
+def steps(
+    network: Network, row: ShownRow, gradients: Gradients | None, digits: int
+) -> list[RevealStep]:
     worked_out = [neuron.name for neuron in network.neurons if neuron.name in row.values]
     if gradients is None:
         FRAMES.check(len(worked_out))
@@ -68,11 +70,11 @@ def steps(network: Network, row: ShownRow, gradients: Gradients | None, digits: 
     ]
 
 
-def by_layer(steps: list[Step], network: Network) -> Iterator[Step]:
+def by_layer(steps: list[RevealStep], network: Network) -> Iterator[RevealStep]:
     """As at a blackboard, the first of a layer is worked out and the others are only filled in."""
 
-    def place(step: Step) -> tuple[object, ...]:
-        columns = {network.neuron(x).column if network.is_neuron(x) else 0 for x in step.nodes}
+    def place(step: RevealStep) -> tuple[object, ...]:
+        columns = {network.column_of(x) for x in step.nodes}
         is_backward = any(key.is_gradient for key in step.keys)
         is_of_numbers = any(key.kind in ("weight", "bias", "footer") for key in step.keys)
         return max(columns, default=None), is_backward, is_of_numbers
@@ -84,10 +86,10 @@ def by_layer(steps: list[Step], network: Network) -> Iterator[Step]:
         *lines, last = first.lines
         if rest:
             last = last._replace(remark=f"{last.remark} {LIKEWISE}".strip())
-        yield Step([*lines, last], keys, nodes)
+        yield RevealStep([*lines, last], keys, nodes)
 
 
-def updates(gradients: Gradients, digits: int) -> Iterator[Step]:
+def updates(gradients: Gradients, digits: int) -> Iterator[RevealStep]:
     """A layer at a time: the first number in full, and then the new value of each other."""
     network, users = gradients.question.network, dict[object, Neuron]()
     for neuron in network.neurons:
@@ -96,29 +98,31 @@ def updates(gradients: Gradients, digits: int) -> Iterator[Step]:
     for _, group in groupby(lines, lambda line: users[line.about].column):
         first, *rest = own = list(group)
         new = [phrase(x.equation.left, " ← ", x.equation.steps[-1][1], "  ") for x in rest]
-        yield Step([first.equation], set(), {users[line.about].name for line in own}, new)
+        yield RevealStep([first.equation], set(), {users[line.about].name for line in own}, new)
 
 
-def _in_brief(network: Network, row: ShownRow, names: list[str], digits: int) -> Iterator[Step]:
+def _in_brief(
+    network: Network, row: ShownRow, names: list[str], digits: int
+) -> Iterator[RevealStep]:
     """As in a trace."""
     lines = Trace(network, row.evaluation, digits).lines_of(names)
     for (stage, about), group in groupby(lines, lambda line: (line.stage, line.about)):
         nodes = network.neuron(str(about)).group if stage == "choice" else [str(about)]
         keys = {Key("total", node) for node in nodes if stage != "choice"}
         keys |= {Key("value", node) for node in nodes if stage != "sum"}
-        yield Step([_at_a_tie(line.equation) for line in group], keys, set(nodes))
+        yield RevealStep([_at_a_tie(line.equation) for line in group], keys, set(nodes))
 
 
-def _at_a_tie(line: Equation) -> Equation:
+def _at_a_tie(line: EquationLine) -> EquationLine:
     return line._replace(remark=f"at {line.remark}") if line.remark else line
 
 
 def _grouped(
     lines: Iterable[StagedLine], working: Backpropagation, gradients: Gradients
-) -> Iterator[Step]:
+) -> Iterator[RevealStep]:
     """A neuron's sum goes with its value, and a formula's local slopes go with its gradient."""
     for about, group in groupby(lines, lambda line: (line.about, line.stage == "number")):
-        step = Step([], set(), set())
+        step = RevealStep([], set(), set())
         for line in group:
             step.keys.update(_keys(line, gradients))
             step.lines.append(line.equation._replace(remark=_place(line, working)))
@@ -157,10 +161,10 @@ NARROWEST = 340  # points, where no width is asked for
 BOLDER = 2.2  # the outline of the nodes that a step is about
 
 
-def revealed(whole: Scene, unshaded: Scene, steps: list[Step]) -> list[Scene]:
+def revealed(whole: Scene, unshaded: Scene, steps: list[RevealStep]) -> list[Scene]:
     """One before the first step, and one for each. They take the description of `unshaded`."""
     hidden, found = {key for step in steps for key in step.keys}, []
-    for step in (Step([], set(), set()), *steps):
+    for step in (RevealStep([], set(), set()), *steps):
         hidden -= step.keys
         shapes = [
             _marked(before if Key("value", after.key.node) in hidden else after, step)
@@ -196,7 +200,7 @@ def depth_of(texts: list[list[Text]]) -> float:
     return max(sum(LEADING * line.size for line in lines) for lines in texts)
 
 
-def set_working(steps: Sequence[Step], width: float, largest: float) -> list[list[Text]]:
+def set_working(steps: Sequence[RevealStep], width: float, largest: float) -> list[list[Text]]:
     """For a first frame with none, and then for each step."""
     room = width - 2 * MARGIN
     for size in (max(SMALLEST, largest * share) for share in SHARES):
@@ -209,7 +213,7 @@ def set_working(steps: Sequence[Step], width: float, largest: float) -> list[lis
     return found
 
 
-def _marked(shape: Shape, step: Step) -> Shape:
+def _marked(shape: Shape, step: RevealStep) -> Shape:
     if shape.key.node in step.nodes:
         return shape._replace(pen=shape.pen * BOLDER)
     return shape
@@ -334,7 +338,7 @@ class Frames(Picture):
 
 
 class Reveal(Frames, Figure):
-    def _steps(self) -> list[Step]:
+    def _steps(self) -> list[RevealStep]:
         """Their keys are complete once the diagram is laid out."""
         options = self._options
         found = steps(self._network, self._row, self._gradients, options.digits)

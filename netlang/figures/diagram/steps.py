@@ -32,7 +32,7 @@ class InSteps(Network):
     def _depth(self, neuron: Neuron) -> int:
         assert self.unrolled_from is not None
         name = neuron.name.rpartition("_")[0]
-        return self.unrolled_from.neuron(name).column if self.unrolled_from.is_neuron(name) else 0
+        return self.unrolled_from.column_of(name)
 
 
 def in_steps(network: Network) -> InSteps:
@@ -54,7 +54,7 @@ def has_room(network: InSteps) -> bool:
 
 
 def with_rungs(diagram: Diagram, network: InSteps) -> Diagram:
-    column = {node: i for i, nodes in enumerate(diagram.columns) for node in nodes}
+    column = diagram.column_numbers()
     rungs = [link for link in diagram.links if column[link.source] == column[link.target]]
     captions = []
     for i, (name, *_) in enumerate(network.columns):

@@ -60,7 +60,6 @@ class Wording:
     def __init__(self, network: Network, options: DrawOptions) -> None:
         self.network, self.options = network, options
         self.notes: list[Diagnostic] = []
-        self._generic = {last for _, _, last in network.generic}
         self._names = Names(network)
         self._shared: set[str] = set()
         if network.unrolled_from:
@@ -85,7 +84,7 @@ class Wording:
         node, _, step = name.rpartition("_")
         if self.network.unrolled_from and len(node) > 1 and step.isdecimal():
             return text.joined(text.name(node, size), "", text.subscript(step, size))
-        return text.name(name, size, name in self._generic)
+        return text.name(name, size, name in self.network.generic_ends)
 
     def number(self, value: Number | float, size: float = NUMBER) -> Text:
         return text.number(brief(value, self.options.digits), size)
@@ -144,7 +143,9 @@ class Wording:
                 return None
             name = self._name(value.name, size)
         else:
-            name = text.name(value.name, size, value.name[1:] in {x[1:] for x in self._generic})
+            name = text.name(
+                value.name, size, value.name[1:] in {x[1:] for x in self.network.generic_ends}
+            )
         return _negated(name) if value.negated else name
 
     def _name(self, number: Parameter, size: float) -> Text:
@@ -290,9 +291,7 @@ def column_headings(wording: Wording, layered: bool) -> list[list[Text]]:
     names = {frozenset(layer.members): layer.name for layer in network.layers}
     for layer in network.layers:
         if layer.look.label is not None:
-            reached = {
-                network.neuron(n).column if network.is_neuron(n) else 0 for n in layer.members
-            }
+            reached = {network.column_of(n) for n in layer.members}
             for column in reached:
                 words[column].append(layer.look.label)
     found = []

@@ -29,7 +29,7 @@ from netlang.document import markup
 from netlang.document.numbers import tick
 from netlang.explain.report import Picture
 from netlang.figures import fonts, text
-from netlang.figures.plots.sheet import Line, Marks, Region, Remark, Scale, Sheet
+from netlang.figures.plots.sheet import ColorBar, Markers, Polyline, Region, Remark, Sheet
 from netlang.figures.theme import Theme
 
 # Matplotlib set up for netlang's pictures: the same settings and fonts on any machine.
@@ -255,7 +255,7 @@ def _region(axes: Axes, region: Region, sheet: Sheet) -> None:
     axes.add_artist(PathPatch(placed, facecolor=region.color, linewidth=0, zorder=0))
 
 
-def _scale(axes: Axes, scale: Scale) -> None:
+def _scale(axes: Axes, scale: ColorBar) -> None:
     bands = BoundaryNorm(scale.levels, len(scale.colors))
     shades = ScalarMappable(bands, ListedColormap(scale.colors))
     bar = axes.figure.colorbar(shades, cax=axes.inset_axes((1.04, 0, 0.04, 1)))
@@ -266,9 +266,9 @@ def _scale(axes: Axes, scale: Scale) -> None:
         bar.set_label(scale.name)
 
 
-def _item(axes: Axes, item: Line | Marks) -> Line2D:
+def _item(axes: Axes, item: Polyline | Markers) -> Line2D:
     style: dict[str, Any]
-    if isinstance(item, Line):
+    if isinstance(item, Polyline):
         dashes = (0, item.dashes) if item.dashes else "-"
         style = {"color": item.color, "linestyle": dashes, "linewidth": item.width}
     else:

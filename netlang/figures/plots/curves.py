@@ -18,7 +18,7 @@ from netlang.figures import text
 from netlang.figures.diagram.diagram import NUMBER
 from netlang.figures.plots.plane import output, short
 from netlang.figures.plots.regions import formulas_of, usual_range
-from netlang.figures.plots.sheet import DASHES, Line, Marks, Range, Sheet, around, colors
+from netlang.figures.plots.sheet import DASHES, Markers, Polyline, Range, Sheet, around, colors
 from netlang.figures.theme import THEMES
 from netlang.ir.network import Network
 from netlang.language.arguments import names, number
@@ -50,12 +50,12 @@ class Joint(NamedTuple):
         return not self.left == self.value == self.right
 
 
-class Curve(NamedTuple):
+class Sampled(NamedTuple):
     points: Array
     joints: Sequence[Joint] = ()
 
 
-def through(xs: Array, ys: Array, joints: Sequence[Joint]) -> Curve:
+def through(xs: Array, ys: Array, joints: Sequence[Joint]) -> Sampled:
     """The samples, with each joint put in and a gap at each jump."""
     points = np.column_stack([xs, ys])[~np.isin(xs, [joint.x for joint in joints])]
     added = []
@@ -63,10 +63,10 @@ def through(xs: Array, ys: Array, joints: Sequence[Joint]) -> Curve:
         heights = (joint.left, np.nan, joint.right) if joint.is_jump else (joint.value,)
         added += [(joint.x, height) for height in heights]
     points = np.vstack([points, np.reshape(added, (-1, 2))])
-    return Curve(points[points[:, 0].argsort(kind="stable")], joints)
+    return Sampled(points[points[:, 0].argsort(kind="stable")], joints)
 
 
-def of_net(predictor: Predictor, ends: Range, targets: Array) -> list[Curve]:
+def of_net(predictor: Predictor, ends: Range, targets: Array) -> list[Sampled]:
     """Of each output. NaN leaves a gap: where there is no value, and at a pole."""
     xs = np.linspace(*ends, POINTS)
     curves, halfway = (
@@ -110,7 +110,7 @@ def _joints(predictor: Predictor, ends: Range) -> dict[str, list[Joint]]:
     return joints
 
 
-def draw(sheet: Sheet, line: Line, joints: Sequence[Joint], paper: str) -> None:
+def draw(sheet: Sheet, line: Polyline, joints: Sequence[Joint], paper: str) -> None:
     sheet.add(line)
     if len(joints) > MOST_MARKED:
         return
@@ -125,7 +125,7 @@ def draw(sheet: Sheet, line: Line, joints: Sequence[Joint], paper: str) -> None:
         (bends, "" if is_named else "joint", "d", line.color),
     ):
         if points:
-            sheet.add(Marks(np.array(points), label, marker, 6, line.color, fill))
+            sheet.add(Markers(np.array(points), label, marker, 6, line.color, fill))
 
 
 # `plot --function`: the curves of activations, and of their derivatives.
@@ -181,15 +181,15 @@ def _sheet(formulas: dict[str, Formula], y_name: str, options: PlotOptions) -> S
     styles = zip(formulas.items(), traced, colors(theme), cycle(DASHES))
     for (name, formula), curve, color, dashes in styles:
         label = text.plain(name, NUMBER).for_matplotlib
-        draw(sheet, Line(curve.points, color, label, dashes, 1.8), curve.joints, theme.paper)
+        draw(sheet, Polyline(curve.points, color, label, dashes, 1.8), curve.joints, theme.paper)
         if marked is not None:
             value = to_float(evaluate(formula, {"z": Fraction(marked)}))
             words = f"{label}({short(marked)}) = {output(value)}"
-            sheet.add(Marks(np.array([[to_float(marked), value]]), words, "*", 12, color, color))
+            sheet.add(Markers(np.array([[to_float(marked), value]]), words, "*", 12, color, color))
     return sheet
 
 
-def _curve(formula: Formula, ends: Range) -> Curve:
+def _curve(formula: Formula, ends: Range) -> Sampled:
     zs = np.linspace(*ends, POINTS)
     values = _values(formula, zs)
     return through(zs, values, list(_jumps(formula, zs, values)))

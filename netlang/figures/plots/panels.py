@@ -21,8 +21,8 @@ from netlang.figures.plots.sheet import (
     DASHES,
     MARKERS,
     MORE_COLORS,
-    Line,
-    Marks,
+    Markers,
+    Polyline,
     Range,
     Remark,
     Sheet,
@@ -185,7 +185,7 @@ class Panel(ABC):
             return
         if len(strokes):
             sheet.add(
-                Line(strokes, self.theme.tint(ink, 0.7), "hatched: the claim fails", width=0.6)
+                Polyline(strokes, self.theme.tint(ink, 0.7), "hatched: the claim fails", width=0.6)
             )
         point = failing_point(self.network, self.neurons, plane.fixed)
         self.claim_fails = bool(len(strokes) or point)
@@ -196,7 +196,7 @@ class Panel(ABC):
                 row = [point[name] for name in self.network.input_names]
                 spot.append(to_float(Program(self.network).run(row).values[self.neurons[0]]))
             words = f"fails at ({', '.join(typeset(spell(number)) for number in place)})"
-            sheet.add(Marks(np.array([spot]), words, "X", 9, ink, self.theme.paper))
+            sheet.add(Markers(np.array([spot]), words, "X", 9, ink, self.theme.paper))
 
     def _class_name(self, neuron: str) -> str:
         """What one of several outputs stands for."""
@@ -227,7 +227,7 @@ class Panel(ABC):
                 points = np.column_stack([points.repeat(len(outputs)), outputs])
         elif len(place) == 1:
             raise cannot_run(self.network)
-        self.sheet.add(Marks(points, words, "*", 13, self.theme.ink, self.theme.output))
+        self.sheet.add(Markers(points, words, "*", 13, self.theme.ink, self.theme.output))
         self._count_unseen(points)
 
 
@@ -249,7 +249,9 @@ class CurvePanel(Panel):
         sheet.limits = self.options.ranges([self.limits[0], around(np.concatenate(heights), 0.06)])
         for name, curve, color, dashes in zip(self.neurons, traced, colors(theme), cycle(DASHES)):
             label = self.name(name) if is_alone else self._class_name(name)
-            curves.draw(sheet, Line(curve.points, color, label, dashes), curve.joints, theme.paper)
+            curves.draw(
+                sheet, Polyline(curve.points, color, label, dashes), curve.joints, theme.paper
+            )
         is_crowded = len(self.spots) > MOST_REMARKS
         size, wrong = 4 if is_crowded else 8, []
         for i, (name, color) in enumerate(zip(self.neurons, colors(theme), strict=False)):
@@ -261,11 +263,13 @@ class CurvePanel(Panel):
             edge = theme.tint(edge, 0.55) if is_crowded else edge
             if len(spots):
                 marker = MARKERS[i % len(MARKERS)]
-                sheet.add(Marks(spots, label, marker, size, edge, "none", is_behind=True))
+                sheet.add(Markers(spots, label, marker, size, edge, "none", is_behind=True))
                 self._count_unseen(spots)
         if self.wrong.any():
             crosses = np.concatenate(wrong)
-            sheet.add(Marks(crosses, "wrong", "x", size * 1.6, theme.negative, "none", is_crowded))
+            sheet.add(
+                Markers(crosses, "wrong", "x", size * 1.6, theme.negative, "none", is_crowded)
+            )
         if is_alone:
             self._name_y_axis(self.neurons[0])
 
@@ -313,7 +317,7 @@ class RegionPanel(Panel):
         """With no points, the legend explains the two shades."""
         for label, strength in zip(self._on_and_off(), (1, -1), strict=True):
             fill = shade(strength, self.theme)
-            self.sheet.add(Marks(self.spots, label, "s", 11, self.theme.muted, fill))
+            self.sheet.add(Markers(self.spots, label, "s", 11, self.theme.muted, fill))
 
     def _name_regions(self, inside: dict[int, Array]) -> None:
         """Each name that has room, since colours cannot tell this many classes apart."""
@@ -358,7 +362,7 @@ class RegionPanel(Panel):
             ends = self._ends(line)
             words = self._equation(line)
             self.equations.append(words if ends.size else f"{words} (out of view)")
-            self.sheet.add(Line(ends, color, self.equations[-1], DASHES[i % 4], 1.4))
+            self.sheet.add(Polyline(ends, color, self.equations[-1], DASHES[i % 4], 1.4))
 
     def _too_many(self, lines: list[Boundary]) -> None:
         message = f"the lines of {len(lines):,} neurons are too many to plot"
@@ -368,9 +372,9 @@ class RegionPanel(Panel):
         """It stands out from the hidden neurons' lines, which it is made of."""
         faint, label = self.theme.tint(self.theme.muted, 0.55), "hidden neurons"
         for line in lines:
-            self.sheet.add(Line(self._ends(line), faint, label, DASHES[1], 0.7))
+            self.sheet.add(Polyline(self._ends(line), faint, label, DASHES[1], 0.7))
             label = ""
-        self.sheet.add(Line(boundary, self.theme.ink, "boundary", (), 2.2))
+        self.sheet.add(Polyline(boundary, self.theme.ink, "boundary", (), 2.2))
 
     def _ends(self, line: Boundary) -> Array:
         """Where a line meets the frame."""
@@ -412,12 +416,12 @@ class RegionPanel(Panel):
             if explains_a_region or chosen.any():
                 label = label if named < MOST_CLASSES else ""
                 named += 1
-                self.sheet.add(Marks(self.spots[chosen], label, marker, size, color, fill))
+                self.sheet.add(Markers(self.spots[chosen], label, marker, size, color, fill))
         if named > MOST_CLASSES:
             rest = f"… {named - MOST_CLASSES:,} more"
-            self.sheet.add(Marks(self.spots[:0], rest, "none", size, "none", "none"))
+            self.sheet.add(Markers(self.spots[:0], rest, "none", size, "none", "none"))
         if self.wrong.any():
-            ring = Marks(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
+            ring = Markers(self.spots[self.wrong], "wrong", "o", size * 2.1, theme.ink, "none")
             self.sheet.add(ring)
         self._remark(remarks)
         self._count_unseen(self.spots)

@@ -19,7 +19,7 @@ from netlang.engine.integers import Array, whole_type
 from netlang.engine.tables import given_rows
 from netlang.errors import NetlangError
 from netlang.figures.plots.plane import Plane
-from netlang.figures.plots.sheet import Range, Region, Scale
+from netlang.figures.plots.sheet import ColorBar, Range, Region
 from netlang.figures.theme import THEMES, Theme
 from netlang.ir.network import Expectation, Input, Network
 from netlang.maths.domains import may_have_pole
@@ -67,7 +67,7 @@ def shade(strength: float, theme: Theme) -> str:
     return theme.tint(theme.of_sign(strength), abs(strength) / 5)
 
 
-class Grid:
+class Mesh:
     """Places all over a plane, and outlines of the values at those."""
 
     def __init__(self, limits: list[Range], side: int) -> None:
@@ -93,12 +93,12 @@ class Grid:
 
     def shaded(
         self, field: Array, levels: list[float], name: str, theme: Theme
-    ) -> tuple[list[Region], Scale]:
+    ) -> tuple[list[Region], ColorBar]:
         """Even the lightest shade is not the paper's, which is for where there is no value."""
         strengths = np.linspace(0.05, 0.4 if theme is THEMES["print"] else 0.55, len(levels) - 1)
         colors = [theme.tint(theme.positive, strength) for strength in strengths]
         shades = zip([-np.inf, *levels[1:-1]], colors, strict=True)
-        return self.above(field, shades), Scale(name, levels, colors)
+        return self.above(field, shades), ColorBar(name, levels, colors)
 
 
 class Regions:
@@ -107,7 +107,7 @@ class Regions:
     ) -> None:
         self._predictor = plane.predictor(neurons)
         side = math.isqrt(MOST_VALUES // len(self._predictor.network.neurons))
-        self.grid = Grid(limits, min(max(side, COARSEST), finest))
+        self.grid = Mesh(limits, min(max(side, COARSEST), finest))
         self._places = self.grid.places
 
     def _values(self) -> Array:
@@ -147,7 +147,7 @@ class Regions:
         shades = [(level, shade(strength, theme)) for level, strength in steps]
         return self.grid.above(share, shades), self.grid.contour(share, 0.5)
 
-    def by_value(self, name: str, theme: Theme) -> tuple[list[Region], Scale | None]:
+    def by_value(self, name: str, theme: Theme) -> tuple[list[Region], ColorBar | None]:
         values = self._values()
         if np.isnan(values).all():
             return [], None
@@ -201,7 +201,7 @@ def failing_point(
 
 def hatching(plane: Plane, rules: list[Expectation], limits: list[Range]) -> Array:
     """An outline and strokes, with NaN between. Over one axis, they fill the plot's height."""
-    grid = Grid(limits, SIDE)
+    grid = Mesh(limits, SIDE)
     fails = np.broadcast_to(_failing(plane, rules, [grid.xs, grid.ys]), grid.shape)
     gap = np.full((1, 2), np.nan)
     lines = [grid.contour(fails.astype(float), 0.5), gap]

@@ -26,7 +26,7 @@ class Region(NamedTuple):
     color: str
 
 
-class Line(NamedTuple):
+class Polyline(NamedTuple):
     points: Array  # NaN leaves a gap
     color: str
     label: str = ""  # in the legend
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     width: float = 1.5
 
 
-class Marks(NamedTuple):
+class Markers(NamedTuple):
     points: Array
     label: str
     marker: str
@@ -50,7 +50,7 @@ class Remark(NamedTuple):
     is_above: bool = True  # a point; or else it is centred on its place
 
 
-class Scale(NamedTuple):
+class ColorBar(NamedTuple):
     """A colour bar, with a colour between each two levels."""
 
     name: str
@@ -72,8 +72,8 @@ class Sheet:
     description: str = ""
     ticks: dict[int, list[float]] = field(default_factory=dict)  # by axis, if not the usual ones
     regions: list[Region] = field(default_factory=list)
-    scale: Scale | None = None
-    items: list[Line | Marks] = field(default_factory=list)  # in the legend's order
+    scale: ColorBar | None = None
+    items: list[Polyline | Markers] = field(default_factory=list)  # in the legend's order
     remarks: list[Remark] = field(default_factory=list)
     notes: list[Diagnostic] = field(default_factory=list)
 
@@ -82,10 +82,10 @@ class Sheet:
         slack = (high - low) * 1e-9
         return np.asarray(((low - slack <= points) & (points <= high + slack)).all(axis=-1))
 
-    def add(self, item: Line | Marks) -> None:
+    def add(self, item: Polyline | Markers) -> None:
         """Only what is in view. It is cut here, since SVG can clip only by an id."""
         inside = self.shows(item.points)
-        if isinstance(item, Marks):
+        if isinstance(item, Markers):
             item = item._replace(points=item.points[inside])
         elif not (inside | np.isnan(item.points).any(axis=1)).all():
             item = item._replace(points=self._cut(item.points))

@@ -16,13 +16,13 @@ from netlang.errors import Diagnostic, NetlangError, counted, error, listing, sp
 from netlang.figures import text
 from netlang.figures.diagram.diagram import NUMBER
 from netlang.figures.plots.plane import short
-from netlang.figures.plots.regions import Grid, round_levels
-from netlang.figures.plots.sheet import Line, Marks, Sheet, around
+from netlang.figures.plots.regions import Mesh, round_levels
+from netlang.figures.plots.sheet import Markers, Polyline, Sheet, around
 from netlang.figures.theme import THEMES, Theme
 from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import complete, require_activations, variable_for
 from netlang.ir.lowering import lowered
-from netlang.ir.names import Name, Names
+from netlang.ir.names import Names, ParameterName
 from netlang.ir.network import Network, Parameter, Slot, Symbol, parameter_in
 from netlang.language import settings
 from netlang.language.arguments import names
@@ -121,23 +121,23 @@ def sheet(network: Network, rows: Dataset, options: PlotOptions) -> Sheet:
     theme = THEMES[options.theme]
     if len(axes) == 2:
         found = Sheet(words[0], words[1], ranges, is_square=True)
-        grid = Grid(ranges, int(np.clip(math.isqrt(USUAL_WORK // surface.work), *SIDES)))
+        grid = Mesh(ranges, int(np.clip(math.isqrt(USUAL_WORK // surface.work), *SIDES)))
         _contours(found, grid, surface.at(grid.places * signs).reshape(grid.shape), theme)
     else:
         xs = np.linspace(*ranges[0], SIDES[1] * 3)
         losses = surface.at(xs[:, None] * signs)
         found = Sheet(words[0], "E", options.ranges([ranges[0], around(losses, 0.08)]))
-        found.add(Line(np.column_stack([xs, losses]), theme.positive))
+        found.add(Polyline(np.column_stack([xs, losses]), theme.positive))
     first, last = surface.at(path[[0, -1]] * signs).tolist()
     if len(axes) == 1:
         path = np.column_stack([path, surface.at(path * signs)])
     if steps:
-        found.add(Line(path, theme.negative, counted(steps, "step"), width=1.3))
+        found.add(Polyline(path, theme.negative, counted(steps, "step"), width=1.3))
     if 0 < steps <= MOST_DOTS:
-        found.add(Marks(path, "", "o", 3, theme.negative, theme.negative))
-    found.add(Marks(path[:1], f"start: E = {short(first)}", "o", 7, theme.ink, theme.paper))
+        found.add(Markers(path, "", "o", 3, theme.negative, theme.negative))
+    found.add(Markers(path[:1], f"start: E = {short(first)}", "o", 7, theme.ink, theme.paper))
     if steps:
-        found.add(Marks(path[-1:], f"end: E = {short(last)}", "s", 6, theme.ink, theme.ink))
+        found.add(Markers(path[-1:], f"end: E = {short(last)}", "s", 6, theme.ink, theme.ink))
 
     found.title = text.plain(f"mean {_loss_words(loss)}", NUMBER).for_matplotlib
     if held:
@@ -165,7 +165,7 @@ def _loss_words(loss: Loss) -> str:
     return loss.name if loss == CROSS_ENTROPY else f"of {Unicode().write(loss.formula)}"
 
 
-def _lettered(name: Name) -> str:
+def _lettered(name: ParameterName) -> str:
     return text.name(name.word, NUMBER).for_matplotlib
 
 
@@ -220,7 +220,7 @@ def _path(
     return np.array([[to_float(place[axis]) for axis in axes] for place in places]), history.steps
 
 
-def _contours(sheet: Sheet, grid: Grid, losses: Array, theme: Theme) -> None:
+def _contours(sheet: Sheet, grid: Mesh, losses: Array, theme: Theme) -> None:
     """The levels are closer where the loss is low, so that the floor of a bowl shows."""
     if np.isnan(losses).all():
         raise error("the loss has no value here", hint=f"try another {spelt('range')}")
@@ -235,4 +235,4 @@ def _contours(sheet: Sheet, grid: Grid, losses: Array, theme: Theme) -> None:
     sheet.regions, sheet.scale = grid.shaded(losses, levels, "E", theme)
     color = theme.tint(theme.positive, 0.6)
     for level in levels[1:-1]:
-        sheet.add(Line(grid.contour(losses, level), color, width=0.5))
+        sheet.add(Polyline(grid.contour(losses, level), color, width=0.5))

@@ -81,7 +81,7 @@ def writable(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split()))).rstrip("\\")
 
 
-class Code(NamedTuple):
+class WordCode(NamedTuple):
     """How a column of words gives one input."""
 
     words: tuple[str, ...]
@@ -203,7 +203,7 @@ class Match(NamedTuple):
     inputs: list[int]
     targets: list[int]
     notes: tuple[Diagnostic, ...] = ()
-    codes: Mapping[int, Code] = {}  # by the place of each input that words give
+    codes: Mapping[int, WordCode] = {}  # by the place of each input that words give
 
 
 def has_words(network: Network) -> bool:

@@ -30,7 +30,15 @@ from netlang.formats.data.columns import (
     spaced,
     writable,
 )
-from netlang.formats.data.rows import Frame, Gaps, RowBatch, RowSource, all_inputs, flattened, frame
+from netlang.formats.data.rows import (
+    Gaps,
+    InMemory,
+    RowBatch,
+    RowSource,
+    all_inputs,
+    flattened,
+    frame,
+)
 from netlang.formats.data.sources import open_data
 from netlang.formats.data.words import columns_for, fields, plain_target, with_words
 from netlang.ir.network import Input, Look, Network, Neuron
@@ -282,7 +290,7 @@ def _of_expectations(network: Network) -> Dataset:
     return rows
 
 
-def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Network, Frame, Match]:
+def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Network, InMemory, Match]:
     """X and y as one table."""
     left, right = frame(x, len(network.inputs)), frame(y)
     if left.length != right.length:
@@ -299,7 +307,7 @@ def _of_pair(network: Network, x: Any, y: Any, columns: Names) -> tuple[Network,
         network, found = with_words(left, network, columns, [], fault)
     targets = [len(left.columns) + column for column in match_targets(right, network)]
     header = [part.heading(column) for part in (left, right) for column in part.columns]
-    return network, Frame(header, [*left.arrays, *right.arrays]), found._replace(targets=targets)
+    return network, InMemory(header, [*left.arrays, *right.arrays]), found._replace(targets=targets)
 
 
 def _read(

@@ -9,7 +9,7 @@ import numpy as np
 from netlang.engine.integers import Array
 from netlang.engine.predict import ExactRow
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
-from netlang.formats.data.columns import MISSING, Code, DataTable, Match, has_words
+from netlang.formats.data.columns import MISSING, DataTable, Match, WordCode, has_words
 from netlang.formats.data.row import header_of, keys_of, number, read_row
 from netlang.formats.data.words import inputs_for
 from netlang.ir.network import Network
@@ -19,7 +19,7 @@ from netlang.maths.numbers import Number, exact
 # Rows as any source gives them, a batch at a time, and the count of those with gaps.
 
 
-Codes = Mapping[int, Code]
+Codes = Mapping[int, WordCode]
 
 
 class RowBatch(NamedTuple):
@@ -75,7 +75,7 @@ SAMPLE_ROWS = 100
 NUMERIC = "biuf"  # NumPy's kinds of dtype
 
 
-class Frame(RowSource):
+class InMemory(RowSource):
     def __init__(self, header: list[str] | None, arrays: Sequence[Array]) -> None:
         super().__init__("the data", header, range(len(arrays)))
         self.arrays = arrays
@@ -118,7 +118,7 @@ class Frame(RowSource):
         names = [] if words is None else [str(cell) for cell in self.arrays[words][kept]]
         return RowBatch(np.column_stack(columns), None, names)
 
-    def _numbers(self, column: int, kept: Array, code: Code | None) -> Array:
+    def _numbers(self, column: int, kept: Array, code: WordCode | None) -> Array:
         cells = self.arrays[column][kept]
         if code:
             texts = list(map(_text, cells.tolist()))
@@ -141,7 +141,7 @@ class Frame(RowSource):
         return numbers
 
 
-def frame(given: Any, width: int | None = None) -> Frame:
+def frame(given: Any, width: int | None = None) -> InMemory:
     """A flat list is one row if that has the `width` asked for, and else one column."""
     if _has_named_rows(given):
         rows = [row if isinstance(row, dict) else _as_dict(row) for row in given]
@@ -152,23 +152,23 @@ def frame(given: Any, width: int | None = None) -> Frame:
         if not all(column.index.equals(series[0].index) for column in series):
             message = "the Series differ in their index, so rows could pair by it or by position"
             raise error(message, hint="give pd.DataFrame(data), or each column's to_numpy()")
-        return Frame(header_of(given), [np.atleast_1d(_array(v)) for v in given.values()])
+        return InMemory(header_of(given), [np.atleast_1d(_array(v)) for v in given.values()])
     if hasattr(given, "columns") and hasattr(given, "items"):  # in pandas, headings may repeat
-        return Frame(header_of(given.columns), [_array(c) for _, c in given.items()])
+        return InMemory(header_of(given.columns), [_array(c) for _, c in given.items()])
     if hasattr(given, "columns"):
-        return Frame(header_of(given.columns), [_array(given[key]) for key in given.columns])
+        return InMemory(header_of(given.columns), [_array(given[key]) for key in given.columns])
     if hasattr(given, "dtype") and getattr(given.dtype, "names", None):
         return frame({name: given[name] for name in given.dtype.names})
     array = _array(given)
     if array.ndim == 2:
-        return Frame(None, list(array.T))
+        return InMemory(None, list(array.T))
     if array.ndim != 1:
         hint = "give a file's path, a data frame, a dict of columns or an array of rows"
         raise error(f"this {type(given).__name__} is no table of data", hint=hint)
     if width == len(array) > 1:
-        return Frame(header_of(keys_of(given)), list(array[:, None]))
+        return InMemory(header_of(keys_of(given)), list(array[:, None]))
     name = getattr(given, "name", None)
-    return Frame([name] if isinstance(name, str) else None, [array])
+    return InMemory([name] if isinstance(name, str) else None, [array])
 
 
 def _has_named_rows(given: Any) -> bool:
@@ -223,7 +223,7 @@ def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
     return table.rows(found.inputs, found.codes, None, gaps).numbers
 
 
-def all_inputs(table: Frame, network: Network, columns: Any) -> Match:
+def all_inputs(table: InMemory, network: Network, columns: Any) -> Match:
     """With no header to tell them apart, every column must be an input."""
     if columns is None and not table.header and not has_words(network):
         _check_shape((table.length, len(table.columns)), network)

@@ -10,10 +10,10 @@ from typing import Any
 
 from netlang.errors import NetlangError, counted, error, listing, note, spelt
 from netlang.formats.data.columns import (
-    Code,
     DataTable,
     Match,
     Names,
+    WordCode,
     class_key,
     has_negation,
     has_words,
@@ -74,10 +74,10 @@ def _widened(found: Match, network: Network) -> Match:
     return found._replace(inputs=[columns[name] for name in names], codes=by_place)
 
 
-def _code(node: Input, words: tuple[str, ...], own: str) -> Code:
+def _code(node: Input, words: tuple[str, ...], own: str) -> WordCode:
     """An input of −1 and 1 keeps those two values."""
     off, on = sorted(node.values) if len(node.values) == 2 and not node.reals else (0, 1)
-    return Code(words, {class_key(word): spell(on if word == own else off) for word in words})
+    return WordCode(words, {class_key(word): spell(on if word == own else off) for word in words})
 
 
 def _is_in_words(table: DataTable, network: Network) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from netlang.errors import Diagnostic, Source, counted, error, listing, one_of, spelt
 from netlang.formats.dot import labels, literal
-from netlang.formats.dot.graph import Edge, Graph, Node, graphs, setting
+from netlang.formats.dot.graph import DotGraph, DotNode, Edge, graphs, setting
 from netlang.formats.dot.labels import caption, edge_labels, words
 from netlang.formats.dot.units import (
     Unit,
@@ -35,7 +35,7 @@ def series(units: list[Unit]) -> set[str]:
     return {pattern for pattern in found if pattern}
 
 
-def drawn_losses(graph: Graph, units: Units) -> set[Unit]:
+def drawn_losses(graph: DotGraph, units: Units) -> set[Unit]:
     """The nodes without edges, but for unused inputs, which keep their place in a row of data."""
     spare = [unit for unit in units.values() if not unit.feeds and not unit.targets]
     if not spare:
@@ -72,7 +72,7 @@ def _look(unit: Unit) -> tuple[str, ...]:
     return tuple(setting(unit.node.settings, key) for key in ("shape", "color", "fillcolor"))
 
 
-def _grouped_with_sources(graph: Graph, units: Units) -> set[Unit]:
+def _grouped_with_sources(graph: DotGraph, units: Units) -> set[Unit]:
     found: set[Unit] = set()
     for scope in graph.subgraphs:
         group = members(scope, units)
@@ -116,7 +116,7 @@ _NUMBER_ZERO = re.compile(r"[xaXA]0(_\w+)?")
 _LETTER_B = re.compile(r"[bB][0-9]*(_\w+)?")
 
 
-def find_constants(graph: Graph, units: Units, named: Sequence[str], has_labels: bool) -> None:
+def find_constants(graph: DotGraph, units: Units, named: Sequence[str], has_labels: bool) -> None:
     """Set `constant` on each. `named` are those that the user calls constants."""
     sources = [unit for unit in units.values() if not unit.feeds]
     names = [unit.name for unit in sources]
@@ -196,7 +196,7 @@ def _value_in_label(unit: Unit, numbered: Unit | None) -> int | None:
     return value
 
 
-def _find_bias_units(graph: Graph, units: Units, follows_convention: bool) -> None:
+def _find_bias_units(graph: DotGraph, units: Units, follows_convention: bool) -> None:
     """A source that stands among hidden neurons is a bias unit, or else an input that skips."""
     sources = [unit for unit in units.values() if not unit.feeds]
     first_layer = {u for u in units.values() if not any(source.feeds for source in u.feeds)}
@@ -240,7 +240,7 @@ def _is_number_zero(name: str, hidden_names: set[str]) -> bool:
     return any(f"{name[:i]}1{name[i + 1 :]}" in hidden_names for i in zeros)
 
 
-def _in_hidden_layers(graph: Graph, units: Units) -> set[Unit]:
+def _in_hidden_layers(graph: DotGraph, units: Units) -> set[Unit]:
     found: set[Unit] = set()
     for cluster in graph.clusters:
         layer = set(members(cluster, units))
@@ -253,7 +253,7 @@ def _in_hidden_layers(graph: Graph, units: Units) -> set[Unit]:
 # Words that point at an input, as in `height -> x1`. They caption it, and are not its source.
 
 
-def absorb_captions(graph: Graph, units: Units, has_labels: bool) -> None:
+def absorb_captions(graph: DotGraph, units: Units, has_labels: bool) -> None:
     """Turn each such node into the label of its input, and take it out of `units`."""
     inputs = _in_clusters(graph, units, r"^(cluster_?)?in$|input")
     hidden = _in_clusters(graph, units, "hidden|output")
@@ -272,7 +272,7 @@ def absorb_captions(graph: Graph, units: Units, has_labels: bool) -> None:
                 unit.targets[0].caption_id = unit.node.id.text
 
 
-def _in_clusters(graph: Graph, units: Units, pattern: str) -> set[Unit]:
+def _in_clusters(graph: DotGraph, units: Units, pattern: str) -> set[Unit]:
     """The members of the clusters that are so called."""
     found: set[Unit] = set()
     for cluster in graph.clusters:
@@ -345,7 +345,7 @@ def join_units(units: Units, has_labels: bool) -> None:
         units[name] = unit
 
 
-def notes(graph: Graph, units: Units) -> list[Diagnostic]:
+def notes(graph: DotGraph, units: Units) -> list[Diagnostic]:
     """Where an output's name is drawn as its neuron is, the two may have been meant as two."""
     pairs = []
     for name, unit in units.items():
@@ -417,7 +417,7 @@ _MAY_BE_A_LOSS = re.compile(r"((?i:cost|error)|[LJEℒ])( ?[(=].*)?")
 _TARGET = re.compile(r"(?i)([ty]|y.?true|targets?|labels?|(ground )?truth|expected)[ _0-9₀-₉]*")
 
 
-def training_nodes(graph: Graph, edges: list[Edge]) -> set[str]:
+def training_nodes(graph: DotGraph, edges: list[Edge]) -> set[str]:
     """Each loss, the targets that feed nothing else, and what follows from it alone."""
     into, out_of = defaultdict[str, list[Edge]](list), defaultdict[str, list[Edge]](list)
     for edge in edges:
@@ -440,7 +440,7 @@ def training_nodes(graph: Graph, edges: list[Edge]) -> set[str]:
     return found
 
 
-def _is_loss(name: str, graph: Graph, into: dict[str, list[Edge]]) -> bool:
+def _is_loss(name: str, graph: DotGraph, into: dict[str, list[Edge]]) -> bool:
     """A net may also predict a loss or a cost, and then hidden neurons or weights lead to it."""
     node = graph.nodes[name]
     text = caption(node)
@@ -465,7 +465,7 @@ def _has_weight(edge: Edge) -> bool:
 # Nodes that cannot be one input or one neuron: whole layers, operations and weights.
 
 
-def check_is_one_unit(node: Node) -> None:
+def check_is_one_unit(node: DotNode) -> None:
     """A neuron's boxes may hold its name, its sum, its bias and its activation, once each."""
     kinds = Counter(map(_kind_of_field, labels.fields(node)))
     size = r"(?i)(?<![\w.])([2-9]|[1-9][0-9]+) (neurons|units|nodes)\b|\b(dense|linear) ?\( ?[0-9]"
@@ -518,7 +518,7 @@ def read(source: Source, named_constants: Sequence[str]) -> st.File:
     return st.File(source.name, tuple(definitions))
 
 
-def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
+def _definition(graph: DotGraph, named_constants: Sequence[str]) -> st.Definition:
     if "netlang" in graph.top.inherited("graph"):
         if named_constants:
             raise error("this graph names its own constants", hint=f"leave out {spelt('constant')}")
@@ -551,7 +551,7 @@ def _definition(graph: Graph, named_constants: Sequence[str]) -> st.Definition:
     return st.Definition(name, tuple(body), (note, *notes(graph, by_id)))
 
 
-def _units(graph: Graph, visible: list[Edge], named_constants: Sequence[str]) -> Units:
+def _units(graph: DotGraph, visible: list[Edge], named_constants: Sequence[str]) -> Units:
     """The inputs, constants and neurons that the drawing shows."""
     ignored = literal.decorations(graph, visible)
     ignored |= training_nodes(graph, literal.without(ignored, visible))
@@ -580,7 +580,7 @@ def _units(graph: Graph, visible: list[Edge], named_constants: Sequence[str]) ->
     return units
 
 
-def _left_out(graph: Graph, visible: list[Edge], units: Units) -> list[str]:
+def _left_out(graph: DotGraph, visible: list[Edge], units: Units) -> list[str]:
     found = []
     if len(visible) < len(graph.edges):
         found.append(counted(len(graph.edges) - len(visible), "invisible edge"))

@@ -31,7 +31,7 @@ def setting(settings: Settings, name: str) -> str:
     return settings[name].text.lower().strip() if name in settings else ""
 
 
-class Node(NamedTuple):
+class DotNode(NamedTuple):
     id: Id
     inherited: Settings  # the defaults where it first appears
     own: Settings
@@ -74,13 +74,13 @@ class Edge(NamedTuple):
 
 
 @dataclass
-class Scope:
+class Subgraph:
     """A graph or a subgraph."""
 
-    outer: "Scope | None"
+    outer: "Subgraph | None"
     defaults: dict[str, Settings] = field(default_factory=dict)
     members: dict[str, None] = field(default_factory=dict)
-    inner: "dict[str, Scope]" = field(default_factory=dict)
+    inner: "dict[str, Subgraph]" = field(default_factory=dict)
     name: str = ""
 
     @property
@@ -96,12 +96,12 @@ class Scope:
         return (self.outer.inherited(kind) if self.outer else {}) | self.defaults.get(kind, {})
 
 
-def graphs(source: Source) -> list["Graph"]:
+def graphs(source: Source) -> list["DotGraph"]:
     try:
         tree = _parser().parse(source.text, start="file")
     except UnexpectedInput as fault:
         raise _explain(fault, source) from None
-    return [Graph(child, source) for child in tree.children]
+    return [DotGraph(child, source) for child in tree.children]
 
 
 @cache
@@ -109,7 +109,7 @@ def _parser() -> Lark:
     return grammar.parser("dot.lark", start=STARTS)
 
 
-class Graph:
+class DotGraph:
     def __init__(self, tree: Any, source: Source) -> None:
         self.source = source
         *head, body = tree.children
@@ -120,10 +120,10 @@ class Graph:
         named = isinstance(head[-1], Tree)
         self.name = self._id(head[-1]) if named else Id("drawing", self._span(keyword))
         self.is_strict = head[0] is not keyword
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, DotNode] = {}
         self.edges: list[Edge] = []
-        self.subgraphs: list[Scope] = []
-        self.top, self._keyed = Scope(None), dict[tuple[str, str, str], int]()
+        self.subgraphs: list[Subgraph] = []
+        self.top, self._keyed = Subgraph(None), dict[tuple[str, str, str], int]()
         self._body(body, self.top, 1)
         self.clusters = [scope for scope in self.subgraphs if scope.is_cluster]
 
@@ -141,7 +141,7 @@ class Graph:
     def _settings(self, trees: list[Any]) -> Settings:
         return {self._id(tree.children[0]).text: self._id(tree.children[1]) for tree in trees}
 
-    def _body(self, body: Any, scope: Scope, depth: int) -> None:
+    def _body(self, body: Any, scope: Subgraph, depth: int) -> None:
         limits.NESTING.check(depth, self._span(body.children[0]))
         for statement in body.children[1:-1]:
             if statement.data == "chain":
@@ -154,7 +154,7 @@ class Graph:
                     self._settings(attributes.children)
                 )
 
-    def _chain(self, parts: list[Any], scope: Scope, depth: int) -> None:
+    def _chain(self, parts: list[Any], scope: Subgraph, depth: int) -> None:
         given = self._settings(parts.pop().children) if parts[-1].data == "attributes" else {}
         ends = [self._end(part, scope, depth) for part in parts[::2]]
         if len(ends) == 1 and parts[0].data == "nodes":
@@ -182,28 +182,28 @@ class Graph:
                 return
         self.edges.append(edge)
 
-    def _end(self, tree: Any, scope: Scope, depth: int) -> list[str] | dict[str, None]:
+    def _end(self, tree: Any, scope: Subgraph, depth: int) -> list[str] | dict[str, None]:
         if tree.data == "nodes":
             return list(self._nodes(tree.children, scope))
         *head, body = tree.children
         name = self._id(head[1]).text if len(head) == 2 else ""
         inner = scope.inner.get(name)
         if inner is None:
-            inner = Scope(scope, name=name)
+            inner = Subgraph(scope, name=name)
             self.subgraphs.append(inner)
         if name:
             scope.inner[name] = inner
         self._body(body, inner, depth + 1)
         return inner.members
 
-    def _nodes(self, trees: list[Any], scope: Scope) -> Iterator[str]:
+    def _nodes(self, trees: list[Any], scope: Subgraph) -> Iterator[str]:
         for tree in trees:
             name = self._id(tree.children[0])
             if name.text not in self.nodes:
-                self.nodes[name.text] = Node(name, scope.inherited("node"), {}, set())
+                self.nodes[name.text] = DotNode(name, scope.inherited("node"), {}, set())
             if len(tree.children) > 1:
                 self.nodes[name.text].ports.update({self._id(tree.children[1]).text} - COMPASS)
-            around: Scope | None = scope
+            around: Subgraph | None = scope
             while around and name.text not in around.members:
                 around.members[name.text] = None
                 around = around.outer

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from netlang.document import markup
 from netlang.errors import NetlangError, Span, error
-from netlang.formats.dot.graph import Id, Node, Scope, Settings
+from netlang.formats.dot.graph import DotNode, Id, Settings, Subgraph
 from netlang.formats.dot.spelling import unescaped
 from netlang.ir.network import Symbol, Value
 from netlang.ir.words import LOWERED, SUPERSCRIPTS
@@ -47,19 +47,19 @@ def words(label: Id, name: str = "") -> str:
     return " ".join(text.split()).rstrip("\\")
 
 
-def caption(node: Node) -> str:
+def caption(node: DotNode) -> str:
     """The words that Graphviz writes in a node."""
     if node.shape in RECORDS:
         return " ".join(filter(None, fields(node)))
     return words(node.label, node.id.text)
 
 
-def title(scope: Scope) -> str:
+def title(scope: Subgraph) -> str:
     """The words of a graph's or a subgraph's label."""
     return words(scope.label) if scope.label else ""
 
 
-def fields(node: Node) -> list[str]:
+def fields(node: DotNode) -> list[str]:
     """The words in each box of a record or a table. An empty box counts if it has a port."""
     label = node.label
     if label.is_html:

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping
 
 from netlang.errors import Diagnostic, Span, error, spelt
 from netlang.formats.dot import labels
-from netlang.formats.dot.graph import Edge, Graph, Id, Node, Settings, setting
+from netlang.formats.dot.graph import DotGraph, DotNode, Edge, Id, Settings, setting
 from netlang.formats.dot.labels import caption, edge_label, edge_labels, title
 from netlang.formats.dot.spelling import is_function_sign, shown_color, shown_label, unescaped
 from netlang.formats.dot.units import attribute
 from netlang.ir.network import Delay, Symbol, Value, negate
-from netlang.ir.words import QUOTED, typed, unquoted
+from netlang.ir.words import QUOTED, in_source, typed, unquoted
 from netlang.language import statements as st
 from netlang.language import writer
 from netlang.language.reader import parse
@@ -26,7 +26,7 @@ LINE = re.compile(r" *\( *t *[-−] *([0-9]{1,9}) *\) *")
 _POWER = re.compile(r"z\^?[-−]([0-9]{1,9})")
 
 
-def delay_boxes(graph: Graph, roles: Mapping[str, str], edges: list[Edge]) -> dict[str, Delay]:
+def delay_boxes(graph: DotGraph, roles: Mapping[str, str], edges: list[Edge]) -> dict[str, Delay]:
     """By the id of each box, the node that leads into it and the steps."""
     found = {}
     for id in (id for id in roles if roles[id] == "delay"):
@@ -62,7 +62,7 @@ def equation_in(name: st.Name, words: str, sources: list[Delay], span: Span) -> 
         words = f"-{operands[0]}"
     elif is_function_sign(words, [source.node for source in sources]):
         words = f"{words}({', '.join(operands)})"
-    (net,) = parse(f"net {{{writer.name(name.text)} = {words}\n}}", "file", span)
+    (net,) = parse(f"net {{{in_source(name.text)} = {words}\n}}", "file", span)
     match net.statements:
         case (st.Equation() as found,):
             # The builder would look for numbers such as 2e1 in all the DOT that the span covers.
@@ -105,13 +105,13 @@ def _shown(source: Delay) -> str:
 # What in a drawing is only there for the eye, and so no part of the network.
 
 
-def visible_edges(graph: Graph) -> list[Edge]:
+def visible_edges(graph: DotGraph) -> list[Edge]:
     """Each points as its arrow does."""
     paper = setting(graph.top.inherited("graph"), "bgcolor")
     return [as_drawn(edge) for edge in graph.edges if not _is_invisible(edge.settings, paper)]
 
 
-def decorations(graph: Graph, edges: list[Edge]) -> set[str]:
+def decorations(graph: DotGraph, edges: list[Edge]) -> set[str]:
     """The nodes that stand for nothing: ellipses, invisible nodes, legends and headings."""
     ellipses = {name for name, node in graph.nodes.items() if labels.is_ellipsis(caption(node))}
     unseen = {name for name, node in graph.nodes.items() if _is_unseen(node)}
@@ -157,12 +157,12 @@ def _is_invisible(settings: Settings, paper: str) -> bool:
     return (is_clear or is_white or is_thin) and not edge_labels(settings)
 
 
-def _is_unseen(node: Node) -> bool:
+def _is_unseen(node: DotNode) -> bool:
     is_blank = node.shape in ("none", "plain", "plaintext") and not caption(node)
     return is_blank or "invis" in setting(node.settings, "style")
 
 
-def _is_heading(node: Node) -> bool:
+def _is_heading(node: DotNode) -> bool:
     is_title = re.search(r"(?i)\blayers?\b|^(inputs|outputs|hidden)$", caption(node))
     return bool(is_title) and not node.has_outline
 
@@ -188,7 +188,7 @@ _TEXTS = re.compile(rf"\[{QUOTED.pattern}(?:, {QUOTED.pattern})*\]")
 _NAMED = re.compile(r'(.+?)=([^="]+)')
 
 
-def definition(graph: Graph) -> st.Definition:
+def definition(graph: DotGraph) -> st.Definition:
     settings, notes = graph.top.inherited("graph"), []
     if omits := settings.get("omits"):
         if "neurons" in omits.text:
@@ -204,7 +204,7 @@ def definition(graph: Graph) -> st.Definition:
 
 
 class _Reader:
-    def __init__(self, graph: Graph, settings: Settings) -> None:
+    def __init__(self, graph: DotGraph, settings: Settings) -> None:
         self.graph, self.settings = graph, settings
         self.params: dict[str, st.Param] = {}
         # The nodes that have a class of netlang's are only there for the eye.
@@ -256,7 +256,7 @@ class _Reader:
                     given[id].remove(activation)
                 yield st.Nodes(tuple(self.nodes[id] for id in ids), (softmax[0],))
 
-    def _attributes(self, node: Node) -> Iterator[st.Attribute]:
+    def _attributes(self, node: DotNode) -> Iterator[st.Attribute]:
         own = node.own
         if keys := sorted(node.inherited.keys() & {*_NUMBERS, "activation"}):
             hint = "give it to each node that it is meant for"
@@ -439,7 +439,7 @@ def _color(own: Settings) -> Iterator[st.Attribute]:
         yield attribute("color", color.text, color.span)
 
 
-def _constant(node: Node) -> int:
+def _constant(node: DotNode) -> int:
     value = labels.constant(labels.caption(node))
     if value is None:
         raise error("a constant is 1 or -1", node.id.span, "put the bias on its edge")

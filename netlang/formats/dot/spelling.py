@@ -10,7 +10,7 @@ from netlang.document.labels import in_one_line
 from netlang.ir import words
 from netlang.ir.names import Names
 from netlang.ir.network import Look, Network, Neuron, Slot, Symbol, Value, negate
-from netlang.ir.words import LOWERED
+from netlang.ir.words import LOWERED, in_source
 from netlang.language import writer
 from netlang.language.statements import plain_name
 from netlang.language.writer import guarded_name
@@ -209,5 +209,5 @@ def _activation(neuron: Neuron) -> str | None:
     if kind is None:
         return None
     if kind == ACTIVATIONS.get(kind.name) or kind.slope is None:
-        return writer.name(kind.name)
+        return in_source(kind.name)
     return f"{kind.name}({writer.value(kind.slope)})"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from netlang.errors import Span, error, listing
 from netlang.formats.dot import labels
-from netlang.formats.dot.graph import Edge, Graph, Id, Node, Scope
+from netlang.formats.dot.graph import DotGraph, DotNode, Edge, Id, Subgraph
 from netlang.formats.dot.labels import Weight, edge_label, may_be_a_matrix, weight_in
 from netlang.ir.network import Symbol, Value, negate
 from netlang.language import statements as st
@@ -19,7 +19,7 @@ from netlang.maths.activations import OF_LAYERS, activation_named
 from netlang.maths.numbers import Number, simplest
 
 
-class Feed(NamedTuple):
+class Incoming(NamedTuple):
     weight: Weight | None
     span: Span
 
@@ -28,13 +28,13 @@ class Feed(NamedTuple):
 class Unit:
     """An input, a constant or a neuron. It may have been drawn as several nodes."""
 
-    node: Node
+    node: DotNode
     name: str
     label: str | None
     is_sum: bool
     activation: st.Attribute | None = None
     attributes: list[st.Attribute] = field(default_factory=list)
-    feeds: "dict[Unit, Feed]" = field(default_factory=dict)
+    feeds: "dict[Unit, Incoming]" = field(default_factory=dict)
     targets: "list[Unit]" = field(default_factory=list)
     constant: int | None = None
     caption_id: str | None = None  # of the node that was only its caption
@@ -71,7 +71,7 @@ class Unit:
 Units = dict[str, Unit]  # by the id of each node, in the order of first mention
 
 
-def unit_of(node: Node) -> Unit:
+def unit_of(node: DotNode) -> Unit:
     caption = labels.caption(node)
     if node.id.is_html:
         name = labels.bare(labels.words(node.id))
@@ -86,7 +86,7 @@ def attribute(name: str, value: st.Setting, span: Span) -> st.Attribute:
     return st.Attribute(name, value, span, span)
 
 
-def members(scope: Scope, units: Units) -> list[Unit]:
+def members(scope: Subgraph, units: Units) -> list[Unit]:
     return list(dict.fromkeys(units[name] for name in scope.members if name in units))
 
 
@@ -109,7 +109,7 @@ def connect(units: Units, edges: list[Edge], has_labels: bool) -> None:
         elif target.feeds[source].weight:
             what = f"the edge {source.name} -> {target.name}"
             findings.twice(what, edge.span, target.feeds[source].span)
-        target.feeds[source] = Feed(weights[key], edge.span)
+        target.feeds[source] = Incoming(weights[key], edge.span)
     findings.raise_errors()
 
 
@@ -272,13 +272,13 @@ def _bias(unit: Unit, constants: list[Unit]) -> Value:
 
 
 @dataclass
-class Layer:
+class Cluster:
     name: str  # empty if the drawing has no word for it
     members: list[Unit]
     captions: list[str] = field(default_factory=list)
 
 
-def spread_activations(graph: Graph, units: Units) -> None:
+def spread_activations(graph: DotGraph, units: Units) -> None:
     """An activation in a cluster's label is that of its neurons. The innermost cluster decides."""
     for cluster in reversed(graph.clusters):
         for unit in members(cluster, units):
@@ -287,7 +287,7 @@ def spread_activations(graph: Graph, units: Units) -> None:
 
 
 def declarations(
-    graph: Graph, units: Units, inputs: list[Unit], outputs: list[Unit]
+    graph: DotGraph, units: Units, inputs: list[Unit], outputs: list[Unit]
 ) -> list[st.Declare]:
     """A softmax moves from the neurons to their layer."""
     taken = {unit.name for unit in units.values()}
@@ -310,20 +310,22 @@ def declarations(
     return found
 
 
-def _layers(graph: Graph, units: Units, inputs: list[Unit], outputs: list[Unit]) -> list[Layer]:
-    layers = {frozenset(inputs): Layer("input", inputs)}
-    layers[frozenset(outputs)] = Layer("output", outputs)
+def _layers(
+    graph: DotGraph, units: Units, inputs: list[Unit], outputs: list[Unit]
+) -> list[Cluster]:
+    layers = {frozenset(inputs): Cluster("input", inputs)}
+    layers[frozenset(outputs)] = Cluster("output", outputs)
     for cluster in graph.clusters:
         inside = [unit for unit in members(cluster, units) if unit.constant is None]
         if not inside:
             continue
-        layer = layers.setdefault(frozenset(inside), Layer(_name(cluster), inside))
+        layer = layers.setdefault(frozenset(inside), Cluster(_name(cluster), inside))
         if labels.title(cluster):
             layer.captions.append(labels.title(cluster))
     return list(layers.values())
 
 
-def _name(cluster: Scope) -> str:
+def _name(cluster: Subgraph) -> str:
     name = re.sub(r"(?i)^cluster_?|[\0-\x1f\\]", "", cluster.name)
     if name.lower() in ENDS:
         return f"{name}_layer"

@@ -24,7 +24,7 @@ class Unsupported(Exception):
     """A known operator, used in a way that no multilayer perceptron does."""
 
 
-class Affine(NamedTuple):
+class Sums(NamedTuple):
     """Entry i is `weights[i] · nodes + bias[i]`. Flat weights pair off with the nodes.
 
     It holds one row of a batch, so the axis `batch` has length 1. That axis is counted from the
@@ -49,7 +49,7 @@ class Affine(NamedTuple):
     def positions(self) -> Array:
         return np.arange(len(self.bias)).reshape(self.shape)
 
-    def is_same(self, other: "Affine") -> bool:
+    def is_same(self, other: "Sums") -> bool:
         return (
             (self.shape, self.batch) == (other.shape, other.batch)
             and np.array_equal(self.nodes, other.nodes)
@@ -57,19 +57,19 @@ class Affine(NamedTuple):
             and np.array_equal(self.bias, other.bias)
         )
 
-    def flat(self) -> "Affine":
+    def flat(self) -> "Sums":
         return self.picked(self.positions().ravel())
 
-    def picked(self, positions: Array, batch: int | None = None) -> "Affine":
+    def picked(self, positions: Array, batch: int | None = None) -> "Sums":
         """Whatever reshapes, reorders or repeats an array of positions does the same to this."""
         if batch is not None and np.shape(positions)[batch] != 1:
             raise Unsupported(ACROSS_ROWS)
         flat = np.ravel(positions)
         limits.WEIGHTS.check(len(flat) * (len(self.nodes) if self.is_mixed else 1))
         nodes = self.nodes if self.is_mixed else self.nodes[flat]
-        return Affine(nodes, self.weights[flat], self.bias[flat], np.shape(positions), batch)
+        return Sums(nodes, self.weights[flat], self.bias[flat], np.shape(positions), batch)
 
-    def moved(self, move: Callable[[Array], Array], rows: int) -> "Affine":
+    def moved(self, move: Callable[[Array], Array], rows: int) -> "Sums":
         """After a move that is made on a batch of `rows` rows, and must treat them all alike."""
         if self.batch is None:
             return self.picked(move(self.positions()))
@@ -84,7 +84,7 @@ class Affine(NamedTuple):
                     return self.picked(first, axis)
         raise Unsupported(ACROSS_ROWS)
 
-    def scaled(self, factor: Array | float = 1, shift: Array | float = 0) -> "Affine":
+    def scaled(self, factor: Array | float = 1, shift: Array | float = 0) -> "Sums":
         shape = np.broadcast_shapes(self.shape, np.shape(factor), np.shape(shift))
         limits.WEIGHTS.check(int(np.prod(shape)))
         spread = self.picked(np.broadcast_to(self.positions(), shape), self.batch)
@@ -100,37 +100,37 @@ class Affine(NamedTuple):
         found[slice(None) if self.is_mixed else np.arange(len(columns)), columns] = self.weights
         return found
 
-    def mixed(self, matrix: Array, shape: tuple[int, ...], batch: int | None) -> "Affine":
+    def mixed(self, matrix: Array, shape: tuple[int, ...], batch: int | None) -> "Sums":
         """`matrix @ self`, for one that is not mixed yet."""
         nodes, columns = np.unique(self.nodes, return_inverse=True)
         weights = np.zeros((len(nodes), len(matrix)))
         np.add.at(weights, columns, (matrix * self.weights).T)
-        return Affine(nodes, weights.T, matrix @ self.bias, shape, batch)
+        return Sums(nodes, weights.T, matrix @ self.bias, shape, batch)
 
 
 def _along(axis: int, numbers: Array) -> Array:
     return numbers.reshape(-1, *[1] * (-axis - 1))
 
 
-def _shared_batch(parts: Sequence[Affine]) -> int | None:
+def _shared_batch(parts: Sequence[Sums]) -> int | None:
     if any(part.batch != parts[0].batch for part in parts):
         raise Unsupported(ACROSS_ROWS)
     return parts[0].batch
 
 
-def of_nodes(nodes: Array, shape: tuple[int, ...], batch: int | None) -> Affine:
-    return Affine(nodes, np.ones(len(nodes)), np.zeros(len(nodes)), shape, batch)
+def of_nodes(nodes: Array, shape: tuple[int, ...], batch: int | None) -> Sums:
+    return Sums(nodes, np.ones(len(nodes)), np.zeros(len(nodes)), shape, batch)
 
 
-def added(left: Affine, right: Affine) -> Affine:
+def added(left: Sums, right: Sums) -> Sums:
     batch = _shared_batch([left, right])
     left, right = left.scaled(shift=np.zeros(right.shape)), right.scaled(shift=np.zeros(left.shape))
     nodes = np.union1d(left.nodes, right.nodes)
     weights = left.matrix(nodes) + right.matrix(nodes)
-    return Affine(nodes, weights, left.bias + right.bias, left.shape, batch)
+    return Sums(nodes, weights, left.bias + right.bias, left.shape, batch)
 
 
-def joined(parts: Sequence[Affine], join: Callable[[list[Array]], Array]) -> Affine:
+def joined(parts: Sequence[Sums], join: Callable[[list[Array]], Array]) -> Sums:
     nodes, weights = np.concatenate([p.nodes for p in parts]), [p.weights for p in parts]
     limits.WEIGHTS.check(len(nodes))
     if any(part.is_mixed for part in parts):
@@ -139,7 +139,7 @@ def joined(parts: Sequence[Affine], join: Callable[[list[Array]], Array]) -> Aff
     starts = np.cumsum([0, *(len(part.bias) for part in parts)])
     positions = join([p.positions() + start for p, start in zip(parts, starts, strict=False)])
     bias = np.concatenate([part.bias for part in parts])
-    whole = Affine(nodes, np.concatenate(weights), bias, bias.shape)
+    whole = Sums(nodes, np.concatenate(weights), bias, bias.shape)
     return whole.picked(positions, _shared_batch(parts))
 
 
@@ -148,54 +148,54 @@ def joined(parts: Sequence[Affine], join: Callable[[list[Array]], Array]) -> Aff
 THRESHOLDS = [name for name, activation in NATIVE.items() if activation.is_threshold]
 
 
-class Layer(NamedTuple):
+class ModelLayer(NamedTuple):
     nodes: range
-    sums: Affine
+    sums: Sums
     activation: str
     slope: Any = None
 
 
-class Comparison(NamedTuple):
-    sums: Affine  # it holds where these are above 0
+class Thresholded(NamedTuple):
+    sums: Sums  # it holds where these are above 0
     suffix: str  # "_ge" if it holds at 0 too
 
 
 class Decision(NamedTuple):
     """The class that the scores pick, which a classifier gives beside them."""
 
-    scores: Affine
+    scores: Sums
     classes: tuple[str, ...] = ()
-    bits: Affine | None = None  # where each score is decided by itself
+    bits: Sums | None = None  # where each score is decided by itself
 
 
 class LayersSoFar:
     def __init__(self, inputs: int, opset: int, rows: int) -> None:
         self.inputs, self.opset, self.rows = inputs, opset, rows
         self.count = inputs  # of the nodes so far
-        self.layers: list[Layer] = []
+        self.layers: list[ModelLayer] = []
         self.binarized: list[Decision] = []
         self.adds_biases = False  # even if they are all 0
 
     def move(self, x: Any, move: Callable[[Array], Array]) -> Any:
         if isinstance(x, Decision):
             return x if x.bits is None else x._replace(bits=x.bits.moved(move, self.rows))
-        return x.moved(move, self.rows) if isinstance(x, Affine) else move(constant(x))
+        return x.moved(move, self.rows) if isinstance(x, Sums) else move(constant(x))
 
-    def step(self, test: Comparison) -> Affine:
+    def step(self, test: Thresholded) -> Sums:
         return self.layer(test.sums, "step" + test.suffix)
 
-    def is_whole(self, x: Affine) -> bool:
+    def is_whole(self, x: Sums) -> bool:
         steps = [n for layer in self.layers if layer.activation in THRESHOLDS for n in layer.nodes]
         return x.is_plain and bool(np.isin(x.nodes, steps).all())
 
-    def layer(self, sums: Any, activation: str, slope: Any = None) -> Affine:
+    def layer(self, sums: Any, activation: str, slope: Any = None) -> Sums:
         nodes = range(self.count, self.count + len(varying(sums).bias))
         self.count = nodes.stop
-        self.layers.append(Layer(nodes, sums, activation, slope))
+        self.layers.append(ModelLayer(nodes, sums, activation, slope))
         limits.NEURONS.check(self.count - self.layers[0].nodes.start)
         return of_nodes(np.array(nodes), sums.shape, sums.batch)
 
-    def giving(self, x: Affine, activation: str) -> Layer | None:
+    def giving(self, x: Sums, activation: str) -> ModelLayer | None:
         """The layer of such neurons whose outputs these are, but for a factor and a shift."""
         for layer in self.layers:
             is_it = layer.activation == activation and np.array_equal(x.nodes, layer.nodes)
@@ -203,7 +203,7 @@ class LayersSoFar:
                 return layer
         return None
 
-    def gated(self, x: Affine, gate: Affine) -> Affine | None:
+    def gated(self, x: Sums, gate: Sums) -> Sums | None:
         """x·sigmoid(x) is a SiLU, and x·(1 + erf(x/√2)) is twice a GELU."""
         layer = self.giving(gate, "sigmoid")
         if layer and not gate.bias.any() and (ratio := ratio_of(x, layer.sums)) is not None:
@@ -218,7 +218,7 @@ class LayersSoFar:
         return None
 
 
-def ratio_of(low: Affine, high: Affine) -> float | None:
+def ratio_of(low: Sums, high: Sums) -> float | None:
     """The number that `high` must be multiplied by to give `low`, if there is one."""
     if not low._replace(weights=high.weights, bias=high.bias).is_same(high):
         return None
@@ -233,8 +233,8 @@ def constant(x: Any) -> Array:
     return np.asarray(x)
 
 
-def varying(x: Any) -> Affine:
-    if not isinstance(x, Affine):
+def varying(x: Any) -> Sums:
+    if not isinstance(x, Sums):
         raise Unsupported("on anything but the values of a layer")
     return x
 
@@ -309,9 +309,9 @@ class Operators(LayersSoFar):
         self.check_inference(training, is_test)
         return x
 
-    def Shape(self, x: Affine | Array, start: int = 0, end: int | None = None) -> Array:
+    def Shape(self, x: Sums | Array, start: int = 0, end: int | None = None) -> Array:
         shape = np.array(x.shape, np.int64)
-        if isinstance(x, Affine) and x.batch is not None:
+        if isinstance(x, Sums) and x.batch is not None:
             shape[x.batch] = self.rows
         return shape[start:end]
 
@@ -320,9 +320,9 @@ class Operators(LayersSoFar):
             return x.astype(helper.tensor_dtype_to_np_dtype(to))
         if isinstance(x, Decision) and x.bits is None:
             return x
-        if isinstance(x, Comparison) and to == TensorProto.BOOL:
+        if isinstance(x, Thresholded) and to == TensorProto.BOOL:
             return x
-        if isinstance(x, Comparison):
+        if isinstance(x, Thresholded):
             x = self.step(x)
         elif isinstance(x, Decision):
             x = x.bits
@@ -333,26 +333,26 @@ class Operators(LayersSoFar):
         raise Unsupported(f"to round a layer's values to {TensorProto.DataType.Name(to).lower()}")
 
     def Concat(self, *parts: Any, axis: int) -> Any:
-        if not any(isinstance(part, Affine) for part in parts):
+        if not any(isinstance(part, Sums) for part in parts):
             limits.WEIGHTS.check(sum(constant(part).size for part in parts))
             return np.concatenate(parts, axis)
         return joined(list(map(varying, parts)), lambda each: np.concatenate(each, axis))
 
     def Add(self, a: Any, b: Any, broadcast: int = 0) -> Any:
-        if isinstance(a, Affine) and isinstance(b, Affine):
+        if isinstance(a, Sums) and isinstance(b, Sums):
             return added(a, b)
         for x in (a, b):
-            if isinstance(x, Affine) and not self.giving(x, "erf"):  # 1 + erf is part of a GELU
+            if isinstance(x, Sums) and not self.giving(x, "erf"):  # 1 + erf is part of a GELU
                 self.adds_biases = True
         return _commuting(a, b, np.add, lambda x, c: x.scaled(shift=c))
 
     def Mul(self, a: Any, b: Any) -> Any:
-        if isinstance(a, Affine) and isinstance(b, Affine):
+        if isinstance(a, Sums) and isinstance(b, Sums):
             product = self.gated(a, b) or self.gated(b, a)
             if product is None:
                 raise Unsupported("on a computed value, as anything but a SiLU or a GELU")
             return product
-        return _commuting(a, b, np.multiply, Affine.scaled)
+        return _commuting(a, b, np.multiply, Sums.scaled)
 
     def Neg(self, x: Any) -> Any:
         return self.Mul(x, np.array(-1))
@@ -378,8 +378,8 @@ class Operators(LayersSoFar):
         scale, shift, mean, variance = (constant(n).reshape(shape) for n in numbers)
         return self.Add(self.Mul(self.Sub(x, mean), scale / np.sqrt(variance + epsilon)), shift)
 
-    def MatMul(self, a: Any, b: Any) -> Affine:
-        x, matrix = (a, constant(b)) if isinstance(a, Affine) else (varying(b), constant(a))
+    def MatMul(self, a: Any, b: Any) -> Sums:
+        x, matrix = (a, constant(b)) if isinstance(a, Sums) else (varying(b), constant(a))
         if x.bias.size != a.shape[-1] or matrix.size != np.prod(matrix.shape[-2:]):
             raise ValueError("its operands are not one row and one matrix")
         shape = np.matmul(np.zeros(a.shape, bool), np.zeros(b.shape, bool)).shape
@@ -402,24 +402,24 @@ class Operators(LayersSoFar):
             product if c is None else self.Add(product, self.Mul(c, np.array(how.get("beta", 1))))
         )
 
-    def LeakyRelu(self, x: Any, alpha: float = 0.01) -> Affine:
+    def LeakyRelu(self, x: Any, alpha: float = 0.01) -> Sums:
         return self.layer(x, "leaky_relu", np.float32(alpha))
 
-    def Elu(self, x: Any, alpha: float = 1.0) -> Affine:
+    def Elu(self, x: Any, alpha: float = 1.0) -> Sums:
         elu = self.layer(x, "elu")
         if alpha == 1:
             return elu
         return added(elu.scaled(alpha), self.layer(x, "relu").scaled(1 - alpha))
 
-    def Selu(self, x: Any, alpha: float = SELU_ALPHA, gamma: float = SELU_GAMMA) -> Affine:
+    def Selu(self, x: Any, alpha: float = SELU_ALPHA, gamma: float = SELU_GAMMA) -> Sums:
         return self.Elu(x, alpha).scaled(gamma)
 
-    def Gelu(self, x: Any, approximate: bytes = b"none") -> Affine:
+    def Gelu(self, x: Any, approximate: bytes = b"none") -> Sums:
         if approximate != b"none":
             raise Unsupported("in its approximation by tanh")
         return self.layer(x, "gelu")
 
-    def HardSigmoid(self, x: Any, alpha: float = 0.2, beta: float = 0.5) -> Affine:
+    def HardSigmoid(self, x: Any, alpha: float = 0.2, beta: float = 0.5) -> Sums:
         return self.layer(varying(x).scaled(alpha, beta), "satlin")
 
     def Clip(self, x: Any, min: Any = None, max: Any = None) -> Any:
@@ -439,7 +439,7 @@ class Operators(LayersSoFar):
             raise Unsupported("with bounds so far apart that the values between them are lost")
         return self.layer(x.scaled(1 / width, -low / width), "satlin").scaled(width, low)
 
-    def Softmax(self, x: Any, axis: int | None = None) -> Affine:
+    def Softmax(self, x: Any, axis: int | None = None) -> Sums:
         axes = range(-len(varying(x).shape), 0)
         if self.opset < 13:
             summed = list(axes[1 if axis is None else axis :])
@@ -451,20 +451,20 @@ class Operators(LayersSoFar):
             raise Unsupported("over a part of a layer")
         return self.layer(x, "softmax")
 
-    def Greater(self, x: Any, level: Any) -> Comparison:
-        return Comparison(varying(x).scaled(shift=-constant(level)), "")
+    def Greater(self, x: Any, level: Any) -> Thresholded:
+        return Thresholded(varying(x).scaled(shift=-constant(level)), "")
 
-    def GreaterOrEqual(self, x: Any, level: Any) -> Comparison:
+    def GreaterOrEqual(self, x: Any, level: Any) -> Thresholded:
         return self.Greater(x, level)._replace(suffix="_ge")
 
-    def Where(self, test: Any, high: Any, low: Any) -> Affine:
-        if isinstance(test, Comparison) and isinstance(high, Affine) and isinstance(low, Affine):
+    def Where(self, test: Any, high: Any, low: Any) -> Sums:
+        if isinstance(test, Thresholded) and isinstance(high, Sums) and isinstance(low, Sums):
             # A net that is scaled for its ties multiplies both sides of the ramp.
             factor = 1 if test.sums.is_same(high) else ratio_of(high, test.sums)
             slope = ratio_of(low, high)
             if slope is not None and factor is not None and factor > 0:
                 return self.layer(high, "leaky_relu", slope)
-        elif isinstance(test, Comparison) and (constant(high) == 1).all():
+        elif isinstance(test, Thresholded) and (constant(high) == 1).all():
             sums = test.sums.scaled(high, np.zeros(constant(low).shape))  # they may broadcast it
             for name, off in (("step", 0), ("sign", -1)):
                 if (low == off).all():
@@ -476,7 +476,7 @@ class Operators(LayersSoFar):
             raise Unsupported("over a part of a layer")
         return Decision(x)
 
-    def Binarizer(self, x: Any, threshold: float = 0.0) -> Affine:
+    def Binarizer(self, x: Any, threshold: float = 0.0) -> Sums:
         bits = self.layer(varying(x).scaled(shift=-threshold), "step")
         self.binarized.append(Decision(x, bits=bits))
         return bits
@@ -509,10 +509,8 @@ def _widened(x: Any) -> Any:
     return x.astype(float) if x.dtype.kind == "f" else x
 
 
-def _commuting(
-    a: Any, b: Any, on_constants: Any, on_layer: Callable[[Affine, Array], Affine]
-) -> Any:
-    if isinstance(a, Affine) or isinstance(b, Affine):
-        return on_layer(a, constant(b)) if isinstance(a, Affine) else on_layer(b, constant(a))
+def _commuting(a: Any, b: Any, on_constants: Any, on_layer: Callable[[Sums, Array], Sums]) -> Any:
+    if isinstance(a, Sums) or isinstance(b, Sums):
+        return on_layer(a, constant(b)) if isinstance(a, Sums) else on_layer(b, constant(a))
     limits.WEIGHTS.check(int(np.prod(np.broadcast_shapes(constant(a).shape, constant(b).shape))))
     return on_constants(a, b)

@@ -21,13 +21,13 @@ from netlang.formats.onnx.operators import (
     INTEGERS,
     ON_SIZES,
     SOME_ROWS,
-    Affine,
     Array,
-    Comparison,
     Decision,
-    Layer,
     LayersSoFar,
+    ModelLayer,
     Operators,
+    Sums,
+    Thresholded,
     Unsupported,
 )
 from netlang.ir.network import Value
@@ -42,8 +42,8 @@ _SCOPE = "netlang reads dense layers, convolution, pooling, normalisation and at
 _FAULTS = ValueError, TypeError, IndexError, KeyError, AttributeError, OverflowError
 
 
-class Found(NamedTuple):
-    layers: list[Layer]
+class DenseModel(NamedTuple):
+    layers: list[ModelLayer]
     outputs: list[int]  # their nodes
     classes: list[str]  # names for the outputs, or none
     is_single: bool
@@ -57,7 +57,7 @@ class _Input(NamedTuple):
     batch: int | None = None  # the axis that counts rows
 
 
-def layers_in(model: onnx.ModelProto, path: files.PathLike) -> Found:
+def layers_in(model: onnx.ModelProto, path: files.PathLike) -> DenseModel:
     limits.WEIGHTS.check(_stored(model) // 2)
     ends = _inputs_of(model, path)
     is_single = ends[0].type.tensor_type.elem_type != TensorProto.DOUBLE
@@ -116,7 +116,7 @@ def _input(value: onnx.ValueInfoProto, graph: onnx.GraphProto) -> _Input:
     return _Input(value.name, shape, open_axes[0] if open_axes else None)
 
 
-def _run(model: onnx.ModelProto, inputs: list[_Input], rows: int, is_single: bool) -> Found:
+def _run(model: onnx.ModelProto, inputs: list[_Input], rows: int, is_single: bool) -> DenseModel:
     values: dict[str, Any] = {"": None}
     count = 0
     for name, shape, batch in inputs:
@@ -150,8 +150,8 @@ def _run(model: onnx.ModelProto, inputs: list[_Input], rows: int, is_single: boo
         raise _refusal(where, fault) from None
 
 
-def _found(machine: LayersSoFar, outputs: dict[str, Any], is_single: bool) -> Found:
-    scores = [value.flat() for value in outputs.values() if isinstance(value, Affine)]
+def _found(machine: LayersSoFar, outputs: dict[str, Any], is_single: bool) -> DenseModel:
+    scores = [value.flat() for value in outputs.values() if isinstance(value, Sums)]
     scores += [half for score in scores if (half := _without_complements(score))]
     parts, notes = [], []
     classes: list[str] = []
@@ -172,13 +172,13 @@ def _found(machine: LayersSoFar, outputs: dict[str, Any], is_single: bool) -> Fo
     if not result.is_plain or is_repeated or result.nodes.min() < machine.inputs:
         result = machine.layer(result, "linear")
     has_biases = machine.adds_biases or any(layer.sums.bias.any() for layer in machine.layers)
-    return Found(machine.layers, result.nodes.tolist(), classes, is_single, has_biases, notes)
+    return DenseModel(machine.layers, result.nodes.tolist(), classes, is_single, has_biases, notes)
 
 
-def _numbers(machine: LayersSoFar, name: str, output: Any) -> Affine:
-    if isinstance(output, Affine):
+def _numbers(machine: LayersSoFar, name: str, output: Any) -> Sums:
+    if isinstance(output, Sums):
         return output
-    if isinstance(output, Comparison):
+    if isinstance(output, Thresholded):
         return machine.step(output)
     if not isinstance(output, Decision):
         raise error(f"the output '{name}' does not depend on the input", hint=_SCOPE)
@@ -188,7 +188,7 @@ def _numbers(machine: LayersSoFar, name: str, output: Any) -> Affine:
     return output.bits
 
 
-def _without_complements(scores: Affine) -> Affine | None:
+def _without_complements(scores: Sums) -> Sums | None:
     """Of `[1 − p, p]`, the `p`. For two labels, scikit-learn exports it with two columns."""
     if len(scores.bias) % 2:
         return None
@@ -201,12 +201,12 @@ def _without_complements(scores: Affine) -> Affine | None:
 
 
 class Spelling:
-    def __init__(self, layers: list[Layer], outputs: list[int], is_single: bool) -> None:
+    def __init__(self, layers: list[ModelLayer], outputs: list[int], is_single: bool) -> None:
         """`is_single` says that the model is in float32, whose numbers have shorter spellings."""
         self.outputs, self.is_single = outputs, is_single
         self.inputs = range(layers[0].nodes.start)
         self.starts = [0, *(layer.nodes.start for layer in layers)]
-        self.layers: list[tuple[Layer, list[int], list[Any]]] = []
+        self.layers: list[tuple[ModelLayer, list[int], list[Any]]] = []
         needed = set(outputs)
         for layer in reversed(layers):
             kept = [i for i, node in enumerate(layer.nodes) if node in needed]
@@ -226,7 +226,7 @@ class Spelling:
             self.groups[name] = nodes
             self.names |= _numbered(stem, nodes)
 
-    def _columns(self, layer: Layer, row: int) -> Any:
+    def _columns(self, layer: ModelLayer, row: int) -> Any:
         """Where a layer draws on several others, a zero only pads the matrix, and is no edge."""
         sums = layer.sums
         if not sums.is_mixed:

@@ -8,14 +8,14 @@ from conftest import SPECS
 import netlang
 from netlang.cli.main import cli
 from netlang.figures.plots.plot import sheets
-from netlang.figures.plots.sheet import Marks
+from netlang.figures.plots.sheet import Markers
 from netlang.maths.activations import ACTIVATIONS
 from netlang.options import PlotOptions
 
 
 def ends(sheet):
     """The open ends, and the closed ones."""
-    marks = [item for item in sheet.items if isinstance(item, Marks) and not item.label]
+    marks = [item for item in sheet.items if isinstance(item, Markers) and not item.label]
     return [
         [
             p

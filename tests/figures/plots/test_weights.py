@@ -5,7 +5,7 @@ from conftest import SPECS, one_neuron
 import netlang
 from netlang.engine.loss import loss_for
 from netlang.figures.plots.plot import sheets
-from netlang.figures.plots.sheet import Line
+from netlang.figures.plots.sheet import Polyline
 from netlang.figures.plots.weights import Surface
 from netlang.formats.data.dataset import dataset
 from netlang.ir.network import Slot
@@ -29,7 +29,9 @@ def path_in(sheet):
 
 def test_the_contours_of_a_sketch_are_those_of_the_textbook():
     sheet = plotted(netlang.loads(HAGAN), axes="w1,w2", loss="(t - o)^2", range="-2..2")
-    contours = [item.points for item in sheet.items if isinstance(item, Line) and not item.label]
+    contours = [
+        item.points for item in sheet.items if isinstance(item, Polyline) and not item.label
+    ]
     assert len(contours) > 5
     for level, points in zip(sheet.scale.levels[1:-1], contours, strict=True):
         w1, w2 = points[~np.isnan(points[:, 0])].T
