@@ -9,11 +9,13 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from netlang import limits
+from netlang.engine.ties import MeetingTies
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Delay, Network, Neuron, by_node, row_count
 from netlang.ir.recurrent import one_step
+from netlang.maths import rounding
 from netlang.maths.equations import MARK, Equation
 from netlang.maths.evaluation import EXACT, Exact, IsRounded, Kind, evaluate_all
 from netlang.maths.formula import COMPARISONS, Function, Operation, Shape, Variable, nested, parts
@@ -90,7 +92,10 @@ class Program:
                 given[node.name] = kind.of(entries, node.shape)
         else:
             given |= zip(network.input_names, map(real, row), strict=True)
-        known = evaluate_all(self.equations, given, kind)
+        equations = self.equations
+        if not self.is_exact:
+            equations = MeetingTies(equations, rounding.ONE_PASS).equations
+        known = evaluate_all(equations, given, kind)
         return Evaluation(self, known, tuple(noting.ties.values()), noting.too_long)
 
 

@@ -19,6 +19,7 @@ from netlang.engine.columns import Column, Columns, Floats, in_floats
 from netlang.engine.entries import ends_of, entry_by_entry
 from netlang.engine.forward import Machine, Program, Tie
 from netlang.engine.integers import Array, integers
+from netlang.engine.ties import MeetingTies
 from netlang.errors import NetlangError
 from netlang.ir.layers import LayerEquations, X, in_a_matrix, matrix_of
 from netlang.ir.network import Network
@@ -196,6 +197,8 @@ class ArrayPredictor:
         singles = dict.fromkeys(self._numbers, ())
         self._numbers |= {name: FloatArrays().tensor(x) for name, x in network.arrays if x.is_known}
         equations = in_a_matrix(network, program.equations, singles)[0]
+        if any(may_jump(equation.formula) for equation in equations):
+            equations = MeetingTies(equations, rounding.ONE_PASS).equations
         outputs = [matrix_of(name) for name in network.outputs]
         self._compiled = compiled(equations, [X, *self._numbers], outputs, QuickNumPy)
         self._chunk = max(

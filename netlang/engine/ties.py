@@ -1,7 +1,7 @@
-"""The rule for rounding as equations, for compiled code, which keeps no bound on its errors.
+"""The rule for rounding as equations, for arrays of floats, which keep no bound on their errors.
 
-It takes the widest bound of all. So 0.1 + 0.2 − 0.3 is 0 in floats too, wherever that decides
-which side of a jump or a kink is taken.
+It takes a fixed share of the numbers involved. So 0.1 + 0.2 − 0.3 is 0 in floats too, wherever
+that decides which side of a jump or a kink is taken.
 """
 
 from collections.abc import Sequence
@@ -30,11 +30,11 @@ SUMS = ("+", "dot", "dense", "@", "conv", "sum", "mean")
 
 def meeting_zero(value: Formula, size: Formula) -> Formula:
     """`size` is that of the numbers which the value was worked out from."""
-    return if_(_is_noise(value, size), 0, value)
+    return if_(_is_noise(value, size, rounding.MOST), 0, value)
 
 
-def _is_noise(value: Formula, size: Formula) -> Formula:
-    return _size_of(value) < exact(rounding.MOST) * _size_of(size)
+def _is_noise(value: Formula, size: Formula, share: float) -> Formula:
+    return _size_of(value) < exact(share) * _size_of(size)
 
 
 def _size_of(value: Formula) -> Operation:
@@ -44,7 +44,8 @@ def _size_of(value: Formula) -> Operation:
 class MeetingTies:
     """The same `equations` with that rule. Each name in `tied` is true where a tie was met."""
 
-    def __init__(self, plain: Sequence[Equation]) -> None:
+    def __init__(self, plain: Sequence[Equation], share: float = rounding.MOST) -> None:
+        self._share = share
         self.equations: list[Equation] = []
         self.tied: list[str] = []
         pieces = (part for each in plain for part in parts(each.formula))
@@ -78,7 +79,7 @@ class MeetingTies:
     def _or_at(self, edge: Formula, value: Formula, size: Formula) -> Formula:
         """The value, or the edge where only rounding tells the two apart."""
         gap = value if edge == 0 else apply("+", value, minus(edge))
-        is_tied = self._named(_is_noise(gap, size))
+        is_tied = self._named(_is_noise(gap, size, self._share))
         self.tied += names_in(is_tied)
         return if_(is_tied, edge, value)
 
@@ -86,5 +87,6 @@ class MeetingTies:
         """So that it is worked out once."""
         if not isinstance(formula, Operation):
             return formula
-        self.equations.append(Equation(made_up("tie", len(self.equations)), formula))
-        return Variable(self.equations[-1].name)
+        name = made_up("tie", len(self.equations))
+        self.equations.append(Equation(name, formula, is_step=True))
+        return Variable(name)

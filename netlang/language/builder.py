@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from netlang import limits
+from netlang.document.markup import subscripted
 from netlang.errors import Diagnostic, NetlangError, Span, closest, did_you_mean, error, listing
 from netlang.ir.network import (
     Delay,
@@ -372,6 +373,7 @@ def check_loose_ends(
         hint = f"lead an edge from it: {in_source(unused[0])} -> {in_source(network.outputs[0])}"
         message = f"no output depends on the {noun} {listing(unused)}"
         findings.warn(message, network.places[unused[0]], hint)
+    _look_alikes(network, findings)
     _forgotten_biases(network, nodes, findings)
     _unused_default(network, nodes, findings)
     _unused_params(network, definition.every(st.Param), findings)
@@ -415,6 +417,15 @@ def _dead_ends(
             findings.warn(message, span, hint)
     if rest := names[MOST_WARNINGS:]:
         findings.warn(f"nor does any output depend on {listing(rest)}", network.places[rest[0]])
+
+
+def _look_alikes(network: Network, findings: Findings) -> None:
+    for name in network.index:
+        twin = name[:1] + name[2:]
+        if name[1:2] == "_" and twin in network.index and subscripted(name):
+            message = f"'{name}' and '{twin}' look the same in figures and in the working"
+            findings.warn(message, network.places[name], "rename one of them")
+            return
 
 
 def _forgotten_biases(network: Network, nodes: NodeAttributes, findings: Findings) -> None:

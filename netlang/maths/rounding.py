@@ -12,6 +12,7 @@ STEP = 2.0**-51  # the share of its result by which one operation in floats may 
 # A bound on an error can grow far faster than the error itself, so none is believed beyond this
 # share. It also serves where no bound is kept: there, nine digits are taken to be right.
 MOST = 1e-9
+ONE_PASS = 1e-12  # the same for a single forward pass, in which errors have no time to gather
 
 
 class Rounded(float):

@@ -318,3 +318,35 @@ def test_a_shape_is_handed_on_through_any_number_of_delays():
     states = "a = b(t - 1); b = c(t - 1); c = d(t - 1); d = 2 * x"
     net = netlang.loads(f"net n {{ input x [shape=[2]]; output a; {states} }}")
     assert net.network.shapes["a"] == (2,)
+
+
+def wide(width, equation):
+    """Each sum is 0.1 + 0.2 − 0.3, which floats put above 0, but for the first, which is 0."""
+    rows = [[0] * width] + [[0.1, 0.2, -0.3] + [0] * (width - 3)] * (width - 1)
+    return netlang.loads(
+        f"net n {{ input x [shape=[{width}]]; output y; param W = {rows}; y = {equation} }}"
+    )
+
+
+@pytest.mark.filterwarnings("ignore::netlang.TieWarning")
+@pytest.mark.parametrize("width", [3, 200], ids=["exact", "in floats"])
+@pytest.mark.parametrize(
+    "equation, wanted", [("step(W @ x)", [0, 0]), ("W @ x <= 0", [1, 1]), ("argmax(W @ x)", [1, 0])]
+)
+class TestATieIsMetInANetOfAnySize:
+    def test_by_run(self, width, equation, wanted):
+        assert wide(width, equation).run([1] * width)["y"][:2] == wanted
+
+    def test_by_predict(self, width, equation, wanted):
+        assert wide(width, equation).predict([[1] * width])[0, :2].tolist() == wanted
+
+
+def test_a_large_net_tells_long_whole_numbers_apart():
+    row = [10**10 + 1, -(10**10), *[0] * 198]
+    text = f"net n {{ input x [shape=[200]]; output y; param W = {[row] * 200}; y = step(W @ x) }}"
+    assert netlang.loads(text).run([1] * 200)["y"] == [1] * 200
+
+
+def test_a_large_net_sends_no_gradient_through_a_relu_at_its_kink():
+    found = wide(200, "relu(W @ x)").grad(input=[1] * 200, upstream=[1] * 200)
+    assert found.nodes["x"] == [0] * 200
