@@ -131,8 +131,6 @@ class _Codes(Kind[int]):
 FEW_ROWS = 256  # a table that is gone through one row at a time
 SAMPLE = 64  # the rows of any other that are tried before all are
 WALK = 100  # the steps of one long sequence, for where not every state can be tried
-# A subtraction leaves errors that do not shrink with its result: (1 + tanh(-20))/2 comes out as 0.
-NOISE = Fraction(1, 10**12)  # as a share of the output's largest value
 
 
 class Standard(NamedTuple):
@@ -220,8 +218,10 @@ def _standard(network: Network, output: str) -> Standard:
 
 
 def _noise(values: Sequence[Real]) -> Fraction:
+    """A subtraction leaves errors that do not shrink with its result: 1 + tanh(-20) gives 0."""
     largest = max(abs(Fraction(value)) for value in values)
-    return min(Fraction(exact(rounding.MOST)), NOISE * (largest or 1))
+    most, share = (Fraction(exact(bound)) for bound in (rounding.MOST, rounding.ONE_PASS))
+    return min(most, share * (largest or 1))
 
 
 # That an answer agrees with the reference is a claim about the one net that holds both.

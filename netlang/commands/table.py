@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from netlang.document.printer import format_names
 from netlang.errors import Diagnostic, error, is_in_python, listing, spelt, spelt_command
-from netlang.explain.report import Report, one_line
+from netlang.explain.report import Report, with_hint
 from netlang.files import Origin
 from netlang.ir.network import Network
 from netlang.ir.recurrent import require_no_delays
@@ -211,7 +211,7 @@ def train(network: Network, options: TrainOptions) -> "Training[Network]":
     run = train_in_time(network, options.replace(announce=options.announce or said.extend))
     if is_in_python():  # advice must reach a caller who only ever looks at the score
         for advice in (each for each in said if each.hint):
-            warnings.warn(one_line(advice), UserWarning, stacklevel=5)
+            warnings.warn(with_hint(advice), UserWarning, stacklevel=5)
     return Training(run, run.result).noting(said)
 
 

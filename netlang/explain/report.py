@@ -77,7 +77,7 @@ class Report(Printable):
 
         if not self._is_rich():
             return None
-        shown, said = self._markdown(), list(map(one_line, self.notes()))
+        shown, said = self._markdown(), list(map(with_hint, self.notes()))
         return f"{shown}\n{Markdown().write([Bullets(said)])}" if said else shown
 
     def _markdown(self) -> str:
@@ -95,7 +95,7 @@ class Report(Printable):
         return "\n".join([str(self), *map(str, self.notes())])
 
 
-def one_line(found: Diagnostic) -> str:
+def with_hint(found: Diagnostic) -> str:
     return f"{found.message} (hint: {found.hint})" if found.hint else found.message
 
 

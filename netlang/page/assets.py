@@ -5,6 +5,12 @@ from importlib import resources
 
 STATIC = resources.files("netlang.page") / "static"
 HOSTS = ("link", "worker")  # how the files begin that only one of the page's hosts needs
+HEAD = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">"""
 
 
 def script() -> str:

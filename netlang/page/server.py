@@ -12,12 +12,7 @@ from netlang.errors import error
 from netlang.page import assets
 from netlang.page.watcher import Stopped, Watcher
 
-DOCUMENT = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<link rel="icon" href="data:,">
+DOCUMENT = f"""{assets.HEAD}
 <title>netlang</title>
 <body style="margin:0">
 <div class="netlang-live"><noscript>This page needs JavaScript.</noscript></div>

@@ -78,12 +78,9 @@ CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
 PACKAGES = {"numpy": "2.6.0", "contourpy": "1.4.0"}
 WHEEL = "{}-{}-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
 
-DOCUMENT = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<link rel="icon" href="data:,">
+DOCUMENT = (
+    assets.HEAD
+    + """
 <title>{title}</title>
 <style>
 body {{ margin: 0; font-family: system-ui, sans-serif }}
@@ -103,6 +100,7 @@ if (/[#&]net=/.test(location.hash)) document.documentElement.className = "linked
 </script>
 </html>
 """
+)
 # The still figure is drawn for paper, whatever the colours around it.
 STILL_STYLE = (
     "display:flex;flex-wrap:wrap;gap:2em;align-items:center;justify-content:center;"

@@ -9,7 +9,7 @@ from netlang.errors import counted, listing
 from netlang.explain.array_description import in_figures
 from netlang.figures import text
 from netlang.figures.arrays.layers import DrawnLayer, Repeat, layers_of, runs_of
-from netlang.figures.arrays.wording import MOVES, name_of, sign
+from netlang.figures.arrays.wording import CAPTION, MOVES, NOTE, name_of, sign
 from netlang.figures.pieces import HEAD, Piece, above, enclosed, path, words
 from netlang.figures.scene import Item, Key, Label, Shape, Text
 from netlang.figures.theme import Theme
@@ -17,10 +17,9 @@ from netlang.ir.network import Network
 
 SMALLEST, LARGEST = 9, 50  # the side of a map
 MOST_SHEETS, OFFSET = 7, 3  # of a stack; from one sheet to the next
-NAME, NOTE = 10, 9  # sizes of text
+NAME = 10  # the size of its text
 GAP, LEAST_ARROW, BETWEEN = 10, 14, 14  # between captions; between stacks; between lines
 RISE = 15  # of an arc, for each arc that it passes over
-CAPTION = Key("caption")
 USUAL_STRIDE = "A convolution has stride 1 and no padding, unless it says otherwise."
 
 

@@ -9,13 +9,13 @@ from netlang.explain.array_description import in_figures
 from netlang.figures import text
 from netlang.figures.arrays.parts import Part, as_block, as_cell, in_time
 from netlang.figures.arrays.wires import Spot, Wires, corners_of
-from netlang.figures.arrays.wording import sign
+from netlang.figures.arrays.wording import NOTE, sign
 from netlang.figures.pieces import Piece, above, path, words
 from netlang.figures.scene import Item, Key, Point, Shape
 from netlang.figures.theme import Theme
 from netlang.ir.network import Network
 
-NOTE, SIGN = 9, 12  # sizes of text
+SIGN = 12  # the size of its text
 RING, CHANNEL, PAD = 18, 17, 5  # an operation's width; the room for wires; that inside a box
 KEY = "A dot stacks two vectors. Each gate has weights of its own."
 

@@ -21,7 +21,7 @@ from netlang.explain.lines import NamedArray, Quantity, in_symbols
 from netlang.explain.working import Step
 from netlang.figures import text
 from netlang.figures.arrays.grid import GAP, Cells, Grid, Highlight, Place
-from netlang.figures.arrays.wording import of_operation, of_window, settings_of, sign
+from netlang.figures.arrays.wording import CAPTION, NOTE, of_operation, of_window, settings_of, sign
 from netlang.figures.diagram.diagram import neurons
 from netlang.figures.pieces import Piece, above, beside, path, words
 from netlang.figures.scene import Key
@@ -32,10 +32,9 @@ from netlang.maths.evaluation import EXACT
 from netlang.maths.formula import Formula, Function, Operation, Tensor, parts, without_minus
 from netlang.options import DrawOptions
 
-TITLE, SIGN, NOTE = 11, 14, 9  # sizes of text
+TITLE, SIGN = 11, 14  # sizes of text
 BETWEEN = 18  # two lines; twice this between two chains
 SIGNS = {"@": "×", "⊙": "⊙", "+": "+"}
-CAPTION = Key("caption")
 
 Token = Quantity | Piece  # an array, or a sign
 Chain = list[int | Piece]  # a grid by its place in the figure's list, or a sign

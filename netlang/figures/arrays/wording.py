@@ -7,7 +7,7 @@ from typing import Any
 
 from netlang.explain.array_description import in_figures
 from netlang.figures import text
-from netlang.figures.scene import Text
+from netlang.figures.scene import Key, Text
 from netlang.ir.network import Network, Neuron
 from netlang.maths.arrays import ARRAY_OPERATIONS, is_on_arrays
 from netlang.maths.formula import Formula, Function, Operation, Shape, names_in, parts
@@ -15,6 +15,8 @@ from netlang.maths.shaping import settled
 
 IN_TEX = {"∗": r"\ast", "⊙": r"\odot", "×": r"\times", "σ": r"\sigma", "−": "-", "1 −": "1-{}"}
 MOVES = ("reshape", "transpose")
+NOTE = 9  # the size of such words
+CAPTION = Key("caption")
 
 
 def sign(letters: str, size: float) -> Text:

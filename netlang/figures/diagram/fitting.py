@@ -90,7 +90,7 @@ def wrapped(lines: list[Phrase], width: float) -> list[Phrase]:
 
 COMFORTABLE = 0.85  # a figure is tightened rather than shrunk further than this
 FOR_SLIDES = 0.8, 0.75, 0.7, 0.67, 0.64  # the scales that are tried for a reveal
-SLIDE = 0.6  # the height of a reveal's figure for its width, with room for a title and the working
+OF_A_REVEAL = 0.6  # its figure's height for its width, with room for a title and the working
 ENDS = 70  # about what a figure takes before its first column's middle and after its last's
 
 
@@ -182,7 +182,7 @@ class _Fitting:
             return scene.height * min(1, self.width / scene.width)
 
         for scale in FOR_SLIDES:
-            if height(fitted.scene) <= (self.options.height or SLIDE * self.width):
+            if height(fitted.scene) <= (self.options.height or OF_A_REVEAL * self.width):
                 break
             other = self.attempt(scale)
             can_be_read = self.width / other.scene.width >= least_scale(other.scene)
