@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from netlang.document import markup, tree
-from netlang.document.notation import Name
 from netlang.document.numbers import fixed, precise
 from netlang.document.tree import Document, TableLayout
 from netlang.errors import screen_width
@@ -294,6 +293,8 @@ class Json(Csv):
 
 class Typesetter(Printer):
     def maths(self, formula: Formula) -> str:
+        from netlang.document.notation import Name
+
         if isinstance(formula, Name) and not markup.subscripted(formula.text):
             return self.words(formula.text)
         return f"${self.notation.write(formula)}$"

@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from netlang import limits
-from netlang.engine.ties import MeetingTies
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
@@ -94,6 +93,8 @@ class Program:
             given |= zip(network.input_names, map(real, row), strict=True)
         equations = self.equations
         if not self.is_exact:
+            from netlang.engine.ties import MeetingTies
+
             equations = MeetingTies(equations, rounding.ONE_PASS).equations
         known = evaluate_all(equations, given, kind)
         return Evaluation(self, known, tuple(noting.ties.values()), noting.too_long)
