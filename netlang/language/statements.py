@@ -46,8 +46,8 @@ class Matrix(NamedTuple):
 
 
 # The attributes whose value is a str. The others hold a value, a list of values or a matrix.
-LISTS_OF_NAMES = "classes", "rows", "headings"
 TEXT_ATTRIBUTES = ("activation", "label", "color", "heading", "part")
+LISTS_OF_NAMES = "classes", "rows", "headings"
 Setting = Value | str | list[Value] | Matrix | Reals
 Settings = dict[str, Setting]
 

@@ -243,7 +243,6 @@ class InFloats:
         self._compile = partial(compiled, arguments=arguments, notation=model.notation)
         self._guards = Guards(step, self._compile, self.outputs, recipe.loss)
         self._step = self._guards.equations + _unreached(step, self.weights.views)
-        self._careful = MeetingTies(self._step)
         # Nobody works out on paper what was chosen for data, but a threshold must meet its ties.
         is_wanted = recipe.counts_mistakes or not recipe.is_chosen
         self._is_careful = is_wanted and bool(self._careful.tied)
@@ -309,6 +308,10 @@ class InFloats:
     def _mean(self, losses: list[Array]) -> Array:
         every = np.hstack(losses) if losses[1:] else losses[0]
         return np.asarray(np.add.reduce(every, 0) / len(every))
+
+    @cached_property
+    def _careful(self) -> MeetingTies:
+        return MeetingTies(self._step)
 
     def _compile_gradient(self, is_careful: bool) -> Callable[..., Any]:
         values = [output.block.values for output in self.outputs]

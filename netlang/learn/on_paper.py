@@ -200,6 +200,7 @@ def worked_updates(
 
     Longer ones are taken from the checkpoint, so that the trace never drifts from the trained net.
     """
+    update = recipe.update
     constants = {name: real(value) for name, value in recipe.constants.items()}
     states = {
         key: defaultdict[str, Real](int, constants, w=real(known_number(w, network)))
@@ -214,7 +215,7 @@ def worked_updates(
             state["g"] = divide(
                 add(*(one.answer.gradient.numbers[key] for one in passes)), len(passes)
             )
-            for name, formula in recipe.update.items():
+            for name, formula in update.items():
                 known = {variable: state[variable] for variable in names_in(formula)}
                 value = plain(evaluate(formula, known))
                 state[name] = value if length(value) <= BY_HAND else to_float(value)

@@ -22,6 +22,7 @@ RECORDS = ("record", "mrecord")
 
 _GREEK = {markup.MATHS[letter]: letter for letter in markup.GREEK}
 _LEVEL = {SUPERSCRIPTS[letter]: letter for letter in "0123456789()inl"}
+_RAISED, _LEVELLED = "".join(_LEVEL), str.maketrans(_LEVEL)
 _SCRIPT = r"[_^]\{[^{}]*+\}|\^\(\w++\)|\^\[\w++\]|\^[^\W_]++"
 _INDEX = r"[₀-₉]++|_[^\W_]++"
 # A lone letter is set in italics with its scripts. A longer word stays upright, before them.
@@ -90,8 +91,7 @@ def has_superscript(text: str) -> bool:
 
 
 def _with_carets(text: str) -> str:
-    raised, level = "".join(_LEVEL), str.maketrans(_LEVEL)
-    return re.sub(f"[{raised}]+", lambda m: f"^{{{m[0].translate(level)}}}", text)
+    return re.sub(f"[{_RAISED}]+", lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)
 
 
 def shown(text: str) -> str:
