@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from netlang.document.tree import Batch, CodedColumn, Inline, LongTable, TableLayout
+from netlang.document.tree import CodedColumn, Inline, LongRows, LongTable, TableLayout
 
 Array = NDArray[Any]
 
@@ -60,7 +60,7 @@ def stream(table: LongTable, printer: TablePrinter) -> Iterator[bytes]:
     yield printer.foot(shape).encode()
 
 
-def _remarks(batch: Batch, printer: TablePrinter, shape: TableLayout) -> Iterator[CodedColumn]:
+def _remarks(batch: LongRows, printer: TablePrinter, shape: TableLayout) -> Iterator[CodedColumn]:
     """They join up into one note, such as 'tie at h1, tie at y'."""
     earlier = np.zeros((1,) * len(batch.shape), bool)
     gap = "   "

@@ -60,11 +60,11 @@ class TableLayout(NamedTuple):
 
 
 class CodedColumn(NamedTuple):
-    cells: Sequence[Any]  # numbers in a batch, and text once they are spelt
+    cells: Sequence[Any]  # numbers at first, and text once they are spelt
     codes: "NDArray[Any]"  # for each row, the index of its cell
 
 
-class Batch(NamedTuple):
+class LongRows(NamedTuple):
     """Some rows of a `LongTable`. All its arrays broadcast to `shape`."""
 
     columns: Sequence[CodedColumn]
@@ -77,7 +77,7 @@ class LongTable(NamedTuple):
 
     headings: Sequence[Inline]
     length: int
-    batches: Callable[[str], Iterator[Batch]]
+    batches: Callable[[str], Iterator[LongRows]]
     rule: int = 0
     has_remarks: bool = False
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from textwrap import indent
 from typing import Any, ClassVar, NamedTuple
 
 from netlang.errors import error
@@ -84,6 +85,7 @@ def cleaned(name: str) -> str:
 
 # The printers, and compiling what they print.
 
+SHORT_MATRIX = 44  # letters
 LONGEST_SUM = 100  # Python's compiler goes one level deeper for each plus sign
 
 
@@ -259,7 +261,7 @@ class NumPy(Python):
         return Written(f"np.array({self.in_lists(symbol)}, dtype=float)")
 
     def in_lists(self, tensor: Tensor) -> str:
-        return str(nested(list(map(self.write, tensor.entries)), tensor.shape)).replace("'", "")
+        return _listed(nested(list(map(self.write, tensor.entries)), tensor.shape))
 
     def choice(self, test: Formula, then: Formula, otherwise: Formula) -> Written:
         branches = self.arguments((then, otherwise))
@@ -272,6 +274,17 @@ class NumPy(Python):
         """An array of ints would overflow in silence."""
         text = self.write(formula)
         return f"{text}.0" if text.lstrip("-").isdigit() else text
+
+
+def _listed(entries: list[Any] | str) -> str:
+    """A matrix is on one line if it is short, and else has a line for each row."""
+    if isinstance(entries, str):
+        return entries
+    items = list(map(_listed, entries))
+    if isinstance(entries[0], str) or sum(map(len, items)) < SHORT_MATRIX:
+        return f"[{', '.join(items)}]"
+    rows = "".join(f"{item},\n" for item in items)
+    return f"[\n{indent(rows, '    ')}]"
 
 
 class QuickNumPy(NumPy):

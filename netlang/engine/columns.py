@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from netlang.engine.code import on_floats
-from netlang.engine.forward import Tie, is_activation
 from netlang.engine.integers import (
     FUNCTIONS,
     Array,
@@ -26,6 +25,7 @@ from netlang.engine.integers import (
     quotient,
     total,
 )
+from netlang.engine.ties import Tie, is_activation
 from netlang.maths import rounding
 from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation

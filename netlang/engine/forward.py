@@ -6,18 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from netlang import limits
+from netlang.engine.ties import MeetingTies, Tie, is_activation
 from netlang.errors import NetlangError, error, listing
 from netlang.ir.complete import cannot_run, complete
 from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Delay, Network, Neuron, by_node, row_count
 from netlang.ir.recurrent import one_step
 from netlang.maths import rounding
-from netlang.maths.equations import MARK, Equation
+from netlang.maths.equations import Equation
 from netlang.maths.evaluation import EXACT, Exact, IsRounded, Kind, evaluate_all
-from netlang.maths.formula import COMPARISONS, Function, Operation, Shape, Variable, nested, parts
+from netlang.maths.formula import COMPARISONS, Function, Shape, nested, parts
 from netlang.maths.numbers import (
     LONGEST,
     Number,
@@ -37,15 +38,6 @@ from netlang.maths.shaping import work_in
 FEW_OPERATIONS = 20_000  # take no longer one by one than NumPy takes to be imported
 
 
-class Tie(NamedTuple):
-    """A value that hangs on a convention. In a near tie, the numbers are too close to tell."""
-
-    neuron: str  # under argmax, the one that won by coming first
-    near: bool
-    at: str  # the threshold's name, argmax, or the sign of a comparison
-    is_inside: bool = False  # a formula, and so not the neuron's own activation
-
-
 class Program:
     """A net as its equations. `only` takes some of its neurons, such as a sketch's known ones."""
 
@@ -61,6 +53,8 @@ class Program:
             limits.HELD.check(held + sum(math.prod(x.shape) for x in network.tensors.values()))
             limits.PRODUCTS.check(operations)
             self.is_exact = operations <= FEW_OPERATIONS
+        if not self.is_exact:
+            self._careful = MeetingTies(self.equations, rounding.ONE_PASS, notes_ties=True)
 
     def over_arrays(self, kind: Kind[Real]) -> Any:
         """The kind that serves this net: that one, or arrays of it, or for large ones of floats."""
@@ -91,12 +85,11 @@ class Program:
                 given[node.name] = kind.of(entries, node.shape)
         else:
             given |= zip(network.input_names, map(real, row), strict=True)
-        equations = self.equations
         if not self.is_exact:
-            from netlang.engine.ties import MeetingTies
-
-            equations = MeetingTies(equations, rounding.ONE_PASS).equations
-        known = evaluate_all(equations, given, kind)
+            known: dict[str, Any] = evaluate_all(self._careful.equations, given, kind)
+            met = (tie for test, tie in self._careful.noted.items() if known[test].any())
+            return Evaluation(self, known, tuple(dict.fromkeys(met)), [])
+        known = evaluate_all(self.equations, given, kind)
         return Evaluation(self, known, tuple(noting.ties.values()), noting.too_long)
 
 
@@ -186,14 +179,6 @@ class _Noting(Exact):
         if not self.equation.is_claim:
             tie = Tie(self.equation.nodes[place], near, at, is_inside)
             self.ties.setdefault(self.equation.name, tie)
-
-
-def is_activation(function: Function, equation: Equation) -> bool:
-    """Whether this is the equation h = function(z), in either form of the lowering."""
-    match equation.formula:
-        case Operation(operator, (Variable(name),)):
-            return operator is function and name.startswith(MARK)
-    return False
 
 
 def on_row(

@@ -14,18 +14,18 @@ from typing import Any, TypeVar
 import numpy as np
 
 from netlang.engine.arrays import FloatArrays, as_floats
-from netlang.engine.code import QuickNumPy, compiled
+from netlang.engine.code import Python, QuickLayers, QuickNumPy, compiled
 from netlang.engine.columns import Column, Columns, Floats, in_floats
 from netlang.engine.entries import ends_of, entry_by_entry
-from netlang.engine.forward import Machine, Program, Tie
+from netlang.engine.forward import Machine, Program
 from netlang.engine.integers import Array, integers
-from netlang.engine.ties import MeetingTies
+from netlang.engine.ties import MeetingTies, Tie
 from netlang.errors import NetlangError
-from netlang.ir.layers import LayerEquations, X, in_a_matrix, matrix_of
+from netlang.ir.batch import Batch, X, Y, batch_of
 from netlang.ir.network import Network
 from netlang.maths import rounding
 from netlang.maths.domains import gaps, may_jump
-from netlang.maths.equations import Equation, made_up
+from netlang.maths.equations import Equation, depending_on
 from netlang.maths.evaluation import evaluate_all
 from netlang.maths.formula import unnested
 from netlang.maths.numbers import Number, exact, over_one_denominator, to_float
@@ -71,28 +71,31 @@ LEAST_ROWS = 512  # in a chunk, for the matrix products to be quick
 MOST_VALUES = 2**23  # nodes × rows of one chunk
 SHARED_VALUES = 2**20  # nodes × rows, below which threads cost more than they save
 MOST_PLACES = 6  # of inputs that are tried as whole numbers
-Y = made_up("Y")  # the outputs
 
 ExactRow = Callable[[int], list[Number]]
 
 
 class Predictor:
-    """Of the net's outputs, of other neurons, or of the claims that the program has."""
+    """Of the net's outputs, of other neurons, or of the claims that the program has.
+
+    Its `network` has a node for each column of the rows and of the results.
+    """
 
     def __init__(self, program: Program, outputs: Sequence[str] | None = None) -> None:
-        self.program, self.network = program, program.network
+        self.program, self.network = program, ends_of(program.network)
         self.outputs = tuple(outputs or self.network.outputs)
-        layers = LayerEquations(self.network.input_names, program.neurons)
-        layers.extend(equation for equation in program.equations if equation.is_claim)
-        self._equations = [*layers.equations, Equation(Y, layers.gathered(self.outputs))]
-        self._arrays = layers.arrays
-        self._floats = {x: as_floats(each) for x, each in (program.numbers | layers.arrays).items()}
-        formulas = [equation.formula for equation in self._equations]
-        self._is_smooth = not any(map(may_jump, formulas)) and not any(map(gaps, formulas))
-        # Working with columns takes longer for each chunk, so it has fewer.
-        widths = [len(self.network.inputs), *(len(block.nodes) for block in layers.blocks)]
-        in_cache = CHUNK_VALUES * (1 if self._is_smooth else 4) // max(*widths, sum(widths) // 32)
-        self._chunk = max(1, min(max(LEAST_ROWS, in_cache), MOST_VALUES // sum(widths)))
+        self._batch = batch = batch_of(program.network, program.neurons)
+        batch.extend(equation for equation in program.equations if equation.is_claim)
+        self._equations = [*batch.equations, Equation(Y, batch.gathered(self.outputs))]
+        self._floats = {name: as_floats(number) for name, number in program.numbers.items()}
+        self._floats |= {name: FloatArrays().tensor(x) for name, x in batch.arrays.items()}
+        # Only bounds on the errors can tell which rows the exact pass must decide, if there is one.
+        self._needs_bounds = program.is_exact and not _is_smooth(program)
+        self._noted: dict[str, Tie] = {}
+        if not program.is_exact and any(may_jump(each.formula) for each in program.equations):
+            careful = MeetingTies(self._equations, rounding.ONE_PASS, notes_ties=True)
+            self._equations, self._noted = careful.equations, careful.noted
+        self._width, self._chunk = _sizes(program, batch, self._needs_bounds)
 
     def afresh(self) -> "Predictor":
         return self  # which remembers nothing
@@ -114,8 +117,8 @@ class Predictor:
                 return start + self._fill(found[part], rows[part], tied, is_faithful, blanks), tied
 
         starts = range(0, len(rows), self._chunk)
-        is_shared = len(rows) * len(self.network.index) >= SHARED_VALUES
-        exactly = lru_cache(MOST_VALUES // len(self.network.index))(self._exactly)
+        is_shared = len(rows) * self._width >= SHARED_VALUES
+        exactly = lru_cache(MOST_VALUES // self._width)(self._exactly)
         for doubtful, tied in mapped(fill, starts) if is_shared else map(fill, starts):
             ties += tied
             for i in doubtful.tolist():
@@ -129,10 +132,8 @@ class Predictor:
     ) -> Array:
         """Fill in the outputs of one chunk. Gives the rows that are still in doubt."""
         floats = as_floats(rows)
-        if self._is_smooth:
-            (found[:],) = self._compiled(floats, *self._floats.values())
-            if math.isfinite(np.vdot(found, found) + np.vdot(floats, floats)):
-                return np.arange(0)
+        if not self._needs_bounds:
+            return self._by_code(found, floats, ties)
         inputs = Floats(floats, may_be_exact=True)
         if rows.dtype.kind == "f" and rows.dtype != float:  # it is further from its decimal
             inputs.known_error = np.finfo(rows.dtype).eps * abs(floats)
@@ -146,6 +147,18 @@ class Predictor:
             found[doubtful] = again
             return np.asarray(doubtful[left])
         return doubtful
+
+    def _by_code(self, found: Array, rows: Array, ties: Counter[Tie]) -> Array:
+        found[:], tests = self._compiled(rows, *self._floats.values())
+        for (name, tie), is_met in zip(self._noted.items(), tests, strict=True):
+            by_row = np.reshape(is_met, (len(rows) if name in self._has_rows else 1, -1)).any(
+                axis=1
+            )
+            if count := np.count_nonzero(np.broadcast_to(by_row, len(rows))):
+                ties[tie] += int(count)
+        if math.isfinite(np.vdot(found, found) + np.vdot(rows, rows)):
+            return np.arange(0)
+        return np.flatnonzero(~(np.isfinite(found).all(axis=1) & np.isfinite(rows).all(axis=1)))
 
     def _by_columns(self, found: Array, inputs: Column, ties: Counter[Tie], blanks: bool) -> Array:
         kind = Columns()
@@ -163,18 +176,22 @@ class Predictor:
 
     @cached_property
     def _compiled(self) -> Callable[..., Any]:
-        return compiled(self._equations, [X, *self._floats], [Y])
+        results = [Y, list(self._noted)]
+        return compiled(self._equations, [X, *self._floats], results, quick_for(self._batch))
+
+    @cached_property
+    def _has_rows(self) -> set[str]:
+        return depending_on([X], self._equations)
 
     @cached_property
     def _columns(self) -> dict[str, Column]:
         found: dict[str, Column] = {x: constant(n) for x, n in self.program.numbers.items()}
-        for name, entries in self._arrays.items():
+        for name, tensor in self._batch.arrays.items():
             found[name] = Floats(self._floats[name], may_be_exact=True)
-            numbers = np.array(entries, object)
             with suppress(NetlangError):  # their denominators have too little in common
-                tops, bottom = over_one_denominator(numbers.ravel().tolist())
+                tops, bottom = over_one_denominator(tensor.stored)
                 if max(bottom, *map(abs, tops)) < 1 / rounding.MOST:
-                    found[name] = Scaled(integers(np.reshape(tops, numbers.shape)), bottom)
+                    found[name] = Scaled(integers(np.reshape(tops, tensor.shape)), bottom)
         return found
 
     def _exactly(self, row: Sequence[Number], blanks: bool) -> tuple[list[float], Sequence[Tie]]:
@@ -184,47 +201,31 @@ class Predictor:
             if not blanks:
                 raise
             return [math.nan] * len(self.outputs), ()
-        return [to_float(evaluation.known[name]) for name in self.outputs], evaluation.ties
+        if self.program.network.has_arrays:
+            found = unnested(list(evaluation.outputs.values()))
+        else:
+            found = [evaluation.known[name] for name in self.outputs]
+        return list(map(to_float, found)), evaluation.ties
 
 
-class ArrayPredictor:
-    """For a net of arrays, in floats. Its rows have the entries of the inputs in order."""
+def _is_smooth(program: Program) -> bool:
+    return not any(may_jump(each.formula) or gaps(each.formula) for each in program.equations)
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.network = program, ends_of(program.network)
-        network = program.network
-        self._numbers = {name: as_floats(x) for name, x in program.numbers.items()}
-        singles = dict.fromkeys(self._numbers, ())
-        self._numbers |= {name: FloatArrays().tensor(x) for name, x in network.arrays if x.is_known}
-        equations = in_a_matrix(network, program.equations, singles)[0]
-        if any(may_jump(equation.formula) for equation in equations):
-            equations = MeetingTies(equations, rounding.ONE_PASS).equations
-        outputs = [matrix_of(name) for name in network.outputs]
-        self._compiled = compiled(equations, [X, *self._numbers], outputs, QuickNumPy)
-        self._chunk = max(
-            1, MOST_VALUES // 8 // (1 + work_in(program.equations, network.shapes)[1])
-        )
 
-    def afresh(self) -> "ArrayPredictor":
-        return self
+def _sizes(program: Program, batch: Batch, needs_bounds: bool) -> tuple[int, int]:
+    """How many values a row has, and how many rows a chunk has."""
+    network = program.network
+    if network.has_arrays:
+        width = 1 + work_in(program.equations, network.shapes)[1]
+        return width, max(1, MOST_VALUES // 8 // width)
+    widths = [len(network.inputs), *(len(block.nodes) for block in batch.blocks)]
+    # Working with bounds takes longer for each chunk, so there are fewer.
+    in_cache = CHUNK_VALUES * (4 if needs_bounds else 1) // max(*widths, sum(widths) // 32)
+    return sum(widths), max(1, min(max(LEAST_ROWS, in_cache), MOST_VALUES // sum(widths)))
 
-    def predict(self, rows: Array, exact_row: ExactRow | None = None) -> tuple[Array, Counter[Tie]]:
-        floats, starts = as_floats(rows), range(0, len(rows), self._chunk)
-        found = np.empty((len(rows), len(self.network.outputs)))
-        mapped(
-            lambda i: self._fill(found[i : i + self._chunk], floats[i : i + self._chunk]), starts
-        )
-        for i in np.flatnonzero(~np.isfinite(found).all(axis=1)).tolist():  # which names the fault
-            outputs = self.program.run(
-                exact_row(i) if exact_row else list(map(exact, rows[i]))
-            ).outputs
-            found[i] = list(map(to_float, unnested(list(outputs.values()))))
-        return found, Counter()
 
-    def _fill(self, found: Array, rows: Array) -> None:
-        with np.errstate(all="ignore"):
-            found[:] = np.hstack(self._compiled(rows, *self._numbers.values()))
-        found[~np.isfinite(rows).all(axis=1)] = math.nan
+def quick_for(batch: Batch) -> type[Python]:
+    return QuickNumPy if batch.network.has_arrays else QuickLayers
 
 
 class Stepper:
@@ -245,23 +246,18 @@ class Stepper:
         return found, ties
 
 
-AnyPredictor = Predictor | ArrayPredictor | Stepper
+AnyPredictor = Predictor | Stepper
 
 
 def predictor_for(network: Network) -> AnyPredictor:
-    """Its `network` has a node for each column of the rows and of the results."""
     if network.delays:
         return Stepper(network)
     program = Program(network)
-    if not network.has_arrays:
+    if not (network.has_arrays and program.is_exact):
         return Predictor(program)
-    meets_ties = any(may_jump(equation.formula) for equation in program.equations)
-    if not (program.is_exact and meets_ties):
-        try:
-            return ArrayPredictor(program)
-        except NetlangError:  # its weights are inputs, so its rows cannot be taken together
-            if not program.is_exact:
-                raise
+    if _is_smooth(program):
+        with suppress(NetlangError):  # its weights are inputs, so its rows cannot go together
+            return Predictor(program)
     return Predictor(Program(entry_by_entry(network)))
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from netlang import limits
 from netlang.document.long_tables import distinct
 from netlang.engine.columns import Column, Columns, Floats
-from netlang.engine.forward import Program, Tie, plain
+from netlang.engine.forward import Program, plain
 from netlang.engine.integers import Array, Integers, integers
+from netlang.engine.ties import Tie
 from netlang.ir.network import Network, choices, row_count
 from netlang.maths.domains import gaps, may_jump
 from netlang.maths.equations import last_uses, needed_for

@@ -11,9 +11,9 @@ from netlang.document.long_tables import csv_lines
 from netlang.document.printer import Csv, Json
 from netlang.document.tree import TableLayout
 from netlang.engine.arrays import as_floats
-from netlang.engine.forward import Tie
 from netlang.engine.integers import Array
 from netlang.engine.predict import AnyPredictor, Stepper, predictor_for
+from netlang.engine.ties import Tie
 from netlang.errors import Diagnostic, choose
 from netlang.explain import ties
 from netlang.explain.report import Report

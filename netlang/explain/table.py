@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from netlang import limits
 from netlang.document import tree
 from netlang.document.notation import Name
-from netlang.document.tree import Batch, CodedColumn, Document, Inline, LongTable
-from netlang.engine.forward import Evaluation, Program, Tie
+from netlang.document.tree import CodedColumn, Document, Inline, LongRows, LongTable
+from netlang.engine.forward import Evaluation, Program
+from netlang.engine.ties import Tie
 from netlang.errors import Diagnostic
 from netlang.explain import ties
 from netlang.explain.report import Report
@@ -111,10 +112,12 @@ class TruthTable(Report):
         remarks = [[_remark(tie) for tie in tied if tie in row.ties] for row in self._few]
         return tree.Table(headings, list(self), rule, remarks=remarks if tied else ())
 
-    def _batches(self, tied: Sequence[Tie], what: str) -> Iterator[Batch]:
+    def _batches(self, tied: Sequence[Tie], what: str) -> Iterator[LongRows]:
         for rows, found in self._blocks(what):
             remarks = [(_remark(tie), found.ties[tie]) for tie in tied if tie in found.ties]
-            yield Batch([CodedColumn(*found.values[x]) for x in self.columns], rows.shape, remarks)
+            yield LongRows(
+                [CodedColumn(*found.values[x]) for x in self.columns], rows.shape, remarks
+            )
 
 
 def _remark(tie: Tie) -> Inline:

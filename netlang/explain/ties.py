@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from netlang.document.numbers import brief, typeset
-from netlang.engine.forward import Evaluation, Tie
+from netlang.engine.forward import Evaluation
+from netlang.engine.ties import Tie
 from netlang.errors import Diagnostic, counted
 from netlang.ir.lowering import before_activation
 from netlang.maths.activations import ACTIVATIONS

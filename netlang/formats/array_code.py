@@ -1,17 +1,18 @@
-"""A net as NumPy or PyTorch code: a line for each layer, on a matrix of rows."""
+"""A net as NumPy or PyTorch code: a line for each layer, on a batch of examples."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from netlang.engine.code import NumPy
 from netlang.engine.forward import Program
-from netlang.formats.code import WIDTH, Script, indented
-from netlang.formats.margin import in_floats
-from netlang.ir.layers import LayerEquations, for_a_batch
+from netlang.formats.code import Script, indented
+from netlang.formats.floats import ForFloats, for_floats
+from netlang.ir.batch import X
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.arrays import ArrayOperation, makes_weights, padded_in_torch
 from netlang.maths.formula import (
@@ -81,8 +82,10 @@ class Torch(NumPy):
         assert isinstance(symbol, Tensor)
         return Written(f"{self.helper('tensor')}({self.in_lists(symbol)})")
 
-    def module(self, function: Function) -> str | None:
+    def module(self, function: str | Function) -> str | None:
         """PyTorch's own, unless the net has given the name another meaning."""
+        if isinstance(function, str):
+            return self.modules.get(function) if function == "softmax" else None
         if function.name in self.modules and function == ACTIVATIONS[function.name].function:
             return self.modules[function.name]
         return None
@@ -97,185 +100,131 @@ class Torch(NumPy):
 
     def argument(self, formula: Formula) -> str:
         """PyTorch's functions take no plain numbers."""
-        if isinstance(formula, Expression) and names_in(formula):
+        if isinstance(formula, Tensor) or names_in(formula):
             return self.write(formula)
         return f"{self.helper('tensor')}({self.write(formula)})"
 
 
-# NumPy and PyTorch: a line for each layer, on a matrix X with a row for each case.
+# NumPy and PyTorch: a line for each layer or node, on a batch of examples.
 
 AnyNumPy = TypeVar("AnyNumPy", bound=NumPy)
 
 
-class _Layers(Generic[AnyNumPy]):
+class _Forward(Generic[AnyNumPy]):
     def __init__(self, program: Program, notation: type[AnyNumPy]) -> None:
-        self.network, self.whole = program.network, in_floats(program, np.float64)
-        self.script = Script(program, self.whole, notation)
+        self.net = for_floats(program, np.float64)
+        self.script = Script(program, self.net.remark, notation, self.net.inputs)
         self.notation = self.script.notation
-        self.layers = LayerEquations(self.network.input_names, self.whole.neurons)
+        self.arguments = ", ".join(map(self.notation.name, self.net.inputs))
 
-    def forward(self, as_array: str) -> list[str]:
-        """`as_array` is the call that makes an array of a list."""
-        body = self.notation.lines(self.script.in_few_lines(self.layers.equations))
-        result = self.notation.write(self.layers.gathered(self.network.outputs))
-        factors = [self.whole.factors.get(name, 1) for name in self.network.outputs]
-        if set(factors) != {1}:
-            result += f" / {as_array}({self.listed(factors)})"
-        return [*body, f"return {result}"]
+    def body(self, as_array: str) -> list[str]:
+        """`as_array` has a {} where the name of an input goes."""
+        lines = []
+        for name, operand in self.net.inputs.items():
+            own = self.notation.name(name)
+            if len(operand.shape) == 1:  # where a reshape would hide rows of the wrong length
+                rows = f"{self.notation.library}.atleast_2d({as_array.format(own)})"
+            else:
+                rows = (
+                    f"{as_array.format(own)}.reshape({', '.join(map(str, (-1, *operand.shape)))})"
+                )
+            lines.append(f"{own} = {rows}")
+        lines += self.notation.lines(self.script.in_few_lines(self.net.equations))
+        results = (self.notation.write(output.formula) for output in self.net.outputs.values())
+        return [*lines, f"return {', '.join(results)}"]
 
-    def legend(self) -> list[str]:
-        inputs = ", ".join(map(self.notation.name, self.network.input_names))
-        outputs = ", ".join(map(self.notation.name, self.network.outputs))
-        return [f"# Each row of X is {inputs}. Each row of the result is {outputs}."]
-
-    def listed(self, entries: Sequence[Any]) -> str:
-        """A matrix is on one line if it is short, and else has a line for each row."""
-        if not isinstance(entries[0], tuple):
-            return f"[{', '.join(map(self.notation.write, entries))}]"
-        rows = list(map(self.listed, entries))
-        if sum(map(len, rows)) < WIDTH // 2:
-            return f"[{', '.join(rows)}]"
-        return "[\n" + "".join(f"    {row},\n" for row in rows) + "]"
+    def legend(self) -> str:
+        if X not in self.net.inputs:
+            return "# Each input has a first axis that counts the examples, and so has the result."
+        network = self.script.program.network
+        inputs = ", ".join(map(self.notation.name, network.input_names))
+        outputs = ", ".join(map(self.notation.name, network.outputs))
+        return f"# Each row of X is {inputs}. Each row of the result is {outputs}."
 
 
 def write_numpy(program: Program) -> str:
-    if program.network.has_arrays:
-        return _arrays_in_numpy(program)
-    net = _Layers(program, NumPy)
-    name, argument = net.notation.name, net.notation.argument
-    numbers = [f"{name(x)} = {argument(number)}" for x, number in program.numbers.items()]
-    for array, entries in net.layers.arrays.items():
-        numbers += f"{name(array)} = np.array({net.listed(entries)}, dtype=float)".split("\n")
-    body = ["X = np.array(X, dtype=float, ndmin=2)", *net.forward("np.array")]
-    forward = [*net.legend(), "def forward(X):", *indented(body)]
-    return net.script.text(numbers, _quiet(forward, net.notation))
+    forward = _Forward(program, NumPy)
+    notation, numbers = forward.notation, []
+    for name, value in forward.net.numbers.items():
+        numbers += f"{notation.name(name)} = {notation.argument(value)}".split("\n")
+    body = indented(forward.body("np.array({}, dtype=float)"))
+    function = [f"def forward({forward.arguments}):", *body]
+    return forward.script.text(numbers, [forward.legend(), *_quiet(function, notation)])
 
 
-def _quiet(forward: list[str], notation: NumPy) -> list[str]:
+def _quiet(function: list[str], notation: NumPy) -> list[str]:
     """With NumPy's warnings off, where they would be about no fault."""
-    code = "".join([*notation.definitions.values(), *forward[1:]])
+    code = "".join([*notation.definitions.values(), *function])
     if "np.where(" in code and re.search(r"np\.log|np\.sqrt|/|\*\*", code):
-        forward.insert(1, '@np.errstate(all="ignore")  # np.where works out both of its branches')
-    elif "np.exp(" in code:
-        forward.insert(1, '@np.errstate(over="ignore")  # exp may reach inf, and 1 / inf is 0')
-    return forward
+        return ['@np.errstate(all="ignore")  # np.where works out both of its branches', *function]
+    if "np.exp(" in code:
+        return ['@np.errstate(over="ignore")  # exp may reach inf, and 1 / inf is 0', *function]
+    return function
 
 
 def write_torch(program: Program) -> str:
-    if program.network.has_arrays:
-        return _arrays_in_torch(program)
-    net = _Layers(program, Torch)
-    notation, dense = net.notation, {}
-    notation.layers = {name: f"layer{i}" for i, name in enumerate(net.layers.layers, 1)}
-    for weights, layer in net.layers.layers.items():
-        notation.helper("tensor")
-        numbers = f"{net.listed(layer.weights)}, {net.listed(layer.biases)}"
-        dense[notation.layers[weights]] = f"{notation.helper('dense')}({numbers})"
-    if modules := _sequence(net, list(dense.values())):
-        return net.script.text([*net.legend(), "model = nn.Sequential(", *indented(modules), ")"])
-    start, body = ["super().__init__()"], []
-    for name, number in program.numbers.items():
-        attribute = f"self.param_{notation.name(name)}"  # a Module has many names of its own
-        start.append(f"{attribute} = nn.Parameter({notation.argument(number)})")
-        body.append(f"{notation.name(name)} = {attribute}")
-    start += (f"self.{layer} = {made}" for layer, made in dense.items())
-    body += net.forward(notation.helper("tensor"))
-    return net.script.text(*_module(start, [*net.legend(), "def forward(self, X):"], body))
-
-
-def _module(start: list[str], heading: list[str], body: list[str]) -> list[list[str]]:
-    methods = ["def __init__(self):", *indented(start), "", *heading, *indented(body)]
-    model = ["class Model(nn.Module):", *indented(methods)]
-    return [[line.rstrip() for line in model], ["model = Model()"]]
-
-
-def _sequence(net: _Layers[Torch], dense: list[str]) -> list[str]:
-    """The modules of a net of plain layers, each fed by the one before. Another net has none."""
-    before, modules = net.network.input_names, []
-    for layer, made in zip(net.layers.layers.values(), dense, strict=True):
-        activation = layer.neurons[0].activation
-        module = None if activation.is_argmax else net.notation.module(activation.function)
-        if layer.sources != before or (module is None and activation.slope != 1):
-            return []
-        modules += [f"{made},", f"{module},"] if module else [f"{made},"]
-        before = layer.names
-    return modules if before == net.network.outputs and len(dense) == len(net.layers.blocks) else []
-
-
-# A net of arrays: a line for each node, and a first axis on each input that counts the examples.
-
-
-class _Arrays(Generic[AnyNumPy]):
-    def __init__(self, program: Program, notation: type[AnyNumPy]) -> None:
-        self.network, self.script = program.network, Script(program, None, notation)
-        self.notation = self.script.notation
-        singles = dict.fromkeys(program.numbers, ())
-        self.equations = for_a_batch(self.network, program.equations, singles)[0]
-        self.numbers: dict[str, Formula] = {**program.numbers}
-        self.numbers |= {name: tensor for name, tensor in self.network.arrays if tensor.is_known}
-        self.inputs = ", ".join(map(self.notation.name, self.network.input_names))
-        self.legend = [
-            "# Each input has a first axis that counts the examples, and so has the result."
-        ]
-
-    def forward(self, as_array: str) -> list[str]:
-        """`as_array` has a {} where the name of an input goes."""
-        name, body = self.notation.name, []
-        for node in self.network.inputs:
-            own, shape = name(node.name), ", ".join(map(str, (-1, *node.shape)))
-            body.append(f"{own} = {as_array.format(own)}.reshape({shape})")
-        body += self.notation.lines(self.script.in_few_lines(self.equations))
-        return [*body, f"return {', '.join(map(name, self.network.outputs))}"]
-
-    def written(self, numbers: Formula) -> str:
-        return (
-            self.notation.write(numbers)
-            if isinstance(numbers, Tensor)
-            else self.notation.argument(numbers)
-        )
-
-
-def _arrays_in_numpy(program: Program) -> str:
-    net = _Arrays(program, NumPy)
-    numbers = [f"{net.notation.name(x)} = {net.written(each)}" for x, each in net.numbers.items()]
-    body = net.forward("np.array({}, dtype=float)")
-    forward = [*net.legend, f"def forward({net.inputs}):", *indented(body)]
-    return net.script.text(numbers, _quiet(forward, net.notation))
-
-
-def _arrays_in_torch(program: Program) -> str:
-    net = _Arrays(program, Torch)
-    notation, start, body = net.notation, ["super().__init__()"], []
+    forward = _Forward(program, Torch)
+    net, notation = forward.net, forward.notation
     notation.helper("tensor")
-    notation.layers = layers = dict[str, str]()
+    modules = dict(_modules(net, notation))
+    if sequence := _sequence(net, modules, notation):
+        model = ["model = nn.Sequential(", *indented(f"{each}," for each in sequence), ")"]
+        return forward.script.text([forward.legend(), *model])
+    notation.layers = {weights[0]: f"layer{i}" for i, weights in enumerate(modules, 1)}
+    start, body = ["super().__init__()"], []
+    start += (f"self.{notation.layers[weights[0]]} = {made}" for weights, made in modules.items())
+    in_modules = set(chain(*modules))
+    for name, value in net.numbers.items():
+        if name not in in_modules:
+            attribute = f"self.param_{notation.name(name)}"  # a Module has many names of its own
+            start.append(f"{attribute} = nn.Parameter({notation.argument(value)})")
+            body.append(f"{notation.name(name)} = {attribute}")
+    methods = ["def __init__(self):", *indented(start), ""]
+    methods += [forward.legend(), f"def forward(self, {forward.arguments}):"]
+    methods += indented(body + forward.body("tensor({})"))
+    model = ["class Model(nn.Module):", *indented(methods)]
+    return forward.script.text(map(str.rstrip, model), ["model = Model()"])
+
+
+def _modules(net: ForFloats, notation: Torch) -> Iterator[tuple[tuple[str, ...], str]]:
+    """For each conv or dense whose weights are its own: their names, and PyTorch's module."""
     pieces = [part for equation in net.equations for part in parts(equation.formula)]
     uses = Counter(part.name for part in pieces if isinstance(part, Variable))
     for call in (x for x in pieces if isinstance(x, Operation) and makes_weights(x)):
         names = [x.name for x in call.operands[1:] if isinstance(x, Variable) and uses[x.name] == 1]
-        tensors = [net.network.tensors[name] for name in names if name in net.network.tensors]
-        if len(tensors) == len(call.operands) - 1 and (made := _layer(call, tensors, notation)):
-            layers[names[0]] = f"layer{len(layers) + 1}"
-            start.append(f"self.{layers[names[0]]} = {made}")
-            for name in names:
-                del net.numbers[name]
-    for name, numbers in net.numbers.items():
-        attribute = f"self.param_{notation.name(name)}"
-        start.append(f"{attribute} = nn.Parameter({net.written(numbers)})")
-        body.append(f"{notation.name(name)} = {attribute}")
-    heading = [*net.legend, f"def forward(self, {net.inputs}):"]
-    return net.script.text(*_module(start, heading, body + net.forward("tensor({})")))
+        weights = [x for x in map(net.numbers.get, names) if isinstance(x, Tensor)]
+        if len(weights) == len(call.operands) - 1 and (made := _module(call, weights, notation)):
+            yield tuple(names), made
 
 
-def _layer(call: Operation, weights: list[Tensor], notation: Torch) -> str | None:
-    """PyTorch's module for a conv or a dense, if it has one that does the same."""
+def _module(call: Operation, weights: list[Tensor], notation: Torch) -> str | None:
+    """None if PyTorch has no module that does the same."""
     listed, settings = list(map(notation.in_lists, weights)), dict(call.settings)
     if call.operator == "dense":
         return f"{notation.helper('dense')}({', '.join(listed)})" if listed[1:] else None
-    image, padding = padded_in_torch("", settings["padding"], (), "")
+    padded_image, padding = padded_in_torch("", settings["padding"], (), "")
+    if padded_image:
+        return None
     numbers = ", ".join([*listed, "None"][:2])
     options = f"stride={settings['stride']}, padding={padding}"
-    return (
-        None
-        if image
-        else f"{notation.helper('conv')}(nn.Conv{len(padding)}d, {numbers}, {options})"
-    )
+    return f"{notation.helper('conv')}(nn.Conv{len(padding)}d, {numbers}, {options})"
+
+
+def _sequence(net: ForFloats, modules: dict[tuple[str, ...], str], notation: Torch) -> list[str]:
+    """The modules of a net in which each step is one, and is fed by the step before."""
+    if len(net.inputs) > 1 or len(net.outputs) > 1:
+        return []
+    ((_, before),), ((_, output),) = net.inputs.items(), net.outputs.items()
+    last, sequence = before.formula, []
+    for equation in net.equations:
+        step = equation.formula
+        if isinstance(step, Operation) and step.operands[0] == last:
+            weights = tuple(name for operand in step.operands[1:] for name in names_in(operand))
+            module = modules.get(weights) if weights else notation.module(step.operator)
+            if module is None:
+                return []
+            sequence.append(module)
+        elif step != last:
+            return []
+        last = Variable(equation.name)
+    return sequence if last == output.formula and X in net.inputs else []

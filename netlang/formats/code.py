@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 from netlang.engine.code import Identifiers, Python, cleaned
 from netlang.engine.entries import ends_of, entry_by_entry
 from netlang.engine.forward import Program
-from netlang.formats.whole import Whole, tie_proof
+from netlang.formats.whole import tie_proof
+from netlang.ir.batch import X
 from netlang.ir.classes import class_of, classes_of, names_a_class
-from netlang.ir.layers import X
 from netlang.ir.lowering import lowered
 from netlang.ir.network import Network
 from netlang.maths.equations import MARK, Equation
@@ -33,10 +33,16 @@ IMPORTS = {
 
 
 class Script(Generic[AnyNotation]):
-    def __init__(self, program: Program, whole: Whole | None, notation: type[AnyNotation]) -> None:
-        self.program, self.whole = program, whole
+    def __init__(
+        self,
+        program: Program,
+        remark: str,
+        notation: type[AnyNotation],
+        arguments: Iterable[str] = (),
+    ) -> None:
+        self.program, self.remark = program, remark
         identifiers = Identifiers()
-        if not program.network.has_arrays:
+        if X in arguments:
             identifiers.of(X)
         self.classes = _named_classes(ends_of(program.network))
         if self.classes:
@@ -71,8 +77,8 @@ class Script(Generic[AnyNotation]):
         texts = ["\n".join(piece for line in block for piece in _wrapped(line)) for block in blocks]
         code = "\n\n\n".join(filter(None, [*self.notation.definitions.values(), *texts]))
         head = [f'"""The net {cleaned(self.program.network.name)}, written by netlang."""']
-        if self.whole and self.whole.neurons != self.program.neurons:
-            head.append("# Some sums are scaled to whole numbers, so that rounding spoils no tie.")
+        if self.remark:
+            head.append(f"# {self.remark}")
         imports = [line for name, line in IMPORTS.items() if re.search(rf"\b{name}\.", code)]
         if imports:
             head.append("\n".join(imports))
@@ -161,7 +167,7 @@ def write_python(program: Program) -> str:
     if program.network.has_arrays:
         program = Program(entry_by_entry(program.network))
     network, whole = program.network, tie_proof(program.neurons, program.numbers, LARGEST)
-    script = Script(program, whole, _Plain)
+    script = Script(program, whole.remark, _Plain)
     notation = script.notation
     notation.body, notation.lists = [], {}
     for equation in script.in_few_lines(lowered(whole.neurons)):

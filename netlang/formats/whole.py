@@ -18,11 +18,14 @@ from netlang.maths.formula import Formula, Variable, names_in
 from netlang.maths.numbers import Number, over_one_denominator, simplest
 from netlang.maths.scaling import FORMULAS, Scaled, Term, WholeFormulas, over, true_value
 
+SCALED = "Some sums are scaled to whole numbers, so that rounding spoils no tie."
+
 
 class Whole(NamedTuple):
     neurons: list[CompleteNeuron]
     factors: dict[str, int]  # each of these gives its true value times its factor
     too_long: list[CompleteNeuron]  # the thresholds whose numbers could not be made whole
+    remark: str = ""  # for a reader of the code, who may wonder at its numbers
 
 
 def tie_proof(
@@ -41,7 +44,8 @@ def tie_proof(
             named.update((neuron.name, scaler.unscaled(neuron)) for neuron in group)
     if all(bottom.bit_count() == 1 for bottom in scaler.kind.bottoms):
         return Whole(list(neurons), {}, scaler.too_long)
-    return Whole(list(named.values()), scaler.factors, scaler.too_long)
+    scaled = list(named.values())
+    return Whole(scaled, scaler.factors, scaler.too_long, SCALED if scaled != neurons else "")
 
 
 def _deciding(neurons: Sequence[CompleteNeuron]) -> set[str]:

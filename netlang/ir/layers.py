@@ -1,28 +1,18 @@
-"""A net as dense layers, a = f(W·x + b), and their equations."""
+"""A net as dense layers, a = f(W·x + b): the one place where neurons become matrices."""
 
-import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from netlang.errors import error
 from netlang.ir.complete import CompleteNeuron, complete
-from netlang.ir.lowering import activated, sum_name, sum_of
-from netlang.ir.network import Delay, Network, Neuron, by_node
+from netlang.ir.network import Delay, Network, Neuron
 from netlang.ir.recurrent import one_step
 from netlang.ir.unrolling import at, shared_numbers
-from netlang.ir.words import entry_names, in_source
+from netlang.ir.words import in_source
 from netlang.maths.activations import ACTIVATIONS, Activation
-from netlang.maths.arrays import Operand, array
-from netlang.maths.equations import Equation, made_up
-from netlang.maths.formula import Formula, Shape, Variable, apply, names_in, written_out
 from netlang.maths.numbers import Number, Real, exact, is_finite, real, to_float
-from netlang.maths.shapes import ROWS
-from netlang.maths.shaping import batched
-
-# A net as dense layers, a = f(W·x + b): the one place where neurons become matrices.
 
 AnyNeuron = TypeVar("AnyNeuron", Neuron, CompleteNeuron)
 
@@ -209,161 +199,3 @@ def _plain(number: Number) -> Real:
     if isinstance(number, int) or not is_finite(nearest) or exact(nearest) != number:
         return real(number)
     return nearest
-
-
-# A net as equations, layer by layer: Z = X·Wᵀ + b, and then A = f(Z).
-#
-# Every value is a matrix, with a row for each example and a column for each node.
-
-X = made_up("X")  # the inputs
-MOST_SPARSE = 64  # neurons with unlike sources in one matrix
-
-
-class LayerNames(NamedTuple):
-    """Nodes that are worked out together, and the names of their two matrices."""
-
-    nodes: tuple[str, ...]
-    sums: str
-    values: str
-
-
-class LayerEquations:
-    def __init__(self, inputs: Sequence[str], neurons: Sequence[CompleteNeuron]) -> None:
-        self.equations: list[Equation] = []
-        self.blocks: list[LayerNames] = []
-        self.arrays: dict[str, Any] = {}  # the entries of each W and b
-        self.layers: dict[str, DenseLayer[CompleteNeuron]] = {}  # by the name of its W
-        self._inputs = tuple(inputs)
-        self._columns = {X: self._inputs}  # the nodes of each matrix
-        self._places = {name: (X, column) for column, name in enumerate(inputs)}
-        self._taken_out: set[str] = set()
-        self._count = 0
-        order = {name: i for i, name in enumerate([*inputs, *(n.name for n in neurons)])}
-        for layer in dense_layers(neurons, order, MOST_SPARSE):
-            if layer.neurons[0].formula is None or layer.neurons[0].softmax:
-                self._layer(layer)
-            else:
-                for neuron in layer.neurons:
-                    self._formula_node(neuron)
-
-    def gathered(self, nodes: Sequence[str]) -> Formula:
-        """A matrix with a column for each of these."""
-        pieces = list(self._pieces(nodes))
-        return array("concat", *pieces, axis=1) if pieces[1:] else pieces[0]
-
-    def extend(self, equations: Iterable[Equation]) -> None:
-        """With equations about single nodes and their sums, such as those of a claim."""
-        for equation in equations:
-            named = [name for name in names_in(equation.formula) if name in self._places]
-            formula = _on_each_row(equation.formula, self._take_out(named or self._inputs[:1]))
-            self.equations.append(equation._replace(formula=formula))
-            self._taken_out.add(equation.name)
-            self._columns[equation.name] = (equation.name,)
-            self._places[equation.name] = equation.name, 0
-
-    def _take_out(self, names: Iterable[str]) -> list[str]:
-        """Each gets an equation of its own, for its one column."""
-        names = list(names)
-        for name in names:
-            if name not in self._taken_out:
-                self._taken_out.add(name)
-                self.equations.append(Equation(name, self.gathered([name]), (name,)))
-        return names
-
-    def _pieces(self, nodes: Sequence[str]) -> Iterator[Formula]:
-        for matrix, group in groupby(nodes, lambda node: self._places[node][0]):
-            run = tuple(group)
-            if run == self._columns[matrix]:
-                yield Variable(matrix)
-            else:
-                places = tuple(self._places[node][1] for node in run)
-                yield array("take", Variable(matrix), places=places, axis=1)
-
-    def _layer(self, layer: DenseLayer[CompleteNeuron]) -> None:
-        self._count += 1
-        number, activation = self._count, layer.neurons[0].activation
-        block = LayerNames(layer.names, made_up(f"Z{number}"), made_up(f"A{number}"))
-        if all(neuron.formula is None for neuron in layer.neurons):
-            # Where no edge leads in, weights of 0 still give it a row for each example.
-            layer = DenseLayer(layer.neurons, layer.sources or self._inputs[:1])
-            weights = made_up(f"W{number}")
-            biases = biases_beside(weights)
-            self.arrays |= {weights: layer.weights, biases: layer.biases}
-            self.layers[weights] = layer
-            sources = self.gathered(layer.sources)
-            total = apply("dense", sources, Variable(weights), Variable(biases))
-        else:
-            total = array("concat", *map(self._column, layer.neurons), axis=1)
-        self._add(block, total, activated(activation, Variable(block.sums)))
-
-    def _formula_node(self, neuron: CompleteNeuron) -> None:
-        block = LayerNames((neuron.name,), sum_name(neuron.name), neuron.name)
-        self._add(block, self._column(neuron), activated(neuron.activation, Variable(block.sums)))
-        self._taken_out.update((neuron.name, block.sums))
-
-    def _column(self, neuron: CompleteNeuron) -> Formula:
-        """Its total, in sources that each have an equation of their own."""
-        return _on_each_row(sum_of(neuron), self._take_out(neuron.sources or self._inputs[:1]))
-
-    def _add(self, block: LayerNames, total: Formula, value: Formula) -> None:
-        self.equations.append(Equation(block.sums, total, block.nodes))
-        self.equations.append(
-            Equation(block.values, _on_each_row(value, [block.sums]), block.nodes)
-        )
-        self.blocks.append(block)
-        for matrix, names in (block.values, block.nodes), (block.sums, map(sum_name, block.nodes)):
-            self._columns[matrix] = tuple(names)
-            self._places |= {name: (matrix, i) for i, name in enumerate(self._columns[matrix])}
-
-
-def biases_beside(weights: str) -> str:
-    return weights.replace("W", "b")
-
-
-def matrix_of(name: str) -> str:
-    return made_up("matrix", name)
-
-
-def for_a_batch(
-    network: Network, equations: Sequence[Equation], singles: Mapping[str, Shape]
-) -> tuple[list[Equation], dict[str, Operand]]:
-    """A net of arrays, with a first axis on each input that counts the examples."""
-    inputs = {node.name: node.shape for node in network.inputs}
-    return batched(equations, inputs, {**singles, **{x: each.shape for x, each in network.arrays}})
-
-
-def in_a_matrix(
-    network: Network, equations: Sequence[Equation], singles: Mapping[str, Shape]
-) -> tuple[list[Equation], list[LayerNames]]:
-    """A net of arrays in the same form: from the rows of X to a matrix for each node's entries."""
-    inputs = {node.name: node.shape for node in network.inputs}
-    columns = by_node(range(sum(map(math.prod, inputs.values()))), network.inputs)
-    found = []
-    for (name, shape), places in zip(inputs.items(), columns, strict=True):
-        own = array("take", Variable(X), places=tuple(places), axis=1)
-        found.append(Equation(name, array("reshape", own, shape=(ROWS, *shape)), (name,)))
-    middle, known = for_a_batch(network, equations, singles)
-    found += middle
-    blocks = []
-    asked = {*network.outputs, *(name for claim in network.expectations for name in claim.neurons)}
-    for neuron in (neuron for neuron in network.neurons if neuron.name in asked):
-        count = math.prod(neuron.shape)
-        names = [matrix_of(name) for name in (sum_name(neuron.name), neuron.name)]
-        for name, operand in zip(
-            names, (known[sum_name(neuron.name)], known[neuron.name]), strict=True
-        ):
-            rows: Formula = array(
-                "reshape", operand, shape=(ROWS if operand.has_rows else 1, count)
-            )
-            if not operand.has_rows:
-                rows = apply("+", rows, 0 * array("take", Variable(X), places=(0,), axis=1))
-            found.append(Equation(name, rows, (neuron.name,)))
-        blocks.append(LayerNames(tuple(entry_names(neuron.name, neuron.shape)), *names))
-    return found, blocks
-
-
-def _on_each_row(formula: Formula, matrices: Sequence[str]) -> Formula:
-    """A formula that names none of them is a constant, which must still have its rows."""
-    if set(matrices).isdisjoint(names_in(written_out(formula))):
-        return apply("+", formula, 0 * Variable(matrices[0]))
-    return formula

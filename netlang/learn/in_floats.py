@@ -4,26 +4,27 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from netlang import limits
 from netlang.engine.arrays import as_floats
-from netlang.engine.code import Python, QuickLayers, QuickNumPy, compiled
+from netlang.engine.code import compiled
 from netlang.engine.entries import ends_of
 from netlang.engine.forward import Program, on_row
 from netlang.engine.gradient import changing
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, Loss, term_of
-from netlang.engine.predict import outputs_of
+from netlang.engine.predict import outputs_of, quick_for
 from netlang.engine.reverse import slope_name
 from netlang.engine.ties import MeetingTies, meeting_zero
 from netlang.errors import NetlangError, counted, error, spelt
 from netlang.formats.data.dataset import Dataset
+from netlang.ir.batch import Batch, X, batch_of, biases_beside
 from netlang.ir.complete import CompleteNeuron, complete, known_number, variable_for
-from netlang.ir.layers import DenseLayer, LayerEquations, LayerNames, X, biases_beside, in_a_matrix
-from netlang.ir.lowering import before_activation, lowered
+from netlang.ir.layers import DenseLayer
+from netlang.ir.lowering import before_activation
 from netlang.ir.network import Network, Parameter, parameter_in
 from netlang.learn.recipe import Recipe
 from netlang.learn.step import Output, backpropagation
@@ -219,15 +220,13 @@ class InFloats:
         self.rate, self.decay = to_float(recipe.rate), recipe.decay
         self.steps = 0
 
-        model = (
-            _of_arrays(network, data) if network.has_arrays else _by_layers(network, data, recipe)
-        )
-        self.inputs, self._ends = model.inputs, ends_of(network)
-        self.weights = Weights(network, model.layers, model.singles, recipe.frozen)
+        self.inputs, batch, singles = _learning_part(network, data, recipe)
+        self._ends = ends_of(network)
+        self.weights = Weights(network, batch.layers, singles, recipe.frozen)
         self.outputs: list[Output] = []
         self._wanted: dict[str, Array] = {}  # by columns, as the layers' values come
         gaps = np.full(len(data.floats), np.nan)
-        for block in (block for block in model.blocks if data.targets.keys() & block.nodes):
+        for block in (block for block in batch.blocks if data.targets.keys() & block.nodes):
             targets = np.array([data.targets.get(name, gaps) for name in block.nodes])
             self.outputs.append(output := Output(block, bool(np.isnan(targets).any())))
             self._wanted[output.target] = np.nan_to_num(targets)
@@ -237,10 +236,10 @@ class InFloats:
         shapes = {name: view.shape for name, view in self.weights.views.items()}
         shapes[X] = ROWS, self.inputs.shape[1]
         step = backpropagation(
-            model.equations, self.outputs, recipe.loss, self.weights.views, shapes
+            batch.equations, self.outputs, recipe.loss, self.weights.views, shapes
         )
         arguments = [X, *self._wanted, *self.weights.views]
-        self._compile = partial(compiled, arguments=arguments, notation=model.notation)
+        self._compile = partial(compiled, arguments=arguments, notation=quick_for(batch))
         self._guards = Guards(step, self._compile, self.outputs, recipe.loss)
         self._step = self._guards.equations + _unreached(step, self.weights.views)
         # Nobody works out on paper what was chosen for data, but a threshold must meet its ties.
@@ -354,41 +353,25 @@ class InFloats:
         return compiled(equations, arguments, [equation.name for equation in equations])
 
 
-class BatchEquations(NamedTuple):
-    """A net's equations for a batch, whose examples are the rows of X."""
+def _learning_part(
+    network: Network, data: Dataset, recipe: Recipe
+) -> tuple[Array, Batch, dict[str, Parameter]]:
+    """The rows of X, the equations, and the numbers that stand in no matrix, by their names there.
 
-    inputs: Array
-    equations: list[Equation]
-    blocks: list[LayerNames]
-    layers: Mapping[str, DenseLayer[CompleteNeuron]]  # by the name of each W
-    singles: Mapping[str, Parameter]  # the numbers that stand in a formula, and so in no matrix
-    notation: type[Python]
-
-
-def _by_layers(network: Network, data: Dataset, recipe: Recipe) -> BatchEquations:
-    """A neuron that never changes is worked out once, and then counts as an input."""
-    moving = changing(network, recipe.frozen).union(data.targets, *network.softmax_groups)
-    features = [neuron.name for neuron in network.neurons if neuron.name not in moving]
-    inputs = np.ascontiguousarray(data.floats)
-    if features:
-        inputs = np.hstack([inputs, outputs_of(network, features, data.floats)])
-    neurons = [neuron for neuron in network.neurons if neuron.name in moving]
-    mixed = {name for n in neurons if before_activation(n) for name in n.group}
-    keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
-    layers = LayerEquations([*network.input_names, *features], complete(network, keys, neurons))
-    singles = {variable_for(key, network): key for key in keys}
-    return BatchEquations(
-        inputs, layers.equations, layers.blocks, layers.layers, singles, QuickLayers
-    )
-
-
-def _of_arrays(network: Network, data: Dataset) -> BatchEquations:
-    singles = {variable_for(key, network): key for key in network.parameters}
-    own = lowered(complete(network, network.parameters))
-    equations, blocks = in_a_matrix(network, own, dict.fromkeys(singles, ()))
-    return BatchEquations(
-        np.ascontiguousarray(data.floats), equations, blocks, {}, singles, QuickNumPy
-    )
+    In a net of layers, a neuron that never changes is worked out once, and then counts as an input.
+    """
+    inputs, neurons, fixed = np.ascontiguousarray(data.floats), list(network.neurons), []
+    keys = dict.fromkeys(network.parameters)
+    if not network.has_arrays:
+        moving = changing(network, recipe.frozen).union(data.targets, *network.softmax_groups)
+        fixed = [neuron.name for neuron in neurons if neuron.name not in moving]
+        neurons = [neuron for neuron in neurons if neuron.name in moving]
+        mixed = {name for n in neurons if before_activation(n) for name in n.group}
+        keys = {key: None for n in neurons if n.name in mixed for key in n.parameters()}
+    if fixed:
+        inputs = np.hstack([inputs, outputs_of(network, fixed, data.floats)])
+    batch = batch_of(network, complete(network, keys, neurons), fixed)
+    return inputs, batch, {variable_for(key, network): key for key in keys}
 
 
 def _unreached(step: list[Equation], weights: dict[str, Array]) -> list[Equation]:

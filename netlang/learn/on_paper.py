@@ -16,8 +16,8 @@ from netlang.engine.gradient import Answer, Question, answer, changing
 from netlang.engine.integers import Array
 from netlang.engine.reverse import slope_name
 from netlang.formats.data.dataset import Dataset
+from netlang.ir.batch import LayerNames
 from netlang.ir.complete import complete, known_number, variable_for
-from netlang.ir.layers import LayerNames
 from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Network, Parameter
 from netlang.ir.words import entry_names

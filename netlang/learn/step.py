@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from netlang.engine.loss import Loss, o, t
 from netlang.engine.reverse import reverse
-from netlang.ir.layers import LayerNames
+from netlang.ir.batch import LayerNames
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.equations import Equation, made_up
 from netlang.maths.formula import Formula, Shape, Variable, apply, substituted

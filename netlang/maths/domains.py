@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from netlang.errors import NetlangError
+from netlang.maths.arrays import is_on_arrays
 from netlang.maths.evaluation import evaluate
 from netlang.maths.formula import (
     COMPARISONS,
@@ -12,6 +13,7 @@ from netlang.maths.formula import (
     Formula,
     Function,
     Operation,
+    Tensor,
     Variable,
     apply,
     names_in,
@@ -61,7 +63,7 @@ def _gaps_of(function: Function) -> list[Conditions]:
 
 def _may_hold(condition: Formula) -> bool:
     """As far as its form shows, which is enough to see that 1 + exp(z) is never 0."""
-    if not names_in(condition):
+    if not any(isinstance(x, Variable | Tensor) or is_on_arrays(x) for x in parts(condition)):
         try:
             return evaluate(condition, {}) > 0
         except NetlangError:  # a part of it has no value, which is a gap of its own
@@ -79,6 +81,8 @@ def _is_positive(formula: Formula) -> bool:
     match formula:
         case Operation("+", terms):
             return all(map(_is_never_negative, terms)) and any(map(_is_positive, terms))
+        case Operation("sqrt", (base,)):
+            return _is_positive(base)
         case Operation("^", (base, int(exponent))) if exponent > 0:
             return _is_positive(base)
     return isinstance(formula, Number) and formula > 0
@@ -86,7 +90,7 @@ def _is_positive(formula: Formula) -> bool:
 
 def _is_never_negative(formula: Formula) -> bool:
     match formula:
-        case Operation("exp" | "abs" | "sqrt"):
+        case Operation("exp" | "abs" | "sqrt" | "var"):
             return True
         case Operation("^", (_, int(exponent))):
             return exponent % 2 == 0

@@ -13,6 +13,7 @@ STEP = 2.0**-51  # the share of its result by which one operation in floats may 
 # share. It also serves where no bound is kept: there, nine digits are taken to be right.
 MOST = 1e-9
 ONE_PASS = 1e-12  # the same for a single forward pass, in which errors have no time to gather
+ONE_PASS_IN_SINGLE = 1e-6  # and for one in single precision, which has seven digits
 
 
 class Rounded(float):

@@ -10,7 +10,7 @@ from netlang.maths import shapes
 from netlang.maths.arrays import ARRAY_OPERATIONS, Operand, array, is_on_arrays, reshaped
 from netlang.maths.equations import Equation
 from netlang.maths.evaluation import Kind, evaluate, evaluate_all
-from netlang.maths.formula import Formula, Function, Operation, Shape, Tensor, Variable
+from netlang.maths.formula import Formula, Function, Operation, Shape, Tensor, Variable, names_in
 from netlang.maths.numbers import Number
 
 
@@ -90,10 +90,14 @@ class _Counting(Shapes):
 
 
 def batched(
-    equations: Iterable[Equation], inputs: Mapping[str, Shape], fixed: Mapping[str, Shape]
+    equations: Sequence[Equation], inputs: Mapping[str, Shape], fixed: Mapping[str, Shape]
 ) -> tuple[list[Equation], dict[str, Operand]]:
-    """The equations for a batch, and what each name then stands for."""
-    known = {name: Operand(Variable(name), shape) for name, shape in fixed.items()}
+    """The equations for a batch, and what each name then stands for.
+
+    A name that has no shape here, and no equation, is a single number.
+    """
+    named = (name for equation in equations for name in names_in(equation.formula))
+    known = {name: Operand(Variable(name), fixed.get(name, ())) for name in named}
     known |= {name: Operand(Variable(name), shape, True) for name, shape in inputs.items()}
     found = []
     for equation in equations:

@@ -95,10 +95,15 @@ def test_a_branch_that_is_not_taken_needs_no_value():
     assert net("input x = [0, 2]; output y; y = if(x > 0, 1 / x, 7)").run() == {"y": [7, 0.5]}
 
 
-@pytest.mark.parametrize("size", [2, 30_000])
-def test_an_entry_with_no_value_is_an_error(size):
-    with pytest.raises(netlang.NetlangError, match="'y'"):
+@pytest.mark.parametrize("size, message", [(2, "divides by zero"), (30_000, "entry of 'y'")])
+def test_an_entry_with_no_value_is_an_error(size, message):
+    with pytest.raises(netlang.NetlangError, match=message):
         net(f"input x [shape=[{size}]]; output y; y = 1 / x").predict(np.zeros((2, size)))
+
+
+def test_a_later_step_does_not_hide_a_division_by_zero():
+    with pytest.raises(netlang.NetlangError, match="divides by zero"):
+        net("input x [shape=[2]]; output y; y = 1 / (1 / x)").predict(np.zeros((1, 2)))
 
 
 def test_a_kernel_may_be_an_input():

@@ -135,6 +135,52 @@ def test_onnx_runtime_agrees(batch):
     close(found, wanted, 1e-3 if is_single else 1e-5)
 
 
+# On a row of ones, each of these meets a tie that plain floats would miss.
+TIES = {
+    "step": ("y = step(conv(X, [0.1, 0.2, -0.3]))", 0),
+    "step_ge": ("y = step_ge(conv(X, [0.3, -0.1, -0.2]))", 1),
+    "comparison": ("y = conv(X, [0.1, 0.2, 0]) > 0.3", 0),
+    "mean": ("y = step_ge(avgpool(X / 3, 3, stride=1) * 0.3 - 0.1)", 1),
+    "argmax": ("y = argmax(concat(0.3 * conv(X, [1, 0, 0]), conv(X, [0.1, 0.2, 0])))", 1),
+}
+WAYS = {
+    "run": lambda net, X: output_of(net, X[0]),
+    "predict": lambda net, X: net.predict(X),
+    "numpy": lambda net, X: exported(net, "numpy")["forward"](X),
+    "torch": lambda net, X: exported(net, "torch")["model"](X).detach().numpy(),
+    "onnx": lambda net, X: onnxruntime.InferenceSession(net.bytes("onnx")).run(
+        None, {"X": X.astype(np.float32)}
+    ),
+}
+
+
+def tied_net(name, length):
+    return netlang.loads(f"net n {{ input X [shape=[{length}]]; output y; {TIES[name][0]} }}")
+
+
+@pytest.mark.filterwarnings("ignore::netlang.TieWarning")
+@pytest.mark.parametrize("length", [3, 10_000])
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("name", TIES)
+def test_every_way_meets_a_tie_alike(name, way, length):
+    if way == "torch":
+        pytest.importorskip("torch")
+    found = WAYS[way](tied_net(name, length), np.ones((1, length)))
+    assert np.ravel(found)[0] == TIES[name][1]
+
+
+@pytest.mark.parametrize("name", ["step", "argmax"])
+def test_a_large_net_tells_of_its_tie(name):
+    (note,) = tied_net(name, 10_000).trace(np.ones(10_000)).notes()
+    assert note.message.startswith("a near tie at y")
+
+
+def test_a_large_net_counts_the_rows_with_a_tie():
+    rows = np.vstack([np.ones((2, 10_000)), np.arange(1, 10_001)])
+    with pytest.warns(netlang.TieWarning, match="at y on 2 rows"):
+        tied_net("step", 10_000).predict(rows)
+
+
 def test_its_onnx_graph_reads_back(batch, tmp_path):
     import onnx
 

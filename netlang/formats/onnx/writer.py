@@ -1,4 +1,4 @@
-"""A complete net as an ONNX model: its layers' equations, operator by operator."""
+"""A complete net as an ONNX model: its equations, operator by operator."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,17 +8,18 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from netlang import limits
 from netlang.engine.arrays import as_floats
 from netlang.engine.forward import Program
 from netlang.errors import error
-from netlang.formats.margin import in_floats
+from netlang.formats.floats import for_floats
 from netlang.formats.onnx import metadata
 from netlang.formats.onnx.metadata import Original, StoredMatrix
+from netlang.ir.batch import X, Y
 from netlang.ir.complete import CompleteNeuron
-from netlang.ir.layers import DenseLayer, LayerEquations, X, for_a_batch
+from netlang.ir.layers import DenseLayer
 from netlang.ir.network import Network
 from netlang.language import writer
 from netlang.maths.activations import ACTIVATIONS as BUILT_IN
@@ -29,6 +30,7 @@ from netlang.maths.numbers import Number, exact, to_float
 from netlang.maths.primitives import PRIMITIVES
 
 OPSET, IR_VERSION = 17, 8
+ENDS = {X: "input", Y: "output"}
 # Not LeakyRelu, which would round its slope to single precision.
 ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "signum": "Sign"}
 SINGLE_ONLY = {"softplus": "Softplus", "elu": "Elu"}  # ONNX Runtime lacks them in float64
@@ -39,60 +41,30 @@ SHORT_DENOMINATOR = 10**6
 
 
 def write(program: Program, float32: bool) -> bytes:
-    model = (
-        _of_arrays(program, float32) if program.network.has_arrays else _of_layers(program, float32)
-    )
-    data = bytes(model.SerializeToString())
-    limits.MODEL.check(len(data))
-    return data
-
-
-def _of_arrays(program: Program, float32: bool) -> ModelProto:
-    """Each input and output is a tensor of its own, with a first axis for the batch."""
+    """Each input and output has a first axis for the batch."""
     network = program.network
     pieces = (part for equation in program.equations for part in parts(equation.formula))
     is_single = float32 or any(getattr(x, "operator", "") in IN_SINGLE_ONLY for x in pieces)
     graph = _Graph(np.float32 if is_single else np.float64)
-    equations, known = for_a_batch(network, program.equations, dict.fromkeys(program.numbers, ()))
-    given = {name: graph.tensor(tensor) for name, tensor in network.arrays if tensor.is_known}
-    given |= {**program.numbers, **{name: name for name in network.input_names}}
-    values = evaluate_all(equations, given, graph)
-    for name in network.outputs:
-        graph.nodes.append(helper.make_node("Identity", [graph.name_of(values[name])], [name]))
-    shapes = {
-        x: ["batch", *each.shape] if each.has_rows else each.shape for x, each in known.items()
-    }
-    model = graph.model(
-        network.name,
-        *({x: shapes[x] for x in names} for names in (network.input_names, network.outputs)),
-    )
-    if sum(math.prod(tensor.shape) for _, tensor in network.arrays) <= MOST_IN_SOURCE:
-        metadata.attach(model, _original(network, []), network.input_names, network.outputs)
-    return model
-
-
-def _of_layers(program: Program, float32: bool) -> ModelProto:
-    network, dtype = program.network, np.float32 if float32 else np.float64
-    whole, graph = in_floats(program, dtype), _Graph(dtype)
-    layers = LayerEquations(network.input_names, whole.neurons)
-    matrices = {name: graph.constant(entries) for name, entries in layers.arrays.items()}
-    values = evaluate_all(layers.equations, {X: "input", **program.numbers, **matrices}, graph)
-    result = graph.name_of(evaluate(layers.gathered(network.outputs), values, graph))
-    factors = [whole.factors.get(name, 1) for name in network.outputs]
-    if max(factors) > 1:  # which made them whole
-        result = graph.node("Div", result, graph.constant(factors))
-    graph.nodes.append(helper.make_node("Identity", [result], ["output"]))
-
-    inputs, outputs = (["batch", len(names)] for names in (network.input_names, network.outputs))
-    model = graph.model(network.name, {"input": inputs}, {"output": outputs})
+    net = for_floats(program, graph.dtype)
+    given = {name: evaluate(value, {}, graph) for name, value in net.numbers.items()}
+    given |= {name: ENDS.get(name, name) for name in net.inputs}
+    values = evaluate_all(net.equations, given, graph)
+    for name, output in net.outputs.items():
+        result = graph.name_of(evaluate(output.formula, values, graph))
+        graph.nodes.append(helper.make_node("Identity", [result], [ENDS.get(name, name)]))
+    model = graph.model(network.name, net.inputs, net.outputs)
     stored = [
-        StoredMatrix(matrices[name], layer.sources, layer.names)
-        for name, layer in layers.layers.items()
+        StoredMatrix(graph.name_of(given[name]), layer.sources, layer.names)
+        for name, layer in net.layers.items()
         if len(layer.names) * len(layer.sources) >= LARGE_MATRIX
         and _is_stored(layer, network, float32)
     ]
-    metadata.attach(model, _original(network, stored), network.input_names, network.outputs)
-    return model
+    if sum(math.prod(tensor.shape) for _, tensor in network.arrays) <= MOST_IN_SOURCE:
+        metadata.attach(model, _original(network, stored), network.input_names, network.outputs)
+    data = bytes(model.SerializeToString())
+    limits.MODEL.check(len(data))
+    return data
 
 
 def _original(network: Network, matrices: list[StoredMatrix]) -> Original:
@@ -135,19 +107,21 @@ class _Graph(Kind[_Value]):
         self.constants: list[TensorProto] = []
         self._known: dict[object, str] = {}
 
-    def model(self, name: str, *ends: Mapping[str, Any]) -> ModelProto:
-        """`ends` are the inputs and then the outputs, with their shapes."""
-        kind = helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
-        inputs, outputs = (
-            [helper.make_tensor_value_info(x, kind, shape) for x, shape in end.items()]
-            for end in ends
-        )
+    def model(
+        self, name: str, inputs: Mapping[str, Operand], outputs: Mapping[str, Operand]
+    ) -> ModelProto:
+        taken, given = ([self._end(*each) for each in side.items()] for side in (inputs, outputs))
         return helper.make_model(
-            helper.make_graph(self.nodes, name or "net", inputs, outputs, self.constants),
+            helper.make_graph(self.nodes, name or "net", taken, given, self.constants),
             opset_imports=[helper.make_opsetid("", OPSET)],
             ir_version=IR_VERSION,
             producer_name="netlang",
         )
+
+    def _end(self, name: str, end: Operand) -> ValueInfoProto:
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
+        shape: list[str | int] = ["batch", *end.shape] if end.has_rows else list(end.shape)
+        return helper.make_tensor_value_info(ENDS.get(name, name), kind, shape)
 
     def number(self, number: Number) -> _Value:
         return number
