@@ -89,6 +89,10 @@ MODELS = {
         s=(2,), m=(2,), v=(2,), **W, **B,
     ),
     "two linear layers": model("h = MatMul(x, W) y = MatMul(h, V)", V=(2, 4), **W),
+    "selu after a conv": model("c = Conv(x, W) y = Selu(c)", "N,1,3,3", W=(2, 1, 2, 2)),
+    "a column of it": model("y = Gather<axis=1>(x, i)", i=[2, 0]),
+    "a far bound": model("c = Constant<value=float {-1e20}>() y = Max(x, c)"),
+    "mean before the batch": model("y = ReduceMean<axes=[0], keepdims=0>(x)", "3,N"),
     "residual": model("z = MatMul(x, V) h = Relu(z) s = Add(h, x) y = MatMul(s, W)", V=(3, 3), **W),
 }  # fmt: skip
 
@@ -160,6 +164,11 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
             model("s = Shape(x) n = Gather(s, i) c = Cast<to=1>(n) y = Div(x, c)", i=[0]),
             "the size of a tensor",
         ),
+        (model("s = Sign(x) i = Cast<to=7>(s) y = Div(i, i)"), "on whole numbers"),
+        (model("y = MatMul(x, W)", W=[[np.inf], [1.0], [1.0]]), "nan or infinite"),
+        (model("g = Gather<axis=1>(x, i) y = Mul(g, g)", i=[0]), "cannot cut an array up"),
+        (model("y = LayerNormalization<axis=0>(x, b)", b=(3,)), "across the rows of a batch"),
+        (model("y = LogSoftmax(x)", "3,N"), "across the rows of a batch"),
         (model("y = Relu(x)", "N,M"), "left open"),
         (model("y = Identity(b)", **B), "does not depend on the input"),
         (model("y = Relu(nothing)"), "cannot read Relu"),

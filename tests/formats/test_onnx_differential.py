@@ -164,4 +164,4 @@ def is_read(seed, path):
 @pytest.mark.filterwarnings("ignore::netlang.TieWarning")
 def test_the_same_numbers_or_a_refusal(tmp_path):
     read = [is_read(seed, tmp_path / "m.onnx") for seed in range(400)]
-    assert sum(read) > 150
+    assert sum(read) > 190

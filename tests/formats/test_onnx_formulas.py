@@ -135,7 +135,6 @@ def test_an_activation_comes_in(nodes, hidden, tmp_path):
     [
         "u = Add(z, one) s = Sigmoid(u) a = Mul(z, s)",
         "s = Sigmoid(z) g = Add(s, one) a = Mul(z, g)",
-        "a = Clip(z, one, zero)",
     ],
 )
 def test_what_only_looks_like_an_activation_is_read_as_arrays(nodes, tmp_path):
@@ -143,6 +142,13 @@ def test_what_only_looks_like_an_activation_is_read_as_arrays(nodes, tmp_path):
     net, rows = netlang.load(path), np.random.default_rng(1).normal(0, 3, (50, 2))
     assert net.network.has_arrays
     assert net.predict(rows).ravel() == pytest.approx(runtime(path, rows, "f").ravel(), abs=1e-5)
+
+
+def test_a_clip_whose_bounds_cross_gives_the_upper_one(tmp_path):
+    path, rows = exported("a = Clip(z, one, zero)", tmp_path / "n.onnx"), np.eye(2)
+    assert netlang.load(path).predict(rows).ravel() == pytest.approx(
+        runtime(path, rows, "f").ravel()
+    )
 
 
 def test_an_approximate_gelu_is_refused(tmp_path):

@@ -17,12 +17,13 @@ from netlang.errors import error
 from netlang.formats.floats import for_floats
 from netlang.formats.onnx import metadata
 from netlang.formats.onnx.metadata import Original, StoredMatrix
+from netlang.formats.onnx.operators import CURVES
 from netlang.ir.batch import X, Y
 from netlang.ir.complete import CompleteNeuron
 from netlang.ir.layers import DenseLayer
 from netlang.ir.network import Network
 from netlang.language import writer
-from netlang.maths.activations import ACTIVATIONS as BUILT_IN
+from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.arrays import ARRAY_OPERATIONS, Operand
 from netlang.maths.evaluation import Kind, evaluate, evaluate_all
 from netlang.maths.formula import COMPARISONS, Function, Tensor, Variable, parts
@@ -32,8 +33,8 @@ from netlang.maths.primitives import PRIMITIVES
 OPSET, IR_VERSION = 17, 8
 ENDS = {X: "input", Y: "output"}
 # Not LeakyRelu, which would round its slope to single precision.
-ACTIVATIONS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "signum": "Sign"}
-SINGLE_ONLY = {"softplus": "Softplus", "elu": "Elu"}  # ONNX Runtime lacks them in float64
+OWN_OPERATORS = {activation: operator for operator, activation in CURVES.items()} | {"elu": "Elu"}
+SINGLE_ONLY = ("softplus", "elu", "erf")  # ONNX Runtime lacks them in float64
 IN_SINGLE_ONLY = ("conv", "avgpool")  # and so is the whole of a model that has one
 MOST_IN_SOURCE = 200_000  # numbers in arrays; a larger net is read back from its graph
 LARGE_MATRIX = 1000  # weights; the metadata does not repeat such a one
@@ -127,9 +128,12 @@ class _Graph(Kind[_Value]):
         return number
 
     def call(self, function: Function, operands: Sequence[_Value]) -> _Value:
-        own = ACTIVATIONS | (SINGLE_ONLY if self.dtype == np.float32 else {})
-        if function.name in own and function == BUILT_IN[function.name].function:
-            return self.node(own[function.name], self.name_of(operands[0]))
+        name = function.name
+        has_operator = name in OWN_OPERATORS and (
+            self.dtype == np.float32 or name not in SINGLE_ONLY
+        )
+        if has_operator and function == ACTIVATIONS[name].function:
+            return self.node(OWN_OPERATORS[name], self.name_of(operands[0]))
         return super().call(function, operands)
 
     def apply(self, operator: str, operands: Sequence[_Value]) -> _Value:
