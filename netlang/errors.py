@@ -225,15 +225,16 @@ def either(*ways: str) -> str:
     return ", or ".join([way for way in ways if NOT_OFFERED not in way] or ways)
 
 
-_VIEWS = {"draw": "diagram", "convert": "source"}
+# What a block calls a command under `show`, if not by its own name. No block shows `check`.
+VIEWS = {"draw": "diagram", "convert": "source", "check": None}
 
 
 def spelt_command(name: str) -> str:
     """`'netlang solve'`, `.solve()` or `'show: solve'`."""
     if _host.get() == "python":
         return f".{name}()"
-    if _host.get() == "block" and name != "check":  # which no block shows
-        return f"'show: {_VIEWS.get(name, name)}'"
+    if _host.get() == "block" and (view := VIEWS.get(name, name)):
+        return f"'show: {view}'"
     return f"'netlang {name}'"
 
 

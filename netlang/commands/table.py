@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from netlang.document.printer import format_names
-from netlang.errors import Diagnostic, error, is_in_python, listing, spelt, spelt_command
+from netlang.errors import VIEWS, Diagnostic, error, is_in_python, listing, spelt, spelt_command
 from netlang.explain.report import Report, with_hint
 from netlang.files import Origin
 from netlang.ir.network import Network
@@ -75,16 +75,16 @@ def command(
     formats: str = format_names(),
     *,
     rounds: bool = True,
-    view: str | None = "",
     reads_claims: Callable[[Record], bool] = lambda options: True,
 ) -> Callable[[Callable[[Network, Record], Result]], Command[Keywords, Record, Result]]:
-    """Enters a function in the table. Unless a `view` is given, blocks know it by its own name."""
+    """Enters a function in the table."""
 
     def enter(compute: Callable[[Network, Record], Result]) -> Command[Keywords, Record, Result]:
         name, record = compute.__name__, cast(type[Record], options)
-        shown_as = name if view == "" else view
         found: Command[Any, Record, Result]
-        found = Command(compute, record, group, formats, rounds, shown_as, reads_claims)
+        found = Command(
+            compute, record, group, formats, rounds, VIEWS.get(name, name), reads_claims
+        )
         COMMANDS[name] = found
         return found
 
@@ -126,7 +126,7 @@ def table(network: Network, options: TableOptions) -> "TruthTable":
     return TruthTable(Program(network), options.all)
 
 
-@command("Compute", CheckOptions, "text csv json", view=None)
+@command("Compute", CheckOptions, "text csv json")
 def check(network: Network, options: CheckOptions) -> "Check":
     """Test every expectation, or mark answers."""
     from netlang.claims.check import verdicts
@@ -161,7 +161,6 @@ def grad(network: Network, options: GradOptions) -> "Grad":
     DrawOptions,
     "dot svg png pdf tex gif",
     rounds=False,
-    view="diagram",
     reads_claims=lambda options: options.grad and options.input is None,
 )
 def draw(network: Network, options: DrawOptions) -> "Figure | ArrayFigure":

@@ -79,14 +79,14 @@ def _height(row: str) -> int:
 
 def needs_maths(text: str) -> bool:
     """Whether it holds a sign that pdflatex can set only as mathematics."""
-    pieces = markup.PIECE.findall(unicodedata.normalize("NFC", text))
+    pieces = re.findall(markup.PIECE, unicodedata.normalize("NFC", text))
     return any(markup.unset(piece) and _sign(piece) for piece in pieces)
 
 
 def as_maths(text: str, is_formula: bool) -> str:
     """Someone's words, for maths mode. In a formula, a letter alone is a variable."""
     spelt = run = ""
-    for piece in markup.PIECE.findall(unicodedata.normalize("NFC", text)):
+    for piece in re.findall(markup.PIECE, unicodedata.normalize("NFC", text)):
         sign = _SPECIAL.get(piece) or _sign(piece)
         if not sign:
             run += piece

@@ -72,7 +72,7 @@ _TEX = {
 LOW = "".join(SUBSCRIPTS.values()) + "₊₋₌₍₎ᵣᵤᵥ"
 HIGH = "".join(SUPERSCRIPTS.values())
 _MARKS = "[\u0300-\u036f\u20d7]"
-PIECE = re.compile(f"(?s)[{ALL_LOW}]+[{ALL_HIGH}]*|[{ALL_HIGH}]+[{ALL_LOW}]*|.{_MARKS}{{0,3}}")
+PIECE = f"(?s)[{ALL_LOW}]+[{ALL_HIGH}]*|[{ALL_HIGH}]+[{ALL_LOW}]*|.{_MARKS}{{0,3}}"
 
 
 def markdown(text: str) -> str:
@@ -121,7 +121,7 @@ def tex_signs(maths: str) -> str:
 
 def tex(text: str) -> str:
     """For TeX's text mode."""
-    return PIECE.sub(_tex_piece, unicodedata.normalize("NFC", text))
+    return re.sub(PIECE, _tex_piece, unicodedata.normalize("NFC", text))
 
 
 def _tex_piece(found: re.Match[str]) -> str:

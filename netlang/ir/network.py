@@ -303,6 +303,11 @@ class Network:
     def real_inputs(self) -> list[str]:
         return [node.name for node in self.inputs if node.reals]
 
+    @property
+    def has_words(self) -> bool:
+        """Whether an input stands for a column of words."""
+        return any(node.look.classes for node in self.inputs)
+
     @cached_property
     def has_arrays(self) -> bool:
         if self.arrays or any(node.shape for node in self.inputs):

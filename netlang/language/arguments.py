@@ -16,6 +16,11 @@ from netlang.maths.numbers import Number, exact
 
 Given = Value | Tensor
 Row = str | Iterable[Any] | Mapping[str, Any] | float
+TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+
+
+def in_digits(cell: str) -> str:
+    return TRUTHS.get(cell.strip().lower(), cell)
 
 
 def option(text: str, rule: str, name: str) -> Any:

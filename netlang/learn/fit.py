@@ -16,10 +16,9 @@ from netlang.learn.least_squares import Fit, Goal, least_squares, systems
 from netlang.learn.outcomes import Contradicted, NotFound, Outcome, Solved
 from netlang.learn.separation import Conflict, smallest
 from netlang.learn.unknowns import is_linear_neuron
+from netlang.maths import rounding
 from netlang.maths.numbers import Number, simplest, spell
 from netlang.progress import Clock
-
-LEAST_TOLERANCE = 1e-9
 
 
 def fit(network: Network, goals: list[Goal], takes_best: bool, clock: Clock) -> Outcome:
@@ -97,7 +96,7 @@ def with_tolerances(solved: Solved) -> Solved:
     fits = [each for each in solved.fits if each.equations.rounded and each.is_met]
     names = {name for each in fits for name in each.equations.neurons}
     worst = max((100 * abs(each.residuals()).max() for each in fits), default=0)
-    within = Decimal(f"1e{math.ceil(math.log10(max(worst, LEAST_TOLERANCE)))}")
+    within = Decimal(f"1e{math.ceil(math.log10(max(worst, rounding.MOST)))}")
     expectations = []
     for each in network.expectations:
         pairs = zip(each.neurons, each.formulas, strict=True)
@@ -123,7 +122,9 @@ def checked(solved: Solved, takes_best: bool) -> Outcome:
                 return solved
         except NetlangError:  # a rounded value with no tolerance
             pass
-        within = Context(prec=2, rounding=ROUND_UP).create_decimal(max(misses) * (1 + 1e-9))
+        within = Context(prec=2, rounding=ROUND_UP).create_decimal(
+            max(misses) * (1 + rounding.MOST)
+        )
         hint = f"'within {spell(within)}' would allow for its residuals"
         remark = note(f"this net misses its expectations, so {command} fails", hint=hint)
         return solved.noting(remark)

@@ -20,6 +20,7 @@ from netlang.learn import inequalities
 from netlang.learn.elimination import gram, reduced, simplest_solution
 from netlang.learn.inequalities import System
 from netlang.learn.unknowns import unknowns
+from netlang.maths import rounding
 from netlang.maths.numbers import any_rounded
 from netlang.maths.scaling import Scaled, aligned
 from netlang.progress import Clock
@@ -191,7 +192,6 @@ def _sources(network: Network, neuron: Neuron, rows: Examples) -> dict[str, Scal
 
 # The numbers with the least sum of squared residuals: exactly, or as well as floats allow.
 
-NOISE = 1e-13  # the share of a sum of floats that may be rounding
 KEPT_DIGITS = range(12, 18)  # of a rounded number, the fewest of these that spoil nothing are kept
 
 
@@ -232,15 +232,15 @@ def _in_floats(equations: LinearProblem) -> Fit:
     needed = _independent(triangle[:, :-1])
     w = np.zeros(x.shape[1])
     w[needed] = np.linalg.lstsq(triangle[:, needed], triangle[:, -1], rcond=0)[0]
-    w[abs(w) < NOISE] = 0
+    w[abs(w) < rounding.ONE_SUM] = 0
     worst, units = abs(t - x @ w).max(), sizes[-1] / sizes[:-1]
     for digits in KEPT_DIGITS:
         values = [Decimal(f"{value:.{digits}g}") for value in w * units]
         residuals = t - x @ (np.array(values, float) / units)
-        if abs(residuals).max() <= worst + 100 * NOISE:
+        if abs(residuals).max() <= worst + 100 * rounding.ONE_SUM:
             break
     # Large weights that cancel make a sum noisy, but must not pass a poor fit off as a good one.
-    is_met = bool(worst <= NOISE * min(10 + abs(w).sum(), 1e6))
+    is_met = bool(worst <= rounding.ONE_SUM * min(10 + abs(w).sum(), 1e6))
     with np.errstate(over="ignore"):
         squares = float(np.square(residuals * sizes[-1]).sum())
     if not np.isfinite(squares):
@@ -250,11 +250,15 @@ def _in_floats(equations: LinearProblem) -> Fit:
 
 def _independent(matrix: Array) -> list[int]:
     """The columns that add something to those before them."""
-    if matrix.size and np.linalg.cond(matrix) < 1 / NOISE and len(matrix) >= matrix.shape[1]:
+    if (
+        matrix.size
+        and np.linalg.cond(matrix) < 1 / rounding.ONE_SUM
+        and len(matrix) >= matrix.shape[1]
+    ):
         return list(range(matrix.shape[1]))
     kept: list[int] = []
     for column in range(matrix.shape[1]):
         tried = matrix[:, [*kept, column]]
-        if np.linalg.matrix_rank(tried, NOISE * np.linalg.norm(tried)) > len(kept):
+        if np.linalg.matrix_rank(tried, rounding.ONE_SUM * np.linalg.norm(tried)) > len(kept):
             kept.append(column)
     return kept

@@ -16,6 +16,7 @@ from netlang.learn.on_paper import Checkpoint, Exactly
 from netlang.learn.recipe import Recipe
 from netlang.learn.separability import obstacle
 from netlang.maths.numbers import to_float
+from netlang.maths.rounding import without_noise
 
 MOST_STEPS = 3_000_000
 GUESSING = 0.95  # a loss above this share of a guess's is worth a warning
@@ -196,7 +197,6 @@ class Pocket(Pace):
     """
 
     PATIENCE = 100_000  # rows that may go by with no better weights, in 5 to 500 epochs
-    PLACES = 10  # what lies beyond is rounding error, which must not decide a tie
     watches_steps = True
 
     def __init__(self, learner: InFloats) -> None:
@@ -218,7 +218,7 @@ class Pocket(Pace):
             weights[:] = offer
             if (mistakes := self.learner.mistakes()) < self.fewest:
                 self.fewest, self.best_epoch = mistakes, len(history.losses) + 1
-                self.best = offer.round(self.PLACES)
+                self.best = without_noise(offer)  # which must not decide a tie
         weights[:], self.met = last, []
         history.state = self.best
         history.losses.append(self.fewest)

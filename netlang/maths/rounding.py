@@ -4,6 +4,7 @@ Two values are compared by their difference. So a comparison that rounding could
 and it is called a near tie. The formulas here serve for single numbers and for NumPy's arrays.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ STEP = 2.0**-51  # the share of its result by which one operation in floats may 
 MOST = 1e-9
 ONE_PASS = 1e-12  # the same for a single forward pass, in which errors have no time to gather
 ONE_PASS_IN_SINGLE = 1e-6  # and for one in single precision, which has seven digits
+ONE_SUM = 1e-13  # and for one long sum, such as those of a least-squares fit
 
 
 class Rounded(float):
@@ -54,3 +56,9 @@ def error_of_result(
                 nudged = compute(*operands[:i], operands[i] + error, *operands[i + 1 :])
                 total = total + abs(nudged - result)
     return total
+
+
+def without_noise(values: Any) -> Any:
+    """An array after many steps, cut to the digits that are right in its largest entry."""
+    largest = float(abs(values).max())
+    return values.round(-math.floor(math.log10(MOST * largest))) if 0 < largest < 1e15 else values

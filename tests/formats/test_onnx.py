@@ -103,7 +103,7 @@ def test_models_as_exporters_write_them(name, saved):
     net = netlang.load(saved(data, "m.onnx"))
     shape = [axis.dim_value or 1 for axis in MODELS[name].graph.input[0].type.tensor_type.shape.dim]
     for inputs in DICE.normal(size=(5, *shape)).astype("f"):
-        found = net.predict(inputs.reshape(-1, len(net.inputs)))
+        found = net.predict(inputs.reshape(-1, len(net.network.entries_of(net.inputs))))
         assert np.allclose(found.ravel(), runtime(data, inputs)[0].ravel(), 1e-4, 1e-5)
 
 

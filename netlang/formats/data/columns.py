@@ -19,23 +19,19 @@ from netlang.errors import (
 from netlang.ir.network import Input, Network, Neuron
 from netlang.ir.words import is_entry
 from netlang.language import arguments
+from netlang.language.arguments import in_digits
 
 # What the text of a cell or a heading stands for.
 
 MISSING = frozenset(
     ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null")
 )
-TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
 _NUMBER = re.compile(r"\s*[-+−]?([0-9]+[.,/]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?\s*")
 
 
 def is_number(cell: str) -> bool:
     return len(cell) < 5000 and bool(_NUMBER.fullmatch(cell))
-
-
-def in_digits(cell: str) -> str:
-    return TRUTHS.get(cell.strip().lower(), cell)
 
 
 def is_value(cell: str) -> bool:
@@ -206,10 +202,6 @@ class Match(NamedTuple):
     codes: Mapping[int, WordCode] = {}  # by the place of each input that words give
 
 
-def has_words(network: Network) -> bool:
-    return any(node.look.classes for node in network.inputs)
-
-
 def match_inputs(table: DataTable, network: Network, columns: Names = None) -> Match:
     """For running: columns besides the inputs are passed over."""
     if inputs := _checked_inputs(table, network, columns):
@@ -296,7 +288,7 @@ def named_inputs(table: DataTable, network: Network, columns: Names) -> list[int
         inputs = by_number(table, network, network.inputs)
         # A column that is not the right one has words that the net will refuse.
         spare = len(table.columns) - len(network.inputs)
-        if not inputs and has_words(network) and spare in (0, 1):
+        if not inputs and network.has_words and spare in (0, 1):
             inputs = list(table.columns[: len(network.inputs)])
     return inputs
 
@@ -422,7 +414,7 @@ def named_targets(table: DataTable, network: Network, inputs: list[int]) -> list
     outputs = list(map(network.neuron, network.outputs))
     if not table.header:
         rest = [column for column in table.columns if column not in inputs]
-        if inputs and has_words(network) and len(rest) == 1:
+        if inputs and network.has_words and len(rest) == 1:
             return rest
         return by_number(table, network, outputs) if inputs else []
     if not inputs and network.outputs == ("y",) and is_anonymous(outputs[0]):

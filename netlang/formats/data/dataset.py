@@ -22,7 +22,6 @@ from netlang.formats.data.columns import (
     class_key,
     has_negation,
     heading_key,
-    in_digits,
     is_number,
     last_word,
     match_targets,
@@ -43,6 +42,7 @@ from netlang.formats.data.sources import open_data
 from netlang.formats.data.words import columns_for, fields, plain_target, with_words
 from netlang.ir.network import Input, Look, Network, Neuron
 from netlang.ir.words import is_entry
+from netlang.language.arguments import in_digits
 from netlang.maths.numbers import Number, exact
 from netlang.progress import progress
 

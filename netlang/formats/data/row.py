@@ -1,13 +1,10 @@
 """One row of inputs: a text, a list, or values by name as in a dict or a Series."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from netlang.errors import NetlangError, counted, did_you_mean, error, listing, spelt
-from netlang.formats.data.columns import has_words, in_digits, is_number
-from netlang.formats.data.words import narrowed, spread
 from netlang.ir.network import Network
 from netlang.ir.words import QUOTED
 from netlang.language import arguments
@@ -30,7 +27,7 @@ def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
         return read_entries(given, network)
     if isinstance(given, Iterator):  # which can be read only once
         given = list(given)
-    if has_words(network) and (row := _in_words(given, network)) is not None:
+    if network.has_words and (row := _in_words(given, network)) is not None:
         given = row
     try:
         values = [number(value) for value in _in_order(given, network)]
@@ -50,6 +47,11 @@ def read_row(given: arguments.Row | None, network: Network) -> list[Number]:
 
 def _in_words(given: Any, network: Network) -> list[Any] | None:
     """For a net that knows words: its values, if the row has a word or a value for each column."""
+    import csv
+
+    from netlang.formats.data.columns import is_number
+    from netlang.formats.data.words import narrowed, spread
+
     narrow = narrowed(network)
     if isinstance(given, str):
         cells = [cell.strip() for cell in next(csv.reader([given], skipinitialspace=True), [])]
@@ -60,7 +62,7 @@ def _in_words(given: Any, network: Network) -> list[Any] | None:
         }
         given = named if len(named) == len(cells) else cells
     values = given.values() if isinstance(given, Mapping) else given
-    if not isinstance(values, Iterable) or not any(map(_is_a_word, values)):
+    if not isinstance(values, Iterable) or all(is_number(x) for x in values if isinstance(x, str)):
         return None
     row = _in_order(given, narrow)
     if len(row) != len(narrow.inputs):
@@ -68,10 +70,6 @@ def _in_words(given: Any, network: Network) -> list[Any] | None:
         has, needs = counted(len(row), "value"), counted(len(narrow.inputs), "column")
         raise error(f"{has} for {needs}", hint=f"give one for {names}")
     return spread(row, network)
-
-
-def _is_a_word(value: object) -> bool:
-    return isinstance(value, str) and not is_number(value)
 
 
 def steps_in(text: str) -> list[str]:
@@ -130,7 +128,9 @@ def keys_of(row: Any) -> list[Any]:
 
 
 def number(value: object) -> Number:
-    return arguments.number(in_digits(value) if isinstance(value, str) else value, "input")
+    return arguments.number(
+        arguments.in_digits(value) if isinstance(value, str) else value, "input"
+    )
 
 
 def _in_order(given: Any, network: Network) -> list[Any]:

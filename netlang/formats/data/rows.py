@@ -9,7 +9,7 @@ import numpy as np
 from netlang.engine.integers import Array
 from netlang.engine.predict import ExactRow
 from netlang.errors import Diagnostic, NetlangError, counted, error, listing, spelt
-from netlang.formats.data.columns import MISSING, DataTable, Match, WordCode, has_words
+from netlang.formats.data.columns import MISSING, DataTable, Match, WordCode
 from netlang.formats.data.row import header_of, keys_of, number, read_row
 from netlang.formats.data.words import inputs_for
 from netlang.ir.network import Network
@@ -208,7 +208,7 @@ def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
         values = given.values() if isinstance(given, Mapping) else given
         if all(_array(v).ndim == 0 and not keys_of(v) for v in values):
             return np.array(read_row(given, network), object)
-    elif has_words(network) and not is_table and _array(given).dtype.kind not in NUMERIC:
+    elif network.has_words and not is_table and _array(given).dtype.kind not in NUMERIC:
         if _array(given).ndim == 1:
             return np.array(read_row(given, network), object)
     elif not is_table and columns is None:
@@ -225,7 +225,7 @@ def as_rows(given: Any, network: Network, columns: Any, gaps: Gaps) -> Array:
 
 def all_inputs(table: InMemory, network: Network, columns: Any) -> Match:
     """With no header to tell them apart, every column must be an input."""
-    if columns is None and not table.header and not has_words(network):
+    if columns is None and not table.header and not network.has_words:
         _check_shape((table.length, len(table.columns)), network)
     return inputs_for(table, network, columns)
 

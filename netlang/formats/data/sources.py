@@ -22,7 +22,6 @@ from netlang.formats.data.columns import (
     MISSING,
     Names,
     class_key,
-    in_digits,
     is_number,
     is_value,
     spellings,
@@ -32,6 +31,7 @@ from netlang.formats.data.rows import Codes, Gaps, RowBatch, RowSource, frame
 from netlang.formats.data.words import inputs_for, narrowed
 from netlang.ir.network import Network
 from netlang.language import arguments
+from netlang.language.arguments import in_digits
 from netlang.maths.numbers import Number, to_float
 
 # From the cells of a data file to numbers.

@@ -16,7 +16,6 @@ from netlang.formats.data.columns import (
     WordCode,
     class_key,
     has_negation,
-    has_words,
     heading_key,
     is_anonymous,
     match,
@@ -46,7 +45,7 @@ def fields(network: Network) -> list[list[Input]]:
 
 def narrowed(network: Network) -> Network:
     """With an input for each column, which has all its words. It serves only to find them."""
-    if not has_words(network):
+    if not network.has_words:
         return network
     inputs = []
     for first, *rest in fields(network):
@@ -104,7 +103,7 @@ def columns_for(table: DataTable, network: Network, columns: Names, target: Name
 
 
 def _in_numbers(network: Network) -> Network:
-    if not has_words(network):
+    if not network.has_words:
         return network
     inputs = (x._replace(look=x.look._replace(classes=None)) for x in network.inputs)
     return replace(network, inputs=tuple(inputs))
@@ -161,7 +160,7 @@ def with_words(
     """For a table whose columns do not match the inputs one to one, as the `fault` says."""
     columns, passed_over = _meant_columns(table, network, chosen, targets)
     of_words = [column for column in columns if _is_of_words(table, column)]
-    if has_words(network) or not columns or (not of_words and len(columns) == len(network.inputs)):
+    if network.has_words or not columns or (not of_words and len(columns) == len(network.inputs)):
         raise fault
     words = dict(zip(of_words, map(_classes, table.distinct(of_words)), strict=True))
     looks = [look for column in columns for look in _looks(table, column, words.get(column))]
