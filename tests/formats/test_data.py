@@ -38,6 +38,33 @@ def test_the_same_rows_however_they_are_saved(saved, content):
     assert run(saved, content) == CLEAN
 
 
+def outcome(saved, content):
+    try:
+        return run(saved, content).splitlines()[-1]
+    except netlang.NetlangError as fault:
+        return fault.diagnostics[0].message
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "+1,.5",
+        "1.,01",
+        "true,false",
+        "null,1",
+        "1e400,1",
+        "[1],2",
+        "[1,2]",
+        "1_0,2",
+        "-0,1e-3",
+        "{},1",
+    ],
+)
+def test_a_row_is_read_in_a_long_file_as_in_a_short_one(saved, row):
+    short, long = (outcome(saved, "x1,x2\n" + "0.5,1\n" * n + f"{row}\n") for n in (3, 30_000))
+    assert long == short
+
+
 def test_columns_by_heading_or_number(saved):
     assert run(saved, "b,Größe\n1,0.5\n3,-2\n".encode("cp1252"), columns="größe,b") == CLEAN
     assert run(saved, "b,c,a\n1,7,0.5\n3,7,-2\n", columns="3,1") == CLEAN

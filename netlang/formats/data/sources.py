@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from netlang import files, limits
+from netlang.engine.integers import Array
 from netlang.errors import Diagnostic, NetlangError, Source, Span, counted, error
 from netlang.formats.data import samples
 from netlang.formats.data.columns import (
@@ -113,10 +114,14 @@ class NumberColumns:
         is_faithful = longest <= FAITHFUL and not has("e") and not has("E")
         # Whole numbers are read far sooner. Older NumPy would take nan and inf for some.
         kind = np.int64 if is_faithful and not any(map(has, ".nN")) else float
-        try:
-            numbers = np.loadtxt(lines, kind, delimiter=delimiter, usecols=columns, ndmin=2)
-        except ValueError:
-            return None
+        is_long = len(ends) > CHUNK_CELLS // 2  # as no data is in the browser, which lacks orjson
+        if kind is float and is_long and (table := _as_json(text, delimiter, width)) is not None:
+            numbers = table[:, columns]
+        else:
+            try:
+                numbers = np.loadtxt(lines, kind, delimiter=delimiter, usecols=columns, ndmin=2)
+            except ValueError:
+                return None
         if len(numbers) != len(lines) or not np.isfinite(numbers).all():
             return None
         self._mark = self._mark or ("." if has(".") else "")
@@ -152,6 +157,19 @@ class NumberColumns:
     def _fault(self, records: Records, position: int, message: str, hint: str) -> NetlangError:
         row, column = divmod(position, len(self.columns))
         return self._placed_fault(*records[row], self.columns[column], message, hint)
+
+
+def _as_json(text: str, delimiter: str, width: int) -> Array | None:
+    """A table of nothing but numbers is all but JSON, which orjson reads thrice as fast."""
+    import orjson
+
+    if delimiter != "," and "," in text:
+        return None
+    try:
+        cells = orjson.loads("[" + text[:-1].replace(delimiter, ",").replace("\n", ",") + "]")
+        return np.fromiter(cells, float, len(cells)).reshape(-1, width)
+    except (ValueError, TypeError):
+        return None
 
 
 # Data files, as spreadsheets and people save them. The inputs tell where the table starts.
