@@ -1,5 +1,7 @@
 """`run --data` on files as people and spreadsheets save them."""
 
+import re
+
 import pytest
 from conftest import SPECS, one_neuron
 
@@ -42,7 +44,7 @@ def outcome(saved, content):
     try:
         return run(saved, content).splitlines()[-1]
     except netlang.NetlangError as fault:
-        return fault.diagnostics[0].message
+        return re.sub(r"of [\d,]+", "of all", fault.diagnostics[0].message)
 
 
 @pytest.mark.parametrize(
