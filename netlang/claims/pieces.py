@@ -10,9 +10,9 @@ from typing import NamedTuple
 from netlang import limits
 from netlang.engine.forward import Program
 from netlang.maths.equations import depending_on, needed_for
-from netlang.maths.evaluation import EXACT, Kind, Undefined, evaluate_all
+from netlang.maths.evaluation import Kind, evaluate_all, exactly
 from netlang.maths.formula import COMPARISONS, LOGIC
-from netlang.maths.numbers import LONGEST, Number, halves, length, real
+from netlang.maths.numbers import LONGEST, Number, halves, length
 
 # Exact arithmetic on functions of one variable that are linear piece by piece.
 
@@ -206,13 +206,9 @@ def _line(operator: str, lines: Sequence[Line], x: Rational) -> Line:
             return first
     if operator not in COMPARISONS + BY_SIGN and any(line.slope for line in lines):
         raise _NotLinear
-    try:
-        value = EXACT.apply(operator, list(map(real, values)))
-    except Undefined:
-        raise _NotLinear from None
-    if isinstance(value, float):
+    if (value := exactly(operator, values)) is None:
         raise _NotLinear
-    return Line(0, value)
+    return Line(0, Fraction(value))
 
 
 def _listed(function: Piecewise) -> list[LinearPiece]:

@@ -18,9 +18,9 @@ from netlang.ir.lowering import sum_name
 from netlang.ir.network import Input, Network
 from netlang.maths.domains import gaps
 from netlang.maths.equations import MARK, Equation, made_up, needed_for
-from netlang.maths.evaluation import EXACT, Kind, Undefined, evaluate_all
+from netlang.maths.evaluation import Kind, evaluate_all, exactly
 from netlang.maths.formula import Formula, substituted
-from netlang.maths.numbers import Number, halves, real, simplest, spell
+from netlang.maths.numbers import Number, halves, simplest, spell
 from netlang.maths.primitives import PRIMITIVES
 from netlang.progress import Clock, OutOfTime
 
@@ -114,7 +114,9 @@ class Terms(Kind[Term]):
         if operator == "if":
             return z3.If(operands[0] > 0, *operands[1:])
         if all(map(z3.is_rational_value, operands)):
-            return self._constant(operator, operands)
+            if (value := exactly(operator, map(number_in, operands))) is None:
+                raise NotLinear
+            return self.number(value)
         if operator in COMPARISONS:
             return self._bit(COMPARISONS[operator](*operands))
         if operator in GATES:
@@ -134,11 +136,6 @@ class Terms(Kind[Term]):
                 return reduce(lambda a, b: z3.If(a < b, a, b), operands)
             case "max":
                 return reduce(lambda a, b: z3.If(a > b, a, b), operands)
-            case "winner":
-                largest, place = self.apply("max", operands), self.number(len(operands) - 1)
-                for i in reversed(range(len(operands) - 1)):
-                    place = z3.If(operands[i] == largest, self.number(i), place)
-                return place
             case "is rounded":
                 return self.number(0)
             case "/" if by:
@@ -150,15 +147,6 @@ class Terms(Kind[Term]):
         if PRIMITIVES[operator].meaning:
             return self.by_meaning(operator, operands)
         raise NotLinear
-
-    def _constant(self, operator: str, operands: Sequence[Term]) -> Term:
-        try:
-            value = EXACT.apply(operator, [real(number_in(term)) for term in operands])
-        except Undefined:
-            raise NotLinear from None
-        if isinstance(value, float):
-            raise NotLinear
-        return self.number(value)
 
     def _product(self, left: Term, right: Term) -> Term:
         try:

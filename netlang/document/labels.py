@@ -15,9 +15,11 @@ _SIGNS = {command: sign for sign, command in markup.MATHS.items()}
 _SIGNS |= {r"\sum": "∑", r"\leq": "≤", r"\geq": "≥", r"\neq": "≠", r"\,": " ", r"\;": " "}
 _SIGNS |= {"-": "−", "'": "′", "{": "", "}": ""}
 _SIGNS |= {f"\\{name}": name for name in ("exp", "log", "ln", "max", "min", "tanh", "sin", "cos")}
+_SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
+_SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _ACCENTS = {name: accent for accent, name in markup.MATHS_ACCENTS.items()}
 _ACCENTED = re.compile(rf"\\({'|'.join(_ACCENTS)})\b *(?:\{{(\\?\w+)\}}|(\w))")
-_IN_A_FONT = re.compile(r"\\(?:mathrm|mathit|mathbf|text)\{(\w+)\}")
+_IN_A_FONT = re.compile(r"\\(?:mathrm|mathit|mathbf)\{(\w+)\}")
 _SIGN = rf"(?:\\[A-Za-z]+|\\?[^_^])[{_MARKS}]?"
 _PIECE = re.compile(rf"(?P<mark>[_^])(?P<script>\{{[^{{}}_^]*\}}|{_SIGN})|{_SIGN}")
 # A letter by itself with scripts, as in u₀^(2), u₀⁽²⁾, x^2 and w_{ij}. But a^b may mean "a xor b".
@@ -50,9 +52,16 @@ def with_dollars(words: str) -> str:
     return words if "$" in words else _SCRIPTED.sub(as_maths, words)
 
 
+def in_usual_commands(maths: str) -> str:
+    r"""Of two names for one sign, such as \le and \leq, the one that Matplotlib knows."""
+    return re.sub(
+        r"\\([A-Za-z]+|.?)", lambda found: "\\" + _SYNONYMS.get(found[1], found[1]), maths
+    )
+
+
 def pieces(maths: str) -> list[LabelPiece] | None:
     """Of what stands between `$` signs. None for more than signs and scripts, as a fraction is."""
-    text = _IN_A_FONT.sub(r"\1", markup.tex_scripts(maths))
+    text = _IN_A_FONT.sub(r"\1", in_usual_commands(markup.tex_scripts(maths)))
     text = _ACCENTED.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], text)
     if re.search(r"[_^]", _PIECE.sub("", text)) or re.search(r"[_^]\{[^}]*[{_^]", text):
         return None

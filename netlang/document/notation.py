@@ -14,9 +14,9 @@ from netlang.maths.formula import (
     Function,
     Operation,
     Variable,
-    apply,
-    minus,
     parts,
+    total,
+    weighted,
 )
 from netlang.maths.notation import Binding, Notation, Written
 from netlang.maths.numbers import Number, simplest, spell
@@ -94,23 +94,13 @@ def linear_sum(
     for factor, unknown in terms:
         if factor == 0:
             continue
-        if unknown is None:
-            kept.append(shown(Fraction(factor)))
-        elif factor in (1, -1):
-            kept.append(unknown if factor == 1 else minus(unknown))
-        else:
-            kept.append(apply("*", shown(Fraction(factor)), unknown))
+        number = shown(Fraction(factor))
+        kept.append(number if unknown is None else weighted(number, unknown))
     return total(kept)
 
 
 def holds_matrix(formula: Formula) -> bool:
     return any(isinstance(part, Matrix) for part in parts(formula))
-
-
-def total(terms: list[Formula]) -> Formula:
-    if len(terms) > 1:
-        return apply("+", *terms)
-    return terms[0] if terms else 0
 
 
 class Unicode(Notation):

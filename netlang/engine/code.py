@@ -138,7 +138,7 @@ class Python(Notation):
             return self.extreme(operator, operands)
         if operator == "+" and len(operands) > LONGEST_SUM:
             return Written(f"sum([{', '.join(map(self.write, operands))}])")
-        if operator != "abs" and (meaning := PRIMITIVES[operator].meaning):
+        if operator not in ("abs", "winner") and (meaning := PRIMITIVES[operator].meaning):
             return self.written(meaning(*operands))
         return super().operation(operator, operands)
 

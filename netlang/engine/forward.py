@@ -177,7 +177,8 @@ class _Noting(Exact):
 
     def _tie(self, place: int, near: bool, at: str, is_inside: bool = False) -> None:
         if not self.equation.is_claim:
-            tie = Tie(self.equation.nodes[place], near, at, is_inside)
+            nodes = self.equation.nodes  # of which an array is one, whichever entry has won
+            tie = Tie(nodes[place] if nodes[1:] else nodes[0], near, at, is_inside)
             self.ties.setdefault(self.equation.name, tie)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from netlang.engine.forward import Evaluation, on_row, plain
 from netlang.engine.loss import SQUARED, Loss, at_output, term_in_net
 from netlang.engine.reverse import reverse, slope_name
+from netlang.engine.updates import descended
 from netlang.errors import NetlangError, either, error, spelt
 from netlang.ir.complete import in_letters, known_number, variable_for
 from netlang.ir.lowering import before_activation, log_chances, lowered, sum_name
@@ -37,7 +38,6 @@ from netlang.maths.numbers import (
     add,
     divide,
     length,
-    multiply,
     real,
     to_float,
 )
@@ -225,12 +225,11 @@ class _Slopes(Exact):
 
 def updated(question: Question, answer: Answer) -> dict[Parameter, Any]:
     """Each number after one step of gradient descent: w − η·∂E/∂w."""
-    found, rate = {}, real(question.rate or 0)
-    for key, slopes in answer.gradient.numbers.items():
-        old = plain(answer.known[variable_for(key, question.network)])
-        pairs = zip(unnested(old), unnested(slopes), strict=True)
-        new = [add(weight, -multiply(rate, slope)) for weight, slope in pairs]
-        found[key] = nested(new, question.network.shapes.get(str(key), ()))
+    found, kind = {}, answer.evaluation.program.over_arrays(EXACT)
+    for key in answer.gradient.numbers:
+        name = variable_for(key, question.network)
+        new = descended(Variable(name), question.rate or 0, Variable(slope_name(name)))
+        found[key] = plain(kind.work_out(Equation("", new, is_step=True), answer.known))
     return found
 
 
@@ -282,7 +281,7 @@ def refuse_thresholds(network: Network, nodes: Iterable[str]) -> None:
 
 def require_flow(network: Network, frozen: Collection[Parameter]) -> None:
     """Training allows a threshold, as long as each free number has another way to the outputs."""
-    if not (network.tensors or network.parameters):
+    if not (network.parameters or network.tensors.keys() & network.symbols):
         hint = "what is written in a formula is a constant; name what is to be learnt, as in {}"
         example = "'param K = […]'" if network.has_arrays else "'param w = 2'"
         raise error("this net has no number to learn", hint=hint.format(example))

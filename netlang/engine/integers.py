@@ -1,7 +1,7 @@
 """Arrays of whole numbers that never overflow, each in the narrowest type that holds it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import add
 from typing import Any
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from netlang.maths.evaluation import EXACT, Kind
 from netlang.maths.formula import COMPARISONS
 from netlang.maths.numbers import halves, nearest_quotient
+from netlang.maths.scaling import Scaled
 
 Array = NDArray[Any]
 
@@ -49,6 +50,21 @@ def integers(values: Any) -> Integers:
     array = values if isinstance(values, np.ndarray) else np.array(values, object)
     bound = max(1, int(array.max(initial=0)), -int(array.min(initial=0)))
     return Integers(array.astype(whole_type(bound), copy=False), bound)
+
+
+def as_whole(floats: Array, denominator_of: Callable[[Any], int]) -> Scaled | None:
+    """As whole numbers over one denominator, if the floats are sure to hold all their digits."""
+    most = 10 ** np.finfo(floats.dtype).precision / max(float(abs(floats).max()), 10.0**-290)
+    unit = 1
+    while unit < most:
+        tops = np.round(floats.astype(float) * float(unit))
+        odd = floats[(tops / float(unit)).astype(floats.dtype) != floats]
+        if not len(odd):
+            return Scaled(integers(tops.astype(np.int64)), unit)
+        unit, before = math.lcm(unit, denominator_of(odd[0])), unit
+        if unit == before:
+            break
+    return None
 
 
 def bits(mask: Array) -> Integers:

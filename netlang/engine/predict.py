@@ -18,17 +18,17 @@ from netlang.engine.code import Python, QuickLayers, QuickNumPy, compiled
 from netlang.engine.columns import Column, Columns, Floats, in_floats
 from netlang.engine.entries import ends_of, entry_by_entry
 from netlang.engine.forward import Machine, Program
-from netlang.engine.integers import Array, integers
+from netlang.engine.integers import Array, as_whole, integers
 from netlang.engine.ties import MeetingTies, Tie
 from netlang.errors import NetlangError
 from netlang.ir.batch import Batch, X, Y, batch_of
 from netlang.ir.network import Network
 from netlang.maths import rounding
 from netlang.maths.domains import gaps, may_jump
-from netlang.maths.equations import Equation, depending_on
+from netlang.maths.equations import Equation, depending_on, made_up
 from netlang.maths.evaluation import evaluate_all
 from netlang.maths.formula import unnested
-from netlang.maths.numbers import Number, exact, over_one_denominator, to_float
+from netlang.maths.numbers import Number, exact, over_one_denominator, places, to_float
 from netlang.maths.scaling import Scaled, constant
 from netlang.maths.shaping import work_in
 
@@ -70,7 +70,6 @@ CHUNK_VALUES = 2**16  # of one layer, so that it stays in the processor's cache
 LEAST_ROWS = 512  # in a chunk, for the matrix products to be quick
 MOST_VALUES = 2**23  # nodes × rows of one chunk
 SHARED_VALUES = 2**20  # nodes × rows, below which threads cost more than they save
-MOST_PLACES = 6  # of inputs that are tried as whole numbers
 
 ExactRow = Callable[[int], list[Number]]
 
@@ -89,10 +88,17 @@ class Predictor:
         self._equations = [*batch.equations, Equation(Y, batch.gathered(self.outputs))]
         self._floats = {name: as_floats(number) for name, number in program.numbers.items()}
         self._floats |= {name: FloatArrays().tensor(x) for name, x in batch.arrays.items()}
-        # Only bounds on the errors can tell which rows the exact pass must decide, if there is one.
-        self._needs_bounds = program.is_exact and not _is_smooth(program)
+        # Bounds on the errors tell which rows the exact pass must decide. Arrays keep none.
+        formulas = [equation.formula for equation in program.equations]
+        jumps, has_gaps = any(map(may_jump, formulas)), any(map(gaps, formulas))
+        self._needs_bounds = (jumps or has_gaps) and not program.network.has_arrays
+        self._risks: list[str] = []  # each is true where something has no value
         self._noted: dict[str, Tie] = {}
-        if not program.is_exact and any(may_jump(each.formula) for each in program.equations):
+        if has_gaps and program.is_exact and not self._needs_bounds:
+            tests = [gap for equation in self._equations for gap in gaps(equation.formula)]
+            self._risks = [made_up("gap", i) for i in range(len(tests))]
+            self._equations += map(Equation, self._risks, tests)
+        if jumps and not self._needs_bounds:
             careful = MeetingTies(self._equations, rounding.ONE_PASS, notes_ties=True)
             self._equations, self._noted = careful.equations, careful.noted
         self._width, self._chunk = _sizes(program, batch, self._needs_bounds)
@@ -141,7 +147,7 @@ class Predictor:
         if not math.isfinite(inputs.largest):
             return np.union1d(doubtful, np.flatnonzero(~np.isfinite(floats).all(axis=1)))
         # Ties are common where the inputs are short, and whole numbers then settle them.
-        if is_faithful and len(doubtful) and (whole := _as_whole(rows[doubtful])):
+        if is_faithful and len(doubtful) and (whole := _in_decimals(rows[doubtful])):
             again = found[doubtful]
             left = self._by_columns(again, whole, ties, blanks)
             found[doubtful] = again
@@ -149,16 +155,22 @@ class Predictor:
         return doubtful
 
     def _by_code(self, found: Array, rows: Array, ties: Counter[Tie]) -> Array:
-        found[:], tests = self._compiled(rows, *self._floats.values())
-        for (name, tie), is_met in zip(self._noted.items(), tests, strict=True):
-            by_row = np.reshape(is_met, (len(rows) if name in self._has_rows else 1, -1)).any(
-                axis=1
-            )
-            if count := np.count_nonzero(np.broadcast_to(by_row, len(rows))):
-                ties[tie] += int(count)
-        if math.isfinite(np.vdot(found, found) + np.vdot(rows, rows)):
-            return np.arange(0)
-        return np.flatnonzero(~(np.isfinite(found).all(axis=1) & np.isfinite(rows).all(axis=1)))
+        found[:], risks, noted = self._compiled(rows, *self._floats.values())
+        for (name, tie), is_met in zip(self._noted.items(), noted, strict=True):
+            if count := len(self._rows_where(name, is_met, len(rows))):
+                ties[tie] += count
+        doubtful = np.arange(0)
+        if not math.isfinite(np.vdot(found, found) + np.vdot(rows, rows)):
+            doubtful = np.flatnonzero(~np.isfinite(np.hstack([found, rows])).all(axis=1))
+        for name, is_met in zip(self._risks, risks, strict=True):
+            doubtful = np.union1d(doubtful, self._rows_where(name, is_met, len(rows)))
+        return doubtful
+
+    def _rows_where(self, test: str, entries: Array, count: int) -> Array:
+        """Those on which it is true of any entry."""
+        if test not in self._has_rows:
+            return np.arange(count if np.any(entries) else 0)
+        return np.flatnonzero(np.reshape(entries, (count, -1)).any(axis=1))
 
     def _by_columns(self, found: Array, inputs: Column, ties: Counter[Tie], blanks: bool) -> Array:
         kind = Columns()
@@ -176,7 +188,7 @@ class Predictor:
 
     @cached_property
     def _compiled(self) -> Callable[..., Any]:
-        results = [Y, list(self._noted)]
+        results = [Y, self._risks, list(self._noted)]
         return compiled(self._equations, [X, *self._floats], results, quick_for(self._batch))
 
     @cached_property
@@ -206,10 +218,6 @@ class Predictor:
         else:
             found = [evaluation.known[name] for name in self.outputs]
         return list(map(to_float, found)), evaluation.ties
-
-
-def _is_smooth(program: Program) -> bool:
-    return not any(may_jump(each.formula) or gaps(each.formula) for each in program.equations)
 
 
 def _sizes(program: Program, batch: Batch, needs_bounds: bool) -> tuple[int, int]:
@@ -255,20 +263,16 @@ def predictor_for(network: Network) -> AnyPredictor:
     program = Program(network)
     if not (network.has_arrays and program.is_exact):
         return Predictor(program)
-    if _is_smooth(program):
+    if not any(may_jump(equation.formula) for equation in program.equations):
         with suppress(NetlangError):  # its weights are inputs, so its rows cannot go together
             return Predictor(program)
     return Predictor(Program(entry_by_entry(network)))
 
 
-def _as_whole(rows: Array) -> Scaled | None:
-    """Rows of short decimals, as whole numbers over a power of ten."""
-    most = 10 ** np.finfo(rows.dtype if rows.dtype.kind == "f" else float).precision
-    for unit in (10**places for places in range(MOST_PLACES + 1)):
-        tops = np.round(rows.astype(float) * unit)
-        if abs(tops).max() < most and ((tops / unit).astype(rows.dtype) == rows).all():
-            return Scaled(integers(tops.astype(np.int64)), unit)
-    return None
+def _in_decimals(rows: Array) -> Scaled | None:
+    """A float in a row means its shortest decimal, and never a fraction such as 1/3."""
+    floats = rows if rows.dtype.kind == "f" else rows.astype(float)
+    return as_whole(floats, lambda odd: 10 ** places(exact(odd)))
 
 
 def outputs_of(network: Network, neurons: Sequence[str], rows: Array) -> Array:

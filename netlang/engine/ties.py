@@ -4,7 +4,7 @@ It takes a fixed share of the numbers involved. So 0.1 + 0.2 − 0.3 is 0 in flo
 that decides which side of a jump or a kink is taken.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -62,13 +62,18 @@ def _size_of(value: Formula) -> Operation:
 class MeetingTies:
     """The same `equations` with that rule. Each name in `tied` is true where it was applied.
 
-    With `notes_ties`, each name in `noted` is true where its tie was met.
+    With `notes_ties`, each name in `noted` is true where its tie was met. A formula that
+    `may_round` denies is left as it is.
     """
 
     def __init__(
-        self, plain: Sequence[Equation], share: float = rounding.MOST, notes_ties: bool = False
+        self,
+        plain: Sequence[Equation],
+        share: float = rounding.MOST,
+        notes_ties: bool = False,
+        may_round: Callable[[Formula], bool] = lambda formula: True,
     ) -> None:
-        self._share, self._notes_ties = share, notes_ties
+        self._share, self._notes_ties, self._may_round = share, notes_ties, may_round
         self.equations: list[Equation] = []
         self.tied: list[str] = []
         self.noted: dict[str, Tie] = {}
@@ -82,7 +87,7 @@ class MeetingTies:
             self.equations.append(equation._replace(formula=formula))
 
     def _careful(self, formula: Formula, decides: bool) -> Formula:
-        if not isinstance(formula, Operation):
+        if not (isinstance(formula, Operation) and self._may_round(formula)):
             return formula
         operator, choices = formula.operator, deciding(formula)
         operands = [self._careful(x, decides or x in choices) for x in formula.operands]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from netlang.document.notation import Name, total
+from netlang.document.notation import Name
 from netlang.document.tree import Document, Inline, Maths, Paragraph, Table
 from netlang.errors import counted
 from netlang.explain.description import Facts
@@ -24,6 +24,7 @@ from netlang.maths.formula import (
     Variable,
     apply,
     parts,
+    total,
 )
 from netlang.maths.notation import Written
 from netlang.maths.numbers import Number

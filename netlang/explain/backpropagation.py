@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from netlang.document.notation import Partial, Summation, Unicode, total
+from netlang.document.notation import Partial, Summation, Unicode
 from netlang.document.numbers import rounded
 from netlang.document.tree import Block, EquationBlock, EquationLine, Inline, Paragraph
 from netlang.engine.gradient import Answer, Question, target_of
 from netlang.engine.loss import CROSS_ENTROPY, FROM_ABOVE, LOSSES, at_output, term_of
 from netlang.engine.reverse import slope_name
+from netlang.engine.updates import descended
 from netlang.errors import NetlangError
 from netlang.explain.chain_rule import ChainRule
 from netlang.explain.lines import Quantity, in_blocks, worked
@@ -26,6 +27,7 @@ from netlang.maths.formula import (
     Variable,
     apply,
     parts,
+    total,
 )
 
 GLOSSARY = {
@@ -120,9 +122,9 @@ class Backpropagation:
         for key in self._question.numbers:
             name = variable_for(key, self._network)
             old, slope = working.named(name), self.slope(key)
-            new = working.value(Variable(name) - rate * Variable(slope_name(name)))
+            new = working.value(descended(Variable(name), rate, Variable(slope_name(name))))
             result = working.quantity(old.symbol, new, old.shape)
-            line = assignment(result, old - working.named(eta.name) * slope, self._digits)
+            line = assignment(result, descended(old, working.named(eta.name), slope), self._digits)
             yield StagedLine("update", key, line)
 
     # The whole

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from netlang.document.notation import Partial, total
+from netlang.document.notation import Partial
 from netlang.engine.gradient import on_paper
 from netlang.engine.reverse import local_name, slope_name
 from netlang.errors import NetlangError
@@ -29,6 +29,7 @@ from netlang.maths.formula import (
     names_in,
     parts,
     substituted,
+    total,
 )
 
 LONGEST_INSIDE = 16  # parts of a formula; a longer one explains nothing if it is put into another

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from netlang.claims import logic, structure
 from netlang.claims.pieces import LinearPiece, pieces
 from netlang.claims.structure import size
-from netlang.document.notation import Unicode, linear_sum, total
+from netlang.document.notation import Unicode, linear_sum
 from netlang.document.numbers import in_full, rounded
 from netlang.document.tree import (
     Block,
@@ -23,13 +23,14 @@ from netlang.engine.forward import Program
 from netlang.errors import Diagnostic, counted, listing, spelt_command
 from netlang.explain.equations import AsWritten, Typeset
 from netlang.explain.layers import Layers, layer_matrices
+from netlang.explain.lines import Rounder
 from netlang.explain.report import Report
 from netlang.explain.symbols import Symbols
 from netlang.ir.network import Network
 from netlang.ir.recurrent import one_step
 from netlang.ir.words import in_source
 from netlang.language import writer
-from netlang.maths.formula import Formula, apply
+from netlang.maths.formula import Formula, apply, total
 from netlang.maths.notation import Binding
 from netlang.maths.numbers import Number
 
@@ -160,10 +161,10 @@ class Description(Facts):
 
     def _collapsed(self, name: str, digits: int) -> EquationLine:
         weights, bias = self.affine[name]
-        terms = [(rounded(w, digits), self._symbols.node(x)) for x, w in weights.items()]
-        is_exact = all(in_full(number, digits) for number in (*weights.values(), bias))
-        side = linear_sum([*terms, (rounded(bias, digits), None)])
-        return EquationLine(self._symbols.node(name), [("=" if is_exact else "≈", side)])
+        shown = Rounder(digits)
+        terms = [(shown(weight), self._symbols.node(x)) for x, weight in weights.items()]
+        side = linear_sum([*terms, (shown(bias), None)])
+        return EquationLine(self._symbols.node(name), [(shown.relation, side)])
 
     def _in_pieces(self, name: str, digits: int) -> Iterator[Block]:
         found = self.linear_pieces[name]

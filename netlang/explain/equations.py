@@ -2,10 +2,9 @@
 
 import re
 
-from netlang.document.notation import DOTS, Unicode, total
-from netlang.document.numbers import rounded
+from netlang.document.notation import DOTS, Unicode
 from netlang.document.tree import Code, EquationBlock, EquationLine
-from netlang.explain.lines import relation
+from netlang.explain.lines import Rounder
 from netlang.explain.symbols import Symbols
 from netlang.ir.names import Names
 from netlang.ir.network import Network, Neuron, Parameter, Slot, Symbol, Value
@@ -19,12 +18,13 @@ from netlang.maths.formula import (
     Function,
     Operation,
     Variable,
-    apply,
     minus,
     names_in,
     substituted,
+    total,
+    weighted,
 )
-from netlang.maths.numbers import Number, real, spell
+from netlang.maths.numbers import Number, spell
 
 
 class Legible(Unicode):
@@ -112,11 +112,8 @@ class AsWritten:
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
             if source in self.network.generic_ends:
                 terms.append(DOTS)
-            factor, node = self._value(Slot(neuron.name, source), weight), self.node(source)
-            if isinstance(factor, int) and factor in (1, -1):
-                terms.append(node if factor == 1 else minus(node))
-            else:
-                terms.append(apply("*", factor, node))
+            factor = self._value(Slot(neuron.name, source), weight)
+            terms.append(weighted(factor, self.node(source)))
         if neuron.has_bias:
             terms.append(self._value(Slot(neuron.name), neuron.bias))
         return total(terms)
@@ -135,7 +132,7 @@ class Typeset(AsWritten):
     def __init__(self, network: Network, digits: int) -> None:
         super().__init__(network)
         self.symbols, self.digits = Symbols(network), digits
-        self._is_exact = True  # no number has been rounded since the last line
+        self._shown = Rounder(digits)  # of the line that is being written
 
     def equations(self) -> EquationBlock:
         lines = [EquationLine(call, [("=", body)]) for call, body in self.functions()]
@@ -148,8 +145,8 @@ class Typeset(AsWritten):
         return EquationBlock(lines)
 
     def _line(self, left: Formula, right: Formula) -> EquationLine:
-        is_exact, self._is_exact = self._is_exact, True
-        return EquationLine(left, [(relation(is_exact), right)])
+        shown, self._shown = self._shown, Rounder(self.digits)
+        return EquationLine(left, [(shown.relation, right)])
 
     def node(self, name: str) -> Formula:
         return self.symbols.node(name)
@@ -158,9 +155,7 @@ class Typeset(AsWritten):
         return self.symbols.number(key)
 
     def number(self, number: Number) -> Formula:
-        shown = number if isinstance(number, int) else rounded(number, self.digits)
-        self._is_exact &= real(shown) == real(number)
-        return shown
+        return number if isinstance(number, int) else self._shown(number)
 
 
 def _is_like_a_neuron(formula: Formula) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from netlang.document.notation import DOTS, Partial, Scripted, Unicode, total
-from netlang.document.numbers import rounded
+from netlang.document.notation import DOTS, Partial, Scripted, Unicode
 from netlang.document.tree import Block, Document, EquationBlock, EquationLine, Inline, Paragraph
 from netlang.engine.forward import Evaluation, Program
 from netlang.engine.gradient import Answer, Question, target_of
@@ -18,7 +17,7 @@ from netlang.engine.reverse import slope_name
 from netlang.errors import error, listing, spelt
 from netlang.explain import ties
 from netlang.explain.backpropagation import Backpropagation
-from netlang.explain.lines import MOST_SHOWN, matrix, shown_places, worked
+from netlang.explain.lines import MOST_SHOWN, Rounder, matrix, shown_places, worked
 from netlang.explain.symbols import Symbols
 from netlang.explain.working import StagedLine, Working
 from netlang.ir.complete import known_number
@@ -48,6 +47,7 @@ from netlang.maths.formula import (
     Variable,
     minus,
     substituted,
+    total,
 )
 from netlang.maths.numbers import real
 
@@ -269,16 +269,14 @@ class Layers(Symbols):
                 return 0
             number = self.network.resolve(found[1])
             if number is not None:
-                shown = rounded(number, digits, is_crowded=True)
-                are_exact.append(shown == number)
-                return shown
+                return shown(number)
             key, sign = parameter_in(*found)
             own = self.neurons.number(key)
             return own if sign * self.neurons.sign(key) > 0 else minus(own)
 
-        are_exact: list[bool] = []
+        shown = Rounder(digits, is_crowded=True)
         side = matrix(self.kept(rows), self.kept(columns), entry)
-        return EquationLine(symbol, [("=" if all(are_exact) else "≈", side)])
+        return EquationLine(symbol, [(shown.relation, side)])
 
 
 class LayerWorking(Working):

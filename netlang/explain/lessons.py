@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from netlang.document.notation import Name, Partial, Scripted, total
+from netlang.document.notation import Name, Partial, Scripted
 from netlang.document.numbers import rounded
 from netlang.document.tree import Block, Document, Inline, Paragraph, Table
 from netlang.errors import Diagnostic
@@ -22,7 +22,7 @@ from netlang.learn.on_paper import Assignment, Update, Visit, Worked
 from netlang.learn.step import HEBB, MULTICLASS
 from netlang.learn.verdict import Run
 from netlang.maths.evaluation import evaluate
-from netlang.maths.formula import Formula, Variable, apply, substituted
+from netlang.maths.formula import Formula, Variable, apply, substituted, total
 from netlang.maths.numbers import Number, Real, add, divide, real, simplest, to_float
 
 # Hebb's rule and the multiclass perceptron rule as tables, with a line for each row of weights.

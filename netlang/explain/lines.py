@@ -122,7 +122,7 @@ def worked(
     """Each form in symbols, then the last with its `numbers` put in, and then the result."""
     steps = [("=", in_symbols(form)) for form in forms]
     if len(result.entries):
-        was_exact = True
+        put_in: list[tuple[Formula, bool]] = []
         for form in forms[-1:] if numbers is None else numbers:
             enough = enough_digits(form, result, digits, digits)
             if (
@@ -130,10 +130,8 @@ def worked(
                 and not _is_too_large(form)
                 and isinstance(side := in_numbers(form, enough), Expression)
             ):
-                is_shown_whole = is_exact(form, enough)
-                steps.append((relation(was_exact and is_shown_whole), side))
-                was_exact = is_shown_whole
-        steps.append((relation(was_exact and is_exact(result, digits)), result.in_numbers(digits)))
+                put_in.append((side, is_exact(form, enough)))
+        steps += chained([*put_in, (result.in_numbers(digits), is_exact(result, digits))])
     sides = [result.symbol, *(side for _, side in steps)]
     pairs = zip(sides, steps, strict=False)
     return EquationLine(
@@ -149,6 +147,35 @@ def in_blocks(lines: Iterable[EquationLine]) -> Iterator[EquationBlock]:
 
 def relation(is_exact: bool) -> str:
     return "=" if is_exact else "≈"
+
+
+def chained(sides: Sequence[tuple[Formula, bool]]) -> list[tuple[str, Formula]]:
+    """Each side comes with whether it is exact. ≈ stands on both sides of one that is not."""
+    were_exact = [True, *(is_exact for _, is_exact in sides)]
+    pairs = zip(were_exact, sides, strict=False)
+    return [(relation(was_exact and is_exact), side) for was_exact, (side, is_exact) in pairs]
+
+
+class Rounder:
+    """Rounds the numbers of one line, and so knows whether that needs = or ≈."""
+
+    def __init__(self, digits: int, is_crowded: bool = False) -> None:
+        self._digits, self._is_crowded = digits, is_crowded
+        self.is_exact = True
+
+    def __call__(self, value: Entry) -> Number:
+        shown = rounded(value, self._digits, self._is_crowded)
+        self.is_exact &= _is_in_full(value, shown)
+        return shown
+
+    @property
+    def relation(self) -> str:
+        return relation(self.is_exact)
+
+
+def _is_in_full(value: Entry, shown: Number) -> bool:
+    """A float has been rounded already."""
+    return value == 0 or (not isinstance(value, float) and shown == value)
 
 
 def in_symbols(formula: Formula) -> Formula:
@@ -252,9 +279,7 @@ def _apart(side: Formula) -> Formula:
 def is_exact(formula: Formula, digits: int) -> bool:
     """Whether none of its numbers is rounded, by a curve or for showing."""
     entries = ((each, x) for each in _quantities(formula) for x in each.entries)
-    return all(
-        x == 0 or (not isinstance(x, float) and each.entry(x, digits) == x) for each, x in entries
-    )
+    return all(_is_in_full(x, each.entry(x, digits)) for each, x in entries)
 
 
 def enough_digits(formula: Formula, result: Quantity, shown: int, least: int) -> int | None:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
-from netlang.document.notation import DOTS, Scripted, Unicode, linear_sum, total, transposed
-from netlang.document.numbers import brief, rounded
+from netlang.document.notation import DOTS, Scripted, Unicode, linear_sum, transposed
+from netlang.document.numbers import brief
 from netlang.document.printer import endings
 from netlang.document.tree import (
     Code,
@@ -19,7 +19,7 @@ from netlang.document.tree import (
     Table,
 )
 from netlang.errors import Diagnostic, counted, listing, note, spelt
-from netlang.explain.lines import matrix, shown_places
+from netlang.explain.lines import Rounder, matrix, shown_places
 from netlang.explain.report import Report
 from netlang.ir.complete import CompleteNeuron, complete
 from netlang.ir.names import Names
@@ -31,7 +31,7 @@ from netlang.learn.least_squares import Fit
 from netlang.learn.outcomes import Contradicted, NotFound, Outcome, Refuted, Solved
 from netlang.learn.solve import Attempt
 from netlang.learn.thresholds import Counted, Lattice
-from netlang.maths.formula import Formula, Variable, apply, minus
+from netlang.maths.formula import Formula, Variable, apply, minus, total
 from netlang.maths.numbers import Number, Real, simplest, to_float
 
 # A proof that no weights exist, as it would go on a blackboard.
@@ -313,14 +313,11 @@ class NormalEquations:
             number = value(i, j)
             if self.equations.rounded and number != round(number):
                 number = to_float(number)
-            shown = rounded(number, self.digits, is_crowded=True)
-            are_exact.append(shown == number)
-            return shown
+            return shown(number)
 
-        are_exact: list[bool] = []
+        shown = Rounder(self.digits, is_crowded=True)
         numbers = matrix(rows, columns, entry)
-        sign = "=" if all(are_exact) else "≈"
-        return EquationLine(left, [*(("=", formula) for formula in formulas), (sign, numbers)])
+        return EquationLine(left, [*(("=", each) for each in formulas), (shown.relation, numbers)])
 
 
 # The results.
@@ -395,16 +392,12 @@ class Solution(Report, Generic[AnyNet]):
 def _equation(neuron: CompleteNeuron, digits: int) -> EquationLine:
     """Only a linear neuron's numbers are rounded, since a threshold may hang on the last digit."""
     is_linear = neuron.activation.slope == 1
-    z, sign = neuron.formula, "="
+    z, shown = neuron.formula, Rounder(digits, is_crowded=True)
     if z is None:
-        exact = [*neuron.weights, neuron.bias]
-        shown = (
-            [rounded(number, digits, is_crowded=True) for number in exact] if is_linear else exact
-        )
-        z = linear_sum(zip(shown, [*map(Variable, neuron.sources), None], strict=True))
-        sign = "=" if shown == exact else "≈"
+        numbers = [shown(x) if is_linear else x for x in (*neuron.weights, neuron.bias)]
+        z = linear_sum(zip(numbers, [*map(Variable, neuron.sources), None], strict=True))
     output = z if is_linear else apply(neuron.activation.name, z)
-    return EquationLine(Variable(neuron.name), [(sign, output)])
+    return EquationLine(Variable(neuron.name), [(shown.relation, output)])
 
 
 class Count(Report):

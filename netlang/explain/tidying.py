@@ -3,10 +3,18 @@
 from collections.abc import Callable, Container
 from dataclasses import replace
 
-from netlang.document.notation import total
 from netlang.maths.arrays import is_swap, transposed
 from netlang.maths.calculus import simplified
-from netlang.maths.formula import Formula, Operation, Shape, Variable, apply, minus, without_minus
+from netlang.maths.formula import (
+    Formula,
+    Operation,
+    Shape,
+    Variable,
+    apply,
+    minus,
+    total,
+    without_minus,
+)
 
 
 def in_single_numbers(formula: Formula, weights: Container[str]) -> Formula:

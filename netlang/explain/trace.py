@@ -8,11 +8,11 @@ from netlang.document.tree import EquationBlock, EquationLine
 from netlang.explain.lines import (
     MOST_GUARD_DIGITS,
     Quantity,
+    chained,
     enough_digits,
     in_numbers,
     in_symbols,
     is_exact,
-    relation,
     worked,
 )
 from netlang.explain.working import StagedLine, Working
@@ -88,16 +88,12 @@ class Trace(Working):
         of_value = self._digits_used.get(value.symbol, digits)
         of_sum = enough_digits(function(z), value, of_value, digits) or digits
         of_terms = enough_digits(weighted, z, of_sum, digits)
-        steps: list[tuple[str, Formula]] = []
-        was_exact = True
+        sides: list[tuple[Formula, int]] = [(function(z), of_sum), (value, of_value)]
         if of_terms is not None:
-            was_exact = is_exact(weighted, of_terms)
-            steps.append((relation(was_exact), function(in_numbers(weighted, of_terms))))
+            sides.insert(0, (function(weighted), of_terms))
             for source in (x.symbol for x in parts(weighted) if isinstance(x, Quantity)):
                 self._digits_used[source] = max(of_terms, self._digits_used.get(source, digits))
-        for side, shown in ((function(z), of_sum), (value, of_value)):
-            steps.append((relation(was_exact and is_exact(side, shown)), in_numbers(side, shown)))
-            was_exact = is_exact(side, shown)
+        steps = chained([(in_numbers(side, shown), is_exact(side, shown)) for side, shown in sides])
         return EquationLine(value.symbol, steps)
 
 

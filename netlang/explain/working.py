@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from netlang.document.notation import DOTS, ONE_HALF, total, transposed
+from netlang.document.notation import DOTS, ONE_HALF, transposed
 from netlang.document.tree import EquationLine
 from netlang.engine.forward import Evaluation, plain
 from netlang.explain import ties
@@ -30,6 +30,7 @@ from netlang.maths.formula import (
     apply,
     parts,
     substituted,
+    total,
 )
 from netlang.maths.numbers import Number, halves, negative, real
 from netlang.maths.primitives import HALF

@@ -9,6 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from netlang.document import markup
+from netlang.document.labels import in_usual_commands
 from netlang.figures.fonts import FAMILY
 from netlang.figures.scene import BASELINE, HEIGHT, Bar, Text, TextRun
 
@@ -21,8 +22,6 @@ COMMANDS = frozenset(
     vdots langle rangle hat bar tilde vec dot frac sqrt mathrm mathbf mathit mathcal exp log ln
     max min tanh sin cos quad , ; ! { }""".split()  # noqa: SIM905
 ).union(re.findall(r"\\(\w+)", " ".join(markup.MATHS.values())), markup.MATHS_ACCENTS.values())
-_SYNONYMS = {"le": "leq", "ge": "geq", "ne": "neq", "land": "wedge", "lor": "vee", "lnot": "neg"}
-_SYNONYMS |= {"text": "mathrm", "operatorname": "mathrm", "boldsymbol": "mathbf", "dots": "ldots"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
 _ACCENTS = {
     "\u0300": "`", "\u0301": "´", "\u0302": "ˆ", "\u0303": "˜", "\u0304": "¯", "\u0306": "˘",
@@ -89,7 +88,7 @@ def _spelt_out(maths: str) -> str:
     maths = maths.replace("′", "'").replace("″", "''")
     maths = re.sub(r"√([0-9.]+|[^\W_])", r"\\sqrt{\1}", maths)
     maths = _with_one_superscript(markup.tex_signs(markup.tex_scripts(maths)))
-    return _COMMAND.sub(lambda found: "\\" + _SYNONYMS.get(found[1], found[1]), maths)
+    return in_usual_commands(maths)
 
 
 def _with_one_superscript(maths: str) -> str:

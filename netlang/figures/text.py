@@ -141,7 +141,6 @@ def joined(left: Text, between: str, right: Text) -> Text:
 # Formulas and lines of working as a figure's text, set without Matplotlib.
 
 _LOW, _END = "\x0e", "\x0f"  # round a subscript; no name holds a control character
-DROP = 0.2  # a subscript's depth, in ems
 
 
 class Spelt(NamedTuple):
@@ -160,7 +159,7 @@ class Spelt(NamedTuple):
             # Viewers disagree on a space at the end of a run, so a run has none.
             part = plain(letters.strip(), size * SCRIPT_SIZE if is_low else size, "")
             start = width + plain(letters[: letters.find(part.source)], size, "").width
-            depth = plain("", size).runs[0].y + (DROP * size if is_low else 0)
+            depth = plain("", size).runs[0].y + SHIFTS["_" if is_low else ""] * size
             runs += (run._replace(x=start, y=depth) for run in part.runs if run.letters)
             width += plain(letters, part.size, "").width
         source = self.letters.replace(_LOW, "_").replace(_END, "")

@@ -24,6 +24,18 @@ class Theme(NamedTuple):
         pairs = zip(paper, paint, strict=True)
         return "#" + "".join(f"{round(a + (b - a) * strength):02x}" for a, b in pairs)
 
+    def fill(self, color: str) -> str:
+        """Of a node with this outline."""
+        return self.tint(color, 0.14)
+
+    def shade(self, share: float) -> str:
+        """Of a node whose value is this share of the largest, with its sign."""
+        return self.tint(self.of_sign(share), 0.38 * abs(share))
+
+    def faded(self, color: str) -> str:
+        """Of what is out of focus."""
+        return self.tint(color, 0.22)
+
     def of_sign(self, number: Number | float) -> str:
         return self.negative if number < 0 else self.positive
 

@@ -46,6 +46,8 @@ class Torch(NumPy):
         "    layer = nn.Linear(len(weights[0]), len(weights), dtype=torch.float64)\n"
         '    layer.load_state_dict({"weight": tensor(weights), "bias": tensor(biases)})\n'
         "    return layer",
+        "winner": "def winner(*sums):\n"
+        "    return torch.stack(torch.broadcast_tensors(*sums)).argmax(dim=0)",
         "argmax": "def argmax(z):\n"
         "    return nn.functional.one_hot(z.argmax(dim=-1), z.shape[-1]).to(z.dtype)",
     }
@@ -122,7 +124,7 @@ class _Forward(Generic[AnyNumPy]):
         lines = []
         for name, operand in self.net.inputs.items():
             own = self.notation.name(name)
-            if len(operand.shape) == 1:  # where a reshape would hide rows of the wrong length
+            if name == X:
                 rows = f"{self.notation.library}.atleast_2d({as_array.format(own)})"
             else:
                 rows = (

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -19,9 +20,17 @@ from netlang.maths import rounding
 from netlang.maths.arrays import Operand
 from netlang.maths.domains import may_jump
 from netlang.maths.equations import Equation
-from netlang.maths.formula import Formula, Operation, Tensor, apply, parts, written_out
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Tensor,
+    Variable,
+    apply,
+)
 from netlang.maths.numbers import Number, exact, to_float
 
+DIVIDING = ("/", "mean", "var", "avgpool")
 MOST_ROWS = 2**14  # of one neuron's sources, that are searched for a near tie
 
 
@@ -46,30 +55,38 @@ def for_floats(program: Program, dtype: type[np.floating[Any]]) -> ForFloats:
         true_values = apply("/", outputs[Y].formula, Tensor((len(factors),), factors))
         outputs[Y] = outputs[Y]._replace(formula=true_values)
     equations, remark = batch.between_its_ends(), whole.remark
-    if network.has_arrays and _may_spoil_a_tie(program):
-        share = rounding.ONE_PASS if dtype == np.float64 else rounding.ONE_PASS_IN_SINGLE
-        equations = MeetingTies(equations, share).equations
-        remark = "The lines named tie set a sum to 0 where only rounding keeps it from 0."
     numbers = {**program.numbers, **batch.arrays}
+    if network.has_arrays and any(may_jump(equation.formula) for equation in program.equations):
+        share = rounding.ONE_PASS if dtype == np.float64 else rounding.ONE_PASS_IN_SINGLE
+        may_round = _Rounding(batch.inputs, numbers, equations).may_round
+        if (careful := MeetingTies(equations, share, may_round=may_round)).tied:
+            equations = careful.equations
+            remark = "The lines named tie set a sum to 0 where only rounding keeps it from 0."
     return ForFloats(batch.inputs, numbers, equations, outputs, batch.layers, remark)
 
 
-def _may_spoil_a_tie(program: Program) -> bool:
+class _Rounding:
     """On whole inputs, floats are exact until they meet a number such as 0.1, or a division."""
-    formulas = [equation.formula for equation in program.equations]
-    if not any(map(may_jump, formulas)):
-        return False
-    pieces = [part for formula in formulas for part in parts(written_out(formula))]
-    pieces += [*program.numbers.values(), *program.network.tensors.values()]
-    return not all(map(_is_exact_in_floats, pieces))
 
+    def __init__(
+        self, inputs: Iterable[str], numbers: Mapping[str, Formula], equations: list[Equation]
+    ) -> None:
+        self._exact = set(inputs)
+        for name, formula in (*numbers.items(), *((x.name, x.formula) for x in equations)):
+            if not self.may_round(formula):
+                self._exact.add(name)
 
-def _is_exact_in_floats(part: Formula) -> bool:
-    if isinstance(part, Tensor):
-        return not part.is_known or all(_is_exact_in_floats(exact(x)) for x in part.stored)
-    if isinstance(part, Operation):
-        return part.operator not in ("/", "mean", "var", "avgpool")
-    return not isinstance(part, Number) or Fraction(part).denominator.bit_count() == 1
+    def may_round(self, formula: Formula) -> bool:
+        match formula:
+            case Variable(name):
+                return name not in self._exact
+            case Tensor(stored=entries):
+                return any(self.may_round(exact(entry)) for entry in entries)
+            case Operation(Function() as function, operands):
+                return self.may_round(function.body_on(*operands))
+            case Operation(operator, operands):
+                return operator in DIVIDING or any(map(self.may_round, operands))
+        return isinstance(formula, Number) and Fraction(formula).denominator.bit_count() > 1
 
 
 def _made_whole(program: Program, dtype: type[np.floating[Any]]) -> Whole:

@@ -188,7 +188,10 @@ class _OfArrays(Batch):
 def _as_matrix(node: Operand) -> Formula:
     shape: Shape = (ROWS if node.has_rows else 1, math.prod(node.shape))
     matrix = array("reshape", node, shape=shape)
-    return matrix if node.has_rows else matrix + 0 * array("take", Variable(X), places=(0,), axis=1)
+    if node.has_rows:
+        return matrix
+    # It is the same for all examples, and a column of zeros repeats it for each.
+    return matrix + 0 * array("take", Variable(X), places=(0,), axis=1)
 
 
 def biases_beside(weights: str) -> str:

@@ -33,4 +33,4 @@ def names_a_class(output: Neuron) -> bool:
 
 def is_second_class(output: Neuron, value: Any) -> Any:
     """Of a lone output's two, for one value or for an array of them."""
-    return value > (1 + output.off) / 2
+    return value > float(output.midpoint)

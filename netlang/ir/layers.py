@@ -58,6 +58,9 @@ def dense_layers(
         kind = neuron.softmax[:1] or neuron.formula is None
         groups.setdefault((neuron.column, neuron.activation, kind), []).append(neuron)
     for group in groups.values():
+        if members := group[0].softmax:  # in their own order, since the first of equals wins
+            place = {name: i for i, name in enumerate(members)}
+            group.sort(key=lambda neuron: place[neuron.name])
         is_dense = group[0].softmax or all(n.sources == group[0].sources for n in group)
         size = len(group) if is_dense else most_sparse
         for start in range(0, len(group), size):

@@ -4,7 +4,6 @@ Whatever computes reads these, and so need not ask what kind of node it has.
 """
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import partial
 
 from netlang.ir.complete import CompleteNeuron
@@ -111,7 +110,7 @@ def is_on(neuron: Neuron) -> Formula:
         return z > apply("max", *rivals)
     if kind in ("sigmoid", "tanh"):
         return z > 0
-    return Variable(neuron.name) > Fraction(1 + neuron.off, 2)
+    return Variable(neuron.name) > neuron.midpoint
 
 
 def before_activation(neuron: Neuron) -> list[Formula]:

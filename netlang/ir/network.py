@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple
@@ -139,6 +140,11 @@ class Neuron(NamedTuple):
     def off(self) -> int:
         """The output that stands for false."""
         return self.activation.off if self.activation else 0
+
+    @property
+    def midpoint(self) -> Fraction:
+        """Above this, its output counts as on."""
+        return Fraction(1 + self.off, 2)
 
     @property
     def group(self) -> tuple[str, ...]:

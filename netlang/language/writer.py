@@ -42,6 +42,8 @@ from netlang.maths.formula import (
     nested,
     parts,
     substituted,
+    total,
+    weighted,
 )
 from netlang.maths.notation import Notation, Written
 from netlang.maths.numbers import Number, spell
@@ -129,16 +131,10 @@ def as_call(delay: Delay) -> Formula:
 
 
 def _weighted_sum(neuron: Neuron) -> Formula:
-    terms = list(map(_term, neuron.weights, map(Variable, neuron.sources)))
+    terms = list(map(weighted, map(_number, neuron.weights), map(Variable, neuron.sources)))
     if neuron.has_bias:
         terms.append(_number(neuron.bias))
-    return apply("+", *terms) if len(terms) > 1 else terms[0]
-
-
-def _term(weight: Value, source: Variable) -> Formula:
-    if isinstance(weight, int) and weight in (1, -1):
-        return source if weight == 1 else -source
-    return apply("*", _number(weight), source)
+    return total(terms)
 
 
 def _number(value: Value) -> Formula:

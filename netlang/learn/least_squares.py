@@ -12,7 +12,7 @@ import numpy as np
 
 from netlang.claims.claim import tolerance_for
 from netlang.claims.examples import Examples, examples, goal_on, joined, values_on
-from netlang.engine.integers import Array, IntegerArrays, integers, quotient, whole_type
+from netlang.engine.integers import Array, IntegerArrays, as_whole, integers, quotient, whole_type
 from netlang.engine.tables import Values
 from netlang.errors import error
 from netlang.ir.network import Expectation, Network, Neuron, Parameter
@@ -21,7 +21,7 @@ from netlang.learn.elimination import gram, reduced, simplest_solution
 from netlang.learn.inequalities import System
 from netlang.learn.unknowns import unknowns
 from netlang.maths import rounding
-from netlang.maths.numbers import any_rounded
+from netlang.maths.numbers import any_rounded, behind
 from netlang.maths.scaling import Scaled, aligned
 from netlang.progress import Clock
 
@@ -30,9 +30,7 @@ if TYPE_CHECKING:
 
 # What is asked of linear outputs, as exact numbers. The targets of `Examples` are only floats.
 
-SURE_DIGITS = 15  # that a float is sure to keep
 ANY_LENGTH = IntegerArrays(most_bits=sys.maxsize)
-LARGEST_DENOMINATOR = 10_000  # the largest denominator that is looked for behind a float
 
 
 class Goal(NamedTuple):
@@ -82,19 +80,7 @@ def column(values: Values) -> Scaled:
 
 def _as_written(floats: Array) -> Scaled:
     """The short decimals or fractions that floats stand for. Longer ones count as rounded."""
-    unit, largest = 1, max(float(abs(floats).max()), 10.0**-290)
-    while unit < 10**SURE_DIGITS / largest:
-        tops = np.round(floats * float(unit))
-        odd = floats[tops / float(unit) != floats]
-        if not len(odd):
-            return Scaled(integers(tops.astype(np.int64)), unit)
-        number = Fraction(f"{odd[0]:.{SURE_DIGITS}g}")
-        if float(number) != odd[0]:
-            number = number.limit_denominator(LARGEST_DENOMINATOR)
-        if float(number) != odd[0] or unit % number.denominator == 0:
-            break
-        unit = math.lcm(unit, number.denominator)
-    return _cut(floats)
+    return as_whole(floats, lambda odd: behind(odd).denominator) or _cut(floats)
 
 
 def _cut(floats: Array) -> Scaled:

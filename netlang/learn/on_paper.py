@@ -32,6 +32,7 @@ from netlang.maths.numbers import (
     Number,
     Real,
     add,
+    behind,
     divide,
     exact,
     length,
@@ -43,8 +44,6 @@ from netlang.maths.numbers import (
 from netlang.maths.scaling import in_whole_numbers
 
 # The perceptron rule and its kin as on paper, a row at a time. Whole numbers keep them quick.
-
-SHORT_DENOMINATOR = 1000
 
 
 class Visit(NamedTuple):
@@ -73,7 +72,7 @@ class Exactly:
 
         targets = np.column_stack([examples.targets[name] for name in self._judged])
         different, codes = np.unique(np.nan_to_num(targets), return_inverse=True)
-        tops, self._finer = over_one_denominator(list(map(_as_written, different.tolist())))
+        tops, self._finer = over_one_denominator(list(map(behind, different.tolist())))
         wanted = np.array(tops, object)[codes.reshape(targets.shape)]
         self._rows = np.hstack([examples.scaled, wanted, 1 * ~np.isnan(targets)]).tolist()
 
@@ -129,19 +128,13 @@ class Exactly:
         pairs = zip(self._shown, shown, strict=True)
         values = {name: simplest(Fraction(top, self._factors[name])) for name, top in pairs}
         wanted = {name: float(self.examples.targets[name][row]) for name in self._judged}
-        targets = {name: _as_written(t) for name, t in wanted.items() if not math.isnan(t)}
+        targets = {name: simplest(behind(t)) for name, t in wanted.items() if not math.isnan(t)}
         sums = {name: values[sum_name(name)] for name in targets}
         numbers = (self.start | self._numbers(state) for state in (before, self.state))
         outputs = {name: values[name] for name in targets}
         if targets:
             inputs = self.examples.row(row)
             self.visits.append(Visit(self._epochs, inputs, sums, outputs, targets, *numbers))
-
-
-def _as_written(target: float) -> Number:
-    """Targets come as floats, in which 1/3 is not quite a third."""
-    short = Fraction(target).limit_denominator(SHORT_DENOMINATOR)
-    return simplest(short if float(short) == target else Fraction(exact(target)))
 
 
 # Gradient descent as on paper, with every number on the way: what a trace shows.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netlang import limits
+from netlang.engine import updates
 from netlang.engine.gradient import require_flow
 from netlang.engine.integers import Array
 from netlang.engine.loss import CROSS_ENTROPY, SQUARED, Loss, loss_for, require_probabilities
@@ -18,17 +19,10 @@ from netlang.formats.data.dataset import Dataset
 from netlang.ir.complete import require_activations
 from netlang.ir.network import Network, Parameter, parameter_in
 from netlang.language.arguments import names
-from netlang.learn import inequalities, step
+from netlang.learn import inequalities
 from netlang.learn.arrays import with_arrays_started
 from netlang.learn.freezing import frozen
-from netlang.learn.step import (
-    BACKPROPAGATION,
-    BY_TARGET,
-    HEBB,
-    MULTICLASS,
-    PERCEPTRON,
-    Rule,
-)
+from netlang.learn.step import BACKPROPAGATION, BY_TARGET, HEBB, MULTICLASS, PERCEPTRON, Rule
 from netlang.learn.unknowns import activation_of, require_useful
 from netlang.maths.activations import Activation
 from netlang.maths.evaluation import evaluate
@@ -206,11 +200,11 @@ class Recipe(NamedTuple):
         return {"η": self.rate, "μ": momentum, "λ": decay, "β1": beta1, "β2": beta2, "ε": EPSILON}
 
     @property
-    def update(self) -> step.Update:
-        update = step.MOMENTUM if self.momentum else step.DESCENT
+    def update(self) -> updates.Update:
+        update = updates.MOMENTUM if self.momentum else updates.DESCENT
         if self.optimizer == "adam":
-            update = step.ADAM
-        return step.with_decay(update) if self.decay or self.decay_per_loss else update
+            update = updates.ADAM
+        return updates.with_decay(update) if self.decay or self.decay_per_loss else update
 
     def orders(self, rows: int) -> Iterator[Array]:
         """For each epoch, the rows that it takes. The last may be cut short by `steps`."""

@@ -1,4 +1,4 @@
-"""One step of learning, as equations: forward, the error at each output, back, and the update."""
+"""One step of learning, as equations: forward, the error at each output, and back."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -46,33 +46,6 @@ def backpropagation(
         start = output.block.sums if loss.is_at_sums else output.block.values
         seeds[start] = output.put_in(loss.error)
     return reverse(forward, seeds, weights, shapes, is_hurried=True)
-
-
-# The updates. Each moves a weight w, given its gradient g, by some assignments in their order.
-#
-# The Greek letters are constants. Any other variable starts at 0, and keeps its value from one
-# update to the next.
-
-Update = dict[str, Formula]
-w, g, step, v, m, k, m_hat, v_hat = map(Variable, ("w", "g", "Δ", "v", "m", "k", "m̂", "v̂"))
-rate, momentum, decay, beta1, beta2, epsilon = map(Variable, ("η", "μ", "λ", "β1", "β2", "ε"))
-
-DESCENT: Update = {"Δ": rate * g, "w": w - step}
-MOMENTUM: Update = {"Δ": rate * g, "v": step + momentum * v, "w": w - v}
-ADAM: Update = {
-    "k": k + 1,  # it counts the updates
-    "m": beta1 * m + (1 - beta1) * g,  # the running means of g and g²
-    "v": beta2 * v + (1 - beta2) * g**2,
-    "m̂": m / (1 - beta1**k),
-    "v̂": v / (1 - beta2**k),
-    "Δ": rate * m_hat / (apply("sqrt", v_hat) + epsilon),
-    "w": w - step,
-}
-
-
-def with_decay(update: Update) -> Update:
-    decayed = {name: substituted(formula, {"g": Variable("g̃")}) for name, formula in update.items()}
-    return {"g̃": g + decay * w} | decayed
 
 
 # The learning rules. They differ only in the error δ that an output sends back.

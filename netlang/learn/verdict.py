@@ -56,7 +56,7 @@ def mistakes(network: Network, data: Dataset) -> tuple[Array | None, Array]:
     offs = np.array([neuron.off for neuron in neurons])
     if not ((targets == 1) | (targets == offs)).all():
         return None, found - targets
-    is_on = found > (1 + offs) / 2
+    is_on = found > np.array([neuron.midpoint for neuron in neurons], float)
     if len(neurons) > 1 and ((targets == 1).sum(axis=1) == 1).all():  # one class wins, or none
         is_on = found == found.max(axis=1, keepdims=True)
     return is_on != (targets == 1), found - targets

@@ -114,6 +114,15 @@ class Exact(Kind[Real]):
 EXACT = Exact()
 
 
+def exactly(operator: str, operands: Iterable[Number]) -> Number | None:
+    """One operation on constants. None if it has no value, or only a rounded one."""
+    try:
+        value = EXACT.apply(operator, list(map(real, operands)))
+    except Undefined:
+        return None
+    return None if isinstance(value, float) else value
+
+
 def _rounded(operator: str, result: float, operands: Sequence[Real]) -> Real:
     floats = list(map(to_float, operands))
     errors = list(map(_error_of, operands, floats))

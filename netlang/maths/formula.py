@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from netlang.errors import Span
-from netlang.maths.numbers import Number, exact, negative
+from netlang.maths.numbers import Number, exact, negative, places
 
 LOGIC = ("not", "and", "nand", "xor", "xnor", "or", "nor")
 COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
@@ -157,6 +157,19 @@ def minus(formula: Formula) -> Formula:
     if isinstance(formula, Expression):
         return -formula
     return negative(formula)
+
+
+def total(terms: list[Formula]) -> Formula:
+    if len(terms) > 1:
+        return apply("+", *terms)
+    return terms[0] if terms else 0
+
+
+def weighted(weight: Formula, value: Formula) -> Formula:
+    """A term of a sum. A weight of 1 or −1 goes unwritten, but 1.0 stays as it was typed."""
+    if isinstance(weight, Number) and weight in (1, -1) and not places(weight):
+        return value if weight == 1 else minus(value)
+    return apply("*", weight, value)
 
 
 def without_minus(formula: Formula) -> Formula | None:

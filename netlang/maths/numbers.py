@@ -15,6 +15,8 @@ from netlang.errors import Span, error
 
 # Decimal remembers that 0.10 has two places. No sum is worked out in it, since it would round.
 Number = int | Decimal | Fraction
+SURE_DIGITS = 15  # that a float is sure to keep
+SHORT_DENOMINATOR = 10_000  # the largest that is looked for behind a float
 
 
 def negative(number: Number) -> Number:
@@ -64,6 +66,15 @@ def simplest(fraction: Fraction) -> Number:
     shift = max(twos, fives)
     sign, digits, _ = Decimal(top * 10**shift // bottom).as_tuple()
     return Decimal((sign, digits, -shift))
+
+
+def behind(value: float) -> Fraction:
+    """The short decimal or fraction that a float stands for: 1/3 is not quite a third in one."""
+    if float(f"{value:.{SURE_DIGITS}g}") != value:
+        short = Fraction(value).limit_denominator(SHORT_DENOMINATOR)
+        if float(short) == value:
+            return short
+    return Fraction(exact(value))
 
 
 def nearest_quotient(top: int, bottom: int) -> float:

@@ -10,7 +10,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from netlang.maths import numbers
-from netlang.maths.formula import Formula, Function, Operation, Variable, apply, substituted
+from netlang.maths.formula import (
+    Formula,
+    Function,
+    Operation,
+    Variable,
+    apply,
+    substituted,
+    total,
+    weighted,
+)
 from netlang.maths.numbers import Real, exact, halves, to_float
 
 HALF = Fraction(1, 2)
@@ -74,11 +83,15 @@ def _products(*operands: Formula) -> Formula:
     for weight, value in halves(operands):
         if value == 1:
             terms += [weight] if weight != 0 else []
-        elif weight in (1, -1):
-            terms.append(value if weight == 1 else apply("-", value))
         else:
-            terms.append(apply("*", weight, value))
-    return apply("+", *terms) if terms[1:] else next(iter(terms), 0)
+            terms.append(weighted(weight, value))
+    return total(terms)
+
+
+def _first_largest(*sums: Formula) -> Formula:
+    """Its place, from 0."""
+    largest, last = apply("max", *sums), len(sums) - 1
+    return apply("min", *(if_(apply("==", z, largest), i, last) for i, z in enumerate(sums)))
 
 
 def _extreme(compute: Callable[[Sequence[Real]], Real], beats: str, onnx: str) -> Primitive:
@@ -159,7 +172,7 @@ PRIMITIVES = {
     "max": _extreme(max, ">", "Max"),
     # What a softmax takes off its sums. That changes no share, so no gradient need pass it.
     "peak": Primitive(lambda *sums: max(sums), meaning=lambda *sums: apply("max", *sums)),
-    "winner": Primitive(lambda *sums: sums.index(max(sums))),  # the place of the first largest
+    "winner": Primitive(lambda *sums: sums.index(max(sums)), meaning=_first_largest),
     "exact": Primitive(lambda value: value, meaning=lambda value: value),  # refuses a float
     "is rounded": Primitive(lambda value: int(isinstance(value, float))),
     "exp": Primitive(numbers.exp, _by(a), onnx="Exp"),

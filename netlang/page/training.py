@@ -8,7 +8,7 @@ from netlang.errors import choose, counted, error
 from netlang.formats.data.samples import POINTS, Sample
 from netlang.ir.network import Network, row_count
 from netlang.maths.formula import Tensor
-from netlang.maths.numbers import Number, exact, spell, to_float
+from netlang.maths.numbers import spell
 from netlang.page.controls import data_sets
 from netlang.page.lesson import Trial, at_random
 from netlang.page.protocol import TrainingPanel
@@ -122,10 +122,4 @@ def _adopt(trial: Trial, network: Network) -> None:
     numbers = trial.lesson.shown(network)
     # A bad text in a weight's field gives way to the trained number, and so does its fault.
     trial.faults = {name: fault for name, fault in trial.faults.items() if name not in numbers}
-    trial.set({name: spell(_short(x)) for name, x in numbers.items() if x != starts[name]})
-
-
-def _short(number: Number) -> Number:
-    if len(spell(number)) <= DIGITS + 3:
-        return number
-    return exact(float(f"{to_float(number):.{DIGITS}g}"))
+    trial.set({name: brief(x, DIGITS) for name, x in numbers.items() if x != starts[name]})

@@ -106,6 +106,11 @@ def test_a_later_step_does_not_hide_a_division_by_zero():
         net("input x [shape=[2]]; output y; y = 1 / (1 / x)").predict(np.zeros((1, 2)))
 
 
+def test_an_array_that_no_equation_uses_is_nothing_to_learn():
+    with pytest.raises(netlang.NetlangError, match="no number to learn"):
+        net("input x [shape=[2]]; output y; param W = [1, 2]; y = 2x").train(data=([[1, 2]],) * 2)
+
+
 def test_a_kernel_may_be_an_input():
     both = net("input x [shape=[3]]; input k [shape=[2]]; output y; y = conv(x, k)")
     assert both.predict([[1, 2, 3, 1, -1], [1, 2, 3, 1, 1]]).tolist() == [[-1, -1], [3, 5]]

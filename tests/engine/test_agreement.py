@@ -50,7 +50,8 @@ def random_net(seed):
         lines.append(f"{name} = {dice.choice(kinds)}")
         names.append(name)
     lines.append(f"y = step_ge({weighted_sum(dice, names[2:])})")
-    lines.append(f"p, q = argmax({weighted_sum(dice, names)}, {weighted_sum(dice, names)})")
+    rivals = [weighted_sum(dice, names) for _ in range(2)]
+    lines.append(f"p, q, unseen = argmax({', '.join([*rivals, dice.choice(rivals)])})")
     own = "function f(z) = if(z > 0.1, z, 0.3)"
     head = f"input a, b [values={VALUES}]; output h3, h4, y, p, q; {own}"
     return netlang.loads(f"net n {{ {head}; {'; '.join(lines)} }}")
@@ -96,3 +97,33 @@ def test_pytorch_agrees(seed):
 
 def test_the_random_nets_do_tie():
     assert sum(bool(random_net(seed).table().ties) for seed in range(60)) > 15
+
+
+def random_net_of_arrays(seed):
+    dice = random.Random(seed)
+
+    def vector():
+        return f"[{', '.join(dice.choice(['', '-']) + dice.choice(NUMBERS[:-1]) for _ in 'abc')}]"
+
+    def layer(x):
+        matrix = f"[{vector()}, {vector()}, {vector()}]"
+        sums = [f"dense({x}, {matrix}, {vector()})", f"conv({x}, {vector()}, padding=1)"]
+        sums += [f"{x} * {vector()} - mean({x})", f"{x} / 10 - {vector()}"]
+        z, kind = dice.choice(sums), dice.choice(["step", "step_ge", "sign", "relu", "argmax"])
+        return dice.choice([f"{kind}({z})"] * 3 + [f"({z}) > 0.3", f"if(({z}) >= 0.1, {z}, 0.3)"])
+
+    lines = f"a = {layer('X')}; b = {layer('a')}; y = {layer('b')}"
+    return netlang.loads(f"net n {{ input X [shape=[3]]; output y; {lines} }}")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_run_predict_and_the_exports_agree_on_arrays(seed):
+    net, rows = random_net_of_arrays(seed), np.array(list(itertools.product(VALUES, repeat=3)))
+    wanted = pytest.approx(np.array([net.run(row)["y"] for row in rows], float), abs=1e-4)
+    session = onnxruntime.InferenceSession(net.bytes("onnx"))
+    dtype = np.float32 if session.get_inputs()[0].type == "tensor(float)" else float
+    plain = exported(net, "python")["forward"]
+    assert net.predict(rows) == wanted
+    assert np.array([plain(*row) for row in rows.tolist()], float) == wanted
+    assert exported(net, "numpy")["forward"](rows) == wanted
+    assert session.run(None, {"X": rows.astype(dtype)})[0] == wanted

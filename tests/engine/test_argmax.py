@@ -143,3 +143,11 @@ def test_it_needs_a_layer(lines, message):
 def test_grad_refuses_it(netlang_cli, saved):
     result = netlang_cli("grad", saved(TIED), "--input", "1,1", "--of", "y1", status=2)
     assert "argmax is flat" in result.stderr
+
+
+def test_the_first_of_equals_wins_though_only_it_is_an_output():
+    net = netlang.loads("net n { input s; output q; p, q, r = argmax(s, 2s, 2s) }")
+    code = {}
+    exec(net.convert("numpy"), code)
+    with pytest.warns(netlang.TieWarning, match="at q"):
+        assert net.predict([[1]]).tolist() == code["forward"]([[1]]).tolist() == [[1]]

@@ -169,6 +169,21 @@ def test_every_way_meets_a_tie_alike(name, way, length):
     assert np.ravel(found)[0] == TIES[name][1]
 
 
+def test_exported_code_keeps_a_small_difference_of_whole_numbers():
+    net = netlang.loads("net n { input X [shape=[2]]; output y; y = step(([1, -1] @ X) / 1000) }")
+    assert exported(net, "numpy")["forward"]([[1_700_000_000_001, 1_700_000_000_000]]) == [1]
+
+
+@pytest.mark.filterwarnings("ignore::netlang.TieWarning")
+@pytest.mark.parametrize("way", ["predict", "numpy", "torch", "onnx"])
+def test_an_argmax_of_single_nodes_among_arrays(way):
+    if way == "torch":
+        pytest.importorskip("torch")
+    text = "input X [shape=[2]]; output q; s = sum(avgpool(X, 1)); p, q, r = argmax(s, 2s, 2s)"
+    found = WAYS[way](netlang.loads(f"net n {{ {text} }}"), np.array([[1, 1], [0, 0], [-1, 0]]))
+    assert np.ravel(found).tolist() == [1, 0, 0]
+
+
 @pytest.mark.parametrize("name", ["step", "argmax"])
 def test_a_large_net_tells_of_its_tie(name):
     (note,) = tied_net(name, 10_000).trace(np.ones(10_000)).notes()

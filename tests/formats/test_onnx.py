@@ -169,6 +169,7 @@ def test_weights_listed_as_inputs_and_kept_beside_the_file(tmp_path):
         (model("g = Gather<axis=1>(x, i) y = Mul(g, g)", i=[0]), "cannot cut an array up"),
         (model("y = LayerNormalization<axis=0>(x, b)", b=(3,)), "across the rows of a batch"),
         (model("y = LogSoftmax(x)", "3,N"), "across the rows of a batch"),
+        (model("i = Constant<value=int64[0] {}>() y = Gather<axis=1>(x, i)"), "to pick nothing"),
         (model("y = Relu(x)", "N,M"), "left open"),
         (model("y = Identity(b)", **B), "does not depend on the input"),
         (model("y = Relu(nothing)"), "cannot read Relu"),

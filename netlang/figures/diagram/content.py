@@ -268,7 +268,8 @@ class Content:
         for link in links + diagram.loops:
             if link.weight:
                 link.weight /= largest
-        self._shade(nodes)
+        for name, shade in shades(self.shown, self.row, self.options):
+            nodes[name].shade = shade
         if self.options.focus:
             _fade(diagram, {nodes[name] for name in self.options.focus})
         if self.gradients:
@@ -283,8 +284,12 @@ class Content:
         found = list(dict.fromkeys(self.wording.notes))
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
         is_wanted = has_numbers and self.options.show_weights not in ("none", "matrix")
-        if self.crowded and (is_wanted or self.gradients):
-            targets = columns_in_words(self.network, self.crowded)
+        weighted = self.crowded & {
+            neuron.column for neuron in self.network.neurons if neuron.weights
+        }
+        unwritten = self.crowded if self.gradients else weighted
+        if unwritten and (is_wanted or self.gradients):
+            targets = columns_in_words(self.network, unwritten)
             force = spelt("show_weights", "value")
             hint = f"to write them all the same, in a larger figure, give {force}"
             most = max(edge_counts(self.network))
@@ -366,8 +371,7 @@ class Content:
 
     def _bias(self, neuron: Neuron, node: Node, before: list[Node]) -> Iterator[Link]:
         """Write the bias beside the node, or lead it in from a constant in the column before."""
-        as_node = self.is_classroom and not neuron.shows_threshold and not self.shared
-        mode = self.options.show_bias or ("node" if as_node else "label")
+        mode = "label" if self.shared else bias_mode(neuron, self.options)
         key = Key("bias", neuron.name)
         if mode == "node" and neuron.has_bias:
             if before[-1].role != "constant":
@@ -378,15 +382,6 @@ class Content:
             bias = self.wording.bias(neuron)
             if bias:
                 node.notes.insert(0, Phrase(key, bias))
-
-    def _shade(self, nodes: Mapping[str, Node]) -> None:
-        for column in self.shown:  # each on its own scale, or one large value would bleach the rest
-            known = [name for name in column if name and name in self.row.values]
-            values = {name: _finite(self.row.values[name]) for name in known}
-            largest = max([1, *map(abs, values.values())])
-            for name, value in values.items():
-                # In a reveal, the column's scale would hint at values that are yet to come.
-                nodes[name].shade = value / (max(1, abs(value)) if self.options.reveal else largest)
 
     def _usual_weight(self) -> Number | None:
         """Of a circuit of like gates, which have one bias and nearly all one weight."""
@@ -431,6 +426,22 @@ class Content:
         if self.network.unrolled_from and not isinstance(self.network, InSteps):
             lines.append(text.plain(LEGEND, NOTE))
         return [Phrase(Key("footer"), line) for line in lines] + bundles.legend(self.network)
+
+
+def shades(shown: list[Column], row: ShownRow, options: DrawOptions) -> Iterator[tuple[str, float]]:
+    """Each column is on its own scale, or one large value would bleach the rest."""
+    for column in shown:
+        values = {name: _finite(row.values[name]) for name in column if name and name in row.values}
+        largest = max([1, *map(abs, values.values())])
+        for name, value in values.items():
+            # In a reveal, the column's scale would hint at values that are yet to come.
+            yield name, value / (max(1, abs(value)) if options.reveal else largest)
+
+
+def bias_mode(neuron: Neuron, options: DrawOptions) -> str:
+    """A node, a label or none. A threshold is no weight, so by default it is no node."""
+    is_node = options.style == "perceptron" and not neuron.shows_threshold
+    return str(options.show_bias or ("node" if is_node else "label"))
 
 
 def _finite(number: Number | float) -> float:

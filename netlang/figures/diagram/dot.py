@@ -26,7 +26,7 @@ from netlang.ir.network import Layer, Look, Network, Neuron, Slot, Symbol, Value
 from netlang.ir.words import in_source
 from netlang.language import writer
 from netlang.maths.formula import Operation, Variable, names_in, substituted
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import Number
 from netlang.options import DrawOptions
 
 # The end of a DOT file, which lets netlang read the graph back as the same net.
@@ -136,7 +136,8 @@ class _Graph:
         if options.focus:
             sources = (map(self._origin, network.neuron(name).sources) for name in options.focus)
             self.in_focus = set(options.focus).union(*sources)
-        self.faint = self.theme.tint(self.theme.muted, 0.3)
+        self.shades = dict(content.shades(self.columns, row, options))
+        self.faint = self.theme.faded(self.theme.muted)
         limits.DRAWING.check(
             sum(self._origin(s) in self.shown for n in self.neurons for s in n.sources)
         )
@@ -152,7 +153,7 @@ class _Graph:
         paper = theme.background(self.options.background, "dot") or "transparent"
         yield statement("graph", {"bgcolor": paper} | font)
         circle = {"shape": "circle", "style": "filled", "width": "0.55", "margin": "0.02"}
-        fill = {"color": theme.muted, "fillcolor": theme.tint(theme.hidden, 0.12)}
+        fill = {"color": theme.muted, "fillcolor": theme.fill(theme.hidden)}
         yield statement("node", circle | fill | font)
         yield statement("edge", {"arrowsize": "0.7", "fontname": FONT, "fontsize": "11"})
         yield ""
@@ -174,7 +175,7 @@ class _Graph:
             return spacing | {"ranksep": "0.6"}
         if len(self.formulas) == len(network.neurons):
             return spacing | {"ranksep": "0.6"}
-        if not self.boxed and (mode == "none" or (self.labels.is_bare and mode != "name")):
+        if not self.boxed and (mode == "none" or (self.labels.has_no_weights and mode != "name")):
             return spacing | {"ranksep": "1.5", "splines": "line"}
         inches = min(0.6 + 0.1 * max(content.edge_counts(network)), 3)  # room to fan out
         return spacing | {"ranksep": f"{inches:.1f}"}
@@ -200,7 +201,7 @@ class _Graph:
             yield "softmax=true"
         colors = {"input": self.theme.input, "output": self.theme.output}
         if color := layer.look.color or colors.get(layer.name):
-            yield statement("node", {"fillcolor": self.theme.tint(color, 0.12)})
+            yield statement("node", {"fillcolor": self.theme.fill(color)})
         if layer.look != Look() or layer.name not in colors:
             attributes = {"class": "caption"} | look(layer.look, layer.name) | NO_OUTLINE
             caption, first = self._spare(f"layer {layer.name}"), layer.members[0]
@@ -222,12 +223,9 @@ class _Graph:
         if is_neuron and self.is_classroom and name not in self.formulas:
             attributes |= {"shape": "box", "margin": "0.1"}
         if "color" in attributes:
-            attributes["fillcolor"] = self.theme.tint(attributes["color"], 0.12)
-        if value:
-            color = self.theme.of_sign(value)
-            attributes["fillcolor"] = self.theme.tint(color, 0.35 * min(abs(to_float(value)), 1))
-        elif value == 0:
-            attributes["fillcolor"] = self.theme.paper
+            attributes["fillcolor"] = self.theme.fill(attributes["color"])
+        if name in self.shades:
+            attributes["fillcolor"] = self.theme.shade(self.shades[name])
         if name not in self.in_focus:
             attributes |= {"fontcolor": self.faint, "fillcolor": self.theme.paper}
         return statement(quoted(name), attributes)
@@ -278,12 +276,12 @@ class _Graph:
 
     def _bias_mode(self, neuron: Neuron) -> str:
         """A constant node could not tell a threshold, nor a missing bias, from a bias."""
-        mode = self.options.show_bias or ("node" if self.is_classroom else "label")
+        mode = content.bias_mode(neuron, self.options)
         if neuron.column in self.unlabelled or neuron.name in self.formulas:
             return "none"
         if mode == "node" and (neuron.shows_threshold or not neuron.has_bias):
             return "label"
-        return str(mode)
+        return mode
 
     def _delay_boxes(self) -> Iterator[str]:
         for delay in self.network.delays:
@@ -383,9 +381,9 @@ def _boxes(options: DrawOptions, diagram: Diagram) -> Iterator[str]:
     ids = {box: quoted(box.key.node or f"layer{number}") for number, box in enumerate(boxes)}
     for box, caption in zip(ids, diagram.captions, strict=True):
         color = shown_color(box.color) if box.color else getattr(theme, box.role)
-        pen = {"color": color, "fillcolor": theme.tint(color, 0.12)}
+        pen = {"color": color, "fillcolor": theme.fill(color)}
         if box.faded:
-            pen = dict.fromkeys(("color", "fontcolor"), theme.tint(theme.muted, 0.3))
+            pen = dict.fromkeys(("color", "fontcolor"), theme.faded(theme.muted))
             pen["fillcolor"] = theme.paper
         yield statement(ids[box], {"label": _label([*caption, *box.lines])} | pen)
     gap_before = dict(zip(list(ids)[1:], diagram.gaps, strict=False))

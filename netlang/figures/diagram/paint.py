@@ -34,7 +34,6 @@ from netlang.figures.scene import (
 from netlang.figures.theme import THEMES, Theme
 
 HEAD = 7  # the length of an arrowhead
-FADED = 0.22
 DASHES = 4.5
 
 
@@ -74,7 +73,7 @@ class Painter:
         return (v, self.flow * u) if self.sizes.is_upright else (self.flow * u, v)
 
     def _color(self, color: str, faded: bool) -> str:
-        return self.theme.tint(color, FADED if faded else 1)
+        return self.theme.faded(color) if faded else self.theme.tint(color, 1)
 
     def _label(self, phrase: Phrase, centre: Point, color: str, faded: bool) -> Label:
         key, text = phrase
@@ -108,11 +107,9 @@ class Painter:
         is_plain = node.role in ("constant", "delay") or (
             theme is THEMES["print"] and not node.color
         )
-        plain = fill = theme.tint(own, 0 if is_plain or node.shade is not None else 0.14)
+        plain = fill = theme.paper if is_plain or node.shade is not None else theme.fill(own)
         if node.shade is not None:
-            fill = theme.tint(
-                theme.of_sign(node.shade), 0.38 * abs(node.shade) * (0.6 if is_plain else 1)
-            )
+            fill = theme.shade(node.shade * (0.6 if is_plain else 1))
         stroke, plain, fill = (self._color(color, node.faded) for color in (own, plain, fill))
         pen = 2 if is_plain and node.role == "output" and not node.box else 1.2
         self._shape(node.key, body, plain if node.box else fill, stroke, pen)

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from netlang.document.breaking import BetweenTerms, Breakable, broken
 from netlang.document.labels import as_symbol
 from netlang.document.notation import Name, Unicode
 from netlang.document.numbers import brief
@@ -254,8 +255,15 @@ def _lines(formula: Formula, size: float) -> list[Text]:
     words = Unicode().write(formula)
     if len(words) <= WIDTH:
         return [_line(formula, size)]
-    wrapped = textwrap.wrap(words, WIDTH, max_lines=MOST_LINES, placeholder=" …")
-    return [text.plain(line, size) for line in wrapped]
+    spellings = [each(marks=True).write(formula) for each in (BetweenTerms, InTikz)]
+    between_terms = broken([spellings], lambda letters, _: len(letters), WIDTH, indent=0)
+    lines = [(letters.strip(), f"${{}}{tex.strip()}$") for (letters, tex), _ in between_terms]
+    if any(len(letters) > WIDTH for letters, _ in lines):  # one long term, such as a product
+        anywhere = broken([[Breakable(marks=True).write(formula)]], len, WIDTH, indent=0)
+        lines = [(letters.strip(), "") for (letters,), _ in anywhere]
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES - 1 :] = [("…", "")]
+    return [text.plain(letters, size, tex) for letters, tex in lines]
 
 
 # The words around a diagram: the title, and under each column its layer and its activation.

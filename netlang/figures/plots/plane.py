@@ -211,5 +211,5 @@ def short(value: Number | float) -> str:
 
 
 def output(value: Number | float) -> str:
-    """As a diagram has it."""
+    """With the places of a diagram, but no more than it needs, since a plot has only floats."""
     return typeset(fixed(exact(value), 3, is_crowded=True).removesuffix(".0"))

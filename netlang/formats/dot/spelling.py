@@ -101,8 +101,8 @@ class Labels:
         self.names = Names(network)
         self.starts = {delay.node: delay.start for delay in network.delays}
         self.hides_values = show_weights in ("name", "none")
-        # In a bare sketch a '?' on every edge would say nothing.
-        self.is_bare = all(weight is None for n in network.neurons for weight in n.weights)
+        # Only then is an edge with no label read back as unknown, so that it needs no '?'.
+        self.has_no_weights = all(weight is None for n in network.neurons for weight in n.weights)
 
     def node(
         self, name: str, value: str | None, shows_bias: bool, formula: list[str]
@@ -152,7 +152,7 @@ class Labels:
         if mode == "name" and not parts:
             sign = "-" if self.names.of(slot).sign < 0 and not isinstance(weight, Symbol) else ""
             parts.append(sign + self._number(slot, weight))
-        elif mode != "name" and (weight is not None or not (parts or self.is_bare)):
+        elif mode != "name" and (weight is not None or not (parts or self.has_no_weights)):
             parts.append(self._number(slot, weight))
         return attributes | {"label": " = ".join(parts)} if parts else attributes
 

@@ -353,6 +353,8 @@ class Operators(Graph):
     def Gather(self, x: Any, indices: Any, axis: int = 0) -> Computed:
         if isinstance(indices, Computed):
             raise Unsupported(CUTS)
+        if not indices.size:
+            raise Unsupported("to pick nothing")
         x.go_along([axis])
         limits.ENTRIES.check(math.prod(x.shape) // x.shape[axis] * indices.size)
         places = np.take(np.arange(math.prod(x.shape)).reshape(x.shape), indices, axis)

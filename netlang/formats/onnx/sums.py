@@ -167,10 +167,9 @@ class Folding(Kind[Sums | Array]):
                 return x.scaled(factor)
             case "/", [Sums() as x, np.ndarray() as divisor]:
                 return x.scaled(1 / divisor)
-            case "*", [Sums() as a, Sums() as b] if product := self._gated(a, b) or self._gated(
-                b, a
-            ):
-                return product
+            case "*", [Sums() as a, Sums() as b]:
+                if product := self._gated(a, b) or self._gated(b, a):
+                    return product
             case ">" | ">=" | "<" | "<=", [left, right]:
                 high, low = (left, right) if ">" in operator else (right, left)
                 gap = added(high, self.apply("-", [low]))

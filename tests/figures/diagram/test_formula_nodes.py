@@ -113,3 +113,15 @@ def test_tex_and_graphviz_take_them(tmp_path):
     dots = "".join(figure.format("dot") for figure in figures)
     made = subprocess.run(["dot", "-Tsvg"], input=dots.encode(), capture_output=True)
     assert (made.returncode, made.stderr) == (0, b"")
+
+
+def test_a_long_formula_breaks_between_its_terms_and_stays_mathematics():
+    terms = " + ".join(f"{n}*x*z^{n}" for n in range(2, 12))
+    tikz = netlang.loads(f"net n {{ input x, z; output y; y = {terms} }}").draw().format("tex")
+    assert tikz.count("${}+ ") == 1 and r"\ensuremath" not in tikz
+
+
+def test_no_note_misses_the_weights_of_formulas_which_have_none():
+    product = "*".join(f"x{i}" for i in range(1, 15))
+    net = netlang.loads(f"net n {{ input x1..x14; output y, z; y = {product}; z = 2*{product} }}")
+    assert not any("weights" in note.message for note in net.draw().notes())

@@ -2,7 +2,7 @@ A net of shape 5-1-1, with $5 dot 1 + 2 dot 1$ \= 7 weights and $1 + 1$ \= 2 bia
 
 #equations(
   ($f_1 (z)$, $= frac(z^2, 2)$),
-  ($σ$, $= f_1 (1 x_(i j)^((2)) + 2 dot α_("οut") + 3 dot "#x @y // $z$" + 1 times 10^(30) dot hat(y)_1 − 1 d + 1 times 10^(−30))$),
+  ($σ$, $= f_1 (x_(i j)^((2)) + 2 dot α_("οut") + 3 dot "#x @y // $z$" + 1 times 10^(30) dot hat(y)_1 − d + 1 times 10^(−30))$),
   ($"- 1. *y*"$, $= "step"(x_(i j)^((2)) + σ − 1\/3)$),
 )
 
