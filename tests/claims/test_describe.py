@@ -236,3 +236,10 @@ def test_the_equations_of_a_sketch_read_back():
 def test_a_large_net_is_counted_and_says_what_it_leaves_out():
     found = netlang.load(SPECS / "alvinn.net").describe()
     assert found.weights == 3960 and "leaves out the equations" in found.notes()[0].message
+
+
+@pytest.mark.parametrize("weight, relation", [("0.25", "="), ("0." + "123456789" * 3, r"\approx")])
+def test_a_typeset_equation_says_whether_its_weight_is_rounded(weight, relation):
+    net = netlang.loads(f"net n {{ input a, b; output y; y = sigmoid({weight}a + b) }}")
+    (line,) = (x for x in net.describe().format("latex").splitlines() if x.lstrip().startswith("y"))
+    assert line.split("&")[1].lstrip().startswith(relation)

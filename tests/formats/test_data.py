@@ -20,6 +20,7 @@ def run(saved, content, **options):
     [
         "x1,x2\n0.5,1\n-2,3\n",
         "0.5,1\n-2,3",
+        "```csv\nx1,x2\n0.5,1\n-2,3\n```\n",
         "X2 , id, X1\n1, a, 0.5\n3, b, −2\n",
         "x1;x2\r\n0,5;1\r\n-2;3\r\n",
         "0,5;1\n-2;3\n",

@@ -21,7 +21,7 @@ Spellings = Sequence[Sequence[str]]  # for each column needed, the headings that
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _OPEN = re.compile(r'(^|[,;\t|])"[^"]*$')
 NUMBERED = 10  # so many columns that start with 0, 1, 2 … are headed by their numbers
-COMMENT = re.compile(r"\s*#+( |$)")
+COMMENT = re.compile(r"\s*(#+( |$)|```\w*\s*$)")  # or the fence of a table copied from Markdown
 
 
 class Layout(NamedTuple):

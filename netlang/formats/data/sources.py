@@ -232,7 +232,7 @@ class DataFile(RowSource):
     def _rows(self, lines: Iterator[str]) -> Iterator[tuple[Cells, int]]:
         """Each row, and the line on which it starts."""
         start = self._lines_read
-        plain = ("\n" if "#" in text and COMMENT.match(text) else text for text in lines)
+        plain = ("\n" if COMMENT.match(text) else text for text in lines)
         rows, line = reader(chain(plain, [END]), self.delimiter), start + 1
         try:
             for row in rows:
