@@ -208,7 +208,7 @@ def _line(operator: str, lines: Sequence[Line], x: Rational) -> Line:
         raise _NotLinear
     if (value := exactly(operator, values)) is None:
         raise _NotLinear
-    return Line(0, Fraction(value))
+    return Line(0, value)
 
 
 def _listed(function: Piecewise) -> list[LinearPiece]:

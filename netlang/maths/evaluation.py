@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, Generic, TypeVar, overload
 
 from netlang.errors import error
@@ -114,7 +115,7 @@ class Exact(Kind[Real]):
 EXACT = Exact()
 
 
-def exactly(operator: str, operands: Iterable[Number]) -> Number | None:
+def exactly(operator: str, operands: Iterable[Number]) -> int | Fraction | None:
     """One operation on constants. None if it has no value, or only a rounded one."""
     try:
         value = EXACT.apply(operator, list(map(real, operands)))

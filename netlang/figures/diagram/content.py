@@ -284,10 +284,8 @@ class Content:
         found = list(dict.fromkeys(self.wording.notes))
         has_numbers = not self.wording.is_bare or self.options.show_weights == "name"
         is_wanted = has_numbers and self.options.show_weights not in ("none", "matrix")
-        weighted = self.crowded & {
-            neuron.column for neuron in self.network.neurons if neuron.weights
-        }
-        unwritten = self.crowded if self.gradients else weighted
+        with_weights = {neuron.column for neuron in self.network.neurons if neuron.weights}
+        unwritten = self.crowded if self.gradients else self.crowded & with_weights
         if unwritten and (is_wanted or self.gradients):
             targets = columns_in_words(self.network, unwritten)
             force = spelt("show_weights", "value")
