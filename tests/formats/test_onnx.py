@@ -93,6 +93,10 @@ MODELS = {
     "a column of it": model("y = Gather<axis=1>(x, i)", i=[2, 0]),
     "a far bound": model("c = Constant<value=float {-1e20}>() y = Max(x, c)"),
     "mean before the batch": model("y = ReduceMean<axes=[0], keepdims=0>(x)", "3,N"),
+    "a mask that is cast": model(
+        "z = Constant<value=float {0.0}>() f = Constant<value=float {-3e38}>() t = Greater(x, z) "
+        "w = Where(t, z, f) c = Cast<to=1>(w) y = Sigmoid(c)"
+    ),
     "residual": model("z = MatMul(x, V) h = Relu(z) s = Add(h, x) y = MatMul(s, W)", V=(3, 3), **W),
 }  # fmt: skip
 

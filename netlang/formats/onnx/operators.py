@@ -254,7 +254,7 @@ class Operators(Graph):
             case Operation(Function() as function):
                 is_whole = function.is_threshold
             case Operation("if", (_, Decimal() as then, Decimal() as otherwise)):
-                is_whole = then % 1 == otherwise % 1 == 0
+                is_whole = then == int(then) and otherwise == int(otherwise)
             case Operation(operator):
                 is_test = is_whole = operator in COMPARISONS
         is_whole = is_whole or x.is_integer
