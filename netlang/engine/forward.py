@@ -16,6 +16,7 @@ from netlang.ir.lowering import lowered, sum_name
 from netlang.ir.network import Delay, Network, Neuron, by_node, row_count
 from netlang.ir.recurrent import one_step
 from netlang.maths import rounding
+from netlang.maths.domains import may_jump
 from netlang.maths.equations import Equation
 from netlang.maths.evaluation import EXACT, Exact, IsRounded, Kind, evaluate_all
 from netlang.maths.formula import COMPARISONS, Function, Shape, nested, parts
@@ -68,6 +69,10 @@ class Program:
         longer = copy(self)
         longer.equations = [*self.equations, *equations]
         return longer
+
+    @property
+    def may_jump(self) -> bool:
+        return any(may_jump(equation.formula) for equation in self.equations)
 
     def has_small_table(self) -> bool:
         size = sum(1 for equation in self.equations for _ in parts(equation.formula))

@@ -24,7 +24,7 @@ from netlang.errors import NetlangError
 from netlang.ir.batch import Batch, X, Y, batch_of
 from netlang.ir.network import Network
 from netlang.maths import rounding
-from netlang.maths.domains import gaps, may_jump
+from netlang.maths.domains import gaps
 from netlang.maths.equations import Equation, depending_on, made_up
 from netlang.maths.evaluation import evaluate_all
 from netlang.maths.formula import unnested
@@ -89,8 +89,7 @@ class Predictor:
         self._floats = {name: as_floats(number) for name, number in program.numbers.items()}
         self._floats |= {name: FloatArrays().tensor(x) for name, x in batch.arrays.items()}
         # Bounds on the errors tell which rows the exact pass must decide. Arrays keep none.
-        formulas = [equation.formula for equation in program.equations]
-        jumps, has_gaps = any(map(may_jump, formulas)), any(map(gaps, formulas))
+        jumps, has_gaps = program.may_jump, any(gaps(each.formula) for each in program.equations)
         self._needs_bounds = (jumps or has_gaps) and not program.network.has_arrays
         self._risks: list[str] = []  # each is true where something has no value
         self._noted: dict[str, Tie] = {}
@@ -263,7 +262,7 @@ def predictor_for(network: Network) -> AnyPredictor:
     program = Program(network)
     if not (network.has_arrays and program.is_exact):
         return Predictor(program)
-    if not any(may_jump(equation.formula) for equation in program.equations):
+    if not program.may_jump:
         with suppress(NetlangError):  # its weights are inputs, so its rows cannot go together
             return Predictor(program)
     return Predictor(Program(entry_by_entry(network)))

@@ -16,7 +16,6 @@ from netlang.explain import ties
 from netlang.explain.report import Report
 from netlang.explain.rows import too_long
 from netlang.ir.network import listed_rows, row_count
-from netlang.maths.domains import may_jump
 from netlang.maths.numbers import Real
 from netlang.progress import progress
 
@@ -76,7 +75,7 @@ class TruthTable(Report):
     @cached_property
     def _ties(self) -> dict[Tie, int]:
         counts = Counter(tie for row in self._few for tie in row.ties)
-        if any(may_jump(equation.formula) for equation in self._program.equations):
+        if self._program.may_jump:
             for rows, found in self._blocks("looking for ties"):
                 counts += Counter({tie: rows.having(tied) for tie, tied in found.ties.items()})
         return dict(sorted(counts.items(), key=lambda pair: self._network.index[pair[0].neuron]))

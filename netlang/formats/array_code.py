@@ -1,7 +1,6 @@
 """A net as NumPy or PyTorch code: a line for each layer, on a batch of examples."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar
@@ -12,9 +11,10 @@ from netlang.engine.code import NumPy
 from netlang.engine.forward import Program
 from netlang.formats.code import Script, indented
 from netlang.formats.floats import ForFloats, for_floats
-from netlang.ir.batch import X
+from netlang.ir.batch import X, Y
 from netlang.maths.activations import ACTIVATIONS
 from netlang.maths.arrays import ArrayOperation, makes_weights, padded_in_torch
+from netlang.maths.equations import times_named
 from netlang.maths.formula import (
     Expression,
     Formula,
@@ -127,9 +127,8 @@ class _Forward(Generic[AnyNumPy]):
             if name == X:
                 rows = f"{self.notation.library}.atleast_2d({as_array.format(own)})"
             else:
-                rows = (
-                    f"{as_array.format(own)}.reshape({', '.join(map(str, (-1, *operand.shape)))})"
-                )
+                shape = ", ".join(map(str, (-1, *operand.shape)))
+                rows = f"{as_array.format(own)}.reshape({shape})"
             lines.append(f"{own} = {rows}")
         lines += self.notation.lines(self.script.in_few_lines(self.net.equations))
         results = (self.notation.write(output.formula) for output in self.net.outputs.values())
@@ -190,8 +189,8 @@ def write_torch(program: Program) -> str:
 
 def _modules(net: ForFloats, notation: Torch) -> Iterator[tuple[tuple[str, ...], str]]:
     """For each conv or dense whose weights are its own: their names, and PyTorch's module."""
-    pieces = [part for equation in net.equations for part in parts(equation.formula)]
-    uses = Counter(part.name for part in pieces if isinstance(part, Variable))
+    pieces = (part for equation in net.equations for part in parts(equation.formula))
+    uses = times_named(net.equations)
     for call in (x for x in pieces if isinstance(x, Operation) and makes_weights(x)):
         names = [x.name for x in call.operands[1:] if isinstance(x, Variable) and uses[x.name] == 1]
         weights = [x for x in map(net.numbers.get, names) if isinstance(x, Tensor)]
@@ -213,11 +212,10 @@ def _module(call: Operation, weights: list[Tensor], notation: Torch) -> str | No
 
 
 def _sequence(net: ForFloats, modules: dict[tuple[str, ...], str], notation: Torch) -> list[str]:
-    """The modules of a net in which each step is one, and is fed by the step before."""
-    if len(net.inputs) > 1 or len(net.outputs) > 1:
+    """The modules of a net of neurons in which each step is one, and is fed by the step before."""
+    if X not in net.inputs:
         return []
-    ((_, before),), ((_, output),) = net.inputs.items(), net.outputs.items()
-    last, sequence = before.formula, []
+    last, sequence = net.inputs[X].formula, []
     for equation in net.equations:
         step = equation.formula
         if isinstance(step, Operation) and step.operands[0] == last:
@@ -229,4 +227,4 @@ def _sequence(net: ForFloats, modules: dict[tuple[str, ...], str], notation: Tor
         elif step != last:
             return []
         last = Variable(equation.name)
-    return sequence if last == output.formula and X in net.inputs else []
+    return sequence if last == net.outputs[Y].formula else []

@@ -1,7 +1,6 @@
 """A net as plain Python code that needs no netlang, and what all exported code shares."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -13,8 +12,8 @@ from netlang.ir.batch import X
 from netlang.ir.classes import class_of, classes_of, names_a_class
 from netlang.ir.lowering import lowered
 from netlang.ir.network import Network
-from netlang.maths.equations import MARK, Equation
-from netlang.maths.formula import Formula, Function, Variable, parts, substituted
+from netlang.maths.equations import MARK, Equation, times_named
+from netlang.maths.formula import Formula, Function, substituted
 from netlang.maths.notation import Binding, Written
 
 # What the three kinds of code share: the names, and the layout of the file.
@@ -52,12 +51,7 @@ class Script(Generic[AnyNotation]):
 
     def in_few_lines(self, equations: Sequence[Equation]) -> Iterator[Equation]:
         """A sum goes inside its activation, as in h = relu(x1 + x2)."""
-        uses = Counter(
-            part.name
-            for each in equations
-            for part in parts(each.formula)
-            if isinstance(part, Variable)
-        )
+        uses = times_named(equations)
         inside: dict[str, Formula] = {}
         for equation, following in zip(equations, [*equations[1:], None], strict=True):
             formula, inside = substituted(equation.formula, inside), {}

@@ -18,7 +18,6 @@ from netlang.ir.layers import DenseLayer
 from netlang.ir.network import Input, Network, Neuron
 from netlang.maths import rounding
 from netlang.maths.arrays import Operand
-from netlang.maths.domains import may_jump
 from netlang.maths.equations import Equation
 from netlang.maths.formula import (
     Formula,
@@ -56,7 +55,7 @@ def for_floats(program: Program, dtype: type[np.floating[Any]]) -> ForFloats:
         outputs[Y] = outputs[Y]._replace(formula=true_values)
     equations, remark = batch.between_its_ends(), whole.remark
     numbers = {**program.numbers, **batch.arrays}
-    if network.has_arrays and any(may_jump(equation.formula) for equation in program.equations):
+    if network.has_arrays and program.may_jump:
         share = rounding.ONE_PASS if dtype == np.float64 else rounding.ONE_PASS_IN_SINGLE
         may_round = _Rounding(batch.inputs, numbers, equations).may_round
         if (careful := MeetingTies(equations, share, may_round=may_round)).tied:

@@ -1,13 +1,13 @@
 """A list of equations, each after those that it names. Nets, claims and gradients are all such."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from netlang.errors import Span
 from netlang.maths.arrays import is_on_arrays
-from netlang.maths.formula import Formula, Function, Operation, Variable, names_in
+from netlang.maths.formula import Formula, Function, Operation, Variable, names_in, parts
 
 MARK = "\t"  # no name in a net holds a tab, so one that is made up with it is free
 
@@ -43,6 +43,11 @@ def depending_on(names: Iterable[str], equations: Iterable[Equation]) -> set[str
         if not found.isdisjoint(names_in(equation.formula)):
             found.add(equation.name)
     return found
+
+
+def times_named(equations: Iterable[Equation]) -> Counter[str]:
+    pieces = (part for equation in equations for part in parts(equation.formula))
+    return Counter(part.name for part in pieces if isinstance(part, Variable))
 
 
 def last_uses(equations: Iterable[Equation], kept: Container[str]) -> dict[str, list[str]]:

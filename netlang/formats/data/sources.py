@@ -33,14 +33,13 @@ from netlang.formats.data.words import inputs_for, narrowed
 from netlang.ir.network import Network
 from netlang.language import arguments
 from netlang.language.arguments import in_digits
-from netlang.maths.numbers import Number, to_float
+from netlang.maths.numbers import SURE_DIGITS, Number, to_float
 
 # From the cells of a data file to numbers.
 
 Records = list[tuple[Cells, int]]  # each row with its line
 Fault = Callable[[Cells, int, int, str, str], NetlangError]
 
-FAITHFUL = 15  # a decimal of so few characters reads back from its float
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -66,7 +65,7 @@ class NumberColumns:
         if floats is None or not np.isfinite(floats).all():
             plain = [in_digits(cell).replace(",", ".") for cell in cells]
             floats = np.array([self._slowly(records, i, cell) for i, cell in enumerate(plain)])
-        is_faithful = max(map(len, plain)) <= FAITHFUL and not re.search("[/eE]", "".join(plain))
+        is_faithful = max(map(len, plain)) <= SURE_DIGITS and not re.search("[/eE]", "".join(plain))
         width = len(self.columns)
         if is_faithful:
             return RowBatch(floats.reshape(-1, width), None)
@@ -111,7 +110,7 @@ class NumberColumns:
             return [arguments.number(cells[column].strip(), "cell") for column in columns]
 
         longest = np.diff(ends, prepend=-1).reshape(-1, width)[:, columns].max() - 1
-        is_faithful = longest <= FAITHFUL and not has("e") and not has("E")
+        is_faithful = longest <= SURE_DIGITS and not has("e") and not has("E")
         # Whole numbers are read far sooner. Older NumPy would take nan and inf for some.
         kind = np.int64 if is_faithful and not any(map(has, ".nN")) else float
         is_long = len(ends) > CHUNK_CELLS // 2  # as no data is in the browser, which lacks orjson

@@ -63,6 +63,10 @@ class Computed(NamedTuple):
             shape[self.batch] *= rows
         return tuple(shape)
 
+    def refuse_padding(self) -> None:
+        if self.padding:
+            raise Unsupported("after a Pad, which only a Conv or an AveragePool can follow")
+
     def go_along(self, axes: Iterable[int]) -> None:
         """Refuses an operation along these axes, if that would mix the rows."""
         if any(axis % len(self.shape) - len(self.shape) == self.batch for axis in axes):
@@ -174,8 +178,7 @@ class Graph:
 
     def _formula(self, x: Any, letter: str = "c") -> Formula:
         if isinstance(x, Computed):
-            if x.padding:
-                raise Unsupported("after a Pad, which only a Conv or an AveragePool can follow")
+            x.refuse_padding()
             return x.formula
         if x.size == 1:
             return tensor_of(x, ()).entries[0]
@@ -265,4 +268,5 @@ def single(number: float) -> Formula:
 
 
 def numbered(stem: str, count: int) -> list[str]:
-    return [stem] if count == 1 else [f"{stem}{number}" for number in range(1, count + 1)]
+    is_alone = count == 1 and not stem.endswith("_")
+    return [stem] if is_alone else [f"{stem}{number}" for number in range(1, count + 1)]

@@ -10,7 +10,7 @@ import numpy as np
 from netlang import limits
 from netlang.engine.integers import Array
 from netlang.errors import error
-from netlang.formats.onnx.graph import Computed, Decision, Graph, numbers_of
+from netlang.formats.onnx.graph import Computed, Decision, Graph, numbered, numbers_of
 from netlang.formats.onnx.sums import Folding, ModelLayer, Sums, joined, of_nodes
 from netlang.ir.network import Value
 from netlang.language import statements as st
@@ -101,7 +101,7 @@ class Neurons:
                 needed.update(layer.sums.nodes[each].tolist())
             if kept:
                 self.layers.insert(0, (layer, kept, columns))
-        self.names = {**_numbered("x", self.inputs), **_numbered("y", outputs)}
+        self.names = {**_names_for("x", self.inputs), **_names_for("y", outputs)}
         members = ([layer.nodes[i] for i in kept] for layer, kept, _ in self.layers)
         hidden = [
             found for nodes in members if (found := [n for n in nodes if n not in self.names])
@@ -109,7 +109,7 @@ class Neurons:
         self.groups = {"input": list(self.inputs), "output": outputs}
         for (name, stem), nodes in zip(hidden_names(len(hidden)), hidden, strict=True):
             self.groups[name] = nodes
-            self.names |= _numbered(stem, nodes)
+            self.names |= _names_for(stem, nodes)
 
     def _columns(self, layer: ModelLayer, row: int) -> Any:
         """Where a layer draws on several others, a zero only pads the matrix, and is no edge."""
@@ -177,6 +177,5 @@ def decimals(floats: Array) -> list[Value]:
 _ALL = slice(None)
 
 
-def _numbered(stem: str, nodes: Sequence[int]) -> dict[int, str]:
-    is_alone = len(nodes) == 1 and not stem.endswith("_")
-    return {node: stem if is_alone else f"{stem}{i}" for i, node in enumerate(nodes, 1)}
+def _names_for(stem: str, nodes: Sequence[int]) -> dict[int, str]:
+    return dict(zip(nodes, numbered(stem, len(nodes)), strict=True))

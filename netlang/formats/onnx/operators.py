@@ -46,7 +46,7 @@ SELU_ALPHA, SELU_GAMMA = 1.6732632423543772, 1.0507009873554805
 CURVES = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Sign": "signum"}
 CURVES |= {f: f.lower() for f in ("Softplus", "Abs", "Exp", "Log", "Sqrt", "Sin", "Cos", "Erf")}
 ARITHMETIC = {each.onnx: sign for sign, each in PRIMITIVES.items() if each.onnx}
-ARITHMETIC |= {"Sum": "+", "Less": "<", "Not": "not", "Where": "if"}
+ARITHMETIC |= {"Sum": "+", "Not": "not", "Where": "if"}
 REDUCTIONS = {
     "ReduceSum": "sum",
     "ReduceMean": "mean",
@@ -118,7 +118,7 @@ class Operators(Graph):
             self.outputs = {end.name: values[end.name] for end in graph.output}
             for output in self.outputs.values():
                 if isinstance(output, Computed):
-                    self._formula(output)
+                    output.refuse_padding()
         except (Unsupported, NetlangError, *_FAULTS) as fault:
             raise refusal(self._where, fault) from None
         for name, output in self.outputs.items():
@@ -501,7 +501,7 @@ class Operators(Graph):
         return self._sliding(name, x, [], size=_short(size) if size[1:] else size, **options)
 
     def MaxPool(self, x: Computed, **how: Any) -> Computed:
-        self._formula(x)
+        x.refuse_padding()
         return self._pool("maxpool", x, **how)
 
     def AveragePool(self, x: Computed, count_include_pad: int = 0, **how: Any) -> Computed:
